@@ -1,0 +1,243 @@
+//! Expressions: values without side effects, and the places that statements write.
+
+use super::{Native, Scalar, Space, Type};
+use std::sync::Arc;
+
+/// An index into [`Kernel::variables`](super::Kernel::variables).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VarId(pub usize);
+
+/// A cheap handle to an immutable node. The constructors fold constants.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr(Arc<Node>);
+
+#[derive(Debug, PartialEq)]
+struct Node {
+    ty: Type,
+    kind: ExprKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExprKind {
+    /// A scalar's word, or the null pointer. `wrapped` tells that folding overflowed on the way, which a size must not.
+    Const {
+        word: u64,
+        wrapped: bool,
+    },
+    /// A variable, and the memory that it lies in.
+    Var(VarId, Space),
+    /// A `U32` that the hardware gives, along an axis from 0 to 2.
+    Special(Special, usize),
+    Unary(UnaryOp, Expr),
+    /// Both sides have one type, except in shifts. Integers wrap, unless `exact` promises that they need not.
+    Binary {
+        op: BinaryOp,
+        left: Expr,
+        right: Expr,
+        exact: bool,
+    },
+    /// Rust's `as` between scalars (`f16` and `bf16` round as the `half` crate does), or a change of a pointer's space.
+    Cast(Expr),
+    /// Evaluates only the side that the condition picks.
+    Select(Expr, Expr, Expr),
+    /// A call of CUDA C whose effect is [`Effect::None`](super::Effect::None).
+    Native(Arc<Native>, Vec<Expr>),
+    /// An element of an array place, or behind a pointer. Unchecked. The index has any integer type.
+    Index(Expr, Expr),
+    /// A field of a struct place, by position.
+    Field(Expr, usize),
+    /// The address of a place. It reads nothing but the indices and pointers on the way.
+    Address(Expr),
+    /// Whether this thread holds a deferred fault.
+    Faulted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Special {
+    ThreadIdx,
+    BlockIdx,
+    GridDim,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    /// Wraps on integers.
+    Neg,
+    /// Logical on `bool`, bitwise on integers.
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    /// On integers it is never evaluated with a zero divisor, or as `MIN / -1`. So too `Rem`.
+    Div,
+    Rem,
+    BitAnd,
+    BitOr,
+    BitXor,
+    /// The distance, of any integer type, is taken modulo the width. So too `Shr`.
+    Shl,
+    Shr,
+    /// On integers only. So too `Max`.
+    Min,
+    Max,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    /// Evaluates the right side only if it matters. So too `Or`.
+    And,
+    Or,
+}
+
+impl BinaryOp {
+    pub fn is_comparison(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
+    }
+}
+
+impl Expr {
+    /// A node as given, with no folding.
+    pub fn new(ty: impl Into<Type>, kind: ExprKind) -> Self {
+        Self(Arc::new(Node { ty: ty.into(), kind }))
+    }
+
+    pub fn ty(&self) -> &Type {
+        &self.0.ty
+    }
+
+    pub fn kind(&self) -> &ExprKind {
+        &self.0.kind
+    }
+
+    /// The type of a scalar. Anything else counts as an address.
+    pub fn scalar(&self) -> Scalar {
+        self.ty().as_scalar().unwrap_or(Scalar::U64)
+    }
+
+    pub fn word(ty: impl Into<Type>, word: u64) -> Self {
+        Self::new(ty, ExprKind::Const { word, wrapped: false })
+    }
+
+    pub fn int(ty: Scalar, value: i128) -> Self {
+        Self::word(ty, ty.word(value))
+    }
+
+    pub fn usize(value: usize) -> Self {
+        Self::word(Scalar::U64, value as u64)
+    }
+
+    pub fn bool(value: bool) -> Self {
+        Self::word(Scalar::Bool, value.into())
+    }
+
+    pub fn special(special: Special, axis: usize) -> Self {
+        Self::new(Scalar::U32, ExprKind::Special(special, axis))
+    }
+
+    pub fn as_word(&self) -> Option<u64> {
+        if let ExprKind::Const { word, .. } = self.kind() { Some(*word) } else { None }
+    }
+
+    /// The value of a constant integer or `bool`.
+    pub fn as_int(&self) -> Option<i128> {
+        let ty = self.ty().as_scalar().filter(|ty| !ty.is_float())?;
+        Some(ty.integer(self.as_word()?))
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        self.as_word().map(|word| word != 0)
+    }
+
+    pub fn as_var(&self) -> Option<VarId> {
+        if let ExprKind::Var(var, _) = self.kind() { Some(*var) } else { None }
+    }
+
+    /// The memory that a pointer points into, or that a place lies in.
+    pub fn space(&self) -> Space {
+        match (self.ty(), self.kind()) {
+            (Type::Pointer(_, space), _) | (_, ExprKind::Var(_, space)) => *space,
+            (_, ExprKind::Index(base, _) | ExprKind::Field(base, _)) => base.space(),
+            _ => Space::Local,
+        }
+    }
+
+    /// The array, struct or pointer variable that a place or an address starts from.
+    pub fn root(&self) -> Option<VarId> {
+        match self.kind() {
+            ExprKind::Index(base, _) | ExprKind::Field(base, _) | ExprKind::Address(base) | ExprKind::Cast(base) => {
+                base.root()
+            }
+            _ => self.as_var(),
+        }
+    }
+
+    /// The direct operands, in order.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self.kind() {
+            ExprKind::Const { .. } | ExprKind::Var(..) | ExprKind::Special(..) | ExprKind::Faulted => vec![],
+            ExprKind::Unary(_, a) | ExprKind::Cast(a) | ExprKind::Field(a, _) | ExprKind::Address(a) => vec![a],
+            ExprKind::Binary { left: a, right: b, .. } | ExprKind::Index(a, b) => vec![a, b],
+            ExprKind::Select(a, b, c) => vec![a, b, c],
+            ExprKind::Native(_, arguments) => arguments.iter().collect(),
+        }
+    }
+
+    /// Whether `test` holds for this node or one below it.
+    pub fn any(&self, test: &mut impl FnMut(&Expr) -> bool) -> bool {
+        test(self) || self.operands().into_iter().any(|operand| operand.any(test))
+    }
+
+    /// This node over new operands, folded again.
+    pub fn map_operands(&self, mut map: impl FnMut(&Expr) -> Expr) -> Self {
+        match self.kind() {
+            ExprKind::Const { .. } | ExprKind::Var(..) | ExprKind::Special(..) | ExprKind::Faulted => self.clone(),
+            ExprKind::Unary(op, a) => map(a).unary(*op),
+            ExprKind::Binary { op, left, right, exact } => map(left).binary_with(*op, &map(right), *exact),
+            ExprKind::Cast(a) => map(a).cast(self.ty().clone()),
+            ExprKind::Select(a, b, c) => map(a).select(&map(b), &map(c)),
+            ExprKind::Native(native, arguments) => Self::native(native.clone(), arguments.iter().map(map).collect()),
+            ExprKind::Index(a, b) => map(a).index(&map(b)),
+            ExprKind::Field(a, position) => map(a).field(*position),
+            ExprKind::Address(a) => map(a).address(),
+        }
+    }
+
+    pub fn native(native: Arc<Native>, arguments: Vec<Expr>) -> Self {
+        let ty = native.result.expect("a native in an expression has a result");
+        Self::new(ty, ExprKind::Native(native, arguments))
+    }
+
+    pub fn field(&self, position: usize) -> Self {
+        let Type::Struct(layout) = self.ty() else { unreachable!("only a struct has fields") };
+        Self::new(layout.fields[position].ty.clone(), ExprKind::Field(self.clone(), position))
+    }
+
+    pub fn index(&self, index: &Expr) -> Self {
+        if let ExprKind::Address(place) = self.kind() {
+            match place.kind() {
+                _ if index.as_int() == Some(0) => return place.clone(),
+                ExprKind::Index(base, start) if start.ty() == index.ty() => {
+                    return base.index(&start.binary(BinaryOp::Add, index));
+                }
+                _ => {}
+            }
+        }
+        let element = self.ty().element().expect("only arrays and pointers have elements");
+        Self::new(element.clone(), ExprKind::Index(self.clone(), index.clone()))
+    }
+
+    pub fn address(&self) -> Self {
+        match self.kind() {
+            ExprKind::Index(base, index) if index.as_int() == Some(0) && matches!(base.ty(), Type::Pointer(..)) => {
+                base.clone()
+            }
+            _ => Self::new(self.ty().clone().pointer(self.space()), ExprKind::Address(self.clone())),
+        }
+    }
+}

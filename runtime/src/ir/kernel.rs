@@ -1,0 +1,154 @@
+//! An instance as a whole: its parameters, its memory and the places where it can fault or print.
+
+use super::{Expr, ExprKind, Space, Stmt, Type, VarId};
+use std::fmt;
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    /// The Rust name.
+    pub name: &'static str,
+    pub at: Location,
+    pub block: [u32; 3],
+    pub maths: Maths,
+    pub variables: Vec<Variable>,
+    /// The C function takes these in order, and then a pointer to the [`Channel`](super::Channel) and a `u32` tag.
+    pub parameters: Vec<Parameter>,
+    /// Array variables in static shared memory.
+    pub shared: Vec<VarId>,
+    /// In order of declaration.
+    pub dynamic: Vec<DynamicArray>,
+    pub constants: Vec<ConstantData>,
+    pub sites: Vec<Site>,
+    pub body: Vec<Stmt>,
+}
+
+/// How freely the GPU may treat floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Maths {
+    Exact,
+    Fused,
+    Fast,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// As the user wrote it, so neither unique nor valid C.
+    pub name: String,
+    pub ty: Type,
+    pub space: Space,
+    /// Whether anything may write it after its declaration.
+    pub mutable: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// Never assigned. A scalar, a pointer or a struct; an array travels as the one field of a struct.
+    pub var: VarId,
+    pub source: Source,
+}
+
+/// Where a launch finds a parameter. Arguments count from 0, in the order of the Rust signature.
+///
+/// The host passes lengths and offsets as 64-bit words. The analysis may narrow any integer parameter, since the
+/// driver then reads just the low bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Value(usize),
+    Pointer(usize),
+    Length(usize),
+    /// The length of a dynamic array along an axis.
+    DynamicExtent {
+        array: usize,
+        axis: usize,
+    },
+    /// Where a dynamic array starts, in bytes. The first starts at 0 and has no such parameter.
+    DynamicOffset(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct DynamicArray {
+    /// A pointer to the first element, which is declared before the body.
+    pub var: VarId,
+    pub element: Type,
+    pub rank: usize,
+}
+
+/// A variable outside the kernel's function, which device code only reads.
+#[derive(Clone, Debug)]
+pub struct ConstantData {
+    pub var: VarId,
+    pub contents: Contents,
+}
+
+#[derive(Clone, Debug)]
+pub enum Contents {
+    /// The words of a Rust `const`, compiled in.
+    Table(Vec<u64>),
+    /// A `#[constant] static`, which the host copies to constant memory.
+    Static(StaticId),
+    /// A `#[constant]` argument, which the host copies to constant memory.
+    Argument(usize),
+}
+
+/// A `#[constant] static`, known by the address and size of its initial value, which lives for ever.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StaticId {
+    /// Its provenance is exposed.
+    pub address: usize,
+    pub size: usize,
+}
+
+/// An index into [`Kernel::sites`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SiteId(pub usize);
+
+/// A check or a `println!`.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub at: Location,
+    /// What is checked, for people: "the index into `x`".
+    pub subject: String,
+    /// How many words the message takes.
+    pub words: usize,
+    pub message: Message,
+}
+
+#[derive(Clone, Debug)]
+pub enum Message {
+    Text(&'static str),
+    Formatted(fn(&[u64]) -> String),
+}
+
+impl Message {
+    pub fn render(&self, words: &[u64]) -> String {
+        match self {
+            Self::Text(text) => text.to_string(),
+            Self::Formatted(format) => format(words),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub file: &'static str,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+impl Kernel {
+    pub fn variable(&self, var: VarId) -> &Variable {
+        &self.variables[var.0]
+    }
+
+    /// The expression that reads or writes `var`.
+    pub fn place(&self, var: VarId) -> Expr {
+        let variable = self.variable(var);
+        Expr::new(variable.ty.clone(), ExprKind::Var(var, variable.space))
+    }
+}

@@ -1,0 +1,22 @@
+//! The typed tree of one instance: a kernel with its generics, specialised values and block size filled in.
+//!
+//! Invariants that every stage keeps:
+//! - Expressions have no side effects, so the order of statements is the order of evaluation.
+//! - Every operation is total. What can fail in Rust has a [`Check`] before it.
+//! - Tuples, structs, `Option`s and slices in variables are split into scalars, arrays and pointers.
+//! - Each [`Call`] owns a copy of its callee, and variables and labels are numbered across the whole kernel.
+
+mod channel;
+mod expr;
+mod fold;
+mod kernel;
+mod native;
+mod stmt;
+mod types;
+
+pub use channel::*;
+pub use expr::*;
+pub use kernel::*;
+pub use native::*;
+pub use stmt::*;
+pub use types::*;

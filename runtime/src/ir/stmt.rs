@@ -1,0 +1,140 @@
+//! Statements: control flow and all side effects.
+
+use super::{BinaryOp, Expr, Location, Native, SiteId, VarId};
+use std::sync::Arc;
+
+/// Names a loop, a block or a call, for the jumps inside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Label(pub usize);
+
+#[derive(Clone, Debug)]
+pub enum Stmt {
+    /// The statements that follow come from this line.
+    Line(Location),
+    /// Declares a variable until the end of the enclosing list.
+    Let(VarId, Init),
+    /// Writes a scalar or a pointer, or copies an array from another place.
+    Assign {
+        place: Expr,
+        value: Expr,
+    },
+    If {
+        condition: Expr,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+    },
+    For(For),
+    /// Repeats until a jump leaves it. A `while` starts with `if !condition { break }`.
+    Loop {
+        label: Label,
+        body: Vec<Stmt>,
+    },
+    Block {
+        label: Label,
+        body: Vec<Stmt>,
+    },
+    Call(Call),
+    /// Leaves a loop, a block or a call. It never crosses a call's boundary.
+    Break(Label),
+    Continue(Label),
+    /// Ends the thread. Never inside a call.
+    Return,
+    Check(Check),
+    /// Calls CUDA C that has an effect, and declares `result`.
+    Native {
+        native: Arc<Native>,
+        arguments: Vec<Expr>,
+        result: Option<VarId>,
+    },
+    /// Appends the site and the words of the scalars to the print buffer.
+    Print {
+        site: SiteId,
+        values: Vec<Expr>,
+    },
+    /// If this thread holds a deferred fault, reports it and ends the thread.
+    StopIfFaulted,
+}
+
+#[derive(Clone, Debug)]
+pub enum Init {
+    /// Assigned before it is read.
+    Later,
+    /// All zeros, of any type.
+    Zero,
+    /// A scalar, a pointer, or a copy of an array place.
+    Value(Expr),
+    /// The elements of an array of scalars.
+    List(Vec<Expr>),
+}
+
+/// Counts `counter` from `first` by `step` while `counter test limit` holds, and never wraps around.
+#[derive(Clone, Debug)]
+pub struct For {
+    pub label: Label,
+    /// Declared here. The body does not assign it.
+    pub counter: VarId,
+    pub first: Expr,
+    /// `Lt` and `Le` count up, `Gt` and `Ge` down.
+    pub test: BinaryOp,
+    /// Has the counter's type. The body changes neither it nor the step.
+    pub limit: Expr,
+    /// Above 0, and of any integer type.
+    pub step: Expr,
+    /// Promises that the step and the value after the last round fit the counter's type.
+    pub exact: bool,
+    pub unroll: bool,
+    pub body: Vec<Stmt>,
+}
+
+/// One call of a `#[device]` function, with its own copy of the body.
+///
+/// It means what a block that first declares the parameters means. The body may also use the caller's variables: that
+/// is how references and results get in and out.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub name: &'static str,
+    pub label: Label,
+    /// Scalars and pointers.
+    pub parameters: Vec<(VarId, Expr)>,
+    /// Declared by the caller, and assigned by the body just before it leaves.
+    pub results: Vec<VarId>,
+    pub body: Vec<Stmt>,
+}
+
+/// A fault, unless `holds` is true.
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub site: SiteId,
+    pub holds: Expr,
+    /// The scalars that the message shows. A deferred check has at most two, both integers.
+    pub values: Vec<Expr>,
+    /// With a variable the check is deferred: it declares that `bool` as `holds`, the thread keeps its first fault and
+    /// goes on. Without one, a thread that fails reports its first fault and ends at once.
+    pub passed: Option<VarId>,
+}
+
+impl Stmt {
+    /// The lists of statements directly inside this one.
+    pub fn bodies(&self) -> Vec<&Vec<Stmt>> {
+        match self {
+            Self::If { then, otherwise, .. } => vec![then, otherwise],
+            Self::For(For { body, .. }) | Self::Call(Call { body, .. }) => vec![body],
+            Self::Loop { body, .. } | Self::Block { body, .. } => vec![body],
+            _ => vec![],
+        }
+    }
+
+    pub fn bodies_mut(&mut self) -> Vec<&mut Vec<Stmt>> {
+        match self {
+            Self::If { then, otherwise, .. } => vec![then, otherwise],
+            Self::For(For { body, .. }) | Self::Call(Call { body, .. }) => vec![body],
+            Self::Loop { body, .. } | Self::Block { body, .. } => vec![body],
+            _ => vec![],
+        }
+    }
+
+    /// Whether `test` holds for this statement or one inside it.
+    pub fn any(&self, test: &mut impl FnMut(&Stmt) -> bool) -> bool {
+        test(self) || self.bodies().into_iter().flatten().any(|inner| inner.any(test))
+    }
+}

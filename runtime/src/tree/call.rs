@@ -1,0 +1,47 @@
+//! How a call tells lowering what it calls: the callee's identity rides on the type that it returns.
+
+use super::Ty;
+use crate::ir::{Expr, Native};
+use std::marker::PhantomData;
+
+/// What a built-in returns. Device code sees the `T` itself, and host code can do nothing with it.
+#[must_use = "this works only inside a #[kernel] or a #[device] function"]
+pub struct DeviceOnly<T, F>(pub(crate) T, PhantomData<F>);
+
+impl<T, F> DeviceOnly<T, F> {
+    #[inline(always)]
+    pub(crate) fn new(value: T) -> Self {
+        Self(value, PhantomData)
+    }
+}
+
+/// The marker type of something that device code may call.
+pub trait Function: 'static {
+    fn callee() -> Callee;
+}
+
+/// Holds if the argument at `FROM_END`, counted from the last, is not `#[specialize]`.
+#[diagnostic::on_unimplemented(
+    message = "this argument must be a constant, since the parameter is #[specialize]",
+    label = "known only when the kernel runs",
+    note = "to compile one kernel for each value, write #[specialize] on the parameter that the value comes from"
+)]
+pub trait TakesRunTime<const FROM_END: usize> {}
+
+#[derive(Clone)]
+pub enum Callee {
+    /// Calling this makes the function describe itself.
+    Device(fn()),
+    Builtin(Builtin),
+}
+
+/// How a built-in is lowered. Each is given the block size.
+#[derive(Clone)]
+pub enum Builtin {
+    /// The scalars of the result, from the scalars of the arguments.
+    Computed(Ty, fn([u32; 3], &[Expr]) -> Vec<Expr>),
+    /// CUDA C that takes the scalars of the arguments.
+    Native(fn([u32; 3]) -> Native),
+    /// The same for a slice's method, whose index is checked first: it takes a pointer to the element.
+    OnElement(fn([u32; 3]) -> Native),
+}
