@@ -5,6 +5,7 @@ compile_error!("warpsmith needs a 64-bit, little-endian host, so that the host a
 
 extern crate self as warpsmith;
 
+mod analysis;
 mod ir;
 mod lower;
 mod tree;

@@ -53,6 +53,9 @@ pub enum Stmt {
     },
     /// If this thread holds a deferred fault, reports it and ends the thread.
     StopIfFaulted,
+    /// Ends the thread if a volatile read finds [`Channel::claimed`](super::Channel::claimed) set: the thread that this
+    /// one waits for may have faulted. No deferred fault is pending here.
+    StopIfAnotherFaulted,
 }
 
 #[derive(Clone, Debug)]
@@ -129,6 +132,20 @@ impl Stmt {
             Self::If { then, otherwise, .. } => vec![then, otherwise],
             Self::For(For { body, .. }) | Self::Call(Call { body, .. }) => vec![body],
             Self::Loop { body, .. } | Self::Block { body, .. } => vec![body],
+            _ => vec![],
+        }
+    }
+
+    /// The expressions directly in this statement, places included.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Self::Let(_, Init::Value(value)) | Self::If { condition: value, .. } => vec![value],
+            Self::Let(_, Init::List(values)) | Self::Print { values, .. } => values.iter().collect(),
+            Self::Native { arguments, .. } => arguments.iter().collect(),
+            Self::Assign { place, value } => vec![place, value],
+            Self::For(For { first, limit, step, .. }) => vec![first, limit, step],
+            Self::Call(call) => call.parameters.iter().map(|(_, value)| value).collect(),
+            Self::Check(check) => [&check.holds].into_iter().chain(&check.values).collect(),
             _ => vec![],
         }
     }
