@@ -1,0 +1,70 @@
+//! The step between `shared::array(..)` and the array, which only the macros take. So no spelling escapes the size rule.
+
+use super::{Array1, Shape};
+use crate::DeviceCopy;
+use crate::sim::{self, SharedRequest, Site};
+use std::alloc::Layout;
+use std::marker::PhantomData;
+
+pub(crate) const LOCAL: u8 = 0;
+pub(crate) const SHARED: u8 = 1;
+pub(crate) const DYNAMIC: u8 = 2;
+pub(crate) const DYNAMIC_2D: u8 = 3;
+
+/// What [`local::array`](super::local::array) and the functions of [`shared`](super::shared) return to host code.
+/// Device code gets the array itself.
+#[must_use = "this gives an array only inside a #[kernel] or a #[device] function"]
+pub struct Declaration<T, const KIND: u8>(PhantomData<T>);
+
+impl<T: DeviceCopy, const KIND: u8> Declaration<T, KIND> {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<T: DeviceCopy> Declaration<T, LOCAL> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn declare<S: Shape>(self, shape: S, _site: Site) -> S::Array<T> {
+        shape.arrange(Array1::zeros(element_count(shape)))
+    }
+}
+
+impl<T: DeviceCopy> Declaration<T, SHARED> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn declare<S: Shape>(self, shape: S, site: Site) -> S::Array<T> {
+        shared(shape, site, false)
+    }
+}
+
+impl<T: DeviceCopy> Declaration<T, DYNAMIC> {
+    #[doc(hidden)]
+    pub fn declare(self, _rank: usize, site: Site) -> Array1<T> {
+        shared(sim::dynamic_shape(site)[0], site, true)
+    }
+}
+
+impl<T: DeviceCopy> Declaration<T, DYNAMIC_2D> {
+    #[doc(hidden)]
+    pub fn declare(self, _rank: [usize; 2], site: Site) -> super::Array2<T> {
+        shared(sim::dynamic_shape(site), site, true)
+    }
+}
+
+fn element_count(shape: impl Shape) -> usize {
+    shape.extents().iter().fold(1, |count, &extent| count.saturating_mul(extent))
+}
+
+#[inline]
+fn shared<T: DeviceCopy, S: Shape>(shape: S, site: Site, dynamic: bool) -> S::Array<T> {
+    let len = element_count(shape);
+    let request =
+        SharedRequest { site, dynamic, shape: shape.extents(), len, element: Layout::new::<T>(), layout: T::layout };
+    shape.arrange(match sim::shared_array(&request) {
+        // SAFETY: the block keeps `len` elements of this type there, and it outlives its threads.
+        Some(first) => unsafe { Array1::borrowed(first.cast(), len) },
+        None => Array1::zeros(len),
+    })
+}

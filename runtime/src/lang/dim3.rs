@@ -1,0 +1,90 @@
+//! Positions and sizes along three axes.
+
+use crate::ir::{Expr, Scalar, Special, StructKind, Type};
+use crate::tree::{Described, DeviceCopy, Ty, Words};
+
+/// A position or a size along three axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub struct Dim3 {
+    /// The axis along which the threads of a warp lie next to each other.
+    pub x: usize,
+    /// The second axis.
+    pub y: usize,
+    /// The third axis.
+    pub z: usize,
+}
+
+impl Dim3 {
+    #[inline]
+    pub(super) fn from_fn(along: impl Fn(usize) -> usize) -> Self {
+        Self { x: along(0), y: along(1), z: along(2) }
+    }
+}
+
+/// Defines built-ins that give a [`Dim3`], from what each back end gives along one axis.
+macro_rules! dim3_builtin {
+    ($(
+        $(#[$doc:meta])*
+        fn $name:ident() as $marker:ident {
+            simulator: |$place:ident, $axis:ident| $simulator:expr,
+            gpu: |$block:pat_param, $gpu_axis:ident| $gpu:expr $(,)?
+        }
+    )*) => {
+        $crate::lang::builtin::builtin! {$(
+            $(#[$doc])*
+            fn $name() -> $crate::Dim3 as $marker {
+                simulator: {
+                    let $place = $crate::sim::position();
+                    $crate::Dim3::from_fn(|$axis| $simulator)
+                },
+                gpu: $crate::tree::Builtin::Computed(<$crate::Dim3 as $crate::tree::Described>::ty(), |$block, _| {
+                    (0..3).map(|$gpu_axis| $gpu).collect()
+                }),
+            }
+        )*}
+    };
+}
+
+pub(super) use dim3_builtin;
+
+pub(super) fn special(special: Special, axis: usize) -> Expr {
+    Expr::special(special, axis).cast(Scalar::U64)
+}
+
+pub(super) fn thread_idx(block: [u32; 3], axis: usize) -> Expr {
+    if block[axis] == 1 { Expr::usize(0) } else { special(Special::ThreadIdx, axis) }
+}
+
+pub(super) fn block_dim(block: [u32; 3], axis: usize) -> Expr {
+    Expr::usize(block[axis] as usize)
+}
+
+impl Described for Dim3 {
+    type Erased = Self;
+    type Shown = Self;
+
+    fn ty() -> Ty {
+        Ty::Data(Self::layout())
+    }
+
+    fn write(&self, words: &mut Vec<u64>) {
+        [self.x, self.y, self.z].write(words);
+    }
+
+    fn read(words: &mut Words) -> Self {
+        let [x, y, z] = <[usize; 3]>::read(words);
+        Self { x, y, z }
+    }
+
+    fn blank() -> Self {
+        Self::default()
+    }
+}
+
+// SAFETY: it is three `usize`s in C's layout.
+unsafe impl DeviceCopy for Dim3 {
+    fn layout() -> Type {
+        Type::structure("Dim3", StructKind::Named, ["x", "y", "z"].map(|axis| (axis.into(), usize::layout())).into(), 1)
+    }
+}

@@ -1,0 +1,246 @@
+//! The slice of device code, and the things that can stand for one.
+
+use super::place::{note, note_element};
+use super::{Array1, Constant};
+use crate::sim::{self, Access};
+use std::cell::UnsafeCell;
+use std::marker::{PhantomData, PhantomPinned};
+use std::ops::{Bound, Index, IndexMut, RangeBounds};
+use std::panic::Location;
+use std::ptr;
+
+/// What `[T]` means in device code: a view of global, shared, local or constant memory.
+///
+/// Kernels are written with `&[T]` and `&mut [T]`, and the macros put this type in their place. A real `&mut [T]`
+/// promises that nobody else writes the elements, which other threads do. A reference to a `Mem` covers no bytes, so it
+/// promises nothing.
+// The cell and the pin keep rustc from marking such references `noalias`.
+#[repr(C)]
+pub struct Mem<T>(PhantomData<*mut T>, PhantomPinned, UnsafeCell<[()]>);
+
+impl<T> Mem<T> {
+    /// A view of the `len` elements at `first`. They must be valid for as long as a reference to the view is used.
+    #[inline(always)]
+    pub(crate) fn raw(first: *const T, len: usize) -> *mut Self {
+        first.expose_provenance();
+        ptr::slice_from_raw_parts(first.cast::<()>(), len) as *mut Self
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn from_slice(slice: &[T]) -> &Self {
+        // SAFETY: the view borrows the slice.
+        unsafe { &*Self::raw(slice.as_ptr(), slice.len()) }
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn from_slice_mut(slice: &mut [T]) -> &mut Self {
+        // SAFETY: the view borrows the slice.
+        unsafe { &mut *Self::raw(slice.as_mut_ptr(), slice.len()) }
+    }
+
+    /// The number of elements.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        (self as *const Self as *const [()]).len()
+    }
+
+    /// Whether there are no elements.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Where element `index` would be.
+    #[inline(always)]
+    pub(super) fn pointer(&self, index: usize) -> *mut T {
+        (self as *const Self as *const () as usize + index * size_of::<T>()) as *mut T
+    }
+
+    /// Where element `index` is, or a fault.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn element(&self, index: usize) -> *mut T {
+        check_index(index, self.len());
+        self.pointer(index)
+    }
+
+    /// The view of `range`, or a fault.
+    #[inline]
+    #[track_caller]
+    pub(super) fn part(&self, range: impl RangeBounds<usize>) -> *mut Self {
+        let len = self.len();
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&start) => start.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let (written_end, end) = match range.end_bound() {
+            Bound::Included(&last) => (last, last.saturating_add(1)),
+            Bound::Excluded(&end) => (end, end),
+            Bound::Unbounded => (len, len),
+        };
+        if start > len {
+            sim::fault(format_args!("range start index {start} out of range for slice of length {len}"));
+        } else if end > len {
+            sim::fault(format_args!("range end index {written_end} out of range for slice of length {len}"));
+        } else if start > end {
+            sim::fault(format_args!("slice index starts at {start} but ends at {end}"));
+        }
+        Self::raw(self.pointer(start), end - start)
+    }
+}
+
+impl<T: Copy> Mem<T> {
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn read_at(&self, index: usize) -> T {
+        let element = self.element(index);
+        note(element, Access::Read);
+        // SAFETY: the index was checked.
+        unsafe { *element }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn write_at(&mut self, index: usize, value: T) {
+        let element = self.element(index);
+        note(element, Access::Write);
+        // SAFETY: the index was checked, and a mutable view is made only of writable memory.
+        unsafe { *element = value }
+    }
+}
+
+#[inline(always)]
+#[track_caller]
+pub(super) fn check_index(index: usize, len: usize) {
+    if index >= len {
+        out_of_bounds(index, len);
+    }
+}
+
+#[cold]
+#[track_caller]
+fn out_of_bounds(index: usize, len: usize) -> ! {
+    sim::fault(format_args!("index out of bounds: the len is {len} but the index is {index}"))
+}
+
+impl<T> Index<usize> for Mem<T> {
+    type Output = T;
+
+    #[inline(always)]
+    #[track_caller]
+    fn index(&self, index: usize) -> &T {
+        let element = self.element(index);
+        note_element(element, Location::caller());
+        // SAFETY: the index was checked.
+        unsafe { &*element }
+    }
+}
+
+impl<T> IndexMut<usize> for Mem<T> {
+    #[inline(always)]
+    #[track_caller]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        // SAFETY: the index is checked, and a mutable view is made only of writable memory.
+        unsafe { &mut *self.element(index) }
+    }
+}
+
+/// A range as an index, which gives a [`Mem`] whatever it is taken from.
+pub struct Part<R>(pub R);
+
+macro_rules! index_by_part {
+    ($($whole:ty),*) => {$(
+        impl<T, R: RangeBounds<usize>> Index<Part<R>> for $whole {
+            type Output = Mem<T>;
+
+            #[inline]
+            #[track_caller]
+            fn index(&self, range: Part<R>) -> &Mem<T> {
+                // SAFETY: the range is checked, and the part borrows the whole.
+                unsafe { &*self.as_mem().part(range.0) }
+            }
+        }
+
+        impl<T, R: RangeBounds<usize>> IndexMut<Part<R>> for $whole {
+            #[inline]
+            #[track_caller]
+            fn index_mut(&mut self, range: Part<R>) -> &mut Mem<T> {
+                // SAFETY: the range is checked, and the part borrows the whole.
+                unsafe { &mut *self.as_mem_mut().part(range.0) }
+            }
+        }
+    )*};
+}
+
+index_by_part!(Mem<T>, [T], Array1<T>);
+
+/// What a `#[device]` function takes for a `&[T]`: any memory with one dimension.
+#[diagnostic::on_unimplemented(
+    message = "expected a slice, found `{Self}`",
+    label = "not a slice",
+    note = "for an array of several dimensions, pass `.flat()` or `.row(r)`"
+)]
+pub trait AsMem {
+    /// The `T` of `[T]`.
+    type Element;
+
+    /// The view of all elements.
+    fn as_mem(&self) -> &Mem<Self::Element>;
+}
+
+/// What a `#[device]` function takes for a `&mut [T]`.
+#[diagnostic::on_unimplemented(
+    message = "expected a slice that may be written, found `{Self}`",
+    label = "not a mutable slice",
+    note = "for an array of several dimensions, pass `.flat_mut()` or `.row_mut(r)`",
+    note = "device code only reads constant memory; the host sets it"
+)]
+pub trait AsMemMut: AsMem {
+    /// The view of all elements.
+    fn as_mem_mut(&mut self) -> &mut Mem<Self::Element>;
+}
+
+macro_rules! as_mem {
+    ($(impl[$($generics:tt)*] $ty:ty, $this:ident => $view:expr $(, $view_mut:expr)?;)*) => {$(
+        impl<$($generics)*> AsMem for $ty {
+            type Element = T;
+
+            #[inline(always)]
+            fn as_mem(&$this) -> &Mem<T> {
+                $view
+            }
+        }
+
+        as_mem!(@mutable [$($generics)*] $ty, $this $(, $view_mut)?);
+    )*};
+    (@mutable $generics:tt $ty:ty, $this:ident) => {};
+    (@mutable [$($generics:tt)*] $ty:ty, $this:ident, $view:expr) => {
+        impl<$($generics)*> AsMemMut for $ty {
+            #[inline(always)]
+            fn as_mem_mut(&mut $this) -> &mut Mem<T> {
+                $view
+            }
+        }
+    };
+}
+
+as_mem! {
+    impl[T] Mem<T>, self => self, self;
+    impl[T] Array1<T>, self => self, self;
+    impl[T] [T], self => Mem::from_slice(self), Mem::from_slice_mut(self);
+    impl[T] Vec<T>, self => Mem::from_slice(self), Mem::from_slice_mut(self);
+    impl[T, const N: usize] [T; N], self => Mem::from_slice(self), Mem::from_slice_mut(self);
+    impl[T, const N: usize] Constant<[T; N]>, self => Mem::from_slice(&**self);
+    impl[T, M: AsMem<Element = T> + ?Sized] &M, self => M::as_mem(self);
+    impl[T, M: AsMem<Element = T> + ?Sized] &mut M, self => M::as_mem(self);
+}
+
+impl<M: AsMemMut + ?Sized> AsMemMut for &mut M {
+    #[inline(always)]
+    fn as_mem_mut(&mut self) -> &mut Mem<M::Element> {
+        M::as_mem_mut(self)
+    }
+}

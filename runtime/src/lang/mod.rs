@@ -1,0 +1,23 @@
+//! What kernels call. Each item here runs as Rust on the simulator, and each built-in also holds its CUDA C.
+
+mod array;
+pub mod block;
+mod builtin;
+mod constant;
+mod declaration;
+mod dim3;
+pub mod grid;
+mod iter;
+pub mod local;
+mod mem;
+mod methods;
+mod place;
+pub mod shared;
+pub mod thread;
+
+pub use array::{Array1, Array2, Array3, Shape};
+pub use constant::Constant;
+pub use declaration::Declaration;
+pub use dim3::Dim3;
+pub use mem::{AsMem, AsMemMut, Mem, Part};
+pub use place::{read, update, write};

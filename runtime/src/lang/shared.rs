@@ -1,0 +1,29 @@
+//! Memory that the threads of a block share. It starts unwritten, and the simulator reports a read of that.
+
+use super::Shape;
+use super::declaration::{DYNAMIC, DYNAMIC_2D, Declaration, SHARED};
+use crate::DeviceCopy;
+
+/// One array for each block and each declaration. The shape must be constant.
+///
+/// In device code this gives an [`Array1`](crate::Array1), [`Array2`](crate::Array2) or [`Array3`](crate::Array3).
+#[inline(always)]
+pub fn array<T: DeviceCopy>(_shape: impl Shape) -> Declaration<T, SHARED> {
+    Declaration::new()
+}
+
+/// An [`Array1`](crate::Array1) for each block, whose length the launch gives with `.dynamic_shared(len)`.
+///
+/// It may stand only as a `let` directly in a kernel's body.
+#[inline(always)]
+pub fn dynamic<T: DeviceCopy>() -> Declaration<T, DYNAMIC> {
+    Declaration::new()
+}
+
+/// An [`Array2`](crate::Array2) for each block, whose shape the launch gives with `.dynamic_shared([rows, cols])`.
+///
+/// It may stand only as a `let` directly in a kernel's body.
+#[inline(always)]
+pub fn dynamic_2d<T: DeviceCopy>() -> Declaration<T, DYNAMIC_2D> {
+    Declaration::new()
+}

@@ -1,0 +1,44 @@
+//! Zeroed memory without a type.
+
+use std::alloc::{self, Layout};
+use std::ptr;
+
+pub(crate) struct Allocation {
+    start: *mut u8,
+    layout: Layout,
+}
+
+impl Allocation {
+    /// Room for `len` elements. A launch checks its sizes first, so only a host test can ask for too much.
+    pub fn zeroed(element: Layout, len: usize) -> Self {
+        let layout = Layout::from_size_align(element.size().saturating_mul(len).max(1), element.align());
+        let layout = layout.unwrap_or_else(|_| super::fault(format_args!("an array of {len} elements is too large")));
+        // SAFETY: the size is not zero.
+        let start = unsafe { alloc::alloc_zeroed(layout) };
+        if start.is_null() {
+            super::fault(format_args!("the host has no memory for an array of {} bytes", layout.size()));
+        }
+        Self { start, layout }
+    }
+
+    /// # Safety
+    ///
+    /// `source` must be readable for `len` elements.
+    pub unsafe fn copy_of(source: *const u8, element: Layout, len: usize) -> Self {
+        let copy = Self::zeroed(element, len);
+        // SAFETY: the caller vouches for the source, and the copy is new and as large.
+        unsafe { ptr::copy_nonoverlapping(source, copy.start, element.size() * len) };
+        copy
+    }
+
+    pub fn start(&self) -> *mut u8 {
+        self.start
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        // SAFETY: `zeroed` allocated it with this layout.
+        unsafe { alloc::dealloc(self.start, self.layout) }
+    }
+}

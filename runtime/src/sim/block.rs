@@ -1,0 +1,216 @@
+//! The threads of one block: which may run, which wait, and what they get when they meet.
+
+use super::shared::SharedArray;
+use super::{Location, WARP_SIZE};
+use std::collections::VecDeque;
+use std::ptr;
+
+/// Who takes part in a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Group {
+    Block,
+    /// Lanes of the caller's warp.
+    Lanes(u32),
+}
+
+/// What a thread gets from a call for which others wait too.
+#[derive(Clone, Copy)]
+pub(crate) enum Outcome {
+    /// No value. Memory is ordered, as it is by every call of a whole block.
+    Order,
+    /// The words of all, combined.
+    Fold(fn(u64, u64) -> u64),
+    /// The word of this lane, or its own if the warp has no such lane.
+    From(usize),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Wait {
+    pub name: &'static str,
+    pub at: Location,
+    pub group: Group,
+    pub outcome: Outcome,
+}
+
+#[derive(Default)]
+pub(super) struct Thread {
+    /// Where the `#[device]` functions that it is in were called, outermost first.
+    pub calls: Vec<Location>,
+    pub wait: Option<Wait>,
+    /// What it brings to a meeting, and then what it takes away.
+    pub word: u64,
+}
+
+impl Thread {
+    #[inline]
+    pub fn waits_with(&self, other: &Self) -> bool {
+        let same = |a: Location, b: Location| ptr::eq(a, b) || a == b;
+        let (Some(mine), Some(theirs)) = (&self.wait, &other.wait) else { return false };
+        same(mine.at, theirs.at)
+            && mine.group == theirs.group
+            && (ptr::eq(mine.name, theirs.name) || mine.name == theirs.name)
+            && self.calls.len() == other.calls.len()
+            && self.calls.iter().zip(&other.calls).all(|(a, b)| same(a, b))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Warp {
+    /// The lanes that have not returned.
+    live: u32,
+    /// Those that wait at a warp call.
+    waiting: u32,
+}
+
+/// What a meeting did.
+pub(super) enum Met {
+    Block,
+    /// These lanes of a warp have ordered their memory.
+    Lanes {
+        warp: usize,
+        lanes: u32,
+    },
+    /// This thread shuffled from a lane that takes no part.
+    AbsentLane {
+        thread: usize,
+        lane: usize,
+        returned: bool,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Block {
+    /// Its place in the order of the launch.
+    pub number: u64,
+    pub index: [u32; 3],
+    pub threads: Vec<Thread>,
+    warps: Vec<Warp>,
+    /// Threads start in order, and this many have.
+    pub started: usize,
+    pub live: usize,
+    at_barrier: usize,
+    /// Started threads that may go on in this turn of the block.
+    pub ready: VecDeque<usize>,
+    /// Those that spin, and go on in its next turn.
+    pub paused: Vec<usize>,
+    /// The next block reuses these, with whatever they hold, as on a GPU.
+    pub shared: Vec<SharedArray>,
+    words: Vec<u64>,
+}
+
+/// The lanes in `mask`, in order.
+pub(super) fn lanes(mut mask: u32) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
+impl Block {
+    pub fn begin(&mut self, number: u64, index: [u32; 3], size: usize) {
+        (self.number, self.index, self.started, self.live) = (number, index, 0, size);
+        self.threads.resize_with(size, Thread::default);
+        let warp = |first: usize| Warp { live: u32::MAX >> WARP_SIZE.saturating_sub(size - first), waiting: 0 };
+        self.warps.clear();
+        self.warps.extend((0..size).step_by(WARP_SIZE).map(warp));
+    }
+
+    /// Makes `thread` wait, and ends the meeting if it was the last to come.
+    #[inline]
+    pub fn arrive(&mut self, thread: usize, wait: Wait, word: u64) -> Option<Met> {
+        (self.threads[thread].wait, self.threads[thread].word) = (Some(wait), word);
+        if wait.group == Group::Block {
+            self.at_barrier += 1;
+            return self.meet_as_block();
+        }
+        self.warps[thread / WARP_SIZE].waiting |= 1 << (thread % WARP_SIZE);
+        self.meet_in_warp(thread)
+    }
+
+    /// Ends `thread`. Returns whether others may have waited for it.
+    #[inline]
+    pub fn retire(&mut self, thread: usize) -> bool {
+        let warp = &mut self.warps[thread / WARP_SIZE];
+        warp.live &= !(1 << (thread % WARP_SIZE));
+        self.live -= 1;
+        warp.waiting != 0 || self.at_barrier != 0
+    }
+
+    /// Ends the meetings that waited only for `retired`.
+    pub fn meet_without(&mut self, retired: usize) -> Vec<Met> {
+        let warp = retired / WARP_SIZE;
+        let in_warp = lanes(self.warps[warp].waiting).filter_map(|lane| self.meet_in_warp(warp * WARP_SIZE + lane));
+        let mut met: Vec<Met> = in_warp.collect();
+        met.extend(self.meet_as_block());
+        met
+    }
+
+    #[inline]
+    fn meet_as_block(&mut self) -> Option<Met> {
+        if self.at_barrier < self.live {
+            return None;
+        }
+        let first = self.threads.iter().find(|thread| thread.wait.is_some())?;
+        if !self.threads.iter().all(|thread| thread.wait.is_none() || thread.waits_with(first)) {
+            return None;
+        }
+        let outcome = first.wait?.outcome;
+        self.at_barrier = 0;
+        self.release(0..self.threads.len(), outcome);
+        Some(Met::Block)
+    }
+
+    fn meet_in_warp(&mut self, thread: usize) -> Option<Met> {
+        let Wait { group: Group::Lanes(named), outcome, .. } = self.threads[thread].wait? else { return None };
+        let (warp, Warp { live, waiting }) = (thread / WARP_SIZE, self.warps[thread / WARP_SIZE]);
+        let members = lanes(named & live).map(|lane| warp * WARP_SIZE + lane);
+        let is_here = |member: usize| self.threads[member].waits_with(&self.threads[thread]);
+        if named & live & !waiting != 0 || !members.clone().all(is_here) {
+            return None;
+        }
+        let first = warp * WARP_SIZE;
+        let mut words = [0; WARP_SIZE];
+        members.clone().for_each(|member| words[member - first] = self.threads[member].word);
+        let width = WARP_SIZE.min(self.threads.len() - first);
+        for member in members.clone() {
+            match self.threads[member].wait?.outcome {
+                Outcome::From(lane) if lane < width && named & live & (1 << lane) == 0 => {
+                    return Some(Met::AbsentLane { thread: member, lane, returned: named & (1 << lane) != 0 });
+                }
+                Outcome::From(lane) if lane < width => self.threads[member].word = words[lane],
+                _ => {}
+            }
+        }
+        self.warps[warp].waiting &= !named;
+        self.release(members, outcome);
+        matches!(outcome, Outcome::Order).then_some(Met::Lanes { warp, lanes: named })
+    }
+
+    /// Lets those of `members` that wait go on.
+    fn release(&mut self, members: impl Iterator<Item = usize> + Clone, outcome: Outcome) {
+        let mut total = None;
+        if let Outcome::Fold(combine) = outcome {
+            let waiting = members.clone().map(|member| &self.threads[member]).filter(|thread| thread.wait.is_some());
+            self.words.clear();
+            self.words.extend(waiting.map(|thread| thread.word));
+            total = Some(fold_in_pairs(&self.words, combine));
+        }
+        for member in members {
+            let thread = &mut self.threads[member];
+            if thread.wait.take().is_some() {
+                thread.word = total.unwrap_or(thread.word);
+                self.ready.push_back(member);
+            }
+        }
+    }
+}
+
+/// Folds as a tree, so that a float sum is about as accurate as a GPU's.
+fn fold_in_pairs(words: &[u64], combine: fn(u64, u64) -> u64) -> u64 {
+    if let [word] = words {
+        return *word;
+    }
+    let (left, right) = words.split_at(words.len() / 2);
+    combine(fold_in_pairs(left, combine), fold_in_pairs(right, combine))
+}

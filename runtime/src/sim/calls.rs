@@ -1,0 +1,84 @@
+//! What device code asks of the simulator. Outside a launch, each call acts as in a launch of one thread.
+
+use super::block::Wait;
+use super::machine::{self, Position};
+use super::{Group, Location, Outcome, SharedRequest, Site};
+use crate::ir::StaticId;
+use std::fmt;
+
+/// What a thread does with memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    /// Takes an element by reference. That is a read of all of it, unless a `Read` within it follows.
+    Element,
+    Read,
+    Write,
+    Update,
+}
+
+pub(crate) fn access(_address: usize, _size: usize, _access: Access, _at: Location) {}
+
+pub(crate) fn position() -> Position {
+    let alone = Position { thread: [0; 3], block: [0; 3], block_dim: [1; 3], grid_dim: [1; 3] };
+    machine::with(|machine| machine.position()).unwrap_or(alone)
+}
+
+/// Hands control to the worker, until it is this thread's turn again.
+#[inline]
+fn suspend() {
+    let Some(yielder) = machine::with(|machine| machine.yielder) else { return };
+    // SAFETY: the yielder lies on the stack of the coroutine that runs, which is this one.
+    unsafe { &*yielder }.suspend(());
+    machine::with(|machine| machine.yielder = yielder);
+}
+
+/// Waits until all of `group` have brought their words to this call.
+#[track_caller]
+pub(crate) fn meet(name: &'static str, group: Group, outcome: Outcome, word: u64) -> u64 {
+    let wait = Wait { name, at: std::panic::Location::caller(), group, outcome };
+    machine::with(|machine| machine.arrive(wait, word));
+    suspend();
+    machine::with(|machine| machine.block.threads[machine.thread].word).unwrap_or(word)
+}
+
+/// Stops the launch. This needs no unwinding, so it also works where panics abort.
+#[cold]
+#[track_caller]
+pub(crate) fn fault(message: fmt::Arguments) -> ! {
+    let at = std::panic::Location::caller();
+    machine::with(|machine| machine.fail(machine.thread, at, message.to_string()));
+    suspend();
+    panic!("{message}")
+}
+
+/// The block's memory for an array, inside a launch.
+pub(crate) fn shared_array(request: &SharedRequest) -> Option<*mut u8> {
+    machine::with(|machine| machine.shared_array(request))
+}
+
+pub(crate) fn dynamic_shape(site: Site) -> [usize; 2] {
+    machine::with(|machine| machine.dynamic.get(site.number as usize).copied()).flatten().unwrap_or_default()
+}
+
+/// The launch's value of a `#[constant]` static, if it is not the initial one.
+pub(crate) fn changed_constant(id: StaticId) -> Option<*const u8> {
+    let find = |machine: &mut machine::Machine| Some(machine.statics.iter().find(|(known, _)| *known == id)?.1.start());
+    machine::with(find).flatten().map(<*mut u8>::cast_const)
+}
+
+/// Lives for one call of a `#[device]` function.
+pub struct CallGuard(());
+
+/// Notes where the calling `#[device]` function was called from, since threads must reach a barrier by the same calls.
+#[track_caller]
+pub fn enter_call() -> CallGuard {
+    let at = std::panic::Location::caller();
+    machine::with(|machine| machine.block.threads[machine.thread].calls.push(at));
+    CallGuard(())
+}
+
+impl Drop for CallGuard {
+    fn drop(&mut self) {
+        machine::with(|machine| machine.block.threads[machine.thread].calls.pop());
+    }
+}

@@ -1,0 +1,53 @@
+//! The report on a block whose threads all wait, and not for the same thing.
+
+use super::block::{Block, Group, Thread, Wait};
+use std::fmt::Write;
+
+/// How many places, and how many runs of threads at each, a report lists.
+const LISTED: usize = 6;
+
+impl Wait {
+    /// The call as the user wrote it.
+    pub fn call(&self) -> String {
+        match self.group {
+            Group::Block => format!("`block::{}`", self.name),
+            Group::Lanes(u32::MAX) => format!("`warp::{}`", self.name),
+            Group::Lanes(mask) => format!("`warp::masked({mask:#010x}).{}`", self.name),
+        }
+    }
+}
+
+/// Lists who waits where.
+pub(super) fn report(block: &Block) -> String {
+    let mut places: Vec<(&Thread, Wait, Vec<usize>)> = Vec::new();
+    for (number, thread) in block.threads.iter().enumerate() {
+        match (places.iter_mut().find(|(first, ..)| first.waits_with(thread)), thread.wait) {
+            (Some((.., numbers)), _) => numbers.push(number),
+            (None, Some(wait)) => places.push((thread, wait, vec![number])),
+            (None, None) => {}
+        }
+    }
+    let mut report = String::from("divergent threads wait for each other at different places:");
+    for (thread, wait, numbers) in places.iter().take(LISTED) {
+        _ = write!(report, "\n  {} at {} at {}", list(numbers), wait.call(), wait.at);
+        thread.calls.iter().rev().for_each(|call| _ = write!(report, ", called from {call}"));
+    }
+    if places.len() > LISTED {
+        _ = write!(report, "\n  and others at {} more places", places.len() - LISTED);
+    }
+    report + "\nhelp: all threads that take part and have not returned must reach the same call, through the same calls"
+}
+
+/// "threads 0-15, 32".
+fn list(numbers: &[usize]) -> String {
+    let run = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    let runs: Vec<String> = numbers.chunk_by(|a, b| a + 1 == *b).map(run).collect();
+    match numbers.len() {
+        1 => format!("thread {}", runs[0]),
+        count if runs.len() > LISTED => format!("threads {}, ... ({count} in all)", runs[..LISTED].join(", ")),
+        _ => format!("threads {}", runs.join(", ")),
+    }
+}

@@ -1,0 +1,102 @@
+//! A launch as the host hands it over, and what comes back.
+
+use super::worker::Worker;
+use crate::ir::{self, StaticId};
+use crate::lang::Mem;
+
+/// How a simulator runs kernels.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Whether to look for data races and for reads of unwritten shared memory.
+    pub(crate) checkers: bool,
+    /// How many steps threads may spin while none of them ends.
+    pub(crate) spin_limit: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { checkers: true, spin_limit: 10_000_000 }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    /// Straight from lowering.
+    pub kernel: &'a ir::Kernel,
+    pub body: fn(&Frame),
+    pub grid: [u32; 3],
+    pub arguments: &'a [Input],
+    /// `[len, 1]` or `[rows, cols]` for each dynamic array.
+    pub dynamic: &'a [[usize; 2]],
+    /// The values, which may be unaligned, of the `#[constant]` statics that the host has changed.
+    pub statics: &'a [(StaticId, *const u8)],
+    pub options: &'a Options,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Input {
+    /// May be unaligned.
+    Value(*const u8),
+    Slice {
+        data: *mut u8,
+        len: usize,
+        element_size: usize,
+        writable: bool,
+    },
+}
+
+/// Why a launch stopped.
+#[derive(Clone, Debug)]
+pub(crate) struct Failure {
+    /// File, line and column.
+    pub at: (String, u32, u32),
+    pub block: [u32; 3],
+    pub thread: [u32; 3],
+    pub message: String,
+}
+
+/// The arguments of a launch, from which each thread takes its parameters.
+pub struct Frame(pub(super) Vec<Input>);
+
+impl Frame {
+    pub fn value<T: Copy>(&self, argument: usize) -> T {
+        let Input::Value(value) = self.0[argument] else { unreachable!("the macro asks for a value as a value") };
+        // SAFETY: the macro asks for each argument by the type that the launcher took.
+        unsafe { value.cast::<T>().read_unaligned() }
+    }
+
+    pub fn input<T>(&self, argument: usize) -> &Mem<T> {
+        // SAFETY: the slice is valid for the launch.
+        unsafe { &*self.slice(argument) }
+    }
+
+    #[allow(clippy::mut_from_ref, reason = "a reference to a `Mem` covers no bytes")]
+    pub fn output<T>(&self, argument: usize) -> &mut Mem<T> {
+        // SAFETY: the slice is valid for the launch, and the macro asks only for writable ones as outputs.
+        unsafe { &mut *self.slice(argument) }
+    }
+
+    #[inline]
+    fn slice<T>(&self, argument: usize) -> *mut Mem<T> {
+        let Input::Slice { data, len, .. } = self.0[argument] else {
+            unreachable!("the macro asks for a slice as one")
+        };
+        Mem::raw(data.cast(), len)
+    }
+}
+
+impl Job<'_> {
+    pub(super) fn block_count(&self) -> u64 {
+        self.grid.iter().map(|&blocks| u64::from(blocks)).product()
+    }
+}
+
+/// Runs a launch to its end or its first failure.
+///
+/// # Safety
+///
+/// The arguments and statics must be valid for the types that the body expects, the slices aligned, and nothing else may
+/// use the writable ones or write the others meanwhile.
+pub(crate) unsafe fn run(job: &Job) -> Result<(), Failure> {
+    Worker::new(job).run(0..job.block_count())
+}

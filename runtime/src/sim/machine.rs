@@ -1,0 +1,167 @@
+//! The state of a launch on one host thread, as device code finds it.
+
+use super::block::{Block, Met, Wait};
+use super::shared::{SharedArray, SharedRequest};
+use super::{Allocation, Failure, Job, Location, WARP_SIZE};
+use crate::ir::StaticId;
+use corosensei::Yielder;
+use std::alloc::Layout;
+use std::cell::Cell;
+use std::ptr;
+
+thread_local! {
+    static CURRENT: Cell<*mut Machine> = const { Cell::new(ptr::null_mut()) };
+}
+
+/// Lends the machine of the launch that runs on this host thread, if there is one.
+///
+/// `action` must neither run device code nor switch coroutines. It cannot get here again, since that takes a pointer
+/// that is gone while it runs.
+#[inline(always)]
+pub(super) fn with<R>(action: impl FnOnce(&mut Machine) -> R) -> Option<R> {
+    let machine = CURRENT.get();
+    if machine.is_null() {
+        return None;
+    }
+    CURRENT.set(ptr::null_mut());
+    // SAFETY: `Machine::lend` keeps it alive, and no other reference to it is in use.
+    let result = action(unsafe { &mut *machine });
+    CURRENT.set(machine);
+    Some(result)
+}
+
+/// Where a thread is in its launch.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    pub thread: [u32; 3],
+    pub block: [u32; 3],
+    pub block_dim: [u32; 3],
+    pub grid_dim: [u32; 3],
+}
+
+/// The position of the `number`th of `size`, along each axis.
+pub(super) fn coordinates(number: u64, size: [u32; 3]) -> [u32; 3] {
+    let [x, y, _] = size.map(u64::from);
+    [number % x, number / x % y, number / x / y].map(|along| along as u32)
+}
+
+pub(super) struct Machine {
+    pub block_dim: [u32; 3],
+    pub grid_dim: [u32; 3],
+    thread_positions: Vec<[u32; 3]>,
+    pub dynamic: Vec<[usize; 2]>,
+    pub statics: Vec<(StaticId, Allocation)>,
+    /// The block whose turn it is.
+    pub block: Block,
+    /// The thread that runs, and how it gets back to the worker.
+    pub thread: usize,
+    pub yielder: *const Yielder<(), ()>,
+    pub panicked_at: Option<(String, u32, u32)>,
+    pub failure: Option<Failure>,
+}
+
+impl Machine {
+    pub fn new(job: &Job) -> Self {
+        let block_dim = job.kernel.block;
+        let aligned = |&(id, value): &(StaticId, *const u8)| {
+            // No type is aligned to more than its size allows.
+            let align = 1 << id.size.max(1).trailing_zeros().min(id.address.trailing_zeros());
+            let layout = Layout::from_size_align(id.size, align).expect("a static has a valid layout");
+            // SAFETY: whoever runs a job vouches for its statics.
+            (id, unsafe { Allocation::copy_of(value, layout, 1) })
+        };
+        let threads = 0..block_dim.iter().product::<u32>();
+        Self {
+            block_dim,
+            grid_dim: job.grid,
+            thread_positions: threads.map(|thread| coordinates(thread.into(), block_dim)).collect(),
+            dynamic: job.dynamic.to_vec(),
+            statics: job.statics.iter().filter(|(id, _)| id.size > 0).map(aligned).collect(),
+            block: Block::default(),
+            thread: 0,
+            yielder: ptr::null(),
+            panicked_at: None,
+            failure: None,
+        }
+    }
+
+    /// Lets the device code that `run` resumes find this machine.
+    #[inline]
+    pub fn lend<R>(&mut self, run: impl FnOnce() -> R) -> R {
+        struct Restore(*mut Machine);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                CURRENT.set(self.0);
+            }
+        }
+        let _restore = Restore(CURRENT.replace(self));
+        run()
+    }
+
+    pub fn position(&self) -> Position {
+        let Self { block_dim, grid_dim, .. } = *self;
+        Position { thread: self.thread_positions[self.thread], block: self.block.index, block_dim, grid_dim }
+    }
+
+    pub fn begin_block(&mut self, number: u64) {
+        self.block.begin(number, coordinates(number, self.grid_dim), self.thread_positions.len());
+    }
+
+    /// Makes the next thread that has not run yet the running one.
+    #[inline]
+    pub fn start_thread(&mut self) -> bool {
+        let any = self.block.started < self.block.threads.len() && self.failure.is_none();
+        if any {
+            self.thread = self.block.started;
+            self.block.started += 1;
+        }
+        any
+    }
+
+    #[inline]
+    pub fn end_thread(&mut self) {
+        if self.block.retire(self.thread) {
+            self.block.meet_without(self.thread).into_iter().for_each(|met| self.after(met));
+        }
+    }
+
+    #[inline]
+    pub fn arrive(&mut self, wait: Wait, word: u64) {
+        let lane = self.thread % WARP_SIZE;
+        if matches!(wait.group, super::Group::Lanes(mask) if mask & (1 << lane) == 0) {
+            let message = format!("divergent warp call: lane {lane} calls {}, whose mask leaves it out", wait.call());
+            self.fail(self.thread, wait.at, message);
+        } else if let Some(met) = self.block.arrive(self.thread, wait, word) {
+            self.after(met);
+        }
+    }
+
+    fn after(&mut self, met: Met) {
+        if let Met::AbsentLane { thread, lane, returned } = met {
+            let Some(wait) = self.block.threads[thread].wait else { return };
+            let why = if returned { "it has returned" } else { "the mask leaves it out" };
+            let message = format!("divergent shuffle: {} reads lane {lane}, which takes no part: {why}", wait.call());
+            self.fail(thread, wait.at, message);
+        }
+    }
+
+    pub fn shared_array(&mut self, request: &SharedRequest) -> *mut u8 {
+        if let Some(array) = self.block.shared.iter().find(|array| array.answers(request)) {
+            return array.memory.start();
+        }
+        let array = SharedArray::new(request);
+        let start = array.memory.start();
+        self.block.shared.push(array);
+        start
+    }
+
+    pub fn fail(&mut self, thread: usize, at: Location, message: String) {
+        self.fail_at(thread, (at.file().into(), at.line(), at.column()), message);
+    }
+
+    /// Stops the launch, unless something else has.
+    pub fn fail_at(&mut self, thread: usize, at: (String, u32, u32), message: String) {
+        let (block, thread) = (self.block.index, self.thread_positions[thread]);
+        self.failure.get_or_insert(Failure { at, block, thread, message });
+    }
+}

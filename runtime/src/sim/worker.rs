@@ -1,0 +1,144 @@
+//! Runs blocks on one host thread.
+//!
+//! A block's turn lasts until each of its threads has ended, waits or spins. Most blocks end in their first turn. Those
+//! that spin stay resident and take turns, and further blocks join them.
+
+use super::block::Block;
+use super::machine::{self, Machine};
+use super::stacks::Stacks;
+use super::{Failure, Frame, Job, divergence, panics};
+use corosensei::{Coroutine, CoroutineResult};
+use std::collections::VecDeque;
+use std::mem;
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
+
+/// No block joins once this many threads are under way. Each stack takes two of the 65,530 mappings that Linux allows.
+const MOST_RESIDENT_THREADS: usize = 16_384;
+
+/// Runs threads one after another, until one of them has to wait. So a kernel that never waits needs one for a block.
+type Fiber = Coroutine<(), (), ()>;
+
+#[derive(Default)]
+struct Resident {
+    block: Block,
+    /// The fiber of each thread that waits.
+    fibers: Vec<Option<Fiber>>,
+}
+
+pub(super) struct Worker<'a> {
+    job: &'a Job<'a>,
+    frame: Rc<Frame>,
+    pub machine: Machine,
+    stacks: Stacks,
+    resident: VecDeque<Box<Resident>>,
+    spare: Vec<Box<Resident>>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(job: &'a Job<'a>) -> Self {
+        panics::install_hook();
+        let (frame, stacks) = (Rc::new(Frame(job.arguments.to_vec())), Stacks::for_kernel(job.kernel));
+        Self { job, frame, machine: Machine::new(job), stacks, resident: VecDeque::new(), spare: Vec::new() }
+    }
+
+    pub fn run(&mut self, mut blocks: impl Iterator<Item = u64>) -> Result<(), Failure> {
+        loop {
+            let joining = if self.stacks.in_use < MOST_RESIDENT_THREADS { blocks.next() } else { None };
+            if joining.is_none() && self.resident.is_empty() {
+                return Ok(());
+            }
+            let waiting = self.resident.len();
+            if joining.is_some() {
+                let resident = self.spare.pop().unwrap_or_default();
+                self.take_turn(resident, joining)?;
+            }
+            for _ in 0..waiting {
+                let Some(resident) = self.resident.pop_front() else { break };
+                self.take_turn(resident, None)?;
+            }
+        }
+    }
+
+    fn take_turn(&mut self, mut resident: Box<Resident>, begins_as: Option<u64>) -> Result<(), Failure> {
+        mem::swap(&mut self.machine.block, &mut resident.block);
+        if let Some(number) = begins_as {
+            self.machine.begin_block(number);
+            resident.fibers.resize_with(self.machine.block.threads.len(), || None);
+        }
+        let Block { ready, paused, .. } = &mut self.machine.block;
+        ready.extend(paused.drain(..));
+        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| self.run_threads(&mut resident.fibers))) {
+            // A line in the standard library would not tell the user where to look.
+            let at = self.machine.panicked_at.take().filter(|(file, ..)| !file.starts_with("/rustc/"));
+            self.fail_in_kernel(at, panics::message(&*payload));
+        }
+        let block = &self.machine.block;
+        let stuck = block.threads.iter().enumerate().find_map(|(number, thread)| Some((number, thread.wait?.at)));
+        if let Some((thread, at)) = stuck.filter(|_| block.paused.is_empty()) {
+            self.machine.fail(thread, at, divergence::report(block));
+        }
+        mem::swap(&mut self.machine.block, &mut resident.block);
+        if resident.block.live == 0 {
+            self.spare.push(resident)
+        } else {
+            self.resident.push_back(resident)
+        }
+        self.machine.failure.take().map_or(Ok(()), Err)
+    }
+
+    fn run_threads(&mut self, fibers: &mut [Option<Fiber>]) {
+        while self.machine.failure.is_none() {
+            let fiber = if self.machine.start_thread() {
+                self.new_fiber()
+            } else {
+                let Some(thread) = self.machine.block.ready.pop_front() else { return };
+                self.machine.thread = thread;
+                fibers[thread].take()
+            };
+            let Some(mut fiber) = fiber else { return };
+            match self.machine.lend(|| fiber.resume(())) {
+                CoroutineResult::Yield(()) => fibers[self.machine.thread] = Some(fiber),
+                CoroutineResult::Return(()) => self.stacks.give_back(fiber.into_stack()),
+            }
+        }
+    }
+
+    fn new_fiber(&mut self) -> Option<Fiber> {
+        let no_stack = |error| format!("the host has no memory for the stack of another simulated thread: {error}");
+        let stack = self.stacks.take().map_err(|error| self.fail_in_kernel(None, no_stack(error))).ok()?;
+        let (body, frame) = (self.job.body, self.frame.clone());
+        Some(Fiber::with_stack(stack, move |yielder, ()| {
+            machine::with(|machine| machine.yielder = yielder);
+            let next = |machine: &mut Machine| {
+                machine.end_thread();
+                machine.start_thread()
+            };
+            body(&frame);
+            while machine::with(next) == Some(true) {
+                body(&frame);
+            }
+        }))
+    }
+
+    fn fail_in_kernel(&mut self, at: Option<(String, u32, u32)>, message: String) {
+        let kernel = self.job.kernel.at;
+        let at = at.unwrap_or_else(|| (kernel.file.into(), kernel.line, kernel.column));
+        self.machine.fail_at(self.machine.thread, at, message);
+    }
+}
+
+impl Drop for Worker<'_> {
+    /// Ends the threads that a failure left waiting.
+    fn drop(&mut self) {
+        for mut fiber in self.resident.iter_mut().flat_map(|resident| resident.fibers.drain(..)).flatten() {
+            if cfg!(panic = "unwind") {
+                fiber.force_unwind();
+            } else {
+                // SAFETY: device code holds nothing that must be dropped; its local arrays just leak.
+                unsafe { fiber.force_reset() };
+            }
+            self.stacks.give_back(fiber.into_stack());
+        }
+    }
+}
