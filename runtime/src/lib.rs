@@ -6,9 +6,11 @@ compile_error!("warpsmith needs a 64-bit, little-endian host, so that the host a
 extern crate self as warpsmith;
 
 mod analysis;
+mod emit;
 mod ir;
 mod lang;
 mod lower;
+mod numbers;
 mod sim;
 mod tree;
 
@@ -16,18 +18,21 @@ pub use cudarc;
 pub use half::{bf16, f16};
 pub use lang::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Dim3, Mem, Shape};
 pub use lang::{block, grid, local, shared, thread};
+pub use numbers::{Float, Int, Scalar};
 pub use tree::{DeviceCopy, DeviceOnly};
 
 /// Everything that a kernel and its launch need, but for [`Result`] and [`Error`].
 pub mod prelude {
     pub use crate::{Array1, Array2, Array3, Dim3, block, grid, local, shared, thread};
     pub use crate::{DeviceCopy, bf16, f16};
+    pub use crate::{Float, Int, Scalar};
 }
 
 /// What the macros expand to. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::lang::{Mem, Part, read, update, write};
+    pub use crate::numbers::is_method;
     pub use crate::sim::{CallGuard, Frame, Site, enter_call};
     pub use crate::tree::*;
 }

@@ -1,0 +1,58 @@
+//! `f16` and `bf16` as C structs, since NVRTC comes without `cuda_fp16.h`.
+
+use super::text::{indented, tokens};
+use half::f16;
+
+const F16_FROM_FLOAT: &str = r#"asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));"#;
+const F16_TO_FLOAT: &str = r#"float value;
+asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+return value;"#;
+
+const BF16_FROM_FLOAT: &str = r#"#if __CUDA_ARCH__ >= 800
+asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+#else
+unsigned word = __float_as_uint(value);
+bits = (value != value ? word | 0x400000 : word + 0x7fff + ((word >> 16) & 1)) >> 16;
+#endif"#;
+const BF16_TO_FLOAT: &str = "return __uint_as_float((unsigned)bits << 16);";
+
+/// The `half` crate's portable conversion ignores the low half of a double.
+const FROM_HIGH_HALF: &str = "round_to_odd(value, 0xffffffff00000000)";
+
+/// The definitions of the types that `source` mentions. Natives may mention them too, so the text is searched.
+pub fn definitions_for(source: &str) -> String {
+    let mut text = String::new();
+    if tokens(source).any(|token| token == "f16") {
+        text += &definition("f16", F16_FROM_FLOAT, f16_from_double(), F16_TO_FLOAT);
+    }
+    if tokens(source).any(|token| token == "bf16") {
+        text += &definition("bf16", BF16_FROM_FLOAT, FROM_HIGH_HALF, BF16_TO_FLOAT);
+    }
+    if text.contains("round_to_odd") { format!("{}\n{text}", include_str!("support/round_to_odd.cuh")) } else { text }
+}
+
+/// `f16::from_f64` rounds in one of three ways, depending on the host's CPU. The GPU follows the host.
+fn f16_from_double() -> &'static str {
+    let rounds_up = |above_tie: i32| f16::from_f64(1.0 + 0.5f64.powi(11) + 0.5f64.powi(above_tie)) > f16::ONE;
+    match (rounds_up(22), rounds_up(40)) {
+        (_, true) => "round_to_odd(value, ~0ull)",
+        (true, false) => "(float)value",
+        (false, false) => FROM_HIGH_HALF,
+    }
+}
+
+fn definition(name: &str, from_float: &str, from_double: &str, to_float: &str) -> String {
+    let operator = |result: &str, symbol: &str, value: String| {
+        format!("__device__ {result} operator{symbol}(HALF other) const {{ return {value}; }}\n")
+    };
+    let in_float = |symbol: &str| format!("(float)*this {symbol} (float)other");
+    let arithmetic = ["+", "-", "*", "/"].map(|symbol| operator("HALF", symbol, format!("HALF({})", in_float(symbol))));
+    let comparisons = ["==", "!=", "<", "<=", ">", ">="].map(|symbol| operator("bool", symbol, in_float(symbol)));
+    let body = |text: &str| indented(&indented(text));
+    let text = include_str!("support/half.cuh")
+        .replace("FROM_FLOAT\n", &body(from_float))
+        .replace("FROM_DOUBLE", from_double)
+        .replace("TO_FLOAT\n", &body(to_float))
+        .replace("OPERATORS\n", &indented(&(arithmetic.concat() + &comparisons.concat())));
+    text.replace("HALF", name) + "\n"
+}

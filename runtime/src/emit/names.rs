@@ -1,0 +1,107 @@
+//! The one place that turns Rust names into C names that are valid and clash with nothing.
+
+use super::reserved;
+use std::collections::HashSet;
+
+#[derive(Default)]
+pub struct Namer {
+    globals: HashSet<String>,
+    /// The locals in scope, in order of declaration and as a set. No local hides another.
+    scope: Vec<String>,
+    visible: HashSet<String>,
+    /// Every local of the function so far, in scope or not.
+    locals: HashSet<String>,
+    /// The locals of the functions whose printing waits for this one's.
+    callers: Vec<Locals>,
+}
+
+struct Locals {
+    scope: Vec<String>,
+    all: HashSet<String>,
+}
+
+impl Namer {
+    /// Keeps `name` for something that must have exactly that name.
+    pub fn reserve(&mut self, name: &str) {
+        self.globals.insert(name.into());
+    }
+
+    /// Names a function, a struct or a constant.
+    pub fn global(&mut self, wanted: &str) -> String {
+        let name = first_free(wanted, reserved::at_file_scope, |name| {
+            self.globals.contains(name)
+                || self.locals.contains(name)
+                || self.callers.iter().any(|caller| caller.all.contains(name))
+        });
+        self.reserve(&name);
+        name
+    }
+
+    /// Names a variable until its scope is left.
+    pub fn local(&mut self, wanted: &str) -> String {
+        let name =
+            first_free(wanted, reserved::everywhere, |name| self.globals.contains(name) || self.visible.contains(name));
+        self.scope.push(name.clone());
+        self.visible.insert(name.clone());
+        self.locals.insert(name.clone());
+        name
+    }
+
+    /// Names a field or a label, which clashes only with its `siblings` and with types.
+    pub fn member(&self, wanted: &str, siblings: &[String]) -> String {
+        first_free(wanted, reserved::everywhere, |name| {
+            self.globals.contains(name) || siblings.iter().any(|sibling| sibling == name)
+        })
+    }
+
+    pub fn scope(&self) -> usize {
+        self.scope.len()
+    }
+
+    /// Frees the names that were given since `scope` was taken.
+    pub fn leave(&mut self, scope: usize) {
+        for name in self.scope.drain(scope..) {
+            self.visible.remove(&name);
+        }
+    }
+
+    pub fn enter_function(&mut self) {
+        self.visible.clear();
+        self.callers.push(Locals { scope: std::mem::take(&mut self.scope), all: std::mem::take(&mut self.locals) });
+    }
+
+    /// Returns to the caller's names, and gives those that the function used.
+    pub fn leave_function(&mut self) -> HashSet<String> {
+        let Locals { scope, all } = self.callers.pop().expect("a function was entered");
+        self.visible = scope.iter().cloned().collect();
+        self.scope = scope;
+        std::mem::replace(&mut self.locals, all)
+    }
+}
+
+fn first_free(wanted: &str, is_reserved: fn(&str) -> bool, is_taken: impl Fn(&str) -> bool) -> String {
+    let stem = spelling(wanted);
+    let plain = if is_reserved(&stem) { format!("{stem}_") } else { stem.clone() };
+    let numbered = (2..).map(|number| format!("{}_{number}", stem.trim_end_matches('_')));
+    std::iter::once(plain).chain(numbered).find(|name| !is_taken(name)).expect("numbers never run out")
+}
+
+/// `name` in ASCII, and outside the families of names that C++ and CUDA keep for themselves.
+fn spelling(name: &str) -> String {
+    let mut spelt = String::new();
+    for character in name.strip_prefix("r#").unwrap_or(name).chars() {
+        match character {
+            _ if character.is_ascii_alphanumeric() => spelt.push(character),
+            _ if !character.is_ascii() => spelt += &format!("u{:04x}", u32::from(character)),
+            _ if !spelt.ends_with('_') => spelt.push('_'),
+            _ => {}
+        }
+    }
+    match spelt.as_bytes() {
+        [] | [b'_'] => "value".into(),
+        [b'0'..=b'9', ..] => format!("_{spelt}"),
+        [b'_', b'A'..=b'Z', ..] => format!("my{spelt}"),
+        _ if reserved::is_cuda_family(&spelt) => format!("my_{spelt}"),
+        _ => spelt,
+    }
+}

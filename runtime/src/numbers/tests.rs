@@ -1,0 +1,48 @@
+//! What end-to-end tests cannot see. `tests/numbers` checks the value of every row.
+
+use super::*;
+use ir::Scalar::{F32, U8, U32, U64};
+
+fn folded(name: &str, arguments: &[Expr]) -> Expr {
+    match apply(name, arguments[0].scalar(), arguments) {
+        Some(Applied { requires, result: Outcome::One(value) }) if requires.is_empty() => value,
+        other => panic!("{name} gave {other:?}"),
+    }
+}
+
+#[test]
+fn names_are_known_at_compile_time() {
+    const KNOWN: [bool; 5] =
+        [is_method("sqrt"), is_method("checked_add"), is_method("then_some"), is_method("len"), is_method("")];
+    assert_eq!(KNOWN, [true, true, true, false, false]);
+}
+
+#[test]
+fn sizes_fold() {
+    let (n, three) = (Expr::usize(10), Expr::usize(3));
+    assert_eq!(folded("min", &[n.clone(), three.clone()]), three);
+    assert_eq!(folded("max", &[n.clone(), three.clone()]), n);
+    assert_eq!(folded("div_ceil", &[n.clone(), three]), Expr::usize(4));
+    assert_eq!(folded("pow", &[n.clone(), Expr::int(U32, 7)]), Expr::usize(10_000_000));
+    assert_eq!(folded("next_power_of_two", &[n]), Expr::usize(16));
+    assert_eq!(folded("max", &[Expr::float(F32, f64::NAN), Expr::float(F32, 2.0)]), Expr::float(F32, 2.0));
+}
+
+#[test]
+fn an_overflow_is_remembered_unless_it_was_asked_for() {
+    let large = Expr::int(U8, 200);
+    assert!(folded("next_power_of_two", std::slice::from_ref(&large)).is_wrapped());
+    assert!(folded("pow", &[large.clone(), Expr::int(U32, 2)]).is_wrapped());
+    let past_i128 = folded("pow", &[Expr::int(U64, 2), Expr::int(U32, 200)]);
+    assert_eq!((past_i128.as_int(), past_i128.is_wrapped()), (Some(0), true));
+    assert!(folded("min", &[past_i128, Expr::usize(1)]).is_wrapped());
+    assert_eq!(folded("wrapping_add", &[large.clone(), large]), Expr::int(U8, 144));
+}
+
+#[test]
+fn other_methods_are_not_applied() {
+    let one = [Expr::int(U32, 1)];
+    assert!(apply("sqrt", U32, &one).is_none());
+    assert!(apply("min", U32, &one).is_none());
+    assert!(apply("from_le_bytes", U32, &one).is_none());
+}
