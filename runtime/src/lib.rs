@@ -17,13 +17,14 @@ mod tree;
 pub use cudarc;
 pub use half::{bf16, f16};
 pub use lang::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Dim3, Mem, Shape};
-pub use lang::{block, grid, local, shared, thread};
+pub use lang::{block, fence, grid, local, shared, thread, warp};
 pub use numbers::{Float, Int, Scalar};
+pub use sim::{Profile, ProfileLine};
 pub use tree::{DeviceCopy, DeviceOnly};
 
 /// Everything that a kernel and its launch need, but for [`Result`] and [`Error`].
 pub mod prelude {
-    pub use crate::{Array1, Array2, Array3, Dim3, block, grid, local, shared, thread};
+    pub use crate::{Array1, Array2, Array3, Dim3, block, fence, grid, local, shared, thread, warp};
     pub use crate::{DeviceCopy, bf16, f16};
     pub use crate::{Float, Int, Scalar};
 }

@@ -5,8 +5,12 @@
 
 use super::builtin::builtin;
 use super::dim3::{block_dim, dim3_builtin, special};
+use super::reduction::Reduction;
+use super::word::scalar;
+use crate::Scalar;
+use crate::ir::Scalar::{Bool, U64};
 use crate::ir::Special::BlockIdx;
-use crate::ir::{Code, Effect, Native};
+use crate::ir::{self, Code, Effect, Native};
 use crate::sim::{self, Group, Outcome};
 use crate::tree::Builtin;
 
@@ -30,4 +34,50 @@ builtin! {
         simulator: _ = sim::meet("sync", Group::Block, Outcome::Order, 0),
         gpu: Builtin::Native(|_| Native::new("__syncthreads", &[], None, Effect::Collective, Code::Provided)),
     }
+
+    /// A barrier that counts the threads whose `predicate` is true.
+    fn sync_count(predicate: bool) -> usize as Count {
+        simulator: vote("sync_count", |a, b| a + b, predicate) as usize,
+        gpu: Builtin::Native(|_| vote_in_c("count", U64)),
+    }
+
+    /// A barrier that tells whether `predicate` is true in all threads.
+    fn sync_all(predicate: bool) -> bool as All {
+        simulator: vote("sync_all", |a, b| a & b, predicate) != 0,
+        gpu: Builtin::Native(|_| vote_in_c("and", Bool)),
+    }
+
+    /// A barrier that tells whether `predicate` is true in any thread.
+    fn sync_any(predicate: bool) -> bool as Any {
+        simulator: vote("sync_any", |a, b| a | b, predicate) != 0,
+        gpu: Builtin::Native(|_| vote_in_c("or", Bool)),
+    }
+
+    /// The sum of `value` over the block, for every thread. Integers wrap, and half floats add up as `f32`.
+    fn sum<T: Scalar>(value: T) -> T as Sum {
+        simulator: Reduction::Sum.simulate(Group::Block, value),
+        gpu: Builtin::Native(|block| Reduction::Sum.over_block(scalar::<T>(), block)),
+    }
+
+    /// The least `value` in the block, for every thread. It is NaN only if all are.
+    fn min<T: Scalar>(value: T) -> T as Min {
+        simulator: Reduction::Min.simulate(Group::Block, value),
+        gpu: Builtin::Native(|block| Reduction::Min.over_block(scalar::<T>(), block)),
+    }
+
+    /// The greatest `value` in the block, for every thread. It is NaN only if all are.
+    fn max<T: Scalar>(value: T) -> T as Max {
+        simulator: Reduction::Max.simulate(Group::Block, value),
+        gpu: Builtin::Native(|block| Reduction::Max.over_block(scalar::<T>(), block)),
+    }
+}
+
+#[track_caller]
+fn vote(name: &'static str, combine: fn(u64, u64) -> u64, predicate: bool) -> u64 {
+    sim::meet(name, Group::Block, Outcome::Fold(combine), predicate.into())
+}
+
+fn vote_in_c(kind: &str, result: ir::Scalar) -> Native {
+    let name = format!("__syncthreads_{kind}");
+    Native::new(&name, &[("predicate", Bool.into())], Some(result), Effect::Collective, Code::Provided)
 }

@@ -1,7 +1,6 @@
 //! Positions and sizes along three axes.
 
-use crate::ir::{Expr, Scalar, Special, StructKind, Type};
-use crate::tree::{Described, DeviceCopy, Ty, Words};
+use crate::ir::{Expr, Scalar, Special};
 
 /// A position or a size along three axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -60,31 +59,40 @@ pub(super) fn block_dim(block: [u32; 3], axis: usize) -> Expr {
     Expr::usize(block[axis] as usize)
 }
 
-impl Described for Dim3 {
-    type Erased = Self;
-    type Shown = Self;
+/// What `#[derive(DeviceCopy)]` does, for a `#[repr(C)]` struct of integers. Its fields must be listed in order.
+macro_rules! plain_struct {
+    ($name:ident { $($field:ident: $ty:ty),* }) => {
+        impl $crate::tree::Described for $name {
+            type Erased = Self;
+            type Shown = Self;
 
-    fn ty() -> Ty {
-        Ty::Data(Self::layout())
-    }
+            fn ty() -> $crate::tree::Ty {
+                $crate::tree::Ty::Data(<Self as $crate::DeviceCopy>::layout())
+            }
 
-    fn write(&self, words: &mut Vec<u64>) {
-        [self.x, self.y, self.z].write(words);
-    }
+            fn write(&self, words: &mut Vec<u64>) {
+                $(self.$field.write(words);)*
+            }
 
-    fn read(words: &mut Words) -> Self {
-        let [x, y, z] = <[usize; 3]>::read(words);
-        Self { x, y, z }
-    }
+            fn read(words: &mut $crate::tree::Words) -> Self {
+                Self { $($field: <$ty>::read(words)),* }
+            }
 
-    fn blank() -> Self {
-        Self::default()
-    }
+            fn blank() -> Self {
+                Self { $($field: 0),* }
+            }
+        }
+
+        // SAFETY: zero is a value of each field, and the layout is C's.
+        unsafe impl $crate::DeviceCopy for $name {
+            fn layout() -> $crate::ir::Type {
+                let fields = vec![$((stringify!($field).into(), <$ty>::layout())),*];
+                $crate::ir::Type::structure(stringify!($name), $crate::ir::StructKind::Named, fields, 1)
+            }
+        }
+    };
 }
 
-// SAFETY: it is three `usize`s in C's layout.
-unsafe impl DeviceCopy for Dim3 {
-    fn layout() -> Type {
-        Type::structure("Dim3", StructKind::Named, ["x", "y", "z"].map(|axis| (axis.into(), usize::layout())).into(), 1)
-    }
-}
+pub(super) use plain_struct;
+
+plain_struct!(Dim3 { x: usize, y: usize, z: usize });

@@ -14,6 +14,8 @@ macro_rules! mutating_methods {
     };
 }
 
+pub(super) use mutating_methods;
+
 impl<T: Copy> Mem<T> {
     /// The element at `index`, if there is one.
     #[track_caller]

@@ -1,6 +1,10 @@
 //! The threads of one block: which may run, which wait, and what they get when they meet.
 
+use super::check::BlockOrder;
+use super::profile::Requests;
+use super::region::Region;
 use super::shared::SharedArray;
+use super::spin::History;
 use super::{Location, WARP_SIZE};
 use std::collections::VecDeque;
 use std::ptr;
@@ -39,6 +43,7 @@ pub(super) struct Thread {
     pub wait: Option<Wait>,
     /// What it brings to a meeting, and then what it takes away.
     pub word: u64,
+    pub atomics: History,
 }
 
 impl Thread {
@@ -80,8 +85,6 @@ pub(super) enum Met {
 
 #[derive(Default)]
 pub(super) struct Block {
-    /// Its place in the order of the launch.
-    pub number: u64,
     pub index: [u32; 3],
     pub threads: Vec<Thread>,
     warps: Vec<Warp>,
@@ -95,6 +98,10 @@ pub(super) struct Block {
     pub paused: Vec<usize>,
     /// The next block reuses these, with whatever they hold, as on a GPU.
     pub shared: Vec<SharedArray>,
+    /// One for each of `shared`.
+    pub regions: Vec<Region>,
+    pub order: BlockOrder,
+    pub requests: Requests,
     words: Vec<u64>,
 }
 
@@ -108,8 +115,8 @@ pub(super) fn lanes(mut mask: u32) -> impl Iterator<Item = usize> + Clone {
 }
 
 impl Block {
-    pub fn begin(&mut self, number: u64, index: [u32; 3], size: usize) {
-        (self.number, self.index, self.started, self.live) = (number, index, 0, size);
+    pub fn begin(&mut self, index: [u32; 3], size: usize) {
+        (self.index, self.started, self.live) = (index, 0, size);
         self.threads.resize_with(size, Thread::default);
         let warp = |first: usize| Warp { live: u32::MAX >> WARP_SIZE.saturating_sub(size - first), waiting: 0 };
         self.warps.clear();

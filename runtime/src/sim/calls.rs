@@ -2,25 +2,37 @@
 
 use super::block::Wait;
 use super::machine::{self, Position};
-use super::{Group, Location, Outcome, SharedRequest, Site};
+use super::{Access, Atomic, Group, Location, Outcome, Scope, SharedRequest, Site, WARP_SIZE};
 use crate::ir::StaticId;
 use std::fmt;
 
-/// What a thread does with memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Access {
-    /// Takes an element by reference. That is a read of all of it, unless a `Read` within it follows.
-    Element,
-    Read,
-    Write,
-    Update,
+pub(crate) fn access(address: usize, size: usize, access: Access, at: Location) {
+    let stops = machine::with(|machine| machine.watch.is_on() && machine.access(address, size, access, at));
+    if let Some(true) = stops {
+        suspend();
+    }
 }
 
-pub(crate) fn access(_address: usize, _size: usize, _access: Access, _at: Location) {}
+/// Notes an atomic that has just run.
+#[track_caller]
+pub(crate) fn atomic(atomic: Atomic, size: usize, access: Access) {
+    let at = std::panic::Location::caller();
+    if let Some(true) = machine::with(|machine| machine.atomic(atomic, size, access, at)) {
+        suspend();
+    }
+}
+
+pub(crate) fn fence(scope: Scope) {
+    machine::with(|machine| machine.fence(scope));
+}
 
 pub(crate) fn position() -> Position {
     let alone = Position { thread: [0; 3], block: [0; 3], block_dim: [1; 3], grid_dim: [1; 3] };
     machine::with(|machine| machine.position()).unwrap_or(alone)
+}
+
+pub(crate) fn lane() -> usize {
+    machine::with(|machine| machine.thread % WARP_SIZE).unwrap_or(0)
 }
 
 /// Hands control to the worker, until it is this thread's turn again.

@@ -1,8 +1,10 @@
 //! A launch as the host hands it over, and what comes back.
 
 use super::worker::Worker;
+use super::{Profile, parallel};
 use crate::ir::{self, StaticId};
 use crate::lang::Mem;
+use std::num::NonZeroUsize;
 
 /// How a simulator runs kernels.
 #[derive(Clone, Debug)]
@@ -11,11 +13,13 @@ pub struct Options {
     pub(crate) checkers: bool,
     /// How many steps threads may spin while none of them ends.
     pub(crate) spin_limit: u64,
+    /// How many host threads run blocks while the checkers are off, if not one for each core.
+    pub(crate) cores: Option<NonZeroUsize>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { checkers: true, spin_limit: 10_000_000 }
+        Self { checkers: true, spin_limit: 10_000_000, cores: None }
     }
 }
 
@@ -98,5 +102,20 @@ impl Job<'_> {
 /// The arguments and statics must be valid for the types that the body expects, the slices aligned, and nothing else may
 /// use the writable ones or write the others meanwhile.
 pub(crate) unsafe fn run(job: &Job) -> Result<(), Failure> {
-    Worker::new(job).run(0..job.block_count())
+    match parallel::worker_count(job) {
+        1 => Worker::new(job, false).run(0..job.block_count()),
+        // SAFETY: passed on from the caller.
+        workers => unsafe { parallel::run(job, workers) },
+    }
+}
+
+/// Runs a launch and counts its accesses.
+///
+/// # Safety
+///
+/// As for [`run`].
+pub(crate) unsafe fn profile(job: &Job) -> Result<Profile, Failure> {
+    let mut worker = Worker::new(job, true);
+    worker.run(0..job.block_count())?;
+    Ok(worker.machine.watch.profile.take().unwrap_or_default())
 }

@@ -1,8 +1,11 @@
 //! The state of a launch on one host thread, as device code finds it.
 
 use super::block::{Block, Met, Wait};
+use super::region::{Kind, Region};
 use super::shared::{SharedArray, SharedRequest};
-use super::{Allocation, Failure, Job, Location, WARP_SIZE};
+use super::spin::SpinWatch;
+use super::watch::{FIRST_FUEL, LATER_FUEL, Watch};
+use super::{Allocation, Failure, Job, Location, WARP_SIZE, divergence};
 use crate::ir::StaticId;
 use corosensei::Yielder;
 use std::alloc::Layout;
@@ -56,12 +59,16 @@ pub(super) struct Machine {
     /// The thread that runs, and how it gets back to the worker.
     pub thread: usize,
     pub yielder: *const Yielder<(), ()>,
+    pub watch: Watch,
+    pub spins: SpinWatch,
+    /// How many blocks have not begun.
+    blocks_left: u64,
     pub panicked_at: Option<(String, u32, u32)>,
     pub failure: Option<Failure>,
 }
 
 impl Machine {
-    pub fn new(job: &Job) -> Self {
+    pub fn new(job: &Job, profiles: bool) -> Self {
         let block_dim = job.kernel.block;
         let aligned = |&(id, value): &(StaticId, *const u8)| {
             // No type is aligned to more than its size allows.
@@ -80,6 +87,9 @@ impl Machine {
             block: Block::default(),
             thread: 0,
             yielder: ptr::null(),
+            watch: Watch::new(job, profiles),
+            spins: SpinWatch::new(job.options.spin_limit),
+            blocks_left: job.block_count(),
             panicked_at: None,
             failure: None,
         }
@@ -104,7 +114,51 @@ impl Machine {
     }
 
     pub fn begin_block(&mut self, number: u64) {
-        self.block.begin(number, coordinates(number, self.grid_dim), self.thread_positions.len());
+        let size = self.thread_positions.len();
+        self.block.begin(coordinates(number, self.grid_dim), size);
+        self.blocks_left = self.grid_dim.map(u64::from).iter().product::<u64>() - number - 1;
+        self.spins.progress();
+        if let Some(checker) = &mut self.watch.checker {
+            self.block.order = checker.order.begin_block(number, size);
+        }
+    }
+
+    pub fn begin_turn(&mut self) {
+        self.watch.fuel = if self.block.started == 0 { FIRST_FUEL } else { LATER_FUEL };
+        self.block.ready.extend(self.block.paused.drain(..));
+        if let Some(checker) = &mut self.watch.checker {
+            checker.order.begin_turn(&mut self.block.order);
+        }
+    }
+
+    pub fn end_turn(&mut self) {
+        self.report_unwritten();
+        if self.block.live == 0 {
+            return self.end_phase();
+        }
+        let stuck = self.block.threads.iter().enumerate().find_map(|(number, thread)| Some((number, thread.wait?.at)));
+        if let Some((thread, at)) = stuck.filter(|_| self.block.paused.is_empty()) {
+            self.fail(thread, at, divergence::report(&self.block));
+        }
+    }
+
+    /// Puts the running thread off until the block's next turn. Returns `true`, since it must then stop.
+    pub fn pause(&mut self) -> bool {
+        self.settle();
+        self.block.paused.push(self.thread);
+        true
+    }
+
+    pub fn endless_spin(&self) -> String {
+        let mut message = format!(
+            "endless spin: threads have polled atomics for more than {} steps, and none got any further\n\
+             help: if the wait is only long, raise the simulator's `spin_limit`",
+            self.spins.limit
+        );
+        if self.blocks_left > 0 {
+            message += &format!("\nnote: {} blocks cannot start until others end", self.blocks_left);
+        }
+        message
     }
 
     /// Makes the next thread that has not run yet the running one.
@@ -120,6 +174,8 @@ impl Machine {
 
     #[inline]
     pub fn end_thread(&mut self) {
+        self.settle();
+        self.spins.progress();
         if self.block.retire(self.thread) {
             self.block.meet_without(self.thread).into_iter().for_each(|met| self.after(met));
         }
@@ -127,6 +183,7 @@ impl Machine {
 
     #[inline]
     pub fn arrive(&mut self, wait: Wait, word: u64) {
+        self.settle();
         let lane = self.thread % WARP_SIZE;
         if matches!(wait.group, super::Group::Lanes(mask) if mask & (1 << lane) == 0) {
             let message = format!("divergent warp call: lane {lane} calls {}, whose mask leaves it out", wait.call());
@@ -137,11 +194,21 @@ impl Machine {
     }
 
     fn after(&mut self, met: Met) {
-        if let Met::AbsentLane { thread, lane, returned } = met {
-            let Some(wait) = self.block.threads[thread].wait else { return };
-            let why = if returned { "it has returned" } else { "the mask leaves it out" };
-            let message = format!("divergent shuffle: {} reads lane {lane}, which takes no part: {why}", wait.call());
-            self.fail(thread, wait.at, message);
+        match (met, &mut self.watch.checker) {
+            (Met::Block, Some(checker)) => {
+                checker.order.barrier(&mut self.block.order);
+                self.end_phase();
+            }
+            (Met::Block, None) => self.end_phase(),
+            (Met::Lanes { warp, lanes }, Some(checker)) => checker.order.warp_sync(&mut self.block.order, warp, lanes),
+            (Met::Lanes { .. }, None) => {}
+            (Met::AbsentLane { thread, lane, returned }, _) => {
+                let Some(wait) = self.block.threads[thread].wait else { return };
+                let why = if returned { "it has returned" } else { "the mask leaves it out" };
+                let message =
+                    format!("divergent shuffle: {} reads lane {lane}, which takes no part: {why}", wait.call());
+                self.fail(thread, wait.at, message);
+            }
         }
     }
 
@@ -152,6 +219,7 @@ impl Machine {
         let array = SharedArray::new(request);
         let start = array.memory.start();
         self.block.shared.push(array);
+        self.block.regions.push(Region::new(start, Kind::Shared, request.site.name, request.shape, (request.layout)()));
         start
     }
 
@@ -159,8 +227,14 @@ impl Machine {
         self.fail_at(thread, (at.file().into(), at.line(), at.column()), message);
     }
 
-    /// Stops the launch, unless something else has.
+    /// Stops the launch. A bad read that is not reported yet may be the cause, so it goes first.
     pub fn fail_at(&mut self, thread: usize, at: (String, u32, u32), message: String) {
+        self.settle();
+        self.report_unwritten();
+        self.keep_first_failure(thread, at, message);
+    }
+
+    pub fn keep_first_failure(&mut self, thread: usize, at: (String, u32, u32), message: String) {
         let (block, thread) = (self.block.index, self.thread_positions[thread]);
         self.failure.get_or_insert(Failure { at, block, thread, message });
     }

@@ -3,25 +3,39 @@
 //! A `Worker` runs blocks on one host thread, with a coroutine for each simulated thread that has to wait. Device code
 //! reaches the worker's `Machine` through the functions in `calls`.
 
+mod access;
 mod allocation;
 mod block;
 mod calls;
+mod check;
 mod divergence;
 mod job;
 mod machine;
 mod panics;
+mod parallel;
+mod profile;
+mod region;
 mod shared;
+mod spin;
 mod stacks;
+mod uses;
+mod watch;
 mod worker;
 
+pub(crate) use access::{Access, Scope};
 pub(crate) use allocation::Allocation;
 pub(crate) use block::{Group, Outcome};
-pub(crate) use calls::{Access, access, changed_constant, dynamic_shape, fault, meet, position, shared_array};
 pub use calls::{CallGuard, enter_call};
-pub(crate) use job::{Failure, Input, Job, run};
+pub(crate) use calls::{
+    access, atomic, changed_constant, dynamic_shape, fault, fence, lane, meet, position, shared_array,
+};
+pub(crate) use job::{Failure, Input, Job, profile, run};
 pub use job::{Frame, Options};
+pub use profile::{Profile, ProfileLine};
 pub(crate) use shared::SharedRequest;
 pub use shared::Site;
+pub(crate) use spin::Atomic;
+pub(crate) use uses::{FENCE, WARP_SYNC};
 
 type Location = &'static std::panic::Location<'static>;
 

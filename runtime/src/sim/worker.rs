@@ -6,7 +6,7 @@
 use super::block::Block;
 use super::machine::{self, Machine};
 use super::stacks::Stacks;
-use super::{Failure, Frame, Job, divergence, panics};
+use super::{Failure, Frame, Job, panics};
 use corosensei::{Coroutine, CoroutineResult};
 use std::collections::VecDeque;
 use std::mem;
@@ -36,10 +36,10 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(job: &'a Job<'a>) -> Self {
+    pub fn new(job: &'a Job<'a>, profiles: bool) -> Self {
         panics::install_hook();
         let (frame, stacks) = (Rc::new(Frame(job.arguments.to_vec())), Stacks::for_kernel(job.kernel));
-        Self { job, frame, machine: Machine::new(job), stacks, resident: VecDeque::new(), spare: Vec::new() }
+        Self { job, frame, machine: Machine::new(job, profiles), stacks, resident: VecDeque::new(), spare: Vec::new() }
     }
 
     pub fn run(&mut self, mut blocks: impl Iterator<Item = u64>) -> Result<(), Failure> {
@@ -66,18 +66,13 @@ impl<'a> Worker<'a> {
             self.machine.begin_block(number);
             resident.fibers.resize_with(self.machine.block.threads.len(), || None);
         }
-        let Block { ready, paused, .. } = &mut self.machine.block;
-        ready.extend(paused.drain(..));
+        self.machine.begin_turn();
         if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| self.run_threads(&mut resident.fibers))) {
             // A line in the standard library would not tell the user where to look.
             let at = self.machine.panicked_at.take().filter(|(file, ..)| !file.starts_with("/rustc/"));
             self.fail_in_kernel(at, panics::message(&*payload));
         }
-        let block = &self.machine.block;
-        let stuck = block.threads.iter().enumerate().find_map(|(number, thread)| Some((number, thread.wait?.at)));
-        if let Some((thread, at)) = stuck.filter(|_| block.paused.is_empty()) {
-            self.machine.fail(thread, at, divergence::report(block));
-        }
+        self.machine.end_turn();
         mem::swap(&mut self.machine.block, &mut resident.block);
         if resident.block.live == 0 {
             self.spare.push(resident)

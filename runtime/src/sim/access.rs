@@ -1,0 +1,60 @@
+//! What a thread does with memory.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    /// Takes an element by reference. That is a read of all of it, unless a `Read` within it follows.
+    Element,
+    Read,
+    Write,
+    Update,
+    AtomicLoad,
+    AtomicStore,
+    AtomicUpdate,
+}
+
+/// Which threads a fence orders memory for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    Block,
+    Device,
+}
+
+impl Access {
+    #[inline(always)]
+    pub(super) const fn reads(self) -> bool {
+        !matches!(self, Self::Write | Self::AtomicStore)
+    }
+
+    #[inline(always)]
+    pub(super) const fn writes(self) -> bool {
+        !matches!(self, Self::Element | Self::Read | Self::AtomicLoad)
+    }
+
+    #[inline(always)]
+    pub(super) const fn is_atomic(self) -> bool {
+        matches!(self, Self::AtomicLoad | Self::AtomicStore | Self::AtomicUpdate)
+    }
+
+    /// Whether the two are a race unless something orders them.
+    #[inline(always)]
+    pub(super) const fn conflicts_with(self, other: Self) -> bool {
+        (self.writes() || other.writes()) && !(self.is_atomic() && other.is_atomic())
+    }
+
+    /// Whether this conflicts with everything that `other` does.
+    #[inline(always)]
+    pub(super) const fn covers(self, other: Self) -> bool {
+        (self.writes() || !other.writes()) && (!self.is_atomic() || other.is_atomic())
+    }
+
+    pub(super) fn verb(self) -> &'static str {
+        match self {
+            Self::Element | Self::Read => "reads",
+            Self::Write => "writes",
+            Self::Update => "updates",
+            Self::AtomicLoad => "atomically loads",
+            Self::AtomicStore => "atomically stores",
+            Self::AtomicUpdate => "atomically updates",
+        }
+    }
+}

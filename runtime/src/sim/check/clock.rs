@@ -1,0 +1,112 @@
+//! A vector clock as a persistent radix tree. Clocks that grew from each other share most nodes, and joining them skips
+//! those, so a lock that passes through a million threads costs each of them a few nodes.
+
+use std::rc::Rc;
+
+/// For each key, the time before which its accesses are known to have happened.
+#[derive(Clone, Default)]
+pub(super) struct Clock(Option<Rc<Node>>);
+
+struct Node {
+    /// The bits that all keys below share; those under `split` mean nothing.
+    key: u64,
+    /// The highest bit in which the keys below differ, or 0 in a leaf.
+    split: u64,
+    below: Below,
+}
+
+enum Below {
+    Time(u64),
+    Halves([Rc<Node>; 2]),
+}
+
+impl Clock {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn time(&self, key: u64) -> u64 {
+        let Some(mut node) = self.0.as_deref() else { return 0 };
+        loop {
+            match &node.below {
+                Below::Time(time) => return if node.key == key { *time } else { 0 },
+                Below::Halves(halves) => node = &halves[node.half_of(key)],
+            }
+        }
+    }
+
+    pub fn advance(&mut self, key: u64, time: u64) {
+        self.join(&Self(Some(Rc::new(Node { key, split: 0, below: Below::Time(time) }))));
+    }
+
+    pub fn join(&mut self, other: &Self) {
+        if let Some(theirs) = &other.0 {
+            self.0 = Some(self.0.as_ref().map_or_else(|| theirs.clone(), |mine| join(mine, theirs)));
+        }
+    }
+}
+
+impl Node {
+    fn half_of(&self, key: u64) -> usize {
+        usize::from(key & self.split != 0)
+    }
+}
+
+fn join(a: &Rc<Node>, b: &Rc<Node>) -> Rc<Node> {
+    if Rc::ptr_eq(a, b) {
+        return a.clone();
+    }
+    let (wide, narrow) = if a.split >= b.split { (a, b) } else { (b, a) };
+    let differing = (a.key ^ b.key).checked_ilog2().map_or(0, |bit| 1 << bit);
+    if differing > wide.split {
+        let halves = if a.key & differing == 0 { [a, b] } else { [b, a] };
+        return Rc::new(Node { key: a.key, split: differing, below: Below::Halves(halves.map(Rc::clone)) });
+    }
+    let halves = match (&wide.below, &narrow.below) {
+        (Below::Time(mine), Below::Time(theirs)) => return if mine >= theirs { wide } else { narrow }.clone(),
+        (Below::Halves(mine), Below::Halves(theirs)) if a.split == b.split => {
+            [0, 1].map(|half| join(&mine[half], &theirs[half]))
+        }
+        (Below::Halves(mine), _) => {
+            let (mut halves, half) = (mine.clone(), wide.half_of(narrow.key));
+            halves[half] = join(&mine[half], narrow);
+            halves
+        }
+        (Below::Time(_), Below::Halves(_)) => unreachable!("no node is narrower than a leaf"),
+    };
+    let has_them = |node: &&Rc<Node>| match &node.below {
+        Below::Halves(own) => Rc::ptr_eq(&own[0], &halves[0]) && Rc::ptr_eq(&own[1], &halves[1]),
+        Below::Time(_) => false,
+    };
+    let same = [wide, narrow].into_iter().find(has_them).cloned();
+    same.unwrap_or_else(|| Rc::new(Node { key: wide.key, split: wide.split, below: Below::Halves(halves) }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn random_joins_agree_with_plain_vectors() {
+        let mut state = 1u64;
+        let mut random = |below: usize| {
+            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            (state >> 33) as usize % below
+        };
+        let key = |number: usize| (number as u64 % 8) << 40 | (number as u64 / 8 * 3);
+        let mut clocks = vec![(Clock::default(), [0u64; 64]); 6];
+        for round in 0..3000 {
+            let (other, plain_other) = clocks[random(6)].clone();
+            let (clock, plain) = &mut clocks[random(6)];
+            if random(3) == 0 {
+                clock.join(&other);
+                plain.iter_mut().zip(plain_other).for_each(|(mine, theirs)| *mine = theirs.max(*mine));
+            } else {
+                let (number, time) = (random(64), random(round + 1) as u64);
+                clock.advance(key(number), time);
+                plain[number] = plain[number].max(time);
+            }
+            assert_eq!(std::array::from_fn(|number| clock.time(key(number))), *plain);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! The words of the checker's findings.
+
+use super::record::Record;
+use super::{BlockOrder, Checker, Event, Finding};
+use crate::sim::machine::coordinates;
+use crate::sim::region::{Kind, Region};
+use crate::sim::{Access, Location, WARP_SIZE};
+
+fn address(region: &Region, cell: usize) -> usize {
+    region.start + region.bytes_of(cell).start
+}
+
+#[cold]
+pub(super) fn unwritten(region: &Region, cell: usize, event: &Event) -> (usize, Finding) {
+    let message = format!(
+        "uninitialized shared memory: this {} `{}`, which no thread of the block has written\n\
+         help: shared memory starts with whatever an earlier block left there; write it, then call `block::sync()`",
+        event.access.verb(),
+        region.place(cell),
+    );
+    (address(region, cell), Finding { thread: event.thread, at: event.at, message })
+}
+
+impl Checker {
+    #[cold]
+    pub(super) fn race(
+        &mut self,
+        region: &Region,
+        cell: usize,
+        running: &BlockOrder,
+        earlier: Record,
+        event: &Event,
+    ) -> Box<Finding> {
+        let other_block = self.order.block_of(earlier, running);
+        let side = |block: u64, thread: usize, access: Access, at: Location| {
+            let [x, y, z] = coordinates(thread as u64, self.block_dim);
+            let [i, j, k] = coordinates(block, self.grid_dim);
+            format!("thread ({x}, {y}, {z}) of block ({i}, {j}, {k}) {} it at {at}", access.verb())
+        };
+        let first = side(other_block, earlier.thread(), earlier.access(), self.sites.all[earlier.site()]);
+        let second = side(running.number, event.thread, event.access, event.at);
+        let space = if region.kind == Kind::Shared { "shared" } else { "global" };
+        let mut message = format!("data race on `{}` in {space} memory:\n  {first}\n  {second}", region.place(cell));
+        if self.unwritten.take().is_some_and(|(unwritten, _)| unwritten == address(region, cell)) {
+            message += "\nnote: it was still uninitialized when it was first read";
+        }
+        message += match (other_block == running.number, earlier.thread() / WARP_SIZE == event.thread / WARP_SIZE) {
+            (true, true) => "\nhelp: `block::sync()` or `warp::sync()` between the two would order them",
+            (true, false) => "\nhelp: `block::sync()` between the two would order them",
+            (false, _) => {
+                "\nhelp: no barrier orders different blocks. Use two launches; or, in one thread, access, \
+                 `fence::device()`, atomic, and in the other, atomic, `fence::device()`, access"
+            }
+        };
+        if event.access == Access::Update || earlier.access() == Access::Update {
+            message += "\nhelp: threads that update one element together need an atomic, such as `atomic_add`";
+        }
+        Box::new(Finding { thread: event.thread, at: event.at, message })
+    }
+}
