@@ -1,0 +1,109 @@
+//! From CUDA C to an image that the driver loads.
+
+use super::cache::{Cache, digest};
+use super::driver::Version;
+use super::locate::{Located, Target, locate};
+use super::nvrtc::{Compiled, Nvrtc};
+use super::usage::Usage;
+use crate::ir::Maths;
+use crate::settings::Settings;
+use crate::{Error, Result};
+use std::path::Path;
+use std::time::Instant;
+
+/// How the first line of a dumped file starts. The options follow.
+const OPTIONS_LINE: &str = "// NVRTC options: ";
+
+/// The CUDA C of one kernel.
+pub(crate) struct Source<'a> {
+    /// Holds only what a C name may.
+    pub name: &'a str,
+    pub text: &'a str,
+    pub maths: Maths,
+}
+
+impl<'a> Source<'a> {
+    fn options(&self) -> [&'static str; 3] {
+        let maths = match self.maths {
+            Maths::Exact => "--fmad=false",
+            Maths::Fused => "--fmad=true",
+            Maths::Fast => "--use_fast_math",
+        };
+        ["--std=c++17", "--generate-line-info", maths]
+    }
+
+    /// The text below a line with the options.
+    fn with_options(&self) -> String {
+        format!("{OPTIONS_LINE}{}\n{}", self.options().join(" "), self.text)
+    }
+
+    pub fn dump(&self, folder: &Path) -> Result<()> {
+        let text = self.with_options();
+        let file = folder.join(format!("{:.100}-{:016x}.cu", self.name, digest(text.as_bytes())));
+        let failed = |error| Error::Setup(format!("cannot write {} for WARPSMITH_DUMP: {error}", file.display()));
+        std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&file, text)).map_err(failed)
+    }
+
+    /// Reads what [`Self::dump`] wrote.
+    pub fn from_dump(name: &'a str, dumped: &'a str) -> Option<Self> {
+        let (_, text) = dumped.split_once('\n')?;
+        let candidates = [Maths::Exact, Maths::Fused, Maths::Fast].map(|maths| Self { name, text, maths });
+        candidates.into_iter().find(|source| source.with_options() == dumped)
+    }
+}
+
+pub(crate) struct Compiler {
+    nvrtc: Located,
+    cache: Option<Cache>,
+}
+
+impl Compiler {
+    /// A compiler whose images suit the driver and the compute capability in `gpu`.
+    pub fn new(settings: &Settings, gpu: Option<(Version, u32)>) -> Result<Self> {
+        let target = gpu.map(|(driver, architecture)| Target { driver, architecture });
+        Ok(Self {
+            nvrtc: locate(settings.nvrtc.as_deref(), target)?,
+            cache: settings.cache.clone().map(|folder| Cache::new(folder, settings.cache_bytes)),
+        })
+    }
+
+    /// The image for a GPU of this compute capability, from the cache if it is there.
+    pub fn image(&self, source: &Source, architecture: u32) -> Result<Vec<u8>> {
+        let key = format!("{}, sm_{architecture}\n{}", self.nvrtc.identity, source.with_options());
+        if let Some(image) = self.cache.as_ref().and_then(|cache| cache.get(&key)) {
+            log::debug!("cache hit: `{}` for sm_{architecture}", source.name);
+            return Ok(image);
+        }
+        // A driver refuses PTX that is newer than itself, so PTX is only for a GPU that is newer than NVRTC.
+        let known = &Nvrtc::load(&self.nvrtc.path)?.architectures;
+        let image = match known.iter().filter(|&&known| known <= architecture).max() {
+            Some(&older) if older < architecture => self.compile(source, &format!("compute_{older}"))?.ptx,
+            _ => self.compile(source, &format!("sm_{architecture}"))?.cubin,
+        };
+        if let Some(cache) = &self.cache {
+            cache.put(&key, &image);
+        }
+        Ok(image)
+    }
+
+    /// What the kernel uses on an architecture such as `sm_90`, and its PTX.
+    pub fn inspect(&self, source: &Source, architecture: &str) -> Result<(Usage, String)> {
+        let Compiled { log, ptx, .. } = self.compile(source, architecture)?;
+        let unread = || Error::Compile(format!("NVRTC's log does not say what `{}` uses:\n{log}", source.name));
+        Ok((Usage::parse(&log).ok_or_else(unread)?, String::from_utf8_lossy(&ptx).trim_end_matches('\0').into()))
+    }
+
+    fn compile(&self, source: &Source, architecture: &str) -> Result<Compiled> {
+        let nvrtc = Nvrtc::load(&self.nvrtc.path)?;
+        let (name, version, start) = (source.name, nvrtc.version, Instant::now());
+        let mut options = source.options().map(String::from).to_vec();
+        options.extend([format!("--gpu-architecture={architecture}"), "--ptxas-options=-v".into()]);
+        // A hit in NVRTC's own cache leaves the log empty.
+        options.extend((version >= Version(12, 9)).then(|| "--no-cache".into()));
+        let compiled = nvrtc.compile(&format!("{name}.cu"), source.text, &options).map_err(|log| {
+            Error::Compile(format!("NVRTC {version} cannot compile kernel `{name}` for {architecture}: {log}"))
+        })?;
+        log::info!("compiled `{name}` for {architecture} in {} ms", start.elapsed().as_millis());
+        Ok(compiled)
+    }
+}

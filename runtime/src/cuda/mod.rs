@@ -1,0 +1,20 @@
+//! The CUDA driver and NVRTC. This module moves bytes and compiles text; it knows nothing of a kernel's tree.
+
+mod cache;
+mod compiler;
+pub(crate) mod driver;
+mod locate;
+mod mailbox;
+mod memory;
+mod module;
+mod nvrtc;
+mod ordering;
+mod page_locked;
+mod usage;
+
+pub(crate) use compiler::{Compiler, Source};
+pub(crate) use mailbox::Mailbox;
+pub(crate) use memory::{Memory, copy_on_device, copy_to_device, copy_to_host};
+pub(crate) use module::{Geometry, Module};
+pub(crate) use ordering::{Readable, Writable, reading, writing};
+pub(crate) use page_locked::PageLocked;

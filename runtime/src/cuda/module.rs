@@ -1,0 +1,86 @@
+//! A compiled kernel in a context. cudarc's launch builder allocates, so this calls the driver itself.
+
+use crate::Result;
+use cudarc::driver::sys::{self, CUfunction_attribute as Attribute};
+use cudarc::driver::{CudaStream, DriverError, result};
+use std::ffi::{CString, c_void};
+use std::sync::Arc;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Geometry {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_shared_bytes: u32,
+}
+
+/// Belongs to one stream, so that no other stream's launch can see or change its constant memory.
+pub(crate) struct Module {
+    stream: Arc<CudaStream>,
+    module: sys::CUmodule,
+    function: sys::CUfunction,
+    dynamic_shared_allowed: u32,
+}
+
+// SAFETY: the driver's handles may be used from any thread that binds their context.
+unsafe impl Send for Module {}
+
+impl Module {
+    /// `image` is what [`Compiler::image`](super::Compiler::image) gave.
+    pub fn load(stream: &Arc<CudaStream>, image: &[u8], entry: &str) -> Result<Self> {
+        stream.context().bind_to_thread()?;
+        // SAFETY: the image is a whole CUBIN, or PTX that ends with a zero.
+        let module = unsafe { result::module::load_data(image.as_ptr().cast()) }?;
+        let mut this =
+            Self { stream: stream.clone(), module, function: std::ptr::null_mut(), dynamic_shared_allowed: 0 };
+        // SAFETY: the module is loaded.
+        this.function = unsafe { result::module::get_function(module, c_name(entry)) }?;
+        this.dynamic_shared_allowed = this.attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)?;
+        Ok(this)
+    }
+
+    /// The address of a `__constant__`.
+    pub fn constant(&self, symbol: &str) -> Result<sys::CUdeviceptr> {
+        // SAFETY: the module is loaded.
+        Ok(unsafe { result::module::get_global(self.module, c_name(symbol)) }?.0)
+    }
+
+    pub fn local_bytes(&self) -> Result<usize> {
+        Ok(self.attribute(Attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)? as usize)
+    }
+
+    fn attribute(&self, attribute: Attribute) -> Result<u32> {
+        // SAFETY: the module is loaded.
+        Ok(unsafe { result::function::get_function_attribute(self.function, attribute) }? as u32)
+    }
+
+    /// # Safety
+    ///
+    /// The context must be bound, and the kernel must be safe to run with this geometry and these parameters.
+    pub unsafe fn launch(&mut self, geometry: Geometry, parameters: &mut [*mut c_void]) -> Result<(), DriverError> {
+        let Geometry { grid, block, dynamic_shared_bytes: shared } = geometry;
+        if shared > self.dynamic_shared_allowed {
+            let opt_in = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            // SAFETY: the module is loaded.
+            unsafe { result::function::set_function_attribute(self.function, opt_in, shared as i32) }?;
+            self.dynamic_shared_allowed = shared;
+        }
+        let stream = self.stream.cu_stream();
+        // SAFETY: the caller's promise.
+        unsafe { result::launch_kernel(self.function, grid.into(), block.into(), shared, stream, parameters) }
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // If this fails, the context is gone and has taken the module with it.
+        if self.stream.synchronize().is_ok() {
+            // SAFETY: the only stream that launches from the module is idle.
+            let _ = unsafe { result::module::unload(self.module) };
+        }
+    }
+}
+
+/// A name with a zero in it becomes one that the driver does not find.
+fn c_name(name: &str) -> CString {
+    CString::new(name).unwrap_or_default()
+}

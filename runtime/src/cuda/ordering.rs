@@ -1,0 +1,78 @@
+//! Orders work on one stream with the work on the stream that a cudarc slice belongs to.
+//!
+//! The use counts as one on the slice's own stream, and the two streams wait for each other around it. That is right
+//! whether or not cudarc tracks events, also if two `CudaContext` values stand for one context.
+
+use crate::{Error, Result};
+use cudarc::driver::sys::CUdeviceptr;
+use cudarc::driver::{CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop};
+use std::sync::Arc;
+
+/// cudarc's `DevicePtr` without the element type.
+pub(crate) trait Readable: Sync + Send {
+    fn home(&self) -> &Arc<CudaStream>;
+    fn address<'a>(&'a self, stream: &'a CudaStream) -> (CUdeviceptr, SyncOnDrop<'a>);
+}
+
+/// cudarc's `DevicePtrMut` without the element type.
+pub(crate) trait Writable: Readable {
+    fn address_mut<'a>(&'a mut self, stream: &'a CudaStream) -> (CUdeviceptr, SyncOnDrop<'a>);
+}
+
+macro_rules! erase {
+    (Readable: $($slice:ty),*; Writable: $($mutable:ty),*) => {
+        $(impl<T: Send + Sync> Readable for $slice {
+            fn home(&self) -> &Arc<CudaStream> {
+                DeviceSlice::stream(self)
+            }
+
+            fn address<'a>(&'a self, stream: &'a CudaStream) -> (CUdeviceptr, SyncOnDrop<'a>) {
+                self.device_ptr(stream)
+            }
+        })*
+
+        $(impl<T: Send + Sync> Writable for $mutable {
+            fn address_mut<'a>(&'a mut self, stream: &'a CudaStream) -> (CUdeviceptr, SyncOnDrop<'a>) {
+                self.device_ptr_mut(stream)
+            }
+        })*
+    };
+}
+
+erase!(Readable: CudaSlice<T>, CudaView<'_, T>, CudaViewMut<'_, T>; Writable: CudaSlice<T>, CudaViewMut<'_, T>);
+
+/// Calls `enqueue` with the slice's address, for work on `stream` that reads it.
+pub(crate) fn reading(
+    slice: &(impl Readable + ?Sized),
+    stream: &Arc<CudaStream>,
+    enqueue: impl FnOnce(CUdeviceptr) -> Result<()>,
+) -> Result<()> {
+    let (address, _record) = slice.address(slice.home());
+    between_joins(slice.home(), stream, || enqueue(address))
+}
+
+/// Calls `enqueue` with the slice's address, for work on `stream` that writes it.
+pub(crate) fn writing(
+    slice: &mut (impl Writable + ?Sized),
+    stream: &Arc<CudaStream>,
+    enqueue: impl FnOnce(CUdeviceptr) -> Result<()>,
+) -> Result<()> {
+    let other = (!Arc::ptr_eq(slice.home(), stream)).then(|| slice.home().clone());
+    let home = other.as_ref().unwrap_or(stream);
+    let (address, _record) = slice.address_mut(home);
+    between_joins(home, stream, || enqueue(address))
+}
+
+fn between_joins(home: &CudaStream, stream: &CudaStream, enqueue: impl FnOnce() -> Result<()>) -> Result<()> {
+    if home == stream {
+        return enqueue();
+    }
+    if home.context() != stream.context() {
+        let (theirs, ours) = (home.context().ordinal(), stream.context().ordinal());
+        let place = format!("it lies in a context on GPU {theirs}, and the work is for another context, on GPU {ours}");
+        return Err(Error::Argument(format!("a cudarc slice is memory of another device: {place}")));
+    }
+    stream.join(home)?;
+    let enqueued = enqueue();
+    enqueued.and(home.join(stream).map_err(Error::from))
+}

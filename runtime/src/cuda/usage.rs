@@ -1,0 +1,38 @@
+//! Reads what a kernel uses from the log of `ptxas -v`.
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Usage {
+    pub registers: usize,
+    pub local_bytes: usize,
+    pub spill_store_bytes: usize,
+    pub spill_load_bytes: usize,
+    pub shared_bytes: usize,
+}
+
+impl Usage {
+    /// The log has figures for the kernel, and for each function that was not inlined.
+    pub(super) fn parse(log: &str) -> Option<Self> {
+        let numbers_before = |label: &'static str| {
+            log.match_indices(label).filter_map(|(at, _)| log[..at].split_whitespace().last()?.parse::<usize>().ok())
+        };
+        let frames = numbers_before(" bytes stack frame").sum();
+        Some(Self {
+            registers: numbers_before(" registers").max()?,
+            local_bytes: numbers_before(" bytes cumulative stack size").max().unwrap_or(frames),
+            spill_store_bytes: numbers_before(" bytes spill stores").sum(),
+            spill_load_bytes: numbers_before(" bytes spill loads").sum(),
+            shared_bytes: numbers_before(" bytes smem").sum(),
+        })
+    }
+}
+
+#[test]
+fn reads_each_figure() {
+    let log = "ptxas info    : Function properties for k\n\
+        ptxas         .     96 bytes stack frame, 88 bytes spill stores, 120 bytes spill loads\n\
+        ptxas info    : Used 64 registers, used 1 barriers, 96 bytes cumulative stack size, 4224 bytes smem";
+    let usage =
+        Usage { registers: 64, local_bytes: 96, spill_store_bytes: 88, spill_load_bytes: 120, shared_bytes: 4224 };
+    assert_eq!(Usage::parse(log), Some(usage));
+    assert_eq!(Usage::parse(""), None);
+}

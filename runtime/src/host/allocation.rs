@@ -1,0 +1,132 @@
+//! The memory behind a buffer, and the queues that it has to do with.
+
+use super::Device;
+use super::queue::Queue;
+use crate::{Error, Result, cuda};
+use std::alloc::{self, Layout};
+use std::sync::Arc;
+
+/// The alignment that the driver gives. The simulator's profile counts on the same.
+const ALIGNMENT: usize = 256;
+
+pub(super) struct Allocation {
+    storage: Storage,
+    pub home: Device,
+    /// The queue that wrote last, if that is not `home`'s. Reading the contents back waits for its faults too.
+    writer: Option<Arc<Queue>>,
+}
+
+enum Storage {
+    Host(HostMemory),
+    Gpu(cuda::Memory),
+}
+
+impl Allocation {
+    /// Unless `zeroed` is set, the caller must fill the memory.
+    pub fn new<T>(device: &Device, len: usize, zeroed: bool) -> Result<Self> {
+        let bytes = size_in_bytes::<T>(len)?;
+        let total = device.properties().memory_bytes;
+        let storage = match device.cudarc_stream() {
+            Some(stream) if zeroed => Storage::Gpu(cuda::Memory::zeroed(stream, bytes)?),
+            Some(stream) => Storage::Gpu(cuda::Memory::uninitialized(stream, bytes)?),
+            None if bytes <= total => Storage::Host(HostMemory::zeroed(bytes)?),
+            None => {
+                let message = format!("out of memory: cannot allocate {bytes} bytes on {device}, which has {total}");
+                return Err(Error::OutOfMemory(message));
+            }
+        };
+        Ok(Self { storage, home: device.clone(), writer: None })
+    }
+
+    /// Calls `enqueue` with the address, for work on `queue` that reads the memory.
+    pub fn read(&self, queue: &Queue, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
+        match (&self.storage, queue.stream()) {
+            (Storage::Host(memory), _) if self.is_on(queue) => enqueue(memory.address()),
+            (Storage::Gpu(memory), Some(stream)) if self.is_on(queue) => memory.read(stream, enqueue),
+            _ => Err(queue.foreign("a buffer", &self.home)),
+        }
+    }
+
+    /// Calls `enqueue` with the address, for work on `queue` that writes the memory.
+    pub fn write(&mut self, queue: &Arc<Queue>, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
+        let is_on = self.is_on(queue);
+        match (&mut self.storage, queue.stream()) {
+            (Storage::Host(memory), _) if is_on => enqueue(memory.address()),
+            (Storage::Gpu(memory), Some(stream)) if is_on => memory.write(stream, enqueue),
+            _ => Err(queue.foreign("a buffer", &self.home)),
+        }?;
+        self.writer = (!Arc::ptr_eq(queue, &self.home.queue)).then(|| queue.clone());
+        Ok(())
+    }
+
+    fn is_on(&self, queue: &Queue) -> bool {
+        self.home.queue.shares_memory_with(queue)
+    }
+
+    /// Waits for the queues whose faults may have left the contents wrong.
+    pub fn sync(&self) -> Result<()> {
+        self.writer.iter().chain([&self.home.queue]).try_for_each(|queue| queue.sync())
+    }
+
+    pub fn on_gpu(&self) -> Result<&cuda::Memory> {
+        if let Storage::Gpu(memory) = &self.storage { Ok(memory) } else { Err(not_on_gpu()) }
+    }
+
+    pub fn on_gpu_mut(&mut self) -> Result<&mut cuda::Memory> {
+        if let Storage::Gpu(memory) = &mut self.storage { Ok(memory) } else { Err(not_on_gpu()) }
+    }
+}
+
+fn not_on_gpu() -> Error {
+    Error::Argument("a buffer of the simulator cannot be handed to cudarc".into())
+}
+
+pub(super) fn size_in_bytes<T>(len: usize) -> Result<usize> {
+    if align_of::<T>() > ALIGNMENT {
+        let (name, wanted) = (std::any::type_name::<T>(), align_of::<T>());
+        return Err(Error::Limit(format!("`{name}` is aligned to {wanted} bytes, but the limit is {ALIGNMENT}")));
+    }
+    Layout::array::<T>(len).map(|layout| layout.size()).map_err(|_| {
+        Error::OutOfMemory(format!("out of memory: the size of {len} elements of {} bytes overflows", size_of::<T>()))
+    })
+}
+
+pub(super) fn out_of_host_memory(bytes: usize) -> Error {
+    Error::OutOfMemory(format!("out of memory: cannot allocate {bytes} bytes of host memory"))
+}
+
+/// What the simulator has for device memory and for pinned memory.
+pub(super) struct HostMemory {
+    block: *mut u8,
+    layout: Layout,
+}
+
+// SAFETY: it owns the allocation, and gives out only addresses.
+unsafe impl Send for HostMemory {}
+// SAFETY: as above.
+unsafe impl Sync for HostMemory {}
+
+impl HostMemory {
+    pub fn zeroed(bytes: usize) -> Result<Self> {
+        // The allocator touches every page of a zeroed block with a large alignment, so the aligning is done here.
+        let layout = Layout::array::<u8>(bytes.saturating_add(ALIGNMENT)).map_err(|_| out_of_host_memory(bytes))?;
+        // SAFETY: the size is not zero.
+        let block = unsafe { alloc::alloc_zeroed(layout) };
+        if block.is_null() { Err(out_of_host_memory(bytes)) } else { Ok(Self { block, layout }) }
+    }
+
+    pub fn data(&self) -> *mut u8 {
+        self.block.map_addr(|address| address.next_multiple_of(ALIGNMENT))
+    }
+
+    fn address(&self) -> u64 {
+        self.data().expose_provenance() as u64
+    }
+}
+
+impl Drop for HostMemory {
+    fn drop(&mut self) {
+        // SAFETY: the block was allocated with this layout.
+        unsafe { alloc::dealloc(self.block, self.layout) };
+    }
+}

@@ -1,0 +1,119 @@
+//! The arguments of a launch, without their types.
+
+use super::queue::Queue;
+use super::region::Region;
+use super::{HostSlice, Input, Output};
+use crate::lower::Binding;
+use crate::{DeviceCopy, Result, sim};
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ptr;
+use std::sync::Arc;
+
+/// One argument of a kernel.
+pub struct Argument<'a>(Kind<'a>);
+
+enum Kind<'a> {
+    Small(Inline),
+    Large(Box<dyn Send + Sync>),
+    /// The word of a scalar, whose low bytes are the value.
+    Specialized(u64),
+    Slice(Region<'a>),
+    Constant {
+        address: usize,
+        len: usize,
+        element_size: usize,
+        borrow: PhantomData<&'a [u8]>,
+    },
+}
+
+/// Room for a value, so that passing one takes no allocation.
+#[repr(align(16))]
+struct Inline(MaybeUninit<[u8; 128]>);
+
+impl<'a> Argument<'a> {
+    #[inline]
+    pub fn value<T: DeviceCopy>(value: T) -> Self {
+        if size_of::<T>() > size_of::<Inline>() {
+            return Self(Kind::Large(Box::new(value)));
+        }
+        let mut room = Inline(MaybeUninit::uninit());
+        // SAFETY: the value fits.
+        unsafe { room.0.as_mut_ptr().cast::<T>().write_unaligned(value) };
+        Self(Kind::Small(room))
+    }
+
+    #[inline]
+    pub fn specialized<T: DeviceCopy>(scalar: T) -> Self {
+        let mut word = 0u64;
+        // SAFETY: both have that many bytes, and a scalar has no padding.
+        unsafe {
+            ptr::copy_nonoverlapping((&raw const scalar).cast(), (&raw mut word).cast::<u8>(), size_of::<T>().min(8))
+        };
+        Self(Kind::Specialized(word))
+    }
+
+    #[inline]
+    pub fn input(slice: &'a (impl Input + ?Sized)) -> Self {
+        Self(Kind::Slice(slice.region()))
+    }
+
+    #[inline]
+    pub fn output(slice: &'a mut (impl Output + ?Sized)) -> Self {
+        Self(Kind::Slice(slice.region_mut()))
+    }
+
+    #[inline]
+    pub fn constant<S: HostSlice + ?Sized>(slice: &'a S) -> Self {
+        let (slice, element_size) = (slice.as_host_slice(), size_of::<S::Element>());
+        let address = slice.as_ptr().expose_provenance();
+        Self(Kind::Constant { address, len: slice.len(), element_size, borrow: PhantomData })
+    }
+
+    pub(super) fn binding(&self) -> Binding {
+        match self.0 {
+            Kind::Specialized(word) => Binding::Specialized(word),
+            Kind::Constant { len, .. } => Binding::ConstantLen(len),
+            _ => Binding::RunTime,
+        }
+    }
+
+    /// Where the argument lies. Device memory is given the null pointer.
+    pub(super) fn without_device(&self) -> Result<sim::Input> {
+        Ok(match self.0 {
+            Kind::Small(ref room) => sim::Input::Value(room.0.as_ptr().cast()),
+            Kind::Large(ref value) => sim::Input::Value(ptr::from_ref(&**value).cast()),
+            Kind::Specialized(ref word) => sim::Input::Value(ptr::from_ref(word).cast()),
+            Kind::Slice(ref region) => {
+                let (len, element_size) = (region.len()?, region.element_size);
+                sim::Input::Slice { data: ptr::null_mut(), len, element_size, writable: region.is_writable() }
+            }
+            Kind::Constant { address, len, element_size, .. } => sim::Input::Slice {
+                data: ptr::with_exposed_provenance_mut(address),
+                len,
+                element_size,
+                writable: false,
+            },
+        })
+    }
+}
+
+/// Appends where each argument lies to `inputs` and calls `enqueue`, whose work is ordered with the other uses of the
+/// slices. Each slice brackets the rest of the list, hence the recursion.
+pub(super) fn resolve(
+    arguments: &mut [Argument],
+    queue: &Arc<Queue>,
+    inputs: &mut Vec<sim::Input>,
+    enqueue: &mut dyn FnMut(&[sim::Input]) -> Result<()>,
+) -> Result<()> {
+    let Some((first, rest)) = arguments.split_first_mut() else { return enqueue(inputs) };
+    let Kind::Slice(region) = &mut first.0 else {
+        inputs.push(first.without_device()?);
+        return resolve(rest, queue, inputs, enqueue);
+    };
+    let (len, element_size, writable) = (region.len()?, region.element_size, region.is_writable());
+    region.access(queue, &mut |data| {
+        inputs.push(sim::Input::Slice { data, len, element_size, writable });
+        resolve(rest, queue, inputs, enqueue)
+    })
+}

@@ -1,0 +1,120 @@
+//! The handle to a GPU or a simulator.
+
+use super::gpu::Gpu;
+use super::queue::{Backend, Queue, Shared};
+use super::{Properties, Simulator};
+use crate::cuda::Compiler;
+use crate::cuda::driver::{self, Unavailable};
+use crate::settings::{DeviceChoice, Settings};
+use crate::{Error, Result};
+use cudarc::driver::CudaStream;
+use std::fmt;
+use std::sync::Arc;
+
+/// A GPU or a simulator, and one stream of work on it. Clones share both.
+///
+/// ```
+/// # fn main() -> warpsmith::Result<()> {
+/// let dev = warpsmith::Device::auto()?;
+/// println!("running on {dev}");
+/// assert_eq!(dev.upload(&[1, 2, 3])?.to_vec()?, [1, 2, 3]);
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+pub struct Device {
+    pub(super) queue: Arc<Queue>,
+    pub(super) all_checks: bool,
+}
+
+impl Device {
+    /// The first GPU, or the simulator where there is no GPU. A GPU that cannot be used is an error.
+    ///
+    /// `WARPSMITH_DEVICE=sim`, `cuda` or `cuda:N` overrides the choice.
+    pub fn auto() -> Result<Self> {
+        Settings::read()?;
+        match DeviceChoice::read()? {
+            Some(DeviceChoice::Simulator) => Ok(Self::simulator()),
+            Some(DeviceChoice::Cuda(ordinal)) => Self::cuda(ordinal),
+            None => match driver::get() {
+                Err(Unavailable::NoGpu(why)) => {
+                    log::info!("using the simulator, since there is no GPU: {why}");
+                    Ok(Self::simulator())
+                }
+                _ => Self::cuda(0),
+            },
+        }
+    }
+
+    /// A simulator with an H100's limits and every checker on. [`Simulator`] builds others.
+    pub fn simulator() -> Self {
+        Simulator::new().build_with(Properties::h100())
+    }
+
+    /// The GPU with this number, on the default stream of its primary context.
+    ///
+    /// Each call makes a device of its own, whose buffers and constants no other shares.
+    pub fn cuda(ordinal: usize) -> Result<Self> {
+        Self::from_cudarc(driver::get()?.open(ordinal)?.default_stream())
+    }
+
+    /// A device whose work goes to a cudarc stream, in order with cudarc's own.
+    pub fn from_cudarc(stream: Arc<CudaStream>) -> Result<Self> {
+        if stream == stream.context().per_thread_stream() {
+            let why = "a `Device` needs one stream for all host threads, and the per-thread stream differs for each";
+            return Err(Error::Argument(format!("{why}: use `default_stream()` or `new_stream()`")));
+        }
+        let (driver, settings) = (driver::get()?.version, Settings::read()?);
+        let properties = Properties::of_gpu(stream.context(), driver)?;
+        let compiler = Compiler::new(&settings, Some((driver, properties.architecture())))?;
+        let backend = Backend::Gpu(Gpu::new(stream, compiler.into())?);
+        Ok(Self::new(Queue { shared: Shared::new(properties, Ok(settings)), backend }))
+    }
+
+    pub(super) fn new(queue: Queue) -> Self {
+        Self { queue: Arc::new(queue), all_checks: false }
+    }
+
+    /// The same device with a new stream, whose work may overlap with that of the others.
+    ///
+    /// Streams share buffers and constants, and the uses of one buffer stay in order. Each has its own faults.
+    pub fn new_stream(&self) -> Result<Self> {
+        Ok(Self { queue: Arc::new(self.queue.new_stream()?), all_checks: self.all_checks })
+    }
+
+    /// A clone whose launches keep every run-time check, also those that are proved needless.
+    pub fn with_all_checks(&self) -> Self {
+        Self { queue: self.queue.clone(), all_checks: true }
+    }
+
+    /// Whether this is a simulator.
+    pub fn is_simulator(&self) -> bool {
+        self.cudarc_stream().is_none()
+    }
+
+    /// The stream that the work goes to, for cudarc's own calls. A simulator has none.
+    pub fn cudarc_stream(&self) -> Option<&Arc<CudaStream>> {
+        self.queue.stream()
+    }
+
+    /// The kind of card and its limits.
+    pub fn properties(&self) -> &Properties {
+        &self.queue.shared.properties
+    }
+
+    /// Waits for this stream's work, prints its output, and returns its first fault.
+    pub fn sync(&self) -> Result<()> {
+        self.queue.sync()
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.queue.fmt(f)
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({self})")
+    }
+}

@@ -1,0 +1,80 @@
+//! Lets a test run the CUDA C of a simulator's launches by its own means, with faults and prints as on a GPU.
+
+use super::Device;
+use super::channel::{self, PRINT_CAPACITY};
+use super::constants::Symbol;
+use super::plan::{Parameters, Plan};
+use super::queue::{Backend, Shared};
+use super::tables::lock;
+use super::variant::Variant;
+use crate::ir::{Channel, FAULT_WORDS, FaultRecord, Maths};
+use crate::{Error, Result, sim};
+use std::ffi::c_void;
+
+pub(super) type Executor = fn(&Execution) -> Result<(), String>;
+
+/// One launch, as the driver would be given it. Every address is one in host memory.
+#[non_exhaustive]
+pub struct Execution<'a> {
+    pub source: &'a str,
+    pub entry: &'a str,
+    pub maths: Maths,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_shared_bytes: usize,
+    /// As `cuLaunchKernel` takes them, with the channel and the tag.
+    pub parameters: &'a [*mut c_void],
+    /// What to copy to each `__constant__` before the launch.
+    pub constants: &'a [(String, Vec<u8>)],
+}
+
+/// Makes `executor` run the launches of a simulator, its clones and its later streams. A GPU is left as it is.
+pub fn set_executor(simulator: &Device, executor: fn(&Execution) -> Result<(), String>) {
+    if let Backend::Simulator(simulation) = &simulator.queue.backend {
+        *lock(&simulation.executor) = Some(executor);
+    }
+}
+
+/// # Safety
+///
+/// `inputs` and `parameters` must be the plan's, and `variant` must be one of its instance.
+pub(super) unsafe fn execute(
+    executor: Executor,
+    shared: &Shared,
+    plan: &Plan,
+    variant: &Variant,
+    inputs: &[sim::Input],
+    parameters: &mut Parameters,
+) -> Result<()> {
+    let statics = shared.statics.snapshot();
+    let contents = |symbol: Symbol| {
+        let mut bytes = Vec::new();
+        // SAFETY: the caller's promise.
+        unsafe { symbol.read(inputs, &statics, &mut bytes) };
+        (symbol.name, bytes)
+    };
+    let mut record = FaultRecord { site: 0, tag: 0, block: [0; 3], thread: [0; 3], words: [0; FAULT_WORDS] };
+    let mut prints = vec![0u64; PRINT_CAPACITY];
+    let mut channel = Channel {
+        claimed: 0,
+        print_used: 0,
+        print_capacity: PRINT_CAPACITY as u64,
+        prints: prints.as_mut_ptr() as u64,
+        record: &raw mut record as u64,
+    };
+    executor(&Execution {
+        source: &variant.module().source,
+        entry: &variant.module().entry,
+        maths: variant.kernel.maths,
+        grid: plan.geometry.grid,
+        block: plan.geometry.block,
+        dynamic_shared_bytes: plan.geometry.dynamic_shared_bytes as usize,
+        parameters: parameters.finish(&raw mut channel as u64, variant.tag),
+        constants: &Symbol::all_of(variant).into_iter().map(contents).collect::<Vec<_>>(),
+    })
+    .map_err(Error::Compile)?;
+
+    prints.truncate(channel.print_used as usize);
+    channel::print(&prints, channel.print_used, |tag| (tag == variant.tag).then_some(&*variant.kernel));
+    channel::fault(&record, &variant.kernel).map_or(Ok(()), |fault| Err(fault.into()))
+}

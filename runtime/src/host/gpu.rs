@@ -1,0 +1,172 @@
+//! A CUDA stream, with the variants that are loaded for it and the channel that they report through.
+
+use super::channel::{self, PRINT_CAPACITY};
+use super::constants::Symbol;
+use super::plan::{Parameters, Plan};
+use super::queue::Shared;
+use super::tables::{WordMap, lock};
+use super::variant::Variant;
+use crate::cuda::{self, Compiler, Mailbox, Module};
+use crate::ir::{self, Stmt};
+use crate::{Error, Fault, Result, sim};
+use cudarc::driver::sys::{CUdeviceptr, CUresult};
+use cudarc::driver::{CudaStream, DriverError};
+use std::sync::{Arc, Mutex, Weak};
+
+pub(super) struct Gpu {
+    pub stream: Arc<CudaStream>,
+    pub compiler: Arc<Compiler>,
+    /// Held from the copy of a launch's constants to the launch, and through a wait. So no thread's launch sees
+    /// another's constants, and the fault of a `run` comes out of that `run`.
+    state: Mutex<State>,
+}
+
+struct State {
+    /// By tag.
+    loaded: WordMap<u32, Loaded>,
+    mailbox: Mailbox,
+    /// Whether a launch since the last wait can have printed.
+    may_print: bool,
+    /// Taken from the mailbox, and not yet handed out.
+    fault: Option<Fault>,
+    scratch: Vec<u8>,
+}
+
+struct Loaded {
+    /// Dies when the instance or the variant makes room for others.
+    variant: Weak<Variant>,
+    kernel: Arc<ir::Kernel>,
+    module: Module,
+    /// With the address, and what was last copied there.
+    constants: Vec<(Symbol, CUdeviceptr, Vec<u8>)>,
+    prints: bool,
+}
+
+impl Gpu {
+    pub fn new(stream: Arc<CudaStream>, compiler: Arc<Compiler>) -> Result<Self> {
+        let mailbox = Mailbox::new(&stream, PRINT_CAPACITY)?;
+        let state = State { loaded: WordMap::default(), mailbox, may_print: false, fault: None, scratch: Vec::new() };
+        Ok(Self { stream, compiler, state: state.into() })
+    }
+
+    /// # Safety
+    ///
+    /// `variant` must be right for the launch, and `inputs` and `parameters` must be the plan's, on this stream.
+    pub unsafe fn launch(
+        &self,
+        shared: &Shared,
+        (plan, variant): (&Plan, &Arc<Variant>),
+        (inputs, parameters): (&[sim::Input], &mut Parameters),
+        wait: bool,
+    ) -> Result<()> {
+        let mut guard = lock(&self.state);
+        if !guard.loaded.contains_key(&variant.tag) {
+            drop(guard);
+            let loaded = self.load(variant, shared)?;
+            guard = lock(&self.state);
+            guard.unload_unused(&self.stream)?;
+            guard.loaded.entry(variant.tag).or_insert(loaded);
+        }
+        let State { loaded, mailbox, may_print, scratch, .. } = &mut *guard;
+        let loaded = loaded.get_mut(&variant.tag).expect("a variant stays loaded while it is alive");
+
+        self.stream.context().bind_to_thread()?;
+        if !loaded.constants.is_empty() {
+            let statics = shared.statics.snapshot();
+            for (symbol, address, current) in &mut loaded.constants {
+                // SAFETY: the inputs are those of this launch.
+                unsafe { symbol.read(inputs, &statics, scratch) };
+                if scratch != current {
+                    // SAFETY: the symbol has the size of its type, and a `Vec` is pageable.
+                    unsafe { cuda::copy_to_device(&self.stream, scratch.as_ptr(), *address, scratch.len()) }?;
+                    current.clone_from(scratch);
+                }
+            }
+        }
+        // SAFETY: the context is bound, and the variant checks every access that this launch does not make safe.
+        let launched =
+            unsafe { loaded.module.launch(plan.geometry, parameters.finish(mailbox.address(), variant.tag)) };
+        launched.map_err(|error| loaded.explain(error, shared))?;
+        *may_print |= loaded.prints;
+        if wait { guard.sync(&self.stream) } else { Ok(()) }
+    }
+
+    fn load(&self, variant: &Arc<Variant>, shared: &Shared) -> Result<Loaded> {
+        let image = variant.image(&self.compiler, shared.properties.architecture())?;
+        let module = Module::load(&self.stream, &image, &variant.module().entry)?;
+        let locate = |symbol: Symbol| Ok((module.constant(&symbol.name)?, symbol));
+        let located = Symbol::all_of(variant).into_iter().map(locate).collect::<Result<Vec<_>>>()?;
+        Ok(Loaded {
+            variant: Arc::downgrade(variant),
+            kernel: variant.kernel.clone(),
+            module,
+            constants: located.into_iter().map(|(address, symbol)| (symbol, address, Vec::new())).collect(),
+            prints: variant.kernel.body.iter().any(|stmt| stmt.any(&mut |it| matches!(it, Stmt::Print { .. }))),
+        })
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        lock(&self.state).sync(&self.stream)
+    }
+
+    /// Waits only if a launch that has finished has faulted.
+    pub fn fault_so_far(&self) -> Result<()> {
+        let mut state = lock(&self.state);
+        if state.fault.is_some() || state.mailbox.has_fault() { state.sync(&self.stream) } else { Ok(()) }
+    }
+}
+
+impl State {
+    fn sync(&mut self, stream: &CudaStream) -> Result<()> {
+        self.collect(stream)?;
+        self.fault.take().map_or(Ok(()), |fault| Err(fault.into()))
+    }
+
+    /// Waits for the stream, prints, and keeps the first fault.
+    fn collect(&mut self, stream: &CudaStream) -> Result<()> {
+        stream.synchronize()?;
+        let record = self.mailbox.fault();
+        let prints = std::mem::take(&mut self.may_print).then(|| self.mailbox.prints()).transpose()?;
+        if record.is_none() && prints.is_none() {
+            return Ok(());
+        }
+        self.mailbox.clear()?;
+        let kernel_of = |tag| self.loaded.get(&tag).map(|loaded| &*loaded.kernel);
+        if let Some(record) = record.filter(|_| self.fault.is_none()) {
+            let fault = kernel_of(record.tag).and_then(|kernel| channel::fault(&record, kernel));
+            self.fault = Some(fault.ok_or_else(|| Error::InvalidValue("a kernel overwrote its fault record".into()))?);
+        }
+        if let Some((words, used)) = prints {
+            channel::print(&words, used, kernel_of);
+        }
+        Ok(())
+    }
+
+    fn unload_unused(&mut self, stream: &CudaStream) -> Result<()> {
+        let is_used = |loaded: &Loaded| loaded.variant.strong_count() > 0;
+        if !self.loaded.values().all(is_used) {
+            // Their launches may still be running, or have left something that only their sites explain.
+            self.collect(stream)?;
+            self.loaded.retain(|_, loaded| is_used(loaded));
+        }
+        Ok(())
+    }
+}
+
+impl Loaded {
+    /// The driver sets local memory aside at a launch, for every thread that the GPU can hold.
+    fn explain(&self, error: DriverError, shared: &Shared) -> Error {
+        let about_memory = matches!(error.0, CUresult::CUDA_ERROR_OUT_OF_MEMORY | CUresult::CUDA_ERROR_INVALID_VALUE);
+        let Some(local) = self.module.local_bytes().ok().filter(|&bytes| about_memory && bytes > 0) else {
+            return error.into();
+        };
+        let threads = shared.properties.multiprocessors * shared.properties.threads_per_multiprocessor;
+        Error::OutOfMemory(format!(
+            "kernel `{}` needs {local} bytes of local memory for each thread, and the driver must reserve that for all \
+             {threads} threads that the GPU can hold: {} bytes\n{}",
+            self.kernel.name,
+            local * threads,
+            Error::from(error)
+        ))
+    }
+}

@@ -1,0 +1,86 @@
+//! Refuses a launch that a device cannot start, with the request and the limit.
+
+use super::Properties;
+use super::instance::Instance;
+use super::request::{Block, Grid, Request};
+use crate::{Error, Result};
+
+const BLOCK_THREADS: usize = 1024;
+const BLOCK_SIZE: [usize; 3] = [1024, 1024, 64];
+const GRID_SIZE: [usize; 3] = [i32::MAX as usize, 65_535, 65_535];
+const STATIC_SHARED_BYTES: usize = 49_152;
+const CONSTANT_BYTES: usize = 65_536;
+const LOCAL_BYTES: usize = 524_288;
+
+const AXES: [char; 3] = ['x', 'y', 'z'];
+
+pub(super) fn block(request: &Request) -> Result<[u32; 3]> {
+    let name = request.kernel.name;
+    let size = match request.block {
+        Block::Size(size) => size,
+        Block::Missing => [0; 3],
+        Block::Conflict(first, second) => {
+            let (first, second) = (shown(first), shown(second));
+            let message = format!("kernel `{name}` already has a block of {first}, so it cannot have one of {second}");
+            return Err(Error::Argument(message));
+        }
+    };
+    let threads = size.iter().fold(1u128, |product, &extent| product.saturating_mul(extent as u128));
+    let refuse = |why| Err(Error::Limit(format!("kernel `{name}` is launched with a block of {}{why}", shown(size))));
+    if threads == 0 {
+        return refuse(", but a block needs at least 1 thread".into());
+    }
+    if threads > BLOCK_THREADS as u128 {
+        return refuse(format!(", which is {threads} threads, but the limit is {BLOCK_THREADS} threads in a block"));
+    }
+    if let Some(axis) = (0..3).find(|&axis| size[axis] > BLOCK_SIZE[axis]) {
+        return refuse(format!(", but the limit along {} is {}", AXES[axis], BLOCK_SIZE[axis]));
+    }
+    Ok(size.map(|extent| extent as u32))
+}
+
+pub(super) fn grid(request: &Request, block: [u32; 3]) -> Result<[u32; 3]> {
+    let size = match request.grid {
+        Grid::Blocks(blocks) => blocks,
+        Grid::Threads(threads) => std::array::from_fn(|axis| threads[axis].div_ceil(block[axis] as usize)),
+    };
+    if size.contains(&0) {
+        return Ok([0; 3]);
+    }
+    if let Some(axis) = (0..3).find(|&axis| size[axis] > GRID_SIZE[axis]) {
+        let (name, blocks, along, limit) = (request.kernel.name, size[axis], AXES[axis], GRID_SIZE[axis]);
+        let asked = format!("kernel `{name}` is launched with a grid of {blocks} blocks along {along}");
+        return Err(Error::Limit(format!("{asked}, but the limit is {limit}")));
+    }
+    Ok(size.map(|extent| extent as u32))
+}
+
+fn shown([x, y, z]: [usize; 3]) -> String {
+    format!("{x} x {y} x {z}")
+}
+
+pub(super) fn memory(instance: &Instance, dynamic_shared: u128, device: &Properties) -> Result<()> {
+    let (kernel, used) = (&instance.kernel, &instance.memory);
+    let within = |resource: &str, needed: u128, limit: usize, advice: &dyn Fn() -> String| {
+        if needed <= limit as u128 {
+            return Ok(());
+        }
+        let needs = format!("kernel `{}` at {} needs {needed} bytes of {resource}", kernel.name, kernel.at);
+        Err(Error::Limit(format!("{needs}, but the limit is {limit}{}", advice())))
+    };
+    within("static shared memory", used.shared as u128, STATIC_SHARED_BYTES, &|| {
+        ". An array from `shared::dynamic` may be larger".into()
+    })?;
+    within("shared memory", dynamic_shared.saturating_add(used.shared as u128), device.max_shared_bytes, &|| {
+        format!(" on sm_{} ({} bytes are static and {dynamic_shared} dynamic)", device.architecture(), used.shared)
+    })?;
+    within("local memory for each thread", used.local as u128, LOCAL_BYTES, &|| {
+        ". Give the threads their parts of a `Buffer` instead".into()
+    })?;
+    within("constant memory", used.constant as u128, CONSTANT_BYTES, &|| {
+        ". Pass a larger table as a `&[T]` from a `Buffer`".into()
+    })?;
+    within("parameters", instance.parameter_bytes as u128, device.max_parameter_bytes, &|| {
+        ". Pass large values in a `Buffer`".into()
+    })
+}

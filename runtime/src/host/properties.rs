@@ -1,0 +1,94 @@
+//! What a device is and what it allows: asked of a GPU, and looked up for the simulator.
+
+use crate::cuda::driver::Version;
+use crate::{Error, Result};
+use cudarc::driver::CudaContext;
+use cudarc::driver::sys::CUdevice_attribute as Attribute;
+
+/// The kind of a device and its limits. A simulator has those of the card that it stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Properties {
+    /// The card's name.
+    pub name: String,
+    /// The major and minor version: `(9, 0)` for `sm_90`.
+    pub compute_capability: (u32, u32),
+    /// The number of streaming multiprocessors.
+    pub multiprocessors: usize,
+    /// The most threads that one multiprocessor holds at once.
+    pub threads_per_multiprocessor: usize,
+    /// The size of global memory.
+    pub memory_bytes: usize,
+    /// The most shared memory that a block may have, static and dynamic together.
+    pub max_shared_bytes: usize,
+    /// The most that a kernel's parameters may take.
+    pub max_parameter_bytes: usize,
+}
+
+/// The limit on parameters from CUDA 12.1 and `sm_70` on. It was 4,096 bytes before.
+const PARAMETER_BYTES: usize = 32_764;
+
+/// A card of each architecture: name, multiprocessors, threads on each, memory in GiB, and a block's shared KiB.
+const CARDS: [(u32, &str, usize, usize, usize, usize); 7] = [
+    (75, "T4", 40, 1024, 16, 64),
+    (80, "A100", 108, 2048, 80, 163),
+    (86, "RTX 3090", 82, 1536, 24, 99),
+    (89, "RTX 4090", 128, 1536, 24, 99),
+    (90, "H100", 132, 2048, 80, 227),
+    (100, "B200", 148, 2048, 180, 227),
+    (120, "RTX 5090", 170, 1536, 32, 99),
+];
+
+impl Properties {
+    /// The card that allows the most, and that the simulator stands for by default.
+    pub(super) fn h100() -> Self {
+        Self::of_card(CARDS[4])
+    }
+
+    /// Those of a card with an architecture such as `sm_86`.
+    pub(super) fn of_architecture(architecture: &str) -> Result<Self> {
+        let number = architecture_number(architecture)?;
+        CARDS.into_iter().find(|card| card.0 == number).map(Self::of_card).ok_or_else(|| {
+            let known = CARDS.map(|card| format!("sm_{}", card.0)).join(", ");
+            Error::Argument(format!("the limits of {architecture} are not known, only those of {known}"))
+        })
+    }
+
+    fn of_card((number, name, multiprocessors, threads, gib, kib): (u32, &str, usize, usize, usize, usize)) -> Self {
+        Self {
+            name: name.into(),
+            compute_capability: (number / 10, number % 10),
+            multiprocessors,
+            threads_per_multiprocessor: threads,
+            memory_bytes: gib << 30,
+            max_shared_bytes: kib << 10,
+            max_parameter_bytes: PARAMETER_BYTES,
+        }
+    }
+
+    pub(super) fn of_gpu(context: &CudaContext, driver: Version) -> Result<Self> {
+        let ask = |attribute| context.attribute(attribute).map(|value| value as usize);
+        let (major, minor) = context.compute_capability()?;
+        Ok(Self {
+            name: context.name()?,
+            compute_capability: (major as u32, minor as u32),
+            multiprocessors: ask(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            threads_per_multiprocessor: ask(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
+            memory_bytes: context.total_mem()?,
+            max_shared_bytes: ask(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+            max_parameter_bytes: if driver >= Version(12, 1) && major >= 7 { PARAMETER_BYTES } else { 4096 },
+        })
+    }
+
+    /// The 90 of `sm_90`.
+    pub(super) fn architecture(&self) -> u32 {
+        self.compute_capability.0 * 10 + self.compute_capability.1
+    }
+}
+
+/// The 90 of `sm_90` and of `sm_90a`.
+pub(super) fn architecture_number(architecture: &str) -> Result<u32> {
+    let digits = architecture.strip_prefix("sm_").map(|rest| rest.strip_suffix(['a', 'f']).unwrap_or(rest));
+    let wrong = || Error::Argument(format!("`{architecture}` is no architecture: write one like `sm_90`"));
+    digits.and_then(|digits| digits.parse().ok()).ok_or_else(wrong)
+}

@@ -1,0 +1,102 @@
+//! A run of elements in device memory, without their type.
+
+use super::allocation::Allocation;
+use super::queue::Queue;
+use crate::{Error, Result, cuda};
+use std::ops::{Bound, Range, RangeBounds};
+use std::ptr;
+use std::sync::Arc;
+
+pub struct Region<'a> {
+    pub(super) place: Place<'a>,
+    pub(super) window: Window,
+    pub(super) element_size: usize,
+}
+
+pub(super) enum Place<'a> {
+    Buffer(&'a Allocation),
+    BufferMut(&'a mut Allocation),
+    Cudarc(&'a dyn cuda::Readable),
+    CudarcMut(&'a mut dyn cuda::Writable),
+    /// cudarc's memory, to be written with a type of which not all bits are values.
+    Unvalidated(&'static str),
+}
+
+impl Region<'_> {
+    pub(super) fn len(&self) -> Result<usize> {
+        Ok(self.window.range()?.len())
+    }
+
+    pub(super) fn is_writable(&self) -> bool {
+        !matches!(self.place, Place::Buffer(_) | Place::Cudarc(_))
+    }
+
+    /// Calls `enqueue` with the first element's address, for work on `queue`. On a GPU that is a device address.
+    pub(super) fn access(&mut self, queue: &Arc<Queue>, enqueue: &mut dyn FnMut(*mut u8) -> Result<()>) -> Result<()> {
+        let offset = self.window.range()?.start * self.element_size;
+        let mut enqueue = |start: u64| enqueue(ptr::with_exposed_provenance_mut(start as usize + offset));
+        let stream = || queue.stream().ok_or_else(|| queue.foreign("a cudarc slice", &"a GPU"));
+        match &mut self.place {
+            Place::Buffer(allocation) => allocation.read(queue, &mut enqueue),
+            Place::BufferMut(allocation) => allocation.write(queue, &mut enqueue),
+            Place::Cudarc(slice) => cuda::reading(*slice, stream()?, enqueue),
+            Place::CudarcMut(slice) => cuda::writing(*slice, stream()?, enqueue),
+            Place::Unvalidated(element) => Err(unvalidated(element)),
+        }
+    }
+}
+
+pub(super) fn unvalidated(element: &str) -> Error {
+    Error::Argument(format!(
+        "cudarc cannot be given `{element}` that a kernel wrote: it would not notice an invalid `bool` or enum, which \
+         unwritten shared memory can produce. Use a `Buffer` and its `to_vec`, or an integer type"
+    ))
+}
+
+/// The elements that a slice covers. A wrong range is kept until the slice is used, where it can be an error.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Window {
+    Elements { start: usize, end: usize },
+    Wrong { start: usize, end: usize, len: usize },
+}
+
+impl Window {
+    pub fn whole(len: usize) -> Self {
+        Self::Elements { start: 0, end: len }
+    }
+
+    pub fn len(self) -> usize {
+        self.range().map_or(0, |range| range.len())
+    }
+
+    pub fn range(self) -> Result<Range<usize>> {
+        match self {
+            Self::Elements { start, end } => Ok(start..end),
+            Self::Wrong { start, end, .. } if start > end => {
+                Err(Error::Argument(format!("the range {start}..{end} of a buffer starts after its end")))
+            }
+            Self::Wrong { start, end, len } => {
+                Err(Error::Argument(format!("the range {start}..{end} is out of bounds for a buffer of length {len}")))
+            }
+        }
+    }
+
+    pub fn narrow(self, range: impl RangeBounds<usize>) -> Self {
+        let Self::Elements { start: first, end: last } = self else { return self };
+        let len = last - first;
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => len.max(start),
+        };
+        match start <= end && end <= len {
+            true => Self::Elements { start: first + start, end: first + end },
+            false => Self::Wrong { start, end, len },
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What a launch asks for, apart from its arguments.
+
+use crate::sim::Frame;
+use std::any::TypeId;
+
+/// A `#[kernel]` with its generics filled in.
+#[derive(Clone, Copy)]
+pub struct Kernel {
+    pub(super) id: TypeId,
+    pub(super) name: &'static str,
+    pub(super) describe: fn(),
+    pub(super) simulate: fn(&Frame),
+}
+
+impl Kernel {
+    /// `Marker` is a type that only this kernel with these generics has.
+    #[inline]
+    pub fn new<Marker: 'static>(name: &'static str, describe: fn(), simulate: fn(&Frame)) -> Self {
+        Self { id: TypeId::of::<Marker>(), name, describe, simulate }
+    }
+}
+
+pub(super) struct Request {
+    pub kernel: Kernel,
+    pub grid: Grid,
+    pub block: Block,
+    pub dynamic: Shapes,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Grid {
+    Blocks([usize; 3]),
+    Threads([usize; 3]),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Block {
+    Missing,
+    Size([usize; 3]),
+    /// A size was given, by the kernel or the launch, and then another.
+    Conflict([usize; 3], [usize; 3]),
+}
+
+impl Request {
+    #[inline]
+    pub fn new(kernel: Kernel) -> Self {
+        Self { kernel, grid: Grid::Blocks([0; 3]), block: Block::Missing, dynamic: Shapes::Few([[0; 2]; 8], 0) }
+    }
+
+    #[inline]
+    pub fn set_block(&mut self, size: [usize; 3]) {
+        match self.block {
+            Block::Missing => self.block = Block::Size(size),
+            Block::Size(first) if first != size => self.block = Block::Conflict(first, size),
+            _ => {}
+        }
+    }
+}
+
+/// The `[len, 1]` or `[rows, cols]` of each dynamic array. The first few take no allocation.
+pub(super) enum Shapes {
+    Few([[usize; 2]; 8], usize),
+    Many(Vec<[usize; 2]>),
+}
+
+impl Shapes {
+    pub fn push(&mut self, shape: [usize; 2]) {
+        match self {
+            Self::Few(shapes, count) if *count < shapes.len() => {
+                shapes[*count] = shape;
+                *count += 1;
+            }
+            Self::Few(shapes, _) => *self = Self::Many([&shapes[..], &[shape]].concat()),
+            Self::Many(shapes) => shapes.push(shape),
+        }
+    }
+
+    pub fn as_slice(&self) -> &[[usize; 2]] {
+        match self {
+            Self::Few(shapes, count) => &shapes[..*count],
+            Self::Many(shapes) => shapes,
+        }
+    }
+}

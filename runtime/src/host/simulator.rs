@@ -1,0 +1,152 @@
+//! The simulator as a device: its options, and its stream.
+
+use super::executor::{self, Executor};
+use super::plan::{Parameters, Plan};
+use super::queue::{Backend, Queue, Shared};
+use super::tables::lock;
+use super::variant::Variant;
+use super::{Device, Properties};
+use crate::settings::Settings;
+use crate::{Error, Fault, Profile, Result, sim};
+use std::sync::Mutex;
+
+/// Builds a simulator that differs from [`Device::simulator`].
+///
+/// ```
+/// # fn main() -> warpsmith::Result<()> {
+/// let t4 = warpsmith::Simulator::new().architecture("sm_75").checkers(false).build()?;
+/// assert_eq!(t4.properties().max_shared_bytes, 65_536);
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Default)]
+#[must_use = "`.build()` makes the device"]
+pub struct Simulator {
+    architecture: Option<String>,
+    options: sim::Options,
+}
+
+impl Simulator {
+    /// Starts from an H100's limits, with every checker on.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes the limits of a card with this architecture: `sm_75`, `sm_80`, `sm_86`, `sm_89`, `sm_90`, `sm_100` or
+    /// `sm_120`.
+    pub fn architecture(mut self, architecture: &str) -> Self {
+        self.architecture = Some(architecture.into());
+        self
+    }
+
+    /// Whether to look for data races and reads of unwritten shared memory. Without that, blocks run on all cores.
+    pub fn checkers(mut self, on: bool) -> Self {
+        self.options.checkers = on;
+        self
+    }
+
+    /// How many steps threads may spin on atomics without progress before the launch is a fault.
+    pub fn spin_limit(mut self, steps: u64) -> Self {
+        self.options.spin_limit = steps;
+        self
+    }
+
+    /// Makes the device. Fails for an architecture whose limits are not known.
+    pub fn build(self) -> Result<Device> {
+        let properties = self.architecture.as_deref().map(Properties::of_architecture).transpose()?;
+        Ok(self.build_with(properties.unwrap_or_else(Properties::h100)))
+    }
+
+    pub(super) fn build_with(self, properties: Properties) -> Device {
+        let backend = Backend::Simulator(Simulation::new(self.options, None));
+        Device::new(Queue { shared: Shared::new(properties, Settings::read()), backend })
+    }
+}
+
+/// A stream of the simulator. It runs a launch at once, but keeps its fault until the next wait, as a GPU does.
+pub(super) struct Simulation {
+    options: sim::Options,
+    pub executor: Mutex<Option<Executor>>,
+    fault: Mutex<Option<Error>>,
+}
+
+impl Simulation {
+    fn new(options: sim::Options, executor: Option<Executor>) -> Self {
+        Self { options, executor: executor.into(), fault: Mutex::default() }
+    }
+
+    pub fn new_stream(&self) -> Self {
+        Self::new(self.options.clone(), *lock(&self.executor))
+    }
+
+    /// Whether launches go through the CUDA C.
+    pub fn has_executor(&self) -> bool {
+        lock(&self.executor).is_some()
+    }
+
+    /// # Safety
+    ///
+    /// `inputs` must be the plan's, in host memory. A `variant` must be right for the launch, with `parameters` filled.
+    pub unsafe fn launch(
+        &self,
+        shared: &Shared,
+        (plan, variant): (&Plan, Option<&Variant>),
+        (inputs, parameters): (&[sim::Input], &mut Parameters),
+        wait: bool,
+    ) -> Result<()> {
+        let executor = *lock(&self.executor);
+        // SAFETY: the caller's promise.
+        let outcome = unsafe {
+            match executor.zip(variant) {
+                Some((executor, variant)) => executor::execute(executor, shared, plan, variant, inputs, parameters),
+                None => self.simulate(shared, plan, inputs, sim::run),
+            }
+        };
+        match outcome {
+            Err(fault @ Error::Fault(_)) if !wait => {
+                lock(&self.fault).get_or_insert(fault);
+                Ok(())
+            }
+            outcome if wait => self.sync().and(outcome),
+            outcome => outcome,
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `inputs` must be the plan's, in host memory.
+    pub unsafe fn profile(&self, shared: &Shared, plan: &Plan, inputs: &[sim::Input]) -> Result<Profile> {
+        self.sync()?;
+        // SAFETY: the caller's promise.
+        unsafe { self.simulate(shared, plan, inputs, sim::profile) }
+    }
+
+    /// # Safety
+    ///
+    /// `inputs` must be the plan's, in host memory.
+    unsafe fn simulate<R>(
+        &self,
+        shared: &Shared,
+        plan: &Plan,
+        inputs: &[sim::Input],
+        run: unsafe fn(&sim::Job) -> Result<R, sim::Failure>,
+    ) -> Result<R> {
+        let statics = shared.statics.snapshot();
+        let job = sim::Job {
+            kernel: &plan.instance.kernel,
+            body: plan.request.kernel.simulate,
+            grid: plan.geometry.grid,
+            arguments: inputs,
+            dynamic: plan.request.dynamic.as_slice(),
+            statics: &statics.values().collect::<Vec<_>>(),
+            options: &self.options,
+        };
+        // SAFETY: the inputs are borrowed for the launch, and the snapshot keeps the statics alive.
+        unsafe { run(&job) }.map_err(|sim::Failure { at: (file, line, column), block, thread, message }| {
+            Fault { kernel: job.kernel.name, file, line, column, block, thread, message }.into()
+        })
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        lock(&self.fault).take().map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,68 @@
+//! An instance without the checks that one proof makes needless: what is compiled and launched on a GPU.
+
+use super::tables::lock;
+use crate::analysis::{self, Proof};
+use crate::cuda::{Compiler, Source};
+use crate::{Result, emit, ir};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+
+pub(super) struct Variant {
+    /// Unique in the process. A launch passes it, and its faults and prints come back with it.
+    pub tag: u32,
+    /// The instance's tree, with all its checks.
+    pub kernel: Arc<ir::Kernel>,
+    pub proof: Proof,
+    module: OnceLock<emit::Module>,
+    /// By compute capability.
+    images: Mutex<Vec<(u32, Arc<[u8]>)>>,
+    dumped: AtomicBool,
+}
+
+impl Variant {
+    pub fn new(kernel: &Arc<ir::Kernel>, proof: Proof) -> Arc<Self> {
+        static TAGS: AtomicU32 = AtomicU32::new(0);
+        Arc::new(Self {
+            tag: TAGS.fetch_add(1, Relaxed),
+            kernel: kernel.clone(),
+            proof,
+            module: OnceLock::new(),
+            images: Mutex::default(),
+            dumped: AtomicBool::new(false),
+        })
+    }
+
+    pub fn emit(&self, line_directives: bool) -> emit::Module {
+        emit::emit(&analysis::apply(&self.kernel, &self.proof), emit::Options { line_directives })
+    }
+
+    /// The CUDA C as it is compiled: with line directives, so that profilers show the Rust.
+    pub fn module(&self) -> &emit::Module {
+        self.module.get_or_init(|| self.emit(true))
+    }
+
+    pub fn source(&self) -> Source<'_> {
+        let module = self.module();
+        Source { name: &module.entry, text: &module.source, maths: self.kernel.maths }
+    }
+
+    /// Compiles once, while other threads that want the same wait.
+    pub fn image(&self, compiler: &Compiler, architecture: u32) -> Result<Arc<[u8]>> {
+        let mut images = lock(&self.images);
+        if let Some((_, image)) = images.iter().find(|(known, _)| *known == architecture) {
+            return Ok(image.clone());
+        }
+        let image: Arc<[u8]> = compiler.image(&self.source(), architecture)?.into();
+        images.push((architecture, image.clone()));
+        Ok(image)
+    }
+
+    pub fn dump_once(&self, folder: &Path) -> Result<()> {
+        if !self.dumped.load(Relaxed) {
+            self.source().dump(folder)?;
+            self.dumped.store(true, Relaxed);
+        }
+        Ok(())
+    }
+}
