@@ -1,0 +1,144 @@
+// CUDA's keywords, indices, barriers, warp calls and atomics, on the scheduler in `src/threads.rs`.
+// The shim includes no header: that keeps compiling quick, and hides nothing that NVRTC lacks.
+
+typedef __SIZE_TYPE__ size_t;
+
+#define __global__
+#define __device__
+#define __constant__
+#define __shared__ static
+#define __forceinline__ inline
+#define __noinline__
+#define __launch_bounds__(...)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define offsetof __builtin_offsetof
+
+struct uint3 { unsigned x, y, z; };
+
+namespace shim {
+
+// `Request` and `Thread` mirror the types of these names in Rust.
+enum Request : unsigned { Barrier, Warp, Pause, Exit, Fail };
+
+struct Thread {
+    uint3 thread_idx, block_idx, block_dim, grid_dim;
+    unsigned lane;
+    // In: the lanes to wait for. Out: those that took part.
+    unsigned members;
+    // In: what this thread contributes. Out, after a barrier: the sum over the block.
+    unsigned long long value;
+    unsigned long long lanes[32];
+    unsigned char* dynamic_shared;
+    const char* problem;
+    unsigned line;
+    void (*suspend)(Thread*, Request);
+};
+
+static Thread* self;
+
+inline Thread& request(Request what, unsigned members = 0, unsigned long long value = 0) {
+    Thread* me = self;
+    me->members = members, me->value = value;
+    me->suspend(me, what);
+    return *(self = me);
+}
+
+inline void fail(const char* problem, unsigned line = 0) {
+    self->problem = problem, self->line = line;
+    request(Fail);
+}
+
+template <typename To, typename From>
+To bits_as(From from) {
+    To to = To();
+    __builtin_memcpy(&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+    return to;
+}
+
+// A lane that takes no part gives a pattern that is unlikely to pass for a result.
+template <typename T>
+T shuffle(unsigned mask, T value, unsigned lane) {
+    Thread& me = request(Warp, mask, bits_as<unsigned long long>(value));
+    return bits_as<T>(me.members >> lane & 1 ? me.lanes[lane] : 0xdeadbeefdeadbeef);
+}
+
+template <typename T, typename Update>
+T atomic(T* place, Update update) {
+    request(Pause);
+    T old = *place;
+    *place = update(old);
+    return old;
+}
+
+// Calls a kernel with the arguments that the driver would be given.
+template <typename... Parameters>
+void call(void (*kernel)(Parameters...), void** arguments) {
+    struct Call {
+        Call(void (*kernel)(Parameters...), Parameters... values) { kernel(values...); }
+    };
+    // Braces evaluate from left to right.
+    Call{kernel, [](auto value, void* bytes) {
+        __builtin_memcpy(&value, bytes, __is_empty(decltype(value)) ? 0 : sizeof(value));
+        return value;
+    }(Parameters(), *arguments++)...};
+}
+
+}  // namespace shim
+
+#define threadIdx (shim::self->thread_idx)
+#define blockIdx (shim::self->block_idx)
+#define blockDim (shim::self->block_dim)
+#define gridDim (shim::self->grid_dim)
+static const int warpSize = 32;
+
+inline int __syncthreads_count(int holds) { return shim::request(shim::Barrier, 0, holds != 0).value; }
+inline int __syncthreads_or(int holds) { return __syncthreads_count(holds) != 0; }
+inline int __syncthreads_and(int holds) { return __syncthreads_count(!holds) == 0; }
+inline void __syncthreads() { __syncthreads_count(0); }
+inline void __threadfence_block() {}
+inline void __threadfence() {}
+inline void __threadfence_system() {}
+
+inline void __syncwarp(unsigned mask = ~0u) { shim::request(shim::Warp, mask); }
+inline unsigned __ballot_sync(unsigned mask, int holds) {
+    shim::Thread& me = shim::request(shim::Warp, mask, holds != 0);
+    unsigned votes = 0;
+    for (unsigned lane = 0; lane < 32; lane++) votes |= (me.members >> lane & me.lanes[lane] & 1) << lane;
+    return votes;
+}
+inline int __any_sync(unsigned mask, int holds) { return __ballot_sync(mask, holds) != 0; }
+inline int __all_sync(unsigned mask, int holds) { return __ballot_sync(mask, !holds) == 0; }
+
+// The hardware reads only the low five bits of a lane or a distance.
+#define SHIM_SHUFFLES(T)                                                                                         \
+    inline T __shfl_sync(unsigned mask, T value, int lane) { return shim::shuffle(mask, value, lane & 31); }     \
+    inline T __shfl_xor_sync(unsigned mask, T value, int bits) {                                                 \
+        return __shfl_sync(mask, value, shim::self->lane ^ bits);                                                \
+    }                                                                                                            \
+    inline T __shfl_up_sync(unsigned mask, T value, unsigned by) {                                               \
+        unsigned lane = shim::self->lane;                                                                        \
+        return __shfl_sync(mask, value, (by & 31) <= lane ? lane - (by & 31) : lane);                            \
+    }                                                                                                            \
+    inline T __shfl_down_sync(unsigned mask, T value, unsigned by) {                                             \
+        unsigned lane = shim::self->lane;                                                                        \
+        return __shfl_sync(mask, value, lane + (by & 31) < 32 ? lane + (by & 31) : lane);                        \
+    }
+SHIM_SHUFFLES(int) SHIM_SHUFFLES(unsigned) SHIM_SHUFFLES(long) SHIM_SHUFFLES(unsigned long)
+SHIM_SHUFFLES(long long) SHIM_SHUFFLES(unsigned long long) SHIM_SHUFFLES(float) SHIM_SHUFFLES(double)
+
+// Only the overloads that CUDA has.
+#define SHIM_ATOMIC(name, T, update) \
+    inline T name(T* place, T value) { return shim::atomic(place, [=](T old) -> T { return update; }); }
+#define SHIM_INTEGER_ATOMICS(T)                                                                                  \
+    SHIM_ATOMIC(atomicAdd, T, 0ull + old + value) SHIM_ATOMIC(atomicExch, T, value)                              \
+    SHIM_ATOMIC(atomicMin, T, value < old ? value : old) SHIM_ATOMIC(atomicMax, T, value > old ? value : old)    \
+    SHIM_ATOMIC(atomicAnd, T, old & value) SHIM_ATOMIC(atomicOr, T, old | value)                                 \
+    SHIM_ATOMIC(atomicXor, T, old ^ value)                                                                       \
+    inline T atomicCAS(T* place, T expected, T value) {                                                          \
+        return shim::atomic(place, [=](T old) { return old == expected ? value : old; });                        \
+    }
+SHIM_INTEGER_ATOMICS(int) SHIM_INTEGER_ATOMICS(unsigned) SHIM_INTEGER_ATOMICS(unsigned long long)
+SHIM_ATOMIC(atomicSub, int, 0u + old - value) SHIM_ATOMIC(atomicSub, unsigned, old - value)
+SHIM_ATOMIC(atomicMin, long long, value < old ? value : old) SHIM_ATOMIC(atomicMax, long long, value > old ? value : old)
+SHIM_ATOMIC(atomicAdd, float, old + value) SHIM_ATOMIC(atomicAdd, double, old + value)
+SHIM_ATOMIC(atomicExch, float, value)
