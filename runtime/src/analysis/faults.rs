@@ -3,8 +3,9 @@
 //! A branch at each check would keep loads from overlapping. So the thread goes on with zeros for what it could not
 //! load, and stops only before others could wait for it, before it could run on without end, and when it is done.
 
+use super::long_loops::{in_strips, polling, strip_length};
 use super::walk::{self, holds_any};
-use crate::ir::{BinaryOp, Check, Effect, Expr, ExprKind, For, Kernel, Label, Scalar, Space, Stmt, VarId};
+use crate::ir::{BinaryOp, Call, Check, Effect, Expr, ExprKind, For, Kernel, Label, Scalar, Space, Stmt, VarId};
 use std::collections::HashSet;
 
 /// `is_short` tells the loops that end soon, whatever a faulted thread computes.
@@ -12,20 +13,38 @@ pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool) {
     if !holds_any(&kernel.body, |stmt| matches!(stmt, Stmt::Check(_))) {
         return;
     }
-    let mut read = HashSet::new();
-    walk::expressions(&kernel.body, &mut |expr| read.extend(expr.as_var()));
-    let mut placer = Placer { is_short, read, pending: false, pending_at_exit: HashSet::new() };
-    placer.list(&mut kernel.body);
-    placer.stop(&mut kernel.body);
+    let mut body = std::mem::take(&mut kernel.body);
+    let (mut read, mut labels) = (HashSet::new(), 0);
+    walk::expressions(&body, &mut |expr| read.extend(expr.as_var()));
+    walk::statements(&body, &mut |stmt| labels = label_of(stmt).map_or(labels, |label| labels.max(label.0 + 1)));
+    let mut placer =
+        Placer { kernel, is_short, read, labels, threads_meet: false, pending: false, pending_at_exit: HashSet::new() };
+    placer.threads_meet = holds_any(&body, |stmt| placer.may_wait(stmt) || is_collective(stmt));
+    placer.list(&mut body);
+    placer.stop(&mut body);
+    kernel.body = body;
 }
 
 struct Placer<'a> {
+    kernel: &'a mut Kernel,
     is_short: &'a dyn Fn(Label) -> bool,
     read: HashSet<VarId>,
+    /// The first label that is free.
+    labels: usize,
+    /// Whether a thread may depend on what another does, and so miss one that has faulted and left.
+    threads_meet: bool,
     /// Whether a thread may hold a fault here.
     pending: bool,
     /// The loops, blocks and calls that a thread may break out of with a fault.
     pending_at_exit: HashSet<Label>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Length {
+    Short,
+    /// It ends, but maybe not in a lifetime.
+    Counted,
+    Open,
 }
 
 impl Placer<'_> {
@@ -62,8 +81,16 @@ impl Placer<'_> {
                 self.list(otherwise);
                 self.pending |= after_then;
             }
-            Stmt::For(For { label, body, .. }) | Stmt::Loop { label, body } => self.repeat(*label, body, out),
-            Stmt::Block { label, body } | Stmt::Call(crate::ir::Call { label, body, .. }) => {
+            Stmt::For(counted) => match strip_length(counted).filter(|_| self.runs_long_unseen(counted)) {
+                Some(length) => {
+                    self.repeat(counted.label, &mut counted.body, Length::Short, out);
+                    stmt = in_strips(self.kernel, counted.clone(), length, Label(self.labels));
+                    self.labels += 1;
+                }
+                None => self.repeat(counted.label, &mut counted.body, self.length(counted.label, Length::Counted), out),
+            },
+            Stmt::Loop { label, body } => self.repeat(*label, body, self.length(*label, Length::Open), out),
+            Stmt::Block { label, body } | Stmt::Call(Call { label, body, .. }) => {
                 self.list(body);
                 self.pending |= self.pending_at_exit.remove(label);
             }
@@ -72,23 +99,40 @@ impl Placer<'_> {
         out.push(stmt);
     }
 
-    fn repeat(&mut self, label: Label, body: &mut Vec<Stmt>, out: &mut Vec<Stmt>) {
-        let defers = holds_any(body, |stmt| matches!(stmt, Stmt::Check(Check { passed: Some(_), .. })));
-        let is_short = (self.is_short)(label);
+    fn length(&self, label: Label, unless_short: Length) -> Length {
+        if (self.is_short)(label) { Length::Short } else { unless_short }
+    }
+
+    /// Whether a loop may fault and go on for long, with nothing in it that would stop the thread or end it early.
+    fn runs_long_unseen(&self, counted: &For) -> bool {
+        let stops = |stmt: &Stmt| match stmt {
+            Stmt::Native { .. } => !self.can_be_skipped(stmt),
+            _ => {
+                matches!(stmt, Stmt::Break(label) if *label == counted.label)
+                    || matches!(stmt, Stmt::For(_) | Stmt::Loop { .. })
+            }
+        };
+        !(self.is_short)(counted.label) && holds_any(&counted.body, defers) && !holds_any(&counted.body, stops)
+    }
+
+    fn repeat(&mut self, label: Label, body: &mut Vec<Stmt>, length: Length, out: &mut Vec<Stmt>) {
+        let defers = holds_any(body, defers);
+        let has_effects = holds_any(body, |stmt| is_seen_outside(stmt) || matches!(stmt, Stmt::Native { .. }));
         // One stop before the loop is cheaper than a guard in each round.
-        if !defers
-            && (!is_short || holds_any(body, |stmt| is_seen_outside(stmt) || matches!(stmt, Stmt::Native { .. })))
-        {
+        if !defers && (length != Length::Short || has_effects) {
             self.stop(out);
         }
         self.pending |= defers;
         let at_head = self.pending;
-        let rest = body.split_off(usize::from(body.first().is_some_and(|first| is_exit(first, label))));
+        let first = body.iter().position(|stmt| !matches!(stmt, Stmt::Line(_)));
+        let rest = body.split_off(first.filter(|first| is_exit(&body[*first], label)).map_or(0, |first| first + 1));
         self.list(body);
-        if !is_short {
+        if length != Length::Short {
             self.stop(body);
-            if holds_any(&rest, |stmt| self.may_wait(stmt)) {
-                body.push(Stmt::StopIfAnotherFaulted);
+            if self.threads_meet && (length == Length::Open || holds_any(&rest, |stmt| self.may_wait(stmt))) {
+                let (declaration, look) = polling(self.kernel);
+                out.push(declaration);
+                body.extend(look);
             }
         }
         rest.into_iter().for_each(|stmt| self.statement(stmt, body));
@@ -112,6 +156,22 @@ impl Placer<'_> {
         matches!(stmt, Stmt::Native { native, result: Some(result), .. }
             if native.effect != Effect::Collective && self.read.contains(result))
     }
+}
+
+fn label_of(stmt: &Stmt) -> Option<Label> {
+    match stmt {
+        Stmt::For(For { label, .. }) | Stmt::Call(Call { label, .. }) => Some(*label),
+        Stmt::Loop { label, .. } | Stmt::Block { label, .. } => Some(*label),
+        _ => None,
+    }
+}
+
+fn defers(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Check(Check { passed: Some(_), .. }))
+}
+
+fn is_collective(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Native { native, .. } if native.effect == Effect::Collective)
 }
 
 fn is_seen_outside(stmt: &Stmt) -> bool {

@@ -1,14 +1,29 @@
 //! What can be known about an instance before it runs: its memory, and the checks that a launch cannot fail.
+//!
+//! Once for each instance, [`survey`] states *claims*: that a check cannot fail, that a `usize` fits an `int`, that a
+//! loop ends soon. With the help of [`symbolic`] it reduces each to a question about ranges, and those form one small
+//! [`numeric`] program. A launch runs that program on its lengths, scalars and grid, and the claims that hold are its
+//! [`Proof`]. [`apply`] then makes the variant: [`narrow`] uses the claims, and [`faults`] handles the checks left.
 
+mod explain;
 mod faults;
+mod long_loops;
 mod memory;
+mod narrow;
+mod numeric;
 mod proof;
+mod survey;
+mod symbolic;
+#[cfg(test)]
+mod tests;
 mod walk;
 
+pub use explain::{CheckLeft, checks_left};
 pub use memory::{MemoryUse, memory_use};
 pub use proof::Proof;
 
-use crate::ir::{Kernel, Location, Stmt};
+use crate::ir::Kernel;
+use survey::{Claim, survey};
 
 /// What a launch knows.
 #[derive(Clone, Copy, Debug)]
@@ -18,53 +33,53 @@ pub struct Facts<'a> {
     pub parameters: &'a [&'a [u8]],
 }
 
-/// A check that still runs.
-#[derive(Clone, Debug)]
-pub struct CheckLeft {
-    pub at: Location,
-    pub subject: String,
-    pub why: String,
-}
-
 /// The analysis of one instance, prepared for many launches.
 #[derive(Debug)]
-pub struct Prover;
+pub struct Prover {
+    program: numeric::Program,
+    everything: Proof,
+    checks: Proof,
+    short_loops: Proof,
+}
 
 impl Prover {
-    pub fn new(_kernel: &Kernel) -> Self {
-        Self
+    pub fn new(kernel: &Kernel) -> Self {
+        let (program, claims) = survey(kernel);
+        let count = program.claims();
+        Self {
+            program,
+            everything: Proof::of(count, 0..count),
+            checks: Proof::of(count, claims.questions.iter().map(|question| question.number)),
+            short_loops: Proof::of(count, claims.short_loops()),
+        }
     }
 
     /// Whether a proof can depend on this parameter.
-    pub fn reads(&self, _parameter: usize) -> bool {
-        false
+    pub fn reads(&self, parameter: usize) -> bool {
+        self.program.reads(parameter)
     }
 
-    pub fn prove(&self, _facts: &Facts) -> Proof {
-        self.nothing()
+    pub fn prove(&self, facts: &Facts) -> Proof {
+        let mut proof = self.everything.clone();
+        self.program.run(facts, &mut |number, _| proof.remove(number));
+        // Where no thread can fault, the length of a loop is no reason for another variant.
+        if proof.implies(&self.checks) {
+            proof.add_all(&self.short_loops);
+        }
+        proof
     }
 
     /// The proof that fits every launch: all checks on, and 64-bit indices.
     pub fn nothing(&self) -> Proof {
-        Proof::default()
+        Proof::of(self.program.claims(), [])
     }
 }
 
 /// The variant of `kernel` for the launches whose proofs imply `proof`.
-pub fn apply(kernel: &Kernel, _proof: &Proof) -> Kernel {
-    let mut variant = kernel.clone();
-    faults::place(&mut variant, &|_| false);
+pub fn apply(kernel: &Kernel, proof: &Proof) -> Kernel {
+    let (_, claims) = survey(kernel);
+    let holds = |claim| claims.holds(claim, proof);
+    let mut variant = narrow::variant(kernel, &holds);
+    faults::place(&mut variant, &|label| holds(Claim::Short(label)));
     variant
-}
-
-/// The checks in the variant for `proof`, each with the reason why this launch needs it.
-pub fn checks_left(kernel: &Kernel, _prover: &Prover, _facts: &Facts, _proof: &Proof) -> Vec<CheckLeft> {
-    let mut left = Vec::new();
-    walk::statements(&kernel.body, &mut |stmt| {
-        if let Stmt::Check(check) = stmt {
-            let site = &kernel.sites[check.site.0];
-            left.push(CheckLeft { at: site.at, subject: site.subject.clone(), why: "it is not proved".into() });
-        }
-    });
-    left
 }

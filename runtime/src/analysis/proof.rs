@@ -3,12 +3,31 @@
 /// The claims about a kernel that hold in a launch, as a set of their numbers.
 ///
 /// Each claim is true of the fully checked kernel by itself, so any subset of a proof is a proof too.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Proof {
     words: Vec<u64>,
 }
 
 impl Proof {
+    /// The set of `numbers`, out of `claims`.
+    pub(super) fn of(claims: usize, numbers: impl IntoIterator<Item = usize>) -> Self {
+        let mut words = vec![0; claims.div_ceil(64)];
+        numbers.into_iter().for_each(|number| words[number / 64] |= 1 << (number % 64));
+        Self { words }
+    }
+
+    pub(super) fn has(&self, number: usize) -> bool {
+        self.words[number / 64] >> (number % 64) & 1 != 0
+    }
+
+    pub(super) fn remove(&mut self, number: usize) {
+        self.words[number / 64] &= !(1 << (number % 64));
+    }
+
+    pub(super) fn add_all(&mut self, other: &Proof) {
+        self.words.iter_mut().zip(&other.words).for_each(|(mine, theirs)| *mine |= theirs);
+    }
+
     /// Whether the variant for `other` is right for a launch that proved `self`.
     pub fn implies(&self, other: &Proof) -> bool {
         self.words.iter().zip(&other.words).all(|(mine, theirs)| theirs & !mine == 0)

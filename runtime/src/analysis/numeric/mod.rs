@@ -1,0 +1,12 @@
+//! The half of the prover that runs at a launch: a flat program over ranges of integers.
+
+mod arithmetic;
+mod assembler;
+mod program;
+mod prune;
+mod range;
+mod run;
+
+pub use assembler::Assembler;
+pub use program::{Carried, Input, Op, Program, Reg, Repeat};
+pub use range::{Range, gcd};

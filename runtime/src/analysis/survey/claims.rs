@@ -1,0 +1,79 @@
+//! The things that a launch may prove about a kernel.
+
+use crate::analysis::Proof;
+use crate::analysis::numeric::Reg;
+use crate::ir::{BinaryOp, Expr, ExprKind, Label, SiteId, Stmt, VarId};
+use std::collections::{HashMap, HashSet};
+
+/// A node within a statement. One node may stand in several statements, under different conditions.
+type Occurrence = (*const Stmt, *const ExprKind);
+
+/// Statements and nodes go by their addresses, so claims speak only of the very kernel that was surveyed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Claim {
+    /// The check cannot fail.
+    Passes(*const Stmt),
+    /// The deferred check can fail only where an equal one has failed before.
+    Repeats(*const Stmt),
+    /// The 64-bit value fits an `int`, and is not its least value.
+    Small(Occurrence),
+    /// The signed operation does not overflow, or the shift's distance is below 32 and below the width.
+    Exact(Occurrence),
+    /// All that the variable ever holds is small. Of a counter: also its limit, its step and the value past the end.
+    SmallVariable(VarId),
+    /// The counter's type holds the step and the value past the end.
+    ExactLoop(Label),
+    /// The loop ends soon, even in a thread that has faulted.
+    Short(Label),
+}
+
+impl Claim {
+    pub fn small(statement: *const Stmt, node: &Expr) -> Self {
+        Self::Small((statement, node.kind()))
+    }
+
+    pub fn exact(statement: *const Stmt, node: &Expr) -> Self {
+        Self::Exact((statement, node.kind()))
+    }
+}
+
+/// A check, with what it takes to tell a person why it is left.
+#[derive(Debug)]
+pub struct Question {
+    pub statement: *const Stmt,
+    pub site: SiteId,
+    pub number: usize,
+    /// The comparison that must hold, if the check is one.
+    pub sides: Option<(Reg, BinaryOp, Reg)>,
+    pub depends_on_data: bool,
+    pub is_panic: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Claims {
+    /// The numbers that a proof must all hold for the claim to be true.
+    numbers: HashMap<Claim, Vec<usize>>,
+    /// A node may also stand in a part of its statement that was passed over, and nothing is known of it there.
+    denied: HashSet<Claim>,
+    pub questions: Vec<Question>,
+}
+
+impl Claims {
+    pub(super) fn require(&mut self, claim: Claim, number: usize) {
+        self.numbers.entry(claim).or_default().push(number);
+    }
+
+    pub(super) fn pass_over(&mut self, statement: *const Stmt, node: &Expr) {
+        self.denied.extend([Claim::small(statement, node), Claim::exact(statement, node)]);
+    }
+
+    pub fn holds(&self, claim: Claim, proof: &Proof) -> bool {
+        let numbers = self.numbers.get(&claim).filter(|_| !self.denied.contains(&claim));
+        numbers.is_some_and(|numbers| numbers.iter().all(|number| proof.has(*number)))
+    }
+
+    /// The numbers of the claims that loops are short.
+    pub fn short_loops(&self) -> impl Iterator<Item = usize> {
+        self.numbers.iter().filter(|(claim, _)| matches!(claim, Claim::Short(_))).flat_map(|(_, it)| it.iter().copied())
+    }
+}

@@ -1,0 +1,13 @@
+//! The half of the prover that runs once: reasoning about values, which leaves the numbers to a launch.
+//!
+//! A question about a value is answered with a register, and with the steps that will fill it.
+
+mod derive;
+mod knowledge;
+mod polynomial;
+mod relations;
+mod suppose;
+mod values;
+
+pub use knowledge::{Knowledge, Mark};
+pub use values::{Arm, Condition, Key, Kind, Origin, Value};

@@ -1,0 +1,94 @@
+//! Sums of products of values, in which `(r + 1) * n - r * n` and `n` are the same.
+
+use super::values::Value;
+
+const MOST_TERMS: usize = 10;
+const MOST_FACTORS: usize = 3;
+
+/// A product of values that are not sums or products themselves, in order. The empty one is 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Monomial([Option<Value>; MOST_FACTORS]);
+
+impl Monomial {
+    const ONE: Self = Self([None; MOST_FACTORS]);
+
+    pub fn of(value: Value) -> Self {
+        let mut monomial = Self::ONE;
+        monomial.0[0] = Some(value);
+        monomial
+    }
+
+    pub fn factors(self) -> impl Iterator<Item = Value> {
+        self.0.into_iter().flatten()
+    }
+
+    pub fn as_value(self) -> Option<Value> {
+        self.0[0].filter(|_| self.0[1].is_none())
+    }
+
+    fn times(self, other: Self) -> Option<Self> {
+        let mut factors: Vec<Value> = self.factors().chain(other.factors()).collect();
+        factors.sort();
+        (factors.len() <= MOST_FACTORS).then(|| Self(std::array::from_fn(|index| factors.get(index).copied())))
+    }
+}
+
+/// Over the integers, so nothing wraps. An operation whose result would be too large gives `None`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Polynomial(Vec<(Monomial, i64)>);
+
+impl Polynomial {
+    pub fn constant(value: i128) -> Option<Self> {
+        Self::collect([Some((Monomial::ONE, value.try_into().ok()?))])
+    }
+
+    pub fn of(value: Value) -> Self {
+        Self(vec![(Monomial::of(value), 1)])
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = (Monomial, i64)> + Clone {
+        self.0.iter().copied()
+    }
+
+    pub fn coefficient(&self, monomial: Monomial) -> i64 {
+        self.terms().find(|term| term.0 == monomial).map_or(0, |term| term.1)
+    }
+
+    pub fn has(&self, monomial: Monomial) -> bool {
+        self.coefficient(monomial) != 0
+    }
+
+    /// `own * self + theirs * other`.
+    pub fn combine(&self, own: i64, other: &Self, theirs: i64) -> Option<Self> {
+        let scaled =
+            |by: i64| move |(monomial, coefficient): (Monomial, i64)| Some((monomial, by.checked_mul(coefficient)?));
+        Self::collect(self.terms().map(scaled(own)).chain(other.terms().map(scaled(theirs))))
+    }
+
+    pub fn minus(&self, other: &Self) -> Option<Self> {
+        self.combine(1, other, -1)
+    }
+
+    pub fn times(&self, other: &Self) -> Option<Self> {
+        let product = |a: (Monomial, i64), b: (Monomial, i64)| Some((a.0.times(b.0)?, a.1.checked_mul(b.1)?));
+        Self::collect(self.terms().flat_map(|a| other.terms().map(move |b| product(a, b))))
+    }
+
+    /// With `replacement` for the term that is a multiple of `value` alone.
+    pub fn substitute(&self, value: Value, replacement: &Self) -> Option<Self> {
+        self.combine(1, &replacement.minus(&Self::of(value))?, self.coefficient(Monomial::of(value)))
+    }
+
+    fn collect(terms: impl IntoIterator<Item = Option<(Monomial, i64)>>) -> Option<Self> {
+        let mut sum: Vec<(Monomial, i64)> = Vec::new();
+        for term in terms {
+            let (monomial, coefficient) = term?;
+            match sum.binary_search_by_key(&monomial, |term| term.0) {
+                Ok(at) => sum[at].1 = sum[at].1.checked_add(coefficient)?,
+                Err(at) => sum.insert(at, (monomial, coefficient)),
+            }
+        }
+        sum.retain(|term| term.1 != 0);
+        (sum.len() <= MOST_TERMS && sum.iter().all(|term| term.1 != i64::MIN)).then_some(Self(sum))
+    }
+}

@@ -1,0 +1,103 @@
+//! What follows from a condition.
+
+use super::knowledge::{Assumption, Entry, Knowledge, WINDOW};
+use super::values::{Condition, Kind, Value};
+use crate::analysis::numeric::{Op, Reg};
+use crate::ir::BinaryOp::{self, *};
+use crate::ir::Scalar;
+
+impl Knowledge {
+    pub(super) fn suppose(&mut self, condition: Condition, is_implied: bool, depth: u32) {
+        if self.fuel == 0 || self.assumptions.iter().rev().take(WINDOW).any(|it| it.condition == condition) {
+            return;
+        }
+        self.fuel -= 1;
+        let (value, truth) = condition;
+        let kind = self.values[value].kind.clone();
+        let (before, wanted) = (self.refresh(value, depth).range, self.code.number(truth.into()));
+        let after = self.code.step(Op::Meet, before, wanted);
+        self.reach = self.code.step(Op::When, after, self.reach);
+        match kind {
+            Kind::Binary(Eq, flag, other) if self.values[flag].ty == Scalar::Bool => {
+                self.push(condition, is_implied, 0);
+                if let Some(constant) = self.values.as_constant(other) {
+                    self.suppose((flag, truth == (constant != 0)), true, depth);
+                }
+            }
+            Kind::Binary(test, a, b) if test.is_comparison() => {
+                let test = if truth { test } else { opposite(test) };
+                self.suppose_comparison(test, a, b, depth, |this| {
+                    this.push(condition, is_implied, this.values[value].leaves)
+                });
+            }
+            Kind::Choice(arms, _) => {
+                self.push(condition, is_implied, 0);
+                let mut possible =
+                    arms.iter().filter(|arm| self.values.as_constant(arm.value) != Some((!truth).into()));
+                if let (Some(arm), None) = (possible.next(), possible.next()) {
+                    for implied in arm.conditions.iter().copied().chain([(arm.value, truth)]) {
+                        self.suppose(implied, true, depth);
+                    }
+                }
+            }
+            _ => self.push(condition, is_implied, self.values[value].leaves),
+        }
+        self.settle(value, wanted);
+    }
+
+    fn push(&mut self, condition: Condition, is_implied: bool, leaves: u64) {
+        // After `i < j`, news about `j` is news about `i`.
+        let linked = self.assumptions.iter().rev().take(WINDOW).filter(|it| it.leaves & leaves != 0);
+        let leaves = linked.fold(leaves, |all, it| all | self.values[it.condition.0].leaves);
+        self.assumptions.push(Assumption { condition, is_implied, leaves });
+    }
+
+    /// `push` records the condition, after both sides are known as they were before it.
+    fn suppose_comparison(&mut self, test: BinaryOp, a: Value, b: Value, depth: u32, push: impl FnOnce(&mut Self)) {
+        let (left, right) = (self.refresh(a, depth), self.refresh(b, depth));
+        let (difference, valid) = self.unwrapped(Sub, a, b, depth);
+        push(self);
+        for (side, test, own, other) in [(a, test, left, right), (b, mirrored(test), right, left)] {
+            if self.values[side].leaves != 0 {
+                let range = self.code.step(Op::Satisfying(test), own.range, other.range);
+                self.settle(side, range);
+                self.add_divisions_in(side);
+            }
+        }
+        let zero = self.code.number(0);
+        let difference = self.code.step(Op::Satisfying(test), difference, zero);
+        self.add_relation(a, b, difference, valid);
+    }
+
+    /// Gives `value` a range that takes all conditions so far into account.
+    fn settle(&mut self, value: Value, range: Reg) {
+        if self.values.as_constant(value).is_none() {
+            let mut known = self.recall(value);
+            let derived = self.entry(value).map_or(known.range, |entry| entry.derived);
+            known.range = range;
+            self.store(value, Entry { known, derived, height: self.assumptions.len() });
+        }
+    }
+}
+
+fn opposite(test: BinaryOp) -> BinaryOp {
+    match test {
+        Eq => Ne,
+        Ne => Eq,
+        Lt => Ge,
+        Le => Gt,
+        Gt => Le,
+        _ => Lt,
+    }
+}
+
+/// The same test, with its sides swapped.
+fn mirrored(test: BinaryOp) -> BinaryOp {
+    match test {
+        Lt => Gt,
+        Le => Ge,
+        Gt => Lt,
+        Ge => Le,
+        _ => test,
+    }
+}

@@ -1,0 +1,200 @@
+//! The integers that one thread computes, numbered so that equal computations are one value.
+
+use super::polynomial::{Monomial, Polynomial};
+use crate::analysis::numeric::{Input, Reg};
+use crate::ir::{BinaryOp, Scalar, VarId};
+use std::collections::HashMap;
+use std::ops::Index;
+use std::rc::Rc;
+
+/// An integer or a `bool` that never changes. Inside a loop it stands for that of the current round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(pub(super) usize);
+
+/// A `bool` value, and what it is.
+pub type Condition = (Value, bool);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Constant(i128),
+    /// Nothing is known of it but a range.
+    Leaf(Reg),
+    /// Never `And` or `Or`, which are choices.
+    Binary(BinaryOp, Value, Value),
+    Cast(Value),
+    /// The value of some arm whose conditions hold. It lies in the register's range.
+    Choice(Rc<[Arm]>, Reg),
+    /// `value` if a deferred check passed, and else 0.
+    Checked {
+        passed: Value,
+        value: Value,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Arm {
+    pub conditions: Vec<Condition>,
+    pub value: Value,
+}
+
+/// What makes two values one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Computed(Scalar, Kind),
+    Input(Input),
+    ThreadIdx(usize),
+    /// The way to a scalar in memory that nothing writes: a variable, then indices and the positions of fields.
+    Load(VarId, Vec<Value>),
+}
+
+/// Where a leaf comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It is the same in all threads.
+    Launch,
+    Thread,
+    /// Memory, a float or another thread.
+    Data,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub ty: Scalar,
+    pub kind: Kind,
+    /// What the value equals, as long as nothing on the way to it wraps.
+    pub polynomial: Polynomial,
+    /// Whether the polynomial is just the value itself.
+    pub is_atom: bool,
+    /// A bit for each varying leaf that it depends on, which many leaves share. It only steers the search.
+    pub leaves: u64,
+    pub depends_on_data: bool,
+}
+
+#[derive(Default)]
+pub struct Values {
+    nodes: Vec<Node>,
+    numbers: HashMap<Key, Value>,
+    varying_leaves: u32,
+}
+
+impl Index<Value> for Values {
+    type Output = Node;
+
+    fn index(&self, value: Value) -> &Node {
+        &self.nodes[value.0]
+    }
+}
+
+impl Values {
+    /// The number that the next new value gets.
+    pub fn next(&self) -> Value {
+        Value(self.nodes.len())
+    }
+
+    pub fn find(&self, key: &Key) -> Option<Value> {
+        self.numbers.get(key).copied()
+    }
+
+    pub fn name(&mut self, key: Key, value: Value) -> Value {
+        self.numbers.insert(key, value);
+        value
+    }
+
+    /// A value that differs from all others.
+    pub fn leaf(&mut self, ty: Scalar, range: Reg, origin: Origin) -> Value {
+        let value = self.unique(ty, Kind::Leaf(range));
+        if origin != Origin::Launch {
+            self.varying_leaves += 1;
+            self.nodes[value.0].leaves = 1u64.rotate_left(self.varying_leaves);
+        }
+        self.nodes[value.0].depends_on_data = origin == Origin::Data;
+        value
+    }
+
+    pub fn unique(&mut self, ty: Scalar, kind: Kind) -> Value {
+        let value = self.next();
+        let operands = match &kind {
+            Kind::Constant(_) | Kind::Leaf(_) => vec![],
+            Kind::Cast(a) => vec![*a],
+            Kind::Binary(_, a, b) | Kind::Checked { passed: a, value: b } => vec![*a, *b],
+            Kind::Choice(arms, _) => {
+                arms.iter().flat_map(|arm| arm.conditions.iter().map(|it| it.0).chain([arm.value])).collect()
+            }
+        };
+        let polynomial = self.expand(&kind);
+        self.nodes.push(Node {
+            ty,
+            kind,
+            is_atom: polynomial.is_none(),
+            polynomial: polynomial.unwrap_or_else(|| Polynomial::of(value)),
+            leaves: operands.iter().fold(0, |leaves, operand| leaves | self[*operand].leaves),
+            depends_on_data: operands.iter().any(|operand| self[*operand].depends_on_data),
+        });
+        value
+    }
+
+    /// The value that `kind` alone determines.
+    pub fn computed(&mut self, ty: Scalar, kind: Kind) -> Value {
+        let key = Key::Computed(ty, kind.clone());
+        self.find(&key).unwrap_or_else(|| {
+            let value = self.unique(ty, kind);
+            self.name(key, value)
+        })
+    }
+
+    pub fn constant(&mut self, ty: Scalar, value: i128) -> Value {
+        self.computed(ty, Kind::Constant(value))
+    }
+
+    pub fn as_constant(&self, value: Value) -> Option<i128> {
+        if let Kind::Constant(constant) = self[value].kind { Some(constant) } else { None }
+    }
+
+    /// Shifts and masks by constants become the arithmetic that they stand for.
+    pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        use BinaryOp::*;
+        let ty = self[a].ty;
+        let power = |distance: i128| 1i128 << distance.rem_euclid(ty.bits().into());
+        let is_unsigned = ty.is_integer() && !ty.is_signed();
+        let same = match (op, self.as_constant(b)) {
+            (Shl, Some(distance)) => Some((Mul, power(distance))),
+            (Shr, Some(distance)) if is_unsigned => Some((Div, power(distance))),
+            (BitAnd, Some(mask)) if is_unsigned && mask & (mask + 1) == 0 => Some((Rem, mask + 1)),
+            _ => None,
+        };
+        let (op, a, b) = match same.filter(|(_, constant)| *constant <= ty.range().1) {
+            Some((op, constant)) => (op, a, self.constant(ty, constant)),
+            None if matches!(op, Add | Mul | Min | Max) => (op, a.min(b), a.max(b)),
+            None => (op, a, b),
+        };
+        self.computed(if op.is_comparison() { Scalar::Bool } else { ty }, Kind::Binary(op, a, b))
+    }
+
+    fn expand(&self, kind: &Kind) -> Option<Polynomial> {
+        let of = |value: &Value| &self[*value].polynomial;
+        match kind {
+            Kind::Constant(value) => Polynomial::constant(*value),
+            Kind::Binary(BinaryOp::Add, a, b) => of(a).combine(1, of(b), 1),
+            Kind::Binary(BinaryOp::Sub, a, b) => of(a).minus(of(b)),
+            Kind::Binary(BinaryOp::Mul, a, b) => of(a).times(of(b)),
+            Kind::Cast(a) => Some(of(a).clone()),
+            // A divisor's check mostly passes. A load's often may not, and facts on the result must hold even then.
+            Kind::Checked { value, .. } if self.as_division(*value).is_some() => Some(of(value).clone()),
+            _ => None,
+        }
+    }
+
+    /// The dividend and the divisor of a quotient or a remainder.
+    pub fn as_division(&self, value: Value) -> Option<(Value, Value)> {
+        if let Kind::Binary(BinaryOp::Div | BinaryOp::Rem, a, b) = self[value].kind { Some((a, b)) } else { None }
+    }
+
+    pub fn leaves_of(&self, monomial: Monomial) -> u64 {
+        monomial.factors().fold(0, |leaves, factor| leaves | self[factor].leaves)
+    }
+
+    /// The terms that differ between threads or rounds.
+    pub fn varying(&self, polynomial: &Polynomial) -> impl Iterator<Item = Monomial> {
+        polynomial.terms().map(|term| term.0).filter(|monomial| self.leaves_of(*monomial) != 0)
+    }
+}
