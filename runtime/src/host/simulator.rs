@@ -44,6 +44,12 @@ impl Simulator {
         self
     }
 
+    /// How many host threads run blocks while the checkers are off. With 0, the default, there is one for each core.
+    pub fn cores(mut self, count: usize) -> Self {
+        self.options.cores = std::num::NonZeroUsize::new(count);
+        self
+    }
+
     /// How many steps threads may spin on atomics without progress before the launch is a fault.
     pub fn spin_limit(mut self, steps: u64) -> Self {
         self.options.spin_limit = steps;
