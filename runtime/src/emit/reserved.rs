@@ -9,7 +9,7 @@ const EVERYWHERE: &str = "\
     reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct switch \
     template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void \
     volatile wchar_t while xor xor_eq \
-    NULL assert linux offsetof unix va_arg va_copy va_end va_start \
+    NOMINMAX NULL STD THROWBADALLOC alloca assert linux offsetof unix va_arg va_copy va_end va_start \
     blockDim blockIdx gridDim threadIdx warpSize size_t fmod fmodf max min \
     FaultRecord HostChannel Reporter as_i8 as_i16 as_i32 as_i64 as_u8 as_u16 as_u32 as_u64 bf16 copy_array \
     defer_check dynamic_shared f16 fail_now load_bool print_words report_fault reporter round_to_odd \
@@ -20,6 +20,7 @@ const AT_FILE_SCOPE: &str = "\
     WARP_SZ abs all any ballot clock clock64 clock_t dim3 double2int float2int free function_name int2float labs llabs \
     llmax llmin main malloc memcpy memset mul24 mul64hi mulhi printf ptrdiff_t saturate std syncthreads \
     syncthreads_and syncthreads_count syncthreads_or trap ullmax ullmin umax umin umul24 va_list vprintf \
+    dadd dmul dsub double2ll double2uint double2ull float2double int2double ll2double uint2double ull2double \
     libraryPropertyType libraryPropertyType_t MAJOR_VERSION MINOR_VERSION PATCH_LEVEL";
 
 /// Each also exists with the suffix `f`.
@@ -57,5 +58,5 @@ pub fn is_cuda_family(name: &str) -> bool {
         |prefix: &str, test: fn(char) -> bool| name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(test));
     ["cuda", "make_cuda", "atomic"].iter().any(|prefix| goes_on(prefix, |next| next.is_ascii_uppercase()))
         || ["tex", "surf"].iter().any(|prefix| goes_on(prefix, |next| matches!(next, '1'..='3' | 'C')))
-        || ["CUDA", "CU_", "CUuuid"].iter().any(|prefix| name.starts_with(prefix))
+        || ["CUDA", "CU_", "CUuuid", "NV_"].iter().any(|prefix| name.starts_with(prefix))
 }

@@ -46,3 +46,14 @@ fn other_methods_are_not_applied() {
     assert!(apply("min", U32, &one).is_none());
     assert!(apply("from_le_bytes", U32, &one).is_none());
 }
+
+/// The end-to-end tests cannot call these, since Rust 1.88 does not have them yet.
+#[test]
+fn the_newest_methods_follow_exact_arithmetic() {
+    for (a, b) in (0..=255).flat_map(|a| [-128, -1, 0, 1, 127].map(|b| (a, b))) {
+        let (arguments, fits) = ([Expr::int(U8, a), Expr::int(ir::Scalar::I8, b)], (0..=255).contains(&(a - b)));
+        assert_eq!(folded("saturating_sub_signed", &arguments).as_int(), Some((a - b).clamp(0, 255)));
+        assert_eq!(folded("wrapping_sub_signed", &arguments).as_int(), Some((a - b).rem_euclid(256)));
+        assert_eq!(apply("strict_sub_signed", U8, &arguments).unwrap().requires.is_empty(), fits);
+    }
+}
