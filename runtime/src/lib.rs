@@ -27,13 +27,14 @@ pub use lang::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, D
 pub use lang::{block, fence, grid, local, shared, thread, warp};
 pub use numbers::{Float, Int, Scalar};
 pub use sim::{Profile, ProfileLine};
-pub use tree::{DeviceCopy, DeviceOnly};
+pub use tree::{Call, DeviceCopy, DeviceOnly};
+pub use warpsmith_macros::{DeviceCopy, constant, device, kernel};
 
 /// Everything that a kernel and its launch need, but for [`Result`] and [`Error`].
 pub mod prelude {
     pub use crate::{Array1, Array2, Array3, Dim3, block, fence, grid, local, shared, thread, warp};
     pub use crate::{Buffer, BufferSlice, BufferSliceMut, Device, Simulator};
-    pub use crate::{DeviceCopy, bf16, f16};
+    pub use crate::{DeviceCopy, bf16, constant, device, f16, kernel};
     pub use crate::{Float, Int, Scalar};
 }
 
@@ -41,8 +42,9 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::host::private::*;
+    pub use crate::ir::Type;
     pub use crate::lang::{Mem, Part, read, update, write};
-    pub use crate::numbers::is_method;
-    pub use crate::sim::{CallGuard, Frame, Site, enter_call};
+    pub use crate::lower::is_built_in;
+    pub use crate::sim::{Frame, Site};
     pub use crate::tree::*;
 }

@@ -3,14 +3,13 @@
 use super::Properties;
 use super::instance::Instance;
 use super::request::{Block, Grid, Request};
+use crate::ir::{LOCAL_BYTES, STATIC_SHARED_BYTES};
 use crate::{Error, Result};
 
 const BLOCK_THREADS: usize = 1024;
 const BLOCK_SIZE: [usize; 3] = [1024, 1024, 64];
 const GRID_SIZE: [usize; 3] = [i32::MAX as usize, 65_535, 65_535];
-const STATIC_SHARED_BYTES: usize = 49_152;
 const CONSTANT_BYTES: usize = 65_536;
-const LOCAL_BYTES: usize = 524_288;
 
 const AXES: [char; 3] = ['x', 'y', 'z'];
 

@@ -2,6 +2,12 @@
 
 use super::{Expr, ExprKind, Space, Stmt, Type, VarId};
 use std::fmt;
+use std::sync::Arc;
+
+/// The most static shared memory that a block has, on every GPU.
+pub const STATIC_SHARED_BYTES: usize = 49_152;
+/// The most local memory that a thread has, on every GPU.
+pub const LOCAL_BYTES: usize = 524_288;
 
 #[derive(Clone, Debug)]
 pub struct Kernel {
@@ -113,10 +119,19 @@ pub struct Site {
     pub message: Message,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Message {
     Text(&'static str),
-    Formatted(fn(&[u64]) -> String),
+    Formatted(Arc<Formatter>),
+}
+
+/// Makes a message of the words that a thread recorded.
+pub type Formatter = dyn Fn(&[u64]) -> String + Send + Sync;
+
+impl fmt::Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if let Self::Text(text) = self { text } else { "(formatted)" })
+    }
 }
 
 impl Message {

@@ -81,14 +81,22 @@ impl<T> Mem<T> {
             Bound::Excluded(&end) => (end, end),
             Bound::Unbounded => (len, len),
         };
-        if start > len {
-            sim::fault(format_args!("range start index {start} out of range for slice of length {len}"));
-        } else if end > len {
-            sim::fault(format_args!("range end index {written_end} out of range for slice of length {len}"));
-        } else if start > end {
-            sim::fault(format_args!("slice index starts at {start} but ends at {end}"));
+        if start > end || end > len {
+            sim::fault(format_args!("{}", range_fault(start, written_end, end != written_end, len)));
         }
         Self::raw(self.pointer(start), end - start)
+    }
+}
+
+/// Rust's message for a range that does not fit a slice.
+pub(crate) fn range_fault(start: usize, written_end: usize, inclusive: bool, len: usize) -> String {
+    let end = written_end.saturating_add(inclusive.into());
+    if start > len {
+        format!("range start index {start} out of range for slice of length {len}")
+    } else if end > len {
+        format!("range end index {written_end} out of range for slice of length {len}")
+    } else {
+        format!("slice index starts at {start} but ends at {end}")
     }
 }
 

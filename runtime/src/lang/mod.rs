@@ -25,5 +25,6 @@ pub use array::{Array1, Array2, Array3, Shape};
 pub use constant::Constant;
 pub use declaration::Declaration;
 pub use dim3::Dim3;
+pub(crate) use mem::range_fault;
 pub use mem::{AsMem, AsMemMut, Mem, Part};
 pub use place::{read, update, write};

@@ -25,7 +25,7 @@ mod worker;
 pub(crate) use access::{Access, Scope};
 pub(crate) use allocation::Allocation;
 pub(crate) use block::{Group, Outcome};
-pub use calls::{CallGuard, enter_call};
+pub(crate) use calls::enter_call;
 pub(crate) use calls::{
     access, atomic, changed_constant, dynamic_shape, fault, fence, lane, meet, position, shared_array,
 };

@@ -4,6 +4,23 @@ use super::Ty;
 use crate::ir::{Expr, Native};
 use std::marker::PhantomData;
 
+/// What a `#[device]` function returns. Device code sees the `T` itself, and a host test takes it with [`Call::value`].
+pub struct Call<T, F>(T, PhantomData<F>);
+
+impl<T, F> Call<T, F> {
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn new(value: T) -> Self {
+        Self(value, PhantomData)
+    }
+
+    /// The function's result.
+    #[inline(always)]
+    pub fn value(self) -> T {
+        self.0
+    }
+}
+
 /// What a built-in returns. Device code sees the `T` itself, and host code can do nothing with it.
 #[must_use = "this works only inside a #[kernel] or a #[device] function"]
 pub struct DeviceOnly<T, F>(pub(crate) T, PhantomData<F>);

@@ -90,12 +90,16 @@ pub struct Words<'a> {
     /// How many were read. Those past the end are 0.
     pub(crate) taken: usize,
     /// Whether to read every `Option` as `Some`, and a 1 as any variant but 0, to make values that differ in one scalar.
-    pub(crate) specimen: bool,
+    specimen: bool,
 }
 
 impl<'a> Words<'a> {
     pub fn new(given: &'a [u64]) -> Self {
         Self { given, taken: 0, specimen: false }
+    }
+
+    pub(crate) fn specimen(given: &'a [u64]) -> Self {
+        Self { specimen: true, ..Self::new(given) }
     }
 
     pub fn word(&mut self) -> u64 {

@@ -2,6 +2,21 @@
 
 mod call;
 mod described;
+mod description;
+mod foreign;
+mod holes;
+mod layout;
+mod probe;
+mod reader;
+mod support;
+pub(crate) mod syntax;
+mod views;
 
 pub use call::*;
 pub use described::*;
+pub use description::*;
+pub use foreign::*;
+pub use holes::*;
+pub use layout::*;
+pub use probe::*;
+pub use support::*;

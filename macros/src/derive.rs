@@ -1,0 +1,155 @@
+//! `#[derive(DeviceCopy)]`.
+
+use crate::errors::{Errors, snippet};
+use crate::names::{ends, spelling};
+use crate::options::{Attribute, Options};
+use crate::types;
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::punctuated::Punctuated;
+use syn::{Data, DeriveInput, parse_quote};
+
+/// The bodies of the methods that differ between a struct and an enum.
+struct Methods {
+    layout: TokenStream,
+    write: TokenStream,
+    read: TokenStream,
+    /// Items that make rustc check what the macro cannot.
+    checks: TokenStream,
+}
+
+pub fn expand(item: TokenStream) -> TokenStream {
+    let input: DeriveInput = match syn::parse2(item) {
+        Ok(input) => input,
+        Err(error) => return error.into_compile_error(),
+    };
+    let mut errors = Errors::default();
+    let arguments = input.attrs.iter().find(|attribute| attribute.path().is_ident("device_copy"));
+    let arguments =
+        arguments.and_then(|attribute| attribute.meta.require_list().map_err(|error| errors.push(error)).ok());
+    let options =
+        Options::parse(Attribute::Other, arguments.map(|list| list.tokens.clone()).unwrap_or_default(), &mut errors);
+    let (root, private) = (&options.root, options.root.private());
+    let methods = match &input.data {
+        Data::Struct(data) => of_struct(&input, data, &private),
+        Data::Enum(data) => of_enum(&input, data, &private),
+        Data::Union(data) => {
+            Err(syn::Error::new_spanned(data.union_token, "device code has no unions: use `to_bits` and `from_bits`"))
+        }
+    };
+    // With the traits in place anyway, the type's uses give no further errors.
+    let Methods { layout, write, read, checks } = methods.unwrap_or_else(|error| {
+        errors.push(error);
+        let unknown = quote!(#private::unknown());
+        Methods { layout: unknown.clone(), write: quote!(), read: unknown, checks: quote!() }
+    });
+    let mut generics = input.generics.clone();
+    for name in input.generics.type_params().map(|parameter| &parameter.ident) {
+        generics.make_where_clause().predicates.push(parse_quote!(#name: #root::DeviceCopy));
+    }
+    let (name, (parameters, arguments, clause)) = (&input.ident, generics.split_for_impl());
+    quote! {
+        #errors
+        #checks
+        #[automatically_derived]
+        impl #parameters #private::Described for #name #arguments #clause {
+            type Erased = Self;
+            type Shown = Self;
+
+            fn ty() -> #private::Ty {
+                #private::Ty::Data(<Self as #root::DeviceCopy>::layout())
+            }
+
+            fn write(&self, _words: &mut ::std::vec::Vec<u64>) {
+                #write
+            }
+
+            fn read(_words: &mut #private::Words<'_>) -> Self {
+                #read
+            }
+
+            fn blank() -> Self {
+                <Self as #private::Described>::read(&mut #private::Words::new(&[]))
+            }
+        }
+
+        #[automatically_derived]
+        unsafe impl #parameters #root::DeviceCopy for #name #arguments #clause {
+            fn layout() -> #private::Type {
+                #layout
+            }
+        }
+    }
+}
+
+fn representations(input: &DeriveInput) -> Vec<syn::Path> {
+    let attributes = input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
+    let lists = attributes.filter_map(|attribute| {
+        attribute.parse_args_with(Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated).ok()
+    });
+    lists.flatten().map(|meta| meta.path().clone()).collect()
+}
+
+fn of_struct(input: &DeriveInput, data: &syn::DataStruct, private: &TokenStream) -> syn::Result<Methods> {
+    let representations = representations(input);
+    if let Some(packed) = representations.iter().find(|path| path.is_ident("packed")) {
+        return Err(syn::Error::new_spanned(
+            packed,
+            "a GPU cannot load the misaligned fields of a packed struct: remove `packed`",
+        ));
+    }
+    if !representations.iter().any(|path| path.is_ident("C") || path.is_ident("transparent")) {
+        let message = format!("`{}` needs #[repr(C)], so that the host and the GPU lay it out alike", input.ident);
+        return Err(syn::Error::new_spanned(&input.ident, message));
+    }
+    for field in &data.fields {
+        if matches!(types::bare(&field.ty), syn::Type::Reference(_) | syn::Type::Tuple(_)) {
+            let message = format!(
+                "`{}` cannot be copied to a GPU: a field is a number, a `bool`, an array or another such struct",
+                snippet(&field.ty)
+            );
+            return Err(syn::Error::new_spanned(&field.ty, message));
+        }
+        types::refusal(&field.ty).map_or(Ok(()), Err)?;
+    }
+    let members: Vec<_> = data.fields.members().collect();
+    let fields = data.fields.iter().zip(&members).map(|(field, member)| {
+        let (ty, name) = (&field.ty, if let Some(name) = &field.ident { spelling(name) } else { snippet(member) });
+        quote_spanned!(ends(ty).0=> #private::field::<#ty>(#name))
+    });
+    let name = spelling(&input.ident);
+    Ok(Methods {
+        layout: quote!(#private::struct_layout::<Self>(#name, ::std::vec![#(#fields),*])),
+        write: quote!(#(#private::Described::write(&self.#members, _words);)*),
+        read: quote!(Self { #(#members: #private::read_field(_words)),* }),
+        checks: quote!(),
+    })
+}
+
+fn of_enum(input: &DeriveInput, data: &syn::DataEnum, private: &TokenStream) -> syn::Result<Methods> {
+    let ident = &input.ident;
+    if let Some(variant) = data.variants.iter().find(|variant| !matches!(variant.fields, syn::Fields::Unit)) {
+        return Err(syn::Error::new_spanned(
+            variant,
+            "in device code a variant has no fields: keep the data in a struct, beside the enum",
+        ));
+    }
+    let representations = representations(input);
+    let is_integer = |name: &&Ident| types::is_primitive(name);
+    let (Some(integer), 1) =
+        (representations.iter().filter_map(syn::Path::get_ident).find(is_integer), representations.len())
+    else {
+        let message = format!(
+            "`{ident}` needs an integer `repr` and no other, such as #[repr(u8)], so that the host and the GPU agree on its size"
+        );
+        return Err(syn::Error::new_spanned(ident, message));
+    };
+    let (name, variants) = (spelling(ident), data.variants.iter().map(|variant| &variant.ident).collect::<Vec<_>>());
+    let message = format!("`{name}` needs a variant that is 0, since new GPU memory is all zeros");
+    Ok(Methods {
+        layout: quote!(#private::enum_layout::<#integer, Self>(#name, &[#(Self::#variants),*])),
+        write: quote!(#private::Described::write(&(*self as #integer), _words);),
+        read: quote!(_words.variant(&[#(Self::#variants),*])),
+        checks: quote_spanned!(ident.span()=> #[allow(clippy::all, clippy::pedantic)] const _: () = ::core::assert!(false #(|| #ident::#variants as #integer == 0)*, #message);),
+    })
+}

@@ -1,0 +1,51 @@
+//! The changes that translation asks of the body that rustc compiles.
+
+use proc_macro2::{Ident, TokenStream};
+use std::collections::HashMap;
+use syn::Expr;
+
+/// An expression's address. The body does not move between translation and rewriting.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Key(usize);
+
+impl Key {
+    pub fn of(expr: &Expr) -> Self {
+        Self(std::ptr::from_ref(expr).addr())
+    }
+}
+
+/// The edits of one expression apply in order, after those of its parts.
+pub type Edits = HashMap<Key, Vec<Edit>>;
+
+pub enum Edit {
+    /// Stands in for the expression. Its parts are not rewritten.
+    Replace(TokenStream),
+    /// Reports a mistake in place, so that rustc gives the expression no type and says nothing more of it.
+    Refuse(syn::Error),
+    /// Lets a probe learn the type of a number.
+    ProbeNumber(Ident),
+    /// Lets a probe learn any type, with its lifetimes erased.
+    Probe(Ident),
+    /// The same for a place that is written.
+    ProbeTarget(Ident),
+    /// The same for a place or a value that is only looked at.
+    ProbeShown(Ident),
+    /// Unwraps a call's result, and lets a probe learn the callee.
+    Resolve(Ident),
+    /// Tells the simulator of an access: `read`, `write` or `update`.
+    Track(&'static str),
+    /// Marks a range as an index, so that even a plain array gives a view.
+    Part,
+    /// Turns whatever a `&[T]` or `&mut [T]` accepts into a view.
+    View { mutable: bool },
+    /// Moves the expression out to the `Hoisted` edit around it.
+    Hoist(Ident),
+    /// Evaluates these parts first, in order, so that the borrows in them end before a place is borrowed.
+    Hoisted(Vec<Ident>),
+    /// Spells `Name(a)` as `Name { 0: a }`, which only a struct allows.
+    Constructor,
+    /// Turns `shared::array(shape)` or one of its kin into the array.
+    Declare { shape: Option<TokenStream>, site: TokenStream },
+    /// Folds an unfolded macro back, with a message if it has none.
+    Macro { message: Option<TokenStream> },
+}

@@ -1,0 +1,52 @@
+//! The operators that a struct can overload.
+
+use syn::{BinOp, UnOp};
+
+/// The traits of `core::ops`, and `PartialEq`. An operator's position here identifies it to the type system.
+const TRAITS: [&str; 23] = [
+    "Add",
+    "Sub",
+    "Mul",
+    "Div",
+    "Rem",
+    "BitAnd",
+    "BitOr",
+    "BitXor",
+    "Shl",
+    "Shr",
+    "AddAssign",
+    "SubAssign",
+    "MulAssign",
+    "DivAssign",
+    "RemAssign",
+    "BitAndAssign",
+    "BitOrAssign",
+    "BitXorAssign",
+    "ShlAssign",
+    "ShrAssign",
+    "Neg",
+    "Not",
+    "PartialEq",
+];
+
+pub fn number(trait_name: &str) -> Option<usize> {
+    TRAITS.iter().position(|name| *name == trait_name)
+}
+
+pub fn unary_trait(op: &UnOp) -> &'static str {
+    if matches!(op, UnOp::Neg(_)) { "Neg" } else { "Not" }
+}
+
+/// The name of a binary operator, which is its trait's if it has one of its own.
+pub fn binary_name(op: &BinOp) -> Option<&'static str> {
+    macro_rules! names {
+        ($($name:ident)*) => {
+            match op {
+                $(BinOp::$name(_) => Some(stringify!($name)),)*
+                _ => None,
+            }
+        };
+    }
+    names!(Add Sub Mul Div Rem And Or BitXor BitAnd BitOr Shl Shr Eq Lt Le Ne Ge Gt AddAssign SubAssign MulAssign
+        DivAssign RemAssign BitXorAssign BitAndAssign BitOrAssign ShlAssign ShrAssign)
+}

@@ -1,0 +1,67 @@
+//! The arguments of the attributes.
+
+use crate::errors::{Errors, snippet};
+use crate::names::Root;
+use proc_macro2::TokenStream;
+use syn::parse::Parser;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Attribute {
+    Kernel,
+    Device,
+    /// `#[constant]` and `#[device_copy]`, which take only `crate`.
+    Other,
+}
+
+pub struct Options {
+    pub root: Root,
+    pub block: Option<syn::Expr>,
+    /// A variant of the runtime's `Maths`.
+    pub maths: &'static str,
+    /// The user's own CUDA C.
+    pub cuda: Option<syn::Expr>,
+}
+
+impl Options {
+    pub fn parse(attribute: Attribute, arguments: TokenStream, errors: &mut Errors) -> Self {
+        let mut options = Self { root: Root::new(None), block: None, maths: "Exact", cuda: None };
+        let mut seen = Vec::new();
+        let parser = syn::meta::parser(|meta| {
+            let name = snippet(&meta.path);
+            if seen.contains(&name) {
+                return Err(meta.error(format!("`{name}` is given twice")));
+            }
+            let value = |example: &str| meta.value().map_err(|_| meta.error(format!("write `{name} = {example}`")));
+            match (attribute, name.as_str()) {
+                (_, "crate") => options.root = Root::new(Some(value("path")?.call(syn::Path::parse_mod_style)?)),
+                (Attribute::Kernel, "block") => options.block = Some(value("256")?.parse()?),
+                (Attribute::Kernel, "fma" | "fast_math")
+                    if !meta.input.is_empty() && !meta.input.peek(syn::Token![,]) =>
+                {
+                    return Err(meta.error(format!("`{name}` takes no value: write it to turn it on")));
+                }
+                (Attribute::Kernel, "fma") if options.maths == "Fast" => {}
+                (Attribute::Kernel, "fma") => options.maths = "Fused",
+                (Attribute::Kernel, "fast_math") => options.maths = "Fast",
+                (Attribute::Device, "cuda") => options.cuda = Some(value("\"return x;\"")?.parse()?),
+                _ => return Err(meta.error(format!("unknown option `{name}`: {}", attribute.choices()))),
+            }
+            seen.push(name);
+            Ok(())
+        });
+        if let Err(error) = parser.parse2(arguments) {
+            errors.push(error);
+        }
+        options
+    }
+}
+
+impl Attribute {
+    fn choices(self) -> &'static str {
+        match self {
+            Self::Kernel => "#[kernel] takes `block = ..`, `fma`, `fast_math` and `crate = path`",
+            Self::Device => "#[device] takes `cuda = \"..\"` and `crate = path`",
+            Self::Other => "the only one is `crate = path`",
+        }
+    }
+}

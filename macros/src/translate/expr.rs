@@ -1,0 +1,158 @@
+//! Sends each kind of expression to its rule, and holds the rules for those that only build a value.
+
+use super::facts::{Constness, Facts};
+use super::text::{list, optional, text};
+use super::{Node, Translator};
+use crate::edit::{Edit, Key};
+use crate::names::spelling;
+use proc_macro2::Span;
+use syn::{Expr, Member};
+
+/// The span of an expression's first token, without printing all of a large one.
+pub fn start(expr: &Expr) -> Span {
+    match expr {
+        Expr::Assign(inner) => start(&inner.left),
+        Expr::Binary(inner) => start(&inner.left),
+        Expr::Cast(inner) => start(&inner.expr),
+        Expr::Field(inner) => start(&inner.base),
+        Expr::Index(inner) => start(&inner.expr),
+        Expr::MethodCall(inner) => start(&inner.receiver),
+        Expr::Call(inner) => start(&inner.func),
+        Expr::Group(inner) => start(&inner.expr),
+        Expr::Paren(inner) => inner.paren_token.span.open(),
+        Expr::Block(inner) => inner.block.brace_token.span.open(),
+        Expr::ForLoop(inner) => inner.for_token.span,
+        Expr::While(inner) => inner.while_token.span,
+        Expr::Loop(inner) => inner.loop_token.span,
+        Expr::If(inner) => inner.if_token.span,
+        Expr::Match(inner) => inner.match_token.span,
+        _ => crate::names::ends(expr).0,
+    }
+}
+
+pub fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => spelling(name),
+        Member::Unnamed(position) => position.index.to_string(),
+    }
+}
+
+impl<'a> Translator<'a> {
+    /// An expression whose value is used.
+    pub(super) fn expr(&mut self, expr: &'a Expr) -> Node<'a> {
+        self.check_attributes_of(expr);
+        match expr {
+            Expr::Paren(inner) => self.expr(&inner.expr),
+            Expr::Group(inner) => self.expr(&inner.expr),
+            _ if super::literal::is_untyped(expr) => self.probed_literal(expr),
+            Expr::Lit(literal) => self.literal(expr, &literal.lit),
+            Expr::Path(path) => self.path(expr, path),
+            Expr::Const(_) => self.rust_constant(expr),
+            Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. }) => {
+                self.read(expr)
+            }
+            Expr::Reference(reference) => self.borrow(expr, reference),
+            Expr::Assign(assign) => self.assign(expr, assign),
+            Expr::Unary(unary) => self.unary(expr, unary),
+            Expr::Binary(binary) => self.binary(expr, binary),
+            Expr::Cast(cast) => self.cast(expr, cast),
+            Expr::Range(range) => self.range(range, false),
+            Expr::Tuple(tuple) => self.tuple(expr, tuple),
+            Expr::Array(array) => self.array(expr, array),
+            Expr::Repeat(repeat) => self.repeat(expr, repeat),
+            Expr::Struct(literal) => self.struct_literal(expr, literal),
+            Expr::Call(call) => self.call(expr, call),
+            Expr::MethodCall(call) => self.method_call(expr, call),
+            Expr::Macro(found) => self.unopened_macro(expr, &found.mac),
+            Expr::Closure(closure) => self.closure(expr, closure),
+            Expr::Block(block) => self.labelled_block(expr, block),
+            Expr::Unsafe(block) => self.plain_block(&block.block),
+            Expr::If(branch) => self.branch(branch),
+            Expr::Let(test) => self.let_condition(expr, test),
+            Expr::Match(choice) => self.choice(expr, choice),
+            Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => self.repetition(expr),
+            Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => self.jump(expr),
+            Expr::Async(_) | Expr::Await(_) => self.refuse(expr, "device code cannot be `async`"),
+            Expr::RawAddr(_) => self.refuse(expr, "device code has no raw pointers: use a reference or a slice"),
+            _ => self.refuse(expr, "this kind of expression is not supported in device code"),
+        }
+    }
+
+    pub(super) fn exprs(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> (String, Facts<'a>) {
+        let nodes: Vec<_> = exprs.into_iter().map(|expr| self.expr(expr)).collect();
+        joined(&nodes)
+    }
+
+    fn tuple(&mut self, expr: &Expr, tuple: &'a syn::ExprTuple) -> Node<'a> {
+        let nodes: Vec<_> = tuple.elems.iter().map(|part| self.expr(part)).collect();
+        let (parts, facts) = joined(&nodes);
+        self.tuples.insert(Key::of(expr), nodes.into_iter().map(|node| node.facts).collect());
+        Node { text: text!("Tuple", parts), facts }
+    }
+
+    fn array(&mut self, expr: &'a Expr, array: &'a syn::ExprArray) -> Node<'a> {
+        let Some(first) = array.elems.first() else {
+            return Node { text: text!("Zero", self.type_hole(expr, Edit::Probe)), facts: Facts::rust_constant(false) };
+        };
+        let mut nodes = vec![self.expr(first)];
+        nodes.extend(array.elems.iter().skip(1).map(|element| self.typed_by_context(element)));
+        let (elements, facts) = joined(&nodes);
+        Node { text: text!("Array", elements), facts: Facts { private: true, sized: true, ..facts } }
+    }
+
+    fn repeat(&mut self, expr: &'a Expr, repeat: &'a syn::ExprRepeat) -> Node<'a> {
+        if let Some(message) = self.plain_length_refusal(&repeat.len) {
+            return self.refuse_at(expr, &repeat.len, message);
+        }
+        let element = self.expr(&repeat.expr);
+        let text = text!("Repeat", element.text, self.type_hole(expr, Edit::Probe));
+        Node { text, facts: Facts { private: true, sized: true, ..Facts::joined([&element.facts]) } }
+    }
+
+    fn struct_literal(&mut self, expr: &'a Expr, literal: &'a syn::ExprStruct) -> Node<'a> {
+        let fields = literal.fields.iter().map(|field| {
+            self.check_attributes(&field.attrs, false);
+            (member_name(&field.member), &field.expr)
+        });
+        let fields: Vec<_> = fields.collect();
+        self.structure(expr, fields, literal.rest.as_deref())
+    }
+
+    pub(super) fn structure(
+        &mut self,
+        expr: &'a Expr,
+        fields: Vec<(String, &'a Expr)>,
+        base: Option<&'a Expr>,
+    ) -> Node<'a> {
+        let names = list(fields.iter().map(|(name, _)| name));
+        let (values, facts) = self.exprs(fields.iter().map(|(_, value)| *value).chain(base));
+        let text = text!("Struct", self.type_hole(expr, Edit::Probe), names, values);
+        Node { text, facts: Facts { plain: false, private: true, ..facts } }
+    }
+
+    /// The ends of a range have one type, which is `usize` in an index.
+    pub(super) fn range(&mut self, range: &'a syn::ExprRange, is_index: bool) -> Node<'a> {
+        let (start, end) = (range.start.as_deref(), range.end.as_deref());
+        let end_is_typed = end.is_some_and(|end| !super::literal::is_untyped(end));
+        let start =
+            start.map(|start| if is_index || end_is_typed { self.typed_by_context(start) } else { self.expr(start) });
+        let end = end.map(|end| if is_index || start.is_some() { self.typed_by_context(end) } else { self.expr(end) });
+        let facts = Facts::joined(start.iter().chain(&end).map(|node| &node.facts));
+        let inclusive = matches!(range.limits, syn::RangeLimits::Closed(_));
+        let text =
+            text!("Range", optional(start.map(|node| node.text)), optional(end.map(|node| node.text)), inclusive);
+        Node {
+            text,
+            facts: Facts {
+                iterator: true,
+                plain: true,
+                constness: facts.constness.clone().and(&Constness::FOLDED),
+                ..facts
+            },
+        }
+    }
+}
+
+pub(super) fn joined<'a>(nodes: &[Node<'a>]) -> (String, Facts<'a>) {
+    (list(nodes.iter().map(|node| &node.text)), Facts::joined(nodes.iter().map(|node| &node.facts)))
+}

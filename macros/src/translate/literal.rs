@@ -1,0 +1,100 @@
+//! Literals and casts. Checking time grows with the square of the probes, so a literal gets one only if it must.
+
+use super::facts::Facts;
+use super::text::text;
+use super::{Node, Translator};
+use crate::edit::Edit;
+use crate::types;
+use crate::unfold::bare;
+use syn::{Expr, Lit, UnOp};
+
+/// The digits of a number without a suffix, with its sign.
+fn untyped_digits(expr: &Expr) -> Option<String> {
+    match bare(expr) {
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. }) if int.suffix().is_empty() => {
+            Some(int.base10_digits().into())
+        }
+        Expr::Lit(syn::ExprLit { lit: Lit::Float(float), .. }) if float.suffix().is_empty() => {
+            let digits = float.base10_digits();
+            Some(if digits.contains(['.', 'e', 'E']) { digits.into() } else { format!("{digits}.") })
+        }
+        Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
+            untyped_digits(expr).filter(|digits| !digits.starts_with('-')).map(|digits| format!("-{digits}"))
+        }
+        _ => None,
+    }
+}
+
+pub fn is_untyped(expr: &Expr) -> bool {
+    untyped_digits(expr).is_some()
+}
+
+/// The literal that rustc types by the cast around `operand`. A probe in between would change its type.
+fn literal_of_cast(operand: &Expr) -> Option<&Expr> {
+    match bare(operand) {
+        literal if is_untyped(literal) => Some(literal),
+        Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => literal_of_cast(&unary.expr),
+        Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+            match block.stmts.last()? {
+                syn::Stmt::Expr(tail, None) => literal_of_cast(tail),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+fn number<'a>(digits: &str, ty: String) -> Node<'a> {
+    Node { text: text!("Number", digits, ty), facts: Facts::rust_constant(true) }
+}
+
+impl<'a> Translator<'a> {
+    pub(super) fn probed_literal(&mut self, expr: &'a Expr) -> Node<'a> {
+        let ty = match self.cast_literals.remove(&crate::edit::Key::of(expr)) {
+            Some(target) => text!("Cast", target),
+            None => text!("Known Hole", self.type_hole(expr, Edit::ProbeNumber)),
+        };
+        number(&untyped_digits(expr).unwrap_or_default(), ty)
+    }
+
+    /// An expression in a position where lowering knows the type that a literal must have.
+    pub(super) fn typed_by_context(&mut self, expr: &'a Expr) -> Node<'a> {
+        match untyped_digits(expr) {
+            Some(digits) => number(&digits, "Context".into()),
+            None => self.expr(expr),
+        }
+    }
+
+    pub(super) fn literal(&mut self, expr: &Expr, literal: &Lit) -> Node<'a> {
+        let (digits, suffix) = match literal {
+            Lit::Bool(flag) => (u8::from(flag.value).to_string(), "bool"),
+            Lit::Byte(byte) => (byte.value().to_string(), "u8"),
+            Lit::Int(int) => (int.base10_digits().into(), int.suffix()),
+            Lit::Float(float) => (float.base10_digits().into(), float.suffix()),
+            Lit::Char(_) => return self.refuse(expr, "device code has no `char`: write a byte, as in `b'a'`"),
+            _ => return self.refuse(expr, "device code has no text: a string can only be a format, as in `println!`"),
+        };
+        match types::refusal_of_name(suffix) {
+            Some(message) => self.refuse(expr, message),
+            None => number(&digits, text!("Known Primitive", suffix)),
+        }
+    }
+
+    pub(super) fn cast(&mut self, expr: &'a Expr, cast: &'a syn::ExprCast) -> Node<'a> {
+        if let Some(error) = types::refusal(&cast.ty) {
+            return self.refuse_with(expr, error);
+        }
+        let target = match types::as_ident(&cast.ty).filter(|name| types::is_primitive(name)) {
+            Some(name) => text!("Primitive", name),
+            None => text!("Hole", self.type_hole(expr, Edit::Probe)),
+        };
+        if let Some(literal) = literal_of_cast(&cast.expr) {
+            self.cast_literals.insert(crate::edit::Key::of(literal), target.clone());
+        }
+        let operand = self.expr(&cast.expr);
+        Node {
+            text: text!("Cast", operand.text, target),
+            facts: Facts { plain: true, ..Facts::joined([&operand.facts]) },
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! `assert!`, `panic!`, `println!` and their kin.
+//!
+//! The GPU records only the arguments' words. The host formats them with the user's own format string.
+
+use super::facts::Facts;
+use super::text::{list, optional, text};
+use super::{Node, Translator};
+use crate::edit::Edit;
+use crate::names::{ends, hidden};
+use crate::unfold::{self, as_string, macro_name};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::Expr;
+
+impl<'a> Translator<'a> {
+    pub(super) fn unopened_macro(&mut self, expr: &'a Expr, mac: &syn::Macro) -> Node<'a> {
+        let name = macro_name(mac);
+        if matches!(&*name, "cfg" | "line" | "column") {
+            let node = self.rust_constant(expr);
+            return Node { facts: Facts::rust_constant(true), ..node };
+        }
+        if let (Some(_), Err(error)) = (unfold::leading_arguments(&name), unfold::arguments(mac)) {
+            return self.refuse_with(expr, error);
+        }
+        let message = crate::types::refusal_of_name(&format!("{name}!")).unwrap_or_else(|| match &*name {
+            "matches" => "expected `matches!(value, pattern)`".into(),
+            "eprintln" | "eprint" | "dbg" => format!("device code cannot use `{name}!`: use `println!`"),
+            _ => format!(
+                "device code cannot use `{name}!`, since #[kernel] and #[device] see a macro before it is expanded\n\
+                 help: use a #[device] function or a closure, or put the whole function inside the macro"
+            ),
+        });
+        self.refuse(expr, message)
+    }
+
+    pub(super) fn opened_macro(&mut self, expr: &'a Expr, mac: &syn::Macro, call: &'a syn::ExprCall) -> Node<'a> {
+        let full_name = macro_name(mac);
+        let (name, span) = (full_name.trim_start_matches("debug_"), ends(mac).0);
+        let arguments: Vec<_> = call.args.iter().collect();
+        let Some((operands, format)) = arguments.split_at_checked(unfold::leading_arguments(name).unwrap_or(0)) else {
+            return self.refuse(expr, format!("`{full_name}!` needs more arguments"));
+        };
+        let at = self.at(span);
+        let (values, mut message) = self.format_arguments(format);
+        let mut default_message = None;
+        let kind = match (name, operands) {
+            ("assert", [condition]) => {
+                let default = quote!(::core::concat!("assertion failed: ", ::core::stringify!(#condition)));
+                let default = crate::names::relocate(default, Span::call_site());
+                default_message = message.is_none().then(|| quote!("{}", #default));
+                message = message.or(Some(quote!(::std::string::String::from(#default))));
+                text!("Holds", self.expr(condition).text)
+            }
+            (_, [left, right]) => self.comparison(left, right, name == "assert_eq", &mut message),
+            ("println" | "print", _) => {
+                let end = if name == "println" { "\n" } else { "" };
+                let line = message.unwrap_or(quote!(::std::string::String::new()));
+                message = Some(quote!(#line + #end));
+                "Print".into()
+            }
+            _ => {
+                message = Some(panic_message(name, message));
+                "Panic".into()
+            }
+        };
+        self.edit(expr, Edit::Macro { message: default_message });
+        let words = hidden("words", 0);
+        let message = self.hole(Span::call_site(), quote!(message(move |#[allow(unused_variables)] #words| #message)));
+        let mut text = text!("Report", at, kind, message, list(values));
+        if name != full_name {
+            let enabled = self.constant_hole(Span::call_site(), quote!(&::core::cfg!(debug_assertions)));
+            text = text!("If", enabled, text, "-");
+        }
+        Node { text, facts: Facts::refused().caused_by(expr) }
+    }
+
+    fn comparison(
+        &mut self,
+        left: &'a Expr,
+        right: &'a Expr,
+        equal: bool,
+        message: &mut Option<TokenStream>,
+    ) -> String {
+        let (left_node, right_node) = (self.expr(left), self.expr(right));
+        let probes = (self.probe_with(left, Edit::ProbeShown), self.probe_with(right, Edit::ProbeShown));
+        let is_plain = left_node.facts.plain && right_node.facts.plain;
+        let overload = (!is_plain).then(|| self.overload("Eq", ends(left).0, &probes.0, &probes.1));
+        let (left, right, private) = (read(&probes.0), read(&probes.1), self.root.private());
+        let detail = message
+            .take()
+            .map_or(quote!(::core::option::Option::None), |detail| quote!(::core::option::Option::Some(#detail)));
+        *message = Some(quote!(#private::comparison_failed(#equal, &#left, &#right, #detail)));
+        text!("Compare", equal, left_node.text, right_node.text, optional(overload))
+    }
+
+    /// The values that the GPU records, and the `format!` that shows them.
+    fn format_arguments(&mut self, arguments: &[&'a Expr]) -> (Vec<String>, Option<TokenStream>) {
+        let Some((format, arguments)) = arguments.split_first() else { return (Vec::new(), None) };
+        let mut values = Vec::new();
+        let shown = arguments.iter().map(|argument| {
+            let (name, value) = match argument {
+                Expr::Assign(named) => (Some(&named.left).into_iter(), &*named.right),
+                _ => (None.into_iter(), *argument),
+            };
+            let shown = if as_string(value).is_some() {
+                value.to_token_stream()
+            } else {
+                values.push(self.expr(value).text);
+                crate::names::relocate(read(&self.probe_with(value, Edit::ProbeShown)), ends(value).0)
+            };
+            quote!(#(#name =)* #shown)
+        });
+        let shown: Vec<_> = shown.collect();
+        (values, Some(quote!(::std::format!(#format, #(#shown),*))))
+    }
+}
+
+fn read(probe: &Ident) -> TokenStream {
+    let words = hidden("words", 0);
+    quote!(#probe.read(#words))
+}
+
+/// The standard library's words for each macro that panics.
+fn panic_message(name: &str, detail: Option<TokenStream>) -> TokenStream {
+    let lead = match name {
+        "unreachable" => "internal error: entered unreachable code",
+        "todo" => "not yet implemented",
+        "unimplemented" => "not implemented",
+        _ => return detail.unwrap_or(quote!(::std::string::String::from("explicit panic"))),
+    };
+    match detail {
+        Some(detail) => quote!(::std::format!("{}: {}", #lead, #detail)),
+        None => quote!(::std::string::String::from(#lead)),
+    }
+}

@@ -1,0 +1,160 @@
+//! Declarations of local and shared arrays, and the size rule.
+
+use super::facts::{Constness, Facts, Origin};
+use super::path::last_two;
+use super::text::text;
+use super::{Node, Translator};
+use crate::edit::Edit;
+use crate::errors::snippet;
+use crate::names::{ends, hidden, mentions, spelling};
+use crate::signature::Role;
+use crate::types;
+use crate::unfold::bare;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, Pat, Type};
+
+struct Declaration<'a> {
+    expr: &'a Expr,
+    call: &'a syn::ExprCall,
+    name: String,
+    element: Option<&'a Type>,
+}
+
+impl<'a> Translator<'a> {
+    /// Translates `expr` if it declares an array. `pattern` is that of the `let` whose value it is.
+    pub(super) fn declaration(&mut self, expr: &'a Expr, pattern: Option<&Pat>) -> Option<Node<'a>> {
+        let expr = bare(expr);
+        let Expr::Call(call) = expr else { return None };
+        let Expr::Path(path) = bare(&call.func) else { return None };
+        let (Some(module), Some(function)) = last_two(path) else { return None };
+        let name = if let Some(Pat::Ident(name)) = pattern { spelling(&name.ident) } else { spelling(module) };
+        let declaration =
+            Declaration { expr, call, name, element: types::first_type_argument(path.path.segments.last()?) };
+        Some(match (&*spelling(module), &*spelling(function)) {
+            ("local", "array") => self.fixed_array(&declaration, false),
+            ("shared", "array") => self.fixed_array(&declaration, true),
+            ("shared", "dynamic") => self.dynamic_array(&declaration, 1, pattern.is_some()),
+            ("shared", "dynamic_2d") => self.dynamic_array(&declaration, 2, pattern.is_some()),
+            _ => return None,
+        })
+    }
+
+    fn array_facts(&self, declaration: &Declaration<'a>) -> Facts<'a> {
+        let plain = declaration.element.is_some_and(|element| types::is_plain(element, &self.numeric_generics));
+        Facts::run_time(Origin::Expr(declaration.expr), plain)
+    }
+
+    fn fixed_array(&mut self, declaration: &Declaration<'a>, is_shared: bool) -> Node<'a> {
+        let Declaration { expr, call, name, .. } = declaration;
+        let (Some(shape), 1) = (call.args.first(), call.args.len()) else {
+            return self.refuse(expr, "an array takes one shape: `len`, `[rows, cols]` or `[d0, d1, d2]`");
+        };
+        let size = self.index(shape);
+        match &size.facts.constness {
+            Constness::Constant { calls, .. } => self.const_calls.extend(calls),
+            Constness::RunTime(origin) => {
+                let message = self.size_message(declaration, shape, origin, is_shared);
+                return self.refuse_at(expr, shape, message);
+            }
+        }
+        if is_shared && size.facts.constness.is_rust_constant() {
+            self.check_shared_limit(declaration, shape);
+        }
+        self.out.has_static_shared |= is_shared;
+        let (private, number) = (self.root.private(), self.hole_count as u32);
+        let instance = if is_shared { hidden("instance", 0).into_token_stream() } else { quote!(0) };
+        self.edit(expr, Edit::Declare { shape: None, site: quote!(#private::Site::new(#instance, #number, #name)) });
+        let (at, ty) = (self.at(ends(shape).0), self.type_hole(expr, Edit::Probe));
+        let facts = Facts { sized: true, private: !is_shared, ..self.array_facts(declaration) };
+        Node { text: text!("Fixed", at, is_shared, name, ty, size.text), facts }
+    }
+
+    fn size_message(&self, declaration: &Declaration, shape: &Expr, origin: &Origin, is_shared: bool) -> String {
+        let kind = if is_shared { "shared" } else { "local" };
+        let element = declaration.element.map_or("T".into(), snippet);
+        let mut message = format!("the size of a {kind} array must be a constant, but {}", origin.explanation());
+        let mut help = |help: String| message += &format!("\nhelp: {help}");
+        if let Origin::Mutable(name) = origin.first_cause() {
+            help(format!("if `{name}` never changes, remove its `mut`"));
+        }
+        if is_shared {
+            let is_flat = !matches!(bare(shape), Expr::Array(array) if array.elems.len() == 2);
+            let (function, size) = if is_flat { ("dynamic", "len") } else { ("dynamic_2d", "[rows, cols]") };
+            let place = if self.signature.role == Role::Kernel { "" } else { " in the kernel," };
+            help(format!(
+                "to size it at launch, use `shared::{function}::<{element}>()`{place} and `.dynamic_shared({size})`"
+            ));
+        }
+        help(match origin.parameter_to_specialize() {
+            (parameter, true) => format!("to compile one kernel for each value, write `#[specialize] {parameter}`"),
+            (parameter, false) => {
+                format!("to compile one kernel for each size, take it as a parameter: `#[specialize] {parameter}`")
+            }
+        });
+        if !is_shared {
+            help("if the size is known when the program is compiled, use a const generic: `<const N: usize>`".into());
+        }
+        message
+    }
+
+    /// `cargo check` evaluates a `const` item, which cannot use generics. Lowering checks what this cannot.
+    fn check_shared_limit(&mut self, declaration: &Declaration, shape: &Expr) {
+        let Some(element) = declaration.element else { return };
+        let generics = &self.signature.generics;
+        let is_generic = |name: &proc_macro2::Ident| {
+            name == "Self"
+                || name == "_"
+                || generics.type_params().any(|parameter| parameter.ident == *name)
+                || generics.const_params().any(|parameter| parameter.ident == *name)
+        };
+        if mentions(quote!(#element #shape), &is_generic) {
+            return;
+        }
+        let (first, last) = ends(shape);
+        let private = self.root.private();
+        let bytes = self.among_items(quote!(#private::Elements(#shape).bytes::<#element>()));
+        let bytes = crate::names::relocate(bytes, proc_macro2::Span::call_site());
+        let (before, root) = (&self.shared_bytes, self.root.at(first));
+        let arguments = quote_spanned!(last=> (&[#(#before),*], #bytes));
+        self.out
+            .prologue
+            .extend(quote_spanned!(first=> const _: () = #root::__private::check_static_shared #arguments;));
+        // An array in an inner block may be in a branch that constants rule out, so it does not count for later ones.
+        if self.scopes.items.len() == 1 {
+            self.shared_bytes.push(bytes);
+        }
+    }
+
+    fn dynamic_array(&mut self, declaration: &Declaration<'a>, rank: usize, is_in_let: bool) -> Node<'a> {
+        let Declaration { expr, call, name, .. } = declaration;
+        let number = self.dynamic.len();
+        if self.signature.role != Role::Kernel {
+            return self.refuse(
+                expr,
+                "only a kernel can declare a dynamic array, since its launch gives the length: \
+                declare it there, and pass it to this function",
+            );
+        }
+        self.out.dynamic_ranks.push(rank);
+        if !is_in_let || self.scopes.items.len() != 1 {
+            return self.refuse(
+                expr,
+                "a dynamic array is declared by a `let` directly in the kernel's body, so that each \
+                has one `.dynamic_shared(..)` at the launch: move it there",
+            );
+        }
+        if !call.args.is_empty() {
+            return self.refuse_at(
+                expr,
+                &call.args,
+                "a dynamic array takes no size here: give it at the launch, with `.dynamic_shared(..)`",
+            );
+        }
+        let (private, index) = (self.root.private(), number as u32);
+        let shape = if rank == 1 { quote!(0usize) } else { quote!([0usize; 2]) };
+        self.edit(expr, Edit::Declare { shape: Some(shape), site: quote!(#private::Site::new(0, #index, #name)) });
+        let ty = self.type_hole(expr, Edit::Probe);
+        self.dynamic.push(text!(name, ty));
+        Node { text: text!("Dynamic", number), facts: self.array_facts(declaration) }
+    }
+}

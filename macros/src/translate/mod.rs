@@ -1,0 +1,164 @@
+//! Checks a body and writes its syntax as the text that the runtime reads (see its `tree::syntax`).
+//!
+//! A macro sees no types, so the text has numbered *holes*. The code that fills them runs in the function itself, where
+//! rustc's own inference has decided them through *probes*: zero-sized values that the edits tie to expressions.
+
+mod call;
+mod control;
+mod expr;
+mod facts;
+mod literal;
+mod macros;
+mod memory;
+mod operator;
+mod path;
+mod pattern;
+mod place;
+mod scope;
+mod statement;
+mod text;
+
+use crate::edit::{Edit, Edits, Key};
+use crate::errors::Errors;
+use crate::names::{Root, hidden};
+use crate::signature::{Passing, Signature};
+use facts::Facts;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
+use scope::Scopes;
+use std::collections::{HashMap, HashSet};
+use syn::Expr;
+use text::{list, text};
+
+pub use statement::is_lint_or_doc;
+
+#[derive(Default)]
+pub struct Translation {
+    pub text: String,
+    pub files: Vec<String>,
+    pub edits: Edits,
+    /// Items and `let`s that go before the body.
+    pub prologue: TokenStream,
+    /// One statement for each hole, in order, and the checks that need rustc's types.
+    pub holes: TokenStream,
+    /// The rank of each dynamic array.
+    pub dynamic_ranks: Vec<usize>,
+    pub has_static_shared: bool,
+    /// Mistakes that no edit reports in place.
+    pub errors: Errors,
+}
+
+pub fn translate(signature: &Signature, body: &syn::Block, maths: &str, root: &Root) -> Translation {
+    // A call is of a `const fn` if a size turns out to need it, which may show only further down.
+    let (first, const_calls) = Translator::new(signature, root, HashSet::new()).function(body, maths);
+    if const_calls.is_empty() { first } else { Translator::new(signature, root, const_calls).function(body, maths).0 }
+}
+
+/// A translated expression.
+struct Node<'a> {
+    text: String,
+    facts: Facts<'a>,
+}
+
+struct Translator<'a> {
+    signature: &'a Signature,
+    root: &'a Root,
+    numeric_generics: Vec<Ident>,
+    scopes: Scopes<'a>,
+    const_calls: HashSet<Key>,
+    /// Literals that a cast gives their type, with that type.
+    cast_literals: HashMap<Key, String>,
+    /// What is known of each part of each tuple so far.
+    tuples: HashMap<Key, Vec<Facts<'a>>>,
+    /// The local trait that names each callee in rustc's error.
+    callee_traits: HashMap<String, Ident>,
+    dynamic: Vec<String>,
+    /// The bytes of the static shared arrays so far, as far as rustc can evaluate them.
+    shared_bytes: Vec<TokenStream>,
+    hole_count: usize,
+    hidden_count: usize,
+    out: Translation,
+}
+
+impl<'a> Translator<'a> {
+    fn new(signature: &'a Signature, root: &'a Root, const_calls: HashSet<Key>) -> Self {
+        Self {
+            signature,
+            root,
+            numeric_generics: signature.numeric_generics(),
+            scopes: Scopes::default(),
+            const_calls,
+            cast_literals: HashMap::new(),
+            tuples: HashMap::new(),
+            callee_traits: HashMap::new(),
+            dynamic: Vec::new(),
+            shared_bytes: Vec::new(),
+            hole_count: 0,
+            hidden_count: 0,
+            out: Translation::default(),
+        }
+    }
+
+    fn function(mut self, body: &'a syn::Block, maths: &str) -> (Translation, HashSet<Key>) {
+        let parameters = list(self.signature.parameters.iter().map(|parameter| {
+            let facts = Facts::of_parameter(parameter, &self.numeric_generics);
+            let passing = match parameter.passing {
+                Passing::Value | Passing::Receiver { reference: false, .. } => "Value".into(),
+                Passing::Slice { mutable } => text!("Slice", mutable),
+                Passing::Receiver { reference: true, mutable } => text!("Borrowed", mutable),
+                Passing::Specialize => "Specialize".into(),
+                Passing::Constant => "Constant".into(),
+            };
+            text!(self.binding_pattern(&parameter.pattern, &facts), passing)
+        }));
+        let body = self.block(body).text;
+        let (name, at) = (crate::names::spelling(&self.signature.name), self.at(self.signature.name.span()));
+        let (dynamic, rebound) = (list(self.dynamic.drain(..)), list(self.scopes.rebound()));
+        self.out.text = text!(name, at, maths, self.scopes.count(), rebound, dynamic, parameters, body);
+        (self.out, self.const_calls)
+    }
+
+    fn edit(&mut self, expr: &Expr, edit: Edit) {
+        self.out.edits.entry(Key::of(expr)).or_default().push(edit);
+    }
+
+    /// Refuses `expr`, with the error on `culprit`.
+    fn refuse_at(&mut self, expr: &Expr, culprit: impl ToTokens, message: impl std::fmt::Display) -> Node<'a> {
+        self.refuse_with(expr, syn::Error::new_spanned(culprit, message))
+    }
+
+    fn refuse_with(&mut self, expr: &Expr, error: syn::Error) -> Node<'a> {
+        self.edit(expr, Edit::Refuse(error));
+        Node { text: "Refused".into(), facts: Facts::refused() }
+    }
+
+    fn refuse(&mut self, expr: &Expr, message: impl std::fmt::Display) -> Node<'a> {
+        self.refuse_at(expr, expr, message)
+    }
+
+    fn hidden(&mut self, name: &str) -> Ident {
+        self.hidden_count += 1;
+        hidden(name, self.hidden_count)
+    }
+
+    fn probe(&mut self) -> Ident {
+        let (probe, private) = (self.hidden("probe"), self.root.private());
+        self.out.prologue.extend(quote::quote!(let #probe = #private::Probe::NEW;));
+        probe
+    }
+
+    /// Adds a hole that `call`, a method call on the runtime's `Holes`, fills. Its errors show at `span`.
+    fn hole(&mut self, span: Span, call: TokenStream) -> usize {
+        let mut holes = hidden("holes", 0);
+        holes.set_span(holes.span().located_at(span));
+        self.out.holes.extend(quote::quote_spanned!(span=> #holes.#call;));
+        self.hole_count += 1;
+        self.hole_count - 1
+    }
+
+    /// Adds a hole for the type of `expr`, which `edit` ties to a probe.
+    fn type_hole(&mut self, expr: &Expr, edit: fn(Ident) -> Edit) -> usize {
+        let probe = self.probe_with(expr, edit);
+        self.hole(Span::call_site(), quote::quote!(ty(#probe)))
+    }
+}

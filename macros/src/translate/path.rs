@@ -1,0 +1,137 @@
+//! Names: variables, constants and `None`.
+
+use super::facts::{Constness, Facts};
+use super::scope::same_hygiene;
+use super::text::text;
+use super::{Node, Translator};
+use crate::edit::Edit;
+use crate::names::{ends, is_capitalized, relocate};
+use crate::types;
+use crate::unfold::bare;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Expr;
+
+pub fn as_ident(expr: &Expr) -> Option<&Ident> {
+    match bare(expr) {
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
+        _ => None,
+    }
+}
+
+/// The last name of a path, and the one before it: a module, or a type also when written `<T>::name`.
+pub fn last_two(path: &syn::ExprPath) -> (Option<&Ident>, Option<&Ident>) {
+    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+    let last = names.next();
+    (names.next().or(path.qself.as_ref().and_then(|qself| types::as_ident(&qself.ty))), last)
+}
+
+impl<'a> Translator<'a> {
+    pub(super) fn path(&mut self, expr: &'a Expr, path: &'a syn::ExprPath) -> Node<'a> {
+        if let Some(local) = as_ident(expr).and_then(|name| self.local(name)) {
+            return local;
+        }
+        let (owner, Some(name)) = last_two(path) else { return self.refuse(expr, "expected a name") };
+        if let Some(message) = owner.and_then(|owner| types::refusal_of_name(&owner.to_string())) {
+            return self.refuse(expr, message);
+        }
+        if name == "None" {
+            return Node { text: text!("Zero", self.type_hole(expr, Edit::Probe)), facts: Facts::rust_constant(false) };
+        }
+        if is_capitalized(name) {
+            let is_const_generic = self.signature.generics.const_params().any(|parameter| parameter.ident == *name);
+            let plain = is_const_generic
+                || owner.is_some_and(|owner| self.is_number_type(owner) || owner == "consts" || owner == "warp");
+            let node = self.rust_constant(expr);
+            return Node { facts: Facts { plain, ..node.facts }, ..node };
+        }
+        match owner {
+            Some(owner) if self.is_number_type(owner) => {
+                let text = self.number_function(expr, owner, name);
+                Node { text, facts: Facts::refused().caused_by(expr) }
+            }
+            Some(_) => self.refuse(expr, "a function is not a value in device code: write a closure that calls it"),
+            // Most likely a typing mistake, which rustc explains best if it sees it once and in place.
+            None => Node { text: text!("Unknown", self.at(name.span()), name), facts: Facts::refused() },
+        }
+    }
+
+    pub(super) fn is_number_type(&self, name: &Ident) -> bool {
+        types::is_primitive(name) || self.numeric_generics.contains(name)
+    }
+
+    pub(super) fn local(&mut self, name: &Ident) -> Option<Node<'a>> {
+        let (likeliest, candidates) = (self.scopes.find(name)?, self.scopes.candidates(name));
+        self.scopes.uses.extend(&candidates);
+        let local = self.scopes.local(likeliest);
+        let facts = local.facts.clone();
+        if candidates.len() == 1 && same_hygiene(local.name, name) {
+            return Some(Node { text: text!("Local", likeliest), facts });
+        }
+        // Binding the user's own tokens to numbers lets rustc resolve the name. The editor must not see them twice.
+        let unplaced = |name: &Ident| relocate(name.to_token_stream(), Span::call_site());
+        let names = candidates.iter().map(|&number| unplaced(self.scopes.local(number).name));
+        let (names, name) = (names.collect::<Vec<_>>(), unplaced(name));
+        let is_self = name.to_string() == "self";
+        let choice = if is_self {
+            quote!(#likeliest)
+        } else {
+            quote!({ #(#[allow(warnings)] let #names = #candidates;)* #name })
+        };
+        Some(Node { text: text!("Resolved", self.hole(Span::call_site(), quote!(local(#choice)))), facts })
+    }
+
+    /// An expression that rustc evaluates: a `const`, a `static`, or a `const` block.
+    pub(super) fn rust_constant(&mut self, expr: &'a Expr) -> Node<'a> {
+        let (first, last) = ends(expr);
+        let value = if matches!(expr, Expr::Path(_) | Expr::Const(_)) {
+            expr.to_token_stream()
+        } else {
+            quote_spanned!(first=> const { #expr })
+        };
+        let borrowed = quote_spanned!(first=> &#value);
+        // Unless it needs an inner block's items, it is written once, at the top, so that a mistake is reported once.
+        let (in_body, in_hole) = if self.scopes.items.iter().all(Vec::is_empty) {
+            let name = self.hidden("constant");
+            self.out.prologue.extend(quote!(let #name = #borrowed;));
+            (relocate(name.to_token_stream(), first), name.into_token_stream())
+        } else {
+            (quote_spanned!(first=> (#borrowed)), self.among_items(&borrowed))
+        };
+        let current = quote_spanned!(last=> __current());
+        self.edit(expr, Edit::Replace(quote_spanned!(first=> (*#in_body.#current))));
+        let facts = Facts { sized: true, private: true, in_constant_memory: true, ..Facts::rust_constant(false) };
+        Node { text: self.constant_hole(first, in_hole), facts }
+    }
+
+    /// `borrowed` is a reference to the constant.
+    pub(super) fn constant_hole(&mut self, span: Span, borrowed: TokenStream) -> String {
+        text!("Constant", self.hole(span, quote_spanned!(span=> constant((#borrowed).__contents()))))
+    }
+
+    /// Why the length in `[value; length]` is not one that Rust allows.
+    pub(super) fn plain_length_refusal(&self, length: &Expr) -> Option<String> {
+        struct Variables<'s, 'a>(&'s super::Scopes<'a>, Option<usize>);
+        impl syn::visit::Visit<'_> for Variables<'_, '_> {
+            fn visit_expr_path(&mut self, path: &syn::ExprPath) {
+                self.1 = self.1.or(path.path.get_ident().and_then(|name| self.0.find(name)));
+            }
+        }
+        let mut search = Variables(&self.scopes, None);
+        syn::visit::Visit::visit_expr(&mut search, length);
+        let local = self.scopes.local(search.1?);
+        let (name, length) = (local.name, crate::errors::snippet(length));
+        Some(match &local.facts.constness {
+            Constness::RunTime(origin) => format!(
+                "the length of a plain array must be a constant, but {}\n\
+                 help: write `local::array::<T>({length})`, with the parameter `#[specialize] {}`",
+                origin.explanation(),
+                origin.parameter_to_specialize().0
+            ),
+            Constness::Constant { .. } => format!(
+                "the length of a plain array must be a constant of Rust's, but `{name}` is a variable\n\
+                 help: write `local::array::<T>({length})`, which also takes a `let` or a #[specialize] parameter"
+            ),
+        })
+    }
+}

@@ -1,0 +1,185 @@
+//! Patterns, and the left side of a destructuring assignment.
+
+use super::Translator;
+use super::expr::member_name;
+use super::facts::{Constness, Facts, Origin};
+use super::scope::{Local, same_hygiene};
+use super::text::{list, optional, text};
+use crate::names::{ends, is_capitalized, spelling};
+use crate::unfold::bare;
+use quote::{ToTokens, quote_spanned};
+use std::rc::Rc;
+use syn::{Expr, Pat};
+
+/// What a pattern takes apart.
+#[derive(Clone)]
+struct Subject<'a> {
+    facts: Facts<'a>,
+    /// The value of a `let`, for saying where a name comes from.
+    value: Option<&'a Expr>,
+    /// Whether a name in capitals is a constant to compare with, as it is where a pattern may fail.
+    refutable: bool,
+    late: bool,
+    /// The first variable of this pattern. The alternatives of a `|` share theirs.
+    first: usize,
+}
+
+impl<'a> Translator<'a> {
+    fn subject(&self, facts: &Facts<'a>) -> Subject<'a> {
+        Subject { facts: facts.clone(), value: None, refutable: false, late: false, first: self.scopes.count() }
+    }
+
+    pub(super) fn binding_pattern(&mut self, pattern: &'a Pat, facts: &Facts<'a>) -> String {
+        self.pattern(pattern, &self.subject(facts))
+    }
+
+    pub(super) fn let_pattern(&mut self, pattern: &'a Pat, facts: &Facts<'a>, value: &'a Expr) -> String {
+        self.pattern(pattern, &Subject { value: Some(value), ..self.subject(facts) })
+    }
+
+    pub(super) fn late_pattern(&mut self, pattern: &'a Pat, facts: &Facts<'a>) -> String {
+        self.pattern(pattern, &Subject { late: true, ..self.subject(facts) })
+    }
+
+    pub(super) fn testing_pattern(&mut self, pattern: &'a Pat, tested: &Facts<'a>) -> String {
+        let facts =
+            Facts { lends: tested.lends, ..Facts::run_time(Origin::Pattern("bound by a pattern"), tested.plain) };
+        self.pattern(pattern, &Subject { refutable: true, ..self.subject(&facts) })
+    }
+
+    fn pattern(&mut self, pattern: &'a Pat, subject: &Subject<'a>) -> String {
+        let part = Subject { facts: Facts::joined([&subject.facts]), ..subject.clone() };
+        match pattern {
+            Pat::Wild(_) => "Any".into(),
+            Pat::Rest(_) => "Rest".into(),
+            Pat::Paren(inner) => self.pattern(&inner.pat, subject),
+            Pat::Type(typed) => {
+                let facts = subject.facts.clone().with_type(&typed.ty, &self.numeric_generics);
+                self.pattern(&typed.pat, &Subject { facts, ..subject.clone() })
+            }
+            Pat::Ident(name) if name.ident == "None" => "None".into(),
+            Pat::Ident(name) if subject.refutable && is_capitalized(&name.ident) && name.subpat.is_none() => {
+                text!("Equal", self.pattern_constant(name))
+            }
+            Pat::Ident(name) => self.variable(name, subject),
+            Pat::Reference(inner) => text!("Deref", self.pattern(&inner.pat, &part)),
+            Pat::Or(choices) => text!("Or", self.patterns(&choices.cases, subject)),
+            Pat::Tuple(tuple) => text!("Parts", self.tuple_patterns(tuple, part)),
+            Pat::Slice(array) => text!("Parts", self.patterns(&array.elems, &part)),
+            Pat::TupleStruct(some) if some.path.segments.last().is_some_and(|last| last.ident == "Some") => {
+                text!("Some", self.patterns(&some.elems, &part))
+            }
+            Pat::TupleStruct(structure) => text!("Parts", self.patterns(&structure.elems, &part)),
+            Pat::Struct(structure) => {
+                let fields = structure.fields.iter().map(|field| {
+                    self.check_attributes(&field.attrs, false);
+                    text!(member_name(&field.member), self.pattern(&field.pat, &part))
+                });
+                text!("Fields", list(fields))
+            }
+            Pat::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "None") => "None".into(),
+            Pat::Path(path) => text!("Equal", self.pattern_constant(path)),
+            Pat::Lit(literal) => text!("Equal", self.pattern_value(&Expr::Lit(literal.clone()))),
+            Pat::Range(range) => {
+                let [start, end] =
+                    [&range.start, &range.end].map(|end| optional(end.as_ref().map(|end| self.pattern_value(end))));
+                text!("Range", start, end, matches!(range.limits, syn::RangeLimits::Closed(_)))
+            }
+            _ => self.refuse_pattern(pattern, "this kind of pattern is not supported in device code"),
+        }
+    }
+
+    fn refuse_pattern(&mut self, tokens: impl ToTokens, message: &str) -> String {
+        self.out.errors.add(tokens, message);
+        "Any".into()
+    }
+
+    fn patterns(&mut self, patterns: impl IntoIterator<Item = &'a Pat>, subject: &Subject<'a>) -> String {
+        list(patterns.into_iter().map(|pattern| self.pattern(pattern, subject)))
+    }
+
+    /// In `let (a, b) = (N, x)`, `a` is constant though `b` is not.
+    fn tuple_patterns(&mut self, tuple: &'a syn::PatTuple, subject: Subject<'a>) -> String {
+        let parts = subject
+            .value
+            .and_then(|value| Some((bare(value), self.tuples.remove(&crate::edit::Key::of(bare(value)))?)));
+        match parts {
+            Some((Expr::Tuple(values), facts)) if facts.len() == tuple.elems.len() => {
+                let parts = tuple.elems.iter().zip(&values.elems).zip(facts);
+                list(parts.map(|((part, value), facts)| {
+                    self.pattern(part, &Subject { facts, value: Some(value), ..subject.clone() })
+                }))
+            }
+            _ => self.patterns(&tuple.elems, &subject),
+        }
+    }
+
+    fn variable(&mut self, pattern: &'a syn::PatIdent, subject: &Subject<'a>) -> String {
+        let name = &pattern.ident;
+        if pattern.by_ref.is_some() && pattern.mutability.is_some() {
+            self.refuse_pattern(pattern, "`ref mut` is not supported in device code: match on `&mut value` instead");
+        }
+        let mut facts = subject.facts.clone();
+        facts.in_constant_memory &= subject.value.is_none();
+        facts.constness = match (facts.constness, subject.value) {
+            (Constness::Constant { .. }, _) if pattern.mutability.is_some() => {
+                Constness::RunTime(Rc::new(Origin::Mutable(name)))
+            }
+            (Constness::RunTime(cause), Some(value)) => Constness::RunTime(Rc::new(Origin::Let(name, value, cause))),
+            (Constness::RunTime(cause), None) => match *cause {
+                Origin::Pattern(kind) => Constness::RunTime(Rc::new(Origin::Bound(name, kind))),
+                _ => Constness::RunTime(cause),
+            },
+            (constant, _) => constant.and(&Constness::FOLDED),
+        };
+        let is_twin = |&number: &usize| {
+            let twin = self.scopes.local(number).name;
+            number >= subject.first && (same_hygiene(twin, name) || subject.refutable)
+        };
+        let twin = self.scopes.find(name).filter(is_twin);
+        let number = twin.unwrap_or_else(|| self.scopes.declare(Local { name, facts, late: subject.late }));
+        let inner = pattern.subpat.as_ref().map(|(_, inner)| self.pattern(inner, subject));
+        text!("Bind", number, spelling(name), pattern.mutability.is_some(), pattern.by_ref.is_some(), optional(inner))
+    }
+
+    fn pattern_constant(&mut self, path: impl ToTokens) -> String {
+        let span = ends(&path).0;
+        let borrowed = self.among_items(quote_spanned!(span=> &#path));
+        self.constant_hole(span, borrowed)
+    }
+
+    /// A literal or a constant, whose type is that of what it is compared with.
+    fn pattern_value(&mut self, value: &Expr) -> String {
+        match bare(value) {
+            Expr::Lit(syn::ExprLit { lit, .. }) => match lit {
+                syn::Lit::Int(int) => text!("Number", int.base10_digits(), "Context"),
+                syn::Lit::Float(float) => text!("Number", float.base10_digits(), "Context"),
+                syn::Lit::Bool(_) | syn::Lit::Byte(_) => self.literal(value, lit).text,
+                _ => self.refuse_pattern(value, "device code has no text: match on a byte, as in `b'a'`"),
+            },
+            other => self.pattern_constant(other),
+        }
+    }
+
+    pub(super) fn assignee(&mut self, expr: &'a Expr) -> String {
+        match bare(expr) {
+            Expr::Infer(_) => "Any".into(),
+            Expr::Range(syn::ExprRange { start: None, end: None, .. }) => "Rest".into(),
+            Expr::Tuple(syn::ExprTuple { elems: parts, .. })
+            | Expr::Array(syn::ExprArray { elems: parts, .. })
+            | Expr::Call(syn::ExprCall { args: parts, .. }) => {
+                text!("Parts", list(parts.iter().map(|part| self.assignee(part))))
+            }
+            Expr::Struct(structure) => {
+                let fields =
+                    structure.fields.iter().map(|field| text!(member_name(&field.member), self.assignee(&field.expr)));
+                text!("Fields", list(fields))
+            }
+            _ => {
+                let place = self.target(expr, "write");
+                self.refuse_constant_memory(expr, &place);
+                text!("Place", place.node.text)
+            }
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Places: reading, borrowing and assigning them, and telling the simulator of it.
+
+use super::expr::{joined, member_name, start};
+use super::facts::Facts;
+use super::path::as_ident;
+use super::text::{optional, text};
+use super::{Node, Translator};
+use crate::edit::Edit;
+use crate::errors::snippet;
+use crate::names::{ends, mentions};
+use crate::unfold::bare;
+use proc_macro2::Ident;
+use quote::ToTokens;
+use syn::{Expr, UnOp};
+
+/// A translated place, and the way to it from its root.
+pub struct Place<'a> {
+    pub(super) node: Node<'a>,
+    root: &'a Expr,
+    root_facts: Facts<'a>,
+    indices: Vec<&'a Expr>,
+    steps: usize,
+    dereferences: bool,
+    /// Whether a field or a further index follows an index.
+    is_part_of_element: bool,
+}
+
+impl Place<'_> {
+    fn may_be_shared(&self) -> bool {
+        self.steps > 0 && !self.root_facts.private
+    }
+}
+
+impl<'a> Translator<'a> {
+    pub(super) fn place(&mut self, expr: &'a Expr) -> Place<'a> {
+        let expr = bare(expr);
+        let mut place = match expr {
+            Expr::Field(syn::ExprField { base, .. })
+            | Expr::Index(syn::ExprIndex { expr: base, .. })
+            | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: base, .. }) => self.place(base),
+            _ => {
+                let node = self.expr(expr);
+                let root_facts = node.facts.clone();
+                return Place {
+                    node,
+                    root: expr,
+                    root_facts,
+                    indices: vec![],
+                    steps: 0,
+                    dereferences: false,
+                    is_part_of_element: false,
+                };
+            }
+        };
+        let base = &place.node;
+        let mut facts = Facts::joined([&base.facts]);
+        place.steps += 1;
+        place.is_part_of_element |= !place.indices.is_empty();
+        let text = match expr {
+            Expr::Field(field) => text!("Field", base.text, member_name(&field.member)),
+            Expr::Index(index) => {
+                let position = self.index(&index.index);
+                place.indices.push(&index.index);
+                facts.constness = facts.constness.and(&position.facts.constness);
+                if !place.root_facts.constness.is_settled_constant() {
+                    facts = facts.caused_by(expr);
+                }
+                text!("Index", self.at(start(expr)), self.at(index.bracket_token.span.open()), base.text, position.text)
+            }
+            _ => {
+                place.dereferences = true;
+                text!("Deref", base.text)
+            }
+        };
+        if matches!(bare(place.root), Expr::Call(_)) && !facts.constness.is_settled_constant() {
+            facts = facts.caused_by(expr);
+        }
+        place.node = Node { text, facts };
+        place
+    }
+
+    /// In an index every literal is a `usize`.
+    pub(super) fn index(&mut self, index: &'a Expr) -> Node<'a> {
+        match bare(index) {
+            Expr::Range(range) => {
+                self.edit(index, Edit::Part);
+                self.range(range, true)
+            }
+            Expr::Array(array) => {
+                let nodes: Vec<_> = array.elems.iter().map(|element| self.typed_by_context(element)).collect();
+                let (parts, facts) = joined(&nodes);
+                Node { text: text!("Tuple", parts), facts }
+            }
+            _ => self.typed_by_context(index),
+        }
+    }
+
+    /// Indexing tells the simulator of a whole element's read by itself. Anything finer, it has to be told.
+    pub(super) fn read(&mut self, expr: &'a Expr) -> Node<'a> {
+        let place = self.place(expr);
+        let through_a_loan = place.root_facts.lends && (place.dereferences || place.indices.is_empty());
+        if place.may_be_shared() && (place.is_part_of_element || through_a_loan) {
+            self.edit(expr, Edit::Track("read"));
+        }
+        Node { facts: Facts { lends: false, ..place.node.facts }, ..place.node }
+    }
+
+    pub(super) fn borrow(&mut self, expr: &'a Expr, reference: &'a syn::ExprReference) -> Node<'a> {
+        let (place, mutable) = (self.place(&reference.expr), reference.mutability.is_some());
+        if mutable {
+            if let Some(refused) = self.refuse_constant_memory(expr, &place) {
+                return refused;
+            }
+            self.hoist(expr, None, &place, false);
+        }
+        let facts = Facts { lends: mutable, sized: place.node.facts.sized, ..Facts::joined([&place.node.facts]) };
+        Node { text: text!("Borrow", mutable, place.node.text), facts }
+    }
+
+    pub(super) fn assign(&mut self, expr: &'a Expr, assign: &'a syn::ExprAssign) -> Node<'a> {
+        let facts = Facts::refused().caused_by(expr);
+        if matches!(
+            bare(&assign.left),
+            Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Call(_) | Expr::Infer(_)
+        ) {
+            let value = self.expr(&assign.right);
+            return Node { text: text!("Destructure", self.assignee(&assign.left), value.text), facts };
+        }
+        let place = self.target(&assign.left, "write");
+        if let Some(refused) = self.refuse_constant_memory(expr, &place) {
+            return refused;
+        }
+        let is_late = as_ident(&assign.left)
+            .and_then(|name| self.scopes.find(name))
+            .is_some_and(|found| self.scopes.local(found).late);
+        let value = if is_late { self.expr(&assign.right) } else { self.typed_by_context(&assign.right) };
+        self.hoist(expr, Some(&assign.right), &place, false);
+        Node { text: text!("Assign", place.node.text, value.text), facts }
+    }
+
+    /// `place op= value`. The value goes first whatever its type, so that `s[t] += s[t + 1]` compiles.
+    pub(super) fn update(&mut self, expr: &'a Expr, binary: &'a syn::ExprBinary, name: &str) -> Node<'a> {
+        let place = self.target(&binary.left, "update");
+        if let Some(refused) = self.refuse_constant_memory(expr, &place) {
+            return refused;
+        }
+        let value = self.beside(&binary.right, &place.node.facts);
+        let overload = (!place.node.facts.plain || !value.facts.plain).then(|| {
+            let probes =
+                (self.probe_with(&binary.left, Edit::ProbeTarget), self.probe_with(&binary.right, Edit::Probe));
+            self.overload(name, ends(binary.op).0, &probes.0, &probes.1)
+        });
+        self.hoist(expr, Some(&binary.right), &place, overload.is_some() || place.steps > 0);
+        let (at, op) = (self.at(start(expr)), name.trim_end_matches("Assign"));
+        let text = text!("Update", at, op, place.node.text, value.text, optional(overload));
+        Node { text, facts: Facts::refused().caused_by(expr) }
+    }
+
+    /// A place that is written.
+    pub(super) fn target(&mut self, expr: &'a Expr, access: &'static str) -> Place<'a> {
+        let place = self.place(expr);
+        if place.may_be_shared() {
+            self.edit(expr, Edit::Track(access));
+        }
+        self.note_rebinding(&place);
+        place
+    }
+
+    pub(super) fn note_rebinding(&mut self, place: &Place) {
+        if let Some(name) = as_ident(place.root).filter(|_| place.indices.is_empty() && !place.dereferences) {
+            self.scopes.rebind(name);
+        }
+    }
+
+    pub(super) fn refuse_constant_memory(&mut self, expr: &Expr, place: &Place) -> Option<Node<'a>> {
+        let is_copy = as_ident(place.root).is_some_and(|name| self.scopes.find(name).is_some() && place.steps == 0);
+        (place.root_facts.in_constant_memory && !is_copy).then(|| {
+            let name = snippet(place.root);
+            let message = format!(
+                "device code cannot write to `{name}`: it is constant memory, which only the host sets\n\
+                 help: to write results, take a `&mut [T]` parameter; to change a copy, write `let mut copy = ..`"
+            );
+            self.refuse(expr, message)
+        })
+    }
+
+    /// A view is borrowed before its index is evaluated, unlike a real slice. So `s[s.len() - 1] = v` has to become
+    /// `match (v, s.len() - 1) { (v, i) => s[i] = v }`.
+    pub(super) fn hoist(&mut self, whole: &Expr, value: Option<&Expr>, place: &Place, always: bool) {
+        let uses_root =
+            |root: &Ident| place.indices.iter().any(|index| mentions(index.to_token_stream(), &|name| name == root));
+        let indices = if as_ident(place.root).is_some_and(uses_root) { &place.indices[..] } else { &[] };
+        if indices.is_empty() && !always {
+            return;
+        }
+        let parts = value.into_iter().chain(indices.iter().copied()).map(|part| {
+            let name = self.hidden("value");
+            self.edit(part, Edit::Hoist(name.clone()));
+            name
+        });
+        let names = parts.collect();
+        self.edit(whole, Edit::Hoisted(names));
+    }
+}

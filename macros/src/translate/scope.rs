@@ -1,0 +1,99 @@
+//! The variables, labels and items that are in scope.
+
+use super::facts::Facts;
+use proc_macro2::{Ident, Span};
+use std::collections::BTreeSet;
+
+pub struct Local<'a> {
+    pub name: &'a Ident,
+    pub facts: Facts<'a>,
+    /// Declared without a value, so that its type is not known until it gets one.
+    pub late: bool,
+}
+
+pub struct Target<'a> {
+    pub label: Option<&'a Ident>,
+    pub is_loop: bool,
+}
+
+#[derive(Default)]
+pub struct Scopes<'a> {
+    /// Every variable so far, by number.
+    locals: Vec<Local<'a>>,
+    visible: Vec<(String, usize)>,
+    rebound: BTreeSet<usize>,
+    /// Every use of a variable so far.
+    pub uses: Vec<usize>,
+    /// The loops and labelled blocks around this point, up to the nearest closure.
+    pub targets: Vec<Target<'a>>,
+    /// The `const` and `use` items of each inner block around this point.
+    pub items: Vec<Vec<&'a syn::Item>>,
+}
+
+impl<'a> Scopes<'a> {
+    pub fn declare(&mut self, local: Local<'a>) -> usize {
+        self.visible.push((crate::names::spelling(local.name), self.locals.len()));
+        self.locals.push(local);
+        self.locals.len() - 1
+    }
+
+    pub fn local(&self, number: usize) -> &Local<'a> {
+        &self.locals[number]
+    }
+
+    pub fn count(&self) -> usize {
+        self.locals.len()
+    }
+
+    pub fn mark(&self) -> usize {
+        self.visible.len()
+    }
+
+    pub fn leave(&mut self, mark: usize) {
+        self.visible.truncate(mark);
+    }
+
+    /// The variables that `name` could mean, oldest first. There are several only where `macro_rules!` hygiene may keep
+    /// names of one spelling apart, and then rustc has to choose.
+    pub fn candidates(&self, name: &Ident) -> Vec<usize> {
+        let spelling = crate::names::spelling(name);
+        let mut found: Vec<usize> = Vec::new();
+        for &(_, number) in self.visible.iter().rev().filter(|(known, _)| *known == spelling) {
+            if !found.iter().any(|&newer| same_hygiene(self.locals[newer].name, self.locals[number].name)) {
+                found.insert(0, number);
+            }
+        }
+        found
+    }
+
+    /// The variable that `name` most likely means.
+    pub fn find(&self, name: &Ident) -> Option<usize> {
+        let candidates = self.candidates(name);
+        let exact = candidates.iter().rfind(|&&number| same_hygiene(self.locals[number].name, name));
+        exact.or(candidates.last()).copied()
+    }
+
+    /// Notes that the variable `name` may be made to refer to something else.
+    pub fn rebind(&mut self, name: &Ident) {
+        self.rebound.extend(self.candidates(name));
+    }
+
+    pub fn rebound(&self) -> impl Iterator<Item = usize> {
+        self.rebound.iter().copied()
+    }
+
+    /// How many targets out a `break` or `continue` goes.
+    pub fn distance(&self, label: Option<&Ident>) -> Option<usize> {
+        let find = |test: &dyn Fn(&Target) -> bool| self.targets.iter().rev().position(test);
+        let Some(label) = label else { return find(&|target| target.is_loop) };
+        find(&|target| target.label.is_some_and(|known| known == label && same_hygiene(known, label)))
+            .or_else(|| find(&|target| target.label == Some(label)))
+    }
+}
+
+/// Whether two names surely come from the same macro expansion. Only a span's `Debug` text tells, so this answers "no"
+/// if that text stops telling hygiene apart.
+pub fn same_hygiene(a: &Ident, b: &Ident) -> bool {
+    let context = |span: Span| format!("{:?}", span.located_at(Span::call_site()));
+    context(a.span()) == context(b.span()) && context(Span::call_site()) != context(Span::mixed_site())
+}

@@ -1,0 +1,141 @@
+//! Blocks, `let`s, items and attributes.
+
+use super::facts::{Constness, Facts, Origin};
+use super::text::{list, optional, text};
+use super::{Node, Translator};
+use crate::edit::Edit;
+use crate::errors::snippet;
+use crate::names::ends;
+use crate::types;
+use syn::{Expr, Item, Pat, Stmt};
+
+pub fn is_lint_or_doc(attribute: &syn::Attribute) -> bool {
+    let is_for_a_tool = attribute.path().segments.first().is_some_and(|first| first.ident == "rustfmt");
+    is_for_a_tool
+        || ["allow", "expect", "warn", "deny", "forbid", "doc"].iter().any(|name| attribute.path().is_ident(name))
+}
+
+impl<'a> Translator<'a> {
+    pub(super) fn block(&mut self, block: &'a syn::Block) -> Node<'a> {
+        let mark = self.scopes.mark();
+        let items = self.items(block);
+        self.scopes.items.push(items);
+        let (mut statements, mut tail) = (Vec::new(), None);
+        let (mut facts, mut effect) = (Facts::rust_constant(true), None);
+        for (position, statement) in block.stmts.iter().enumerate() {
+            match statement {
+                Stmt::Local(local) => statements.push(self.let_statement(local)),
+                Stmt::Expr(expr, semicolon) => {
+                    let (at, node) = (self.at(super::expr::start(expr)), self.expr(expr));
+                    if semicolon.is_none() && position + 1 == block.stmts.len() {
+                        (tail, facts) = (Some(text!(at, node.text)), node.facts);
+                    } else {
+                        effect = effect.or(Some(expr));
+                        statements.push(text!("Expr", at, node.text));
+                    }
+                }
+                Stmt::Item(_) | Stmt::Macro(_) => {}
+            }
+        }
+        if let Some(effect) = effect {
+            facts = facts.at_run_time(effect);
+        } else if !statements.is_empty() {
+            facts.constness = facts.constness.and(&Constness::FOLDED);
+        }
+        self.scopes.items.pop();
+        self.scopes.leave(mark);
+        Node { text: text!(list(statements), optional(tail)), facts }
+    }
+
+    /// Those of the body itself move to the top of the function, where holes see them. Holes repeat the others.
+    fn items(&mut self, block: &'a syn::Block) -> Vec<&'a Item> {
+        let items =
+            block.stmts.iter().filter_map(|statement| if let Stmt::Item(item) = statement { Some(item) } else { None });
+        if self.scopes.items.is_empty() {
+            return Vec::new();
+        }
+        let (repeatable, others): (Vec<_>, Vec<_>) =
+            items.partition(|item| matches!(item, Item::Const(_) | Item::Use(_)));
+        for item in others {
+            self.out
+                .errors
+                .add(item, "an inner block can hold only `const` and `use` items: move this one further out");
+        }
+        repeatable
+    }
+
+    fn let_statement(&mut self, local: &'a syn::Local) -> String {
+        self.check_attributes(&local.attrs, false);
+        let at = self.at(local.let_token.span);
+        let Some(init) = &local.init else {
+            let facts = Facts::run_time(Origin::Pattern("given its value later"), false);
+            return text!("Declare", self.late_pattern(&local.pat, &facts));
+        };
+        let (pattern, ty) = match &local.pat {
+            Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
+            untyped => (untyped, None),
+        };
+        let mut value = match self.declaration(&init.expr, Some(pattern)) {
+            Some(array) => array,
+            None => self.expr(&init.expr),
+        };
+        if let Some((reference, _)) = ty.and_then(types::as_slice) {
+            self.edit(&init.expr, Edit::View { mutable: reference.mutability.is_some() });
+            value.text = text!("Slice", reference.mutability.is_some(), value.text);
+        }
+        if let Some(error) = ty.and_then(types::refusal) {
+            // The rewriter reports the type; its value would only repeat the mistake.
+            let private = self.root.private();
+            self.edit(&init.expr, Edit::Replace(quote::quote_spanned!(error.span()=> #private::unknown())));
+        }
+        let otherwise = init.diverge.as_ref().map(|(_, otherwise)| self.expr(otherwise).text);
+        let pattern = self.let_pattern(&local.pat, &value.facts, &init.expr);
+        text!("Let", at, pattern, value.text, optional(otherwise))
+    }
+
+    /// Refuses every attribute that would change the meaning, and tells whether `#[unroll]` is among them.
+    pub(super) fn check_attributes(&mut self, attributes: &[syn::Attribute], on_for: bool) -> bool {
+        let mut unroll = false;
+        for attribute in attributes.iter().filter(|attribute| !is_lint_or_doc(attribute)) {
+            let message = match snippet(attribute.path()).as_str() {
+                "unroll" if !on_for => "#[unroll] goes on a `for` loop".into(),
+                "unroll" if !matches!(attribute.meta, syn::Meta::Path(_)) => "#[unroll] takes no arguments".into(),
+                "unroll" => {
+                    unroll = true;
+                    continue;
+                }
+                "cfg" | "cfg_attr" => "#[cfg] is not supported inside device code: write `if cfg!(..)`".into(),
+                "specialize" => "#[specialize] goes on a parameter, whose value the host knows".into(),
+                name => {
+                    format!("unknown attribute #[{name}]: inside device code there is only #[unroll], on a `for` loop")
+                }
+            };
+            self.out.errors.add(attribute, message);
+        }
+        unroll
+    }
+
+    pub(super) fn check_attributes_of(&mut self, expr: &Expr) {
+        macro_rules! attributes {
+            ($($variant:ident)*) => {
+                match expr {
+                    $(Expr::$variant(inner) => &inner.attrs[..],)*
+                    _ => &[],
+                }
+            };
+        }
+        let attributes = attributes!(Array Assign Binary Block Break Call Cast Closure Const Continue Field Group If Index
+            Let Lit Loop Macro Match MethodCall Paren Path Range Reference Repeat Return Struct Try Tuple Unary Unsafe While);
+        self.check_attributes(attributes, false);
+    }
+
+    /// `value` where a hole can evaluate it: among the items that it sees.
+    pub(super) fn among_items(&self, value: impl quote::ToTokens) -> proc_macro2::TokenStream {
+        let span = ends(&value).0;
+        let blocks = self.scopes.items.iter().rev().filter(|items| !items.is_empty());
+        blocks.fold(
+            value.into_token_stream(),
+            |inner, items| quote::quote_spanned!(span=> { #(#[allow(warnings)] #items)* #inner }),
+        )
+    }
+}

@@ -1,0 +1,137 @@
+//! What can be told of a type from its spelling, and how types are respelt for the simulator.
+
+use crate::errors::snippet;
+use crate::names::{Root, ends};
+use proc_macro2::Ident;
+use syn::visit::Visit;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Type, parse_quote_spanned};
+
+pub const PRIMITIVES: [&str; 15] =
+    ["bool", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize", "f16", "bf16", "f32", "f64"];
+
+pub fn is_primitive(ident: &Ident) -> bool {
+    PRIMITIVES.iter().any(|name| ident == name)
+}
+
+/// Looks through parentheses, and through the invisible groups that `macro_rules!` puts around a `$ty`.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Paren(inner) => bare(&inner.elem),
+        Type::Group(inner) => bare(&inner.elem),
+        _ => ty,
+    }
+}
+
+pub fn as_ident(ty: &Type) -> Option<&Ident> {
+    match bare(ty) {
+        Type::Path(path) if path.qself.is_none() => path.path.get_ident(),
+        _ => None,
+    }
+}
+
+/// The reference and the element type of `&[T]` or `&mut [T]`.
+pub fn as_slice(ty: &Type) -> Option<(&syn::TypeReference, &Type)> {
+    let Type::Reference(reference) = bare(ty) else { return None };
+    let Type::Slice(slice) = bare(&reference.elem) else { return None };
+    Some((reference, &slice.elem))
+}
+
+/// Whether the type surely holds none of the user's structs, so that its operators are the built-in ones.
+pub fn is_plain(ty: &Type, numeric_generics: &[Ident]) -> bool {
+    let plain = |ty: &Type| is_plain(ty, numeric_generics);
+    match bare(ty) {
+        Type::Reference(inner) => plain(&inner.elem),
+        Type::Slice(inner) => plain(&inner.elem),
+        Type::Array(inner) => plain(&inner.elem),
+        Type::Tuple(tuple) => tuple.elems.iter().all(plain),
+        Type::Path(path) => path.path.segments.last().is_some_and(|last| match first_type_argument(last) {
+            Some(inner) => {
+                ["Option", "Array1", "Array2", "Array3"].iter().any(|name| last.ident == name) && plain(inner)
+            }
+            None => is_primitive(&last.ident) || numeric_generics.contains(&last.ident),
+        }),
+        _ => false,
+    }
+}
+
+pub fn first_type_argument(segment: &syn::PathSegment) -> Option<&Type> {
+    let syn::PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
+    arguments
+        .args
+        .iter()
+        .find_map(|argument| if let syn::GenericArgument::Type(ty) = argument { Some(ty) } else { None })
+}
+
+/// Why device code cannot have the type or the constructor of this name.
+pub fn refusal_of_name(name: &str) -> Option<String> {
+    Some(match name {
+        "Vec" | "vec!" | "Box" | "VecDeque" | "HashMap" | "BTreeMap" | "HashSet" | "Rc" | "Arc" => format!(
+            "`{name}` needs a heap, which device code does not have\n\
+             help: for memory of a thread's own, use `local::array::<T>(len)`\n\
+             help: to take `len` from the host, mark that parameter #[specialize]"
+        ),
+        "String" | "str" | "char" | "format!" => {
+            format!("device code has no text, so no `{name}`: use `u8` for a byte, or `println!` to print")
+        }
+        "u128" | "i128" => format!("device code has no `{name}`: use integers of up to 64 bits"),
+        "Result" | "Ok" | "Err" => {
+            format!("device code has no `{name}`: use `Option`, or `assert!` to stop the launch")
+        }
+        _ => return None,
+    })
+}
+
+/// The first part of `ty` that device code cannot have.
+pub fn refusal(ty: &Type) -> Option<syn::Error> {
+    struct Search(Option<syn::Error>);
+    impl Visit<'_> for Search {
+        fn visit_type(&mut self, ty: &Type) {
+            let message = match ty {
+                Type::Ptr(_) => Some("device code has no raw pointers: use a slice, `&[T]` or `&mut [T]`".into()),
+                Type::TraitObject(_) => {
+                    Some("device code has no trait objects: use a generic function, or an enum and `match`".into())
+                }
+                Type::BareFn(_) => {
+                    Some("device code has no function pointers: call a #[device] function, or a local closure".into())
+                }
+                Type::ImplTrait(_) => Some(format!(
+                    "device code has no `{}`: name a type parameter, as in `<T: Float>`; a closure cannot leave its function",
+                    snippet(ty)
+                )),
+                Type::Never(_) => Some("device code has no `!` type: leave the return type out".into()),
+                Type::Path(path) => path.path.segments.last().and_then(|last| refusal_of_name(&last.ident.to_string())),
+                _ => None,
+            };
+            match message {
+                Some(message) => drop(self.0.get_or_insert(syn::Error::new_spanned(ty, message))),
+                None => syn::visit::visit_type(self, ty),
+            }
+        }
+
+        fn visit_expr(&mut self, _length: &syn::Expr) {}
+    }
+    let mut search = Search(None);
+    search.visit_type(ty);
+    search.0
+}
+
+/// `ty` with `Mem<T>` for each `[T]`, since simulated threads cannot share a real `&mut [T]`.
+pub fn with_views(ty: &Type, root: &Root) -> Type {
+    struct Views<'a>(&'a Root);
+    impl VisitMut for Views<'_> {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            visit_mut::visit_type_mut(self, ty);
+            if let Type::Slice(slice) = ty {
+                let (span, element) = (ends(&slice).0, &slice.elem);
+                let root = self.0.at(span);
+                *ty = parse_quote_spanned!(span=> #root::Mem<#element>);
+            }
+        }
+
+        fn visit_expr_mut(&mut self, _length: &mut syn::Expr) {}
+    }
+    let mut ty = ty.clone();
+    Views(root).visit_type_mut(&mut ty);
+    ty
+}

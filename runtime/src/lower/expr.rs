@@ -1,0 +1,179 @@
+//! Sends each kind of expression to its rule, and holds the rules for those that only build a value.
+
+use super::value::{Kind, Value};
+use super::{Flow, Lowering};
+use crate::ir::{self, Init, Scalar, Type};
+use crate::tree::Ty;
+use crate::tree::syntax::{Expr, HoleId, Name};
+
+/// The type of a number, also behind references.
+pub fn scalar_type(value: &Value) -> Option<Scalar> {
+    match value {
+        Value::Leaf(leaf) => leaf.expr.ty().as_scalar(),
+        Value::Ref(reference) => scalar_type(&reference.to),
+        _ => None,
+    }
+}
+
+impl Lowering {
+    pub(super) fn value(&mut self, expr: &'static Expr) -> Flow {
+        self.value_in(expr, None)
+    }
+
+    /// `context` is the type of a literal that has none of its own.
+    pub(super) fn value_in(&mut self, expr: &'static Expr, context: Option<Scalar>) -> Flow {
+        match expr {
+            Expr::Number(digits, ty) => Ok(self.number(digits, ty, context).into()),
+            Expr::Local(_) | Expr::Resolved(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_) => {
+                self.place(expr, false)
+            }
+            Expr::Unknown(at, name) => {
+                self.at = *at;
+                self.refuse(format!(
+                    "`{name}` is not a variable: name a constant in capitals, and call a function in a closure"
+                ))
+            }
+            Expr::Constant(hole) => self.constant(*hole),
+            Expr::Zero(hole) => self.zero(self.type_in(*hole)),
+            Expr::Some(payload) => Ok(Value::option(ir::Expr::bool(true), self.value(&payload[0])?)),
+            Expr::Tuple(parts) => Ok(Value::tuple(self.in_order_with(parts, |_| context)?)),
+            Expr::Array(elements) => {
+                let elements = self.in_order_with(elements, |first| first.and_then(scalar_type))?;
+                self.array(&elements)
+            }
+            Expr::Repeat(element, hole) => self.repeat(element, *hole),
+            Expr::Struct(hole, names, values) => self.structure(*hole, names, values),
+            Expr::Range(start, end, inclusive) => self.range(start.as_deref(), end.as_deref(), *inclusive, context),
+            Expr::Unary(at, operator, operand, overload) => self.unary(*at, operator, operand, *overload),
+            Expr::Binary(at, operator, left, right, overload) => self.binary(*at, operator, [left, right], *overload),
+            Expr::And(left, right) | Expr::Or(left, right) => {
+                let left = self.scalar(left)?;
+                Ok(self.short_circuit(left, matches!(expr, Expr::And(..)), |this| this.scalar(right))?.into())
+            }
+            Expr::Cast(operand, target) => self.cast(operand, target),
+            Expr::Borrow(mutable, place) => {
+                let place = self.place(place, *mutable)?;
+                Ok(self.borrow(place, *mutable))
+            }
+            Expr::Slice(mutable, value) => {
+                let value = self.value(value)?;
+                self.slice(value, *mutable)
+            }
+            Expr::Assign(place, value) => self.assignment(place, value).map(|()| Value::UNIT),
+            Expr::Update(at, operator, place, value, overload) => self.update(*at, operator, place, value, *overload),
+            Expr::Destructure(pattern, value) => self.destructure(pattern, value).map(|()| Value::UNIT),
+            Expr::Block(block) => self.block(block),
+            Expr::Labelled(block) => self.labelled(|this, exit| this.with_target(exit, |this| this.block(block))),
+            Expr::If(condition, then, otherwise) => self.conditional(condition, then, otherwise.as_deref()),
+            Expr::Let(..) => self.refuse("a `let` is a condition only in an `if`, a `while` or a guard"),
+            Expr::Match(subject, arms) => self.choice(subject, arms),
+            Expr::Loop(body) => self.repetition(None, body),
+            Expr::While(condition, body) => self.repetition(Some(condition), body),
+            Expr::For(unroll, pattern, items, body) => self.for_loop(*unroll, pattern, items, body),
+            Expr::Break(..) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => self.jump(expr),
+            Expr::Closure(copied, parameters, body) => self.closure(copied, parameters, body),
+            Expr::Function(at, name, owner) => {
+                Ok(Value::Function(*at, name, owner.and_then(|hole| self.scalar_in(hole))))
+            }
+            Expr::Invoke(callee, arguments) => {
+                let (callee, arguments) = (self.value(callee)?, self.in_order(arguments)?);
+                self.invoke(&callee, arguments)
+            }
+            Expr::Call(at, callee, arguments) => self.call(*at, *callee, arguments),
+            Expr::Method(method) => self.method(method),
+            Expr::Fixed(at, is_shared, name, ty, shape) => self.fixed_array(*at, *is_shared, name, *ty, shape),
+            Expr::Dynamic(number) => Ok(self.dynamic[*number].clone()),
+            Expr::Report(at, report, message, values) => {
+                self.report(*at, report, *message, values).map(|()| Value::UNIT)
+            }
+        }
+    }
+
+    pub(super) fn scalar(&mut self, expr: &'static Expr) -> Flow<ir::Expr> {
+        let value = self.value(expr)?;
+        self.scalar_of(&value)
+    }
+
+    /// The number in `value`, also behind references.
+    pub(super) fn scalar_of(&mut self, value: &Value) -> Flow<ir::Expr> {
+        match self.peel(value.clone())? {
+            Value::Leaf(leaf) if !leaf.is_array() => Ok(self.load(&leaf)),
+            _ => self.refuse("on the GPU this works only on a number or a `bool`"),
+        }
+    }
+
+    pub(super) fn scalar_in(&self, hole: HoleId) -> Option<Scalar> {
+        self.type_in(hole).stored()?.as_scalar()
+    }
+
+    pub(super) fn stored_type(&self, ty: Option<Type>) -> Flow<Type> {
+        ty.map_or_else(|| self.refuse("on the GPU an array cannot hold references, slices, ranges or closures"), Ok)
+    }
+
+    /// There is at least one element.
+    pub(super) fn array(&mut self, elements: &[Value]) -> Flow {
+        let element = self.stored_type(elements[0].stored_type())?;
+        let scalars =
+            element.as_scalar().map(|_| elements.iter().map(|element| self.scalar_of(element)).collect::<Flow<_>>());
+        let scalars: Option<Vec<_>> = scalars.transpose()?;
+        let is_filled = scalars.is_some();
+        let var = self.declare("array", element.array(elements.len()), scalars.clone().map_or(Init::Later, Init::List));
+        self.builder.states[var.0].elements = scalars.unwrap_or_default();
+        let array = self.kernel.place(var);
+        for (position, element) in elements.iter().enumerate().filter(|_| !is_filled) {
+            self.fill(&array.index(&ir::Expr::usize(position)).into(), element)?;
+        }
+        Ok(array.into())
+    }
+
+    fn repeat(&mut self, element: &'static Expr, hole: HoleId) -> Flow {
+        let (element, ty) = (self.value(element)?, self.type_in(hole));
+        let (element, stored) = (self.freeze(&element)?, self.stored_type(ty.stored())?);
+        self.check_local_size(stored.size())?;
+        let is_zero =
+            element.leaves().iter().all(|(_, leaf)| leaf.expr.as_word() == Some(0) || self.is_zero_array(&leaf.expr));
+        let var = self.declare("array", stored, if is_zero { Init::Zero } else { Init::Later });
+        let array = self.kernel.place(var);
+        if let (false, Ty::Array(_, len)) = (is_zero, ty) {
+            self.count_to(ir::Expr::usize(*len), |this, position| this.fill(&array.index(&position).into(), &element))?;
+        }
+        Ok(array.into())
+    }
+
+    /// Whether `array` is the `[0; n]` that was declared just now.
+    fn is_zero_array(&self, array: &ir::Expr) -> bool {
+        let last = self.builder.open.last().and_then(|statements| statements.last());
+        matches!(last, Some(ir::Stmt::Let(var, Init::Zero)) if array.as_var() == Some(*var) && !self.kernel.variable(*var).mutable)
+    }
+
+    fn structure(&mut self, hole: HoleId, names: &[Name], values: &'static [Expr]) -> Flow {
+        let Ty::Data(Type::Struct(layout)) = self.type_in(hole) else {
+            return self.refuse("only a struct with #[derive(DeviceCopy)] can be built on the GPU");
+        };
+        let values = self.in_order(values)?;
+        let field = |(position, field): (usize, &ir::Field)| match (
+            names.iter().position(|name| *name == field.name),
+            values.last(),
+        ) {
+            (Some(given), _) => values[given].clone(),
+            (None, Some(Value::Record(_, base))) => base[position].clone(),
+            _ => unreachable!("rustc saw a value for each field"),
+        };
+        Ok(Value::Record(Kind::of(layout), layout.fields.iter().enumerate().map(field).collect()))
+    }
+
+    fn range(
+        &mut self,
+        start: Option<&'static Expr>,
+        end: Option<&'static Expr>,
+        inclusive: bool,
+        context: Option<Scalar>,
+    ) -> Flow {
+        let mut end_value = |end: Option<&'static Expr>| end.map_or(Ok(Value::UNIT), |end| self.value_in(end, context));
+        let ends = match (start, end) {
+            (Some(start), Some(end)) => self.pair([start, end], context)?,
+            _ => [end_value(start)?, end_value(end)?],
+        };
+        Ok(Value::Record(Kind::Range { inclusive }, ends.into()))
+    }
+}

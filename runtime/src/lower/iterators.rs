@@ -1,0 +1,217 @@
+//! Iterators. Each is a count and a way to get the item at a position, so every chain becomes one counted loop.
+
+use super::builder::Origin;
+use super::value::{Kind, Value, View};
+use super::{Exit, Flow, Lowering};
+use crate::ir::{self, BinaryOp, BinaryOp::*, For, Scalar, Space, Stmt};
+use crate::tree::syntax::{Block, Expr, Pattern};
+use std::rc::Rc;
+
+type Item = Rc<dyn Fn(&mut Lowering, &ir::Expr) -> Flow>;
+
+/// All its expressions are frozen.
+#[derive(Clone)]
+pub struct Iter {
+    pub count: ir::Expr,
+    pub item: Item,
+    /// The loop that gives the same items directly, if they are those of a range.
+    pub progression: Option<Progression>,
+    /// What happens to each item then. These may have effects and drop items, so no position is known after them.
+    pub stages: Vec<Stage>,
+}
+
+#[derive(Clone)]
+pub struct Progression {
+    pub first: ir::Expr,
+    pub test: BinaryOp,
+    pub limit: ir::Expr,
+    pub step: ir::Expr,
+}
+
+#[derive(Clone)]
+pub enum Stage {
+    Map(Value),
+    Filter(Value),
+    TakeWhile(Value),
+    Copied,
+    Enumerate,
+}
+
+impl Iter {
+    pub fn new(count: ir::Expr, item: impl Fn(&mut Lowering, &ir::Expr) -> Flow + 'static) -> Self {
+        Self { count, item: Rc::new(item), progression: None, stages: Vec::new() }
+    }
+
+    pub fn elements(view: View, mutable: bool) -> Self {
+        Self::new(view.len(), move |this, position| Ok(this.borrow(view.element(position), mutable)))
+    }
+
+    /// The same items, of which `count` are taken from the positions that `position` gives.
+    pub fn picked(&self, count: ir::Expr, position: impl Fn(&ir::Expr) -> ir::Expr + 'static) -> Self {
+        let item = self.item.clone();
+        Self::new(count, move |this, at| item(this, &position(at)))
+    }
+
+    fn range(start: ir::Expr, end: ir::Expr, inclusive: bool) -> Self {
+        let (ty, one) = (start.scalar(), ir::Expr::usize(1));
+        let top = if start.as_int() == Some(0) && !ty.is_signed() { end.clone() } else { end.binary(Max, &start) };
+        let distance = top.cast(Scalar::U64).binary(Sub, &start.cast(Scalar::U64));
+        // No loop reaches the last of 2^64 items.
+        let with_end = distance.binary(Min, &ir::Expr::usize(usize::MAX - 1)).binary(Add, &one);
+        let count = if inclusive { start.binary(Le, &end).select(&with_end, &ir::Expr::usize(0)) } else { distance };
+        let progression =
+            Progression { first: start.clone(), test: if inclusive { Le } else { Lt }, limit: end, step: one };
+        Self {
+            progression: Some(progression),
+            ..Self::new(count, move |_, position| Ok(start.binary(Add, &position.cast(ty)).into()))
+        }
+    }
+}
+
+impl Progression {
+    /// Whether the counter cannot pass the end of its type.
+    fn is_exact(&self) -> bool {
+        let (least, greatest) = self.first.scalar().range();
+        match (self.step.as_int(), self.limit.as_int(), self.test) {
+            (Some(1), _, Lt | Gt) => true,
+            (Some(step), Some(limit), Lt | Le) => step <= greatest && limit + step <= greatest,
+            (Some(step), Some(limit), _) => step <= greatest && limit - step >= least,
+            _ => false,
+        }
+    }
+}
+
+impl Lowering {
+    /// What `IntoIterator` makes of `value`.
+    pub(super) fn iterator(&mut self, value: Value) -> Flow<Iter> {
+        match value {
+            Value::Iter(iter) => Ok(Iter::clone(&iter)),
+            Value::Record(Kind::Range { inclusive }, ends) => {
+                let start = self.scalar_of(&ends[0])?;
+                let greatest = ir::Expr::int(start.scalar(), start.scalar().range().1);
+                let end = if ends[1].is_unit() { greatest } else { self.scalar_of(&ends[1])? };
+                Ok(Iter::range(self.bound("start", start), self.bound("end", end), inclusive || ends[1].is_unit()))
+            }
+            Value::Leaf(ref leaf) if leaf.is_array() => {
+                let copy = self.freeze(&value)?;
+                let view = self.view(copy)?;
+                Ok(Iter::new(view.len(), move |_, position| Ok(view.element(position))))
+            }
+            Value::Ref(ref reference) if !value.is_abstract() && !matches!(*reference.to, Value::Record(..)) => {
+                let mutable = reference.mutable;
+                Ok(Iter::elements(self.view(value)?, mutable))
+            }
+            _ => self.refuse(
+                "on the GPU a loop runs over a range, a slice or an array, or an iterator of these that it uses up",
+            ),
+        }
+    }
+
+    /// A frozen number, named for what it is to a loop.
+    pub(super) fn bound(&mut self, name: &str, value: ir::Expr) -> ir::Expr {
+        let frozen = self.frozen(value.clone());
+        if let Some(var) = frozen.as_var().filter(|_| frozen != value) {
+            self.kernel.variables[var.0].name = name.into();
+        }
+        frozen
+    }
+
+    pub(super) fn for_loop(
+        &mut self,
+        unroll: bool,
+        pattern: &'static Pattern,
+        items: &'static Expr,
+        body: &'static Block,
+    ) -> Flow {
+        let items = self.value(items)?;
+        let items = self.iterator(items)?;
+        self.each(&items, unroll, |this, item, exit, fresh| {
+            this.bind(pattern, &item, fresh)?;
+            this.with_target(exit, |this| this.block(body)).map(drop)
+        })?;
+        Ok(Value::UNIT)
+    }
+
+    /// Emits the loop. `body` gets an item, the way out, and the first variable that belongs to the item alone.
+    pub(super) fn each(
+        &mut self,
+        items: &Iter,
+        unroll: bool,
+        body: impl FnOnce(&mut Self, Value, Exit, usize) -> Flow<()>,
+    ) -> Flow<()> {
+        let counted = || Progression {
+            first: ir::Expr::usize(0),
+            test: Lt,
+            limit: items.count.clone(),
+            step: ir::Expr::usize(1),
+        };
+        let (progression, exit) = (items.progression.clone().unwrap_or_else(counted), self.exit());
+        let mut tally = |stage: &Stage| {
+            matches!(stage, Stage::Enumerate).then(|| self.accumulator("position", &ir::Expr::usize(0).into()))
+        };
+        let tallies = items.stages.iter().map(|stage| tally(stage).transpose()).collect::<Flow<Vec<_>>>()?;
+        let counter = self.variable("k", progression.first.ty().clone(), Space::Local, Origin::ReadOnly);
+        self.builder.states[counter.0].depth += 1;
+        let round = |this: &mut Self| {
+            let position = this.kernel.place(counter);
+            let mut item = match &items.progression {
+                // Counting down from the end itself needs no value below the start, which may not exist.
+                Some(Progression { test: Gt, .. }) => {
+                    position.binary_with(Sub, &ir::Expr::int(position.scalar(), 1), true).into()
+                }
+                Some(_) => position.into(),
+                None => (items.item)(this, &position)?,
+            };
+            for (stage, tally) in items.stages.iter().zip(&tallies) {
+                item = match tally {
+                    Some(tally) => this.numbered(item, tally)?,
+                    None => this.stage(stage, item, exit)?,
+                };
+            }
+            body(this, item, exit, counter.0)
+        };
+        let (body, _) = self.in_rounds(|this| this.nested(round))?;
+        let (exact, Progression { first, test, limit, step }) = (progression.is_exact(), progression);
+        self.emit(Stmt::For(For { label: exit.label, counter, first, test, limit, step, exact, unroll, body }));
+        Ok(())
+    }
+
+    /// Variables that a loop updates.
+    pub(super) fn accumulator(&mut self, name: &str, first: &Value) -> Flow {
+        self.keep(first, name, super::storage::Keeping::Mutable { rebound: true }, usize::MAX)
+    }
+
+    /// The item with its position, which `tally` counts.
+    pub(super) fn numbered(&mut self, item: Value, tally: &Value) -> Flow {
+        let pair = self.freeze(&Value::tuple([tally.clone(), item]))?;
+        let next = self.scalar_of(tally)?.binary(Add, &ir::Expr::usize(1));
+        self.store(tally, &next.into()).map(|()| pair)
+    }
+
+    fn stage(&mut self, stage: &Stage, item: Value, exit: Exit) -> Flow {
+        match stage {
+            Stage::Map(closure) => self.invoke(closure, vec![item]),
+            Stage::Copied => self.dereferenced(item),
+            Stage::Enumerate => unreachable!("it has a tally"),
+            Stage::Filter(closure) | Stage::TakeWhile(closure) => {
+                let item = self.freeze(&item)?;
+                let borrowed = self.borrow(item.clone(), false);
+                let passes = self.invoke(closure, vec![borrowed])?;
+                let fails = self.scalar_of(&passes)?.not();
+                self.when(fails, |this| {
+                    this.emit(if let Stage::Filter(_) = stage {
+                        Stmt::Continue(exit.label)
+                    } else {
+                        Stmt::Break(exit.label)
+                    });
+                    Err(super::Stop::Diverged)
+                })?;
+                Ok(item)
+            }
+        }
+    }
+
+    pub(super) fn dereferenced(&mut self, value: Value) -> Flow {
+        if let Value::Ref(reference) = value { self.follow(reference) } else { Ok(value) }
+    }
+}

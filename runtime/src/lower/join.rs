@@ -1,0 +1,131 @@
+//! Where several paths give one value: the variables that each of them assigns.
+
+use super::builder::Origin;
+use super::value::{Kind, Leaf, Role, Value};
+use super::{Exit, Flow, Lowering, Stop};
+use crate::ir::*;
+
+#[derive(Clone, Copy)]
+pub struct JoinId(usize);
+
+pub struct Join {
+    name: &'static str,
+    /// That of the list which declares the variables, ahead of the statement that is being built.
+    depth: usize,
+    /// Made when the first value arrives, since only that tells the type.
+    pub slots: Option<Value>,
+    pub variables: Vec<VarId>,
+    /// Whether the user's code assigns it too, so that it can change after the paths have met.
+    is_late_variable: bool,
+}
+
+impl Lowering {
+    pub(super) fn join(&mut self, name: &'static str, is_late_variable: bool) -> JoinId {
+        self.joins.push(Join { name, depth: self.depth(), slots: None, variables: Vec::new(), is_late_variable });
+        JoinId(self.joins.len() - 1)
+    }
+
+    pub(super) fn joined(&self, join: JoinId) -> &Join {
+        &self.joins[join.0]
+    }
+
+    pub(super) fn exit(&mut self) -> Exit {
+        Exit { label: self.label(), join: self.join("result", false) }
+    }
+
+    /// The value that the paths gave, unless none arrived.
+    pub(super) fn outcome(&self, join: JoinId) -> Flow {
+        self.joined(join).slots.clone().ok_or(Stop::Diverged)
+    }
+
+    pub(super) fn leave<T>(&mut self, exit: Exit, value: &Value) -> Flow<T> {
+        self.arrive(exit.join, value)?;
+        self.emit(Stmt::Break(exit.label));
+        Err(Stop::Diverged)
+    }
+
+    /// Assigns one of several values.
+    pub(super) fn arrive(&mut self, join: JoinId, value: &Value) -> Flow<()> {
+        self.reserve(join, value)?;
+        self.fill(&self.outcome(join)?, value)
+    }
+
+    /// Declares the variables for a value like this one. Those of an `Option` start as `None`.
+    pub(super) fn reserve(&mut self, join: JoinId, value: &Value) -> Flow<()> {
+        if value.is_abstract() {
+            return self
+                .refuse("an iterator or a closure cannot be chosen while the kernel runs: use it inside each branch");
+        }
+        self.check_escape(join, value)?;
+        // A `None` without a payload leaves the payload's variables as they are.
+        let init = if matches!(value, Value::Record(Kind::Option, _)) { Init::Zero } else { Init::Later };
+        let (name, known) = (self.joined(join).name, self.joined(join).slots.as_ref().map(Value::leaves));
+        if known.as_ref().is_none_or(|known| known.len() < value.leaves().len()) {
+            let mut known = known.unwrap_or_default().into_iter();
+            let slots = value.map(name, &mut |name, role, leaf| match known.next() {
+                Some((_, slot)) => Flow::Ok(slot),
+                None => Ok(self.slot(join, name, role, leaf, Some(Space::Any), init.clone())),
+            })?;
+            self.joins[join.0].slots = Some(slots);
+        }
+        Ok(())
+    }
+
+    /// Gives the only value that arrives. What is known of it stays known: constants, and where its pointers point.
+    pub(super) fn arrive_alone(&mut self, join: JoinId, value: &Value) -> Flow {
+        self.check_escape(join, value)?;
+        let (name, depth) = (self.joined(join).name, self.joined(join).depth);
+        value.map(name, &mut |name, role, leaf| {
+            let is_inner = |node: &Expr| matches!(node.kind(), ExprKind::Var(var, Space::Local) if self.builder.states[var.0].depth > depth);
+            let is_fixed = if role == Role::Referent { self.is_pinned(&leaf.expr) } else { self.is_stable(&leaf.expr) };
+            if is_fixed && leaf.guards.is_empty() && !leaf.expr.any(&mut |node| is_inner(node)) {
+                return Ok(leaf.clone());
+            }
+            let slot = self.slot(join, name, role, leaf, None, Init::Later);
+            match role {
+                Role::Referent => {
+                    let pointer = self.address(leaf);
+                    self.assign(&slot.expr.address().into(), &pointer.into())?;
+                }
+                _ => self.assign(&slot, leaf)?,
+            }
+            Ok(slot)
+        })
+    }
+
+    /// A variable for a leaf like this one. A pointer gets the type of one into `space`, if that is given.
+    fn slot(&mut self, join: JoinId, name: &str, role: Role, like: &Leaf, space: Option<Space>, init: Init) -> Leaf {
+        let ty = match if role == Role::Referent { like.expr.address().ty().clone() } else { like.expr.ty().clone() } {
+            Type::Pointer(element, own) => Type::Pointer(element, space.unwrap_or(own)),
+            other => other,
+        };
+        let Join { depth, is_late_variable, .. } = *self.joined(join);
+        let var =
+            self.variable(name, ty, Space::Local, if is_late_variable { Origin::Named } else { Origin::Temporary });
+        self.kernel.variables[var.0].mutable = true;
+        (self.builder.states[var.0].depth, self.builder.states[var.0].changing) = (depth, is_late_variable);
+        self.builder.open[depth].push(Stmt::Let(var, init));
+        self.joins[join.0].variables.push(var);
+        let place = self.kernel.place(var);
+        if role == Role::Referent { place.index(&Expr::usize(0)) } else { place }.into()
+    }
+
+    /// Rust lets a temporary live as long as the `let` that borrows it, but its variable ends with its branch.
+    fn check_escape(&self, join: JoinId, value: &Value) -> Flow<()> {
+        let ends_too_soon = |var: VarId| {
+            let variable = self.kernel.variable(var);
+            let is_storage = variable.space == Space::Local && !matches!(variable.ty, Type::Pointer(..));
+            is_storage && self.builder.states[var.0].depth > self.joined(join).depth
+        };
+        let points =
+            |(role, leaf): &(Role, Leaf)| *role == Role::Referent || matches!(leaf.expr.ty(), Type::Pointer(..));
+        if value.leaves().iter().filter(|part| points(part)).filter_map(|(_, leaf)| leaf.expr.root()).any(ends_too_soon)
+        {
+            return self.refuse(
+                "this array or borrowed value does not outlive its branch or function on the GPU: declare it before, and \
+                 pass a reference to it",
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! The methods that make an iterator of another.
+
+use super::slices::{groups, number, positive};
+use super::{Arguments, Row};
+use crate::ir::{BinaryOp::*, Expr};
+use crate::lower::iterators::{Iter, Progression, Stage};
+use crate::lower::value::Value;
+use crate::lower::{Flow, Lowering};
+
+pub const ROWS: &[Row<Iter>] = &[
+    ("into_iter", |_, items, _| Ok(items.into())),
+    ("rev", |this, items, _| {
+        this.require_positions(&items, "rev")?;
+        let last = items.count.binary(Sub, &Expr::usize(1));
+        let progression = items.progression.clone().filter(|range| range.step.as_int() == Some(1)).map(|range| {
+            let test = [(Lt, Gt), (Gt, Lt), (Le, Ge), (Ge, Le)]
+                .into_iter()
+                .find(|(test, _)| *test == range.test)
+                .map_or(Lt, |pair| pair.1);
+            Progression { first: range.limit, test, limit: range.first, step: range.step }
+        });
+        Ok(Iter { progression, ..items.picked(items.count.clone(), move |position| last.binary(Sub, position)) }.into())
+    }),
+    ("step_by", |this, items, arguments| {
+        this.require_positions(&items, "step_by")?;
+        let step = positive(this, arguments, "assertion failed: step != 0")?;
+        let progression = items.progression.clone().filter(|range| range.step.as_int() == Some(1));
+        let progression = progression.map(|range| Progression { step: step.clone(), ..range });
+        Ok(Iter {
+            progression,
+            ..items.picked(groups(&items.count, &step), move |position| position.binary(Mul, &step))
+        }
+        .into())
+    }),
+    ("skip", |this, items, arguments| {
+        this.require_positions(&items, "skip")?;
+        let skipped = number(this, &arguments[0])?;
+        let count = items.count.binary(Max, &skipped).binary(Sub, &skipped);
+        Ok(items.picked(count, move |position| position.binary(Add, &skipped)).into())
+    }),
+    ("take", |this, items, arguments| {
+        this.require_positions(&items, "take")?;
+        Ok(items.picked(items.count.binary(Min, &number(this, &arguments[0])?), Expr::clone).into())
+    }),
+    ("zip", |this, items, arguments| {
+        let others = this.iterator(arguments[0].clone())?;
+        [&items, &others].into_iter().try_for_each(|side| this.require_positions(side, "zip"))?;
+        let count =
+            if items.count == others.count { items.count.clone() } else { items.count.binary(Min, &others.count) };
+        let count = this.bound("count", count);
+        Ok(Iter::new(count, move |this, at| Ok(Value::tuple([(items.item)(this, at)?, (others.item)(this, at)?])))
+            .into())
+    }),
+    ("enumerate", |_, items, _| {
+        if items.stages.is_empty() {
+            return Ok(Iter::new(items.count.clone(), move |this, at| {
+                Ok(Value::tuple([at.clone().into(), (items.item)(this, at)?]))
+            })
+            .into());
+        }
+        Ok(staged(items, Stage::Enumerate))
+    }),
+    ("copied", copied),
+    ("cloned", copied),
+    ("map", |_, items, arguments| Ok(staged(items, Stage::Map(arguments[0].clone())))),
+    ("filter", |_, items, arguments| Ok(staged(items, Stage::Filter(arguments[0].clone())))),
+    ("take_while", |_, items, arguments| Ok(staged(items, Stage::TakeWhile(arguments[0].clone())))),
+];
+
+impl From<Iter> for Value {
+    fn from(items: Iter) -> Self {
+        Self::Iter(items.into())
+    }
+}
+
+fn staged(mut items: Iter, stage: Stage) -> Value {
+    items.stages.push(stage);
+    items.into()
+}
+
+fn copied(_: &mut Lowering, items: Iter, _: Arguments) -> Flow {
+    if !items.stages.is_empty() {
+        return Ok(staged(items, Stage::Copied));
+    }
+    Ok(Iter::new(items.count.clone(), move |this, at| (items.item)(this, at).and_then(|item| this.dereferenced(item)))
+        .into())
+}
+
+impl Lowering {
+    pub(super) fn require_positions(&self, items: &Iter, method: &str) -> Flow<()> {
+        if items.stages.is_empty() {
+            return Ok(());
+        }
+        self.refuse(format!("on the GPU `{method}` cannot follow `map`, `filter` or `take_while`: put it before them"))
+    }
+}

@@ -1,0 +1,90 @@
+//! The methods that run an iterator.
+
+use super::{Arguments, Row};
+use crate::ir::{BinaryOp, Expr, Scalar};
+use crate::lower::iterators::Iter;
+use crate::lower::value::Value;
+use crate::lower::{Flow, Lowering, Stop};
+
+pub const ROWS: &[Row<Iter>] = &[
+    ("len", |this, items, _| this.require_positions(&items, "len").map(|()| items.count.into())),
+    ("is_empty", |_, items, _| Ok(items.count.binary(BinaryOp::Eq, &Expr::usize(0)).into())),
+    ("count", |this, items, _| {
+        let tally = this.accumulator("count", &Expr::usize(0).into())?;
+        this.each(&items, false, |this, item, _, _| this.numbered(item, &tally).map(drop)).map(|()| tally)
+    }),
+    ("sum", |this, items, arguments| total(this, &items, arguments, BinaryOp::Add)),
+    ("product", |this, items, arguments| total(this, &items, arguments, BinaryOp::Mul)),
+    ("fold", |this, items, arguments| {
+        let folded = this.accumulator("folded", &arguments[0])?;
+        this.each(&items, false, |this, item, _, _| {
+            let next = this.invoke(&arguments[1], vec![folded.clone(), item])?;
+            this.store(&folded, &next)
+        })?;
+        Ok(folded)
+    }),
+    ("for_each", |this, items, arguments| {
+        this.each(&items, false, |this, item, _, _| this.invoke(&arguments[0], vec![item]).map(drop))
+            .map(|()| Value::UNIT)
+    }),
+    ("any", |this, items, arguments| {
+        let found = search(this, &items, &arguments[0], true)?;
+        Ok(this.is_some(&found)?.into())
+    }),
+    ("all", |this, items, arguments| {
+        let found = search(this, &items, &arguments[0], false)?;
+        Ok(this.is_some(&found)?.not().into())
+    }),
+    ("position", |this, items, arguments| search(this, &items, &arguments[0], true)),
+    ("min", |this, items, _| extreme(this, &items, BinaryOp::Lt)),
+    ("max", |this, items, _| extreme(this, &items, BinaryOp::Ge)),
+];
+
+fn total(this: &mut Lowering, items: &Iter, arguments: Arguments, op: BinaryOp) -> Flow {
+    let Some(ty) = arguments.result.and_then(|ty| ty.stored()?.as_scalar()) else {
+        return this.refuse("on the GPU `sum` and `product` give numbers: use `fold`");
+    };
+    // The `half` crate adds and multiplies in `f32`, and rounds once at the end.
+    let wide = if matches!(ty, Scalar::F16 | Scalar::Bf16) { Scalar::F32 } else { ty };
+    // A sum of floats starts from -0.0, which changes no term.
+    let first = Expr::float(Scalar::F64, if op == BinaryOp::Add { -0.0 } else { 1.0 }).cast(wide);
+    let total = this.accumulator("total", &first.into())?;
+    this.each(items, false, |this, item, _, _| {
+        let next = this.scalar_of(&total)?.binary(op, &this.scalar_of(&item)?.cast(wide));
+        this.store(&total, &next.into())
+    })?;
+    Ok(this.scalar_of(&total)?.cast(ty).into())
+}
+
+/// The position of the first item for which `test` gives `wanted`.
+fn search(this: &mut Lowering, items: &Iter, test: &Value, wanted: bool) -> Flow {
+    let (found, position) =
+        (this.accumulator("found", &Expr::bool(false).into())?, this.accumulator("position", &Expr::usize(0).into())?);
+    this.each(items, false, |this, item, exit, _| {
+        let outcome = this.invoke(test, vec![item])?;
+        let outcome = this.scalar_of(&outcome)?;
+        this.when(if wanted { outcome } else { outcome.not() }, |this| {
+            this.store(&found, &Expr::bool(true).into())?;
+            this.leave(exit, &Value::UNIT)
+        })?;
+        this.numbered(Value::UNIT, &position).map(drop)
+    })?;
+    Ok(Value::option(this.scalar_of(&found)?, position))
+}
+
+/// The item that `replaces` prefers to all before it.
+fn extreme(this: &mut Lowering, items: &Iter, replaces: BinaryOp) -> Flow {
+    let best = this.join("best", true);
+    this.each(items, false, |this, item, _, _| {
+        let item = Value::option(Expr::bool(true), this.freeze(&item)?);
+        this.reserve(best, &item)?;
+        let so_far = this.outcome(best)?;
+        let payloads = [&item, &so_far]
+            .map(|option| if let Value::Record(_, parts) = option { parts.last().cloned() } else { None });
+        let [Some(new), Some(old)] = payloads else { return Err(Stop::Diverged) };
+        let is_first = this.is_some(&so_far)?.not();
+        let is_better = this.short_circuit(is_first, false, |this| this.comparison(replaces, new, old, None))?;
+        this.when(is_better, |this| this.store(&so_far, &item))
+    })?;
+    Ok(this.outcome(best).unwrap_or_else(|_| Value::none()))
+}

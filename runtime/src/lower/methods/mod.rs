@@ -1,0 +1,123 @@
+//! Method calls. Each built-in method is one row in the table for its kind of receiver.
+
+mod adaptors;
+mod consumers;
+mod numbers;
+mod options;
+mod slices;
+mod wide;
+
+use super::calls::described;
+use super::value::{Kind, Value};
+use super::{Flow, Lowering};
+use crate::tree::syntax::{Method, Passing};
+use crate::tree::{Callee, Ty};
+
+/// A built-in method's name and meaning.
+type Row<Receiver> = (&'static str, fn(&mut Lowering, Receiver, Arguments) -> Flow);
+
+#[derive(Clone, Copy)]
+struct Arguments<'a> {
+    values: &'a [Value],
+    /// The result's type, for the few methods whose arguments do not tell it.
+    result: Option<&'static Ty>,
+}
+
+impl std::ops::Index<usize> for Arguments<'_> {
+    type Output = Value;
+
+    fn index(&self, position: usize) -> &Value {
+        &self.values[position]
+    }
+}
+
+/// Whether device code has a method or a number function of this name. rustc evaluates this at each such call.
+pub const fn is_built_in(name: &str) -> bool {
+    crate::numbers::is_method(name)
+        || has(slices::ROWS, name)
+        || has(adaptors::ROWS, name)
+        || has(consumers::ROWS, name)
+        || has(options::ROWS, name)
+        || has(numbers::ROWS, name)
+}
+
+const fn has<Receiver>(mut rows: &[Row<Receiver>], name: &str) -> bool {
+    while let [(known, _), rest @ ..] = rows {
+        if known.len() == name.len() && known.as_bytes().eq_ignore_ascii_case(name.as_bytes()) {
+            return true;
+        }
+        rows = rest;
+    }
+    false
+}
+
+fn find<Receiver>(
+    rows: &'static [Row<Receiver>],
+    name: &str,
+) -> Option<fn(&mut Lowering, Receiver, Arguments) -> Flow> {
+    rows.iter().find(|(known, _)| *known == name).map(|(_, meaning)| *meaning)
+}
+
+impl Lowering {
+    pub(super) fn method(&mut self, method: &'static Method) -> Flow {
+        let callee = method.callee.and_then(|hole| self.callee_in(hole));
+        // Whether the receiver is borrowed, and if so whether mutably.
+        let borrowing = match callee {
+            Some(Callee::Device(describe)) => match described(*describe).function.parameters[0].1 {
+                Passing::Borrowed(mutable) => Some(mutable),
+                _ => None,
+            },
+            _ => slices::writes(method.name).then_some(true),
+        };
+        let receiver = self.place(&method.receiver, borrowing == Some(true))?;
+        let receiver = match (self.peel(receiver.clone())?, borrowing) {
+            (place, Some(mutable)) => self.borrow(place, mutable),
+            // An array's methods borrow it, but for these two.
+            (Value::Leaf(leaf), None) if leaf.is_array() && !matches!(method.name, "into_iter" | "map") => {
+                self.borrow(Value::Leaf(leaf), false)
+            }
+            _ if method.name == "into_iter" => receiver,
+            (value, None) => value,
+        };
+        let held = self.hold(receiver);
+        let mut arguments = self.in_order(&method.arguments)?;
+        let receiver = self.release(held)?;
+        self.at = method.at;
+        if let Some(callee) = callee {
+            arguments.insert(0, receiver);
+            return self.call_with(callee, arguments);
+        }
+        let result = method.result.map(|hole| self.type_in(hole));
+        self.built_in_method(method.name, receiver, Arguments { values: &arguments, result })
+    }
+
+    fn built_in_method(&mut self, name: &str, receiver: Value, arguments: Arguments) -> Flow {
+        let value = self.peel(receiver.clone())?;
+        let is_array = matches!(&value, Value::Leaf(leaf) if leaf.is_array());
+        if name == "clone" {
+            return Ok(value);
+        }
+        if name == "into_iter" || matches!(value, Value::Iter(_) | Value::Record(Kind::Range { .. }, _)) {
+            if let Some(meaning) = find(adaptors::ROWS, name).or(find(consumers::ROWS, name)) {
+                let items = self.iterator(receiver)?;
+                return meaning(self, items, arguments);
+            }
+        } else if let Some(meaning) = find(slices::ROWS, name).filter(|_| is_array || matches!(value, Value::View(_))) {
+            let view = self.view(value)?;
+            return meaning(self, view, arguments);
+        } else if let (Some(meaning), Value::Record(Kind::Option, _)) = (find(options::ROWS, name), &value) {
+            let option = self.optional(&value)?;
+            return meaning(self, option, arguments);
+        }
+        match (&value, find(numbers::ROWS, name)) {
+            (Value::Record(Kind::Named(layout), _), _) => self
+                .refuse(format!("`{}::{name}` is not a #[device] function: put #[device] on its `impl`", layout.name)),
+            (_, Some(meaning)) => meaning(self, value, arguments),
+            (Value::Leaf(leaf), None) if !is_array => {
+                let all = [&[value.clone()], arguments.values].concat();
+                self.core_function(name, Some(leaf.expr.scalar()), all)
+            }
+            _ => self.refuse(format!("this value has no method `{name}` on the GPU")),
+        }
+    }
+}

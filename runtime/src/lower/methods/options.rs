@@ -1,0 +1,87 @@
+//! The methods of `Option`.
+
+use super::Row;
+use crate::ir::{BinaryOp, Expr, Message};
+use crate::lower::value::Value;
+use crate::lower::{Flow, Lowering, Stop};
+
+/// A frozen `Option`.
+pub struct Optional {
+    is_some: Expr,
+    payload: Value,
+}
+
+pub const ROWS: &[Row<Optional>] = &[
+    ("is_some", |_, option, _| Ok(option.is_some.into())),
+    ("is_none", |_, option, _| Ok(option.is_some.not().into())),
+    ("unwrap", |this, option, _| {
+        let message = Message::Text("called `Option::unwrap()` on a `None` value");
+        this.require(option.is_some, "the `unwrap`", Vec::new(), message).map(|()| option.payload)
+    }),
+    ("unwrap_or", |this, option, arguments| {
+        this.branch(option.is_some, |_| Ok(option.payload), |_| Ok(arguments[0].clone()))
+    }),
+    ("unwrap_or_else", |this, option, arguments| {
+        this.branch(option.is_some, |_| Ok(option.payload), |this| this.invoke(&arguments[0], Vec::new()))
+    }),
+    ("or", |this, option, arguments| {
+        this.branch(
+            option.is_some,
+            |_| Ok(Value::option(Expr::bool(true), option.payload)),
+            |_| Ok(arguments[0].clone()),
+        )
+    }),
+    ("map", |this, option, arguments| {
+        this.some_if(option.is_some, |this| this.invoke(&arguments[0], vec![option.payload]))
+    }),
+    ("map_or", |this, option, arguments| {
+        this.branch(
+            option.is_some,
+            |this| this.invoke(&arguments[1], vec![option.payload]),
+            |_| Ok(arguments[0].clone()),
+        )
+    }),
+    ("and_then", |this, option, arguments| {
+        this.or_none(option.is_some, |this| this.invoke(&arguments[0], vec![option.payload]))
+    }),
+    ("is_some_and", |this, option, arguments| Ok(this.passes(option.is_some, &arguments[0], option.payload)?.into())),
+    ("is_none_or", |this, option, arguments| {
+        let holds = this.passes(option.is_some.clone(), &arguments[0], option.payload)?;
+        Ok(option.is_some.not().binary(BinaryOp::Or, &holds).into())
+    }),
+    ("filter", |this, option, arguments| {
+        let borrowed = this.borrow(option.payload.clone(), false);
+        Ok(Value::option(this.passes(option.is_some, &arguments[0], borrowed)?, option.payload))
+    }),
+    ("copied", copied),
+    ("cloned", copied),
+];
+
+fn copied(this: &mut Lowering, option: Optional, _: super::Arguments) -> Flow {
+    this.some_if(option.is_some, |this| this.dereferenced(option.payload))
+}
+
+impl Lowering {
+    pub(super) fn optional(&mut self, option: &Value) -> Flow<Optional> {
+        let option = self.freeze(option)?;
+        let payload = self.parts(&option)?.and_then(|mut parts| parts.pop()).ok_or(Stop::Diverged)?;
+        Ok(Optional { is_some: self.is_some(&option)?, payload })
+    }
+
+    pub(super) fn some_if(&mut self, is_some: Expr, payload: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.or_none(is_some, |this| Ok(Value::option(Expr::bool(true), payload(this)?)))
+    }
+
+    fn or_none(&mut self, is_some: Expr, option: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        // Even a `None` that is certain needs its payload's type, which only the other branch gives.
+        let is_some = if is_some.as_bool() == Some(false) { self.temporary("is_some", is_some) } else { is_some };
+        self.branch(is_some, option, |_| Ok(Value::none()))
+    }
+
+    fn passes(&mut self, is_some: Expr, closure: &Value, payload: Value) -> Flow<Expr> {
+        self.short_circuit(is_some, true, |this| {
+            let holds = this.invoke(closure, vec![payload])?;
+            this.scalar_of(&holds)
+        })
+    }
+}

@@ -1,0 +1,263 @@
+//! A Rust value, taken apart into the scalars, arrays and pointers that the tree knows.
+
+use super::calls::Closure;
+use super::iterators::Iter;
+use crate::ir::{BinaryOp, Check, Expr, Location, Scalar, Struct, StructKind, Type};
+use crate::tree::{option_layout, tuple_layout};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// A value, or the place that holds one.
+#[derive(Clone)]
+pub enum Value {
+    Leaf(Leaf),
+    Record(Kind, Vec<Value>),
+    /// A reference is the place that it refers to, until it has to be stored.
+    Ref(Reference),
+    View(View),
+    Iter(Rc<Iter>),
+    Closure(Rc<Closure>),
+    /// A function of a number type, or else of `core`.
+    Function(Location, &'static str, Option<Scalar>),
+}
+
+/// A scalar, or the place of a scalar or an array.
+#[derive(Clone)]
+pub struct Leaf {
+    pub expr: Expr,
+    /// The place may be touched only if all of these hold.
+    pub guards: Vec<Guard>,
+}
+
+#[derive(Clone)]
+pub struct Guard {
+    pub holds: Expr,
+    /// The deferred check that it comes from.
+    pub check: Option<Rc<Check>>,
+}
+
+#[derive(Clone)]
+pub enum Kind {
+    Tuple,
+    /// A flag, and a payload unless this is [`Value::none`].
+    Option,
+    Named(Arc<Struct>),
+    /// A start and an end, each `()` if it is left out.
+    Range {
+        inclusive: bool,
+    },
+}
+
+#[derive(Clone)]
+pub struct Reference {
+    pub mutable: bool,
+    pub to: Box<Value>,
+    /// When it was made, if it refers to an element that other threads can write.
+    pub born: Option<usize>,
+}
+
+/// A slice, or a local or shared array.
+#[derive(Clone)]
+pub struct View {
+    pub start: Expr,
+    pub shape: Vec<Expr>,
+}
+
+/// What a leaf is to the value that holds it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Data,
+    /// A scalar behind a `&`. It cannot change, so a copy serves for the reference.
+    Borrowed,
+    /// What a `&mut` refers to, or an array behind a `&`.
+    Referent,
+    /// A view's pointer, or one of its extents.
+    View,
+}
+
+impl From<Expr> for Leaf {
+    fn from(expr: Expr) -> Self {
+        Self { expr, guards: Vec::new() }
+    }
+}
+
+impl From<Expr> for Value {
+    fn from(expr: Expr) -> Self {
+        Self::at(expr, &[])
+    }
+}
+
+impl Leaf {
+    pub fn is_array(&self) -> bool {
+        matches!(self.expr.ty(), Type::Array(..))
+    }
+
+    pub fn is_allowed(&self) -> Expr {
+        self.guards.iter().fold(Expr::bool(true), |all, guard| all.binary(BinaryOp::And, &guard.holds))
+    }
+}
+
+impl View {
+    pub fn slice(start: Expr, len: Expr) -> Self {
+        Self { start, shape: vec![len] }
+    }
+
+    pub fn len(&self) -> Expr {
+        self.shape.iter().fold(Expr::usize(1), |len, extent| len.binary(BinaryOp::Mul, extent))
+    }
+
+    pub fn element(&self, index: &Expr) -> Value {
+        self.start.index(index).into()
+    }
+
+    pub fn part(&self, first: &Expr, len: Expr) -> Self {
+        Self::slice(self.start.index(first).address(), len)
+    }
+
+    pub fn borrowed(self) -> Value {
+        Value::Ref(Reference { mutable: false, to: Box::new(Value::View(self)), born: None })
+    }
+
+    pub fn lent(self) -> Value {
+        Value::Ref(Reference { mutable: true, to: Box::new(Value::View(self)), born: None })
+    }
+}
+
+impl Value {
+    pub const UNIT: Self = Self::Record(Kind::Tuple, Vec::new());
+
+    pub fn tuple(parts: impl IntoIterator<Item = Value>) -> Self {
+        Self::Record(Kind::Tuple, parts.into_iter().collect())
+    }
+
+    pub fn option(is_some: Expr, payload: Value) -> Self {
+        Self::Record(Kind::Option, vec![is_some.into(), payload])
+    }
+
+    /// A `None` whose payload's type is left for another path to tell.
+    pub fn none() -> Self {
+        Self::Record(Kind::Option, vec![Expr::bool(false).into()])
+    }
+
+    /// The place `expr`, which may be touched only if the guards hold.
+    pub fn at(expr: Expr, guards: &[Guard]) -> Self {
+        let Type::Struct(layout) = expr.ty() else { return Self::Leaf(Leaf { expr, guards: guards.to_vec() }) };
+        Self::Record(
+            Kind::of(layout),
+            (0..layout.fields.len()).map(|field| Self::at(expr.field(field), guards)).collect(),
+        )
+    }
+
+    pub fn is_unit(&self) -> bool {
+        matches!(self, Self::Record(Kind::Tuple, parts) if parts.is_empty())
+    }
+
+    /// Its layout in an array, if it can be in one.
+    pub fn stored_type(&self) -> Option<Type> {
+        match self {
+            Self::Leaf(leaf) => Some(leaf.expr.ty().clone()),
+            Self::Record(Kind::Named(layout), _) => Some(Type::Struct(layout.clone())),
+            Self::Record(Kind::Tuple, parts) => {
+                Some(tuple_layout(parts.iter().map(Self::stored_type).collect::<Option<_>>()?))
+            }
+            Self::Record(Kind::Option, parts) => Some(option_layout(parts.get(1)?.stored_type()?)),
+            _ => None,
+        }
+    }
+
+    /// The same value over other leaves. `map` also gets a name for each, which starts with `name`.
+    pub fn map<E>(&self, name: &str, map: &mut dyn FnMut(&str, Role, &Leaf) -> Result<Leaf, E>) -> Result<Self, E> {
+        self.map_behind(None, name, map)
+    }
+
+    fn map_behind<E>(
+        &self,
+        mutable: Option<bool>,
+        name: &str,
+        map: &mut dyn FnMut(&str, Role, &Leaf) -> Result<Leaf, E>,
+    ) -> Result<Self, E> {
+        Ok(match self {
+            Self::Leaf(leaf) => {
+                let role = match mutable {
+                    None => Role::Data,
+                    Some(false) if !leaf.is_array() => Role::Borrowed,
+                    Some(_) => Role::Referent,
+                };
+                Self::Leaf(map(name, role, leaf)?)
+            }
+            Self::Record(kind, parts) => {
+                let part =
+                    |(position, part): (usize, &Self)| part.map_behind(mutable, &kind.part_name(name, position), map);
+                Self::Record(kind.clone(), parts.iter().enumerate().map(part).collect::<Result<_, _>>()?)
+            }
+            Self::Ref(reference) => {
+                let to = Box::new(reference.to.map_behind(Some(reference.mutable), name, map)?);
+                Self::Ref(Reference { to, mutable: reference.mutable, born: reference.born })
+            }
+            Self::View(view) => {
+                let mut word = |name: &str, expr: &Expr| Ok(map(name, Role::View, &expr.clone().into())?.expr);
+                let suffixes = [&["len"][..], &["rows", "cols"], &["depth", "rows", "cols"]][view.shape.len() - 1];
+                let start = word(name, &view.start)?;
+                let shape =
+                    view.shape.iter().zip(suffixes).map(|(extent, suffix)| word(&format!("{name}_{suffix}"), extent));
+                Self::View(View { start, shape: shape.collect::<Result<_, _>>()? })
+            }
+            Self::Iter(_) | Self::Closure(_) | Self::Function(..) => self.clone(),
+        })
+    }
+
+    pub fn leaves(&self) -> Vec<(Role, Leaf)> {
+        let mut leaves = Vec::new();
+        let Ok(_) = self.map::<std::convert::Infallible>("", &mut |_, role, leaf| {
+            leaves.push((role, leaf.clone()));
+            Ok(leaf.clone())
+        });
+        leaves
+    }
+
+    /// Whether `test` holds for this value or one in it.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Record(_, parts) => parts.iter().any(|part| part.any(test)),
+                Self::Ref(reference) => reference.to.any(test),
+                _ => false,
+            }
+    }
+
+    /// Whether it holds something that exists only while lowering, and so cannot be chosen at run time.
+    pub fn is_abstract(&self) -> bool {
+        self.any(&|part| matches!(part, Self::Iter(_) | Self::Closure(_) | Self::Function(..)))
+    }
+}
+
+impl Kind {
+    pub fn of(layout: &Arc<Struct>) -> Self {
+        match layout.kind {
+            StructKind::Tuple => Self::Tuple,
+            StructKind::Option => Self::Option,
+            StructKind::Named | StructKind::Enum(_) => Self::Named(layout.clone()),
+        }
+    }
+
+    pub fn position_of(&self, field: &str) -> Option<usize> {
+        match self {
+            Self::Named(layout) => layout.fields.iter().position(|known| known.name == field),
+            Self::Range { .. } => ["start", "end"].iter().position(|known| *known == field),
+            Self::Tuple | Self::Option => field.parse().ok(),
+        }
+    }
+
+    fn part_name(&self, whole: &str, position: usize) -> String {
+        match self {
+            _ if whole.is_empty() => String::new(),
+            Self::Named(layout) if layout.kind == StructKind::Named => {
+                format!("{whole}_{}", layout.fields[position].name)
+            }
+            Self::Tuple => format!("{whole}_{position}"),
+            Self::Range { .. } => format!("{whole}_{}", ["start", "end"][position]),
+            Self::Option if position == 0 => format!("{whole}_is_some"),
+            Self::Option | Self::Named(_) => whole.into(),
+        }
+    }
+}

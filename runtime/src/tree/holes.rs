@@ -1,0 +1,145 @@
+//! What rustc knows and the macro does not: types, the values of constants, and callees.
+
+use super::{Callee, Described, DeviceCopy, Probe, Ty, Words, words_of};
+use crate::ir::{Message, StaticId, Type};
+use crate::{Constant, Scalar};
+use std::sync::Arc;
+
+pub(crate) enum Hole {
+    Type(Ty),
+    Local(usize),
+    Value(Ty, Vec<u64>),
+    Static(Ty, StaticId),
+    /// Nothing stands for a built-in method or operator.
+    Callee(Option<Callee>),
+    Equality(Option<Comparer>),
+    Message(Message),
+}
+
+#[derive(Default)]
+pub struct Holes {
+    pub(super) holes: Vec<Hole>,
+    pub(super) parameters: Vec<Type>,
+    pub(super) owner: &'static str,
+}
+
+impl Holes {
+    pub fn ty<T: Described>(&mut self, _: Probe<T>) {
+        self.of::<T>();
+    }
+
+    pub fn of<T: Described>(&mut self) {
+        self.holes.push(Hole::Type(T::ty()));
+    }
+
+    pub fn local(&mut self, number: usize) {
+        self.holes.push(Hole::Local(number));
+    }
+
+    pub fn constant<T: Described>(&mut self, (value, id): (&T, Option<StaticId>)) {
+        self.holes.push(id.map_or_else(|| Hole::Value(T::ty(), words_of(value)), |id| Hole::Static(T::ty(), id)));
+    }
+
+    pub fn callee(&mut self, callee: Option<Callee>) {
+        self.holes.push(Hole::Callee(callee));
+    }
+
+    pub fn operator<const NUMBER: usize, L: Described, R: Described>(&mut self, _: Probe<L>, _: Probe<R>)
+    where
+        L::Shown: Operator<NUMBER, R::Shown, L, R>,
+    {
+        self.callee(<L::Shown>::CALLEE.map(|callee| callee()));
+    }
+
+    pub fn equality(&mut self, comparer: Option<Comparer>) {
+        self.holes.push(Hole::Equality(comparer));
+    }
+
+    pub fn message(&mut self, format: impl Fn(&mut Words) -> String + Send + Sync + 'static) {
+        self.holes.push(Hole::Message(Message::Formatted(Arc::new(move |words| format(&mut Words::new(words))))));
+    }
+
+    pub fn parameter<T: DeviceCopy>(&mut self) {
+        self.parameters.push(T::layout());
+    }
+
+    pub fn owner<T: ?Sized>(&mut self) {
+        self.owner = std::any::type_name::<T>();
+    }
+}
+
+/// The companion of a trait of `core::ops`, whose methods cannot carry their identity. It is implemented for the left
+/// operand's value, and `Left` and `Right` are the operands' types with their references.
+#[diagnostic::on_unimplemented(
+    message = "this operator has no #[device] `impl` for `{Left}` and `{Right}`",
+    label = "not callable on the GPU",
+    note = "put #[device] on the operator's `impl`; for a type parameter, use the bound `Scalar`, `Float` or `Int`"
+)]
+pub trait Operator<const NUMBER: usize, RightValue, Left, Right> {
+    const CALLEE: Option<fn() -> Callee> = None;
+}
+
+#[diagnostic::do_not_recommend]
+impl<const NUMBER: usize, A: Scalar, B: Scalar, L, R> Operator<NUMBER, B, L, R> for A {}
+#[diagnostic::do_not_recommend]
+impl<const NUMBER: usize, L, R> Operator<NUMBER, bool, L, R> for bool {}
+
+/// Runs the `==` that rustc chose. No trait tells a derived `PartialEq` from another, so lowering tries it out.
+#[derive(Clone, Copy)]
+pub struct Comparer {
+    /// Compares the values that two lists of words stand for, and tells how many words the first takes.
+    pub(crate) compare: fn(&[u64], &[u64]) -> (bool, usize),
+    pub(crate) left: &'static str,
+}
+
+/// The operands of `==`. Method lookup prefers [`Equality`], and where that does not hold rustc has complained already.
+pub struct Pair<L, R>(pub Probe<L>, pub Probe<R>);
+
+pub trait Equality {
+    fn __equality(&self) -> Option<Comparer>;
+}
+
+impl<L: Described<Shown: PartialEq<R::Shown>>, R: Described> Equality for Pair<L, R> {
+    fn __equality(&self) -> Option<Comparer> {
+        let compare = |left: &[u64], right: &[u64]| {
+            let [mut left, mut right] = [left, right].map(Words::specimen);
+            (L::read(&mut left) == R::read(&mut right), left.taken)
+        };
+        Some(Comparer { compare, left: std::any::type_name::<L::Shown>() })
+    }
+}
+
+pub trait NoEquality {
+    fn __equality(&self) -> Option<Comparer> {
+        None
+    }
+}
+
+impl<L, R> NoEquality for &Pair<L, R> {}
+
+/// Reads a path in capitals. Method lookup prefers those of [`Constant`], so a `#[constant] static` reads as its value.
+pub trait Current: Sized {
+    #[inline(always)]
+    fn __current(&self) -> &Self {
+        self
+    }
+
+    fn __contents(&self) -> (&Self, Option<StaticId>) {
+        (self, None)
+    }
+}
+
+impl<T> Current for T {}
+
+impl<T> Constant<T> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn __current(&self) -> &T {
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn __contents(&self) -> (&T, Option<StaticId>) {
+        (self, Some(self.id()))
+    }
+}

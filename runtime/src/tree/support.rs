@@ -1,0 +1,125 @@
+//! Small things that the macros' output calls.
+
+use super::{Described, DeviceCopy, words_of};
+use crate::ir::STATIC_SHARED_BYTES;
+use std::any::TypeId;
+use std::fmt::Debug;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// What a type parameter of a `#[device]` function may be: a type without references.
+pub trait Owned: Described<Erased = Self, Shown = Self> + 'static {}
+
+impl<T: Described<Erased = T, Shown = T> + 'static> Owned for T {}
+
+pub fn blank<T: Described>() -> T {
+    T::blank()
+}
+
+/// A value of any type, for code that never runs.
+pub fn unknown<T>() -> T {
+    unreachable!("this stands only in code that is skipped, or beside a compile error")
+}
+
+/// Runs the body of a `#[device]` function. A closure does not inherit `#[track_caller]`, so its faults stay its own.
+#[inline]
+#[track_caller]
+pub fn call<T>(body: impl FnOnce() -> T) -> T {
+    let _call = crate::sim::enter_call();
+    body()
+}
+
+/// Tells the simulator which instance of a function declares a shared array.
+pub struct Instance(DefaultHasher);
+
+impl Instance {
+    pub fn of<Marker: 'static>() -> Self {
+        let mut hasher = DefaultHasher::new();
+        TypeId::of::<Marker>().hash(&mut hasher);
+        Self(hasher)
+    }
+
+    pub fn with(mut self, specialized: impl DeviceCopy) -> Self {
+        words_of(&specialized).hash(&mut self.0);
+        self
+    }
+
+    pub fn number(self) -> u64 {
+        self.0.finish()
+    }
+}
+
+/// The standard library's message for a failed `assert_eq!` or `assert_ne!`.
+pub fn comparison_failed(equal: bool, left: &dyn Debug, right: &dyn Debug, detail: Option<String>) -> String {
+    let (operator, detail) =
+        (if equal { "==" } else { "!=" }, detail.map(|text| format!(": {text}")).unwrap_or_default());
+    format!("assertion `left {operator} right` failed{detail}\n  left: {left:?}\n right: {right:?}")
+}
+
+/// The shape of an array, while rustc evaluates constants.
+pub struct Elements<S>(pub S);
+
+impl Elements<usize> {
+    pub const fn bytes<T>(self) -> usize {
+        self.0.saturating_mul(size_of::<T>())
+    }
+}
+
+impl<const RANK: usize> Elements<[usize; RANK]> {
+    pub const fn bytes<T>(self) -> usize {
+        let (mut bytes, mut axis) = (size_of::<T>(), 0);
+        while axis < RANK {
+            bytes = bytes.saturating_mul(self.0[axis]);
+            axis += 1;
+        }
+        bytes
+    }
+}
+
+/// Fails to compile if this array is the one that takes static shared memory past its limit.
+#[track_caller]
+pub const fn check_static_shared(mut before: &[usize], bytes: usize) {
+    let mut total = 0usize;
+    while let [first, rest @ ..] = before {
+        (total, before) = (total.saturating_add(*first), rest);
+    }
+    if total <= STATIC_SHARED_BYTES && total.saturating_add(bytes) > STATIC_SHARED_BYTES {
+        panic!("{}", too_much_static_shared(total.saturating_add(bytes)).as_str());
+    }
+}
+
+pub(crate) const fn too_much_static_shared(bytes: usize) -> Text {
+    Text { bytes: [0; 256], len: 0 }
+        .push(b"this takes static shared memory to ")
+        .number(bytes)
+        .push(b" bytes, but the limit is ")
+        .number(STATIC_SHARED_BYTES)
+        .push(b": for more, use `shared::dynamic` and give the length at the launch")
+}
+
+/// A message that a `const fn` can build.
+pub(crate) struct Text {
+    bytes: [u8; 256],
+    len: usize,
+}
+
+impl Text {
+    const fn push(mut self, mut more: &[u8]) -> Self {
+        while let [first, rest @ ..] = more {
+            self.bytes[self.len] = *first;
+            (self.len, more) = (self.len + 1, rest);
+        }
+        self
+    }
+
+    const fn number(self, value: usize) -> Self {
+        let leading = if value >= 10 { self.number(value / 10) } else { self };
+        leading.push(&[b'0' + (value % 10) as u8])
+    }
+
+    pub const fn as_str(&self) -> &str {
+        match str::from_utf8(self.bytes.split_at(self.len).0) {
+            Ok(text) => text,
+            Err(_) => "",
+        }
+    }
+}

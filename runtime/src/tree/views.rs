@@ -1,0 +1,45 @@
+//! Describes slices and the local and shared arrays.
+
+use super::{Described, Ty, Words};
+use crate::{Array1, Array2, Array3, Mem};
+
+fn view<T: Described>(rank: usize) -> Ty {
+    Ty::View { element: Box::new(T::ty()), rank }
+}
+
+fn slice<T: Described>(mutable: bool) -> Ty {
+    Ty::Ref { mutable, to: Box::new(view::<T>(1)) }
+}
+
+/// None of these is shown, and only a Rust slice can be a constant.
+macro_rules! views {
+    ($($view:ty => $erased:ty, $ty:expr, $blank:expr, |$this:ident, $words:ident| $write:expr;)*) => {$(
+        impl<T: Described> Described for $view {
+            type Erased = $erased;
+            type Shown = ();
+
+            fn ty() -> Ty {
+                $ty
+            }
+
+            fn write(&$this, $words: &mut Vec<u64>) {
+                $write
+            }
+
+            fn read(_: &mut Words) {}
+
+            fn blank() -> Self {
+                $blank
+            }
+        }
+    )*};
+}
+
+views! {
+    &[T] => &'static [T::Erased], slice::<T>(false), &[], |self, words| self.iter().for_each(|item| item.write(words));
+    &Mem<T> => &'static Mem<T::Erased>, slice::<T>(false), Mem::from_slice(&[]), |self, _words| ();
+    &mut Mem<T> => &'static mut Mem<T::Erased>, slice::<T>(true), Mem::from_slice_mut(&mut []), |self, _words| ();
+    Array1<T> => Array1<T::Erased>, view::<T>(1), Self::empty(), |self, _words| ();
+    Array2<T> => Array2<T::Erased>, view::<T>(2), Self::empty(), |self, _words| ();
+    Array3<T> => Array3<T::Erased>, view::<T>(3), Self::empty(), |self, _words| ();
+}
