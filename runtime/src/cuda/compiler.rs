@@ -16,7 +16,7 @@ const OPTIONS_LINE: &str = "// NVRTC options: ";
 
 /// The CUDA C of one kernel.
 pub(crate) struct Source<'a> {
-    /// Holds only what a C name may.
+    /// The kernel's name in Rust.
     pub name: &'a str,
     pub text: &'a str,
     pub maths: Maths,
@@ -37,9 +37,14 @@ impl<'a> Source<'a> {
         format!("{OPTIONS_LINE}{}\n{}", self.options().join(" "), self.text)
     }
 
+    /// The name as any file system takes it.
+    fn file_stem(&self) -> String {
+        self.name.chars().take(100).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
+    }
+
     pub fn dump(&self, folder: &Path) -> Result<()> {
         let text = self.with_options();
-        let file = folder.join(format!("{:.100}-{:016x}.cu", self.name, digest(text.as_bytes())));
+        let file = folder.join(format!("{}-{:016x}.cu", self.file_stem(), digest(text.as_bytes())));
         let failed = |error| Error::Setup(format!("cannot write {} for WARPSMITH_DUMP: {error}", file.display()));
         std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&file, text)).map_err(failed)
     }
@@ -100,7 +105,7 @@ impl Compiler {
         options.extend([format!("--gpu-architecture={architecture}"), "--ptxas-options=-v".into()]);
         // A hit in NVRTC's own cache leaves the log empty.
         options.extend((version >= Version(12, 9)).then(|| "--no-cache".into()));
-        let compiled = nvrtc.compile(&format!("{name}.cu"), source.text, &options).map_err(|log| {
+        let compiled = nvrtc.compile(&(source.file_stem() + ".cu"), source.text, &options).map_err(|log| {
             Error::Compile(format!("NVRTC {version} cannot compile kernel `{name}` for {architecture}: {log}"))
         })?;
         log::info!("compiled `{name}` for {architecture} in {} ms", start.elapsed().as_millis());

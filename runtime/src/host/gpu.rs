@@ -106,13 +106,15 @@ impl Gpu {
     }
 
     pub fn sync(&self) -> Result<()> {
+        self.stream.context().bind_to_thread()?;
         lock(&self.state).sync(&self.stream)
     }
 
     /// Waits only if a launch that has finished has faulted.
     pub fn fault_so_far(&self) -> Result<()> {
-        let mut state = lock(&self.state);
-        if state.fault.is_some() || state.mailbox.has_fault() { state.sync(&self.stream) } else { Ok(()) }
+        let has_fault = |state: &State| state.fault.is_some() || state.mailbox.has_fault();
+        let has_fault = has_fault(&lock(&self.state));
+        if has_fault { self.sync() } else { Ok(()) }
     }
 }
 
@@ -122,9 +124,10 @@ impl State {
         self.fault.take().map_or(Ok(()), |fault| Err(fault.into()))
     }
 
-    /// Waits for the stream, prints, and keeps the first fault.
+    /// Waits for the stream, prints, and keeps the first fault. The context must be bound.
     fn collect(&mut self, stream: &CudaStream) -> Result<()> {
-        stream.synchronize()?;
+        // SAFETY: the stream is alive. cudarc's own method would bind the context once more.
+        unsafe { cudarc::driver::result::stream::synchronize(stream.cu_stream()) }?;
         let record = self.mailbox.fault();
         let prints = std::mem::take(&mut self.may_print).then(|| self.mailbox.prints()).transpose()?;
         if record.is_none() && prints.is_none() {

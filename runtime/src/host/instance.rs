@@ -5,7 +5,7 @@ use super::tables::lock;
 use super::variant::Variant;
 use super::variants::Variants;
 use crate::analysis::{self, Facts, MemoryUse, Prover};
-use crate::ir::{self, Source};
+use crate::ir;
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub(super) struct Instance {
@@ -49,53 +49,52 @@ impl Instance {
         Self { memory: analysis::memory_use(&kernel), parameter_bytes, kernel: kernel.into(), proving: OnceLock::new() }
     }
 
-    pub fn prover(&self) -> &Prover {
-        &self.proving().prover
-    }
-
     fn proving(&self) -> &Proving {
         self.proving.get_or_init(|| {
             let prover = Prover::new(&self.kernel);
-            let read = self.integers().filter(|(index, _)| prover.reads(*index));
-            let read = read.map(|(index, ty)| (index, Filled::of(ty))).collect();
+            let parameters = self.kernel.parameters.iter().enumerate().filter(|(index, _)| prover.reads(*index));
+            let read = parameters.map(|(index, it)| (index, Filled::of(&self.kernel.variable(it.var).ty))).collect();
             Proving { variants: Variants::new(prover.nothing()).into(), prover, read }
         })
     }
 
-    /// The position and type of each parameter that is no pointer.
-    fn integers(&self) -> impl Iterator<Item = (usize, &ir::Type)> {
-        let parameters = self.kernel.parameters.iter().enumerate();
-        let values = parameters.filter(|(_, parameter)| !matches!(parameter.source, Source::Pointer(_)));
-        values.map(|(index, parameter)| (index, &self.kernel.variable(parameter.var).ty))
-    }
-
-    /// Calls `use_facts` with the launch as the analysis wants it.
-    pub fn with_facts<R>(&self, values: Values, use_facts: impl FnOnce(&Facts) -> R) -> R {
-        let mut bytes = Vec::with_capacity(self.parameter_bytes);
-        for (index, ty) in self.integers() {
-            // SAFETY: the promise of `Values::new`.
-            unsafe { Filled::of(ty).append(values.parameters[index], &mut bytes) };
-        }
-        let (mut parameters, mut rest) = (vec![&[][..]; values.parameters.len()], &bytes[..]);
-        for (index, ty) in self.integers() {
-            (parameters[index], rest) = rest.split_at(ty.size());
-        }
-        use_facts(&Facts { grid: values.grid, parameters: &parameters })
+    /// Calls `analyse` with the launch as the analysis wants it.
+    pub fn with_facts<R>(&self, values: Values, analyse: impl FnOnce(&Prover, &Facts) -> R) -> R {
+        let (proving, mut key) = (self.proving(), Vec::new());
+        proving.write_key(values, &mut key);
+        analyse(&proving.prover, &Facts { grid: values.grid, parameters: &proving.parameters(values, &key) })
     }
 
     /// A variant that is right for the launch. `key` is scratch space.
     pub fn variant(&self, values: Values, all_checks: bool, key: &mut Vec<u8>) -> Arc<Variant> {
-        let Proving { prover, read, variants } = self.proving();
+        let proving = self.proving();
         if all_checks {
-            return lock(variants).fully_checked(&self.kernel);
+            return lock(&proving.variants).fully_checked(&self.kernel);
         }
+        proving.write_key(values, key);
+        let prove = || proving.prover.prove(&Facts { grid: values.grid, parameters: &proving.parameters(values, key) });
+        let threads = values.grid.iter().chain(&self.kernel.block).fold(1u64, |all, &n| all.saturating_mul(n.into()));
+        lock(&proving.variants).choose(&self.kernel, key, threads, prove)
+    }
+}
+
+impl Proving {
+    /// Replaces `key` with the parameters that a proof can depend on, and then the grid.
+    fn write_key(&self, values: Values, key: &mut Vec<u8>) {
         key.clear();
-        key.extend_from_slice(values.grid.map(u32::to_le_bytes).as_flattened());
-        for (index, filled) in read {
+        for (index, filled) in &self.read {
             // SAFETY: the promise of `Values::new`.
             unsafe { filled.append(values.parameters[*index], key) };
         }
-        let threads = values.grid.iter().chain(&self.kernel.block).fold(1u64, |all, &n| all.saturating_mul(n.into()));
-        lock(variants).choose(&self.kernel, key, threads, || self.with_facts(values, |facts| prover.prove(facts)))
+        key.extend_from_slice(values.grid.map(u32::to_le_bytes).as_flattened());
+    }
+
+    /// Takes the parameters out of the key, so that a proof cannot depend on more than it is remembered by.
+    fn parameters<'k>(&self, values: Values, mut key: &'k [u8]) -> Vec<&'k [u8]> {
+        let mut parameters = vec![&[][..]; values.parameters.len()];
+        for (index, filled) in &self.read {
+            (parameters[*index], key) = key.split_at(filled.size);
+        }
+        parameters
     }
 }

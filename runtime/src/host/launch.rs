@@ -3,7 +3,7 @@
 use super::argument::Argument;
 use super::report::{self, Report};
 use super::request::{Grid, Kernel, Request};
-use super::state::{HasBlock, HasGrid, HasLengths, NeedsLength, NoBlock, NoGrid, Ready};
+use super::state::{HasBlock, HasGrid, HasLengths, NeedsLength, NextArray, NoBlock, NoGrid, Ready, RowsAndColumns};
 use super::{Device, Dimensions};
 use crate::{Profile, Result};
 use std::marker::PhantomData;
@@ -77,9 +77,9 @@ impl<'a, const N: usize, G, B, D> Launch<'a, N, G, B, D> {
     #[inline]
     pub fn dynamic_shared(mut self, shape: D::Shape) -> Launch<'a, N, G, B, D::Rest>
     where
-        D: NeedsLength,
+        D: NextArray + NeedsLength,
     {
-        self.request.dynamic.push(D::rows_and_columns(shape));
+        self.request.dynamic.push(shape.rows_and_columns());
         self.advance()
     }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 /// The bytes of a type that are not padding. Rust may not read the others.
 pub(super) struct Filled {
     runs: Vec<Range<usize>>,
-    size: usize,
+    pub size: usize,
 }
 
 impl Filled {

@@ -103,8 +103,9 @@ impl<T: DeviceCopy> Pinned<T> {
 
     /// As [`access`](Self::access), for a copy to this memory.
     pub(super) fn access_mut(&mut self, queue: &Arc<Queue>, enqueue: impl FnOnce(*mut u8) -> Result<()>) -> Result<()> {
+        self.access(queue, enqueue)?;
         self.writer = Some(queue.clone());
-        self.access(queue, enqueue)
+        Ok(())
     }
 }
 

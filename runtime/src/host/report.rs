@@ -6,7 +6,7 @@ use super::plan::{Parameters, Plan};
 use super::properties::architecture_number;
 use super::request::Request;
 use super::variant::Variant;
-use crate::analysis::{self, Facts};
+use crate::analysis::{self, Facts, Prover};
 use crate::cuda::{Compiler, Source};
 use crate::settings::Settings;
 use crate::{Error, Result};
@@ -56,7 +56,7 @@ pub struct Check {
 
 pub(super) fn cuda_source(request: &Request, arguments: &[Argument]) -> Result<String> {
     let plan = Plan::new(request, arguments, &Properties::h100(), &mut Vec::new())?;
-    with_variant(&plan, arguments, &Settings::read()?, |variant, _| variant.emit(false).source)
+    with_variant(&plan, arguments, &Settings::read()?, |variant, _, _| variant.emit(false).source)
 }
 
 pub(super) fn compile_for(request: &Request, arguments: &[Argument], architecture: &str) -> Result<Report> {
@@ -64,9 +64,9 @@ pub(super) fn compile_for(request: &Request, arguments: &[Argument], architectur
     // NVRTC may know a card that is not in the table. None allows more than an H100.
     let card = Properties::of_architecture(architecture).unwrap_or_else(|_| Properties::h100());
     let (plan, settings) = (Plan::new(request, arguments, &card, &mut Vec::new())?, Settings::read()?);
-    with_variant(&plan, arguments, &settings, |variant, facts| {
+    with_variant(&plan, arguments, &settings, |variant, prover, facts| {
         let (usage, ptx) = Compiler::new(&settings, None)?.inspect(&variant.source(), architecture)?;
-        let left = analysis::checks_left(&variant.kernel, plan.instance.prover(), facts, &variant.proof);
+        let left = analysis::checks_left(&variant.kernel, prover, facts, &variant.proof);
         let check = |analysis::CheckLeft { at, subject, why }| Check {
             file: at.file,
             line: at.line,
@@ -94,15 +94,15 @@ fn with_variant<R>(
     plan: &Plan,
     arguments: &[Argument],
     settings: &Settings,
-    inspect: impl FnOnce(&Variant, &Facts) -> R,
+    inspect: impl FnOnce(&Variant, &Prover, &Facts) -> R,
 ) -> Result<R> {
     let inputs = arguments.iter().map(Argument::without_device).collect::<Result<Vec<_>>>()?;
-    let (mut parameters, prover) = (Parameters::default(), plan.instance.prover());
+    let mut parameters = Parameters::default();
     // SAFETY: the arguments are borrowed for longer than `parameters` lives.
     let values = unsafe { parameters.fill(plan, &inputs) };
-    Ok(plan.instance.with_facts(values, |facts| {
+    Ok(plan.instance.with_facts(values, |prover, facts| {
         let proof = if settings.all_checks { prover.nothing() } else { prover.prove(facts) };
-        inspect(&Variant::new(&plan.instance.kernel, proof), facts)
+        inspect(&Variant::new(&plan.instance.kernel, proof), prover, facts)
     }))
 }
 

@@ -46,29 +46,39 @@ impl HasLengths for Ready {}
     label = "one call too many",
     note = "each `shared::dynamic` and `shared::dynamic_2d` takes one call, in order of declaration"
 )]
-pub trait NeedsLength {
-    type Shape;
-    type Rest;
-
-    fn rows_and_columns(shape: Self::Shape) -> [usize; 2];
-}
+pub trait NeedsLength {}
 
 #[diagnostic::do_not_recommend]
-impl<Rest> NeedsLength for Needs<usize, Rest> {
-    type Shape = usize;
-    type Rest = Rest;
+impl<Shape, Rest> NeedsLength for Needs<Shape, Rest> {}
 
-    fn rows_and_columns(len: usize) -> [usize; 2] {
-        [len, 1]
+/// What `.dynamic_shared(..)` takes and leaves. `Ready` has it too, or rustc would not show the message above.
+pub trait NextArray {
+    type Shape: RowsAndColumns;
+    type Rest;
+}
+
+impl<Shape: RowsAndColumns, Rest> NextArray for Needs<Shape, Rest> {
+    type Shape = Shape;
+    type Rest = Rest;
+}
+
+impl NextArray for Ready {
+    type Shape = usize;
+    type Rest = Self;
+}
+
+pub trait RowsAndColumns {
+    fn rows_and_columns(self) -> [usize; 2];
+}
+
+impl RowsAndColumns for usize {
+    fn rows_and_columns(self) -> [usize; 2] {
+        [self, 1]
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<Rest> NeedsLength for Needs<[usize; 2], Rest> {
-    type Shape = [usize; 2];
-    type Rest = Rest;
-
-    fn rows_and_columns(shape: [usize; 2]) -> [usize; 2] {
-        shape
+impl RowsAndColumns for [usize; 2] {
+    fn rows_and_columns(self) -> [usize; 2] {
+        self
     }
 }

@@ -43,8 +43,7 @@ impl Variant {
     }
 
     pub fn source(&self) -> Source<'_> {
-        let module = self.module();
-        Source { name: &module.entry, text: &module.source, maths: self.kernel.maths }
+        Source { name: self.kernel.name, text: &self.module().source, maths: self.kernel.maths }
     }
 
     /// Compiles once, while other threads that want the same wait.

@@ -1,0 +1,46 @@
+//! What only a real GPU shows.
+
+mod interop;
+mod stress;
+
+use crate::faults::{expect_dropped_output, print_too_much};
+use crate::support::{Child, double, fails_with};
+use warpsmith::{Result, prelude::*};
+
+#[kernel(block = 1)]
+fn large_local(#[specialize] len: usize, slot: usize, out: &mut [u32]) {
+    let mut table = local::array::<u32>(len);
+    table[slot] = 7;
+    out[0] = table[out[0] as usize];
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_large_local_array_runs_or_says_what_the_driver_must_reserve() -> Result<()> {
+    let dev = Device::cuda(0)?;
+    for kib in [256, 500, 512] {
+        let mut out = dev.upload(&[60_000])?;
+        match large_local(kib * 256, 60_000, &mut out).grid(1).run(&dev) {
+            Ok(()) => assert_eq!(out.to_vec()?, [7]),
+            refused => fails_with(refused, &["local memory", "reserve"]),
+        }
+    }
+    let mut x = dev.upload(&[1])?;
+    double(&mut x).grid(1).run(&dev)?;
+    assert_eq!(x.to_vec()?, [2]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn output_that_does_not_fit_is_said_to_be_dropped() {
+    expect_dropped_output(Child::running(|| print_too_much(&Device::cuda(0)?)));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_profile_needs_the_simulator() -> Result<()> {
+    let dev = Device::cuda(0)?;
+    fails_with(double(&mut dev.zeros(1)?).grid(1).profile(&dev), &["needs a simulator"]);
+    Ok(())
+}

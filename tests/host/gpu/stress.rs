@@ -1,0 +1,88 @@
+//! A million launches from 16 host threads, mixed with faults, constant updates, new specialisations and dropped buffers.
+
+use crate::support::{Child, add, fails_with, poke, random};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use warpsmith::{Result, prelude::*};
+
+const THREADS: usize = 16;
+const PHASES: usize = 5;
+const ROUNDS: u32 = 125;
+const LAUNCHES_IN_A_ROUND: u32 = 100;
+
+/// Always a pair of equal numbers, so that a torn update shows.
+#[constant]
+static PAIR: [u32; 2] = [0, 0];
+
+#[kernel(block = 1)]
+fn read_constants(#[constant] own: &[u32], out: &mut [u32]) {
+    out[0] = own[0];
+    out[1] = PAIR[0] - PAIR[1];
+}
+
+#[kernel(block = 1)]
+fn remember(#[specialize] value: u32, out: &mut [u32]) {
+    out[0] = value;
+}
+
+/// Every other thread has a stream of its own. The rest share one.
+fn work(shared: &Device, id: usize, seed: u64) -> Result<()> {
+    static FRESH: AtomicU32 = AtomicU32::new(0);
+    let has_own_stream = id.is_multiple_of(2);
+    let dev = &if has_own_stream { shared.new_stream()? } else { shared.clone() };
+    let mut below = random(seed);
+    for round in 0..ROUNDS {
+        let (len, value) = (2 + below(3000), below(1000) as u32);
+        let (step, mut sum, mut seen) = (shared.upload(&vec![value; len])?, dev.zeros(len)?, dev.zeros(2)?);
+        for _ in 0..LAUNCHES_IN_A_ROUND {
+            add(&step, &mut sum).threads(len).launch(dev)?;
+        }
+        drop(step);
+        dev.set_constant(&PAIR, &[value; 2])?;
+        read_constants(&[value], &mut seen).grid(1).launch(dev)?;
+
+        let stray = poke(&mut sum, len + id, 0).grid(1);
+        let fault = if has_own_stream { stray.launch(dev).and_then(|()| dev.sync()) } else { stray.run(dev) };
+        fails_with(fault, &[&format!("the len is {len} but the index is {}", len + id)]);
+        assert_eq!(sum.to_vec()?, vec![value * LAUNCHES_IN_A_ROUND; len]);
+        assert_eq!(seen.to_vec()?, [value, 0]);
+
+        if round % 5 == 0 {
+            let fresh = FRESH.fetch_add(1, Relaxed);
+            remember(fresh, &mut seen).grid(1).launch(dev)?;
+            assert_eq!(seen.to_vec()?[0], fresh);
+        }
+    }
+    Ok(())
+}
+
+fn resident_mib() -> usize {
+    let status = std::fs::read_to_string("/proc/self/status").expect("Linux");
+    let kib = status.split_once("VmRSS:").and_then(|(_, rest)| rest.split_whitespace().next()?.parse::<usize>().ok());
+    kib.unwrap() >> 10
+}
+
+fn stress() -> Result<()> {
+    let dev = &Device::cuda(0)?;
+    let mut used = Vec::new();
+    for phase in 0..PHASES {
+        std::thread::scope(|scope| {
+            let start = |id| scope.spawn(move || work(dev, id, (phase * THREADS + id) as u64));
+            (0..THREADS).map(start).collect::<Vec<_>>().into_iter().try_for_each(|thread| thread.join().unwrap())
+        })?;
+        dev.sync()?;
+        let (free, total) = dev.cudarc_stream().unwrap().context().mem_get_info()?;
+        used.push((resident_mib(), (total - free) >> 20));
+    }
+    println!("MiB on the host and on the device after each phase: {used:?}");
+    // The table of instances is full after the third phase.
+    let (settled, last) = (used[2], used[PHASES - 1]);
+    assert!(last.0 <= settled.0 + 48 && last.1 <= settled.1 + 48);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn every_result_is_right_and_memory_levels_off() {
+    // In a process of its own, so that the memory is its own.
+    print!("{}", Child::running(stress).with("WARPSMITH_CACHE", "off").succeeds());
+}

@@ -1,0 +1,14 @@
+//! Devices, buffers and launches, as a program on the host meets them.
+
+mod buffers;
+mod constants;
+#[cfg(target_os = "linux")]
+mod driver;
+mod faults;
+mod gpu;
+mod launches;
+mod limits;
+mod reports;
+mod settings;
+mod streams;
+mod support;
