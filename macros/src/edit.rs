@@ -42,6 +42,10 @@ pub enum Edit {
     Hoist(Ident),
     /// Evaluates these parts first, in order, so that the borrows in them end before a place is borrowed.
     Hoisted(Vec<Ident>),
+    /// Turns a place into a `&mut` to it.
+    Lend,
+    /// Turns that back into the place.
+    Follow,
     /// Spells `Name(a)` as `Name { 0: a }`, which only a struct allows.
     Constructor,
     /// Turns `shared::array(shape)` or one of its kin into the array.

@@ -86,6 +86,8 @@ impl Rewriter<'_> {
                 let values = names.iter().filter_map(|name| self.hoisted.remove(name));
                 quote_spanned!(first=> (match (#(#values,)*) { (#(#names,)*) => #expr }))
             }
+            Edit::Lend => quote_spanned!(first=> &mut #expr),
+            Edit::Follow => quote_spanned!(first=> *#expr),
             Edit::Constructor | Edit::Declare { .. } | Edit::Macro { .. } => match expr {
                 Expr::Call(call) => respell_call(edit, call, last),
                 other => other.into_token_stream(),

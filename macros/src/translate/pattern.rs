@@ -178,6 +178,7 @@ impl<'a> Translator<'a> {
             _ => {
                 let place = self.target(expr, "write");
                 self.refuse_constant_memory(expr, &place);
+                self.hoist_within(expr, &place);
                 text!("Place", place.node.text)
             }
         }

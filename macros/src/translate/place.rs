@@ -184,6 +184,15 @@ impl<'a> Translator<'a> {
         })
     }
 
+    /// Hoists the indices of one of the places in `(a, b) = ..`, which has to stay a place.
+    pub(super) fn hoist_within(&mut self, whole: &Expr, place: &Place) {
+        if !place.indices.is_empty() {
+            self.edit(whole, Edit::Lend);
+            self.hoist(whole, None, place, false);
+            self.edit(whole, Edit::Follow);
+        }
+    }
+
     /// A view is borrowed before its index is evaluated, unlike a real slice. So `s[s.len() - 1] = v` has to become
     /// `match (v, s.len() - 1) { (v, i) => s[i] = v }`.
     pub(super) fn hoist(&mut self, whole: &Expr, value: Option<&Expr>, place: &Place, always: bool) {

@@ -1,0 +1,89 @@
+//! Loops. Those that could be long count their rounds and leave after a few.
+
+use super::Context::Open;
+use super::Generator;
+use super::scope::{Access, Place, Target, Variable};
+use super::types::{Ty, USIZE};
+
+impl Generator {
+    pub(super) fn any_loop(&mut self, depth: usize) -> Option<String> {
+        let (label, since) = (self.fresh("'l"), self.variables.len());
+        let target = Target::Loop { label: label.clone(), value: None };
+        let body = |this: &mut Self| this.within(target.clone(), |this| this.body_since(since, depth));
+        let fuel = self.fresh("fuel");
+        let fuelled = |head: String, body: String| {
+            format!("let mut {fuel} = 0u8; {label}: {head} {{ {fuel} += 1u8; if {fuel} > 5u8 {{ break; }} {body} }}")
+        };
+        self.scoped(|this| match this.random.below(10) {
+            0 | 1 => {
+                let condition = this.within(Target::Condition, |this| this.expr(&Ty::Bool, Open, depth + 1));
+                Some(fuelled(format!("while {condition}"), body(this)))
+            }
+            2..=6 => {
+                let ty = this.int_type();
+                let is_short = this.random.one_in(2);
+                let range = this.range(&ty, is_short, depth);
+                let head = format!("for {} in {range}", this.binding(&ty, since));
+                Some(if is_short { format!("{label}: {head} {}", body(this)) } else { fuelled(head, body(this)) })
+            }
+            _ => {
+                let access = this.random.pick(&[Access::Read, Access::Write]);
+                let sequence = this.sequence(access, depth, &|_| true)?;
+                let left = if access == Access::Write { Access::None } else { Access::Read };
+                this.borrowing(sequence.root, left, |this| {
+                    let head = this.iterator(&sequence, access, depth)?;
+                    Some(format!("{label}: for {head} {}", body(this)))
+                })
+            }
+        })
+    }
+
+    fn range(&mut self, ty: &Ty, is_short: bool, depth: usize) -> String {
+        let dots = self.random.word_of(".. ..=");
+        let mut range = match self.random.below(4) {
+            _ if !is_short => format!("({}{dots}{})", self.expr(ty, Open, depth), self.expr(ty, Open, depth)),
+            0 => format!("({ty}::MAX - 3{dots}{ty}::MAX)"),
+            1 => format!("({ty}::MIN{dots}{ty}::MIN + 4)"),
+            2 => format!("(0{dots}{} % 5)", self.expr(ty, Open, depth)),
+            _ => format!("(1{ty}{dots}4)"),
+        };
+        for _ in 0..self.random.below(3) {
+            range += match self.random.below(4) {
+                0 | 1 => ".rev()",
+                // Reversing a stepped range needs its length, which the wider types do not have.
+                2 => return format!("{range}.step_by({})", 1 + self.random.below(3)),
+                _ => return format!("{range}.step_by({})", self.divisor(&USIZE, depth)),
+            };
+        }
+        range
+    }
+
+    /// `pattern in iterator`, whose variables come into scope.
+    fn iterator(&mut self, Place { text, ty, .. }: &Place, access: Access, depth: usize) -> Option<String> {
+        let (element, since) = (ty.element()?.clone(), self.variables.len());
+        let suffix = if access == Access::Write { "_mut" } else { "" };
+        let name = self.fresh("e");
+        let (mut iterator, variable) = if self.random.one_in(5) {
+            let chunks = format!("{text}.chunks_exact{suffix}({})", 1 + self.random.below(3));
+            (chunks, Variable::new(&name, Ty::Slice(Box::new(element)), access))
+        } else {
+            (format!("{text}.iter{suffix}()"), Variable::behind_reference(&name, element, access))
+        };
+        let mut pattern = name;
+        let mut zipped = (self.random.one_in(3)).then(|| self.range(&USIZE, true, depth));
+        self.variables.push(variable);
+        for _ in 0..self.random.below(3) {
+            match (zipped.take(), self.random.one_in(2)) {
+                (Some(range), _) => {
+                    return Some(format!("({pattern}, {}) in {iterator}.zip({range})", self.binding(&USIZE, since)));
+                }
+                (None, true) => iterator += ".rev()",
+                (None, false) => {
+                    iterator += ".enumerate()";
+                    pattern = format!("({}, {pattern})", self.binding(&USIZE, since));
+                }
+            }
+        }
+        Some(format!("{pattern} in {iterator}"))
+    }
+}
