@@ -34,6 +34,7 @@ pub enum Edit {
     Resolve(Ident),
     /// Tells the simulator of an access: `read`, `write` or `update`.
     Track(&'static str),
+    Parenthesize,
     /// Marks a range as an index, so that even a plain array gives a view.
     Part,
     /// Turns whatever a `&[T]` or `&mut [T]` accepts into a view.

@@ -70,6 +70,7 @@ impl Rewriter<'_> {
                     (Ident::new(access, first), in_parentheses(quote_spanned!(first=> &#mutability #expr)));
                 quote_spanned!(first=> *#root::__private::#access #place)
             }
+            Edit::Parenthesize => in_parentheses(expr.into_token_stream()),
             Edit::Part => {
                 let range = in_parentheses(expr.into_token_stream());
                 quote_spanned!(first=> #root::__private::Part #range)

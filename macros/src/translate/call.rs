@@ -138,6 +138,7 @@ impl<'a> Translator<'a> {
         {
             return refused;
         }
+        self.track_receiver(&call.receiver, &place, &name);
         let receiver = &place.node.facts;
         let nodes: Vec<_> = call.args.iter().map(|argument| self.expr(argument)).collect();
         // These take their type from their use, and a method cannot be called on them before that is known.

@@ -14,7 +14,7 @@ pub struct Facts<'a> {
     /// It surely holds none of the user's structs, so that its operators need no probes.
     pub plain: bool,
     pub iterator: bool,
-    /// It may be or hold a `&mut` into memory that threads share.
+    /// It may be or hold a reference into memory that threads share.
     pub lends: bool,
     /// It surely lies in the thread's own memory, so that the simulator need not track it.
     pub private: bool,
@@ -88,7 +88,7 @@ impl<'a> Facts<'a> {
     /// Adds what a written type tells.
     pub fn with_type(self, ty: &Type, numeric_generics: &[Ident]) -> Self {
         let (referent, lends) = match types::bare(ty) {
-            Type::Reference(reference) => (types::bare(&reference.elem), reference.mutability.is_some()),
+            Type::Reference(reference) => (types::bare(&reference.elem), true),
             other => (other, false),
         };
         Self {

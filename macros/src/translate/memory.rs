@@ -4,7 +4,7 @@ use super::facts::{Constness, Facts, Origin};
 use super::path::last_two;
 use super::text::text;
 use super::{Node, Translator};
-use crate::edit::Edit;
+use crate::edit::{Edit, Key};
 use crate::errors::snippet;
 use crate::names::{ends, hidden, mentions, spelling};
 use crate::signature::Role;
@@ -21,13 +21,26 @@ struct Declaration<'a> {
 }
 
 impl<'a> Translator<'a> {
+    /// Notes the name that `let pattern = value` gives to each call in it, since reports name arrays.
+    pub(super) fn name_parts(&mut self, pattern: &Pat, value: &Expr) {
+        match (pattern, bare(value)) {
+            (Pat::Ident(name), call @ Expr::Call(_)) => {
+                _ = self.part_names.insert(Key::of(call), spelling(&name.ident))
+            }
+            (Pat::Tuple(names), Expr::Tuple(parts)) if names.elems.len() == parts.elems.len() => {
+                names.elems.iter().zip(&parts.elems).for_each(|(name, part)| self.name_parts(name, part));
+            }
+            _ => {}
+        }
+    }
+
     /// Translates `expr` if it declares an array. `pattern` is that of the `let` whose value it is.
     pub(super) fn declaration(&mut self, expr: &'a Expr, pattern: Option<&Pat>) -> Option<Node<'a>> {
         let expr = bare(expr);
         let Expr::Call(call) = expr else { return None };
         let Expr::Path(path) = bare(&call.func) else { return None };
         let (Some(module), Some(function)) = last_two(path) else { return None };
-        let name = if let Some(Pat::Ident(name)) = pattern { spelling(&name.ident) } else { spelling(module) };
+        let name = self.part_names.remove(&Key::of(expr)).unwrap_or_else(|| spelling(module));
         let declaration =
             Declaration { expr, call, name, element: types::first_type_argument(path.path.segments.last()?) };
         Some(match (&*spelling(module), &*spelling(function)) {

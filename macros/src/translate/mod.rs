@@ -70,6 +70,8 @@ struct Translator<'a> {
     cast_literals: HashMap<Key, String>,
     /// What is known of each part of each tuple so far.
     tuples: HashMap<Key, Vec<Facts<'a>>>,
+    /// The names that `let`s give to the results of calls, for the arrays among them.
+    part_names: HashMap<Key, String>,
     /// The local trait that names each callee in rustc's error.
     callee_traits: HashMap<String, Ident>,
     dynamic: Vec<String>,
@@ -89,6 +91,7 @@ impl<'a> Translator<'a> {
             scopes: Scopes::default(),
             const_calls,
             cast_literals: HashMap::new(),
+            part_names: HashMap::new(),
             tuples: HashMap::new(),
             callee_traits: HashMap::new(),
             dynamic: Vec::new(),

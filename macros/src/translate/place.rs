@@ -13,6 +13,31 @@ use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{Expr, UnOp};
 
+/// Methods of numbers, with names that no method taking `&mut self` is likely to have.
+const READING_METHODS: [&str; 20] = [
+    "abs",
+    "abs_diff",
+    "min",
+    "max",
+    "sqrt",
+    "hypot",
+    "recip",
+    "mul_add",
+    "pow",
+    "powi",
+    "powf",
+    "exp",
+    "ln",
+    "sin",
+    "cos",
+    "tanh",
+    "floor",
+    "ceil",
+    "signum",
+    "rem_euclid",
+];
+const READING_PREFIXES: [&str; 5] = ["to_", "is_", "wrapping_", "saturating_", "checked_"];
+
 /// A translated place, and the way to it from its root.
 pub struct Place<'a> {
     pub(super) node: Node<'a>,
@@ -28,6 +53,12 @@ pub struct Place<'a> {
 impl Place<'_> {
     fn may_be_shared(&self) -> bool {
         self.steps > 0 && !self.root_facts.private
+    }
+
+    /// Indexing tells the simulator of a whole element's read by itself. Anything finer, it has to be told.
+    fn is_read_unseen(&self) -> bool {
+        let through_a_loan = self.root_facts.lends && (self.dereferences || self.indices.is_empty());
+        self.may_be_shared() && (self.is_part_of_element || through_a_loan)
     }
 }
 
@@ -95,11 +126,24 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// Indexing tells the simulator of a whole element's read by itself. Anything finer, it has to be told.
+    /// Tells the simulator what a method of a number or of a plain array does to its receiver, as far as the name shows.
+    /// A `#[device]` method tells it by itself.
+    pub(super) fn track_receiver(&mut self, receiver: &'a Expr, place: &Place, method: &str) {
+        let only_reads =
+            READING_METHODS.contains(&method) || READING_PREFIXES.iter().any(|start| method.starts_with(start));
+        let is_element = place.indices.last().is_some_and(|index| !matches!(bare(index), Expr::Range(_)));
+        let access = match method {
+            _ if only_reads && place.is_read_unseen() => "read",
+            "fill" | "copy_from_slice" if is_element && place.may_be_shared() => "write",
+            _ => return,
+        };
+        self.edit(receiver, Edit::Track(access));
+        self.edit(receiver, Edit::Parenthesize);
+    }
+
     pub(super) fn read(&mut self, expr: &'a Expr) -> Node<'a> {
         let place = self.place(expr);
-        let through_a_loan = place.root_facts.lends && (place.dereferences || place.indices.is_empty());
-        if place.may_be_shared() && (place.is_part_of_element || through_a_loan) {
+        if place.is_read_unseen() {
             self.edit(expr, Edit::Track("read"));
         }
         Node { facts: Facts { lends: false, ..place.node.facts }, ..place.node }
@@ -113,7 +157,7 @@ impl<'a> Translator<'a> {
             }
             self.hoist(expr, None, &place, false);
         }
-        let facts = Facts { lends: mutable, sized: place.node.facts.sized, ..Facts::joined([&place.node.facts]) };
+        let facts = Facts { lends: true, sized: place.node.facts.sized, ..Facts::joined([&place.node.facts]) };
         Node { text: text!("Borrow", mutable, place.node.text), facts }
     }
 

@@ -75,6 +75,7 @@ impl<'a> Translator<'a> {
             Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
             untyped => (untyped, None),
         };
+        self.name_parts(pattern, &init.expr);
         let mut value = match self.declaration(&init.expr, Some(pattern)) {
             Some(array) => array,
             None => self.expr(&init.expr),
