@@ -95,8 +95,6 @@ inline int __syncthreads_count(int holds) { return shim::request(shim::Barrier, 
 inline int __syncthreads_or(int holds) { return __syncthreads_count(holds) != 0; }
 inline int __syncthreads_and(int holds) { return __syncthreads_count(!holds) == 0; }
 inline void __syncthreads() { __syncthreads_count(0); }
-// An atomic works on any memory here.
-inline bool __isLocal(const void*) { return false; }
 inline void __threadfence_block() {}
 inline void __threadfence() {}
 inline void __threadfence_system() {}

@@ -191,16 +191,8 @@ impl InC {
     }
 
     /// `new` is the new value in terms of `old`, and `instruction` does the same where the GPU has one.
-    ///
-    /// A helper may be handed a local array, on which an atomic instruction would kill the context. The compiler drops that
-    /// branch wherever it knows the memory.
     fn update(&self, new: &str, instruction: Option<String>) -> Native {
-        let c = self.ty.c_name();
-        let on_local = format!(
-            "if (__isLocal(element)) {{\n    const {c} old = *element;\n    *element = {new};\n    return old;\n}}"
-        );
-        let body = instruction.filter(|_| self.ty.size() >= 4).unwrap_or_else(|| self.retry_loop(new));
-        self.native(Some(self.ty), format!("{on_local}\n{body}"))
+        self.native(Some(self.ty), instruction.filter(|_| self.ty.size() >= 4).unwrap_or_else(|| self.retry_loop(new)))
     }
 
     fn retry_loop(&self, new: &str) -> String {

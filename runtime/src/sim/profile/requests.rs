@@ -43,7 +43,7 @@ pub(in crate::sim) struct Requests(HashMap<Instruction, Stream>);
 
 impl Requests {
     pub fn add(&mut self, region: &Region, event: &Event, calls: &[Location]) {
-        if event.access.is_atomic() {
+        if event.access.is_atomic() || event.size == 0 {
             return;
         }
         let offset = event.address - region.start;
