@@ -1,0 +1,32 @@
+//! What only the simulator does: its reports, its profile and its options.
+
+mod divergence;
+mod order;
+mod profile;
+mod races;
+mod scheduling;
+mod unwritten;
+
+use warpsmith::Result;
+
+#[track_caller]
+fn assert_report(outcome: Result<()>, parts: &[&str]) {
+    let report = outcome.expect_err("nothing was reported").to_string();
+    for part in parts {
+        assert!(report.contains(part), "no {part:?} in: {report}");
+    }
+}
+
+/// `file:line:` for the line of `source` that ends in `// MARK`.
+fn line_marked(file: &str, source: &str, mark: &str) -> String {
+    let line = source.lines().position(|line| line.ends_with(&format!("// {mark}"))).expect("no line has that mark");
+    format!("{file}:{}:", line + 1)
+}
+
+macro_rules! marked {
+    ($file:literal, $mark:literal) => {
+        &crate::line_marked($file, include_str!($file), $mark)
+    };
+}
+
+use marked;
