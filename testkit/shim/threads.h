@@ -12,6 +12,7 @@ typedef __SIZE_TYPE__ size_t;
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define offsetof __builtin_offsetof
+#define memcpy __builtin_memcpy
 
 struct uint3 { unsigned x, y, z; };
 

@@ -4,6 +4,7 @@
 //! for CUDA's built-ins. Lowering, the analysis, the emitter and the reporting of faults are those that a GPU gets.
 
 mod compile;
+pub mod library;
 #[cfg(test)]
 mod tests;
 mod threads;

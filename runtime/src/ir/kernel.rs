@@ -76,7 +76,6 @@ pub struct DynamicArray {
     /// A pointer to the first element, which is declared before the body.
     pub var: VarId,
     pub element: Type,
-    pub rank: usize,
 }
 
 /// A variable outside the kernel's function, which device code only reads.

@@ -104,7 +104,7 @@ impl Lowering {
         let &Ty::View { ref element, rank } = ty else { unreachable!("a dynamic array is a view") };
         let element = self.stored_type(element.stored())?;
         let var = self.variable(name, element.clone().pointer(Space::Shared), Space::Local, Origin::Named);
-        self.kernel.dynamic.push(DynamicArray { var, element, rank });
+        self.kernel.dynamic.push(DynamicArray { var, element });
         let suffixes = if rank == 1 { &["len"][..] } else { &["rows", "cols"] };
         let extent = |(axis, suffix)| {
             self.parameter(&format!("{name}_{suffix}"), Scalar::U64, Source::DynamicExtent { array, axis })

@@ -1,6 +1,7 @@
 //! Turns a Rust panic in device code into a failure of the launch, without a word on stderr.
 
 use super::machine;
+use crate::ir::{Kernel, Location, Message};
 use std::any::Any;
 use std::panic;
 use std::sync::Once;
@@ -26,4 +27,17 @@ pub(super) fn install_hook() {
 pub(super) fn message(payload: &(dyn Any + Send)) -> String {
     let text = payload.downcast_ref::<&str>().copied().or_else(|| payload.downcast_ref::<String>().map(String::as_str));
     text.unwrap_or("the kernel panicked").into()
+}
+
+/// Where `rust-src` is installed, rustc names its files instead.
+pub(super) fn is_in_std(file: &str) -> bool {
+    file.starts_with("/rustc/") || file.replace('\\', "/").contains("/lib/rustlib/src/rust/library/")
+}
+
+/// The line that can fail with `message`, if there is just one. Some of Rust's own panics do not tell their caller.
+pub(super) fn only_site_of(kernel: &Kernel, message: &str) -> Option<Location> {
+    let sites =
+        kernel.sites.iter().filter(|site| matches!(site.message, Message::Text(text) if message.starts_with(text)));
+    let mut places = sites.map(|site| site.at);
+    places.next().filter(|first| places.all(|other| other == *first))
 }

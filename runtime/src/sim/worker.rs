@@ -69,7 +69,7 @@ impl<'a> Worker<'a> {
         self.machine.begin_turn();
         if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| self.run_threads(&mut resident.fibers))) {
             // A line in the standard library would not tell the user where to look.
-            let at = self.machine.panicked_at.take().filter(|(file, ..)| !file.starts_with("/rustc/"));
+            let at = self.machine.panicked_at.take().filter(|(file, ..)| !panics::is_in_std(file));
             self.fail_in_kernel(at, panics::message(&*payload));
         }
         self.machine.end_turn();
@@ -117,8 +117,8 @@ impl<'a> Worker<'a> {
     }
 
     fn fail_in_kernel(&mut self, at: Option<(String, u32, u32)>, message: String) {
-        let kernel = self.job.kernel.at;
-        let at = at.unwrap_or_else(|| (kernel.file.into(), kernel.line, kernel.column));
+        let known = panics::only_site_of(self.job.kernel, &message).unwrap_or(self.job.kernel.at);
+        let at = at.unwrap_or_else(|| (known.file.into(), known.line, known.column));
         self.machine.fail_at(self.machine.thread, at, message);
     }
 }

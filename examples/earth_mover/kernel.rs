@@ -1,0 +1,103 @@
+//! The earth mover's distance between every two rows, in `f32` and `f64` from one source.
+
+use warpsmith::prelude::*;
+
+/// Sorts `values` by insertion, and moves each weight with its value.
+#[device]
+fn sort<T: Float>(values: &mut [T], weights: &mut [T]) {
+    for unsorted in 1..values.len() {
+        let mut at = unsorted;
+        while at > 0 && values[at] < values[at - 1] {
+            values.swap(at, at - 1);
+            weights.swap(at, at - 1);
+            at -= 1;
+        }
+    }
+}
+
+/// Sorts a row into `sorted`, and sets `totals[k]` to the weight of its `k` least values.
+#[device]
+fn accumulate<T: Float>(#[specialize] cols: usize, values: &[T], weights: &[T], sorted: &mut [T], totals: &mut [T]) {
+    let mut carried = local::array::<T>(cols);
+    carried.copy_from_slice(weights);
+    sorted.copy_from_slice(values);
+    sort(sorted, &mut carried);
+    for (k, &weight) in carried.iter().enumerate() {
+        totals[k + 1] = totals[k] + weight;
+    }
+}
+
+/// Merges two sorted slices.
+#[device]
+fn merge<T: Float>(u: &[T], v: &[T], merged: &mut [T]) {
+    let (mut from_u, mut from_v) = (0, 0);
+    for slot in merged.iter_mut() {
+        if from_v == v.len() || (from_u < u.len() && u[from_u] <= v[from_v]) {
+            *slot = u[from_u];
+            from_u += 1;
+        } else {
+            *slot = v[from_v];
+            from_v += 1;
+        }
+    }
+}
+
+/// The share of a row's weight at or below `value`. `count` is how many values were at or below the last one.
+#[device]
+fn share_up_to<T: Float>(value: T, sorted: &[T], totals: &[T], count: &mut usize) -> T {
+    while *count < sorted.len() && sorted[*count] <= value {
+        *count += 1;
+    }
+    totals[*count] / totals[sorted.len()]
+}
+
+/// The area between the cumulative distributions of two weighted rows.
+#[device]
+fn area_between<T: Float>(#[specialize] cols: usize, u: &[T], a: &[T], v: &[T], b: &[T]) -> T {
+    let (mut sorted_u, mut sorted_v) = (local::array::<T>(cols), local::array::<T>(cols));
+    let (mut totals_a, mut totals_b) = (local::array::<T>(cols + 1), local::array::<T>(cols + 1));
+    accumulate(cols, u, a, &mut sorted_u, &mut totals_a);
+    accumulate(cols, v, b, &mut sorted_v, &mut totals_b);
+
+    let mut all = local::array::<T>(2 * cols);
+    merge(&sorted_u, &sorted_v, &mut all);
+    let mut gaps = local::array::<T>(2 * cols - 1);
+    for (gap, pair) in gaps.iter_mut().zip(all.windows(2)) {
+        *gap = pair[1] - pair[0];
+    }
+
+    let (mut area, mut below_u, mut below_v) = (T::ZERO, 0, 0);
+    for (&gap, &value) in gaps.iter().zip(all.iter()) {
+        let share_u = share_up_to(value, &sorted_u, &totals_a, &mut below_u);
+        area += gap * (share_u - share_up_to(value, &sorted_v, &totals_b, &mut below_v)).abs();
+    }
+    area
+}
+
+#[device]
+fn row<T: Float>(#[specialize] cols: usize, matrix: &[T], number: usize) -> &[T] {
+    &matrix[number * cols..(number + 1) * cols]
+}
+
+#[device]
+fn distance<T: Float>(#[specialize] cols: usize, values: &[T], weights: &[T], i: usize, j: usize) -> T {
+    area_between(cols, row(cols, values, i), row(cols, weights, i), row(cols, values, j), row(cols, weights, j))
+}
+
+/// One thread a pair `i < j`, for the rows `i` from `first_row` on that the grid's `y` covers.
+#[kernel(block = 64)]
+pub fn earth_mover<T: Float>(
+    #[specialize] cols: usize,
+    values: &[T],
+    weights: &[T],
+    first_row: usize,
+    distances: &mut [T],
+) {
+    let rows = values.len() / cols;
+    let (i, j) = (first_row + block::idx().y, thread::global_idx().x);
+    if i < j && j < rows {
+        let found = distance(cols, values, weights, i, j);
+        distances[i * rows + j] = found;
+        distances[j * rows + i] = found;
+    }
+}

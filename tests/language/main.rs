@@ -1,0 +1,19 @@
+//! Device code means what rustc says it means. Each test runs on `Device::auto()`, and on the generated C.
+
+#[macro_use]
+mod harness;
+
+mod cases;
+mod closures;
+mod constants;
+mod control;
+mod faults;
+mod functions;
+mod iterators;
+mod memory;
+mod names;
+mod patterns;
+mod references;
+mod refusals;
+mod structs;
+mod wide;
