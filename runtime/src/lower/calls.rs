@@ -2,11 +2,12 @@
 
 use super::builder::Origin;
 use super::storage::Keeping;
-use super::value::Value;
+use super::value::{Role, Value};
 use super::{Flow, Frame, Local, Lowering, Stop};
 use crate::ir::{self, Effect, Init, Location, Native, Space, Stmt, Type, VarId};
 use crate::tree::syntax::{Expr, HoleId, LocalId, Passing, Pattern};
 use crate::tree::{Builtin, Callee, Description, Hole, description_of};
+use std::convert::Infallible;
 use std::sync::Arc;
 
 /// Each call has its own copy of its callee, as it will on the GPU, so calls that fan out can add up to any size.
@@ -59,7 +60,9 @@ impl Lowering {
         let mut parameters = Vec::new();
         let lowered = self.nested(|this| {
             for ((pattern, _), argument) in function.parameters.iter().zip(&arguments) {
-                this.bind(pattern, argument, usize::MAX)?;
+                let fresh = this.kernel.variables.len();
+                let argument = this.with_own_pointers(argument);
+                this.bind(pattern, &argument, fresh)?;
             }
             parameters = take_parameters(this.statements());
             let tail = this.block(&function.body)?;
@@ -75,6 +78,15 @@ impl Lowering {
         let results = self.joined(exit.join).variables.clone();
         self.emit(Stmt::Call(ir::Call { name: function.name, label: exit.label, parameters, results, body }));
         only_value.flatten().map_or_else(|| self.outcome(exit.join), Ok)
+    }
+
+    /// Gives each view a pointer of its own, so that the C function knows it by its parameter's name.
+    fn with_own_pointers(&mut self, argument: &Value) -> Value {
+        let Ok(argument) = argument.map::<Infallible>("", &mut |_, role, leaf| match (role, leaf.expr.ty()) {
+            (Role::View, Type::Pointer(..)) => Ok(self.temporary("start", leaf.expr.clone()).into()),
+            _ => Ok(leaf.clone()),
+        });
+        argument
     }
 
     fn check_call(&self, callee: &Description) -> Flow<()> {

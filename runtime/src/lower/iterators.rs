@@ -90,7 +90,7 @@ impl Lowering {
                 let start = self.scalar_of(&ends[0])?;
                 let greatest = ir::Expr::int(start.scalar(), start.scalar().range().1);
                 let end = if ends[1].is_unit() { greatest } else { self.scalar_of(&ends[1])? };
-                Ok(Iter::range(self.bound("start", start), self.bound("end", end), inclusive || ends[1].is_unit()))
+                Ok(Iter::range(self.frozen_as("start", start), self.frozen_as("end", end), inclusive || ends[1].is_unit()))
             }
             Value::Leaf(ref leaf) if leaf.is_array() => {
                 let copy = self.freeze(&value)?;
@@ -105,15 +105,6 @@ impl Lowering {
                 "on the GPU a loop runs over a range, a slice or an array, or an iterator of these that it uses up",
             ),
         }
-    }
-
-    /// A frozen number, named for what it is to a loop.
-    pub(super) fn bound(&mut self, name: &str, value: ir::Expr) -> ir::Expr {
-        let frozen = self.frozen(value.clone());
-        if let Some(var) = frozen.as_var().filter(|_| frozen != value) {
-            self.kernel.variables[var.0].name = name.into();
-        }
-        frozen
     }
 
     pub(super) fn for_loop(

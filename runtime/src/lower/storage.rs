@@ -79,7 +79,7 @@ impl Lowering {
             _ if self.is_pinned(place) => place.clone(),
             ExprKind::Index(base, index) => {
                 let base = if let Type::Pointer(..) = base.ty() { self.frozen(base.clone()) } else { self.pin(base) };
-                base.index(&self.frozen(index.clone()))
+                base.index(&self.frozen_as("index", index.clone()))
             }
             _ => place.map_operands(|base| self.pin(base)),
         }
@@ -91,7 +91,11 @@ impl Lowering {
     }
 
     pub(super) fn frozen(&mut self, expr: Expr) -> Expr {
-        if is_cheap(&expr) && self.is_stable(&expr) { expr } else { self.temporary("value", expr) }
+        self.frozen_as("value", expr)
+    }
+
+    pub(super) fn frozen_as(&mut self, name: &str, expr: Expr) -> Expr {
+        if is_cheap(&expr) && self.is_stable(&expr) { expr } else { self.temporary(name, expr) }
     }
 
     /// The value of a scalar leaf, which is 0 if a guard fails.

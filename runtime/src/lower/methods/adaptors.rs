@@ -47,7 +47,7 @@ pub const ROWS: &[Row<Iter>] = &[
         [&items, &others].into_iter().try_for_each(|side| this.require_positions(side, "zip"))?;
         let count =
             if items.count == others.count { items.count.clone() } else { items.count.binary(Min, &others.count) };
-        let count = this.bound("count", count);
+        let count = this.frozen_as("count", count);
         Ok(Iter::new(count, move |this, at| Ok(Value::tuple([(items.item)(this, at)?, (others.item)(this, at)?])))
             .into())
     }),
