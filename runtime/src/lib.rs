@@ -17,6 +17,7 @@ mod numbers;
 mod settings;
 mod sim;
 mod tree;
+mod word_map;
 
 pub use cudarc;
 pub use error::{Error, Fault, Result};

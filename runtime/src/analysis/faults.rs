@@ -3,9 +3,9 @@
 //! A branch at each check would keep loads from overlapping. So the thread goes on with zeros for what it could not
 //! load, and stops only before others could wait for it, before it could run on without end, and when it is done.
 
-use super::long_loops::{in_strips, polling, strip_length};
+use super::long_loops::{in_strips, new_variable, polling, strip_length};
 use super::walk::{self, holds_any};
-use crate::ir::{BinaryOp, Call, Check, Effect, Expr, ExprKind, For, Kernel, Label, Scalar, Space, Stmt, VarId};
+use crate::ir::{BinaryOp, Call, Check, Effect, Expr, ExprKind, For, Init, Kernel, Label, Scalar, Space, Stmt};
 use std::collections::HashSet;
 
 /// `is_short` tells the loops that end soon, whatever a faulted thread computes.
@@ -14,12 +14,10 @@ pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool) {
         return;
     }
     let mut body = std::mem::take(&mut kernel.body);
-    let (mut read, mut labels) = (HashSet::new(), 0);
-    walk::expressions(&body, &mut |expr| read.extend(expr.as_var()));
+    let (threads_meet, mut labels) = (holds_any(&body, meets_others), 0);
     walk::statements(&body, &mut |stmt| labels = label_of(stmt).map_or(labels, |label| labels.max(label.0 + 1)));
-    let mut placer =
-        Placer { kernel, is_short, read, labels, threads_meet: false, pending: false, pending_at_exit: HashSet::new() };
-    placer.threads_meet = holds_any(&body, |stmt| placer.may_wait(stmt) || is_collective(stmt));
+    let mut placer = Placer { kernel, is_short, labels, threads_meet, pending: false, pending_at_exit: HashSet::new() };
+
     placer.list(&mut body);
     placer.stop(&mut body);
     kernel.body = body;
@@ -28,7 +26,7 @@ pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool) {
 struct Placer<'a> {
     kernel: &'a mut Kernel,
     is_short: &'a dyn Fn(Label) -> bool,
-    read: HashSet<VarId>,
+
     /// The first label that is free.
     labels: usize,
     /// Whether a thread may depend on what another does, and so miss one that has faulted and left.
@@ -61,13 +59,16 @@ impl Placer<'_> {
     }
 
     fn statement(&mut self, mut stmt: Stmt, out: &mut Vec<Stmt>) {
-        if self.pending && self.can_be_skipped(&stmt) {
-            return out.push(unless_faulted(stmt));
+        if self.pending && needs_guard(&stmt) {
+            return self.guard(stmt, out);
+        }
+        if needs_stop(&stmt) {
+            self.stop(out);
         }
         match &mut stmt {
             Stmt::Check(Check { passed: Some(_), .. }) => self.pending = true,
             Stmt::Check(Check { holds, .. }) if holds.as_bool() == Some(false) => self.pending = false,
-            Stmt::Return | Stmt::Native { .. } => self.stop(out),
+            Stmt::Return => self.stop(out),
             Stmt::Break(label) => {
                 if std::mem::take(&mut self.pending) {
                     self.pending_at_exit.insert(*label);
@@ -105,19 +106,14 @@ impl Placer<'_> {
 
     /// Whether a loop may fault and go on for long, with nothing in it that would stop the thread or end it early.
     fn runs_long_unseen(&self, counted: &For) -> bool {
-        let stops = |stmt: &Stmt| match stmt {
-            Stmt::Native { .. } => !self.can_be_skipped(stmt),
-            _ => {
-                matches!(stmt, Stmt::Break(label) if *label == counted.label)
-                    || matches!(stmt, Stmt::For(_) | Stmt::Loop { .. })
-            }
-        };
-        !(self.is_short)(counted.label) && holds_any(&counted.body, defers) && !holds_any(&counted.body, stops)
+        let stops = |stmt: &Stmt| needs_stop(stmt) || matches!(stmt, Stmt::For(_) | Stmt::Loop { .. });
+        let For { label, body, .. } = counted;
+        !(self.is_short)(*label) && holds_any(body, defers) && !holds_any(body, stops) && !leaves_early(body, *label)
     }
 
     fn repeat(&mut self, label: Label, body: &mut Vec<Stmt>, length: Length, out: &mut Vec<Stmt>) {
         let defers = holds_any(body, defers);
-        let has_effects = holds_any(body, |stmt| is_seen_outside(stmt) || matches!(stmt, Stmt::Native { .. }));
+        let has_effects = holds_any(body, |stmt| needs_guard(stmt) || needs_stop(stmt));
         // One stop before the loop is cheaper than a guard in each round.
         if !defers && (length != Length::Short || has_effects) {
             self.stop(out);
@@ -129,7 +125,7 @@ impl Placer<'_> {
         self.list(body);
         if length != Length::Short {
             self.stop(body);
-            if self.threads_meet && (length == Length::Open || holds_any(&rest, |stmt| self.may_wait(stmt))) {
+            if self.threads_meet && (length == Length::Open || leaves_early(&rest, label)) {
                 let (declaration, look) = polling(self.kernel);
                 out.push(declaration);
                 body.extend(look);
@@ -140,21 +136,25 @@ impl Placer<'_> {
         self.pending = at_head;
     }
 
-    /// Whether a faulted thread must not run `stmt`, and need not stop for it either.
-    fn can_be_skipped(&self, stmt: &Stmt) -> bool {
-        match stmt {
-            Stmt::Native { native, .. } => native.effect == Effect::Atomic && !self.may_wait(stmt),
-            Stmt::If { then, otherwise, .. } => {
-                otherwise.is_empty() && matches!(&then[..], [only] if self.can_be_skipped(only))
+    /// Only a thread without a fault runs `stmt`. The result of an atomic that is skipped is 0.
+    fn guard(&mut self, mut stmt: Stmt, out: &mut Vec<Stmt>) {
+        let sound = Expr::new(Scalar::Bool, ExprKind::Faulted).not();
+        let mut copy = None;
+        match &mut stmt {
+            Stmt::If { condition, .. } => {
+                *condition = sound.binary(BinaryOp::And, condition);
+                return out.push(stmt);
             }
-            _ => is_seen_outside(stmt),
+            Stmt::Native { result: Some(result), .. } => {
+                let place = self.kernel.place(*result);
+                self.kernel.variables[result.0].mutable = true;
+                out.push(Stmt::Let(*result, Init::Zero));
+                *result = new_variable(self.kernel, "old", place.scalar(), false);
+                copy = Some(Stmt::Assign { place, value: self.kernel.place(*result) });
+            }
+            _ => {}
         }
-    }
-
-    /// Whether `stmt` lets the thread learn what another one does.
-    fn may_wait(&self, stmt: &Stmt) -> bool {
-        matches!(stmt, Stmt::Native { native, result: Some(result), .. }
-            if native.effect != Effect::Collective && self.read.contains(result))
+        out.push(Stmt::If { condition: sound, then: [stmt].into_iter().chain(copy).collect(), otherwise: Vec::new() });
     }
 }
 
@@ -170,29 +170,42 @@ fn defers(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Check(Check { passed: Some(_), .. }))
 }
 
-fn is_collective(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Native { native, .. } if native.effect == Effect::Collective)
+/// Whether `stmt` lets the thread learn what another one does.
+fn meets_others(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Native { native, result, .. } if native.effect == Effect::Collective || result.is_some())
 }
 
-fn is_seen_outside(stmt: &Stmt) -> bool {
+/// Whether a faulted thread has to stop before `stmt`. Nobody knows what users' own CUDA C makes of its values.
+fn needs_stop(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Native { native, .. } if native.effect != Effect::Atomic)
+}
+
+/// Whether a faulted thread has to skip `stmt`. What it writes to shared memory is not seen before it has stopped.
+fn needs_guard(stmt: &Stmt) -> bool {
+    let is_global = |place: &Expr| matches!(place.space(), Space::Global | Space::Any);
     match stmt {
-        Stmt::Assign { place, .. } => place.as_var().is_none() && matches!(place.space(), Space::Global | Space::Any),
+        Stmt::Assign { place, .. } => place.as_var().is_none() && is_global(place),
+        Stmt::Native { native, arguments, .. } => {
+            native.effect == Effect::Atomic && arguments.first().is_none_or(is_global)
+        }
+        Stmt::If { then, otherwise, .. } => otherwise.is_empty() && matches!(&then[..], [only] if needs_guard(only)),
         _ => matches!(stmt, Stmt::Print { .. }),
     }
+}
+
+/// Whether a jump leaves the loop with this body.
+fn leaves_early(body: &[Stmt], label: Label) -> bool {
+    let mut inside = HashSet::new();
+    walk::statements(body, &mut |stmt| inside.extend(label_of(stmt)));
+    holds_any(body, |stmt| match stmt {
+        Stmt::Break(target) => !inside.contains(target),
+        Stmt::Continue(target) => !inside.contains(target) && *target != label,
+        _ => matches!(stmt, Stmt::Return),
+    })
 }
 
 /// Whether `stmt` is the test that a `while` starts with.
 fn is_exit(stmt: &Stmt, label: Label) -> bool {
     matches!(stmt, Stmt::If { then, otherwise, .. }
         if otherwise.is_empty() && matches!(then[..], [Stmt::Break(target)] if target == label))
-}
-
-fn unless_faulted(stmt: Stmt) -> Stmt {
-    let sound = Expr::new(Scalar::Bool, ExprKind::Faulted).not();
-    match stmt {
-        Stmt::If { condition, then, otherwise } => {
-            Stmt::If { condition: sound.binary(BinaryOp::And, &condition), then, otherwise }
-        }
-        _ => Stmt::If { condition: sound, then: vec![stmt], otherwise: Vec::new() },
-    }
 }

@@ -6,7 +6,7 @@ use crate::ir::{Expr, For, Init, Kernel, Label, Scalar, Space, Stmt, VarId, Vari
 /// How many rounds pass between two looks.
 const ROUNDS: i128 = 4096;
 
-fn variable(kernel: &mut Kernel, name: &str, ty: Scalar, mutable: bool) -> VarId {
+pub fn new_variable(kernel: &mut Kernel, name: &str, ty: Scalar, mutable: bool) -> VarId {
     kernel.variables.push(Variable { name: name.into(), ty: ty.into(), space: Space::Local, mutable });
     VarId(kernel.variables.len() - 1)
 }
@@ -22,7 +22,7 @@ pub fn strip_length(counted: &For) -> Option<Expr> {
 /// branch keeps the loads from overlapping.
 pub fn in_strips(kernel: &mut Kernel, counted: For, length: Expr, label: Label) -> Stmt {
     let ty = counted.first.scalar();
-    let (start, end) = (variable(kernel, "strip", ty, false), variable(kernel, "strip_end", ty, false));
+    let (start, end) = (new_variable(kernel, "strip", ty, false), new_variable(kernel, "strip_end", ty, false));
     let (first, limit) = (kernel.place(start), counted.limit.clone());
     let left = limit.cast(ty.unsigned()).binary(Sub, &first.cast(ty.unsigned()));
     let is_full = left.binary(Gt, &length.cast(ty.unsigned()));
@@ -45,7 +45,7 @@ pub fn in_strips(kernel: &mut Kernel, counted: For, length: Expr, label: Label) 
 
 /// The declaration of a count of rounds, and the statements that make a round look for another thread's fault.
 pub fn polling(kernel: &mut Kernel) -> (Stmt, [Stmt; 2]) {
-    let var = variable(kernel, "rounds", Scalar::U32, true);
+    let var = new_variable(kernel, "rounds", Scalar::U32, true);
     let (rounds, number) = (kernel.place(var), |value| Expr::int(Scalar::U32, value));
     let count = Stmt::Assign { place: rounds.clone(), value: rounds.binary(Add, &number(1)) };
     let condition = rounds.binary(Rem, &number(ROUNDS)).binary(Eq, &number(0));

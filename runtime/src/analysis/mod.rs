@@ -23,7 +23,7 @@ pub use memory::{MemoryUse, memory_use};
 pub use proof::Proof;
 
 use crate::ir::Kernel;
-use survey::{Claim, survey};
+use survey::{Claim, Claims, survey};
 
 /// What a launch knows.
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +77,10 @@ impl Prover {
 
 /// The variant of `kernel` for the launches whose proofs imply `proof`.
 pub fn apply(kernel: &Kernel, proof: &Proof) -> Kernel {
-    let (_, claims) = survey(kernel);
+    variant(kernel, &survey(kernel).1, proof)
+}
+
+fn variant(kernel: &Kernel, claims: &Claims, proof: &Proof) -> Kernel {
     let holds = |claim| claims.holds(claim, proof);
     let mut variant = narrow::variant(kernel, &holds);
     faults::place(&mut variant, &|label| holds(Claim::Short(label)));

@@ -20,7 +20,7 @@ pub const ROWS: &[Row] = table! { ty:
     "div_euclid": (a, b) => overflow::apply("strict_div_euclid", ty, &[a.clone(), b.clone()])?;
     "rem_euclid": (a, b) => overflow::apply("strict_rem_euclid", ty, &[a.clone(), b.clone()])?;
     "div_ceil": (a, b) => Applied::from(div_ceil(a, b)).requiring(ne(b, 0), overflow::DIVIDE_BY_ZERO);
-    "is_multiple_of": (a, b) => select(eq(b, 0), eq(a, 0), eq(rem(a, b), 0));
+    "is_multiple_of": (a, b) => is_multiple_of(a, b);
     "next_multiple_of": (a, b) => Applied::from(next_multiple(a, b)).requiring(ne(b, 0), overflow::REMAINDER_BY_ZERO);
     "checked_next_multiple_of": (a, b) => option(and(ne(b, 0), ge(next_multiple(a, b), a)), next_multiple(a, b));
     "is_power_of_two": (a) => and(ne(a, 0), eq(bit_and(a, sub(a, 1)), 0));
@@ -49,6 +49,11 @@ pub fn abs(a: &Expr) -> Expr {
 fn midpoint(a: &Expr, b: &Expr) -> Expr {
     let floor = add(shr(bit_xor(a, b), 1), bit_and(a, b));
     add(&floor, select(is_negative(&floor), bit_and(bit_xor(a, b), 1), 0))
+}
+
+/// A conjunction, so that the analysis learns the remainder from it.
+fn is_multiple_of(a: &Expr, b: &Expr) -> Expr {
+    and(eq(rem(a, max(b, 1)), 0), select(eq(b, 0), eq(a, 0), Expr::bool(true)))
 }
 
 fn div_ceil(a: &Expr, b: &Expr) -> Expr {

@@ -30,12 +30,13 @@ impl Range {
         }
     }
 
-    /// The integers that give one of these values when multiplied by `factor`, which is above 0.
-    pub fn unscaled(self, factor: i128) -> Self {
-        if self.is_empty() || self == Self::ANY {
-            return self;
+    /// The integers that give one of these values when multiplied by `factor`.
+    pub fn unscaled(self, factor: Self) -> Self {
+        match factor.single() {
+            _ if self.is_empty() || self == Self::ANY => self,
+            Some(factor @ 1..) => Self::between(-(-self.low).div_euclid(factor), self.high.div_euclid(factor)),
+            _ => Self::ANY,
         }
-        Self::between(-(-self.low).div_euclid(factor), self.high.div_euclid(factor))
     }
 
     fn truth(may_hold: bool, may_fail: bool) -> Self {

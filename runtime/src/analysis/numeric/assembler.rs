@@ -3,7 +3,7 @@
 use super::Range;
 use super::program::{Input, Instruction, Op, Program, Reg, Repeat};
 use crate::ir::{BinaryOp, Scalar};
-use std::collections::HashMap;
+use crate::word_map::WordMap;
 
 /// The level of constants. Level 1 is the kernel's body, and each loop adds one.
 const CONSTANT: usize = 0;
@@ -14,9 +14,9 @@ pub struct Assembler {
     levels: Vec<usize>,
     /// The instructions of each open level, from level 1.
     open: Vec<Level>,
-    constants: HashMap<Range, Reg>,
-    steps: HashMap<(Op, Reg, Reg), Reg>,
-    claims: HashMap<[Reg; 3], usize>,
+    constants: WordMap<Range, Reg>,
+    steps: WordMap<(Op, Reg, Reg), Reg>,
+    claims: WordMap<[Reg; 3], usize>,
 }
 
 #[derive(Default)]
@@ -31,9 +31,9 @@ impl Assembler {
             program: Program::default(),
             levels: Vec::new(),
             open: vec![Level::default()],
-            constants: HashMap::new(),
-            steps: HashMap::new(),
-            claims: HashMap::new(),
+            constants: WordMap::default(),
+            steps: WordMap::default(),
+            claims: WordMap::default(),
         }
     }
 

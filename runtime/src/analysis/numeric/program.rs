@@ -50,7 +50,7 @@ pub enum Op {
     Satisfying(BinaryOp),
     /// `a`, wrapped into `b`.
     Wrap,
-    /// `a`, divided by a constant that is known to divide it.
+    /// `a`, divided by `b`, which is known to divide it.
     Unscale,
     Meet,
     Join,
@@ -69,7 +69,7 @@ impl Op {
             Self::Binary(op) => a.binary(op, b),
             Self::Satisfying(test) => a.satisfying(test, b),
             Self::Wrap => a.wrap(b),
-            Self::Unscale => a.unscaled(b.low),
+            Self::Unscale => a.unscaled(b),
             Self::Meet => a.meet(b),
             Self::Join => a.join(b),
             Self::Within if a.is_within(b) => Range::TRUE,

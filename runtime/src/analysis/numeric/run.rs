@@ -12,7 +12,7 @@ const SHORT: i128 = 1 << 20;
 const ENDLESS: i128 = 1 << 65;
 /// Enough to halve any integer down to 0.
 const SINGLE_ROUNDS: i128 = 66;
-const WIDENINGS: usize = 6;
+const WIDENINGS: usize = 7;
 /// Nested loops multiply their passes. After this many instructions a register, each loop gets one coarse pass.
 const FUEL_PER_REGISTER: usize = 200;
 
@@ -151,19 +151,26 @@ impl Machine<'_> {
             }
             for (index, it) in repeat.carried.iter().enumerate() {
                 let (head, drifted, bounds) = (heads[index], drift(it, starts[index]), self[it.bounds]);
-                if !nexts[index].is_subset(head) {
-                    let is_promising = attempt < 2 && drifted.is_within(bounds);
-                    heads[index] = if is_promising { head.join(drifted) } else { head.widen(nexts[index], bounds) };
-                }
+                heads[index] = match attempt {
+                    _ if nexts[index].is_subset(head) => head,
+                    // A variable that a round may leave as it is would keep any guess, however wide.
+                    0 if self.least_move(it) <= 0 => head.join(nexts[index]),
+                    0..=2 if drifted.is_within(bounds) => head.join(drifted),
+                    _ => head.widen(nexts[index], bounds),
+                };
             }
         }
         repeat.carried.iter().map(|it| self[it.bounds]).collect()
     }
 
+    /// Above 0 if every round moves the variable the same way.
+    fn least_move(&self, it: &Carried) -> i128 {
+        self[it.change].low.max(-self[it.change].high)
+    }
+
     /// A variable that moves one way in every round can do so only until it leaves its range.
     fn rounds_allowed_by(&self, it: &Carried) -> i128 {
-        let (head, change) = (self[it.head], self[it.change]);
-        let least = change.low.max(-change.high);
+        let (head, least) = (self[it.head], self.least_move(it));
         if least > 0 { (head.high - head.low).max(0) / least + 1 } else { ENDLESS }
     }
 }

@@ -3,7 +3,8 @@
 use crate::analysis::Proof;
 use crate::analysis::numeric::Reg;
 use crate::ir::{BinaryOp, Expr, ExprKind, Label, SiteId, Stmt, VarId};
-use std::collections::{HashMap, HashSet};
+use crate::word_map::WordMap;
+use std::collections::HashSet;
 
 /// A node within a statement. One node may stand in several statements, under different conditions.
 type Occurrence = (*const Stmt, *const ExprKind);
@@ -52,7 +53,7 @@ pub struct Question {
 #[derive(Debug, Default)]
 pub struct Claims {
     /// The numbers that a proof must all hold for the claim to be true.
-    numbers: HashMap<Claim, Vec<usize>>,
+    numbers: WordMap<Claim, Vec<usize>>,
     /// A node may also stand in a part of its statement that was passed over, and nothing is known of it there.
     denied: HashSet<Claim>,
     pub questions: Vec<Question>,

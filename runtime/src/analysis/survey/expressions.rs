@@ -137,7 +137,11 @@ impl Surveyor<'_> {
         let flag = self.value(condition);
         let first = self.under(condition, flag, true, |this| this.value(then));
         if self.is_passed_flag(condition) && otherwise.as_int() == Some(0) {
-            return self.knowledge.values.computed(then.scalar(), Kind::Checked { passed: flag, value: first });
+            let zero = self.value(otherwise);
+            return self
+                .knowledge
+                .values
+                .computed(then.scalar(), Kind::Likely { when: flag, value: first, otherwise: zero });
         }
         let second = self.under(condition, flag, false, |this| this.value(otherwise));
         self.choose(flag, first, second)

@@ -7,7 +7,7 @@ use crate::analysis::numeric::{Carried, Op, Range, Reg, Repeat};
 use crate::analysis::symbolic::{Kind, Origin, Value};
 use crate::analysis::walk;
 use crate::ir::BinaryOp::*;
-use crate::ir::{For, Label, Stmt, VarId};
+use crate::ir::{For, Label, Scalar, Stmt, VarId};
 
 /// A loop whose body is being surveyed.
 struct Open {
@@ -71,7 +71,8 @@ impl Surveyor<'_> {
             }
             let range = this.knowledge.range(counter);
             let next = this.knowledge.code.binary(op, range, stride);
-            this.claim_small(small, ty, next);
+            // An `int` may step below 0, where a `usize` could not.
+            this.claim_small(small, if ty == Scalar::U64 { Scalar::I64 } else { ty }, next);
             this.claim(Claim::ExactLoop(counted.label), next, Range::of(ty));
             if this.variables.is_tracked(counted.counter) {
                 this.variables.set(counted.counter, Slot::Holds(counter));
@@ -136,7 +137,8 @@ impl Surveyor<'_> {
         assigned.dedup();
         let entry_of = |var: VarId| {
             let ty = self.kernel.place(var).scalar();
-            let entry = self.variables.value(var).unwrap_or_else(|| self.knowledge.unknown(ty));
+            // No thread reads a variable before it is assigned, so any value will do for it.
+            let entry = self.variables.value(var).unwrap_or_else(|| self.knowledge.values.constant(ty, 0));
             (var, entry, self.knowledge.range(entry), self.knowledge.code.bounds(ty))
         };
         let entries: Vec<_> = assigned.into_iter().map(entry_of).collect();
@@ -162,7 +164,7 @@ impl Surveyor<'_> {
             registers.back = self.knowledge.range_here(back);
             registers.change = self.knowledge.difference(back, *head);
             let values = &self.knowledge.values;
-            let unchecked = if let Kind::Checked { value, .. } = values[back].kind { value } else { back };
+            let unchecked = if let Kind::Likely { value, .. } = values[back].kind { value } else { back };
             registers.is_geometric = matches!(values[unchecked].kind,
                 Kind::Binary(Mul | Div | Shl | Shr, a, b) if a == *head || b == *head);
         }

@@ -41,11 +41,14 @@ impl Knowledge {
                 let joined = self.join_arms(&arms, inner, |this, arm| this.refresh(arm, inner).range);
                 (self.code.step(Op::Meet, joined, range), false, set)
             }
-            Kind::Checked { passed, value } => {
-                let (passed, known) = (self.refresh(passed, depth).range, self.refresh(value, depth));
-                let zero = self.code.number(0);
-                let zero_if_failed = self.code.step(Op::Meet, passed, zero);
-                (self.code.step(Op::Join, known.range, zero_if_failed), false, self.code.both(passed, known.exact))
+            Kind::Likely { when, value, otherwise } => {
+                let [when, likely, otherwise] = [when, value, otherwise].map(|part| self.refresh(part, depth));
+                let [first, second] = [(1, likely), (0, otherwise)].map(|(truth, known)| {
+                    let truth = self.code.number(truth);
+                    let reach = self.code.step(Op::Meet, when.range, truth);
+                    self.code.step(Op::When, reach, known.range)
+                });
+                (self.code.step(Op::Join, first, second), false, self.code.both(when.range, likely.exact))
             }
         };
         let mut range = if may_wrap { self.code.step(Op::Wrap, unwrapped, bounds) } else { unwrapped };

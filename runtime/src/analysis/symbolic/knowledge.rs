@@ -7,8 +7,11 @@ use crate::ir::{BinaryOp, Scalar};
 
 /// How far one question may look into the operands of a value.
 pub(super) const DEPTH: u32 = 10;
-/// How many steps one question may take, which keeps the whole analysis linear.
+/// How many steps one question may take.
 const FUEL: u32 = 200;
+/// What each question adds to the reserve that all draw on. So a huge kernel takes few steps for each.
+const INCOME: u32 = 8;
+const FIRST_RESERVE: u32 = 20_000;
 /// How many of the latest conditions and relations are searched. Older ones live on in the ranges.
 pub(super) const WINDOW: usize = 24;
 
@@ -35,6 +38,8 @@ pub(super) struct Entry {
 #[derive(Clone)]
 pub(super) struct Relation {
     pub polynomial: Polynomial,
+    /// See [`Values::signature`].
+    pub signature: u64,
     pub range: Reg,
     pub valid: Reg,
 }
@@ -64,6 +69,7 @@ pub struct Knowledge {
     pub(super) assumptions: Vec<Assumption>,
     pub(super) relations: Vec<Relation>,
     pub(super) fuel: u32,
+    reserve: u32,
     entries: Vec<Option<Entry>>,
     undo: Vec<(Value, Option<Entry>)>,
 }
@@ -73,7 +79,23 @@ impl Knowledge {
         let mut code = Assembler::new();
         let reach = code.number(1);
         let (assumptions, relations, entries, undo) = Default::default();
-        Self { code, values: Values::default(), reach, assumptions, relations, fuel: 0, entries, undo }
+        Self {
+            code,
+            values: Values::default(),
+            reach,
+            assumptions,
+            relations,
+            fuel: 0,
+            reserve: FIRST_RESERVE,
+            entries,
+            undo,
+        }
+    }
+
+    fn refuel(&mut self) {
+        let all = (self.reserve + self.fuel + INCOME).min(FIRST_RESERVE);
+        self.fuel = all.min(FUEL);
+        self.reserve = all - self.fuel;
     }
 
     pub fn mark(&self) -> Mark {
@@ -108,7 +130,7 @@ impl Knowledge {
     }
 
     pub fn known(&mut self, value: Value) -> Known {
-        self.fuel = FUEL;
+        self.refuel();
         self.refresh(value, DEPTH)
     }
 
@@ -124,7 +146,7 @@ impl Knowledge {
 
     /// The range of `a - b` over the integers.
     pub fn difference(&mut self, a: Value, b: Value) -> Reg {
-        self.fuel = FUEL;
+        self.refuel();
         self.unwrapped(BinaryOp::Sub, a, b, DEPTH).0
     }
 
@@ -137,7 +159,7 @@ impl Knowledge {
 
     /// Takes it as given that the `bool` is as `condition` says.
     pub fn assume(&mut self, condition: Condition) {
-        self.fuel = FUEL;
+        self.refuel();
         self.suppose(condition, false, DEPTH);
     }
 

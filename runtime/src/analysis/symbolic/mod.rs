@@ -3,6 +3,7 @@
 //! A question about a value is answered with a register, and with the steps that will fill it.
 
 mod derive;
+mod elimination;
 mod knowledge;
 mod polynomial;
 mod relations;

@@ -10,7 +10,7 @@ const MOST_FACTORS: usize = 3;
 pub struct Monomial([Option<Value>; MOST_FACTORS]);
 
 impl Monomial {
-    const ONE: Self = Self([None; MOST_FACTORS]);
+    pub const ONE: Self = Self([None; MOST_FACTORS]);
 
     pub fn of(value: Value) -> Self {
         let mut monomial = Self::ONE;
@@ -26,6 +26,17 @@ impl Monomial {
         self.0[0].filter(|_| self.0[1].is_none())
     }
 
+    /// Less the factors that `other` has too.
+    pub fn without(mut self, other: Self) -> Self {
+        for factor in other.factors() {
+            if let Some(at) = self.0.iter().position(|own| *own == Some(factor)) {
+                self.0[at] = None;
+                self.0[at..].rotate_left(1);
+            }
+        }
+        self
+    }
+
     fn times(self, other: Self) -> Option<Self> {
         let mut factors: Vec<Value> = self.factors().chain(other.factors()).collect();
         factors.sort();
@@ -33,9 +44,18 @@ impl Monomial {
     }
 }
 
+/// A monomial and its coefficient, which is not 0.
+pub type Term = (Monomial, i64);
+
 /// Over the integers, so nothing wraps. An operation whose result would be too large gives `None`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Polynomial(Vec<(Monomial, i64)>);
+pub struct Polynomial(Vec<Term>);
+
+impl From<Term> for Polynomial {
+    fn from(term: Term) -> Self {
+        Self(vec![term])
+    }
+}
 
 impl Polynomial {
     pub fn constant(value: i128) -> Option<Self> {
@@ -46,7 +66,7 @@ impl Polynomial {
         Self(vec![(Monomial::of(value), 1)])
     }
 
-    pub fn terms(&self) -> impl Iterator<Item = (Monomial, i64)> + Clone {
+    pub fn terms(&self) -> impl Iterator<Item = Term> + Clone {
         self.0.iter().copied()
     }
 
@@ -60,8 +80,7 @@ impl Polynomial {
 
     /// `own * self + theirs * other`.
     pub fn combine(&self, own: i64, other: &Self, theirs: i64) -> Option<Self> {
-        let scaled =
-            |by: i64| move |(monomial, coefficient): (Monomial, i64)| Some((monomial, by.checked_mul(coefficient)?));
+        let scaled = |by: i64| move |(monomial, coefficient): Term| Some((monomial, by.checked_mul(coefficient)?));
         Self::collect(self.terms().map(scaled(own)).chain(other.terms().map(scaled(theirs))))
     }
 
@@ -70,7 +89,7 @@ impl Polynomial {
     }
 
     pub fn times(&self, other: &Self) -> Option<Self> {
-        let product = |a: (Monomial, i64), b: (Monomial, i64)| Some((a.0.times(b.0)?, a.1.checked_mul(b.1)?));
+        let product = |a: Term, b: Term| Some((a.0.times(b.0)?, a.1.checked_mul(b.1)?));
         Self::collect(self.terms().flat_map(|a| other.terms().map(move |b| product(a, b))))
     }
 
@@ -79,8 +98,8 @@ impl Polynomial {
         self.combine(1, &replacement.minus(&Self::of(value))?, self.coefficient(Monomial::of(value)))
     }
 
-    fn collect(terms: impl IntoIterator<Item = Option<(Monomial, i64)>>) -> Option<Self> {
-        let mut sum: Vec<(Monomial, i64)> = Vec::new();
+    fn collect(terms: impl IntoIterator<Item = Option<Term>>) -> Option<Self> {
+        let mut sum: Vec<Term> = Vec::new();
         for term in terms {
             let (monomial, coefficient) = term?;
             match sum.binary_search_by_key(&monomial, |term| term.0) {

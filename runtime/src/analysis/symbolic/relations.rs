@@ -3,10 +3,11 @@
 //! A polynomial is written as a multiple of a known relation plus a rest, or split into the cases of a `min` or an `if`.
 
 use super::derive::CHOICE_DEPTH;
+use super::elimination::{Elimination, eliminations_of};
 use super::knowledge::{Knowledge, Relation, WINDOW};
-use super::polynomial::{Monomial, Polynomial};
+use super::polynomial::{Monomial, Polynomial, Term};
 use super::values::{Kind, Value};
-use crate::analysis::numeric::{Op, Range, Reg, gcd};
+use crate::analysis::numeric::{Op, Range, Reg};
 use crate::ir::BinaryOp::*;
 
 /// How many relations or splits one bound may chain.
@@ -14,27 +15,20 @@ const CHAIN: u32 = 2;
 /// How many relations are tried on one polynomial.
 const BREADTH: usize = 4;
 
-/// `scale * polynomial == times * relation + rest`.
-struct Elimination {
-    relation: Relation,
-    scale: i64,
-    times: i64,
-    rest: Polynomial,
-}
-
 impl Knowledge {
     pub(super) fn add_relation(&mut self, a: Value, b: Value, range: Reg, valid: Reg) {
         let polynomial = self.values[a].polynomial.minus(&self.values[b].polynomial);
         if let Some(polynomial) = polynomial.filter(|it| self.values.varying(it).next().is_some()) {
-            self.relations.push(Relation { polynomial, range, valid });
+            self.relations.push(Relation { signature: self.values.signature(&polynomial), polynomial, range, valid });
         }
     }
 
-    /// After `i / w < h` or `t % 8 == 0`, more is known of the dividend.
-    pub(super) fn add_divisions_in(&mut self, value: Value) {
+    /// Ties each quotient and remainder in `value` to its dividend, and gives those dividends.
+    pub(super) fn add_divisions_in(&mut self, value: Value) -> Vec<Value> {
         let polynomial = self.values[value].polynomial.clone();
         let relations = self.divisions_in(&polynomial, &Polynomial::of(value));
         self.relations.extend(relations);
+        self.values.divisions(&polynomial).into_iter().map(|(dividend, _)| dividend).collect()
     }
 
     pub(super) fn meet_given(&mut self, range: Reg, flag: Reg, bound: Reg) -> Reg {
@@ -56,17 +50,19 @@ impl Knowledge {
 
     fn estimate_without(&mut self, polynomial: &Polynomial, used: &[&Polynomial], chain: u32) -> Reg {
         let mut sum = self.code.number(0);
-        for (monomial, coefficient) in polynomial.terms() {
-            let mut product = self.code.number(coefficient.into());
-            for factor in monomial.factors() {
-                let range =
-                    if self.entry(factor).is_some() { self.recall(factor) } else { self.refresh(factor, 2) }.range;
-                product = self.code.binary(Mul, range, product);
-            }
+        for term in polynomial.terms() {
+            let product = self.range_of(term);
             sum = self.code.binary(Add, sum, product);
         }
         let bounds = self.bounds(polynomial, &[], used, chain);
         bounds.into_iter().fold(sum, |sum, (bound, valid)| self.meet_given(sum, valid, bound))
+    }
+
+    fn range_of(&mut self, (monomial, coefficient): Term) -> Reg {
+        monomial.factors().fold(self.code.number(coefficient.into()), |product, factor| {
+            let known = if self.entry(factor).is_some() { self.recall(factor) } else { self.refresh(factor, 2) };
+            self.code.binary(Mul, known.range, product)
+        })
     }
 
     /// Ranges of `whole`, each with the flag under which it holds.
@@ -77,28 +73,23 @@ impl Knowledge {
         used: &[&Polynomial],
         chain: u32,
     ) -> Vec<(Reg, Reg)> {
-        if chain == 0 || self.fuel == 0 || self.values.varying(whole).next().is_none() {
+        let signature = self.values.signature(whole);
+        if chain == 0 || self.fuel == 0 || signature == 0 {
             return Vec::new();
         }
-        let shared =
-            |relation: &Relation| self.values.varying(whole).filter(|term| relation.polynomial.has(*term)).count();
         let is_sum = self.values.varying(whole).count() > 1;
-        let assumed = self.relations.iter().rev().take(WINDOW).filter(|relation| shared(relation) > 0);
-        let mut relations: Vec<Relation> = assumed.cloned().collect();
-        if is_sum {
-            let divisions = self.divisions_in(whole, whole);
-            let shares_two = |it: &Relation| whole.terms().filter(|term| it.polynomial.has(term.0)).count() > 1;
-            relations.splice(0..0, divisions.into_iter().filter(shares_two));
-        }
-        relations.retain(|relation| !used.contains(&&relation.polynomial) && self.is_news(relation, whole, parts));
-        let eliminations = relations.into_iter().filter_map(|relation| self.eliminate(whole, relation));
+        let mut divisions = if is_sum { self.divisions_in(whole, whole) } else { Vec::new() };
+        divisions.retain(|it| whole.terms().filter(|term| it.polynomial.has(term.0)).count() > 1);
+        let relations = divisions.iter().chain(self.relations.iter().rev().take(WINDOW));
+        let eliminations = relations.filter(|it| it.signature & signature != 0 && !used.contains(&&it.polynomial));
+        let eliminations = eliminations.flat_map(|relation| eliminations_of(&self.values, relation, whole, parts));
         let eliminations: Vec<Elimination> = eliminations.take(BREADTH).collect();
 
         let mut bounds = Vec::new();
         for Elimination { relation, scale, times, rest } in eliminations {
             self.fuel = self.fuel.saturating_sub(1);
             let rest = self.estimate_without(&rest, &[used, &[&relation.polynomial]].concat(), chain - 1);
-            let (times, scale) = (self.code.number(times.into()), self.code.number(scale.into()));
+            let (times, scale) = (self.range_of(times), self.range_of(scale));
             let multiple = self.code.binary(Mul, relation.range, times);
             let scaled = self.code.binary(Add, rest, multiple);
             bounds.push((self.code.step(Op::Unscale, scaled, scale), relation.valid));
@@ -109,36 +100,15 @@ impl Knowledge {
         bounds
     }
 
-    /// A relation that concerns only one of the parts has gone into that part's range already.
-    fn is_news(&self, relation: &Relation, whole: &Polynomial, parts: &[Polynomial]) -> bool {
-        let lies_in = |part: &Polynomial| self.values.varying(&relation.polynomial).all(|term| part.has(term));
-        !(lies_in(whole) && parts.iter().any(lies_in))
-    }
-
-    /// The way to take `relation` out of `whole` that leaves the fewest varying terms, unless it leaves more than before.
-    fn eliminate(&self, whole: &Polynomial, relation: Relation) -> Option<Elimination> {
-        let ways = self.values.varying(whole).filter(|term| relation.polynomial.has(*term)).filter_map(|term| {
-            let (own, theirs) = (whole.coefficient(term), relation.polynomial.coefficient(term));
-            let common = gcd(own.unsigned_abs(), theirs.unsigned_abs()) as i64 * theirs.signum();
-            let (scale, times) = (theirs / common, own / common);
-            Some((scale, times, whole.combine(scale, &relation.polynomial, -times)?))
-        });
-        let size = |polynomial: &Polynomial| self.values.varying(polynomial).count();
-        let (scale, times, rest) = ways.min_by_key(|way| size(&way.2))?;
-        (size(&rest) <= size(whole)).then_some(Elimination { relation, scale, times, rest })
-    }
-
     /// `a - a / b * b` is `a % b`, for each division in `polynomial`. The remainder is a term if `wanted` has it as one.
     fn divisions_in(&mut self, polynomial: &Polynomial, wanted: &Polynomial) -> Vec<Relation> {
-        let factors = self.values.varying(polynomial).flat_map(Monomial::factors);
-        let mut divisions: Vec<_> = factors.filter_map(|factor| self.values.as_division(factor)).collect();
-        divisions.sort();
-        divisions.dedup();
+        let divisions = self.values.divisions(polynomial);
         let is_sum = self.values.varying(wanted).count() > 1;
         let relation = |(a, b)| {
             let (quotient, remainder) = (self.values.binary(Div, a, b), self.values.binary(Rem, a, b));
             let whole_part = Polynomial::of(quotient).times(&self.values[b].polynomial)?;
             let mut polynomial = self.values[a].polynomial.minus(&whole_part)?;
+            self.refresh(quotient, 1);
             let mut range = self.refresh(remainder, 1).range;
             if is_sum && wanted.has(Monomial::of(remainder)) {
                 (polynomial, range) = (polynomial.minus(&Polynomial::of(remainder))?, self.code.number(0));
@@ -147,7 +117,12 @@ impl Knowledge {
             let positive = self.code.constant(Range::between(1, u64::MAX.into()));
             let is_positive = self.code.step(Op::Within, divisor.range, positive);
             let exact = self.code.both(dividend.exact, divisor.exact);
-            Some(Relation { polynomial, range, valid: self.code.both(exact, is_positive) })
+            Some(Relation {
+                signature: self.values.signature(&polynomial),
+                polynomial,
+                range,
+                valid: self.code.both(exact, is_positive),
+            })
         };
         divisions.into_iter().filter_map(relation).collect()
     }

@@ -1,10 +1,13 @@
 //! What follows from a condition.
 
 use super::knowledge::{Assumption, Entry, Knowledge, WINDOW};
-use super::values::{Condition, Kind, Value};
+use super::values::{Arm, Condition, Kind, Value};
 use crate::analysis::numeric::{Op, Reg};
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::Scalar;
+
+/// How many divisions deep a condition is followed.
+const DIVIDENDS: u32 = 2;
 
 impl Knowledge {
     pub(super) fn suppose(&mut self, condition: Condition, is_implied: bool, depth: u32) {
@@ -29,11 +32,15 @@ impl Knowledge {
                 self.suppose_comparison(test, a, b, depth, |this| {
                     this.push(condition, is_implied, this.values[value].leaves)
                 });
+                [a, b].into_iter().for_each(|side| self.pass_to_dividends(side, condition, DIVIDENDS));
             }
             Kind::Choice(arms, _) => {
                 self.push(condition, is_implied, 0);
-                let mut possible =
-                    arms.iter().filter(|arm| self.values.as_constant(arm.value) != Some((!truth).into()));
+                let is_ruled_out = |arm: &Arm| {
+                    self.values.as_constant(arm.value) == Some((!truth).into())
+                        || arm.conditions.contains(&(arm.value, !truth))
+                };
+                let mut possible = arms.iter().filter(|arm| !is_ruled_out(arm));
                 if let (Some(arm), None) = (possible.next(), possible.next()) {
                     for implied in arm.conditions.iter().copied().chain([(arm.value, truth)]) {
                         self.suppose(implied, true, depth);
@@ -61,12 +68,23 @@ impl Knowledge {
             if self.values[side].leaves != 0 {
                 let range = self.code.step(Op::Satisfying(test), own.range, other.range);
                 self.settle(side, range);
-                self.add_divisions_in(side);
             }
         }
         let zero = self.code.number(0);
         let difference = self.code.step(Op::Satisfying(test), difference, zero);
         self.add_relation(a, b, difference, valid);
+    }
+
+    /// After `i / w < h` or `i / w % h > 0`, more is known of `i`.
+    fn pass_to_dividends(&mut self, value: Value, condition: Condition, depth: u32) {
+        if depth == 0 {
+            return;
+        }
+        for dividend in self.add_divisions_in(value) {
+            self.push(condition, true, self.values[dividend].leaves);
+            self.refresh(dividend, 2);
+            self.pass_to_dividends(dividend, condition, depth - 1);
+        }
     }
 
     /// Gives `value` a range that takes all conditions so far into account.

@@ -3,7 +3,7 @@
 use super::polynomial::{Monomial, Polynomial};
 use crate::analysis::numeric::{Input, Reg};
 use crate::ir::{BinaryOp, Scalar, VarId};
-use std::collections::HashMap;
+use crate::word_map::WordMap;
 use std::ops::Index;
 use std::rc::Rc;
 
@@ -24,10 +24,11 @@ pub enum Kind {
     Cast(Value),
     /// The value of some arm whose conditions hold. It lies in the register's range.
     Choice(Rc<[Arm]>, Reg),
-    /// `value` if a deferred check passed, and else 0.
-    Checked {
-        passed: Value,
+    /// `value` if `when` holds, as it does in most launches: a deferred check passes, or a size is a power of two.
+    Likely {
+        when: Value,
         value: Value,
+        otherwise: Value,
     },
 }
 
@@ -73,7 +74,7 @@ pub struct Node {
 #[derive(Default)]
 pub struct Values {
     nodes: Vec<Node>,
-    numbers: HashMap<Key, Value>,
+    numbers: WordMap<Key, Value>,
     varying_leaves: u32,
 }
 
@@ -116,7 +117,8 @@ impl Values {
         let operands = match &kind {
             Kind::Constant(_) | Kind::Leaf(_) => vec![],
             Kind::Cast(a) => vec![*a],
-            Kind::Binary(_, a, b) | Kind::Checked { passed: a, value: b } => vec![*a, *b],
+            Kind::Binary(_, a, b) => vec![*a, *b],
+            Kind::Likely { when, value, otherwise } => vec![*when, *value, *otherwise],
             Kind::Choice(arms, _) => {
                 arms.iter().flat_map(|arm| arm.conditions.iter().map(|it| it.0).chain([arm.value])).collect()
             }
@@ -150,7 +152,7 @@ impl Values {
         if let Kind::Constant(constant) = self[value].kind { Some(constant) } else { None }
     }
 
-    /// Shifts and masks by constants become the arithmetic that they stand for.
+    /// Shifts and masks become the arithmetic that they stand for.
     pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         use BinaryOp::*;
         let ty = self[a].ty;
@@ -167,7 +169,15 @@ impl Values {
             None if matches!(op, Add | Mul | Min | Max) => (op, a.min(b), a.max(b)),
             None => (op, a, b),
         };
-        self.computed(if op.is_comparison() { Scalar::Bool } else { ty }, Kind::Binary(op, a, b))
+        let value = self.computed(if op.is_comparison() { Scalar::Bool } else { ty }, Kind::Binary(op, a, b));
+        match self[b].kind {
+            Kind::Binary(Sub, size, one) if op == BitAnd && is_unsigned && self.as_constant(one) == Some(1) => {
+                let changed_bits = self.binary(BitXor, size, b);
+                let (is_power_of_two, remainder) = (self.binary(Gt, changed_bits, b), self.binary(Rem, a, size));
+                self.computed(ty, Kind::Likely { when: is_power_of_two, value: remainder, otherwise: value })
+            }
+            _ => value,
+        }
     }
 
     fn expand(&self, kind: &Kind) -> Option<Polynomial> {
@@ -179,14 +189,29 @@ impl Values {
             Kind::Binary(BinaryOp::Mul, a, b) => of(a).times(of(b)),
             Kind::Cast(a) => Some(of(a).clone()),
             // A divisor's check mostly passes. A load's often may not, and facts on the result must hold even then.
-            Kind::Checked { value, .. } if self.as_division(*value).is_some() => Some(of(value).clone()),
+            Kind::Likely { value, .. } if self.as_division(*value).is_some() => Some(of(value).clone()),
             _ => None,
         }
     }
 
     /// The dividend and the divisor of a quotient or a remainder.
-    pub fn as_division(&self, value: Value) -> Option<(Value, Value)> {
+    fn as_division(&self, value: Value) -> Option<(Value, Value)> {
         if let Kind::Binary(BinaryOp::Div | BinaryOp::Rem, a, b) = self[value].kind { Some((a, b)) } else { None }
+    }
+
+    /// The dividend and the divisor of each varying quotient or remainder.
+    pub fn divisions(&self, polynomial: &Polynomial) -> Vec<(Value, Value)> {
+        let factors = self.varying(polynomial).flat_map(Monomial::factors).filter(|factor| self[*factor].leaves != 0);
+        let mut divisions: Vec<_> = factors.filter_map(|factor| self.as_division(factor)).collect();
+        divisions.sort();
+        divisions.dedup();
+        divisions
+    }
+
+    /// Two polynomials with no bit in common have no varying factor in common.
+    pub fn signature(&self, polynomial: &Polynomial) -> u64 {
+        let factors = polynomial.terms().flat_map(|term| term.0.factors()).filter(|factor| self[*factor].leaves != 0);
+        factors.fold(0, |bits, factor| bits | 1 << (factor.0 % 61))
     }
 
     pub fn leaves_of(&self, monomial: Monomial) -> u64 {

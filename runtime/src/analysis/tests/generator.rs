@@ -68,6 +68,10 @@ impl Generator {
                 let from = self.random.pick(&TYPES);
                 self.integer(from, depth).cast(ty)
             }
+            10 if self.random.one_in(3) => {
+                let mask = self.integer(ty, 0).binary(Sub, &Expr::int(ty, 1));
+                self.integer(ty, depth - 1).binary(BitAnd, &mask)
+            }
             10 | 11 => {
                 let (op, divisor) = (self.random.pick(&[Div, Rem]), self.random.pick(&[1, 2, 2, 3, 4, 8]));
                 self.integer(ty, depth - 1).binary(op, &Expr::int(ty, divisor))

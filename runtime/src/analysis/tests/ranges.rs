@@ -50,7 +50,7 @@ fn wrapping_and_unscaling_hold_every_outcome() {
             for ty in [Scalar::U8, Scalar::I8, Scalar::U32, Scalar::I32, Scalar::U64, Scalar::I64] {
                 assert!(holds(range.wrap(Range::of(ty)), ty.integer(ty.word(value))), "{range:?} as {ty:?}");
             }
-            assert!(value % 3 != 0 || holds(range.unscaled(3), value / 3), "{range:?} / 3");
+            assert!(value % 3 != 0 || holds(range.unscaled(Range::only(3)), value / 3), "{range:?} / 3");
         }
     }
 }

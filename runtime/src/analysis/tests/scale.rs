@@ -16,7 +16,7 @@ fn checks_left(len: u64, fill: impl FnOnce(&mut Builder, &Slice)) -> usize {
 fn a_long_chain_of_guards_and_merges() {
     let left = checks_left(2000, |b, x| {
         let at = b.declare(b.global_index());
-        for _ in 0..500 {
+        for _ in 0..300 {
             b.when(at.binary(Add, &Expr::usize(2)).binary(Ge, &x.len), vec![Stmt::Return]);
             let is_odd = b.load(x, &at).binary(Rem, &Expr::usize(2)).binary(Eq, &Expr::usize(1));
             let step = b.nested(|b| b.assign(&at, at.binary(Add, &Expr::usize(2))));

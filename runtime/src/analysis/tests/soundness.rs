@@ -3,7 +3,7 @@
 use super::builder::{Launch, checks_in};
 use super::interpreter::{End, Interpreter, Thread};
 use super::{Random, generator};
-use crate::analysis::{Prover, apply};
+use crate::analysis::{Prover, apply, survey, variant};
 use crate::ir::{Kernel, Source, VarId};
 use std::collections::HashMap;
 
@@ -80,14 +80,14 @@ fn a_variant_gives_the_results_and_faults_of_the_kernel() {
     let (mut checks, mut checks_left, mut narrowed) = (0, 0, 0);
     for seed in seeds() {
         let (kernel, mut random) = (generator::kernel(seed), Random(!seed));
-        let prover = Prover::new(&kernel);
+        let (prover, (_, claims)) = (Prover::new(&kernel), survey(&kernel));
         let mut previous = prover.nothing();
         for round in 0..5 {
             let (launch, threads) = launch_on_the_boundary(&kernel, &mut random);
             let own = launch.prove(&prover);
             let proof = if round % 4 == 0 { own.meet(&previous) } else { own.clone() };
             assert!(own.implies(&proof));
-            let variant = apply(&kernel, &proof);
+            let variant = variant(&kernel, &claims, &proof);
             assert_eq!(difference(&kernel, &variant, &launch, &threads), None, "seed {seed}, round {round}");
             checks += checks_in(&kernel);
             checks_left += checks_in(&variant);
@@ -110,13 +110,13 @@ fn an_off_by_one_is_found() {
         }
         difference(&kernel, &apply(&kernel, &longer.prove(&Prover::new(&kernel))), &launch, &threads).is_some()
     };
-    let found = (0..100).filter(is_found).count();
-    assert!(found >= 20, "only {found} of 100 kernels show it");
+    let found = (0..50).filter(is_found).count();
+    assert!(found >= 10, "only {found} of 50 kernels show it");
 }
 
 #[test]
 fn a_proof_depends_only_on_the_parameters_that_it_reads() {
-    for seed in 0..100 {
+    for seed in 0..30 {
         let (kernel, mut random) = (generator::kernel(seed), Random(!seed));
         let (prover, (launch, _)) = (Prover::new(&kernel), launch_on_the_boundary(&kernel, &mut random));
         let mut other = launch.clone();

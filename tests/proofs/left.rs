@@ -1,0 +1,72 @@
+//! The checks that stay, their reasons, and how many variants similar launches need.
+
+use crate::try_launch;
+use std::collections::HashSet;
+use warpsmith::prelude::*;
+
+const GATHER_LINE: u32 = line!() + 5;
+#[kernel(block = 32)]
+fn gather(x: &[f32], out: &mut [f32], n: usize) {
+    let i = thread::global_idx().x;
+    if i < n {
+        out[i] = x[x[i] as usize];
+    }
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn each_check_left_has_its_line_and_its_reason() {
+    let (_, report, _) = try_launch([40, 30], &|x, out| gather(x, out, 40).threads(40));
+    let reasons: Vec<_> = report.checks.iter().map(|check| (check.line, check.why.as_str())).collect();
+    let expected = ["it depends on data, which a launch does not know", "it needs a value in 0..=39 to be below 30"];
+    assert_eq!(reasons, expected.map(|why| (GATHER_LINE, why)));
+}
+
+#[test]
+fn indices_past_31_bits_stay_wide() {
+    #[kernel(block = 256)]
+    fn last(out: &mut [u64]) {
+        let i = thread::global_idx().x;
+        if i + 1 == grid::threads().x {
+            out[0] = i as u64;
+        }
+    }
+    let mut out = Device::auto().unwrap().zeros::<u64>(1).unwrap();
+    assert!(last(&mut out).grid(1 << 23).cuda_source().unwrap().contains("int i ="));
+    assert!(last(&mut out).grid((1 << 23) + 1).cuda_source().unwrap().contains("size_t i ="));
+}
+
+#[test]
+fn lengths_and_factors_make_no_new_variant() {
+    #[kernel(block = 256)]
+    fn scale(factor: i32, seed: u64, x: &[i32], out: &mut [u64]) {
+        for i in (thread::global_idx().x..x.len()).step_by(grid::threads().x) {
+            out[i] = (factor * x[i]) as u64 ^ seed.wrapping_mul(i as u64);
+        }
+    }
+    let device = Device::auto().unwrap();
+    let (x, mut out) = (device.zeros::<i32>(100_000).unwrap(), device.zeros::<u64>(100_000).unwrap());
+    let source = |case: usize| {
+        let (len, factor, seed) = (1 + case * case * 7 % 100_000, case as i32 - 3, 1 << (case % 64));
+        scale(factor, seed, &x.slice(..len), &mut out.slice_mut(..len)).grid(1 + case % 9).cuda_source().unwrap()
+    };
+    assert_eq!((0..100).map(source).collect::<HashSet<_>>().len(), 1);
+}
+
+#[test]
+fn a_long_loop_over_data_faults_at_the_first_bad_index() {
+    #[kernel(block = 1)]
+    fn sum_range(ends: &[u64], x: &[f32], out: &mut [f32]) {
+        let mut sum = 0.0;
+        for k in ends[0] as usize..ends[1] as usize {
+            sum += x[k];
+        }
+        out[0] = sum;
+    }
+    let device = Device::auto().unwrap();
+    let (x, mut out) = (device.upload(&[1.0; 10_000]).unwrap(), device.zeros::<f32>(1).unwrap());
+    sum_range(&device.upload(&[3, 9003]).unwrap(), &x, &mut out).grid(1).run(&device).unwrap();
+    let error = sum_range(&device.upload(&[3, u64::MAX]).unwrap(), &x, &mut out).grid(1).run(&device).unwrap_err();
+    assert!(error.to_string().ends_with("the len is 10000 but the index is 10000"), "{error}");
+    assert_eq!(out.to_vec().unwrap(), [9000.0]);
+}
