@@ -1,0 +1,41 @@
+//! Makes sure that what is timed is right.
+
+use crate::Result;
+use crate::data::{Inputs, Outputs};
+use crate::workloads::Workload;
+use warpsmith::Device;
+
+/// How many results are compared with plain Rust, evenly spread from the first to the last.
+const SAMPLES: usize = 24;
+
+/// The relative error allowed. Every sum here is of positive terms, so rounding stays well below it.
+const TOLERANCE: f64 = 5e-4;
+
+/// The results of one launch on zeros, after a sample of them has been checked.
+pub fn results(
+    device: &Device,
+    workload: Workload,
+    inputs: &Inputs,
+    launch: impl FnOnce(&mut Outputs) -> Result<()>,
+) -> Result<Vec<f32>> {
+    let (mut outputs, count) = (Outputs::zeros(device, inputs.sizes)?, workload.outputs(inputs.sizes));
+    launch(&mut outputs)?;
+    let found = match workload {
+        Workload::Histogram => outputs.counts.to_vec()?.into_iter().map(|count| count as f32).collect(),
+        _ => outputs.floats.slice(..count).to_vec()?,
+    };
+    let samples = (0..SAMPLES).map(|sample| sample * (count - 1) / (SAMPLES - 1));
+    agree(workload, samples.map(|index| (index, found[index], workload.expected(inputs, index))))?;
+    Ok(found)
+}
+
+/// Takes each result's index, its value and the value that it should have.
+pub fn agree(workload: Workload, results: impl IntoIterator<Item = (usize, f32, f64)>) -> Result<()> {
+    let is_close = |found: f32, expected: f64| (f64::from(found) - expected).abs() <= TOLERANCE * expected;
+    match results.into_iter().find(|(_, found, expected)| !is_close(*found, *expected)) {
+        Some((index, found, expected)) => {
+            Err(format!("{workload:?}: result {index} is {found}, not {expected}").into())
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,91 @@
+//! What the host pays for a launch of a tiny kernel, against plain cudarc.
+
+use crate::baseline::{Baseline, config};
+use crate::data::Random;
+use crate::{Result, kernels, timing};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use warpsmith::Device;
+use warpsmith::cudarc::driver::PushKernelArg;
+
+/// The most elements of a slice. Even then a kernel takes less time than its launch.
+const CAPACITY: usize = 1 << 14;
+const SIDE: usize = 32;
+
+/// Counts the variants that warpsmith compiles or takes from its cache, by the lines that it logs.
+struct Variants(AtomicUsize);
+
+static VARIANTS: Variants = Variants(AtomicUsize::new(0));
+
+impl log::Log for Variants {
+    fn enabled(&self, _: &log::Metadata) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record) {
+        let line = record.args().to_string();
+        self.0.fetch_add((line.starts_with("compiled") || line.starts_with("cache hit")).into(), Ordering::Relaxed);
+    }
+
+    fn flush(&self) {}
+}
+
+pub fn report(device: &Device, baseline: &Baseline) -> Result<()> {
+    log::set_logger(&VARIANTS).map_err(|error| error.to_string())?;
+    let stream = &baseline.stream;
+    let (x, mut y) = (device.zeros::<f32>(CAPACITY)?, device.zeros::<f32>(CAPACITY)?);
+    let (plain_x, mut plain_y) = (stream.alloc_zeros::<f32>(CAPACITY)?, stream.alloc_zeros::<f32>(CAPACITY)?);
+    let (saxpy, matmul) = (baseline.function("saxpy")?, baseline.function("matmul")?);
+    println!("\nlaunch cost, us         cudarc  warpsmith  ratio");
+    for name in ["saxpy", "matmul"] {
+        let mut plain = |waits: bool| -> Result<()> {
+            let (len, side) = ((SIDE * SIDE) as i32, SIDE as i32);
+            // SAFETY: the arguments are those in `kernels.cu`, and the slices are long enough.
+            unsafe {
+                if name == "saxpy" {
+                    let shape = config((SIDE * SIDE / 256, 1), (256, 1), 0);
+                    stream
+                        .launch_builder(&saxpy)
+                        .arg(&2.0f32)
+                        .arg(&plain_x)
+                        .arg(&mut plain_y)
+                        .arg(&len)
+                        .launch(shape)?;
+                } else {
+                    let shape = config((1, 1), (32, 32), 0);
+                    stream
+                        .launch_builder(&matmul)
+                        .arg(&plain_x)
+                        .arg(&plain_x)
+                        .arg(&mut plain_y)
+                        .arg(&side)
+                        .launch(shape)?;
+                }
+            }
+            Ok(if waits { stream.synchronize() } else { Ok(()) }?)
+        };
+        let mut ours = |waits: bool, [first, second]: [usize; 2]| -> Result<()> {
+            let (a, out) = (&x.slice(..first), &mut y.slice_mut(..first.max(second)));
+            Ok(match (name, waits) {
+                ("saxpy", false) => kernels::saxpy(2.0, a, out).threads(first).launch(device),
+                ("saxpy", true) => kernels::saxpy(2.0, a, out).threads(first).run(device),
+                (_, false) => kernels::matmul(a, &x.slice(..second), out, SIDE).grid(1).launch(device),
+                (_, true) => kernels::matmul(a, &x.slice(..second), out, SIDE).grid(1).run(device),
+            }?)
+        };
+        let (mut random, least) = (Random(2), if name == "saxpy" { 1 } else { SIDE * SIDE });
+        let mut new_lengths = || [(); 2].map(|()| least + random.below(CAPACITY - least));
+        log::set_max_level(log::LevelFilter::Debug);
+        (0..1000).try_for_each(|_| ours(false, new_lengths()))?;
+        log::set_max_level(log::LevelFilter::Off);
+
+        for (call, waits) in [("launch", false), ("run", true)] {
+            let [theirs, warm] = timing::race(device, [&mut || plain(waits), &mut || ours(waits, [SIDE * SIDE; 2])])?;
+            let [fresh] = timing::race(device, [&mut || ours(waits, new_lengths())])?;
+            let [theirs, warm, fresh] = [theirs, warm, fresh].map(|seconds| seconds * 1e6);
+            print!("{:20} {theirs:9.2} {warm:10.2} {:6.2}", format!("{name} .{call}()"), warm / theirs);
+            println!("   with new lengths {fresh:.2}, {:.2} times warm", fresh / warm);
+        }
+        println!("{name} needed {} more variants for 1000 random lengths", VARIANTS.0.swap(0, Ordering::Relaxed));
+    }
+    Ok(())
+}

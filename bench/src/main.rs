@@ -1,0 +1,97 @@
+//! Times warpsmith's safe kernels beside the same kernels in unchecked CUDA C. See `docs/performance.md`.
+
+mod baseline;
+mod checking;
+mod data;
+mod first_launch;
+mod kernels;
+mod launch_cost;
+#[cfg(test)]
+mod tests;
+mod timing;
+mod workloads;
+
+use baseline::Baseline;
+use data::{Inputs, Outputs, Sizes};
+use std::process::ExitCode;
+use warpsmith::{Device, Report};
+use workloads::{Action, Workload};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> ExitCode {
+    let outcome = match std::env::args().nth(1).as_deref() {
+        None => benchmark(),
+        Some(first_launch::CHILD) => first_launch::child(),
+        Some(other) => Err(format!("`{other}` is not understood: the benchmark takes no arguments").into()),
+    };
+    outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn benchmark() -> Result<()> {
+    let device = Device::auto()?;
+    if device.is_simulator() {
+        return Err("the benchmark needs a GPU, since the simulator's times say nothing about one".into());
+    }
+    println!("{device}{}", if cfg!(debug_assertions) { "; a debug build, so launches cost too much" } else { "" });
+    let (major, minor) = device.properties().compute_capability;
+    let (architecture, sizes) = (format!("sm_{major}{minor}"), Sizes::FULL);
+    let (inputs, mut outputs) = (Inputs::new(&device, sizes)?, Outputs::zeros(&device, sizes)?);
+    let reports: Vec<Report> =
+        Workload::TEN.iter().map(|it| compiled(*it, &inputs, &mut outputs, &architecture)).collect::<Result<_>>()?;
+    let baseline = Baseline::new(&device, &architecture, &inputs.weights)?;
+
+    let [copy] = timing::race(&device, [&mut || Ok(device.copy(&inputs.x.device, &mut outputs.floats)?)])?;
+    let bandwidth = (2 * 4 * sizes.elements()) as f64 / copy;
+    println!("a copy on the device reads and writes {:.0} GB/s", bandwidth / 1e9);
+
+    println!("\nkernel             CUDA C ms  warpsmith ms  ratio  checks left  registers  bandwidth");
+    let mut ratios = Vec::new();
+    for (workload, Report { checks_left, registers, .. }) in Workload::TEN.into_iter().zip(reports) {
+        let [theirs, ours] = contest(&device, &baseline, workload, &inputs, &mut outputs)?;
+        let share = workload
+            .bytes(sizes)
+            .map(|bytes| format!("  {:3.0}% of a copy's", bytes as f64 / ours / bandwidth * 100.0));
+        ratios.push(ours / theirs);
+        print!("{:17} {:10.4} {:13.4} {:6.3}", workload.name(), theirs * 1e3, ours * 1e3, ours / theirs);
+        println!(" {checks_left:12} {registers:10}{}", share.unwrap_or_default());
+    }
+
+    println!("\n#[specialize] against CUDA C that takes the size at run time");
+    for workload in Workload::SPECIALIZED {
+        let [theirs, ours] = contest(&device, &baseline, workload, &inputs, &mut outputs)?.map(|seconds| seconds * 1e3);
+        println!("against {:13} {theirs:.4} ms: {ours:.4} ms, {:.2} times faster", workload.name(), theirs / ours);
+    }
+    launch_cost::report(&device, &baseline)?;
+    first_launch::report()?;
+
+    let geomean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+    println!("\ngeomean {geomean:.2} worst {:.2}", ratios.into_iter().fold(0.0, f64::max));
+    Ok(())
+}
+
+fn compiled(workload: Workload, inputs: &Inputs, outputs: &mut Outputs, architecture: &str) -> Result<Report> {
+    let mut report = None;
+    workload.ours(inputs, outputs, Action::CompileFor(architecture, &mut report))?;
+    Ok(report.ok_or("the launch gave no report")?)
+}
+
+/// Checks both sides against plain Rust and against each other, and gives the seconds of the CUDA C and of ours.
+fn contest(
+    device: &Device,
+    baseline: &Baseline,
+    workload: Workload,
+    inputs: &Inputs,
+    outputs: &mut Outputs,
+) -> Result<[f64; 2]> {
+    let ours = |outputs: &mut Outputs| Ok(workload.ours(inputs, outputs, Action::Enqueue(device))?);
+    let prepare = |outputs: &Outputs| baseline.prepare(workload.baseline(inputs, outputs));
+    // SAFETY: each workload's call suits its kernel, and the results are read before the outputs go.
+    let expected = checking::results(device, workload, inputs, |outputs| unsafe { prepare(outputs)?.launch() })?;
+    let found = checking::results(device, workload, inputs, ours)?;
+    checking::agree(workload, (0..found.len()).map(|index| (index, found[index], expected[index].into())))?;
+
+    let theirs = prepare(outputs)?;
+    // SAFETY: as above; `outputs` outlives the race.
+    timing::race(device, [&mut || unsafe { theirs.launch() }, &mut || ours(outputs)])
+}
