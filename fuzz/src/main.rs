@@ -9,13 +9,13 @@ use std::{env, fs};
 const USAGE: &str = "\
 usage: cargo run -p fuzz -- [--first SEED] [--count N] [--binary FILE | --show]
 
-Compares the programs of N seeds (100, from 0) with plain Rust: on the simulator and the generated C, or on a GPU if
+Compares the programs of N seeds (200, from 0) with plain Rust: on the simulator and the generated C, or on a GPU if
 WARPSMITH_DEVICE names one.
   --binary FILE  only builds a program that does so, for a machine without Rust
   --show         only prints the programs";
 
-/// How many programs go into one compilation.
-const BATCH: u64 = 100;
+/// How many programs go into one crate.
+const BATCH: u64 = 200;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

@@ -4,8 +4,8 @@ use std::process::Command;
 
 #[test]
 #[ignore = "needs a C++ compiler"]
-fn the_first_hundred_programs_agree() {
+fn the_first_programs_agree() {
     let output = Command::new(env!("CARGO_BIN_EXE_fuzz")).output().expect("the fuzzer starts");
     let (printed, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(output.status.success() && printed.contains("100 of 100 programs agree"), "{printed}{errors}");
+    assert!(output.status.success() && printed.contains("200 of 200 programs agree"), "{printed}{errors}");
 }

@@ -7,10 +7,12 @@ use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-const FLAGS: [&str; 11] = [
+const FLAGS: [&str; 12] = [
     "-std=c++17",
     "-shared",
     "-fPIC",
+    // Reading the standard libraries would take as long as compiling. A kernel needs only libm, and this process's libc.
+    "-nostdlib",
     "-pipe",
     "-w",
     "-fno-exceptions",
@@ -42,7 +44,7 @@ fn build(text: &str) -> Result<Library, String> {
         let (input, output) = (folder.join("kernel.cpp"), folder.join("kernel.so"));
         std::fs::write(&input, text).map_err(|error| format!("cannot write {}: {error}", input.display()))?;
         let compiler = std::env::var("CXX").unwrap_or_else(|_| "c++".into());
-        let ran = Command::new(&compiler).args(FLAGS).arg(&input).arg("-o").arg(&output).output();
+        let ran = Command::new(&compiler).args(FLAGS).arg(&input).args(["-lm", "-o"]).arg(&output).output();
         let ran = ran.map_err(|error| format!("cannot run the C++ compiler `{compiler}` (set CXX): {error}"))?;
         if !ran.status.success() {
             return Err(format!("the C++ compiler refused the CUDA C:\n{}", String::from_utf8_lossy(&ran.stderr)));

@@ -91,17 +91,17 @@ impl Generator {
     /// Defines a closure and calls it twice. A `move` closure keeps its own copies from one call to the next.
     pub(super) fn define_closure(&mut self, depth: usize) -> String {
         let (name, takes, gives) = (self.fresh("g"), self.value_type(1), self.number_type());
-        let (since, before, in_kernel) = (self.variables.len(), self.variables.clone(), self.in_kernel);
+        let (since, before, in_run) = (self.variables.len(), self.variables.clone(), self.in_run);
         let arguments = [(); 2].map(|()| self.expr(&takes, Fixes, depth));
         let moves = self.random.one_in(3);
         if moves {
-            // It would take slices and references away from the kernel.
-            self.in_kernel = false;
+            // It would take slices and references and the hash away from `run`.
+            self.in_run = false;
             let is_lent = |variable: &&mut Variable| !variable.ty.is_value() || variable.place != variable.name;
             self.variables.iter_mut().filter(is_lent).for_each(|variable| variable.access = Access::None);
         }
         let (parameter, body) = self.inline_closure(Some(&takes), &gives, depth + 1);
-        (self.variables, self.in_kernel) = (before, in_kernel);
+        (self.variables, self.in_run) = (before, in_run);
         let ([first, second], keyword) = (arguments, if moves { "move " } else { "" });
         format!(
             "let {name}s: [{takes}; 2] = [{first}, {second}]; \

@@ -49,8 +49,8 @@ impl Generator {
         {
             return place.text;
         }
-        if self.in_kernel && (ty.is_number() || *ty == Ty::Bool) && !self.random.one_in(3) {
-            return format!("given.{ty}s[{}usize]", self.random.below(2));
+        if self.in_run && (ty.is_number() || *ty == Ty::Bool) && !self.random.one_in(3) {
+            return format!("given.{}.of_{ty}", self.random.word_of("a b"));
         }
         self.construct(ty, context, depth)
     }

@@ -12,9 +12,11 @@ mod scope;
 mod stmt;
 mod types;
 
+use crate::compare::GROUP;
 use crate::random::Random;
 use scope::{Access, Target, Variable};
 use std::fmt::Write;
+use std::ops::Range;
 use types::Ty;
 
 /// What all programs share.
@@ -31,10 +33,10 @@ struct Generator {
     variables: Vec<Variable>,
     /// What a jump may leave, the innermost last.
     targets: Vec<Target>,
-    /// What `return` must give here. The kernel returns nothing.
+    /// What `return` must give here. `run` itself returns its hash.
     returns: Option<Ty>,
-    /// Whether results can be written here: only the kernel's own body sees its buffers.
-    in_kernel: bool,
+    /// Whether the input and the hash are at hand, as they are only in `run`.
+    in_run: bool,
     functions: Vec<calls::Function>,
     /// How many more compound expressions and statements may be written.
     budget: usize,
@@ -42,30 +44,42 @@ struct Generator {
 }
 
 /// The source of a crate that compares the programs of these seeds.
-pub fn batch(seeds: impl Iterator<Item = u64>) -> String {
-    let (mut device, mut cases) = (String::from(LIBRARY), String::new());
-    for seed in seeds {
-        let _ = write!(device, "\npub mod p{seed} {{\nuse super::*;\n{}}}\n", program(seed));
-        let _ = writeln!(cases, "fuzz::case!({seed}, p{seed}),");
+pub fn batch(seeds: Range<u64>) -> String {
+    let (mut programs, mut kernels, mut groups) = (String::from(LIBRARY), String::new(), String::new());
+    for group in seeds.collect::<Vec<_>>().chunk_by(|a, b| a / GROUP == b / GROUP) {
+        let (mut arms, mut cases) = (String::new(), String::new());
+        for seed in group {
+            let _ = write!(programs, "\npub mod p{seed} {{\nuse super::*;\n{}}}\n", program(*seed));
+            let _ = writeln!(arms, "{seed} => p{seed}::run(input[0], n, k, data),");
+            let _ = write!(cases, "({seed}, plain::p{seed}::run), ");
+        }
+        let name = format!("from_{}", group[0]);
+        let _ = write!(
+            kernels,
+            "\n#[kernel(block = 1)]\n\
+             pub fn {name}(input: &[Input], n: usize, k: i32, data: &mut [i32], hash: &mut [u64]) {{\n\
+             hash[0] = match input[0].seed {{\n{arms}_ => 0 }};\n}}\n"
+        );
+        let launch = format!("|dev, input, n, k, data, hash| device::{name}(input, n, k, data, hash).grid(1).run(dev)");
+        let _ = writeln!(groups, "fuzz::compare::Group {{ launch: {launch}, programs: &[{cases}] }},");
     }
-    let attributes = ["#[kernel(block = 1)]", "#[device]", "#[unroll]", ", DeviceCopy"];
-    let plain = attributes.iter().fold(device.clone(), |text, attribute| text.replace(attribute, ""));
+    let plain = programs.replace("#[device]", "").replace(", DeviceCopy", "");
     format!(
         "#![allow(warnings, arithmetic_overflow, overflowing_literals, unconditional_panic)]\n\
-         mod device {{\nuse warpsmith::prelude::*;\n{device}}}\n\n\
-         mod plain {{\nuse fuzz::compare::local;\nuse warpsmith::{{Float, Int, Scalar}};\n{plain}}}\n\n\
-         fn main() -> std::process::ExitCode {{\nfuzz::compare::main(&[\n{cases}])\n}}\n"
+         mod device {{\nuse warpsmith::prelude::*;\n{programs}{kernels}}}\n\n\
+         mod plain {{\nuse fuzz::compare::local;\nuse warpsmith::Scalar;\n{plain}}}\n\n\
+         fn main() -> std::process::ExitCode {{\nfuzz::compare::main(&[\n{groups}])\n}}\n"
     )
 }
 
-/// A kernel named `run`, and its device functions.
+/// A device function `run`, which changes `data` and returns a hash of its variables, and the functions that it calls.
 pub fn program(seed: u64) -> String {
     let mut generator = Generator {
         random: Random::new(seed),
         variables: Vec::new(),
         targets: Vec::new(),
         returns: None,
-        in_kernel: false,
+        in_run: false,
         functions: Vec::new(),
         budget: 0,
         serial: 0,
@@ -74,13 +88,13 @@ pub fn program(seed: u64) -> String {
     while generator.random.one_in(4) {
         text += &generator.define_function();
     }
-    text + &generator.kernel()
+    text + &generator.run()
 }
 
 impl Generator {
-    fn kernel(&mut self) -> String {
-        self.in_kernel = true;
-        self.budget = 12 + self.random.below(12);
+    fn run(&mut self) -> String {
+        self.in_run = true;
+        self.budget = 8 + self.random.below(10);
         self.variables = vec![
             Variable::new("n", types::USIZE, Access::Read),
             Variable::new("k", types::I32, Access::Read),
@@ -92,9 +106,8 @@ impl Generator {
             body.push('\n');
         }
         format!(
-            "#[kernel(block = 1)]\n\
-             pub fn run(input: &[Input], n: usize, k: i32, data: &mut [i32], ints: &mut [u64], floats: &mut [f64]) {{\n\
-             let given = input[0usize];\n{body}{}\n}}\n",
+            "#[device]\npub fn run(given: Input, n: usize, k: i32, data: &mut [i32]) -> u64 {{\n\
+             let mut hash = 1u64;\n{body}{}\nhash\n}}\n",
             self.observe_since(3)
         )
     }

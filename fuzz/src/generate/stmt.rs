@@ -1,10 +1,9 @@
-//! Statements, and those that write results out.
+//! Statements, and those that hash variables.
 
 use super::Context::{Fixes, Open};
 use super::Generator;
 use super::scope::{Access, Place, Target, Variable};
 use super::types::{I32, Ty};
-use crate::compare::RESULTS;
 
 impl Generator {
     pub(super) fn statement(&mut self, depth: usize) -> String {
@@ -45,12 +44,12 @@ impl Generator {
         })
     }
 
-    /// A block of statements, which ends by writing out its variables.
+    /// A block of statements, which ends by hashing its variables.
     pub(super) fn body(&mut self, depth: usize) -> String {
         self.body_since(self.variables.len(), depth)
     }
 
-    /// The same, where the variables from `since` on are written out too.
+    /// The same, where the variables from `since` on are hashed too.
     pub(super) fn body_since(&mut self, since: usize, depth: usize) -> String {
         self.scoped(|this| {
             let statements: Vec<_> = (0..1 + this.random.below(2)).map(|_| this.statement(depth)).collect();
@@ -78,7 +77,7 @@ impl Generator {
                 self.variables.push(Variable::new(&name, ty, Access::Read));
                 format!("let {name}; if {condition} {{ {name} = {first}; }} else {{ {name} = {second}; }}")
             }
-            3 if self.in_kernel => {
+            3 if self.in_run => {
                 let (element, name) = (self.number_type(), self.fresh("own"));
                 self.variables.push(Variable::new(&name, Ty::Slice(Box::new(element.clone())), Access::Write));
                 format!("let mut {name} = local::array::<{element}>(2 + {});", self.random.below(3))
@@ -172,15 +171,16 @@ impl Generator {
                 }
             }
             Some(Target::Block { label, value }) => (format!("break {label}"), Some(value)),
+            _ if self.returns.is_none() => return "return hash".into(),
             _ => ("return".into(), self.returns.clone()),
         };
         format!("{keyword} {}", value.map_or(String::new(), |ty| self.expr(&ty, Open, depth)))
     }
 
-    /// Writes out the variables from `since` on.
+    /// Hashes the variables from `since` on.
     pub(super) fn observe_since(&mut self, since: usize) -> String {
         let mut positions = self.usable(Access::Read);
-        positions.retain(|&position| self.in_kernel && position >= since);
+        positions.retain(|&position| self.in_run && position >= since);
         let observe = |position: usize| {
             let Variable { place, ty, .. } = self.variables[position].clone();
             self.observe(&place, &ty)
@@ -189,23 +189,18 @@ impl Generator {
     }
 
     fn observe(&mut self, place: &str, ty: &Ty) -> String {
-        self.serial += 1;
-        let slot = self.serial % RESULTS;
+        let mix = |word: String| format!("hash = hash * 31u64 + {word}; ");
         match ty {
-            Ty::Float(_) => format!("floats[{slot}usize] = {place} as f64; "),
-            Ty::Bool | Ty::Int(_) | Ty::Kind => {
-                format!("ints[{slot}usize] = ints[{slot}usize] * 3u64 + {place} as u64; ")
-            }
-            Ty::Array(element, _) | Ty::Slice(element) => {
+            Ty::Float(_) => mix(format!("bits({place} as f64)")),
+            Ty::Bool | Ty::Int(_) | Ty::Kind => mix(format!("{place} as u64")),
+            Ty::Array(element, len) => (0..*len).map(|i| self.observe(&format!("{place}[{i}]"), element)).collect(),
+            Ty::Slice(element) => {
                 let name = self.fresh("e");
                 format!("for &{name} in {place}.iter() {{ {}}} ", self.observe(&name, element))
             }
             Ty::Option(payload) => {
                 let name = self.fresh("e");
-                format!(
-                    "if let Some({name}) = {place} {{ {}}} else {{ ints[{slot}usize] += 1u64; }} ",
-                    self.observe(&name, payload)
-                )
+                format!("if let Some({name}) = {place} {{ {}}} ", self.observe(&name, payload))
             }
             _ => ty.fields().iter().map(|(name, ty)| self.observe(&format!("{place}.{name}"), ty)).collect(),
         }
