@@ -5,6 +5,8 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
+use std::time::Duration;
 use warpsmith::prelude::*;
 use warpsmith::{Error, Result};
 
@@ -13,6 +15,9 @@ pub const GROUP: u64 = 10;
 
 /// On how many inputs each program runs.
 const ROUNDS: usize = 8;
+
+/// How long one program may take, with its compilation.
+const PATIENCE: Duration = Duration::from_secs(45);
 
 macro_rules! scalars {
     ($($name:ident: $ty:ty),*) => {
@@ -138,6 +143,20 @@ fn check(seed: u64, plain: Plain, launch: Launcher, devices: &[(&str, Device)]) 
     Ok(faults)
 }
 
+/// Ends the process if `work` hangs, since nothing else can stop it.
+fn watched<T>(seed: u64, work: impl FnOnce() -> T) -> T {
+    let (done, watch) = mpsc::channel::<()>();
+    std::thread::spawn(move || {
+        if watch.recv_timeout(PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
+            println!("program {seed} did not end within {PATIENCE:?}");
+            std::process::exit(1);
+        }
+    });
+    let result = work();
+    drop(done);
+    result
+}
+
 /// The GPU that `WARPSMITH_DEVICE` names, or else the simulator and the generated C on the host.
 fn devices() -> Result<Vec<(&'static str, Device)>> {
     if std::env::var("WARPSMITH_DEVICE").is_ok_and(|name| name.starts_with("cuda")) {
@@ -155,7 +174,7 @@ pub fn main(groups: &[Group]) -> ExitCode {
         let devices = devices()?;
         while let Some(group) = groups.get(next.fetch_add(1, Relaxed)) {
             for &(seed, plain) in group.programs {
-                match check(seed, plain, group.launch, &devices) {
+                match watched(seed, || check(seed, plain, group.launch, &devices)) {
                     Ok(faulted) => {
                         agreed.fetch_add(1, Relaxed);
                         faults.fetch_add(faulted, Relaxed);

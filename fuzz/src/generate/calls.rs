@@ -37,11 +37,16 @@ impl Generator {
 
     /// A call that gives a `ty`, or else a block that calls a function and goes on with its result.
     pub(super) fn call(&mut self, ty: &Ty, depth: usize) -> Option<String> {
-        match self.random.below(6) {
+        match self.random.below(8) {
             0 if ty.is_number() => {
                 let place = self.place(Access::Write, depth, &|other| other == ty)?;
                 let value = self.borrowing(place.root, Access::None, |this| this.expr(ty, Fixes, depth));
                 Some(format!("exchange(&mut {}, {value})", place.text))
+            }
+            2 => {
+                let place = self.place(Access::Write, depth, &|other| other == ty)?;
+                let value = self.borrowing(place.root, Access::None, |this| this.expr(ty, Fixes, depth));
+                Some(format!("core::mem::replace(&mut {}, {value})", place.text))
             }
             1 if ty.is_number() => {
                 Some(format!("fold(&{})", self.sequence(Access::Read, depth, &|element| element == ty)?.text))
@@ -50,7 +55,7 @@ impl Generator {
                 let function = (!self.functions.is_empty()).then(|| self.random.pick(&self.functions))?;
                 let mut arguments: Vec<_> = function.takes.iter().map(|ty| self.expr(ty, Fixes, depth)).collect();
                 arguments.extend(match &function.changes {
-                    Some(Ty::Slice(_)) => Some(format!("&mut {}", self.part_of_ints(depth)?)),
+                    Some(Ty::Slice(_)) => Some(format!("&mut {}", self.slice(depth, &|element| *element == I32)?.text)),
                     Some(_) => Some(format!("&mut {}", self.place(Access::Write, depth, &|ty| *ty == I32)?.text)),
                     None => None,
                 });
@@ -69,12 +74,6 @@ impl Generator {
                 }))
             }
         }
-    }
-
-    /// A sequence of `i32`s that can be borrowed, which a variable that is itself a reference cannot.
-    fn part_of_ints(&mut self, depth: usize) -> Option<String> {
-        let text = self.sequence(Access::Write, depth, &|element| *element == I32)?.text;
-        Some(if text.ends_with(']') { text } else { format!("{text}[..]") })
     }
 
     /// The parameter and the body of a closure that is called at once, so that it may use any variable.

@@ -3,7 +3,7 @@
 use super::Context::{self, Fixes, Open};
 use super::Generator;
 use super::scope::{Access, Target};
-use super::types::{I32, Ty, U8};
+use super::types::{I32, Ty, U8, USIZE};
 
 impl Generator {
     pub(super) fn expr(&mut self, ty: &Ty, context: Context, depth: usize) -> String {
@@ -11,7 +11,7 @@ impl Generator {
             return self.leaf(ty, context, depth);
         }
         let depth = depth - 1;
-        self.any(30, |this, form| match (form, ty) {
+        self.any(32, |this, form| match (form, ty) {
             (0 | 1, _) => {
                 let condition = this.expr(&Ty::Bool, Open, depth);
                 Some(format!(
@@ -31,8 +31,11 @@ impl Generator {
             }
             (11, _) => {
                 let whole = this.expr(&Ty::Array(Box::new(ty.clone()), 2), Open, depth);
-                // The value may be a place, which a lowering must read only after the index has had its effects.
-                Some(format!("{whole}[{}]", this.without_writes(|this| this.index("2", depth))))
+                Some(format!("({{ {whole} }})[{}]", this.index("2", depth)))
+            }
+            (12, _) if ty.is_number() || *ty == Ty::Bool => Some(this.chain(ty, depth)),
+            (13, _) if matches!(this.returns, Some(Ty::Option(_))) => {
+                Some(format!("({}?)", this.expr(&Ty::Option(Box::new(ty.clone())), Open, depth)))
             }
             (_, Ty::Int(int)) => this.integer(*int, context, depth),
             (_, Ty::Float(_)) => this.float(ty, context, depth),
@@ -64,6 +67,14 @@ impl Generator {
             .for_each(|variable| variable.access = Access::Read);
         let result = write(self);
         self.variables = before;
+        result
+    }
+
+    /// Runs `write` without any of the variables in scope.
+    pub(super) fn sealed<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let outside = (std::mem::take(&mut self.variables), std::mem::take(&mut self.in_run));
+        let result = write(self);
+        (self.variables, self.in_run) = outside;
         result
     }
 
@@ -155,7 +166,17 @@ impl Generator {
 
     fn option(&mut self, payload: &Ty, depth: usize) -> Option<String> {
         let option = |this: &mut Self| this.expr(&Ty::Option(Box::new(payload.clone())), Open, depth);
-        Some(match (self.random.below(8), payload) {
+        Some(match (self.random.below(10), payload) {
+            (8, _) => {
+                let sequence = self.sequence(Access::Read, depth, &|element| element == payload)?;
+                let index = self.borrowing(sequence.root, Access::Read, |this| this.expr(&USIZE, Open, depth));
+                let call = self.random.pick(&["first()".into(), "last()".into(), format!("get({index})")]);
+                format!("{}.{call}.copied()", sequence.text)
+            }
+            (9, _) => {
+                let (option, (name, test)) = (option(self), self.inline_closure(Some(payload), &Ty::Bool, depth));
+                format!("{option}.filter(|item| {{ let {name} = *item; {test} }})")
+            }
             (0, _) => format!("{}.then_some({})", self.expr(&Ty::Bool, Open, depth), self.expr(payload, Open, depth)),
             (1, _) => format!(
                 "{}.then(|| {})",
@@ -177,7 +198,17 @@ impl Generator {
 
     fn condition(&mut self, depth: usize) -> Option<String> {
         let flag = |this: &mut Self| this.expr(&Ty::Bool, Open, depth);
-        Some(match self.random.below(14) {
+        Some(match self.random.below(16) {
+            14 => {
+                let ty = self.value_type(1);
+                let value = self.expr(&ty, Open, depth);
+                self.scoped(|this| format!("matches!({value}, {})", this.pattern(&ty, true)))
+            }
+            15 => {
+                let ty = Ty::Tuple(vec![self.number_type(), Ty::Option(Box::new(self.number_type()))]);
+                let (left, right) = (self.expr(&ty, Open, depth), self.expr(&ty, Open, depth));
+                format!("(({{ {left} }}) {} {right})", self.random.word_of("< <= > >="))
+            }
             0..=3 => format!("({} {} {})", flag(self), self.random.word_of("&& || && || & | ^ == <"), flag(self)),
             4 => format!("(!{})", flag(self)),
             5 => {

@@ -15,6 +15,12 @@ impl Generator {
             format!("let mut {fuel} = 0u8; {label}: {head} {{ {fuel} += 1u8; if {fuel} > 5u8 {{ break; }} {body} }}")
         };
         self.scoped(|this| match this.random.below(10) {
+            0 if this.random.one_in(2) => {
+                let ty = this.value_type(1);
+                let value = this.within(Target::Condition, |this| this.expr(&ty, Open, depth + 1));
+                let head = format!("while let {} = {value}", this.pattern(&ty, true));
+                Some(fuelled(head, body(this)))
+            }
             0 | 1 => {
                 let condition = this.within(Target::Condition, |this| this.expr(&Ty::Bool, Open, depth + 1));
                 Some(fuelled(format!("while {condition}"), body(this)))
@@ -38,7 +44,7 @@ impl Generator {
         })
     }
 
-    fn range(&mut self, ty: &Ty, is_short: bool, depth: usize) -> String {
+    pub(super) fn range(&mut self, ty: &Ty, is_short: bool, depth: usize) -> String {
         let dots = self.random.word_of(".. ..=");
         let mut range = match self.random.below(4) {
             _ if !is_short => format!("({}{dots}{})", self.expr(ty, Open, depth), self.expr(ty, Open, depth)),

@@ -4,10 +4,12 @@
 //! context [`Context::Fixes`] it, and only there may it be an unsuffixed literal or `None`.
 
 mod calls;
+mod chains;
 mod expr;
 mod loops;
 mod numbers;
 mod patterns;
+mod references;
 mod scope;
 mod stmt;
 mod types;

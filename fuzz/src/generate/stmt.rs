@@ -9,7 +9,7 @@ impl Generator {
     pub(super) fn statement(&mut self, depth: usize) -> String {
         let nests = self.spend(depth);
         let inner = depth.saturating_sub(1);
-        self.any(if nests { 30 } else { 12 }, |this, form| match form {
+        self.any(if nests { 36 } else { 12 }, |this, form| match form {
             0..=5 => Some(this.declaration(depth)),
             6..=10 => this.assignment(&Ty::is_value, depth),
             11 => this.on_sequence(depth),
@@ -20,10 +20,17 @@ impl Generator {
                 Some(format!("if {condition} {then}{otherwise}"))
             }
             14 => Some(this.match_on(inner, |this| this.body(inner))),
-            15 => {
+            15 | 35 => {
                 let ty = this.value_type(1);
                 let value = this.expr(&ty, Open, inner);
-                Some(this.scoped(|this| format!("if let {} = {value} {}", this.pattern(&ty, true), this.body(inner))))
+                let then = this.scoped(|this| {
+                    let mut condition = format!("let {} = {value}", this.pattern(&ty, true));
+                    if form == 35 {
+                        condition += &format!(" && {}", this.expr(&Ty::Bool, Open, depth));
+                    }
+                    format!("if {condition} {}", this.body(inner))
+                });
+                Some(if this.random.one_in(2) { format!("{then} else {}", this.body(inner)) } else { then })
             }
             16 => {
                 let ty = Ty::Option(Box::new(this.value_type(0)));
@@ -35,10 +42,11 @@ impl Generator {
             }
             20..=25 => this.any_loop(inner),
             26 => Some(this.define_closure(inner)),
-            27 => this.through_reference(inner),
+            27 | 30 | 31 => this.through_reference(inner),
             28 if this.random.one_in(6) => {
                 Some(format!("assert!({}, \"it is false\");", this.expr(&Ty::Bool, Open, inner)))
             }
+            32..=34 => this.guarded_access(inner),
             29 => this.on_sequence(depth),
             _ => None,
         })
@@ -142,19 +150,6 @@ impl Generator {
             return Some(format!("{text}.copy_from_slice(&{source});"));
         }
         Some(format!("{text}.{call};"))
-    }
-
-    /// Changes a place through a reference, whose indices must be evaluated only once.
-    fn through_reference(&mut self, depth: usize) -> Option<String> {
-        let Place { text, ty, root } = self.place(Access::Write, depth, &Ty::is_value)?;
-        let name = self.fresh("r");
-        let body = self.borrowing(root, Access::None, |this| {
-            this.scoped(|this| {
-                this.variables.push(Variable::behind_reference(&name, ty, Access::Write));
-                this.body(depth)
-            })
-        });
-        Some(format!("{{ let {name} = &mut {text}; {body} }}"))
     }
 
     /// A `break`, a `continue` or a `return`.

@@ -22,7 +22,7 @@ pub enum Ty {
     Pair,
     /// The library's enum.
     Kind,
-    /// A slice or a local array, which is not a value. It is never empty.
+    /// A slice or a local array, which is not a value.
     Slice(Box<Ty>),
 }
 

@@ -25,7 +25,6 @@ pub const BOOL: &[Row] = table! { ty:
     "min": (a, b) => and(a, b);
     "max": (a, b) => or(a, b);
     "clamp": (a, low, high) => Applied::from(and(or(a, low), high)).requiring(le(low, high), "min > max");
-    "then_some": (flag, value) => Outcome::Option { is_some: flag.clone(), value: value.clone() };
 };
 
 pub fn to_bits(a: &Expr) -> Expr {

@@ -13,7 +13,7 @@ fn folded(name: &str, arguments: &[Expr]) -> Expr {
 #[test]
 fn names_are_known_at_compile_time() {
     const KNOWN: [bool; 5] =
-        [is_method("sqrt"), is_method("checked_add"), is_method("then_some"), is_method("len"), is_method("")];
+        [is_method("sqrt"), is_method("checked_add"), is_method("to_f32"), is_method("len"), is_method("")];
     assert_eq!(KNOWN, [true, true, true, false, false]);
 }
 

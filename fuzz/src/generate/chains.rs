@@ -1,0 +1,62 @@
+//! Chains of iterator adaptors, and what consumes them.
+
+use super::Context::{Fixes, Open};
+use super::Generator;
+use super::scope::Access;
+use super::types::{Ty, USIZE};
+
+impl Generator {
+    /// A consumed chain that gives a `ty`, which is a number or a `bool`.
+    pub(super) fn chain(&mut self, ty: &Ty, depth: usize) -> String {
+        let sequence = self.sequence(Access::Read, depth, &Ty::is_number).filter(|_| !self.random.one_in(3));
+        let Some((sequence, element)) = sequence.and_then(|place| place.ty.element().cloned().map(|ty| (place, ty)))
+        else {
+            let element = self.int_type();
+            let range = self.range(&element, true, depth);
+            return self.consumed(range, element, ty, depth);
+        };
+        self.borrowing(sequence.root, Access::Read, |this| {
+            let (mut source, size) = (sequence.text, 1 + this.random.below(3));
+            if this.random.one_in(4) {
+                source += &format!(".{}({size}).map(|part| fold(part))", this.random.word_of("windows chunks"));
+                return this.consumed(source, element, ty, depth);
+            }
+            source += ".iter().copied()";
+            for _ in 0..this.random.below(3) {
+                source += &match this.random.word_of("rev skip take step_by") {
+                    "rev" => ".rev()".into(),
+                    "step_by" => format!(".step_by({size})"),
+                    adaptor => {
+                        format!(".{adaptor}({} % 4)", this.without_writes(|this| this.expr(&USIZE, Open, depth)))
+                    }
+                };
+            }
+            this.consumed(source, element, ty, depth)
+        })
+    }
+
+    /// The closures of a chain live at the same time, so only the last one sees the variables.
+    fn consumed(&mut self, mut chain: String, element: Ty, ty: &Ty, depth: usize) -> String {
+        if self.random.one_in(3) {
+            let (parameter, test) = self.sealed(|this| this.inline_closure(Some(&element), &Ty::Bool, depth + 1));
+            let adaptor = self.random.word_of("filter take_while");
+            chain += &format!(".{adaptor}(|item| {{ let {parameter} = *item; {test} }})");
+        }
+        let (first, choice) = (self.sealed(|this| this.expr(ty, Fixes, 0)), self.random.below(5));
+        let is_search = *ty == Ty::Bool || (*ty == USIZE && choice < 3);
+        let (parameter, body) = self.inline_closure(Some(&element), if is_search { &Ty::Bool } else { ty }, depth + 1);
+        let closure = format!("|{parameter}| {body}");
+        match (ty, choice) {
+            (Ty::Bool, _) => format!("{chain}.{}({closure})", self.random.word_of("any all")),
+            (_, 0) if is_search => format!("{chain}.map({closure}).filter(|holds| *holds).count()"),
+            _ if is_search => format!("{chain}.position({closure}).unwrap_or({first})"),
+            (_, 0 | 1) => format!("{chain}.map({closure}).{}::<{ty}>()", self.random.word_of("sum product")),
+            (Ty::Int(_), 2 | 3) => {
+                format!("{chain}.map({closure}).{}().unwrap_or({first})", self.random.word_of("min max"))
+            }
+            _ => format!(
+                "{chain}.map({closure}).enumerate().fold({ty}::MAX, |so_far, (i, item)| item - so_far + i as {ty})"
+            ),
+        }
+    }
+}
