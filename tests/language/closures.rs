@@ -11,6 +11,13 @@ same_as_rust! {
         [copied(0), bumped, counter() * 100 + counter(), base]
     }
 
+    fn a_copy_of_a_closure_has_its_own_state(n: i32 = [1]) -> [i32; 3] {
+        let mut count = n;
+        let mut next = move |by: i32| { count += by; count };
+        let mut twin = next;
+        [next(1) + next(1), twin(10), (0..3).map(next).sum::<i32>() * 100 + next(0)]
+    }
+
     fn return_leaves_only_the_closure(n: i32 = [-4, 4]) -> i32 {
         let clamp = |x: i32| -> i32 {
             for limit in [1, 3] {

@@ -66,6 +66,13 @@ same_as_rust! {
         [a[0], b[0], x, core::cmp::max(old, x)]
     }
 
+    fn a_block_copies_an_array(n: i32 = [5]) -> [i32; 2] {
+        let mut list = [1, 2];
+        let before = &{ list };
+        list[0] = n;
+        [before[0], list[0]]
+    }
+
     fn arrays_are_values(n: usize = [0, 1]) -> [[i32; 2]; 2] {
         let mut grid = [[1, 2], [3, 4]];
         let (before, row) = (grid, grid[n]);

@@ -51,6 +51,10 @@ fn refused(#[specialize] case: u8, tagged: Tagged, out: &mut [u32]) {
             }
         }
         5 => out[0] = local::array::<u32>(1).atomic_add(0, 1),
+        6 => {
+            let mut rest = 0..4;
+            out[0] = rest.any(|i| i == 1) as u32 + rest.sum::<u32>();
+        }
         _ => out[0] = (0..4).map(|i| i * 2).rev().sum(),
     }
 }
@@ -65,6 +69,7 @@ fn each_refusal_names_its_cause_and_its_file() -> Result<()> {
         "lives across a barrier",
         "lives across a barrier",
         "local array",
+        "cannot go on after `any`",
         "`rev` cannot follow `map`",
     ];
     for (case, cause) in (0..).zip(causes) {

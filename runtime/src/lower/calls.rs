@@ -1,23 +1,16 @@
-//! Calls of device functions, built-ins and closures.
+//! Calls of device functions and built-ins.
 
 use super::builder::Origin;
-use super::storage::Keeping;
 use super::value::{Role, Value};
-use super::{Flow, Frame, Local, Lowering, Stop};
+use super::{Flow, Frame, Lowering, Stop};
 use crate::ir::{self, Effect, Init, Location, Native, Space, Stmt, Type, VarId};
-use crate::tree::syntax::{Expr, HoleId, LocalId, Passing, Pattern};
+use crate::tree::syntax::{Expr, HoleId, Passing};
 use crate::tree::{Builtin, Callee, Description, Hole, description_of};
 use std::convert::Infallible;
 use std::sync::Arc;
 
 /// Each call has its own copy of its callee, as it will on the GPU, so calls that fan out can add up to any size.
 const MOST_STATEMENTS: usize = 1_000_000;
-
-pub struct Closure {
-    frame: Frame,
-    parameters: &'static [Pattern],
-    body: &'static Expr,
-}
 
 impl Lowering {
     pub(super) fn callee_in(&self, hole: HoleId) -> Option<&'static Callee> {
@@ -165,49 +158,6 @@ impl Lowering {
         let arguments = [vec![element.expr.address()], self.native_arguments(&arguments[2..])?].concat();
         let skipped = native.result.map_or(Value::UNIT, |ty| ir::Expr::word(ty, 0).into());
         self.branch(element.is_allowed(), |this| Ok(this.call_native(native, arguments)), |_| Ok(skipped))
-    }
-
-    pub(super) fn closure(&mut self, copied: &[LocalId], parameters: &'static [Pattern], body: &'static Expr) -> Flow {
-        let mut frame = Frame { targets: Vec::new(), ..self.frame.clone() };
-        for &local in copied {
-            let value = match &frame.locals[local] {
-                Some(Local::Bound(value)) => value.clone(),
-                Some(Local::Late(join)) => self.outcome(*join)?,
-                None => continue,
-            };
-            if !value.leaves().iter().all(|(_, leaf)| self.is_stable(&leaf.expr)) {
-                let rebound = frame.description.function.rebound.contains(&local);
-                frame.locals[local] =
-                    Some(Local::Bound(self.keep(&value, "captured", Keeping::Mutable { rebound }, usize::MAX)?));
-            }
-        }
-        Ok(Value::Closure(Closure { frame, parameters, body }.into()))
-    }
-
-    pub(super) fn invoke(&mut self, callee: &Value, arguments: Vec<Value>) -> Flow {
-        let closure =
-            match self.peel(callee.clone())? {
-                Value::Closure(closure) => closure,
-                Value::Function(at, name, owner) => {
-                    self.at = at;
-                    return self.core_function(name, owner, arguments);
-                }
-                _ => return self.refuse(
-                    "on the GPU only a closure of this function, or a #[device] function by its name, can be called",
-                ),
-            };
-        let (caller, at) = (std::mem::replace(&mut self.frame, closure.frame.clone()), self.at);
-        let result = self.labelled(|this, exit| {
-            this.frame.exit = Some(exit);
-            closure
-                .parameters
-                .iter()
-                .zip(&arguments)
-                .try_for_each(|(pattern, argument)| this.bind(pattern, argument, usize::MAX))?;
-            this.value(closure.body)
-        });
-        (self.frame, self.at) = (caller, at);
-        result
     }
 }
 

@@ -1,5 +1,6 @@
 //! Sends each kind of expression to its rule, and holds the rules for those that only build a value.
 
+use super::closures::Closure;
 use super::value::{Kind, Value};
 use super::{Flow, Lowering};
 use crate::ir::{self, Init, Scalar, Type};
@@ -25,7 +26,10 @@ impl Lowering {
         match expr {
             Expr::Number(digits, ty) => Ok(self.number(digits, ty, context).into()),
             Expr::Local(_) | Expr::Resolved(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_) => {
-                self.place(expr, false)
+                match self.place(expr, false)? {
+                    Value::Closure(closure) => self.with_own_captures(Closure::clone(&closure)),
+                    value => Ok(value),
+                }
             }
             Expr::Unknown(at, name) => {
                 self.at = *at;
@@ -76,7 +80,7 @@ impl Lowering {
                 Ok(Value::Function(*at, name, owner.and_then(|hole| self.scalar_in(hole))))
             }
             Expr::Invoke(callee, arguments) => {
-                let (callee, arguments) = (self.value(callee)?, self.in_order(arguments)?);
+                let (callee, arguments) = (self.place(callee, false)?, self.in_order(arguments)?);
                 self.invoke(&callee, arguments)
             }
             Expr::Call(at, callee, arguments) => self.call(*at, *callee, arguments),

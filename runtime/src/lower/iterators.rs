@@ -90,7 +90,11 @@ impl Lowering {
                 let start = self.scalar_of(&ends[0])?;
                 let greatest = ir::Expr::int(start.scalar(), start.scalar().range().1);
                 let end = if ends[1].is_unit() { greatest } else { self.scalar_of(&ends[1])? };
-                Ok(Iter::range(self.frozen_as("start", start), self.frozen_as("end", end), inclusive || ends[1].is_unit()))
+                Ok(Iter::range(
+                    self.frozen_as("start", start),
+                    self.frozen_as("end", end),
+                    inclusive || ends[1].is_unit(),
+                ))
             }
             Value::Leaf(ref leaf) if leaf.is_array() => {
                 let copy = self.freeze(&value)?;

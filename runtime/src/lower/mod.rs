@@ -6,6 +6,7 @@
 
 mod builder;
 mod calls;
+mod closures;
 mod compare;
 mod constants;
 mod control;

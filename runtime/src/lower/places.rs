@@ -3,7 +3,7 @@
 use super::expr::scalar_type;
 use super::join::JoinId;
 use super::storage::Keeping;
-use super::value::{Guard, Kind, Reference, Value, View};
+use super::value::{Guard, Kind, Leaf, Reference, Role, Value, View};
 use super::{Flow, Local, Lowering};
 use crate::ir::{self, BinaryOp::*, Location, Message, Scalar, Space, Type};
 use crate::tree::Hole;
@@ -79,7 +79,16 @@ impl Lowering {
             _ => {
                 let fresh = self.kernel.variables.len();
                 let value = self.value(expr)?;
-                if mutable { self.keep(&value, "value", Keeping::Mutable { rebound: false }, fresh) } else { Ok(value) }
+                // `{ array }` is a copy, which a later write to the array does not reach.
+                let is_stale_later =
+                    |(role, leaf): &(Role, Leaf)| *role == Role::Data && leaf.is_array() && !self.is_stable(&leaf.expr);
+                if mutable {
+                    self.keep(&value, "value", Keeping::Mutable { rebound: false }, fresh)
+                } else if value.leaves().iter().any(is_stale_later) {
+                    self.freeze(&value)
+                } else {
+                    Ok(value)
+                }
             }
         }
     }

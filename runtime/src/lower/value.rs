@@ -1,6 +1,6 @@
 //! A Rust value, taken apart into the scalars, arrays and pointers that the tree knows.
 
-use super::calls::Closure;
+use super::closures::Closure;
 use super::iterators::Iter;
 use crate::ir::{BinaryOp, Check, Expr, Location, Scalar, Struct, StructKind, Type};
 use crate::tree::{option_layout, tuple_layout};
@@ -150,6 +150,10 @@ impl Value {
 
     pub fn is_unit(&self) -> bool {
         matches!(self, Self::Record(Kind::Tuple, parts) if parts.is_empty())
+    }
+
+    pub fn is_iterator(&self) -> bool {
+        matches!(self, Self::Iter(_) | Self::Record(Kind::Range { .. }, _))
     }
 
     /// Its layout in an array, if it can be in one.

@@ -10,7 +10,7 @@ mod wide;
 use super::calls::described;
 use super::value::{Kind, Value};
 use super::{Flow, Lowering};
-use crate::tree::syntax::{Method, Passing};
+use crate::tree::syntax::{Expr, Method, Passing};
 use crate::tree::{Callee, Ty};
 
 /// A built-in method's name and meaning.
@@ -70,6 +70,7 @@ impl Lowering {
             _ => slices::writes(method.name).then_some(true),
         };
         let receiver = self.place(&method.receiver, borrowing == Some(true))?;
+        self.check_iterator_is_used_up(method, &receiver)?;
         let receiver = match (self.peel(receiver.clone())?, borrowing) {
             (place, Some(mutable)) => self.borrow(place, mutable),
             // An array's methods borrow it, but for these two.
@@ -91,13 +92,31 @@ impl Lowering {
         self.built_in_method(method.name, receiver, Arguments { values: &arguments, result })
     }
 
+    /// An iterator here has no position, so it cannot be left partly used.
+    fn check_iterator_is_used_up(&mut self, method: &Method, receiver: &Value) -> Flow<()> {
+        let is_place =
+            matches!(*method.receiver, Expr::Local(_) | Expr::Resolved(_) | Expr::Field(..) | Expr::Deref(_));
+        let goes_on = match method.name {
+            "len" | "is_empty" | "contains" | "clone" => false,
+            name => matches!(receiver, Value::Ref(_)) || (is_place && matches!(name, "any" | "all" | "position")),
+        };
+        if goes_on && self.peel(receiver.clone())?.is_iterator() {
+            self.at = method.at;
+            return self.refuse(format!(
+                "on the GPU an iterator cannot go on after `{}`: call it on a `.clone()`, or on the whole chain",
+                method.name
+            ));
+        }
+        Ok(())
+    }
+
     fn built_in_method(&mut self, name: &str, receiver: Value, arguments: Arguments) -> Flow {
         let value = self.peel(receiver.clone())?;
         let is_array = matches!(&value, Value::Leaf(leaf) if leaf.is_array());
         if name == "clone" {
             return Ok(value);
         }
-        if name == "into_iter" || matches!(value, Value::Iter(_) | Value::Record(Kind::Range { .. }, _)) {
+        if name == "into_iter" || value.is_iterator() {
             if let Some(meaning) = find(adaptors::ROWS, name).or(find(consumers::ROWS, name)) {
                 let items = self.iterator(receiver)?;
                 return meaning(self, items, arguments);
