@@ -38,7 +38,9 @@ pub enum Edit {
     /// Marks a range as an index, so that even a plain array gives a view.
     Part,
     /// Turns whatever a `&[T]` or `&mut [T]` accepts into a view.
-    View { mutable: bool },
+    View {
+        mutable: bool,
+    },
     /// Moves the expression out to the `Hoisted` edit around it.
     Hoist(Ident),
     /// Evaluates these parts first, in order, so that the borrows in them end before a place is borrowed.
@@ -50,7 +52,12 @@ pub enum Edit {
     /// Spells `Name(a)` as `Name { 0: a }`, which only a struct allows.
     Constructor,
     /// Turns `shared::array(shape)` or one of its kin into the array.
-    Declare { shape: Option<TokenStream>, site: TokenStream },
+    Declare {
+        shape: Option<TokenStream>,
+        site: TokenStream,
+    },
     /// Folds an unfolded macro back, with a message if it has none.
-    Macro { message: Option<TokenStream> },
+    Macro {
+        message: Option<TokenStream>,
+    },
 }

@@ -1,0 +1,34 @@
+//! Makes a doctest of every block of Rust in the manual.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {
+        $(
+            #[cfg(doctest)]
+            #[doc = include_str!($path)]
+            mod $name {}
+        )*
+
+        #[test]
+        fn no_page_is_left_out() {
+            // The UI tests compile the blocks of `errors.md`, and compare their errors.
+            let known = [$($path,)* "errors.md"];
+            for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs")).unwrap() {
+                let name = file.unwrap().file_name().into_string().unwrap();
+                assert!(!name.ends_with(".md") || known.contains(&&*name), "{name} is not in the list");
+            }
+        }
+    };
+}
+
+pages! {
+    readme: "../README.md",
+    built_ins: "built-ins.md",
+    cudarc: "cudarc.md",
+    design: "design.md",
+    host: "host.md",
+    language: "language.md",
+    porting: "porting.md",
+    settings: "settings.md",
+    sizes: "sizes.md",
+    tutorial: "tutorial.md",
+}
