@@ -37,7 +37,9 @@ impl Cache {
     }
 
     pub fn put(&self, key: &str, image: &[u8]) {
-        if let Err(error) = self.write(key, image).and_then(|()| self.trim()) {
+        // Listing a full cache takes as long as a compile, so the digest draws lots: about 256 times for each filling.
+        let is_due = digest(key.as_bytes()) % (self.capacity / 256 + 1) < (key.len() + image.len()) as u64;
+        if let Err(error) = self.write(key, image).and_then(|()| if is_due { self.trim() } else { Ok(()) }) {
             log::debug!("cannot write to the cache in {}: {error}", self.folder.display());
         }
     }
