@@ -120,3 +120,35 @@ fn specializing_on_very_many_values_works_and_warns_once() {
     holds(&output, &["`remember`", "ordinary parameter", "shared::dynamic"]);
     assert_eq!(output.matches("warning").count(), 1);
 }
+
+#[kernel]
+fn shifted(shift: usize, x: &[u32], out: &mut [u32]) {
+    let mut staged = shared::dynamic::<u32>();
+    let i = thread::global_idx().x;
+    staged[thread::idx().x] = x[i + shift];
+    out[i] = staged[thread::idx().x];
+}
+
+testkit::on_each_back_end! {
+    fn a_remembered_proof_serves_no_launch_that_differs_in_one_number(dev: &Device) -> Result<()> {
+        let (x, mut out) = (dev.upload(&[1, 2, 3, 4, 5])?, dev.zeros(4)?);
+        let mut run = |[shift, x_len, out_len, grid, block, staged]: [usize; 6]| {
+            let (x, mut out) = (x.slice(..x_len), out.slice_mut(..out_len));
+            shifted(shift, &x, &mut out).grid(grid).block(block).dynamic_shared(staged).run(dev)
+        };
+        let fitting = [1, 5, 4, 2, 2, 2];
+        for (position, wrong) in [2, 4, 3, 3, 3, 1].into_iter().enumerate() {
+            let mut changed = fitting;
+            changed[position] = wrong;
+            for _ in 0..2 {
+                run(fitting)?;
+                run(fitting)?;
+                fails_with(run(changed), &["index out of bounds"]);
+            }
+        }
+        shifted(1, &x, &mut out).threads(3).block(2).dynamic_shared(2).run(dev)?;
+        assert_eq!(out.to_vec()?, [2, 3, 4, 5]);
+        fails_with(shifted(1, &x, &mut out).grid(3).block(2).dynamic_shared(2).run(dev), &["index out of bounds"]);
+        Ok(())
+    }
+}

@@ -3,15 +3,14 @@
 use super::{Memory, PageLocked, copy_to_device, copy_to_host};
 use crate::Result;
 use crate::ir::{Channel, FaultRecord};
+use cudarc::driver::CudaStream;
 use cudarc::driver::sys::CUdeviceptr;
-use cudarc::driver::{CudaStream, DevicePtr};
 use std::sync::Arc;
 
 pub(crate) struct Mailbox {
     stream: Arc<CudaStream>,
     /// The channel, and then the print buffer.
-    _memory: Memory,
-    address: CUdeviceptr,
+    memory: Memory,
     /// In host memory, so that learning of no fault takes no copy.
     record: PageLocked,
     empty: Channel,
@@ -20,22 +19,21 @@ pub(crate) struct Mailbox {
 impl Mailbox {
     pub fn new(stream: &Arc<CudaStream>, print_capacity: usize) -> Result<Self> {
         let memory = Memory::uninitialized(stream, size_of::<Channel>() + print_capacity * size_of::<u64>())?;
-        let address = memory.as_cudarc().device_ptr(stream).0;
         let record = PageLocked::new(stream.context(), size_of::<FaultRecord>())?;
         let empty = Channel {
             claimed: 0,
             print_used: 0,
             print_capacity: print_capacity as u64,
-            prints: address + size_of::<Channel>() as u64,
+            prints: memory.address + size_of::<Channel>() as u64,
             record: record.device_address()?,
         };
-        let mut mailbox = Self { stream: stream.clone(), _memory: memory, address, record, empty };
+        let mut mailbox = Self { stream: stream.clone(), memory, record, empty };
         mailbox.clear()?;
         Ok(mailbox)
     }
 
-    pub fn address(&self) -> CUdeviceptr {
-        self.address
+    pub fn address(&self) -> &CUdeviceptr {
+        &self.memory.address
     }
 
     /// Whether a launch that has finished has faulted.
@@ -53,7 +51,7 @@ impl Mailbox {
     /// The words in the print buffer, and how many were asked for.
     pub fn prints(&self) -> Result<(Vec<u64>, u64)> {
         let mut used = [0];
-        self.fetch(self.address + std::mem::offset_of!(Channel, print_used) as u64, &mut used)?;
+        self.fetch(self.memory.address + std::mem::offset_of!(Channel, print_used) as u64, &mut used)?;
         let mut words = vec![0; used[0].min(self.empty.print_capacity) as usize];
         self.fetch(self.empty.prints, &mut words)?;
         Ok((words, used[0]))
@@ -73,7 +71,7 @@ impl Mailbox {
         // SAFETY: no kernel is writing the record. The channel is allocated, and `empty` lies in pageable memory.
         unsafe {
             self.record.data().write_bytes(0, size_of::<FaultRecord>());
-            copy_to_device(&self.stream, (&raw const self.empty).cast(), self.address, size_of::<Channel>())
+            copy_to_device(&self.stream, (&raw const self.empty).cast(), self.memory.address, size_of::<Channel>())
         }
     }
 }

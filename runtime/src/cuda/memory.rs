@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 /// An allocation whose uses on the streams of its context are ordered by cudarc's events.
 pub(crate) struct Memory {
     bytes: CudaSlice<u8>,
+    pub address: CUdeviceptr,
     /// The streams that read since the last write. cudarc has one event for reads, and so forgets all but the last.
     /// A stream that is gone has finished its work, since a device waits for its stream when it is dropped.
     readers: Mutex<Vec<Weak<CudaStream>>>,
@@ -19,7 +20,8 @@ impl Memory {
     pub fn uninitialized(stream: &Arc<CudaStream>, bytes: usize) -> Result<Self> {
         // SAFETY: nothing reads the bytes as values before they are written. The driver refuses to allocate none.
         let bytes = unsafe { stream.alloc(bytes.max(1)) }.map_err(|error| allocation_error(error, bytes, "GPU"))?;
-        Ok(Self { bytes, readers: Mutex::default() })
+        let address = bytes.device_ptr(stream).0;
+        Ok(Self { bytes, address, readers: Mutex::default() })
     }
 
     pub fn zeroed(stream: &Arc<CudaStream>, bytes: usize) -> Result<Self> {

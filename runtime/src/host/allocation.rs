@@ -38,6 +38,15 @@ impl Allocation {
         Ok(Self { storage, home: device.clone(), writer: None })
     }
 
+    /// The address, if `queue` made the memory and no other was the last to write it.
+    #[inline]
+    pub fn address_at_home(&self, queue: &Arc<Queue>) -> Option<u64> {
+        (Arc::ptr_eq(queue, &self.home.queue) && self.writer.is_none()).then(|| match &self.storage {
+            Storage::Host(memory) => memory.address(),
+            Storage::Gpu(memory) => memory.address,
+        })
+    }
+
     /// Calls `enqueue` with the address, for work on `queue` that reads the memory.
     pub fn read(&self, queue: &Queue, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
         match (&self.storage, queue.stream()) {

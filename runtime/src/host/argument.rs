@@ -78,7 +78,19 @@ impl<'a> Argument<'a> {
         }
     }
 
+    /// What a plan depends on: a length, or a specialised value.
+    #[inline]
+    pub(super) fn size(&self) -> usize {
+        match self.0 {
+            Kind::Specialized(word) => word as usize,
+            Kind::Constant { len, .. } => len,
+            Kind::Slice(ref region) => region.window.len(),
+            Kind::Small(_) | Kind::Large(_) => 0,
+        }
+    }
+
     /// Where the argument lies. Device memory is given the null pointer.
+    #[inline]
     pub(super) fn without_device(&self) -> Result<sim::Input> {
         Ok(match self.0 {
             Kind::Small(ref room) => sim::Input::Value(room.0.as_ptr().cast()),
@@ -98,9 +110,39 @@ impl<'a> Argument<'a> {
     }
 }
 
-/// Appends where each argument lies to `inputs` and calls `enqueue`, whose work is ordered with the other uses of the
-/// slices. Each slice brackets the rest of the list, hence the recursion.
+/// Fills `inputs` if the work on `queue` needs no ordering with any other use of the slices.
+#[inline]
+fn resolve_at_once(arguments: &[Argument], queue: &Arc<Queue>, inputs: &mut Vec<sim::Input>) -> Option<()> {
+    for argument in arguments {
+        let mut input = argument.without_device().ok()?;
+        if let (Kind::Slice(region), sim::Input::Slice { data, .. }) = (&argument.0, &mut input) {
+            *data = region.address_at_home(queue)?;
+        }
+        inputs.push(input);
+    }
+    Some(())
+}
+
+/// Puts where each argument lies in the empty `inputs` and calls `enqueue`, whose work is ordered with the other uses
+/// of the slices.
+#[inline]
 pub(super) fn resolve(
+    arguments: &mut [Argument],
+    queue: &Arc<Queue>,
+    inputs: &mut Vec<sim::Input>,
+    enqueue: &mut dyn FnMut(&[sim::Input]) -> Result<()>,
+) -> Result<()> {
+    if !queue.tracks_events() && resolve_at_once(arguments, queue, inputs).is_some() {
+        enqueue(inputs)?;
+        // If another thread has just made a second stream, that must not overtake work which recorded no events.
+        return if queue.tracks_events() { queue.finish() } else { Ok(()) };
+    }
+    inputs.clear();
+    resolve_in_order(arguments, queue, inputs, enqueue)
+}
+
+/// Each slice brackets the rest of the list, hence the recursion.
+fn resolve_in_order(
     arguments: &mut [Argument],
     queue: &Arc<Queue>,
     inputs: &mut Vec<sim::Input>,
@@ -109,11 +151,11 @@ pub(super) fn resolve(
     let Some((first, rest)) = arguments.split_first_mut() else { return enqueue(inputs) };
     let Kind::Slice(region) = &mut first.0 else {
         inputs.push(first.without_device()?);
-        return resolve(rest, queue, inputs, enqueue);
+        return resolve_in_order(rest, queue, inputs, enqueue);
     };
     let (len, element_size, writable) = (region.len()?, region.element_size, region.is_writable());
     region.access(queue, &mut |data| {
         inputs.push(sim::Input::Slice { data, len, element_size, writable });
-        resolve(rest, queue, inputs, enqueue)
+        resolve_in_order(rest, queue, inputs, enqueue)
     })
 }

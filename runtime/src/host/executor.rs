@@ -3,12 +3,11 @@
 use super::Device;
 use super::channel::{self, PRINT_CAPACITY};
 use super::constants::Symbol;
-use super::plan::{Parameters, Plan};
+use super::plan::Dispatch;
 use super::queue::{Backend, Shared};
 use super::tables::lock;
-use super::variant::Variant;
 use crate::ir::{Channel, FAULT_WORDS, FaultRecord, Maths};
-use crate::{Error, Result, sim};
+use crate::{Error, Result};
 use std::ffi::c_void;
 
 pub(super) type Executor = fn(&Execution) -> Result<(), String>;
@@ -37,15 +36,9 @@ pub fn set_executor(simulator: &Device, executor: fn(&Execution) -> Result<(), S
 
 /// # Safety
 ///
-/// `inputs` and `parameters` must be the plan's, and `variant` must be one of its instance.
-pub(super) unsafe fn execute(
-    executor: Executor,
-    shared: &Shared,
-    plan: &Plan,
-    variant: &Variant,
-    inputs: &[sim::Input],
-    parameters: &mut Parameters,
-) -> Result<()> {
+/// The variant must be right for the launch, and the inputs must lie in host memory.
+pub(super) unsafe fn execute(executor: Executor, shared: &Shared, mut launch: Dispatch) -> Result<()> {
+    let Dispatch { geometry, variant, inputs, .. } = launch;
     let statics = shared.statics.snapshot();
     let contents = |symbol: Symbol| {
         let mut bytes = Vec::new();
@@ -66,10 +59,10 @@ pub(super) unsafe fn execute(
         source: &variant.module().source,
         entry: &variant.module().entry,
         maths: variant.kernel.maths,
-        grid: plan.geometry.grid,
-        block: plan.geometry.block,
-        dynamic_shared_bytes: plan.geometry.dynamic_shared_bytes as usize,
-        parameters: parameters.finish(&raw mut channel as u64, variant.tag),
+        grid: geometry.grid,
+        block: geometry.block,
+        dynamic_shared_bytes: geometry.dynamic_shared_bytes as usize,
+        parameters: launch.driver_parameters(&(&raw mut channel as u64)),
         constants: &Symbol::all_of(variant).into_iter().map(contents).collect::<Vec<_>>(),
     })
     .map_err(Error::Compile)?;

@@ -2,13 +2,13 @@
 
 use super::channel::{self, PRINT_CAPACITY};
 use super::constants::Symbol;
-use super::plan::{Parameters, Plan};
+use super::plan::Dispatch;
 use super::queue::Shared;
 use super::tables::{WordMap, lock};
 use super::variant::Variant;
 use crate::cuda::{self, Compiler, Mailbox, Module};
 use crate::ir::{self, Stmt};
-use crate::{Error, Fault, Result, sim};
+use crate::{Error, Fault, Result};
 use cudarc::driver::sys::{CUdeviceptr, CUresult};
 use cudarc::driver::{CudaStream, DriverError};
 use std::sync::{Arc, Mutex, Weak};
@@ -51,24 +51,18 @@ impl Gpu {
 
     /// # Safety
     ///
-    /// `variant` must be right for the launch, and `inputs` and `parameters` must be the plan's, on this stream.
-    pub unsafe fn launch(
-        &self,
-        shared: &Shared,
-        (plan, variant): (&Plan, &Arc<Variant>),
-        (inputs, parameters): (&[sim::Input], &mut Parameters),
-        wait: bool,
-    ) -> Result<()> {
+    /// The variant must be right for the launch, and the inputs must be ready for this stream.
+    pub unsafe fn launch(&self, shared: &Shared, mut launch: Dispatch, wait: bool) -> Result<()> {
+        let Dispatch { geometry, variant, inputs, .. } = launch;
         let mut guard = lock(&self.state);
-        if !guard.loaded.contains_key(&variant.tag) {
-            drop(guard);
-            let loaded = self.load(variant, shared)?;
-            guard = lock(&self.state);
-            guard.unload_unused(&self.stream)?;
-            guard.loaded.entry(variant.tag).or_insert(loaded);
-        }
         let State { loaded, mailbox, may_print, scratch, .. } = &mut *guard;
-        let loaded = loaded.get_mut(&variant.tag).expect("a variant stays loaded while it is alive");
+        let Some(loaded) = loaded.get_mut(&variant.tag) else {
+            // Other threads go on launching while this one compiles.
+            drop(guard);
+            self.load(variant, shared)?;
+            // SAFETY: the caller's promise.
+            return unsafe { self.launch(shared, launch, wait) };
+        };
 
         self.stream.context().bind_to_thread()?;
         if !loaded.constants.is_empty() {
@@ -84,25 +78,29 @@ impl Gpu {
             }
         }
         // SAFETY: the context is bound, and the variant checks every access that this launch does not make safe.
-        let launched =
-            unsafe { loaded.module.launch(plan.geometry, parameters.finish(mailbox.address(), variant.tag)) };
+        let launched = unsafe { loaded.module.launch(geometry, launch.driver_parameters(mailbox.address())) };
         launched.map_err(|error| loaded.explain(error, shared))?;
         *may_print |= loaded.prints;
         if wait { guard.sync(&self.stream) } else { Ok(()) }
     }
 
-    fn load(&self, variant: &Arc<Variant>, shared: &Shared) -> Result<Loaded> {
+    #[cold]
+    fn load(&self, variant: &Arc<Variant>, shared: &Shared) -> Result<()> {
         let image = variant.image(&self.compiler, shared.properties.architecture())?;
         let module = Module::load(&self.stream, &image, &variant.module().entry)?;
         let locate = |symbol: Symbol| Ok((module.constant(&symbol.name)?, symbol));
         let located = Symbol::all_of(variant).into_iter().map(locate).collect::<Result<Vec<_>>>()?;
-        Ok(Loaded {
+        let loaded = Loaded {
             variant: Arc::downgrade(variant),
             kernel: variant.kernel.clone(),
             module,
             constants: located.into_iter().map(|(address, symbol)| (symbol, address, Vec::new())).collect(),
             prints: variant.kernel.body.iter().any(|stmt| stmt.any(&mut |it| matches!(it, Stmt::Print { .. }))),
-        })
+        };
+        let mut state = lock(&self.state);
+        state.unload_unused(&self.stream)?;
+        state.loaded.entry(variant.tag).or_insert(loaded);
+        Ok(())
     }
 
     pub fn sync(&self) -> Result<()> {
@@ -158,11 +156,15 @@ impl State {
 
 impl Loaded {
     /// The driver sets local memory aside at a launch, for every thread that the GPU can hold.
+    #[cold]
     fn explain(&self, error: DriverError, shared: &Shared) -> Error {
-        let about_memory = matches!(error.0, CUresult::CUDA_ERROR_OUT_OF_MEMORY | CUresult::CUDA_ERROR_INVALID_VALUE);
-        let Some(local) = self.module.local_bytes().ok().filter(|&bytes| about_memory && bytes > 0) else {
-            return error.into();
+        let is_cause = |&bytes: &usize| match error.0 {
+            CUresult::CUDA_ERROR_OUT_OF_MEMORY => bytes > 0,
+            // The driver keeps a part of the limit for itself.
+            CUresult::CUDA_ERROR_INVALID_VALUE => bytes > ir::LOCAL_BYTES / 2,
+            _ => false,
         };
+        let Some(local) = self.module.local_bytes().ok().filter(is_cause) else { return error.into() };
         let threads = shared.properties.multiprocessors * shared.properties.threads_per_multiprocessor;
         Error::OutOfMemory(format!(
             "kernel `{}` needs {local} bytes of local memory for each thread, and the driver must reserve that for all \

@@ -5,7 +5,7 @@ use super::tables::lock;
 use super::variant::Variant;
 use super::variants::Variants;
 use crate::analysis::{self, Facts, MemoryUse, Prover};
-use crate::ir;
+use crate::ir::{self, Source};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub(super) struct Instance {
@@ -19,8 +19,9 @@ pub(super) struct Instance {
 
 struct Proving {
     prover: Prover,
-    /// The parameters that a proof can depend on.
+    /// The parameters that a proof can depend on: first those passed by value, and then the sizes.
     read: Vec<(usize, Filled)>,
+    scalars: usize,
     variants: Mutex<Variants>,
 }
 
@@ -36,8 +37,20 @@ impl<'a> Values<'a> {
     ///
     /// For the whole of `'a`, each pointer must point to a value of the type that the parameter has in the instance
     /// that is given these.
+    #[inline]
     pub unsafe fn new(grid: [u32; 3], parameters: &'a [*const u8]) -> Self {
-        Self { grid, parameters }
+        // An empty grid is never launched, but its source may be asked for.
+        Self { grid: grid.map(|blocks| blocks.max(1)), parameters }
+    }
+
+    /// Replaces `bytes` with those of the parameters in `layouts`.
+    #[inline]
+    fn write(self, layouts: &[(usize, Filled)], bytes: &mut Vec<u8>) {
+        bytes.clear();
+        for (index, filled) in layouts {
+            // SAFETY: the promise of `new`.
+            unsafe { filled.append(self.parameters[*index], bytes) };
+        }
     }
 }
 
@@ -53,8 +66,10 @@ impl Instance {
         self.proving.get_or_init(|| {
             let prover = Prover::new(&self.kernel);
             let parameters = self.kernel.parameters.iter().enumerate().filter(|(index, _)| prover.reads(*index));
-            let read = parameters.map(|(index, it)| (index, Filled::of(&self.kernel.variable(it.var).ty))).collect();
-            Proving { variants: Variants::new(prover.nothing()).into(), prover, read }
+            let (scalars, sizes): (Vec<_>, _) = parameters.partition(|(_, it)| matches!(it.source, Source::Value(_)));
+            let layout = |&(index, it): &(usize, &ir::Parameter)| (index, Filled::of(&self.kernel.variable(it.var).ty));
+            let read = scalars.iter().chain(&sizes).map(layout).collect();
+            Proving { variants: Variants::new(prover.nothing()).into(), prover, read, scalars: scalars.len() }
         })
     }
 
@@ -65,11 +80,18 @@ impl Instance {
         analyse(&proving.prover, &Facts { grid: values.grid, parameters: &proving.parameters(values, &key) })
     }
 
-    /// A variant that is right for the launch. `key` is scratch space.
-    pub fn variant(&self, values: Values, all_checks: bool, key: &mut Vec<u8>) -> Arc<Variant> {
+    /// Replaces `bytes` with the arguments passed by value that a proof can depend on.
+    #[inline]
+    pub fn write_scalars(&self, values: Values, bytes: &mut Vec<u8>) {
+        let proving = self.proving();
+        values.write(&proving.read[..proving.scalars], bytes);
+    }
+
+    /// A variant that is right for the launch, and whether none could be better. `key` is scratch space.
+    pub fn variant(&self, values: Values, all_checks: bool, key: &mut Vec<u8>) -> (Arc<Variant>, bool) {
         let proving = self.proving();
         if all_checks {
-            return lock(&proving.variants).fully_checked(&self.kernel);
+            return (lock(&proving.variants).fully_checked(&self.kernel), true);
         }
         proving.write_key(values, key);
         let prove = || proving.prover.prove(&Facts { grid: values.grid, parameters: &proving.parameters(values, key) });
@@ -81,11 +103,7 @@ impl Instance {
 impl Proving {
     /// Replaces `key` with the parameters that a proof can depend on, and then the grid.
     fn write_key(&self, values: Values, key: &mut Vec<u8>) {
-        key.clear();
-        for (index, filled) in &self.read {
-            // SAFETY: the promise of `Values::new`.
-            unsafe { filled.append(values.parameters[*index], key) };
-        }
+        values.write(&self.read, key);
         key.extend_from_slice(values.grid.map(u32::to_le_bytes).as_flattened());
     }
 

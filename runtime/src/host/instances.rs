@@ -16,7 +16,7 @@ const MANY: usize = 512;
 
 static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 pub(super) struct Key {
     pub kernel: TypeId,
     pub block: [u32; 3],
@@ -31,8 +31,8 @@ struct Table {
     lowerings: WordMap<TypeId, usize>,
 }
 
-pub(super) fn get(kernel: &Kernel, key: &Key) -> Result<Arc<Instance>> {
-    if let Some(instance) = lock(&TABLE).find(key) {
+pub(super) fn get(kernel: &Kernel, key: Key) -> Result<Arc<Instance>> {
+    if let Some(instance) = lock(&TABLE).find(&key) {
         return Ok(instance);
     }
     let lowered = lower::lower(kernel.describe, &key.bindings, key.block).map_err(|refusal| {
@@ -42,10 +42,10 @@ pub(super) fn get(kernel: &Kernel, key: &Key) -> Result<Arc<Instance>> {
 
     let mut table = lock(&TABLE);
     // Another thread may have been faster, and all must agree on one instance so that it is compiled once.
-    if let Some(instance) = table.find(key) {
+    if let Some(instance) = table.find(&key) {
         return Ok(instance);
     }
-    let lowerings = table.insert(key.clone(), instance.clone());
+    let lowerings = table.insert(key, instance.clone());
     drop(table);
     if lowerings == MANY {
         warn_of_many(&instance);

@@ -37,14 +37,15 @@ impl Filled {
     /// # Safety
     ///
     /// `value` must point to a value of the type. It need not be aligned.
+    #[inline]
     pub unsafe fn append(&self, value: *const u8, bytes: &mut Vec<u8>) {
         let start = bytes.len();
-        bytes.resize(start + self.size, 0);
         for run in &self.runs {
+            bytes.resize(start + run.start, 0);
             // SAFETY: the run lies in the value, and holds no padding.
-            let source = unsafe { std::slice::from_raw_parts(value.add(run.start), run.len()) };
-            bytes[start..][run.clone()].copy_from_slice(source);
+            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(value.add(run.start), run.len()) });
         }
+        bytes.resize(start + self.size, 0);
     }
 }
 

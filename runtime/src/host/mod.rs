@@ -1,7 +1,7 @@
 //! What host code calls: devices, buffers and launches.
 //!
-//! A launch goes from the builder (`launch`) through `request`, which finds the kernel's `instance` and holds it
-//! against the device's `limits`, to a `queue`. On a GPU the launch's integers then choose a `variant`.
+//! A launch goes from the builder (`launch`) to `submit`. Its `plan` holds the kernel's `instance` against the device's
+//! `limits`, and is kept among the thread's `recent` ones. On a GPU the launch's integers then choose a `variant`.
 
 mod allocation;
 mod argument;
@@ -23,12 +23,14 @@ mod pinned;
 mod plan;
 mod properties;
 mod queue;
+mod recent;
 mod region;
 mod report;
 mod request;
 mod simulator;
 mod slices;
 mod state;
+mod submit;
 mod tables;
 mod variant;
 mod variants;

@@ -1,14 +1,11 @@
-//! One stream of a device, on either back end, and the way of a launch onto it.
+//! One stream of a device, on either back end.
 
-use super::argument::{Argument, resolve};
 use super::constants::Statics;
 use super::gpu::Gpu;
-use super::plan::{Plan, Scratch};
-use super::request::Request;
 use super::simulator::Simulation;
-use super::{Device, Properties, channel};
+use super::{Properties, channel};
 use crate::settings::Settings;
-use crate::{Error, Profile, Result};
+use crate::{Error, Result};
 use cudarc::driver::CudaStream;
 use std::fmt;
 use std::sync::Arc;
@@ -23,7 +20,7 @@ pub(super) struct Shared {
     pub properties: Properties,
     pub statics: Statics,
     /// Making a simulator cannot fail, so a wrong setting waits for a launch.
-    settings: Result<Settings>,
+    pub settings: Result<Settings>,
 }
 
 #[allow(clippy::large_enum_variant, reason = "a queue is made once and stays in its `Arc`")]
@@ -41,6 +38,12 @@ impl Shared {
 impl Queue {
     pub fn stream(&self) -> Option<&Arc<CudaStream>> {
         if let Backend::Gpu(gpu) = &self.backend { Some(&gpu.stream) } else { None }
+    }
+
+    /// Whether the context has several streams, so that cudarc orders the uses of memory by events.
+    #[inline]
+    pub fn tracks_events(&self) -> bool {
+        self.stream().is_some_and(|stream| stream.context().is_managing_stream_synchronization())
     }
 
     pub fn new_stream(&self) -> Result<Self> {
@@ -102,53 +105,5 @@ impl fmt::Display for Queue {
             Some(stream) => write!(f, "{name} (cuda:{}, sm_{architecture})", stream.context().ordinal()),
             None => write!(f, "the simulator ({name}, sm_{architecture})"),
         }
-    }
-}
-
-impl Device {
-    pub(super) fn submit(&self, request: &Request, arguments: &mut [Argument], wait: bool) -> Result<()> {
-        let Queue { shared, backend } = &*self.queue;
-        let settings = shared.settings.as_ref().map_err(Error::clone)?;
-        Scratch::with(|Scratch { bindings, inputs, parameters, key }| {
-            let plan = Plan::new(request, arguments, &shared.properties, bindings)?;
-            resolve(arguments, &self.queue, inputs, &mut |inputs| {
-                if plan.is_empty() {
-                    return if wait { self.sync() } else { Ok(()) };
-                }
-                let mut choose_variant = || {
-                    // SAFETY: `resolve` keeps the arguments borrowed.
-                    let values = unsafe { parameters.fill(&plan, inputs) };
-                    let variant = plan.instance.variant(values, self.all_checks || settings.all_checks, key);
-                    settings.dump.iter().try_for_each(|folder| variant.dump_once(folder)).map(|()| variant)
-                };
-                match backend {
-                    Backend::Gpu(gpu) => {
-                        let variant = choose_variant()?;
-                        // SAFETY: the variant was chosen by these parameters, and `resolve` ordered the inputs.
-                        unsafe { gpu.launch(shared, (&plan, &variant), (inputs, parameters), wait) }
-                    }
-                    Backend::Simulator(simulation) => {
-                        let wants_source = settings.dump.is_some() || simulation.has_executor();
-                        let variant = wants_source.then(choose_variant).transpose()?;
-                        // SAFETY: as above, and `resolve` gives a simulator only its own memory.
-                        unsafe { simulation.launch(shared, (&plan, variant.as_deref()), (inputs, parameters), wait) }
-                    }
-                }
-            })
-        })
-    }
-
-    pub(super) fn profile(&self, request: &Request, arguments: &mut [Argument]) -> Result<Profile> {
-        let Queue { shared, backend: Backend::Simulator(simulation) } = &*self.queue else {
-            return Err(Error::Argument(format!("`.profile(..)` needs a simulator, but was given {self}")));
-        };
-        let plan = Plan::new(request, arguments, &shared.properties, &mut Vec::new())?;
-        let mut profile = None;
-        resolve(arguments, &self.queue, &mut Vec::new(), &mut |inputs| {
-            // SAFETY: `resolve` keeps the arguments borrowed, and gives a simulator only its own memory.
-            profile = Some(unsafe { simulation.profile(shared, &plan, inputs) }?);
-            Ok(())
-        })?;
-        Ok(profile.expect("`resolve` succeeds only by calling its closure"))
     }
 }

@@ -23,12 +23,29 @@ pub(super) enum Place<'a> {
 }
 
 impl Region<'_> {
+    #[inline]
     pub(super) fn len(&self) -> Result<usize> {
         Ok(self.window.range()?.len())
     }
 
     pub(super) fn is_writable(&self) -> bool {
         !matches!(self.place, Place::Buffer(_) | Place::Cudarc(_))
+    }
+
+    /// The first element's address, if the memory belongs to `queue`.
+    #[inline]
+    pub(super) fn address_at_home(&self, queue: &Arc<Queue>) -> Option<*mut u8> {
+        let in_cudarc = |slice: &dyn cuda::Readable| {
+            queue.stream().filter(|stream| Arc::ptr_eq(stream, slice.home())).map(|stream| slice.address(stream).0)
+        };
+        let start = match &self.place {
+            Place::Buffer(allocation) => allocation.address_at_home(queue),
+            Place::BufferMut(allocation) => allocation.address_at_home(queue),
+            Place::Cudarc(slice) => in_cudarc(*slice),
+            Place::CudarcMut(slice) => in_cudarc(*slice),
+            Place::Unvalidated(_) => None,
+        }?;
+        Some(ptr::with_exposed_provenance_mut(start as usize + self.window.range().ok()?.start * self.element_size))
     }
 
     /// Calls `enqueue` with the first element's address, for work on `queue`. On a GPU that is a device address.
@@ -65,19 +82,16 @@ impl Window {
         Self::Elements { start: 0, end: len }
     }
 
+    #[inline]
     pub fn len(self) -> usize {
-        self.range().map_or(0, |range| range.len())
+        if let Self::Elements { start, end } = self { end - start } else { 0 }
     }
 
+    #[inline]
     pub fn range(self) -> Result<Range<usize>> {
         match self {
             Self::Elements { start, end } => Ok(start..end),
-            Self::Wrong { start, end, .. } if start > end => {
-                Err(Error::Argument(format!("the range {start}..{end} of a buffer starts after its end")))
-            }
-            Self::Wrong { start, end, len } => {
-                Err(Error::Argument(format!("the range {start}..{end} is out of bounds for a buffer of length {len}")))
-            }
+            Self::Wrong { start, end, len } => Err(wrong_range(start, end, len)),
         }
     }
 
@@ -99,4 +113,12 @@ impl Window {
             false => Self::Wrong { start, end, len },
         }
     }
+}
+
+#[cold]
+fn wrong_range(start: usize, end: usize, len: usize) -> Error {
+    Error::Argument(match start > end {
+        true => format!("the range {start}..{end} of a buffer starts after its end"),
+        false => format!("the range {start}..{end} is out of bounds for a buffer of length {len}"),
+    })
 }

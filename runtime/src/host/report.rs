@@ -2,7 +2,7 @@
 
 use super::Properties;
 use super::argument::Argument;
-use super::plan::{Parameters, Plan};
+use super::plan::Plan;
 use super::properties::architecture_number;
 use super::request::Request;
 use super::variant::Variant;
@@ -55,16 +55,16 @@ pub struct Check {
 }
 
 pub(super) fn cuda_source(request: &Request, arguments: &[Argument]) -> Result<String> {
-    let plan = Plan::new(request, arguments, &Properties::h100(), &mut Vec::new())?;
-    with_variant(&plan, arguments, &Settings::read()?, |variant, _, _| variant.emit(false).source)
+    let plan = Plan::new(request, arguments, &Properties::h100())?;
+    with_variant(&plan, request, arguments, &Settings::read()?, |variant, _, _| variant.emit(false).source)
 }
 
 pub(super) fn compile_for(request: &Request, arguments: &[Argument], architecture: &str) -> Result<Report> {
     architecture_number(architecture)?;
     // NVRTC may know a card that is not in the table. None allows more than an H100.
     let card = Properties::of_architecture(architecture).unwrap_or_else(|_| Properties::h100());
-    let (plan, settings) = (Plan::new(request, arguments, &card, &mut Vec::new())?, Settings::read()?);
-    with_variant(&plan, arguments, &settings, |variant, prover, facts| {
+    let (plan, settings) = (Plan::new(request, arguments, &card)?, Settings::read()?);
+    with_variant(&plan, request, arguments, &settings, |variant, prover, facts| {
         let (usage, ptx) = Compiler::new(&settings, None)?.inspect(&variant.source(), architecture)?;
         let left = analysis::checks_left(&variant.kernel, prover, facts, &variant.proof);
         let check = |analysis::CheckLeft { at, subject, why }| Check {
@@ -92,14 +92,15 @@ pub(super) fn compile_for(request: &Request, arguments: &[Argument], architectur
 /// Calls `inspect` with the variant of this launch's own proof, whatever others were launched before.
 fn with_variant<R>(
     plan: &Plan,
+    request: &Request,
     arguments: &[Argument],
     settings: &Settings,
     inspect: impl FnOnce(&Variant, &Prover, &Facts) -> R,
 ) -> Result<R> {
     let inputs = arguments.iter().map(Argument::without_device).collect::<Result<Vec<_>>>()?;
-    let mut parameters = Parameters::default();
-    // SAFETY: the arguments are borrowed for longer than `parameters` lives.
-    let values = unsafe { parameters.fill(plan, &inputs) };
+    let mut parameters = Vec::new();
+    // SAFETY: the plan is that of this launch, whose arguments are borrowed.
+    let values = unsafe { plan.parameters(request, &inputs, &mut parameters) };
     Ok(plan.instance.with_facts(values, |prover, facts| {
         let proof = if settings.all_checks { prover.nothing() } else { prover.prove(facts) };
         inspect(&Variant::new(&plan.instance.kernel, proof), prover, facts)

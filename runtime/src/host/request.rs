@@ -55,6 +55,15 @@ impl Request {
             _ => {}
         }
     }
+
+    /// Appends words that differ between any two requests for one kernel of which one is valid.
+    #[inline]
+    pub fn write_sizes(&self, words: &mut Vec<usize>) {
+        let (Grid::Blocks([x, y, z]) | Grid::Threads([x, y, z])) = self.grid;
+        let [bx, by, bz] = if let Block::Size(size) = self.block { size } else { [0; 3] };
+        words.extend([matches!(self.grid, Grid::Threads(_)).into(), x, y, z, bx, by, bz]);
+        words.extend(self.dynamic.as_slice().iter().flatten());
+    }
 }
 
 /// The `[len, 1]` or `[rows, cols]` of each dynamic array. The first few take no allocation.

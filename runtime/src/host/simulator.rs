@@ -1,13 +1,13 @@
 //! The simulator as a device: its options, and its stream.
 
-use super::executor::{self, Executor};
-use super::plan::{Parameters, Plan};
+use super::executor::Executor;
+use super::plan::Plan;
 use super::queue::{Backend, Queue, Shared};
+use super::request::Request;
 use super::tables::lock;
-use super::variant::Variant;
 use super::{Device, Properties};
 use crate::settings::Settings;
-use crate::{Error, Fault, Profile, Result, sim};
+use crate::{Error, Fault, Result, sim};
 use std::sync::Mutex;
 
 /// Builds a simulator that differs from [`Device::simulator`].
@@ -81,32 +81,16 @@ impl Simulation {
     }
 
     pub fn new_stream(&self) -> Self {
-        Self::new(self.options.clone(), *lock(&self.executor))
+        Self::new(self.options.clone(), self.executor())
     }
 
-    /// Whether launches go through the CUDA C.
-    pub fn has_executor(&self) -> bool {
-        lock(&self.executor).is_some()
+    /// What runs the CUDA C of launches, in place of their Rust.
+    pub fn executor(&self) -> Option<Executor> {
+        *lock(&self.executor)
     }
 
-    /// # Safety
-    ///
-    /// `inputs` must be the plan's, in host memory. A `variant` must be right for the launch, with `parameters` filled.
-    pub unsafe fn launch(
-        &self,
-        shared: &Shared,
-        (plan, variant): (&Plan, Option<&Variant>),
-        (inputs, parameters): (&[sim::Input], &mut Parameters),
-        wait: bool,
-    ) -> Result<()> {
-        let executor = *lock(&self.executor);
-        // SAFETY: the caller's promise.
-        let outcome = unsafe {
-            match executor.zip(variant) {
-                Some((executor, variant)) => executor::execute(executor, shared, plan, variant, inputs, parameters),
-                None => self.simulate(shared, plan, inputs, sim::run),
-            }
-        };
+    /// What a launch that had this outcome returns.
+    pub fn conclude(&self, outcome: Result<()>, wait: bool) -> Result<()> {
         match outcome {
             Err(fault @ Error::Fault(_)) if !wait => {
                 lock(&self.fault).get_or_insert(fault);
@@ -119,19 +103,11 @@ impl Simulation {
 
     /// # Safety
     ///
-    /// `inputs` must be the plan's, in host memory.
-    pub unsafe fn profile(&self, shared: &Shared, plan: &Plan, inputs: &[sim::Input]) -> Result<Profile> {
-        self.sync()?;
-        // SAFETY: the caller's promise.
-        unsafe { self.simulate(shared, plan, inputs, sim::profile) }
-    }
-
-    /// # Safety
-    ///
-    /// `inputs` must be the plan's, in host memory.
-    unsafe fn simulate<R>(
+    /// `request` and `inputs` must be those of a launch with this plan, in host memory.
+    pub unsafe fn simulate<R>(
         &self,
         shared: &Shared,
+        request: &Request,
         plan: &Plan,
         inputs: &[sim::Input],
         run: unsafe fn(&sim::Job) -> Result<R, sim::Failure>,
@@ -139,10 +115,10 @@ impl Simulation {
         let statics = shared.statics.snapshot();
         let job = sim::Job {
             kernel: &plan.instance.kernel,
-            body: plan.request.kernel.simulate,
+            body: request.kernel.simulate,
             grid: plan.geometry.grid,
             arguments: inputs,
-            dynamic: plan.request.dynamic.as_slice(),
+            dynamic: request.dynamic.as_slice(),
             statics: &statics.values().collect::<Vec<_>>(),
             options: &self.options,
         };

@@ -50,14 +50,14 @@ impl Variants {
         self.fully_checked.get_or_insert_with(|| Variant::new(kernel, self.nothing.clone())).clone()
     }
 
-    /// `key` holds all that `prove` depends on. A launch whose key is remembered allocates nothing.
+    /// `key` holds all that `prove` depends on. Also says whether the variant is the proof's own.
     pub fn choose(
         &mut self,
         kernel: &Arc<Kernel>,
         key: &[u8],
         threads: u64,
         prove: impl Fn() -> Proof,
-    ) -> Arc<Variant> {
+    ) -> (Arc<Variant>, bool) {
         let remembered = self.launches.iter().position(|(known, _)| known == key);
         let position = remembered.unwrap_or_else(|| {
             let choice = self.choice_for(kernel, prove());
@@ -78,7 +78,7 @@ impl Variants {
                 self.made += 1;
             }
         }
-        choice.variant.clone()
+        (choice.variant.clone(), choice.borrowed.is_none())
     }
 
     fn choice_for(&mut self, kernel: &Arc<Kernel>, proof: Proof) -> usize {
