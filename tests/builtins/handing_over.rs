@@ -1,4 +1,6 @@
 //! Fences, and spins that must get somewhere.
+//!
+//! Those that spin on a load do not run as host C, where a load lets no other thread run.
 
 use warpsmith::{Result, prelude::*};
 
@@ -18,6 +20,17 @@ fn first_waits_for_last(out: &mut [u32]) {
         fence::block();
         slots.atomic_store(0, 1);
     }
+}
+
+#[test]
+fn a_block_fence_hands_a_value_to_a_spinning_thread() -> Result<()> {
+    let dev = Device::auto()?;
+    for threads in [2, 96] {
+        let mut out = dev.zeros(3)?;
+        first_waits_for_last(&mut out).grid(3).block(threads).run(&dev)?;
+        assert_eq!(out.to_vec()?, [40, 41, 42]);
+    }
+    Ok(())
 }
 
 /// Returns once all blocks have called it `round` times.
@@ -44,6 +57,17 @@ fn rotate(ring: &mut [usize], arrived: &mut [usize]) {
     }
 }
 
+#[test]
+fn device_fences_build_a_barrier_for_the_grid() -> Result<()> {
+    let dev = Device::auto()?;
+    let mut expected: Vec<usize> = (0..8 * 40).collect();
+    let mut ring = dev.upload(&expected)?;
+    rotate(&mut ring, &mut dev.zeros(1)?).grid(8).block(40).run(&dev)?;
+    expected.rotate_left(150);
+    assert_eq!(ring.to_vec()?, expected);
+    Ok(())
+}
+
 #[kernel]
 fn count_under_lock(lock: &mut [u32], count: &mut [u32]) {
     while lock.atomic_swap(0, 1) == 1 {}
@@ -54,24 +78,6 @@ fn count_under_lock(lock: &mut [u32], count: &mut [u32]) {
 }
 
 testkit::on_each_back_end! {
-    fn a_block_fence_hands_a_value_to_a_spinning_thread(dev: &Device) -> Result<()> {
-        for threads in [2, 96] {
-            let mut out = dev.zeros(3)?;
-            first_waits_for_last(&mut out).grid(3).block(threads).run(dev)?;
-            assert_eq!(out.to_vec()?, [40, 41, 42]);
-        }
-        Ok(())
-    }
-
-    fn device_fences_build_a_barrier_for_the_grid(dev: &Device) -> Result<()> {
-        let mut expected: Vec<usize> = (0..8 * 40).collect();
-        let mut ring = dev.upload(&expected)?;
-        rotate(&mut ring, &mut dev.zeros(1)?).grid(8).block(40).run(dev)?;
-        expected.rotate_left(150);
-        assert_eq!(ring.to_vec()?, expected);
-        Ok(())
-    }
-
     fn a_lock_orders_every_thread_of_the_grid(dev: &Device) -> Result<()> {
         let mut count = dev.zeros(1)?;
         count_under_lock(&mut dev.zeros(1)?, &mut count).grid(20).block(50).run(dev)?;

@@ -1,4 +1,4 @@
-//! Runs one case of the corpus on `Device::auto()`, for `sanitize.py`: `corpus_case NAME bug` or `corpus_case NAME twin`.
+//! Runs one case of the corpus on `Device::auto()`, for `sanitize.py`: `corpus_case NAME bug|twin`.
 //! Without arguments it lists the cases.
 
 mod cases;

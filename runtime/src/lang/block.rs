@@ -2,6 +2,23 @@
 //!
 //! Threads that have returned take no part. All others must reach the same call, through the same chain of calls.
 //! Every call that waits is a barrier: what a thread wrote before it, all threads of the block see after it.
+//!
+//! ```
+//! use warpsmith::prelude::*;
+//!
+//! #[kernel]
+//! fn normalize(x: &mut [f32]) {
+//!     let t = thread::idx().x;
+//!     x[t] /= block::sum(x[t]);
+//! }
+//!
+//! # fn main() -> warpsmith::Result<()> {
+//! let dev = Device::auto()?;
+//! let mut x = dev.upload(&[1.0, 1.0, 2.0])?;
+//! normalize(&mut x).grid(1).block(3).run(&dev)?;
+//! assert_eq!(x.to_vec()?, [0.25, 0.25, 0.5]);
+//! # Ok(()) }
+//! ```
 
 use super::builtin::builtin;
 use super::dim3::{block_dim, dim3_builtin, special};

@@ -7,7 +7,8 @@
 macro_rules! builtin {
     ($(
         $(#[$doc:meta])*
-        fn $name:ident $(<$generic:ident: $bound:path>)? ($($parameter:ident: $ty:ty),*) -> $result:ty as $marker:ident {
+        fn $name:ident $(<$generic:ident: $bound:path>)? ($($parameter:ident: $ty:ty),*) -> $result:ty
+        as $marker:ident {
             simulator: $simulator:expr,
             gpu: $gpu:expr $(,)?
         }
@@ -15,7 +16,9 @@ macro_rules! builtin {
         $(#[$doc])*
         #[inline]
         #[track_caller]
-        pub fn $name $(<$generic: $bound>)? ($($parameter: $ty),*) -> $crate::DeviceOnly<$result, $marker $(<$generic>)?> {
+        pub fn $name $(<$generic: $bound>)? (
+            $($parameter: $ty),*
+        ) -> $crate::DeviceOnly<$result, $marker $(<$generic>)?> {
             $crate::DeviceOnly::new($simulator)
         }
 

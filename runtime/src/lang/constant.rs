@@ -33,7 +33,7 @@ impl<T> Deref for Constant<T> {
     #[inline]
     fn deref(&self) -> &T {
         match sim::changed_constant(self.id()) {
-            // SAFETY: the launch holds an aligned value of this static's type there, and device code ends before it does.
+            // SAFETY: the launch holds an aligned value of this static's type there, and outlives device code.
             Some(value) => unsafe { &*value.cast() },
             None => &self.0,
         }

@@ -1,4 +1,5 @@
-//! The step between `shared::array(..)` and the array, which only the macros take. So no spelling escapes the size rule.
+//! The step between `shared::array(..)` and the array, which only the macros take.
+//! So no spelling escapes the size rule.
 
 use super::{Array1, Shape};
 use crate::DeviceCopy;

@@ -5,8 +5,8 @@ use super::place::note;
 use super::{Array1, AsMem, Mem};
 use crate::sim::{self, Access};
 
-/// Gives methods that take `&mut self` to [`Mem`] and to [`Array1`]. Through `DerefMut`, the borrow checker would refuse
-/// `tile.swap(0, tile.len() - 1)`.
+/// Gives methods that take `&mut self` to [`Mem`] and to [`Array1`]. Through `DerefMut`, the borrow checker would
+/// refuse `tile.swap(0, tile.len() - 1)`.
 macro_rules! mutating_methods {
     (impl<T: $bound:path> { $($methods:tt)* }) => {
         impl<T: $bound> Mem<T> { $($methods)* }

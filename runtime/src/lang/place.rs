@@ -21,7 +21,8 @@ macro_rules! places {
         #[inline(always)]
         #[track_caller]
         pub fn $name<T: ?Sized>(place: &$($mutable)? T) -> &$($mutable)? T {
-            sim::access(place as *const T as *const () as usize, size_of_val(place), Access::$access, Location::caller());
+            let address = place as *const T as *const () as usize;
+            sim::access(address, size_of_val(place), Access::$access, Location::caller());
             place
         }
     )*};

@@ -90,7 +90,7 @@ return total;",
         format!("    for (int distance = {}; distance > 0; distance /= 2) {variable} = {next};", width / 2)
     }
 
-    /// `block_sum(value)` and its kin. Each warp leaves its result in shared memory, and then every thread combines them.
+    /// `block_sum(value)` and its kin. Each warp leaves its result in shared memory, and every thread combines them.
     pub fn over_block(self, ty: ir::Scalar, block: [u32; 3]) -> Native {
         let (wide, threads) = (self.accumulator(ty), thread_count(block));
         let (c, warps, over_lanes) = (wide.c_name(), threads.div_ceil(32), self.over_lanes(wide));

@@ -1,7 +1,28 @@
-//! The 32 threads that a GPU runs together, called lanes. If a block's size is no multiple of 32, its last warp is shorter.
+//! The 32 threads that a GPU runs together, called lanes. A block's last warp may have fewer.
 //!
 //! Lanes that have returned take no part. All others must reach the same call, through the same chain of calls; with
 //! [`masked`], only those that it names. Only [`sync`] orders memory.
+//!
+//! ```
+//! use warpsmith::prelude::*;
+//!
+//! /// Moves the positive values to the front, in order.
+//! #[kernel(block = 32)]
+//! fn keep_positive(x: &[i32], kept: &mut [i32]) {
+//!     let value = x[warp::lane()];
+//!     let before = warp::ballot(value > 0) & ((1 << warp::lane()) - 1);
+//!     if value > 0 {
+//!         kept[before.count_ones() as usize] = value;
+//!     }
+//! }
+//!
+//! # fn main() -> warpsmith::Result<()> {
+//! let dev = Device::auto()?;
+//! let mut kept = dev.zeros(3)?;
+//! keep_positive(&dev.upload(&Vec::from_iter(-28..4))?, &mut kept).grid(1).run(&dev)?;
+//! assert_eq!(kept.to_vec()?, [1, 2, 3]);
+//! # Ok(()) }
+//! ```
 
 use super::builtin::{builtin, marker_type};
 use super::c::{cast, is_half, thread_count, thread_number};
@@ -32,8 +53,11 @@ builtin! {
     fn lane() -> usize as Lane {
         simulator: sim::lane(),
         gpu: Builtin::Computed(usize::ty(), |block, _| {
-            let along = |number: Expr, axis| number.binary(Mul, &block_dim(block, axis)).binary(Add, &thread_idx(block, axis));
-            let number = if block[0] % 32 == 0 { thread_idx(block, 0) } else { (0..3).rev().fold(Expr::usize(0), along) };
+            let mut number = Expr::usize(0);
+            // Rows that are whole warps add nothing.
+            for axis in (0..if block[0] % 32 == 0 { 1 } else { 3 }).rev() {
+                number = number.binary(Mul, &block_dim(block, axis)).binary(Add, &thread_idx(block, axis));
+            }
             vec![number.binary(Rem, &Expr::usize(SIZE))]
         }),
     }
@@ -70,7 +94,9 @@ macro_rules! warp_calls {
             #[doc = concat!("As [`", stringify!($name), "`], among these lanes.")]
             #[inline]
             #[track_caller]
-            pub fn $name $(<$generic: $bound>)? (self, $($parameter: $ty),*) -> DeviceOnly<$result, $masked $(<$generic>)?> {
+            pub fn $name $(<$generic: $bound>)? (
+                self, $($parameter: $ty),*
+            ) -> DeviceOnly<$result, $masked $(<$generic>)?> {
                 let $group = Group::Lanes(self.bits);
                 DeviceOnly::new($simulator)
             }
@@ -192,7 +218,8 @@ impl Lanes {
         let carrier = if ty.size() < 4 { U32 } else { ty };
         let (c, mask, carried) = (carrier.c_name(), self.mask(), cast(bits, ty, carrier));
         body += &format!(
-            "const {c} other = {instruction}({mask}, {carried}, {operand});\nif ({exists}) {bits} = other;\nreturn value;"
+            "const {c} other = {instruction}({mask}, {carried}, {operand});\n\
+             if ({exists}) {bits} = other;\nreturn value;"
         );
         self.native(&[("value", ty), (operand, U64)], Some(ty), Code::Body(body))
     }

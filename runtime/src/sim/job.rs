@@ -99,8 +99,8 @@ impl Job<'_> {
 ///
 /// # Safety
 ///
-/// The arguments and statics must be valid for the types that the body expects, the slices aligned, and nothing else may
-/// use the writable ones or write the others meanwhile.
+/// The arguments and statics must be valid for the types that the body expects, the slices aligned, and nothing else
+/// may use the writable ones or write the others meanwhile.
 pub(crate) unsafe fn run(job: &Job) -> Result<(), Failure> {
     match parallel::worker_count(job) {
         1 => Worker::new(job, false).run(0..job.block_count()),

@@ -6,6 +6,8 @@ use crate::ir::{Effect, Kernel, Space, Stmt};
 pub(crate) const FENCE: &str = "__threadfence";
 /// The C name of the only warp call that orders memory.
 pub(crate) const WARP_SYNC: &str = "__syncwarp";
+/// What the names of users' own CUDA C start with. It may hold atomics.
+const WRITTEN_BY_USER: &str = "cuda_";
 
 #[derive(Clone, Copy)]
 pub(super) struct Uses {
@@ -21,6 +23,7 @@ impl Uses {
             if let Stmt::Native { native, arguments, .. } = statement {
                 uses.fences |= native.name.starts_with(FENCE);
                 uses.warp_syncs |= native.name == WARP_SYNC;
+                uses.global_atomics |= native.name.starts_with(WRITTEN_BY_USER);
                 uses.global_atomics |= native.effect == Effect::Atomic && {
                     let root = arguments[0].root().map(|root| kernel.place(root));
                     let in_block = |space| matches!(space, Space::Shared | Space::Local);

@@ -31,8 +31,8 @@ pub(super) struct Worker<'a> {
     frame: Rc<Frame>,
     pub machine: Machine,
     stacks: Stacks,
-    resident: VecDeque<Box<Resident>>,
-    spare: Vec<Box<Resident>>,
+    resident: VecDeque<Resident>,
+    spare: Vec<Resident>,
 }
 
 impl<'a> Worker<'a> {
@@ -60,7 +60,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn take_turn(&mut self, mut resident: Box<Resident>, begins_as: Option<u64>) -> Result<(), Failure> {
+    fn take_turn(&mut self, mut resident: Resident, begins_as: Option<u64>) -> Result<(), Failure> {
         mem::swap(&mut self.machine.block, &mut resident.block);
         if let Some(number) = begins_as {
             self.machine.begin_block(number);

@@ -33,7 +33,10 @@ impl Case {
 
 /// Lists a module's cases as `kernel(arguments): finding, expected;`, and makes two tests of each.
 macro_rules! cases {
-    (|$x:ident, $y:ident, $work:ident| $($name:ident($($argument:ident),*): $finding:literal, $expected:expr $(, $hang:ident)?;)*) => {
+    (
+        |$x:ident, $y:ident, $work:ident|
+        $($name:ident($($argument:ident),*): $finding:literal, $expected:expr $(, $hang:ident)?;)*
+    ) => {
         pub const CASES: &[super::Case] = &[$($name::CASE),*];
         $(
             mod $name {

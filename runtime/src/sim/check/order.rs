@@ -1,7 +1,7 @@
 //! Happens-before: what barriers, warp syncs, and fences with atomics order.
 //!
-//! One counter gives the time of all accesses, and ticks at each of these events. So a barrier is a single number, as is
-//! the sync of a whole warp. Only masked syncs and fences need vector clocks.
+//! One counter gives the time of all accesses, and ticks at each of these events. So a barrier is a single number, as
+//! is the sync of a whole warp. Only masked syncs and fences need vector clocks.
 
 use super::clock::Clock;
 use super::record::Record;

@@ -131,8 +131,8 @@ impl Visitor<'_> {
 
     /// Checks `records` against this access, moves those that still matter to the front, and counts them.
     ///
-    /// One that comes before this access need not stay: what would race with it races with this one. Without fences, two
-    /// like accesses that no single thread can follow stand for any number of others.
+    /// One that comes before this access need not stay: what would race with it races with this one. Without fences,
+    /// two like accesses that no single thread can follow stand for any number of others.
     #[inline]
     fn thin(&self, records: &mut [Record]) -> Result<usize, Record> {
         let is_alike = |record: Record| self.access.covers(record.access()) && record.access().covers(self.access);
