@@ -1,10 +1,10 @@
 //! `#[derive(DeviceCopy)]`.
 
 use crate::errors::{Errors, snippet};
-use crate::names::{ends, spelling};
+use crate::names::{Root, ends, relocate, spelling};
 use crate::options::{Attribute, Options};
 use crate::types;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::{Data, DeriveInput, parse_quote};
@@ -19,7 +19,7 @@ struct Methods {
 }
 
 pub fn expand(item: TokenStream) -> TokenStream {
-    let input: DeriveInput = match syn::parse2(item) {
+    let input: DeriveInput = match crate::limits::check(&item).and_then(|()| syn::parse2(item)) {
         Ok(input) => input,
         Err(error) => return error.into_compile_error(),
     };
@@ -31,7 +31,7 @@ pub fn expand(item: TokenStream) -> TokenStream {
         Options::parse(Attribute::Other, arguments.map(|list| list.tokens.clone()).unwrap_or_default(), &mut errors);
     let (root, private) = (&options.root, options.root.private());
     let methods = match &input.data {
-        Data::Struct(data) => of_struct(&input, data, &private),
+        Data::Struct(data) => of_struct(&input, data, root),
         Data::Enum(data) => of_enum(&input, data, &private),
         Data::Union(data) => {
             Err(syn::Error::new_spanned(data.union_token, "device code has no unions: use `to_bits` and `from_bits`"))
@@ -52,12 +52,13 @@ pub fn expand(item: TokenStream) -> TokenStream {
         #errors
         #checks
         #[automatically_derived]
+        #[diagnostic::do_not_recommend]
         impl #parameters #private::Described for #name #arguments #clause {
             type Erased = Self;
             type Shown = Self;
 
             fn ty() -> #private::Ty {
-                #private::Ty::Data(<Self as #root::DeviceCopy>::layout())
+                #private::Ty::Data(#layout)
             }
 
             fn write(&self, _words: &mut ::std::vec::Vec<u64>) {
@@ -74,9 +75,10 @@ pub fn expand(item: TokenStream) -> TokenStream {
         }
 
         #[automatically_derived]
+        #[diagnostic::do_not_recommend]
         unsafe impl #parameters #root::DeviceCopy for #name #arguments #clause {
             fn layout() -> #private::Type {
-                #layout
+                #private::layout_of::<Self>()
             }
         }
     }
@@ -90,8 +92,8 @@ fn representations(input: &DeriveInput) -> Vec<syn::Path> {
     lists.flatten().map(|meta| meta.path().clone()).collect()
 }
 
-fn of_struct(input: &DeriveInput, data: &syn::DataStruct, private: &TokenStream) -> syn::Result<Methods> {
-    let representations = representations(input);
+fn of_struct(input: &DeriveInput, data: &syn::DataStruct, root: &Root) -> syn::Result<Methods> {
+    let (representations, private) = (representations(input), root.private());
     if let Some(packed) = representations.iter().find(|path| path.is_ident("packed")) {
         return Err(syn::Error::new_spanned(
             packed,
@@ -102,28 +104,40 @@ fn of_struct(input: &DeriveInput, data: &syn::DataStruct, private: &TokenStream)
         let message = format!("`{}` needs #[repr(C)], so that the host and the GPU lay it out alike", input.ident);
         return Err(syn::Error::new_spanned(&input.ident, message));
     }
-    for field in &data.fields {
-        if matches!(types::bare(&field.ty), syn::Type::Reference(_) | syn::Type::Tuple(_)) {
-            let message = format!(
-                "`{}` cannot be copied to a GPU: a field is a number, a `bool`, an array or another such struct",
-                snippet(&field.ty)
-            );
-            return Err(syn::Error::new_spanned(&field.ty, message));
-        }
-        types::refusal(&field.ty).map_or(Ok(()), Err)?;
-    }
-    let members: Vec<_> = data.fields.members().collect();
-    let fields = data.fields.iter().zip(&members).map(|(field, member)| {
-        let (ty, name) = (&field.ty, if let Some(name) = &field.ident { spelling(name) } else { snippet(member) });
-        quote_spanned!(ends(ty).0=> #private::field::<#ty>(#name))
+    let refusals = data.fields.iter().filter_map(|field| field_refusal(&field.ty));
+    let all = refusals.reduce(|mut all, next| {
+        all.combine(next);
+        all
     });
-    let name = spelling(&input.ident);
+    all.map_or(Ok(()), Err)?;
+    let members: Vec<_> = data.fields.members().map(|member| relocate(quote!(#member), Span::call_site())).collect();
+    let names = data.fields.members().map(|member| match &member {
+        syn::Member::Named(name) => spelling(name),
+        syn::Member::Unnamed(_) => snippet(member),
+    });
+    // Each method asks the same of a field, at its type and without naming that, so a mistake there is reported once.
+    let fields = data.fields.iter().zip(&members).map(|(field, member)| {
+        let (first, last) = ends(&field.ty);
+        let (root, this) = (root.at(first), crate::names::hidden("this", 0));
+        let place = crate::names::spanning(quote!(&#this.#member), (first, last));
+        let selector = quote_spanned!(first=> |#this: &Self| #place);
+        quote_spanned!(first=> #root::__private::struct_field(#selector))
+    });
+    let (name, fields) = (spelling(&input.ident), fields.collect::<Vec<_>>());
     Ok(Methods {
-        layout: quote!(#private::struct_layout::<Self>(#name, ::std::vec![#(#fields),*])),
-        write: quote!(#(#private::Described::write(&self.#members, _words);)*),
-        read: quote!(Self { #(#members: #private::read_field(_words)),* }),
+        layout: quote!(#private::struct_layout::<Self>(#name, ::std::vec![#(#fields.named(#names)),*])),
+        write: quote!(#(#fields.write(&self.#members, _words);)*),
+        read: quote!(Self { #(#members: #fields.read(_words)),* }),
         checks: quote!(),
     })
+}
+
+fn field_refusal(ty: &syn::Type) -> Option<syn::Error> {
+    if !matches!(types::bare(ty), syn::Type::Reference(_) | syn::Type::Tuple(_)) {
+        return types::refusal(ty);
+    }
+    let allowed = "a field is a number, a `bool`, an array or another such struct";
+    Some(syn::Error::new_spanned(ty, format!("`{}` cannot be copied to a GPU: {allowed}", snippet(ty))))
 }
 
 fn of_enum(input: &DeriveInput, data: &syn::DataEnum, private: &TokenStream) -> syn::Result<Methods> {
@@ -145,11 +159,12 @@ fn of_enum(input: &DeriveInput, data: &syn::DataEnum, private: &TokenStream) -> 
         return Err(syn::Error::new_spanned(ident, message));
     };
     let (name, variants) = (spelling(ident), data.variants.iter().map(|variant| &variant.ident).collect::<Vec<_>>());
+    let variants: Vec<_> = variants.into_iter().map(crate::editor::copied).collect();
     let message = format!("`{name}` needs a variant that is 0, since new GPU memory is all zeros");
     Ok(Methods {
         layout: quote!(#private::enum_layout::<#integer, Self>(#name, &[#(Self::#variants),*])),
-        write: quote!(#private::Described::write(&(*self as #integer), _words);),
-        read: quote!(_words.variant(&[#(Self::#variants),*])),
-        checks: quote_spanned!(ident.span()=> #[allow(clippy::all, clippy::pedantic)] const _: () = ::core::assert!(false #(|| #ident::#variants as #integer == 0)*, #message);),
+        write: quote!(<#integer as #private::Described>::write(&match *self { #(Self::#variants => Self::#variants as #integer),* }, _words);),
+        read: quote!(_words.variant([#(Self::#variants),*])),
+        checks: quote_spanned!(ends(ident).0=> #[allow(clippy::all, clippy::pedantic)] const _: () = ::core::assert!(false #(|| #ident::#variants as #integer == 0)*, #message);),
     })
 }

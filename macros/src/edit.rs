@@ -1,6 +1,6 @@
 //! The changes that translation asks of the body that rustc compiles.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use std::collections::HashMap;
 use syn::Expr;
 
@@ -18,8 +18,10 @@ impl Key {
 pub type Edits = HashMap<Key, Vec<Edit>>;
 
 pub enum Edit {
-    /// Stands in for the expression. Its parts are not rewritten.
+    /// Stands in for a constant. Its parts are not rewritten.
     Replace(TokenStream),
+    /// Gives back the tokens of a statement that does not parse.
+    Unparsed,
     /// Reports a mistake in place, so that rustc gives the expression no type and says nothing more of it.
     Refuse(syn::Error),
     /// Lets a probe learn the type of a number.
@@ -30,6 +32,8 @@ pub enum Edit {
     ProbeTarget(Ident),
     /// The same for a place or a value that is only looked at.
     ProbeShown(Ident),
+    /// The same for a format's argument, which becomes the value that a GPU would report.
+    Show(Ident),
     /// Unwraps a call's result, and lets a probe learn the callee.
     Resolve(Ident),
     /// Tells the simulator of an access: `read`, `write` or `update`.
@@ -51,13 +55,41 @@ pub enum Edit {
     Follow,
     /// Spells `Name(a)` as `Name { 0: a }`, which only a struct allows.
     Constructor,
-    /// Turns `shared::array(shape)` or one of its kin into the array.
+    /// Turns `shared::array(shape)` or one of its kin into the array. `at` is where the shape was written.
     Declare {
         shape: Option<TokenStream>,
+        at: (Span, Span),
         site: TokenStream,
     },
-    /// Folds an unfolded macro back, with a message if it has none.
-    Macro {
-        message: Option<TokenStream>,
+    /// Folds an unfolded macro back.
+    Macro(Message),
+}
+
+/// What a macro prints or panics with.
+pub enum Message {
+    AsWritten,
+    /// Stands in for the message that the macro would make of its rewritten arguments.
+    Default(TokenStream),
+    /// The format, which starts at this argument, has moved to this closure.
+    Formatted {
+        position: usize,
+        closure: Ident,
     },
+}
+
+impl Edit {
+    /// Whether types or errors depend on it. The others serve only lowering and the simulator.
+    pub fn matters_in_editor(&self) -> bool {
+        matches!(
+            self,
+            Self::Replace(_)
+                | Self::Unparsed
+                | Self::Refuse(_)
+                | Self::Resolve(_)
+                | Self::Part
+                | Self::View { .. }
+                | Self::Declare { .. }
+                | Self::Macro(_)
+        )
+    }
 }

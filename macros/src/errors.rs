@@ -43,6 +43,7 @@ pub fn snippet(tokens: impl ToTokens) -> String {
     if let Some(rest) = text.strip_prefix("& ") {
         text = format!("&{rest}");
     }
+    text = text.replace(" [", "[").replace("mut[", "mut [").replace("'static[", "'static [").replace(",[", ", [");
     match text.char_indices().nth(LONGEST) {
         Some((cut, _)) => format!("{}...", &text[..cut]),
         None => text,

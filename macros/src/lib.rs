@@ -3,17 +3,23 @@
 //! Each one parses, checks and translates, and then expands. Expansion cannot fail, and it happens beside errors too,
 //! so that the editor and the launch sites still see the function.
 
+mod attributes;
 mod constant;
 mod derive;
 mod edit;
+mod editor;
 mod errors;
 mod expand;
 mod format;
+mod limits;
 mod names;
 mod operators;
 mod options;
+mod recover;
 mod rewrite;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod translate;
 mod types;
 mod unfold;

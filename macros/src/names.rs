@@ -1,7 +1,8 @@
 //! The paths, names and spans that generated code uses.
 
+use crate::editor::borrowed;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 /// The path of the `warpsmith` crate.
 #[derive(Clone)]
@@ -16,7 +17,7 @@ impl Root {
     pub fn at(&self, span: Span) -> TokenStream {
         match &self.0 {
             Some(path) => relocate(path.to_token_stream(), span),
-            None => quote::quote_spanned!(span=> ::warpsmith),
+            None => quote_spanned!(span=> ::warpsmith),
         }
     }
 
@@ -49,11 +50,33 @@ pub fn relocate(tokens: TokenStream, span: Span) -> TokenStream {
     tokens.into_iter().map(place).collect()
 }
 
-/// The spans of the first and the last token. Stable Rust cannot join them.
+/// The spans of the first and the last token, for added code. Stable Rust cannot join them.
 pub fn ends(tokens: impl ToTokens) -> (Span, Span) {
     let mut spans = tokens.to_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
-    (first, spans.last().unwrap_or(first))
+    (borrowed(first), borrowed(spans.last().unwrap_or(first)))
+}
+
+/// A value that can be copied, as an expression whose errors are reported from `first` to `last`.
+///
+/// A hidden name cannot take a user's span, since it would take its hygiene too.
+pub fn spanning(value: impl ToTokens, (first, last): (Span, Span)) -> TokenStream {
+    let value = quote_spanned!(last=> (#value));
+    quote_spanned!(first=> *&#value)
+}
+
+/// Adds `<>` after the first `word` of a function or an `impl` that has no generics.
+///
+/// With it rustc does not offer to add a type parameter for a misspelt type. It does so for only some copies of the
+/// type, which would make two errors of one.
+pub fn with_empty_generics(item: impl ToTokens, word: impl Fn(&Ident) -> bool) -> TokenStream {
+    let mut tokens: Vec<_> = item.into_token_stream().into_iter().collect();
+    if let Some(at) = tokens.iter().position(|token| matches!(token, TokenTree::Ident(found) if word(found)))
+        && !matches!(tokens.get(at + 1), Some(TokenTree::Punct(mark)) if mark.as_char() == '<')
+    {
+        tokens.splice(at + 1..at + 1, quote!(<>));
+    }
+    tokens.into_iter().collect()
 }
 
 /// Whether any identifier in `tokens` passes `test`.

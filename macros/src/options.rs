@@ -20,11 +20,13 @@ pub struct Options {
     pub maths: &'static str,
     /// The user's own CUDA C.
     pub cuda: Option<syn::Expr>,
+    /// Whether some could not be read. One of those may have been meant to fix the block.
+    pub has_mistake: bool,
 }
 
 impl Options {
     pub fn parse(attribute: Attribute, arguments: TokenStream, errors: &mut Errors) -> Self {
-        let mut options = Self { root: Root::new(None), block: None, maths: "Exact", cuda: None };
+        let mut options = Self { root: Root::new(None), block: None, maths: "Exact", cuda: None, has_mistake: false };
         let mut seen = Vec::new();
         let parser = syn::meta::parser(|meta| {
             let name = snippet(&meta.path);
@@ -49,7 +51,8 @@ impl Options {
             seen.push(name);
             Ok(())
         });
-        if let Err(error) = parser.parse2(arguments) {
+        if let Err(error) = crate::limits::check(&arguments).and_then(|()| parser.parse2(arguments)) {
+            options.has_mistake = true;
             errors.push(error);
         }
         options

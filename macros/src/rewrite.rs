@@ -2,9 +2,10 @@
 //!
 //! What is added carries the spans of the user's tokens, so that errors and faults point at those.
 
-use crate::edit::{Edit, Edits, Key};
-use crate::names::{Root, ends};
-use crate::types;
+use crate::edit::{Edit, Edits, Key, Message};
+use crate::editor::in_editor;
+use crate::names::{Root, ends, spanning};
+use crate::{types, unfold};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;
@@ -31,14 +32,34 @@ impl VisitMut for Rewriter<'_> {
         };
     }
 
+    /// A refused value leaves its variable without a type, so that nothing more is said of either.
+    fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        let edits = local.init.as_ref().and_then(|init| self.edits.get(&Key::of(&init.expr)));
+        if let (syn::Pat::Type(typed), Some([.., Edit::Refuse(_)])) = (&mut local.pat, edits.map(Vec::as_slice)) {
+            *typed.ty = syn::parse_quote!(_);
+        }
+        visit_mut::visit_local_mut(self, local);
+    }
+
+    /// A `char` in a pattern has been refused. As a byte, it is not also a type error.
+    fn visit_pat_mut(&mut self, pattern: &mut syn::Pat) {
+        if let syn::Pat::Lit(syn::ExprLit { lit, .. }) = pattern
+            && let syn::Lit::Char(text) = lit
+        {
+            *lit = syn::LitByte::new(text.value() as u8, text.span()).into();
+        }
+        visit_mut::visit_pat_mut(self, pattern);
+    }
+
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<syn::Attribute>) {
         attributes.retain(crate::translate::is_lint_or_doc);
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let edits = self.edits.remove(&Key::of(expr)).unwrap_or_default();
+        let mut edits = self.edits.remove(&Key::of(expr)).unwrap_or_default();
+        edits.retain(|edit| !in_editor() || edit.matters_in_editor());
         let (first, last) = if edits.is_empty() { (Span::call_site(), Span::call_site()) } else { ends(&*expr) };
-        if !edits.iter().any(|edit| matches!(edit, Edit::Replace(_) | Edit::Refuse(_))) {
+        if in_editor() || !edits.iter().any(|edit| matches!(edit, Edit::Replace(_) | Edit::Refuse(_))) {
             visit_mut::visit_expr_mut(self, expr);
         }
         for edit in edits {
@@ -53,7 +74,17 @@ impl Rewriter<'_> {
         let root = self.root.at(first);
         let in_parentheses = |inside: TokenStream| quote_spanned!(last=> (#inside));
         match edit {
+            Edit::Replace(_) if in_editor() => quote!((*(&#expr).__current())),
             Edit::Replace(tokens) => tokens,
+            Edit::Unparsed => match expr {
+                Expr::Macro(found) => found.mac.tokens,
+                other => other.into_token_stream(),
+            },
+            // The expression stays, since it is the one being typed.
+            Edit::Refuse(error) if in_editor() => {
+                let error = error.into_compile_error();
+                quote!(({ let _ = #error; #expr }))
+            }
             Edit::Refuse(error) => {
                 let error = error.into_compile_error();
                 quote_spanned!(first=> (#error))
@@ -63,7 +94,12 @@ impl Rewriter<'_> {
             Edit::Probe(probe) => quote_spanned!(first=> (if true { #expr } else { #probe.value() })),
             Edit::ProbeTarget(probe) => quote_spanned!(first=> (*#probe.target(&mut #expr))),
             Edit::ProbeShown(probe) => quote_spanned!(first=> *#probe.shown(&(#expr))),
-            Edit::Resolve(probe) => quote_spanned!(last=> #expr.__resolve(#probe)),
+            Edit::Show(probe) => quote_spanned!(first=> #probe.show(&(#expr))),
+            Edit::Resolve(_) if in_editor() => quote!(#expr.device_call_result(#root::__private::Probe::NEW)),
+            Edit::Resolve(probe) => {
+                let probe = spanning(probe, (first, last));
+                quote_spanned!(last=> #expr.device_call_result(#probe))
+            }
             Edit::Track(access) => {
                 let mutability = (access != "read").then(|| quote_spanned!(first=> mut));
                 let (access, place) =
@@ -89,23 +125,28 @@ impl Rewriter<'_> {
             }
             Edit::Lend => quote_spanned!(first=> &mut #expr),
             Edit::Follow => quote_spanned!(first=> *#expr),
-            Edit::Constructor | Edit::Declare { .. } | Edit::Macro { .. } => match expr {
-                Expr::Call(call) => respell_call(edit, call, last),
+            Edit::Constructor | Edit::Declare { .. } | Edit::Macro(_) => match expr {
+                Expr::Call(call) => respell_call(edit, call, last, self.root),
                 other => other.into_token_stream(),
             },
         }
     }
 }
 
-fn respell_call(edit: Edit, call: syn::ExprCall, span: Span) -> TokenStream {
+fn respell_call(edit: Edit, call: syn::ExprCall, span: Span, root: &Root) -> TokenStream {
     let syn::ExprCall { attrs, func, args, .. } = call;
     match (edit, *func) {
-        (Edit::Declare { shape: Some(shape), site }, func) => {
-            quote_spanned!(span=> #func(#args).declare(#shape, #site))
+        (Edit::Declare { shape, at, site }, mut func) => {
+            check_element(&mut func, root);
+            let site = if in_editor() { quote!(#root::__private::unknown()) } else { site };
+            if let Some(shape) = shape {
+                return quote_spanned!(span=> #func().declare(#shape, #site));
+            }
+            let shape = if in_editor() { args.into_token_stream() } else { checked_shape(args, at, root, "shape") };
+            quote_spanned!(span=> #func(0usize).declare(#shape, #site))
         }
-        (Edit::Declare { shape: None, site }, func) => quote_spanned!(span=> #func(0usize).declare(#args, #site)),
-        (Edit::Macro { message }, Expr::Macro(mut found)) => {
-            let arguments = args.iter().map(ToTokens::to_token_stream).chain(message);
+        (Edit::Macro(message), Expr::Macro(mut found)) => {
+            let arguments = macro_arguments(args.iter().collect(), message);
             found.mac.tokens = quote!(#(#arguments),*);
             found.mac.delimiter = syn::MacroDelimiter::Paren(syn::token::Paren(span));
             quote!(#(#attrs)* #found)
@@ -118,4 +159,38 @@ fn respell_call(edit: Edit, call: syn::ExprCall, span: Span) -> TokenStream {
             quote_spanned!(span=> #func { #(#fields),* })
         }
     }
+}
+
+/// A field of what the runtime makes of a shape. One that is none gives the same error wherever this stands for it.
+pub fn checked_shape(shape: impl ToTokens, at: (Span, Span), root: &Root, field: &str) -> TokenStream {
+    let (root, shape, field) = (root.at(at.0), spanning(shape, at), Ident::new(field, at.0));
+    spanning(quote_spanned!(at.0=> #root::__private::array_shape(#shape).#field), at)
+}
+
+/// Makes `array::<Element>` leave the array without a type if device code cannot hold an `Element`, so that it is said once.
+fn check_element(function: &mut Expr, root: &Root) {
+    if let Expr::Path(path) = function
+        && let Some(syn::PathArguments::AngleBracketed(list)) =
+            path.path.segments.last_mut().map(|last| &mut last.arguments)
+        && let Some(syn::GenericArgument::Type(element)) = list.args.first_mut()
+        && !in_editor()
+        && !crate::names::mentions(element.to_token_stream(), &|name| name == "_")
+    {
+        let (first, last) = ends(&element);
+        let (root, end) = (root.at(first), Ident::new("Erased", last));
+        *element = syn::Type::Verbatim(quote_spanned!(first=> <#element as #root::DeviceValue>::#end));
+    }
+}
+
+fn macro_arguments(written: Vec<&Expr>, message: Message) -> Vec<TokenStream> {
+    let (kept, message) = match message {
+        Message::AsWritten => (&written[..], None),
+        Message::Default(text) => (&written[..], Some(text)),
+        Message::Formatted { position, closure } => {
+            let values = written[position + 1..].iter().map(|argument| unfold::format_argument(argument).1);
+            let values = values.filter(|value| unfold::as_string(value).is_none());
+            (&written[..position], Some(quote!(#closure(#(#values),*))))
+        }
+    };
+    kept.iter().map(ToTokens::to_token_stream).chain(message.map(|text| quote!("{}", #text))).collect()
 }

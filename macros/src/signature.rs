@@ -3,7 +3,7 @@
 use crate::errors::{Errors, snippet};
 use crate::names::ends;
 use crate::types;
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream};
 use syn::{FnArg, Pat, Type, parse_quote};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +27,8 @@ pub struct Parameter {
     pub pattern: Pat,
     pub ty: Type,
     pub passing: Passing,
+    /// Why it cannot have its type.
+    pub refusal: Option<syn::Error>,
 }
 
 pub struct Signature {
@@ -38,6 +40,7 @@ pub struct Signature {
     /// Whether a type in it was refused, so that nothing more should be asked of those types.
     pub has_bad_type: bool,
     pub is_in_impl: bool,
+    pub result: Option<Type>,
 }
 
 const NUMERIC_BOUNDS: [&str; 3] = ["Scalar", "Float", "Int"];
@@ -46,22 +49,31 @@ const OTHER_KNOWN_BOUNDS: [&str; 12] =
 
 impl Signature {
     pub fn parse(role: Role, signature: &syn::Signature, outer: Option<&syn::Generics>, errors: &mut Errors) -> Self {
-        let parameters: Vec<_> = signature.inputs.iter().map(|input| Parameter::parse(role, input, errors)).collect();
+        let mut parameters: Vec<_> =
+            signature.inputs.iter().map(|input| Parameter::parse(role, input, errors)).collect();
         let mut type_errors = Errors::default();
-        parameters
-            .iter()
-            .filter_map(|parameter| parameter.type_refusal(role))
-            .for_each(|error| type_errors.push(error));
+        for parameter in &mut parameters {
+            match (parameter.type_refusal(role), parameter.passing) {
+                (Some(error), Passing::Receiver { .. }) => type_errors.push(error),
+                (refusal, _) => parameter.refusal = refusal,
+            }
+        }
         check_qualifiers(role, signature, errors);
+        check_closure_bounds(&signature.generics, &mut type_errors);
         check_result(role, signature, &mut type_errors);
-        let has_bad_type = !type_errors.is_empty();
+        let has_bad_type = !type_errors.is_empty() || parameters.iter().any(|parameter| parameter.refusal.is_some());
         errors.append(type_errors);
 
         let mut generics = outer.cloned().unwrap_or_default();
         generics.params.extend(signature.generics.params.clone());
         let predicates = signature.generics.where_clause.iter().flat_map(|clause| clause.predicates.clone());
         generics.make_where_clause().predicates.extend(predicates);
-        Self { role, name: signature.ident.clone(), parameters, generics, has_bad_type, is_in_impl: outer.is_some() }
+        let result = match &signature.output {
+            syn::ReturnType::Type(_, ty) if !matches!(types::bare(ty), Type::Never(_)) => Some((**ty).clone()),
+            _ => None,
+        };
+        let (name, is_in_impl) = (signature.ident.clone(), outer.is_some());
+        Self { role, name, parameters, generics, has_bad_type, is_in_impl, result }
     }
 
     /// The type parameters that are bound to be numbers.
@@ -152,7 +164,7 @@ impl Parameter {
                 _ => {}
             }
         }
-        Self { attributes, pattern: (*typed.pat).clone(), ty: (*typed.ty).clone(), passing }
+        Self { attributes, pattern: (*typed.pat).clone(), ty: (*typed.ty).clone(), passing, refusal: None }
     }
 
     fn receiver(receiver: &syn::Receiver, errors: &mut Errors) -> Self {
@@ -175,6 +187,7 @@ impl Parameter {
             pattern,
             ty: (*receiver.ty).clone(),
             passing: Passing::Receiver { reference, mutable },
+            refusal: None,
         }
     }
 
@@ -213,9 +226,18 @@ impl Parameter {
 
     /// The parameter of the function that the simulator runs.
     pub fn declaration(&self, ty: &Type) -> FnArg {
+        if self.refusal.is_some() {
+            return parse_quote!(_: impl ::core::marker::Sized);
+        }
         let Self { attributes, pattern, .. } = self;
         let colon = syn::Token![:](ends(pattern).1);
         parse_quote!(#(#attributes)* #pattern #colon #ty)
+    }
+
+    /// The `let` that reports a refused type. It leaves the parameter without a type, so its uses give no more errors.
+    pub fn stand_in(&self) -> Option<TokenStream> {
+        let (pattern, error) = (&self.pattern, self.refusal.as_ref()?.to_compile_error());
+        Some(quote::quote!(let #pattern = (#error);))
     }
 }
 
@@ -238,9 +260,12 @@ fn check_qualifiers(role: Role, signature: &syn::Signature, errors: &mut Errors)
     if let (Role::Kernel, Some(token)) = (role, signature.unsafety) {
         errors.add(token, "a kernel is safe to launch, so it cannot be `unsafe`: use an `unsafe` block inside it");
     }
+}
+
+fn check_closure_bounds(generics: &syn::Generics, errors: &mut Errors) {
     let is_closure = |bound: &String| matches!(&**bound, "Fn" | "FnMut" | "FnOnce");
-    for parameter in signature.generics.type_params() {
-        if bounds_of(&signature.generics, &parameter.ident).iter().any(is_closure) {
+    for parameter in generics.type_params() {
+        if bounds_of(generics, &parameter.ident).iter().any(is_closure) {
             errors
                 .add(&parameter.ident, "a closure cannot leave its function: use a const generic or an enum to choose");
         }

@@ -116,6 +116,20 @@ pub fn refusal(ty: &Type) -> Option<syn::Error> {
     search.0
 }
 
+/// The same for the types in `function::<..>(..)` or `.method::<..>(..)`.
+pub fn refusal_in_arguments(call: &syn::Expr) -> Option<syn::Error> {
+    let list = match call {
+        syn::Expr::MethodCall(call) => call.turbofish.as_ref()?,
+        syn::Expr::Call(call) => {
+            let syn::Expr::Path(path) = &*call.func else { return None };
+            let syn::PathArguments::AngleBracketed(list) = &path.path.segments.last()?.arguments else { return None };
+            list
+        }
+        _ => return None,
+    };
+    list.args.iter().find_map(|argument| if let syn::GenericArgument::Type(ty) = argument { refusal(ty) } else { None })
+}
+
 /// `ty` with `Mem<T>` for each `[T]`, since simulated threads cannot share a real `&mut [T]`.
 pub fn with_views(ty: &Type, root: &Root) -> Type {
     struct Views<'a>(&'a Root);

@@ -46,6 +46,11 @@ pub fn as_string(expr: &Expr) -> Option<&syn::LitStr> {
     if let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = bare(expr) { Some(text) } else { None }
 }
 
+/// The name, if it has one, and the value.
+pub fn format_argument(argument: &Expr) -> (Option<&Expr>, &Expr) {
+    if let Expr::Assign(named) = argument { (Some(&named.left), &named.right) } else { (None, argument) }
+}
+
 struct Unfold;
 
 impl VisitMut for Unfold {
@@ -86,7 +91,8 @@ fn open(found: &syn::ExprMacro) -> Option<Expr> {
     }
     let leading = leading_arguments(&name)?;
     let mut args = arguments(&found.mac).ok()?;
-    if let Some(format) = args.get(leading).and_then(as_string).cloned() {
+    // The editor finds the names in a format by itself.
+    if let Some(format) = args.get(leading).and_then(as_string).filter(|_| !crate::editor::in_editor()).cloned() {
         let is_given = |name: &str, argument: &Expr| matches!(argument, Expr::Assign(given) if crate::errors::snippet(&given.left) == name);
         for name in inline_names(&format.value()) {
             if !args.iter().any(|argument| is_given(&name, argument)) {

@@ -28,7 +28,7 @@ pub use lang::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, D
 pub use lang::{block, fence, grid, local, shared, thread, warp};
 pub use numbers::{Float, Int, Scalar};
 pub use sim::{Profile, ProfileLine};
-pub use tree::{Call, DeviceCopy, DeviceOnly};
+pub use tree::{Call, Described as DeviceValue, DeviceCopy, DeviceOnly};
 pub use warpsmith_macros::{DeviceCopy, constant, device, kernel};
 
 /// Everything that a kernel and its launch need, but for [`Result`] and [`Error`].

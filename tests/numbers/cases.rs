@@ -4,6 +4,7 @@ use warpsmith::prelude::*;
 use warpsmith::{Error, Result};
 
 #[kernel(block = 1)]
+#[allow(clippy::eq_op, reason = "the width of that `!` is the subject")]
 fn promote(bytes: &[u8], shorts: &[u16], out: &mut [u32]) {
     out[0] = ((bytes[0] << 4) >> 4) as u32;
     out[1] = (!bytes[1] == 0xF0) as u32;

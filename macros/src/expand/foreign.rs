@@ -17,7 +17,7 @@ pub fn callee(
     if sig.unsafety.is_none() {
         errors.add(sig.fn_token, "nothing checks CUDA C, so a function with `cuda = ..` must be an `unsafe fn`");
     }
-    let parameters = signature.parameters.iter().map(|parameter| {
+    let parameters = signature.parameters.iter().filter(|parameter| parameter.refusal.is_none()).map(|parameter| {
         let is_name_for_c = |name: &String| name.is_ascii();
         let name = parameter.name().map(spelling).filter(is_name_for_c).unwrap_or_else(|| {
             errors.add(&parameter.pattern, "the CUDA C needs a plain ASCII name for each parameter");

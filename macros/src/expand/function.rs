@@ -1,9 +1,10 @@
 //! A `#[device]` function keeps its name. Its result is wrapped in a type that tells the caller which function it is.
 
 use super::body::{self, allowed_lints};
-use super::marker::{Marker, add_needed_bounds};
+use super::marker::{Marker, add_needed_bounds, call_with_type};
+use crate::editor::{borrowed, copied};
 use crate::errors::Errors;
-use crate::names::{Root, ends, relocate};
+use crate::names::{Root, ends, relocate, with_empty_generics};
 use crate::options::Options;
 use crate::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
@@ -34,13 +35,16 @@ pub fn expand_free(function: syn::ItemFn, options: &Options, errors: &mut Errors
 pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> Expanded {
     let syn::ItemFn { mut attrs, vis, mut sig, block } = function;
     let (options, root, private) = (context.options, &context.options.root, context.options.root.private());
+    crate::attributes::check_on_function(&mut attrs, errors);
     let signature = Signature::parse(Role::Device, &sig, context.block.map(|block| &block.generics), errors);
     let marker = Marker::new(&signature, context.block.map(|block| &*block.self_ty), context.place, root);
+    let braces = borrowed(block.brace_token.span.join());
     let (statements, callee) = match &options.cuda {
         Some(code) => (quote!(#block), super::foreign::callee(&sig, &signature, code, root, errors)),
-        None => {
-            (body::expand(&signature, *block, &marker, options, errors).statements, callee(&sig, &signature, context))
-        }
+        None => (
+            body::expand(&signature, *block, &marker, options, errors).statements,
+            callee(&sig, &signature, &marker, context),
+        ),
     };
 
     let mut views = TokenStream::new();
@@ -49,53 +53,67 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
             *input = input_of(position, parameter, root, &mut views);
         }
     }
-    let result = match &sig.output {
-        syn::ReturnType::Default => quote!(()),
-        syn::ReturnType::Type(_, ty) => types::with_views(ty, root).into_token_stream(),
-    };
-    let mut value = quote!(#private::call(|| -> #result { #statements }));
+    let result = signature.result.as_ref().map_or(quote!(()), |ty| types::with_views(ty, root).into_token_stream());
+    let inner_result = copied(&result);
+    let mut value = quote!(#private::call(|| -> #inner_result { #statements }));
     // A trait fixes its methods' signatures. An operator is found through a companion trait instead.
     if context.block.is_none_or(|block| block.trait_.is_none()) {
         let marker = marker.ty();
-        sig.output = parse_quote!(-> #root::Call<#result, #marker>);
+        let end = borrowed(sig.paren_token.span.close());
+        let end = quote_spanned!(signature.result.as_ref().map_or(end, |ty| ends(ty).1)=> >);
+        sig.output = parse_quote!(-> #root::Call<#result, #marker #end);
         value = quote!(#root::Call::new(#value));
-        add_needed_bounds(&mut sig.generics, &signature.generics, Role::Device, root);
+        add_needed_bounds(&mut sig.generics, &signature.generics, &signature, root);
     }
     (sig.constness, sig.asyncness, sig.abi, sig.variadic) = (None, None, None, None);
-    attrs.iter_mut().for_each(|attribute| attribute.style = syn::AttrStyle::Outer);
 
     let callee = if signature.has_bad_type { quote!(#private::unknown()) } else { callee };
     let companions = companions(&signature, &marker, &callee, root, &attrs);
-    let lints = allowed_lints();
-    Expanded { function: quote!(#(#attrs)* #lints #[track_caller] #vis #sig { #views #value }), companions, marker }
+    let (lints, body) = (allowed_lints(), quote_spanned!(braces=> { #views #value }));
+    let sig = with_empty_generics(&sig, |word| *word == sig.ident);
+    Expanded { function: quote!(#lints #(#attrs)* #[track_caller] #vis #sig #body), companions, marker }
 }
 
 /// A slice parameter accepts every kind of memory, and `views` gains the `let` that makes a view of it.
 fn input_of(position: usize, parameter: &Parameter, root: &Root, views: &mut TokenStream) -> syn::FnArg {
-    let Some((reference, element)) = types::as_slice(&parameter.ty) else {
+    let Some((reference, element)) = types::as_slice(&parameter.ty).filter(|_| parameter.refusal.is_none()) else {
+        views.extend(parameter.stand_in());
         return parameter.declaration(&types::with_views(&parameter.ty, root));
     };
     let (syn::TypeReference { lifetime, mutability, .. }, span) = (reference, ends(&parameter.ty).0);
     let (bound, convert) =
-        if mutability.is_some() { (quote!(AsMemMut), quote!(as_mem_mut)) } else { (quote!(AsMem), quote!(as_mem)) };
+        if mutability.is_some() { ("AsMemMut", quote!(as_mem_mut)) } else { ("AsMem", quote!(as_mem)) };
     let name = parameter.name().cloned().unwrap_or_else(|| format_ident!("slice{position}"));
-    let (name, Parameter { attributes, pattern, .. }) = (relocate(quote!(#name), Span::call_site()), parameter);
-    views.extend(quote!(#(#attributes)* let #pattern = #root::#bound::#convert(#name);));
-    let root = root.at(span);
-    let ty = quote_spanned!(span=> &#lifetime #mutability (impl #root::#bound<Element = #element> + ?Sized));
+    let (name, Parameter { attributes, pattern, .. }) = (copied(name), parameter);
+    let (unplaced, converter) = (relocate(name.clone(), Span::call_site()), format_ident!("{bound}"));
+    views.extend(quote!(#(#attributes)* let #pattern = #root::#converter::#convert(#unplaced);));
+    let bound = slice_bound(bound, element.to_token_stream(), &parameter.ty, root);
+    let ty = quote_spanned!(span=> &#lifetime #mutability #bound);
     parse_quote!(#[allow(warnings)] #name: #ty)
 }
 
+/// `impl Bound<Element = T>`, placed so that a note about the bound underlines the `written` type.
+pub fn slice_bound(bound: &str, element: TokenStream, written: &syn::Type, root: &Root) -> TokenStream {
+    let (first, last) = ends(written);
+    let (root, bound, end) = (root.at(first), syn::Ident::new(bound, first), quote_spanned!(last=> >));
+    let inside = quote_spanned!(first=> impl #root::#bound<Element = #element #end + ?::core::marker::Sized);
+    quote_spanned!(last=> (#inside))
+}
+
 /// Calls the function with blank arguments, which is how lowering makes it describe itself.
-fn callee(sig: &syn::Signature, signature: &Signature, context: &Context) -> TokenStream {
-    let (root, name, generics) = (&context.options.root, &sig.ident, Marker::arguments(&sig.generics));
+fn callee(sig: &syn::Signature, signature: &Signature, marker: &Marker, context: &Context) -> TokenStream {
+    let (root, name, generics) = (
+        &context.options.root,
+        relocate(sig.ident.to_token_stream(), Span::call_site()),
+        Marker::arguments(&sig.generics),
+    );
     let owner = context.block.map(|block| match &block.trait_ {
         Some((_, path, _)) => quote!(<Self as #path>::),
         None => quote!(<Self>::),
     });
     let blanks = signature.parameters.iter().map(|parameter| match (parameter.passing, parameter.element()) {
-        (Passing::Slice { .. }, element) => quote!(#root::__private::blank::<&mut #root::Mem<#element>>()),
-        _ => quote!(#root::__private::blank()),
+        (Passing::Slice { .. }, element) => call_with_type("device_slice", element, root),
+        (_, ty) => marker.blank(ty, root),
     });
     let unsafety = sig.unsafety.map(|_| quote!(unsafe));
     quote!(#root::__private::Callee::Device(|| #unsafety { let _ = #owner #name::<#(#generics),*>(#(#blanks),*); }))
@@ -119,20 +137,16 @@ fn companions(
     ];
     let run_time =
         signature.parameters.iter().rev().enumerate().filter(|(_, parameter)| parameter.passing != Passing::Specialize);
+    let mut allowed = Vec::new();
     if run_time.clone().count() == signature.parameters.len() {
-        items.push(marker.implement(
-            quote!(const __ANY: usize),
-            quote!(#private::TakesRunTime<__ANY> for #ty),
-            quote!(),
-        ));
+        allowed.push((quote!(const __ANY: usize), quote!(__ANY)));
     } else {
-        let allow =
-            |(from_end, _)| marker.implement(quote!(), quote!(#private::TakesRunTime<#from_end> for #ty), quote!());
-        items.extend(run_time.map(|entry: (usize, _)| {
-            let item = allow(entry);
-            quote!(#[diagnostic::do_not_recommend] #item)
-        }));
+        allowed.extend(run_time.map(|(from_end, _)| (quote!(), quote!(#from_end))));
     }
+    items.extend(allowed.into_iter().map(|(generics, from_end)| {
+        let item = marker.implement(generics, quote!(#private::TakesRunTime<#from_end> for #ty), quote!());
+        quote!(#[diagnostic::do_not_recommend] #item)
+    }));
     let conditions: Vec<_> = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
     items.into_iter().map(|item| quote!(#(#conditions)* #item)).collect()
 }

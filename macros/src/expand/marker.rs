@@ -1,9 +1,11 @@
 //! The hidden type that identifies a function and its generics.
 
-use crate::names::Root;
+use crate::editor::copied;
+use crate::names::{Root, ends};
 use crate::signature::{Role, Signature, bounds_of};
+use crate::types;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{GenericParam, parse_quote};
 
 pub struct Marker {
@@ -16,25 +18,25 @@ pub struct Marker {
 impl Marker {
     /// `place` tells apart methods of one name in different `impl`s.
     pub fn new(signature: &Signature, owner: Option<&syn::Type>, place: &str, root: &Root) -> Self {
-        let name = format_ident!("__warpsmith_{}{place}", signature.name, span = Span::call_site());
+        let name = format_ident!("DeviceFn_{}{place}", signature.name, span = Span::call_site());
         let mut generics = signature.generics.clone();
-        add_needed_bounds(&mut generics, &signature.generics, signature.role, root);
+        add_needed_bounds(&mut generics, &signature.generics, signature, root);
         Self { name, generics, owner: owner.cloned() }
     }
 
     /// The names of the type and const parameters.
     pub fn arguments(generics: &syn::Generics) -> Vec<&Ident> {
-        let name = |parameter| match parameter {
-            &GenericParam::Type(ref parameter) => Some(&parameter.ident),
+        let names = generics.params.iter().filter_map(|parameter| match parameter {
+            GenericParam::Type(parameter) => Some(&parameter.ident),
             GenericParam::Const(parameter) => Some(&parameter.ident),
             GenericParam::Lifetime(_) => None,
-        };
-        generics.params.iter().filter_map(name).collect()
+        });
+        names.collect()
     }
 
     pub fn ty(&self) -> TokenStream {
         let (name, arguments) = (&self.name, Self::arguments(&self.generics));
-        unplaced(quote!(#name<#(#arguments),*>))
+        copied(quote!(#name<#(#arguments),*>))
     }
 
     pub fn declaration(&self) -> TokenStream {
@@ -44,9 +46,9 @@ impl Marker {
             GenericParam::Const(syn::ConstParam { ident, ty, .. }) => Some(quote!(const #ident: #ty)),
             GenericParam::Lifetime(_) => None,
         });
-        unplaced(quote! {
+        copied(quote! {
             #[doc(hidden)]
-            #[allow(warnings, unreachable_pub, missing_debug_implementations, missing_copy_implementations)]
+            #[allow(nonstandard_style, unreachable_pub, missing_debug_implementations, missing_copy_implementations)]
             pub struct #name<#(#parameters),*>(::core::marker::PhantomData<fn() -> (#(#types,)*)>);
         })
     }
@@ -57,7 +59,20 @@ impl Marker {
             self.generics.params.iter().filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
         let clause = &self.generics.where_clause;
         let lints = super::body::allowed_lints();
-        unplaced(self.detach(quote!(#lints impl<#(#parameters,)* #more> #header #clause { #items })))
+        copied(self.detach(quote!(#lints impl<#(#parameters,)* #more> #header #clause { #items })))
+    }
+
+    /// Some value of the user's type. If device code cannot hold one, every such call gives the same error, on the type.
+    pub fn blank(&self, ty: &syn::Type, root: &Root) -> TokenStream {
+        let is_self = |ty: &syn::Type| types::as_ident(ty).is_some_and(|name| name == "Self");
+        match (types::bare(ty), &self.owner) {
+            (syn::Type::Reference(reference), Some(owner)) if is_self(&reference.elem) => {
+                let value = call_with_type("device_value", owner, root);
+                quote!(::std::boxed::Box::leak(::std::boxed::Box::new(#value)))
+            }
+            (_, Some(owner)) if is_self(ty) => call_with_type("device_value", owner, root),
+            _ => call_with_type("device_value", &types::with_views(ty, root), root),
+        }
     }
 
     /// Replaces `Self` by the `impl`'s type, and the function's lifetimes by `'static`.
@@ -74,7 +89,9 @@ impl Marker {
                 }
                 (TokenTree::Ident(name), Some(owner)) if name == "Self" => self.detach(owner.to_token_stream()),
                 (TokenTree::Group(group), _) => {
-                    Group::new(group.delimiter(), self.detach(group.stream())).into_token_stream()
+                    let mut detached = Group::new(group.delimiter(), self.detach(group.stream()));
+                    detached.set_span(group.span());
+                    detached.into_token_stream()
                 }
                 _ => token.into(),
             }
@@ -83,20 +100,26 @@ impl Marker {
     }
 }
 
-/// Copies of the user's tokens are moved to the attribute, so that the editor links each name to one place.
-fn unplaced(tokens: TokenStream) -> TokenStream {
-    crate::names::relocate(tokens, Span::call_site())
+/// Calls the runtime's `function::<ty>()`, all at the type's place, so that an error does not mention the attribute.
+pub fn call_with_type(function: &str, ty: &syn::Type, root: &Root) -> TokenStream {
+    let span = ends(ty).0;
+    let (root, function, ty) = (root.at(span), Ident::new(function, span), copied(ty));
+    quote_spanned!(span=> #root::__private::#function::<#ty>())
 }
 
 /// Bounds each type parameter of `generics` by what lowering needs of it, unless `all` shows that it is already.
-pub fn add_needed_bounds(generics: &mut syn::Generics, all: &syn::Generics, role: Role, root: &Root) {
+pub fn add_needed_bounds(generics: &mut syn::Generics, all: &syn::Generics, signature: &Signature, root: &Root) {
     let is_bounded = |name: &Ident| {
         bounds_of(all, name).iter().any(|bound| matches!(&**bound, "DeviceCopy" | "Scalar" | "Float" | "Int"))
     };
-    let bound = if role == Role::Kernel { quote!(#root::DeviceCopy) } else { quote!(#root::__private::Owned) };
+    let bound = match signature.role {
+        _ if signature.has_bad_type => quote!('static),
+        Role::Kernel => quote!(#root::DeviceCopy),
+        Role::Device => quote!(#root::__private::Owned),
+    };
     let names: Vec<_> = all.type_params().map(|parameter| &parameter.ident).filter(|name| !is_bounded(name)).collect();
     for name in names {
-        let name = unplaced(name.to_token_stream());
+        let name = copied(name);
         generics.make_where_clause().predicates.push(parse_quote!(#name: #bound));
     }
 }

@@ -1,9 +1,12 @@
 //! `#[device] impl`: every method becomes a device function.
 
 use super::function::{self, Context};
+use crate::editor::in_editor;
 use crate::errors::{Errors, snippet};
+use crate::names::with_empty_generics;
 use crate::operators;
 use crate::options::Options;
+use crate::recover;
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -19,7 +22,8 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
              operator of `core::ops`",
             name.ident
         ));
-        return block.into_token_stream();
+        let block = block.into_token_stream();
+        return if in_editor() { block } else { recover::without_bodies(block, &options.root, "misplaced attribute") };
     }
     let items = std::mem::take(&mut block.items);
     let place = place(&block);
@@ -51,6 +55,7 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
         other => other,
     });
     block.items = items.collect();
+    let block = with_empty_generics(block, |word| word == "impl");
     quote!(#block #companions)
 }
 

@@ -7,10 +7,13 @@ mod kernel;
 mod marker;
 mod methods;
 
+use crate::editor::in_editor;
 use crate::errors::Errors;
+use crate::names::{Root, mentions};
 use crate::options::{Attribute, Options};
-use proc_macro2::TokenStream;
-use quote::quote;
+use crate::{limits, recover};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
 use syn::Item;
 
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -22,9 +25,7 @@ pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 pub fn device(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(Attribute::Device, arguments, item, |parsed, options, errors| match parsed {
-        Item::Fn(function) if function.sig.receiver().is_some() => {
-            Err("for a method, put #[device] on the whole `impl`")
-        }
+        Item::Fn(function) if is_in_impl(&function) => Err("for a method, put #[device] on the whole `impl`"),
         Item::Fn(function) => Ok(function::expand_free(function, options, errors)),
         Item::Impl(_) if options.cuda.is_some() => Err("`cuda = ..` goes on a single function"),
         Item::Impl(block) => Ok(methods::expand(block, options, errors)),
@@ -43,13 +44,46 @@ fn expand(
 ) -> TokenStream {
     let mut errors = Errors::default();
     let options = Options::parse(attribute, arguments, &mut errors);
-    let expanded = syn::parse2(item.clone()).and_then(|parsed| {
-        expand_item(parsed, &options, &mut errors)
-            .map_err(|message| syn::Error::new(proc_macro2::Span::call_site(), message))
+    let expanded = parse(item.clone(), &options.root, &mut errors).map(|parsed| {
+        expand_item(parsed, &options, &mut errors).unwrap_or_else(|message| {
+            errors.push(syn::Error::new(Span::call_site(), message));
+            as_host_code(item.clone(), &options.root)
+        })
     });
-    let expanded = expanded.unwrap_or_else(|error| {
-        errors.push(error);
-        item
-    });
+    let expanded = expanded.unwrap_or_else(|| if in_editor() { item } else { TokenStream::new() });
     quote!(#errors #expanded)
+}
+
+/// The item, or as much of it as can be used.
+fn parse(mut item: TokenStream, root: &Root, errors: &mut Errors) -> Option<Item> {
+    if let Err(error) = limits::check(&item) {
+        item = recover::without_bodies(item, root, &error.to_string());
+        errors.push(error);
+        limits::check(&item).ok()?;
+    }
+    // rustc and the editor have parsed the item themselves, and have said what is wrong with a body.
+    let recover = |error: syn::Error| match in_editor() {
+        true => syn::parse2(recover::without_broken_statements(item.clone())),
+        false => syn::parse2(recover::without_bodies(item.clone(), root, &format!("unsupported syntax: {error}"))),
+    };
+    syn::parse2(item.clone()).or_else(recover).map_err(|error| errors.push(error)).ok()
+}
+
+/// As far as it shows: an attribute does not see what is around its item.
+fn is_in_impl(function: &syn::ItemFn) -> bool {
+    let statements = function.block.stmts.iter().filter(|statement| !matches!(statement, syn::Stmt::Item(_)));
+    let signature = &function.sig;
+    signature.receiver().is_some() || mentions(quote!(#signature #(#statements)*), &|name| name == "Self")
+}
+
+/// An item that the attribute does not go on. Device code in it would only give more errors.
+fn as_host_code(item: TokenStream, root: &Root) -> TokenStream {
+    let Ok(mut function) = syn::parse2::<syn::ItemFn>(item.clone()) else { return item };
+    for input in &mut function.sig.inputs {
+        if let syn::FnArg::Typed(typed) = input {
+            typed.attrs.clear();
+        }
+    }
+    let function = function.into_token_stream();
+    if in_editor() { function } else { recover::without_bodies(function, root, "misplaced attribute") }
 }

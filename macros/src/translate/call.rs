@@ -10,7 +10,7 @@ use crate::names::{ends, is_capitalized, relocate, spelling};
 use crate::types;
 use crate::unfold::bare;
 use proc_macro2::{Ident, Span};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 
 /// The methods that keep a size constant.
@@ -80,7 +80,7 @@ impl<'a> Translator<'a> {
         );
         let ty = self.hole(Span::call_site(), quote!(of::<#unplaced>()));
         let known = self.callee_trait(name, types::is_primitive(owner) || !self.signature.has_foreign_bound());
-        self.out.holes.extend(quote_spanned!(span=> #known(#private::Probe::<#private::NotDevice>::NEW);));
+        self.out.holes.extend(quote_spanned!(span=> #known(#private::Probe::<#private::OrdinaryFunction>::NEW);));
         text!("Function", self.at(span), spelling(name), optional(Some(ty)))
     }
 
@@ -166,71 +166,6 @@ impl<'a> Translator<'a> {
             ITERATOR_SOURCES.contains(&&*name) || (receiver.iterator && ITERATOR_ADAPTORS.contains(&&*name));
         let (at, arguments) = (self.at(call.method.span()), list(nodes.iter().map(|node| &node.text)));
         Node { text: text!("Method", at, name, optional(callee), optional(result), place.node.text, arguments), facts }
-    }
-
-    /// The hole that tells what `call` calls, and the checks that device code may call it so.
-    fn callee<'n>(
-        &mut self,
-        call: &Expr,
-        name: &Ident,
-        may_be_built_in: bool,
-        arguments: impl DoubleEndedIterator<Item = (&'a Expr, &'n Node<'a>)>,
-    ) -> usize
-    where
-        'a: 'n,
-    {
-        let probe = self.probe_with(call, Edit::Resolve);
-        for (from_end, (argument, node)) in arguments.rev().enumerate() {
-            if !node.facts.constness.is_settled_constant()
-                && !matches!(bare(argument), Expr::Reference(_) | Expr::Closure(_))
-            {
-                let (first, last) = ends(argument);
-                let (probe, check) =
-                    (relocate(probe.to_token_stream(), first), quote_spanned!(last=> run_time::<#from_end>()));
-                self.out.holes.extend(quote_spanned!(first=> #probe.#check;));
-            }
-        }
-        let (span, known) = (name.span(), self.callee_trait(name, may_be_built_in));
-        let probe = relocate(probe.to_token_stream(), span);
-        self.hole(span, quote_spanned!(span=> callee(#known(#probe))))
-    }
-
-    /// A function that takes the probe of any callee that device code may call as `name`. Its bound is a trait made for
-    /// that name, since that is the only way to get the name into rustc's message.
-    fn callee_trait(&mut self, name: &Ident, may_be_built_in: bool) -> Ident {
-        let (key, name) = (format!("{name} {may_be_built_in}"), spelling(name));
-        if let Some(known) = self.callee_traits.get(&key) {
-            return known.clone();
-        }
-        let (private, number) = (self.root.private(), self.callee_traits.len());
-        let (function, bound) = (format_ident!("__callable{number}"), format_ident!("Callable{number}"));
-        let message = format!("`{name}` is not a #[device] function, so device code cannot call it");
-        let notes = if may_be_built_in {
-            vec![format!(
-                "if `{name}` is yours, put #[device] on its `impl`; `docs/language.md` lists the built-in methods"
-            )]
-        } else {
-            let constant = format!("to evaluate a `const fn` while compiling, write `const {{ {name}(..) }}`")
-                .replace('{', "{{")
-                .replace('}', "}}");
-            vec![format!("if `{name}` is yours, put #[device] on it or on its `impl`"), constant]
-        };
-        let is_built_in = if may_be_built_in { quote!({ #private::is_built_in(#name) }) } else { quote!(false) };
-        self.out.prologue.extend(quote! {
-            #[diagnostic::on_unimplemented(message = #message, label = "not callable on the GPU", #(note = #notes),*)]
-            trait #bound {}
-            #[diagnostic::do_not_recommend]
-            impl<F: #private::Allowed<#is_built_in>> #bound for F {}
-            fn #function<F: #private::Identity>(_: #private::Probe<F>) -> ::core::option::Option<#private::Callee>
-            where
-                F::Declared: #private::NotADeclaration,
-                F: #bound,
-            {
-                F::callee()
-            }
-        });
-        self.callee_traits.insert(key, function.clone());
-        function
     }
 }
 

@@ -41,6 +41,9 @@ impl<'a> Translator<'a> {
     /// An expression whose value is used.
     pub(super) fn expr(&mut self, expr: &'a Expr) -> Node<'a> {
         self.check_attributes_of(expr);
+        if let Some(error) = crate::types::refusal_in_arguments(expr) {
+            return self.refuse_with(expr, error);
+        }
         match expr {
             Expr::Paren(inner) => self.expr(&inner.expr),
             Expr::Group(inner) => self.expr(&inner.expr),

@@ -21,6 +21,8 @@ pub struct Facts<'a> {
     /// Its `len()` and `shape()` are constants.
     pub sized: bool,
     pub in_constant_memory: bool,
+    /// It is a local or shared array of numbers with several dimensions, so that `a[i][j]` is a mistake.
+    pub takes_index_list: bool,
 }
 
 #[derive(Clone)]
@@ -58,6 +60,7 @@ impl<'a> Facts<'a> {
             private: false,
             sized: false,
             in_constant_memory: false,
+            takes_index_list: false,
         }
     }
 

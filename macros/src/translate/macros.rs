@@ -5,16 +5,21 @@
 use super::facts::Facts;
 use super::text::{list, optional, text};
 use super::{Node, Translator};
-use crate::edit::Edit;
-use crate::names::{ends, hidden};
+use crate::edit::{Edit, Message};
+use crate::editor::in_editor;
+use crate::names::{ends, hidden, spanning};
 use crate::unfold::{self, as_string, macro_name};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 
 impl<'a> Translator<'a> {
     pub(super) fn unopened_macro(&mut self, expr: &'a Expr, mac: &syn::Macro) -> Node<'a> {
         let name = macro_name(mac);
+        if name == crate::recover::UNPARSED && in_editor() {
+            self.edit(expr, Edit::Unparsed);
+            return Node { text: "Refused".into(), facts: Facts::refused() };
+        }
         if matches!(&*name, "cfg" | "line" | "column") {
             let node = self.rust_constant(expr);
             return Node { facts: Facts::rust_constant(true), ..node };
@@ -41,13 +46,16 @@ impl<'a> Translator<'a> {
             return self.refuse(expr, format!("`{full_name}!` needs more arguments"));
         };
         let at = self.at(span);
-        let (values, mut message) = self.format_arguments(format);
-        let mut default_message = None;
+        let (values, closure, mut message) = self.format_arguments(format);
+        let mut in_body =
+            closure.map_or(Message::AsWritten, |closure| Message::Formatted { position: operands.len(), closure });
         let kind = match (name, operands) {
             ("assert", [condition]) => {
                 let default = quote!(::core::concat!("assertion failed: ", ::core::stringify!(#condition)));
                 let default = crate::names::relocate(default, Span::call_site());
-                default_message = message.is_none().then(|| quote!("{}", #default));
+                if message.is_none() {
+                    in_body = Message::Default(default.clone());
+                }
                 message = message.or(Some(quote!(::std::string::String::from(#default))));
                 text!("Holds", self.expr(condition).text)
             }
@@ -63,7 +71,7 @@ impl<'a> Translator<'a> {
                 "Panic".into()
             }
         };
-        self.edit(expr, Edit::Macro { message: default_message });
+        self.edit(expr, Edit::Macro(if in_editor() { Message::AsWritten } else { in_body }));
         let words = hidden("words", 0);
         let message = self.hole(Span::call_site(), quote!(message(move |#[allow(unused_variables)] #words| #message)));
         let mut text = text!("Report", at, kind, message, list(values));
@@ -89,29 +97,35 @@ impl<'a> Translator<'a> {
         let detail = message
             .take()
             .map_or(quote!(::core::option::Option::None), |detail| quote!(::core::option::Option::Some(#detail)));
-        *message = Some(quote!(#private::comparison_failed(#equal, &#left, &#right, #detail)));
+        let [left, right] = [left, right].map(|value| quote!(&(&#private::Operand(#value)).__debugged()));
+        *message = Some(quote!(#private::comparison_failed(#equal, #left, #right, #detail)));
         text!("Compare", equal, left_node.text, right_node.text, optional(overload))
     }
 
-    /// The values that the GPU records, and the `format!` that shows them.
-    fn format_arguments(&mut self, arguments: &[&'a Expr]) -> (Vec<String>, Option<TokenStream>) {
-        let Some((format, arguments)) = arguments.split_first() else { return (Vec::new(), None) };
-        let mut values = Vec::new();
+    /// The values that the GPU records, the closure that formats them, and its call on the host.
+    ///
+    /// The simulator calls the same closure, so the format is written once and its mistakes are reported once.
+    fn format_arguments(&mut self, arguments: &[&'a Expr]) -> (Vec<String>, Option<Ident>, Option<TokenStream>) {
+        let Some((format, arguments)) = arguments.split_first() else { return (Vec::new(), None, None) };
+        let (mut values, mut parameters, mut recorded) = (Vec::new(), Vec::new(), Vec::new());
         let shown = arguments.iter().map(|argument| {
-            let (name, value) = match argument {
-                Expr::Assign(named) => (Some(&named.left).into_iter(), &*named.right),
-                _ => (None.into_iter(), *argument),
-            };
+            let (name, value) = unfold::format_argument(argument);
             let shown = if as_string(value).is_some() {
                 value.to_token_stream()
             } else {
                 values.push(self.expr(value).text);
-                crate::names::relocate(read(&self.probe_with(value, Edit::ProbeShown)), ends(value).0)
+                recorded.push(read(&self.probe_with(value, Edit::Show)));
+                parameters.push(hidden("shown", values.len()));
+                spanning(parameters.last(), ends(value))
             };
+            let name = name.into_iter();
             quote!(#(#name =)* #shown)
         });
         let shown: Vec<_> = shown.collect();
-        (values, Some(quote!(::std::format!(#format, #(#shown),*))))
+        let (closure, text) =
+            (self.hidden("format"), quote_spanned!(ends(format).0=> ::std::format!(#format, #(#shown),*)));
+        self.out.prologue.extend(quote!(let #closure = |#(#parameters),*| #text;));
+        (values, Some(closure.clone()), Some(quote!(#closure(#(#recorded),*))))
     }
 }
 

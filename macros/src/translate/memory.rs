@@ -6,11 +6,11 @@ use super::text::text;
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
 use crate::errors::snippet;
-use crate::names::{ends, hidden, mentions, spelling};
+use crate::names::{ends, hidden, spelling};
 use crate::signature::Role;
 use crate::types;
 use crate::unfold::bare;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote};
 use syn::{Expr, Pat, Type};
 
 struct Declaration<'a> {
@@ -43,6 +43,9 @@ impl<'a> Translator<'a> {
         let name = self.part_names.remove(&Key::of(expr)).unwrap_or_else(|| spelling(module));
         let declaration =
             Declaration { expr, call, name, element: types::first_type_argument(path.path.segments.last()?) };
+        if let Some(error) = declaration.element.and_then(types::refusal) {
+            return Some(self.refuse_with(expr, error));
+        }
         Some(match (&*spelling(module), &*spelling(function)) {
             ("local", "array") => self.fixed_array(&declaration, false),
             ("shared", "array") => self.fixed_array(&declaration, true),
@@ -52,17 +55,23 @@ impl<'a> Translator<'a> {
         })
     }
 
-    fn array_facts(&self, declaration: &Declaration<'a>) -> Facts<'a> {
+    fn array_facts(&self, declaration: &Declaration<'a>, has_rows: bool) -> Facts<'a> {
         let plain = declaration.element.is_some_and(|element| types::is_plain(element, &self.numeric_generics));
-        Facts::run_time(Origin::Expr(declaration.expr), plain)
+        let takes_index_list = has_rows && plain && declaration.element.and_then(types::as_ident).is_some();
+        Facts { takes_index_list, ..Facts::run_time(Origin::Expr(declaration.expr), plain) }
     }
 
     fn fixed_array(&mut self, declaration: &Declaration<'a>, is_shared: bool) -> Node<'a> {
         let Declaration { expr, call, name, .. } = declaration;
-        let (Some(shape), 1) = (call.args.first(), call.args.len()) else {
+        let (Some(shape), 1) = (call.args.first().filter(|shape| !is_misshapen(shape)), call.args.len()) else {
             return self.refuse(expr, "an array takes one shape: `len`, `[rows, cols]` or `[d0, d1, d2]`");
         };
+        self.out.has_static_shared |= is_shared;
         let size = self.index(shape);
+        let (private, number) = (self.root.private(), self.hole_count as u32);
+        let instance = if is_shared { hidden("instance", 0).into_token_stream() } else { quote!(0) };
+        let site = quote!(#private::Site::new(#instance, #number, #name));
+        self.edit(expr, Edit::Declare { shape: None, at: ends(shape), site });
         match &size.facts.constness {
             Constness::Constant { calls, .. } => self.const_calls.extend(calls),
             Constness::RunTime(origin) => {
@@ -70,15 +79,12 @@ impl<'a> Translator<'a> {
                 return self.refuse_at(expr, shape, message);
             }
         }
-        if is_shared && size.facts.constness.is_rust_constant() {
-            self.check_shared_limit(declaration, shape);
+        if is_shared {
+            self.check_shared_limit(declaration.element, shape, &size.facts);
         }
-        self.out.has_static_shared |= is_shared;
-        let (private, number) = (self.root.private(), self.hole_count as u32);
-        let instance = if is_shared { hidden("instance", 0).into_token_stream() } else { quote!(0) };
-        self.edit(expr, Edit::Declare { shape: None, site: quote!(#private::Site::new(#instance, #number, #name)) });
         let (at, ty) = (self.at(ends(shape).0), self.type_hole(expr, Edit::Probe));
-        let facts = Facts { sized: true, private: !is_shared, ..self.array_facts(declaration) };
+        let facts = self.array_facts(declaration, matches!(bare(shape), Expr::Array(_)));
+        let facts = Facts { sized: true, private: !is_shared, ..facts };
         Node { text: text!("Fixed", at, is_shared, name, ty, size.text), facts }
     }
 
@@ -89,6 +95,13 @@ impl<'a> Translator<'a> {
         let mut help = |help: String| message += &format!("\nhelp: {help}");
         if let Origin::Mutable(name) = origin.first_cause() {
             help(format!("if `{name}` never changes, remove its `mut`"));
+        }
+        if let Origin::Call(_) = origin.first_cause() {
+            help("write out its arithmetic here, or call it on the host and pass the result as #[specialize]".into());
+            return message;
+        }
+        if matches!(origin.first_cause(), Origin::Expr(cause) if snippet(cause).contains("block::dim()")) {
+            help("to fix the block's size, write `#[kernel(block = N)]`, and use that `const N` here".into());
         }
         if is_shared {
             let is_flat = !matches!(bare(shape), Expr::Array(array) if array.elems.len() == 2);
@@ -108,34 +121,6 @@ impl<'a> Translator<'a> {
             help("if the size is known when the program is compiled, use a const generic: `<const N: usize>`".into());
         }
         message
-    }
-
-    /// `cargo check` evaluates a `const` item, which cannot use generics. Lowering checks what this cannot.
-    fn check_shared_limit(&mut self, declaration: &Declaration, shape: &Expr) {
-        let Some(element) = declaration.element else { return };
-        let generics = &self.signature.generics;
-        let is_generic = |name: &proc_macro2::Ident| {
-            name == "Self"
-                || name == "_"
-                || generics.type_params().any(|parameter| parameter.ident == *name)
-                || generics.const_params().any(|parameter| parameter.ident == *name)
-        };
-        if mentions(quote!(#element #shape), &is_generic) {
-            return;
-        }
-        let (first, last) = ends(shape);
-        let private = self.root.private();
-        let bytes = self.among_items(quote!(#private::Elements(#shape).bytes::<#element>()));
-        let bytes = crate::names::relocate(bytes, proc_macro2::Span::call_site());
-        let (before, root) = (&self.shared_bytes, self.root.at(first));
-        let arguments = quote_spanned!(last=> (&[#(#before),*], #bytes));
-        self.out
-            .prologue
-            .extend(quote_spanned!(first=> const _: () = #root::__private::check_static_shared #arguments;));
-        // An array in an inner block may be in a branch that constants rule out, so it does not count for later ones.
-        if self.scopes.items.len() == 1 {
-            self.shared_bytes.push(bytes);
-        }
     }
 
     fn dynamic_array(&mut self, declaration: &Declaration<'a>, rank: usize, is_in_let: bool) -> Node<'a> {
@@ -165,9 +150,19 @@ impl<'a> Translator<'a> {
         }
         let (private, index) = (self.root.private(), number as u32);
         let shape = if rank == 1 { quote!(0usize) } else { quote!([0usize; 2]) };
-        self.edit(expr, Edit::Declare { shape: Some(shape), site: quote!(#private::Site::new(0, #index, #name)) });
+        self.edit(
+            expr,
+            Edit::Declare { shape: Some(shape), at: ends(expr), site: quote!(#private::Site::new(0, #index, #name)) },
+        );
         let ty = self.type_hole(expr, Edit::Probe);
         self.dynamic.push(text!(name, ty));
-        Node { text: text!("Dynamic", number), facts: self.array_facts(declaration) }
+        Node { text: text!("Dynamic", number), facts: self.array_facts(declaration, rank == 2) }
+    }
+}
+
+fn is_misshapen(shape: &Expr) -> bool {
+    match bare(shape) {
+        Expr::Array(extents) => !matches!(extents.elems.len(), 2 | 3),
+        other => matches!(other, Expr::Tuple(_) | Expr::Range(_)),
     }
 }

@@ -4,6 +4,7 @@
 //! rustc's own inference has decided them through *probes*: zero-sized values that the edits tie to expressions.
 
 mod call;
+mod callee;
 mod control;
 mod expr;
 mod facts;
@@ -15,6 +16,7 @@ mod path;
 mod pattern;
 mod place;
 mod scope;
+mod shared_limit;
 mod statement;
 mod text;
 
@@ -72,8 +74,11 @@ struct Translator<'a> {
     tuples: HashMap<Key, Vec<Facts<'a>>>,
     /// The names that `let`s give to the results of calls, for the arrays among them.
     part_names: HashMap<Key, String>,
-    /// The local trait that names each callee in rustc's error.
-    callee_traits: HashMap<String, Ident>,
+    /// The callees and the parameters that already have a local trait, which names them in rustc's error.
+    callee_traits: HashSet<String>,
+    argument_traits: HashSet<String>,
+    /// The variables that rustc could evaluate, by number.
+    definitions: HashMap<usize, shared_limit::Arithmetic>,
     dynamic: Vec<String>,
     /// The bytes of the static shared arrays so far, as far as rustc can evaluate them.
     shared_bytes: Vec<TokenStream>,
@@ -93,7 +98,9 @@ impl<'a> Translator<'a> {
             cast_literals: HashMap::new(),
             part_names: HashMap::new(),
             tuples: HashMap::new(),
-            callee_traits: HashMap::new(),
+            callee_traits: HashSet::new(),
+            argument_traits: HashSet::new(),
+            definitions: HashMap::new(),
             dynamic: Vec::new(),
             shared_bytes: Vec::new(),
             hole_count: 0,

@@ -6,10 +6,10 @@ use super::literal::is_untyped;
 use super::text::{optional, text};
 use super::{Node, Translator};
 use crate::edit::Edit;
-use crate::names::{ends, relocate};
+use crate::names::{ends, spanning};
 use crate::operators;
 use proc_macro2::{Ident, Span};
-use quote::{ToTokens, quote_spanned};
+use quote::quote_spanned;
 use syn::Expr;
 
 impl<'a> Translator<'a> {
@@ -70,7 +70,7 @@ impl<'a> Translator<'a> {
 
     /// The hole that tells which `impl` the operator `name` uses.
     pub(super) fn overload(&mut self, name: &str, span: Span, left: &Ident, right: &Ident) -> usize {
-        let [left, right] = [left, right].map(|probe| relocate(probe.to_token_stream(), span));
+        let [left, right] = [left, right].map(|probe| spanning(probe, (span, span)));
         let root = self.root.at(span);
         match operators::number(name) {
             Some(number) => self.hole(span, quote_spanned!(span=> operator::<#number, _, _>(#left, #right))),

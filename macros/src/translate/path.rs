@@ -12,6 +12,15 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 
+const DECLARATIONS: [&str; 3] = ["array", "dynamic", "dynamic_2d"];
+const CUDA_NAMES: [(&str, &str); 5] = [
+    ("threadIdx", "thread::idx()"),
+    ("blockIdx", "block::idx()"),
+    ("blockDim", "block::dim()"),
+    ("gridDim", "grid::dim()"),
+    ("warpSize", "warp::SIZE"),
+];
+
 pub fn as_ident(expr: &Expr) -> Option<&Ident> {
     match bare(expr) {
         Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
@@ -45,14 +54,28 @@ impl<'a> Translator<'a> {
             let node = self.rust_constant(expr);
             return Node { facts: Facts { plain, ..node.facts }, ..node };
         }
+        if let Some((cuda, ours)) = CUDA_NAMES.iter().find(|(cuda, _)| owner.is_none() && name == cuda) {
+            return self.refuse(expr, format!("CUDA's `{cuda}` is written `{ours}`"));
+        }
         match owner {
             Some(owner) if self.is_number_type(owner) => {
                 let text = self.number_function(expr, owner, name);
                 Node { text, facts: Facts::refused().caused_by(expr) }
             }
-            Some(_) => self.refuse(expr, "a function is not a value in device code: write a closure that calls it"),
+            Some(owner)
+                if (owner == "shared" || owner == "local") && DECLARATIONS.iter().any(|known| name == known) =>
+            {
+                self.refuse(
+                    expr,
+                    format!("`{owner}::{name}` is not a value: call it here, so that its size can be checked"),
+                )
+            }
+            // rust-analyzer puts this name where one is still being typed.
+            Some(_) if name != "__ra_fixup" => {
+                self.refuse(expr, "a function is not a value in device code: write a closure that calls it")
+            }
             // Most likely a typing mistake, which rustc explains best if it sees it once and in place.
-            None => Node { text: text!("Unknown", self.at(name.span()), name), facts: Facts::refused() },
+            _ => Node { text: text!("Unknown", self.at(name.span()), name), facts: Facts::refused() },
         }
     }
 
@@ -107,6 +130,13 @@ impl<'a> Translator<'a> {
     /// `borrowed` is a reference to the constant.
     pub(super) fn constant_hole(&mut self, span: Span, borrowed: TokenStream) -> String {
         text!("Constant", self.hole(span, quote_spanned!(span=> constant((#borrowed).__contents()))))
+    }
+
+    /// Why a length in the type `[T; length]` is not one that Rust allows.
+    pub(super) fn array_type_refusal(&self, ty: &syn::Type) -> Option<syn::Error> {
+        let syn::Type::Array(array) = types::bare(ty) else { return None };
+        let refusal = self.plain_length_refusal(&array.len).map(|message| syn::Error::new_spanned(&array.len, message));
+        refusal.or_else(|| self.array_type_refusal(&array.elem))
     }
 
     /// Why the length in `[value; length]` is not one that Rust allows.

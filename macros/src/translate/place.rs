@@ -83,6 +83,15 @@ impl<'a> Translator<'a> {
                 };
             }
         };
+        if let (Expr::Index(_), [_], 1) = (expr, &place.indices[..], place.steps)
+            && place.root_facts.takes_index_list
+        {
+            let name = snippet(place.root);
+            self.refuse(
+                expr,
+                format!("an array of several dimensions takes its indices as one list: write `{name}[[i, j]]`"),
+            );
+        }
         let base = &place.node;
         let mut facts = Facts::joined([&base.facts]);
         place.steps += 1;

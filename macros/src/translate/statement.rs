@@ -3,7 +3,7 @@
 use super::facts::{Constness, Facts, Origin};
 use super::text::{list, optional, text};
 use super::{Node, Translator};
-use crate::edit::Edit;
+use crate::edit::{Edit, Key};
 use crate::errors::snippet;
 use crate::names::ends;
 use crate::types;
@@ -84,12 +84,16 @@ impl<'a> Translator<'a> {
             self.edit(&init.expr, Edit::View { mutable: reference.mutability.is_some() });
             value.text = text!("Slice", reference.mutability.is_some(), value.text);
         }
-        if let Some(error) = ty.and_then(types::refusal) {
-            // The rewriter reports the type; its value would only repeat the mistake.
-            let private = self.root.private();
-            self.edit(&init.expr, Edit::Replace(quote::quote_spanned!(error.span()=> #private::unknown())));
+        if let Some(error) = ty.and_then(|ty| types::refusal(ty).or_else(|| self.array_type_refusal(ty))) {
+            // Its value would only repeat the mistake.
+            self.out.edits.remove(&Key::of(&init.expr));
+            value = self.refuse_with(&init.expr, error);
         }
         let otherwise = init.diverge.as_ref().map(|(_, otherwise)| self.expr(otherwise).text);
+        let definition = self.arithmetic_of_constants(&init.expr);
+        let (variable, is_usize) = (self.scopes.count(), ty.is_none_or(|ty| snippet(ty) == "usize"));
+        let is_plain_name = matches!(pattern, Pat::Ident(name) if name.mutability.is_none() && name.by_ref.is_none());
+        self.definitions.extend(definition.filter(|_| is_plain_name && is_usize).map(|found| (variable, found)));
         let pattern = self.let_pattern(&local.pat, &value.facts, &init.expr);
         text!("Let", at, pattern, value.text, optional(otherwise))
     }
@@ -99,17 +103,17 @@ impl<'a> Translator<'a> {
         let mut unroll = false;
         for attribute in attributes.iter().filter(|attribute| !is_lint_or_doc(attribute)) {
             let message = match snippet(attribute.path()).as_str() {
-                "unroll" if !on_for => "#[unroll] goes on a `for` loop".into(),
-                "unroll" if !matches!(attribute.meta, syn::Meta::Path(_)) => "#[unroll] takes no arguments".into(),
-                "unroll" => {
+                "unroll" if on_for && !matches!(attribute.meta, syn::Meta::Path(_)) => {
+                    "#[unroll] takes no arguments".into()
+                }
+                "unroll" if on_for => {
                     unroll = true;
                     continue;
                 }
                 "cfg" | "cfg_attr" => "#[cfg] is not supported inside device code: write `if cfg!(..)`".into(),
-                "specialize" => "#[specialize] goes on a parameter, whose value the host knows".into(),
-                name => {
+                name => crate::attributes::advice(name).map(String::from).unwrap_or_else(|| {
                     format!("unknown attribute #[{name}]: inside device code there is only #[unroll], on a `for` loop")
-                }
+                }),
             };
             self.out.errors.add(attribute, message);
         }

@@ -14,6 +14,7 @@ pub trait Dimensions {
 
 macro_rules! dimensions {
     ($($ty:ty: $pattern:pat => $sizes:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Dimensions for $ty {
             #[inline]
             fn dimensions(self) -> [usize; 3] {

@@ -99,6 +99,7 @@ mod sealed {
 
 impl sealed::Sealed for usize {}
 
+#[diagnostic::do_not_recommend]
 impl Shape for usize {
     type Array<T> = Array1<T>;
 
@@ -165,6 +166,7 @@ macro_rules! shaped_arrays {
 
         impl sealed::Sealed for [usize; $rank] {}
 
+        #[diagnostic::do_not_recommend]
         impl Shape for [usize; $rank] {
             type Array<T> = $array<T>;
 

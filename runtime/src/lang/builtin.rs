@@ -37,6 +37,7 @@ macro_rules! marker_type {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<$($generic,)? const FROM_END: usize> $crate::tree::TakesRunTime<FROM_END> for $marker $(<$generic>)? {}
     };
 }

@@ -62,6 +62,7 @@ pub(super) fn block_dim(block: [u32; 3], axis: usize) -> Expr {
 /// What `#[derive(DeviceCopy)]` does, for a `#[repr(C)]` struct of integers. Its fields must be listed in order.
 macro_rules! plain_struct {
     ($name:ident { $($field:ident: $ty:ty),* }) => {
+        #[diagnostic::do_not_recommend]
         impl $crate::tree::Described for $name {
             type Erased = Self;
             type Shown = Self;
@@ -83,6 +84,7 @@ macro_rules! plain_struct {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         // SAFETY: zero is a value of each field, and the layout is C's.
         unsafe impl $crate::DeviceCopy for $name {
             fn layout() -> $crate::ir::Type {

@@ -161,6 +161,7 @@ pub struct Part<R>(pub R);
 
 macro_rules! index_by_part {
     ($($whole:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T, R: RangeBounds<usize>> Index<Part<R>> for $whole {
             type Output = Mem<T>;
 
@@ -172,6 +173,7 @@ macro_rules! index_by_part {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<T, R: RangeBounds<usize>> IndexMut<Part<R>> for $whole {
             #[inline]
             #[track_caller]
@@ -213,6 +215,7 @@ pub trait AsMemMut: AsMem {
 
 macro_rules! as_mem {
     ($(impl[$($generics:tt)*] $ty:ty, $this:ident => $view:expr $(, $view_mut:expr)?;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<$($generics)*> AsMem for $ty {
             type Element = T;
 
@@ -226,6 +229,7 @@ macro_rules! as_mem {
     )*};
     (@mutable $generics:tt $ty:ty, $this:ident) => {};
     (@mutable [$($generics:tt)*] $ty:ty, $this:ident, $view:expr) => {
+        #[diagnostic::do_not_recommend]
         impl<$($generics)*> AsMemMut for $ty {
             #[inline(always)]
             fn as_mem_mut(&mut $this) -> &mut Mem<T> {
@@ -246,6 +250,7 @@ as_mem! {
     impl[T, M: AsMem<Element = T> + ?Sized] &mut M, self => M::as_mem(self);
 }
 
+#[diagnostic::do_not_recommend]
 impl<M: AsMemMut + ?Sized> AsMemMut for &mut M {
     #[inline(always)]
     fn as_mem_mut(&mut self) -> &mut Mem<M::Element> {

@@ -167,6 +167,7 @@ macro_rules! int_methods {
 /// assert_eq!(logistic(0.0), 0.5);
 /// assert_eq!(logistic(f16::INFINITY), f16::ONE);
 /// ```
+#[diagnostic::on_unimplemented(note = "the `Float` types are `f16`, `bf16`, `f32` and `f64`")]
 pub trait Float: Scalar + Neg<Output = Self> {
     /// The distance from 1 to the next greater value.
     const EPSILON: Self;
@@ -206,6 +207,7 @@ pub trait Float: Scalar + Neg<Output = Self> {
 /// }
 /// assert_eq!(gray_code(7u8), 4);
 /// ```
+#[diagnostic::on_unimplemented(note = "the `Int` types are the integers up to 64 bits")]
 pub trait Int:
     Scalar
     + Eq
@@ -274,6 +276,7 @@ macro_rules! scalar {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl Scalar for $ty {
             const ZERO: Self = $zero;
             const ONE: Self = $one;
@@ -294,6 +297,7 @@ macro_rules! ints {
     ($abs:expr => $($ty:ty),*) => {$(
         scalar!($ty, (as), 0, 1, $abs, Ord);
 
+        #[diagnostic::do_not_recommend]
         impl Int for $ty {
             const BITS: u32 = Self::BITS;
 
@@ -307,6 +311,7 @@ ints!(std::convert::identity => u8, u16, u32, u64, usize);
 
 macro_rules! float {
     ($ty:ty, $functions:tt, $($constants:tt)+) => {
+        #[diagnostic::do_not_recommend]
         impl Float for $ty {
             const EPSILON: Self = Self::EPSILON;
             const MIN_POSITIVE: Self = Self::MIN_POSITIVE;

@@ -5,7 +5,7 @@ use crate::ir::{Expr, Native};
 use std::marker::PhantomData;
 
 /// What a `#[device]` function returns. Device code sees the `T` itself, and a host test takes it with [`Call::value`].
-pub struct Call<T, F>(T, PhantomData<F>);
+pub struct Call<T, F>(pub(super) T, PhantomData<F>);
 
 impl<T, F> Call<T, F> {
     #[doc(hidden)]
@@ -39,9 +39,9 @@ pub trait Function: 'static {
 
 /// Holds if the argument at `FROM_END`, counted from the last, is not `#[specialize]`.
 #[diagnostic::on_unimplemented(
-    message = "this argument must be a constant, since the parameter is #[specialize]",
+    message = "the argument for a #[specialize] parameter must be a constant",
     label = "known only when the kernel runs",
-    note = "to compile one kernel for each value, write #[specialize] on the parameter that the value comes from"
+    note = "to compile one kernel for each value, compute it on the host and pass it as a #[specialize] parameter"
 )]
 pub trait TakesRunTime<const FROM_END: usize> {}
 

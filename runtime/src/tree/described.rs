@@ -61,7 +61,9 @@ pub fn option_layout(payload: Type) -> Type {
     Type::structure("Option", StructKind::Option, fields, 1)
 }
 
-/// A type that device code can hold.
+/// A type that device code can hold: a [`DeviceCopy`] type, or a tuple, an `Option`, an array or a reference of such.
+///
+/// `#[derive(DeviceCopy)]` implements it. It is named only in errors.
 #[diagnostic::on_unimplemented(
     message = "device code cannot hold a `{Self}`",
     label = "not a type for the GPU",
@@ -69,18 +71,24 @@ pub fn option_layout(payload: Type) -> Type {
 )]
 pub trait Described: Sized {
     /// This type with `'static` for every lifetime.
+    #[doc(hidden)]
     type Erased: Described + 'static;
     /// This type without references, which prints and compares alike.
+    #[doc(hidden)]
     type Shown: 'static;
 
+    #[doc(hidden)]
     fn ty() -> Ty;
 
     /// Appends the word of each scalar, in order of declaration.
+    #[doc(hidden)]
     fn write(&self, words: &mut Vec<u64>);
 
+    #[doc(hidden)]
     fn read(words: &mut Words) -> Self::Shown;
 
     /// Some value, for calling a function that only describes itself.
+    #[doc(hidden)]
     fn blank() -> Self;
 }
 
@@ -108,13 +116,15 @@ impl<'a> Words<'a> {
     }
 
     /// Reads an enum. Its variant 0 stands in for a word that is none of them.
-    pub fn variant<T: DeviceCopy>(&mut self, variants: &[T]) -> T {
+    pub fn variant<T: Described, const N: usize>(&mut self, variants: [T; N]) -> T {
         let position = |wanted: u64| variants.iter().position(|variant| words_of(variant) == [wanted]);
         let zero = position(0).unwrap_or(0);
-        if self.specimen {
-            return variants[if variants.len() == 1 { zero } else { (zero + self.word() as usize) % variants.len() }];
-        }
-        variants[position(self.word()).unwrap_or(zero)]
+        let chosen = match self.specimen {
+            true if N == 1 => zero,
+            true => (zero + self.word() as usize) % N,
+            false => position(self.word()).unwrap_or(zero),
+        };
+        variants.into_iter().nth(chosen).expect("the derive checks that there is a variant")
     }
 }
 
@@ -126,6 +136,7 @@ pub fn words_of<T: Described>(value: &T) -> Vec<u64> {
 
 macro_rules! scalars {
     ($($ty:ty: $scalar:ident, $to_word:expr, $from_word:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Described for $ty {
             type Erased = Self;
             type Shown = Self;
@@ -147,6 +158,7 @@ macro_rules! scalars {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         // SAFETY: zero is a value of every scalar, and `Scalar::size` gives each its size on a 64-bit host.
         unsafe impl DeviceCopy for $ty {
             fn layout() -> Type {
@@ -168,6 +180,7 @@ scalars! {
     f64: F64, f64::to_bits, f64::from_bits;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Described, const N: usize> Described for [T; N] {
     type Erased = [T::Erased; N];
     type Shown = [T::Shown; N];
@@ -189,6 +202,7 @@ impl<T: Described, const N: usize> Described for [T; N] {
     }
 }
 
+#[diagnostic::do_not_recommend]
 // SAFETY: an array is its elements, one after another.
 unsafe impl<T: DeviceCopy, const N: usize> DeviceCopy for [T; N] {
     fn layout() -> Type {
@@ -196,6 +210,7 @@ unsafe impl<T: DeviceCopy, const N: usize> DeviceCopy for [T; N] {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Described> Described for Option<T> {
     type Erased = Option<T::Erased>;
     type Shown = Option<T::Shown>;
@@ -221,6 +236,7 @@ impl<T: Described> Described for Option<T> {
 
 macro_rules! references {
     ($($mutable:literal $($keyword:ident)?),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T: Described> Described for &$($keyword)? T {
             type Erased = &'static $($keyword)? T::Erased;
             type Shown = T::Shown;
@@ -250,6 +266,7 @@ references!(false, true mut);
 macro_rules! tuples {
     ($(($($part:ident $position:tt),*))*) => {$(
         #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple has no parts")]
+        #[diagnostic::do_not_recommend]
         impl<$($part: Described),*> Described for ($($part,)*) {
             type Erased = ($($part::Erased,)*);
             type Shown = ($($part::Shown,)*);

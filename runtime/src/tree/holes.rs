@@ -1,6 +1,6 @@
 //! What rustc knows and the macro does not: types, the values of constants, and callees.
 
-use super::{Callee, Described, DeviceCopy, Probe, Ty, Words, words_of};
+use super::{Call, Callee, Described, DeviceCopy, Probe, Ty, Words, words_of};
 use crate::ir::{Message, StaticId, Type};
 use crate::{Constant, Scalar};
 use std::sync::Arc;
@@ -71,7 +71,7 @@ impl Holes {
 /// The companion of a trait of `core::ops`, whose methods cannot carry their identity. It is implemented for the left
 /// operand's value, and `Left` and `Right` are the operands' types with their references.
 #[diagnostic::on_unimplemented(
-    message = "this operator has no #[device] `impl` for `{Left}` and `{Right}`",
+    message = "this operator has no #[device] `impl` for `{Left}`",
     label = "not callable on the GPU",
     note = "put #[device] on the operator's `impl`; for a type parameter, use the bound `Scalar`, `Float` or `Int`"
 )]
@@ -119,11 +119,13 @@ impl<L, R> NoEquality for &Pair<L, R> {}
 
 /// Reads a path in capitals. Method lookup prefers those of [`Constant`], so a `#[constant] static` reads as its value.
 pub trait Current: Sized {
+    #[doc(hidden)]
     #[inline(always)]
     fn __current(&self) -> &Self {
         self
     }
 
+    #[doc(hidden)]
     fn __contents(&self) -> (&Self, Option<StaticId>) {
         (self, None)
     }
@@ -141,5 +143,18 @@ impl<T> Constant<T> {
     #[doc(hidden)]
     pub fn __contents(&self) -> (&T, Option<StaticId>) {
         (self, Some(self.id()))
+    }
+}
+
+/// A size has called a `#[device]` function. With these, rustc says only that it is not a `const fn`.
+impl<T, F> Call<T, F> {
+    #[doc(hidden)]
+    pub fn __current(&self) -> &T {
+        &self.0
+    }
+
+    #[doc(hidden)]
+    pub fn __contents(&self) -> (&T, Option<StaticId>) {
+        (&self.0, None)
     }
 }

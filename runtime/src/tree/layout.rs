@@ -3,12 +3,36 @@
 use super::{Described, DeviceCopy, Words, words_of};
 use crate::ir::{StructKind, Type};
 
-pub fn field<T: DeviceCopy>(name: &str) -> (String, Type) {
-    (name.into(), T::layout())
+/// What a struct's methods need of a field, so that one call checks its type for all of them.
+pub struct Field<T> {
+    layout: fn() -> Type,
+    write: fn(&T, &mut Vec<u64>),
+    read: fn(&mut Words) -> T,
 }
 
-pub fn read_field<T: Described<Shown = T>>(words: &mut Words) -> T {
-    T::read(words)
+#[inline]
+pub fn struct_field<S, T: DeviceCopy>(_: impl Fn(&S) -> &T) -> Field<T> {
+    Field { layout: T::layout, write: T::write, read: T::read }
+}
+
+impl<T> Field<T> {
+    pub fn named(self, name: &str) -> (String, Type) {
+        (name.into(), (self.layout)())
+    }
+
+    #[inline]
+    pub fn write(self, value: &T, words: &mut Vec<u64>) {
+        (self.write)(value, words);
+    }
+
+    #[inline]
+    pub fn read(self, words: &mut Words) -> T {
+        (self.read)(words)
+    }
+}
+
+pub fn layout_of<T: Described>() -> Type {
+    T::ty().stored().expect("the derive describes its type as data")
 }
 
 /// `T` is `#[repr(C)]`, so its fields and its alignment give its layout.
@@ -20,7 +44,7 @@ pub fn enum_layout<Integer: DeviceCopy, T: Described>(name: &'static str, varian
     Type::structure(
         name,
         StructKind::Enum(variants.iter().flat_map(words_of).collect()),
-        vec![field::<Integer>("value")],
+        vec![("value".into(), Integer::layout())],
         1,
     )
 }

@@ -1,6 +1,7 @@
 //! What the macros hand over: the syntax of a function, and the types and values that rustc filled in.
 
 mod call;
+mod checks;
 mod described;
 mod description;
 mod foreign;
@@ -13,6 +14,7 @@ pub(crate) mod syntax;
 mod views;
 
 pub use call::*;
+pub use checks::*;
 pub use described::*;
 pub use description::*;
 pub use foreign::*;

@@ -1,7 +1,6 @@
 //! Probes: zero-sized values whose type rustc infers from an expression of the user's.
 
-use super::{Call, Callee, Described, DeviceOnly, Function, TakesRunTime, Words};
-use crate::{Array1, Declaration};
+use super::{Call, Callee, Described, DeviceOnly, Function, TakesRunTime, Words, words_of};
 use std::marker::PhantomData;
 
 pub struct Probe<T>(PhantomData<fn() -> T>);
@@ -43,23 +42,32 @@ impl<E> Probe<E> {
         E::read(words)
     }
 
-    pub fn run_time<const FROM_END: usize>(self)
+    pub fn show<T: Described<Erased = E>>(self, value: &T) -> E::Shown
     where
-        E: TakesRunTime<FROM_END>,
+        E: Described,
     {
+        E::read(&mut Words::new(&words_of(value)))
+    }
+
+    /// `other`, unless device code cannot call this callee, which is then the only mistake.
+    pub fn if_callable<F>(self, _other: Probe<F>) -> Probe<E::IfCallable<F>>
+    where
+        E: Identity,
+    {
+        Probe::NEW
     }
 }
 
-/// The callee of a call whose result carries no identity: a built-in method, or a mistake.
-pub struct NotDevice;
+pub fn run_time_argument<const FROM_END: usize, F: TakesRunTime<FROM_END>>(_callee: Probe<F>) {}
 
-/// The callee of `shared::array` or one of its kin, where the macro did not know it by its name.
-pub struct Renamed;
+/// The callee of a call whose result carries no identity: a built-in method, or a mistake.
+pub struct OrdinaryFunction;
 
 /// Unwraps a call's result. Method lookup prefers the methods of the wrappers below.
 pub trait Resolve: Sized {
+    #[doc(hidden)]
     #[inline(always)]
-    fn __resolve(self, _: Probe<NotDevice>) -> Self {
+    fn device_call_result(self, _: Probe<OrdinaryFunction>) -> Self {
         self
     }
 }
@@ -69,7 +77,7 @@ impl<T> Resolve for T {}
 impl<T, F> Call<T, F> {
     #[doc(hidden)]
     #[inline(always)]
-    pub fn __resolve(self, _: Probe<F>) -> T {
+    pub fn device_call_result(self, _: Probe<F>) -> T {
         self.value()
     }
 }
@@ -77,21 +85,13 @@ impl<T, F> Call<T, F> {
 impl<T, F> DeviceOnly<T, F> {
     #[doc(hidden)]
     #[inline(always)]
-    pub fn __resolve(self, _: Probe<F>) -> T {
+    pub fn device_call_result(self, _: Probe<F>) -> T {
         self.0
     }
 }
 
-impl<T, const KIND: u8> Declaration<T, KIND> {
-    #[doc(hidden)]
-    pub fn __resolve(self, _: Probe<Renamed>) -> Array1<T> {
-        Array1::empty()
-    }
-}
-
 pub trait Identity {
-    /// `Renamed`, or `()`.
-    type Declared;
+    type IfCallable<Other>;
 
     fn callee() -> Option<Callee> {
         None
@@ -99,37 +99,22 @@ pub trait Identity {
 }
 
 impl<F: Function> Identity for F {
-    type Declared = ();
+    type IfCallable<Other> = Other;
 
     fn callee() -> Option<Callee> {
         Some(F::callee())
     }
 }
 
-impl Identity for NotDevice {
-    type Declared = ();
+impl Identity for OrdinaryFunction {
+    type IfCallable<Other> = Self;
 }
 
-impl Identity for Renamed {
-    type Declared = Self;
-}
-
-impl<const FROM_END: usize> TakesRunTime<FROM_END> for NotDevice {}
-impl<const FROM_END: usize> TakesRunTime<FROM_END> for Renamed {}
+#[diagnostic::do_not_recommend]
+impl<const FROM_END: usize> TakesRunTime<FROM_END> for OrdinaryFunction {}
 
 /// Holds for what device code may call by a name that is, or is not, a built-in method's.
 pub trait Allowed<const IS_BUILT_IN: bool> {}
 
 impl<F: Function, const IS_BUILT_IN: bool> Allowed<IS_BUILT_IN> for F {}
-impl<const IS_BUILT_IN: bool> Allowed<IS_BUILT_IN> for Renamed {}
-impl Allowed<true> for NotDevice {}
-
-#[diagnostic::on_unimplemented(
-    message = "write this array's full path: `local::array`, `shared::array`, `shared::dynamic` or `shared::dynamic_2d`",
-    label = "called under another name",
-    note = "#[kernel] and #[device] check that a size is constant, and they know these functions only by those paths"
-)]
-pub trait NotADeclaration {}
-
-#[diagnostic::do_not_recommend]
-impl NotADeclaration for () {}
+impl Allowed<true> for OrdinaryFunction {}

@@ -11,10 +11,6 @@ pub trait Owned: Described<Erased = Self, Shown = Self> + 'static {}
 
 impl<T: Described<Erased = T, Shown = T> + 'static> Owned for T {}
 
-pub fn blank<T: Described>() -> T {
-    T::blank()
-}
-
 /// A value of any type, for code that never runs.
 pub fn unknown<T>() -> T {
     unreachable!("this stands only in code that is skipped, or beside a compile error")
@@ -48,31 +44,32 @@ impl Instance {
     }
 }
 
+/// An operand of `assert_eq!`. Method lookup prefers [`Debugged`], and where that does not hold rustc has complained.
+pub struct Operand<T>(pub T);
+
+pub trait Debugged {
+    fn __debugged(&self) -> String;
+}
+
+impl<T: Debug> Debugged for Operand<T> {
+    fn __debugged(&self) -> String {
+        format!("{:?}", self.0)
+    }
+}
+
+pub trait NotDebugged {
+    fn __debugged(&self) -> String {
+        "..".into()
+    }
+}
+
+impl<T> NotDebugged for &Operand<T> {}
+
 /// The standard library's message for a failed `assert_eq!` or `assert_ne!`.
-pub fn comparison_failed(equal: bool, left: &dyn Debug, right: &dyn Debug, detail: Option<String>) -> String {
+pub fn comparison_failed(equal: bool, left: &str, right: &str, detail: Option<String>) -> String {
     let (operator, detail) =
         (if equal { "==" } else { "!=" }, detail.map(|text| format!(": {text}")).unwrap_or_default());
-    format!("assertion `left {operator} right` failed{detail}\n  left: {left:?}\n right: {right:?}")
-}
-
-/// The shape of an array, while rustc evaluates constants.
-pub struct Elements<S>(pub S);
-
-impl Elements<usize> {
-    pub const fn bytes<T>(self) -> usize {
-        self.0.saturating_mul(size_of::<T>())
-    }
-}
-
-impl<const RANK: usize> Elements<[usize; RANK]> {
-    pub const fn bytes<T>(self) -> usize {
-        let (mut bytes, mut axis) = (size_of::<T>(), 0);
-        while axis < RANK {
-            bytes = bytes.saturating_mul(self.0[axis]);
-            axis += 1;
-        }
-        bytes
-    }
+    format!("assertion `left {operator} right` failed{detail}\n  left: {left}\n right: {right}")
 }
 
 /// Fails to compile if this array is the one that takes static shared memory past its limit.

@@ -11,12 +11,17 @@ fn slice<T: Described>(mutable: bool) -> Ty {
     Ty::Ref { mutable, to: Box::new(view::<T>(1)) }
 }
 
+/// A slice as a format's argument. It cannot be printed, so the mistake is a compile error.
+#[derive(PartialEq)]
+pub struct WholeSlice;
+
 /// None of these is shown, and only a Rust slice can be a constant.
 macro_rules! views {
     ($($view:ty => $erased:ty, $ty:expr, $blank:expr, |$this:ident, $words:ident| $write:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T: Described> Described for $view {
             type Erased = $erased;
-            type Shown = ();
+            type Shown = WholeSlice;
 
             fn ty() -> Ty {
                 $ty
@@ -26,7 +31,9 @@ macro_rules! views {
                 $write
             }
 
-            fn read(_: &mut Words) {}
+            fn read(_: &mut Words) -> WholeSlice {
+                WholeSlice
+            }
 
             fn blank() -> Self {
                 $blank

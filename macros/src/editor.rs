@@ -1,0 +1,27 @@
+//! What differs when rust-analyzer expands the macros.
+//!
+//! rustc reports an error where the tokens at fault say they are, so for it added code and copies take the spans of the
+//! user's tokens. The editor links a user's token to every token with its span, so there each span is used once, and
+//! the code that only lowering needs is left out. The editor never runs what it expands.
+
+use crate::names::relocate;
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use std::sync::LazyLock;
+
+/// rust-analyzer's macro server does not start without this variable.
+pub fn in_editor() -> bool {
+    static IS_SET: LazyLock<bool> = LazyLock::new(|| std::env::var_os("RUST_ANALYZER_INTERNALS_DO_NOT_USE").is_some());
+    *IS_SET
+}
+
+/// The span for added tokens whose errors belong at the user's `span`.
+pub fn borrowed(span: Span) -> Span {
+    if in_editor() { Span::call_site() } else { span }
+}
+
+/// A second copy of the user's tokens. rustc prints an error once if the copy gives exactly the same one.
+pub fn copied(tokens: impl ToTokens) -> TokenStream {
+    let tokens = tokens.into_token_stream();
+    if in_editor() { relocate(tokens, Span::call_site()) } else { tokens }
+}

@@ -1,0 +1,86 @@
+//! Makes `cargo check` add up the static shared arrays. It evaluates a `const` item, which sees neither generics nor
+//! variables, so lowering checks what this cannot.
+
+use super::Translator;
+use super::facts::Facts;
+use super::path::as_ident;
+use crate::names::{ends, is_capitalized, mentions};
+use crate::rewrite::checked_shape;
+use crate::unfold::bare;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{BinOp, Expr, Type};
+
+/// Arithmetic on literals and `const`s, with the value of each `let` in place of its name.
+#[derive(Clone)]
+pub struct Arithmetic {
+    tokens: TokenStream,
+    operands: usize,
+}
+
+/// Each `let` can double the operands.
+const MOST_OPERANDS: usize = 64;
+
+impl Translator<'_> {
+    /// Without casts and calls, every operand has the type of the whole, so the copy means what the original does.
+    pub(super) fn arithmetic_of_constants(&self, expr: &Expr) -> Option<Arithmetic> {
+        let variable = as_ident(expr).and_then(|name| self.scopes.find(name));
+        match bare(expr) {
+            _ if self.scopes.items.iter().any(|items| !items.is_empty()) => None,
+            _ if variable.is_some() => self.definitions.get(&variable?).cloned(),
+            Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(int), .. }) => {
+                Some(Arithmetic { tokens: quote!(#int), operands: 1 })
+            }
+            Expr::Path(path) if path.path.segments.last().is_some_and(|last| is_capitalized(&last.ident)) => {
+                Some(Arithmetic { tokens: quote!(#path), operands: 1 })
+            }
+            Expr::Binary(syn::ExprBinary { left, op, right, .. })
+                if matches!(op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_) | BinOp::Shl(_)) =>
+            {
+                let (Arithmetic { tokens: left, operands }, Arithmetic { tokens: right, operands: more }) =
+                    (self.arithmetic_of_constants(left)?, self.arithmetic_of_constants(right)?);
+                let operands = operands + more;
+                (operands <= MOST_OPERANDS).then(|| Arithmetic { tokens: quote!((#left #op #right)), operands })
+            }
+            _ => None,
+        }
+    }
+
+    /// The shape as a `const` item can hold it.
+    fn constant_shape(&self, shape: &Expr, facts: &Facts) -> Option<TokenStream> {
+        let extent = |extent| self.arithmetic_of_constants(extent).map(|found| found.tokens);
+        match bare(shape) {
+            _ if facts.constness.is_rust_constant() => Some(shape.to_token_stream()),
+            Expr::Array(array) => {
+                let extents = array.elems.iter().map(extent).collect::<Option<Vec<_>>>()?;
+                Some(quote!([#(#extents),*]))
+            }
+            _ => extent(shape),
+        }
+    }
+
+    pub(super) fn check_shared_limit(&mut self, element: Option<&Type>, shape: &Expr, facts: &Facts) {
+        let (Some(element), Some(constant)) = (element, self.constant_shape(shape, facts)) else { return };
+        let generics = &self.signature.generics;
+        let is_generic = |name: &Ident| {
+            name == "Self"
+                || name == "_"
+                || generics.type_params().any(|parameter| parameter.ident == *name)
+                || generics.const_params().any(|parameter| parameter.ident == *name)
+        };
+        if mentions(quote!(#element #constant), &is_generic) {
+            return;
+        }
+        let (first, last) = ends(shape);
+        let len = checked_shape(constant, (first, last), self.root, "len");
+        let bytes = self.among_items(quote!(::core::mem::size_of::<#element>().saturating_mul(#len)));
+        let (before, root) = (&self.shared_bytes, self.root.at(first));
+        let arguments = quote_spanned!(last=> (&[#(#before),*], #bytes));
+        let check = quote_spanned!(first=> #root::__private::check_static_shared #arguments);
+        self.out.prologue.extend(quote!(const _: () = #check;));
+        // An array in an inner block may be in a branch that constants rule out, so it does not count for later ones.
+        if self.scopes.items.len() == 1 {
+            self.shared_bytes.push(bytes);
+        }
+    }
+}

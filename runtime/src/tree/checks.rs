@@ -1,0 +1,103 @@
+//! What the macros' output calls so that a mistake gives one error, in words that help. These names show in its notes.
+
+use super::{Described, DeviceCopy};
+use crate::{Declaration, Launch, Mem, Scalar, Shape};
+use std::ops::{Index, IndexMut};
+
+/// Some value, for calling a function that only describes itself.
+pub fn device_value<T: Described>() -> T {
+    T::blank()
+}
+
+pub fn device_slice<'a, T: Described>() -> &'a mut Mem<T> {
+    Mem::from_slice_mut(&mut [])
+}
+
+#[inline(always)]
+pub fn kernel_parameter<T: DeviceCopy>() {}
+
+#[inline(always)]
+pub fn specialized_parameter<T: Specializable>() {}
+
+#[diagnostic::on_unimplemented(
+    message = "#[specialize] is for a number or a `bool`, not for a `{Self}`",
+    label = "not a number or a `bool`",
+    note = "pass each field of a struct as a parameter of its own, and an enum as its integer"
+)]
+pub trait Specializable: DeviceCopy {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Scalar> Specializable for T {}
+#[diagnostic::do_not_recommend]
+impl Specializable for bool {}
+
+pub struct ArrayShape<S> {
+    pub shape: S,
+    /// The number of elements, saturating.
+    pub len: usize,
+}
+
+#[inline]
+pub const fn array_shape<S: Shape>(shape: S) -> ArrayShape<S> {
+    let (mut len, mut axis) = (1usize, 0);
+    while axis < size_of::<S>() / size_of::<usize>() {
+        // SAFETY: `Shape` is sealed, and each one is a `usize` or an array of them. A `const fn` cannot ask the trait.
+        len = len.saturating_mul(unsafe { *(&raw const shape).cast::<usize>().add(axis) });
+        axis += 1;
+    }
+    ArrayShape { shape, len }
+}
+
+/// Nothing implements this trait or the next. So the call is an error, and its value has no type to give more errors.
+#[diagnostic::on_unimplemented(
+    message = "write this array's path: `local::array`, `shared::array`, `shared::dynamic` or `shared::dynamic_2d`",
+    label = "called under another name",
+    note = "#[kernel] and #[device] check that a size is constant, and they know these functions only by those paths"
+)]
+pub trait CalledByItsPath {
+    type Array;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "device code cannot call a #[kernel]",
+    label = "only the host launches a kernel",
+    note = "move its body to a #[device] function, and call that from both kernels"
+)]
+pub trait NotAKernel {
+    type Value;
+}
+
+impl<T, const KIND: u8> Declaration<T, KIND> {
+    #[doc(hidden)]
+    pub fn device_call_result<C: CalledByItsPath>(self, _call: C) -> C::Array {
+        super::unknown()
+    }
+}
+
+impl<const N: usize, G, B, D> Launch<'_, N, G, B, D> {
+    #[doc(hidden)]
+    pub fn device_call_result<C: NotAKernel>(self, _call: C) -> C::Value {
+        super::unknown()
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a local or shared array exists only in device code",
+    label = "indexed in host code",
+    note = "put #[kernel] or #[device] on this function"
+)]
+pub trait InDeviceCode {}
+
+impl<T, I: InDeviceCode, const KIND: u8> Index<I> for Declaration<T, KIND> {
+    type Output = T;
+
+    fn index(&self, _: I) -> &T {
+        super::unknown()
+    }
+}
+
+impl<T, I: InDeviceCode, const KIND: u8> IndexMut<I> for Declaration<T, KIND> {
+    fn index_mut(&mut self, _: I) -> &mut T {
+        super::unknown()
+    }
+}

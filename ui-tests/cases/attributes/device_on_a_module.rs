@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[device] //~ a function or an `impl`
+mod helpers {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[device] //~ #[derive(DeviceCopy)]
+struct Point(f32);
+
+fn main() {}

@@ -1,0 +1,7 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+#[device] //~ not both
+fn idle() {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[kernal] //~ `kernal`
+fn entry() {}
+
+fn main() {}

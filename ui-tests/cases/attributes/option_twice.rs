@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[kernel(fma, fma)] //~ twice
+fn idle() {}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+fn blur(#[specialize] _taps: &[f32]) { //~ #[constant]
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use warpsmith::prelude::*;
+
+#[device]
+#[unroll] //~ `for`
+fn idle() {}
+
+fn main() {}

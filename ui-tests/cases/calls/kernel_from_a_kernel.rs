@@ -1,0 +1,12 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+fn idle() {
+}
+
+#[kernel]
+fn restart() {
+    idle(); //~ cannot call a #[kernel] | #[device]
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+fn wait() {
+    block::synk(); //~ `synk`
+}
+
+fn main() {}

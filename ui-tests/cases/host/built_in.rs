@@ -1,0 +1,7 @@
+use warpsmith::prelude::*;
+
+fn lane() -> usize {
+    thread::idx().x //~ DeviceOnly
+}
+
+fn main() {}

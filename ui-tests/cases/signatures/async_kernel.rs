@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+async fn wait() {} //~ `async` | .launch(
+
+fn main() {}

@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+extern "C" fn entry() {} //~ `extern`
+
+fn main() {}

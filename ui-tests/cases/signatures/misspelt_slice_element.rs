@@ -1,0 +1,8 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+fn clear(x: &mut [Flaot]) { //~ `Flaot`
+    x[0] = 0.0;
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+unsafe fn entry() {} //~ `unsafe` block
+
+fn main() {}

@@ -1,0 +1,8 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+fn wait() {
+    let _later = async { 1 }; //~ `async`
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use warpsmith::prelude::*;
+
+#[deny(dead_code)]
+#[kernel]
+fn idle() {} //~ `idle` is never used
+
+fn main() {}
