@@ -4,6 +4,7 @@ mod atomics;
 mod blocks;
 mod handing_over;
 mod positions;
+mod rereading;
 mod warps;
 
 use warpsmith::prelude::*;

@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use super::literals::{initialiser, lay_out};
+use super::rereads::rereads_global_memory;
 use super::text::{braced, signature};
 use crate::ir::{Contents, Source, Space, Type, VarId};
 
@@ -52,8 +53,9 @@ impl Emitter<'_> {
 
     pub(super) fn define_entry(&mut self, entry: &str) {
         let kernel = self.kernel;
+        let restricts = !rereads_global_memory(&kernel.body);
         let mut parameters: Vec<String> =
-            kernel.parameters.iter().map(|parameter| self.parameter(parameter.var)).collect();
+            kernel.parameters.iter().map(|parameter| self.parameter(parameter.var, restricts)).collect();
         self.declare_shared();
         self.declare_dynamic();
         self.statements(&kernel.body, true);
@@ -73,9 +75,9 @@ impl Emitter<'_> {
     }
 
     /// Only here is `__restrict__` sound: nothing writes a kernel's `&[T]` while it runs.
-    fn parameter(&mut self, var: VarId) -> String {
+    fn parameter(&mut self, var: VarId, restricts: bool) -> String {
         let (ty, name) = (&self.kernel.variable(var).ty, self.name(var));
-        let restrict = if matches!(ty, Type::Pointer(_, Space::ReadOnly)) { "__restrict__ " } else { "" };
+        let restrict = if restricts && matches!(ty, Type::Pointer(_, Space::ReadOnly)) { "__restrict__ " } else { "" };
         self.declaration(ty, &format!("{restrict}{name}"))
     }
 

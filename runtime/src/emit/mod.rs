@@ -15,6 +15,7 @@ mod literals;
 mod liveness;
 mod loops;
 mod names;
+mod rereads;
 mod reserved;
 mod stmt;
 #[cfg(test)]
