@@ -19,8 +19,8 @@ struct Capture {
 }
 
 impl Emitter<'_> {
-    /// Prints a call. If it `declares` its result, the caller has left that declaration out.
-    pub(super) fn call(&mut self, call: &Call, declares: bool) {
+    /// Defines the function, and gives the expression that calls it.
+    pub(super) fn call(&mut self, call: &Call) -> String {
         let result = self.returned_by(call);
         let captures = self.captures(call, result);
         let mut arguments: Vec<C> = call.parameters.iter().map(|(_, value)| self.count(value)).collect();
@@ -29,12 +29,7 @@ impl Emitter<'_> {
         if reports {
             arguments.push(C::new(self.reporter(), Rank::Postfix, None));
         }
-        let target = match result {
-            Some(result) if declares => self.declare(result) + " = ",
-            Some(result) => self.variable(result) + " = ",
-            None => String::new(),
-        };
-        self.line(&format!("{target}{};", C::call(&name, arguments, None).text));
+        C::call(&name, arguments, None).text
     }
 
     /// The result that can be the function's value: the only one, and one that the body writes but never reads.
@@ -123,7 +118,7 @@ impl Emitter<'_> {
         });
 
         self.statements(&call.body, true);
-        if result.is_some_and(|result| !always_returns(&call.body, result)) {
+        if result.is_some_and(|result| !self.always_returns(&call.body, result)) {
             self.leave_function();
         }
         if self.function.reports {
@@ -134,24 +129,28 @@ impl Emitter<'_> {
         let head = signature(&format!("{DEVICE} {returns} {NAME}"), &parameters);
         format!("{head}{}{}}}\n", kept.unwrap_or_default(), self.function.text)
     }
-}
 
-/// Whether every way to the end of `list` has been printed with a `return`.
-fn always_returns(list: &[Stmt], result: VarId) -> bool {
-    match code(list).next_back() {
-        Some(Stmt::Assign { place, .. }) => place.as_var() == Some(result),
-        Some(Stmt::If { then, otherwise, .. }) => always_returns(then, result) && always_returns(otherwise, result),
-        // The compiler does not know that a failed check never comes back.
-        Some(Stmt::Check(_)) | None => false,
-        Some(last) => diverges(last),
+    /// Whether every way to the end of `list` has been printed with a `return`.
+    fn always_returns(&self, list: &[Stmt], result: VarId) -> bool {
+        match code(list).next_back() {
+            Some(Stmt::Assign { place, .. }) => place.as_var() == Some(result),
+            Some(Stmt::Call(call)) => self.returned_by(call) == Some(result),
+            Some(Stmt::If { then, otherwise, .. }) => {
+                [then, otherwise].iter().all(|side| self.always_returns(side, result))
+            }
+            // The compiler does not know that a failed check never comes back.
+            Some(Stmt::Check(_)) | None => false,
+            Some(last) => diverges(last),
+        }
     }
 }
 
-/// A function's text without its line numbers, and with its `locals` numbered in order of appearance.
+/// A function's text without its line numbers and comments, and with its `locals` numbered in order of appearance.
 fn essence(text: &str, locals: &HashSet<String>) -> String {
     let mut numbers: HashMap<&str, usize> = HashMap::new();
     let mut essence = String::new();
-    for token in text.lines().filter(|line| !line.starts_with("#line")).flat_map(tokens) {
+    let code = text.lines().filter(|line| !line.starts_with("#line")).filter_map(|line| line.split("//").next());
+    for token in code.flat_map(tokens) {
         if locals.contains(token) && !essence.ends_with('.') {
             let next = numbers.len();
             essence += &format!("${}", numbers.entry(token).or_insert(next));

@@ -4,7 +4,7 @@ use super::Emitter;
 use super::expr::{C, Rank};
 use super::helpers::Helper;
 use super::text::escaped;
-use crate::ir::{Check, Expr, FAULT_WORDS, Scalar, SiteId};
+use crate::ir::{Check, Expr, FAULT_WORDS, Message, Scalar, Site, SiteId};
 
 impl Emitter<'_> {
     /// The name of the thread's `Reporter`, which the current function then needs.
@@ -17,6 +17,7 @@ impl Emitter<'_> {
         let values = &values[..values.len().min(FAULT_WORDS)];
         let subject = escaped(&self.kernel.sites[site.0].subject);
         let comment = if subject.is_empty() { subject } else { format!(" // {subject}") };
+        let site = &self.first_alike(*site, passed.is_some());
         if let Some(passed) = *passed {
             let holds = self.expr(holds);
             let call = self.report(Helper::DeferCheck, Some(holds), *site, values);
@@ -29,6 +30,17 @@ impl Emitter<'_> {
         }
         let fails = self.expr(&holds.not()).text;
         self.line(&format!("if ({fails}) {fail};{comment}"));
+    }
+
+    /// The first site that reports what this one does, so that the copies of a function have the same text.
+    ///
+    /// A formatted message can depend on generics, except that of a deferred check, which only shows two numbers.
+    fn first_alike(&mut self, site: SiteId, is_deferred: bool) -> SiteId {
+        let Site { at, message, .. } = &self.kernel.sites[site.0];
+        if !is_deferred && !matches!(message, Message::Text(_)) {
+            return site;
+        }
+        *self.sites.entry((*at, message.render(&[u64::MAX, u64::MAX - 1]))).or_insert(site)
     }
 
     pub(super) fn print(&mut self, site: SiteId, values: &[Expr]) {

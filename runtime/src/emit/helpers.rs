@@ -10,6 +10,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy)]
 pub enum Helper {
     CopyArray,
+    CopyBools,
     LoadBool,
     Reporter,
     ReportFault,
@@ -28,7 +29,8 @@ impl Helper {
             };
         }
         match self {
-            Self::CopyArray => file!("copy_array", Some(Self::LoadBool)),
+            Self::CopyArray => file!("copy_array", None),
+            Self::CopyBools => file!("copy_bools", Some(Self::LoadBool)),
             Self::LoadBool => file!("load_bool", None),
             Self::Reporter => file!("reporter", None),
             Self::ReportFault => file!("report_fault", Some(Self::Reporter)),

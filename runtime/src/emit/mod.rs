@@ -8,6 +8,7 @@ mod calls;
 mod entry;
 mod expr;
 mod faults;
+mod flags;
 mod halves;
 mod helpers;
 mod jumps;
@@ -24,7 +25,7 @@ mod text;
 mod tidy;
 mod types;
 
-use crate::ir::{Contents, Kernel, Native, Struct, VarId};
+use crate::ir::{Contents, Kernel, Location, Native, SiteId, Struct, VarId};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -67,6 +68,8 @@ struct Emitter<'k> {
     natives: Vec<(Arc<Native>, String)>,
     /// The name of each device function, by what its copies have in common.
     functions: HashMap<String, String>,
+    /// The sites in use, by their place and a sample of their message.
+    sites: HashMap<(Location, String), SiteId>,
     function: text::Function,
     sections: Sections,
 }
@@ -82,6 +85,7 @@ impl<'k> Emitter<'k> {
             structs: HashMap::new(),
             natives: Vec::new(),
             functions: HashMap::new(),
+            sites: HashMap::new(),
             function: text::Function::new(kernel.at),
             sections: Sections::default(),
         }

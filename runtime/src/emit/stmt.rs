@@ -3,6 +3,7 @@
 use super::Emitter;
 use super::arithmetic::{is_direct, operator};
 use super::helpers::Helper;
+use super::text::braced;
 use super::tidy::{code, is_empty, only};
 use crate::ir::{BinaryOp, Expr, ExprKind, Init, Scalar, Stmt, Type, VarId};
 
@@ -26,7 +27,18 @@ impl Emitter<'_> {
                 {
                     awaited = Some(*var);
                 }
-                Stmt::Call(call) => self.call(call, awaited.take().is_some()),
+                Stmt::Call(call) => {
+                    let result = self.returned_by(call);
+                    returned = last && result.is_some() && result == self.function.result;
+                    let call = self.call(call);
+                    let target = match result {
+                        Some(_) if returned => "return ".into(),
+                        Some(result) if awaited.take().is_some() => self.declare(result) + " = ",
+                        Some(result) => self.variable(result) + " = ",
+                        None => String::new(),
+                    };
+                    self.line(&format!("{target}{call};"));
+                }
                 Stmt::Assign { place, value }
                     if last && place.as_var().is_some_and(|var| self.function.result == Some(var)) =>
                 {
@@ -105,7 +117,7 @@ impl Emitter<'_> {
                     Some(_) => self.expr(value).text,
                     None => self.exactly(value, value.ty()).text,
                 };
-                Some(format!("{{{}}}", values.iter().map(&mut item).collect::<Vec<_>>().join(", ")))
+                Some(braced(&values.iter().map(&mut item).collect::<Vec<_>>()))
             }
         };
         let declared = self.declare(var);
@@ -119,7 +131,9 @@ impl Emitter<'_> {
     pub(super) fn assignment(&mut self, place: &Expr, value: &Expr) -> String {
         let target = self.place(place).text;
         if let Type::Array(..) = place.ty() {
-            return format!("{}({target}, {})", self.helper(Helper::CopyArray), self.place(value).text);
+            let innermost = std::iter::successors(Some(place.ty()), |ty| ty.element()).last();
+            let helper = if innermost == Some(&Scalar::Bool.into()) { Helper::CopyBools } else { Helper::CopyArray };
+            return format!("{}({target}, {})", self.helper(helper), self.place(value).text);
         }
         let ty = place.scalar();
         if let ExprKind::Binary { op, left, right, exact } = value.kind()

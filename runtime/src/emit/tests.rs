@@ -201,3 +201,17 @@ fn line_directives_are_escaped() {
 fn the_record_in_c_is_as_long_as_the_hosts() {
     assert!(include_str!("support/reporter.cuh").contains(&format!("size_t words[{FAULT_WORDS}];")));
 }
+
+#[test]
+fn a_condition_that_lost_its_check_is_whole_again() {
+    let (mut kernel, out) = Builder::new("k");
+    let (i, both) = (kernel.variable("i", I32), kernel.variable("both", Bool));
+    let body = vec![
+        Stmt::Let(id(&both), Init::Value(i.binary(Lt, &int(9)))),
+        when(both.clone(), vec![assign(&both, out.index(&i).binary(Ne, &int(0)))]),
+        when(both.not(), vec![Stmt::Break(Label(0))]),
+        assign(&i, i.binary_with(Add, &int(1), true)),
+    ];
+    let source = kernel.source(vec![Stmt::Let(id(&i), Init::Zero), Stmt::Loop { label: Label(0), body }]);
+    assert!(source.contains("while (i < 9 && out[i] != 0) {\n        i++;\n    }"), "{source}");
+}

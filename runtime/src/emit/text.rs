@@ -65,7 +65,9 @@ impl Emitter<'_> {
 
     /// Prints a line that no instruction comes from.
     pub(super) fn punctuation(&mut self, code: &str) {
-        let _ = writeln!(self.function.text, "{}{code}", INDENT.repeat(self.function.depth));
+        for line in code.lines() {
+            let _ = writeln!(self.function.text, "{}{line}", INDENT.repeat(self.function.depth));
+        }
     }
 
     /// Runs `print` one level deeper, in a scope of its own.

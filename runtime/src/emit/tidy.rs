@@ -1,7 +1,7 @@
 //! Removes from the tree what lowering left there and a person would not have written.
 
-use super::jumps;
 use super::liveness::{Usage, defined, expr_mentions, mentions, visit};
+use super::{flags, jumps};
 use crate::ir::{Expr, ExprKind, Init, Kernel, Stmt, VarId};
 
 /// Tidies the body, and says what is left in use.
@@ -17,6 +17,7 @@ pub fn tidy(kernel: &mut Kernel) -> Usage {
         }
     }
     join(&mut kernel.body);
+    flags::rejoin(&mut kernel.body);
     Usage::of(kernel)
 }
 

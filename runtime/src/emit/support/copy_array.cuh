@@ -1,8 +1,6 @@
 template <typename T>
 __device__ __forceinline__ void copy_array(T& to, const T& from) { to = from; }
 
-__device__ __forceinline__ void copy_array(bool& to, const bool& from) { to = load_bool(from); }
-
 template <typename T, size_t N>
 __device__ __forceinline__ void copy_array(T (&to)[N], const T (&from)[N]) {
     for (size_t i = 0; i < N; i++) {
