@@ -1,12 +1,17 @@
 //! Expressions of any type. Each is atomic or in parentheses, so that it can stand anywhere.
 
 use super::Context::{self, Fixes, Open};
-use super::Generator;
 use super::scope::{Access, Target};
 use super::types::{I32, Ty, U8, USIZE};
+use super::{Generator, Style};
 
 impl Generator {
     pub(super) fn expr(&mut self, ty: &Ty, context: Context, depth: usize) -> String {
+        if self.style == Style::Dense
+            && let Some(trap) = self.trap(ty, context, depth)
+        {
+            return trap;
+        }
         if self.random.one_in(5) || !self.spend(depth) {
             return self.leaf(ty, context, depth);
         }

@@ -5,6 +5,7 @@
 
 mod calls;
 mod chains;
+mod dense;
 mod expr;
 mod loops;
 mod numbers;
@@ -30,7 +31,15 @@ enum Context {
     Open,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Broad,
+    /// With many more side effects inside operands, and edge cases of literals and division.
+    Dense,
+}
+
 struct Generator {
+    style: Style,
     random: Random,
     variables: Vec<Variable>,
     /// What a jump may leave, the innermost last.
@@ -46,12 +55,12 @@ struct Generator {
 }
 
 /// The source of a crate that compares the programs of these seeds.
-pub fn batch(seeds: Range<u64>) -> String {
+pub fn batch(seeds: Range<u64>, style: Style) -> String {
     let (mut programs, mut kernels, mut groups) = (String::from(LIBRARY), String::new(), String::new());
     for group in seeds.collect::<Vec<_>>().chunk_by(|a, b| a / GROUP == b / GROUP) {
         let (mut arms, mut cases) = (String::new(), String::new());
         for seed in group {
-            let _ = write!(programs, "\npub mod p{seed} {{\nuse super::*;\n{}}}\n", program(*seed));
+            let _ = write!(programs, "\npub mod p{seed} {{\nuse super::*;\n{}}}\n", program(*seed, style));
             let _ = writeln!(arms, "{seed} => p{seed}::run(input[0], n, k, data),");
             let _ = write!(cases, "({seed}, plain::p{seed}::run), ");
         }
@@ -75,8 +84,9 @@ pub fn batch(seeds: Range<u64>) -> String {
 }
 
 /// A device function `run`, which changes `data` and returns a hash of its variables, and the functions that it calls.
-pub fn program(seed: u64) -> String {
+pub fn program(seed: u64, style: Style) -> String {
     let mut generator = Generator {
+        style,
         random: Random::new(seed),
         variables: Vec::new(),
         targets: Vec::new(),
@@ -102,7 +112,7 @@ impl Generator {
             Variable::new("k", types::I32, Access::Read),
             Variable::new("data", Ty::Slice(Box::new(types::I32)), Access::Write),
         ];
-        let mut body = String::new();
+        let mut body = if self.style == Style::Dense { self.dense_start() } else { String::new() };
         while self.budget > 0 {
             body += &self.statement(3);
             body.push('\n');

@@ -1,0 +1,40 @@
+//! What the dense style adds: traps that are too rare in the broad one.
+
+use super::Context::{self, Open};
+use super::Generator;
+use super::scope::Access;
+use super::types::{I32, Ty};
+
+impl Generator {
+    /// An expression with a trap in it, at times.
+    pub(super) fn trap(&mut self, ty: &Ty, context: Context, depth: usize) -> Option<String> {
+        Some(match (self.random.below(16), ty) {
+            // Shows in the hash whether and when it was evaluated.
+            (0..=2, _) if self.in_run => {
+                format!("({{ hash = hash * 31u64 + {}u64; {} }})", self.random.below(99), self.expr(ty, context, depth))
+            }
+            // Changes a variable between two reads of it.
+            (3 | 4, Ty::Int(_)) if self.spend(depth) => {
+                let place = self.place(Access::Write, 0, &|other| other == ty)?.text;
+                format!("({place} - ({{ {place} ^= {} | 1; {place} }}))", self.expr(ty, Open, depth - 1))
+            }
+            // A literal that an `i32` cannot hold.
+            (5, Ty::Int(_)) => {
+                format!("({}{} as {ty})", self.random.pick(&["", "!"]), self.random.integer(0, u64::MAX.into()))
+            }
+            // `MIN / -1`, on a quarter of the inputs.
+            (6, Ty::Int(int)) if int.signed && self.random.one_in(4) => {
+                let (left, right) = (self.leaf(ty, Open, 0), self.leaf(ty, Open, 0));
+                format!("(({left} & {ty}::MIN) {} ({right} | -2))", self.random.word_of("/ %"))
+            }
+            _ => return None,
+        })
+    }
+
+    /// Declares something for the traps to change, and hashes a condition.
+    pub(super) fn dense_start(&mut self) -> String {
+        let variable = self.binding(&I32, self.variables.len());
+        let (left, right) = (self.expr(&Ty::Bool, Open, 1), self.expr(&Ty::Bool, Open, 2));
+        format!("let {variable} = given.a.of_i32;\nhash ^= ({left} {} {right}) as u64;\n", self.random.word_of("&& ||"))
+    }
+}
