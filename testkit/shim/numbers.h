@@ -38,7 +38,9 @@ inline unsigned long long __brevll(unsigned long long x) {
 inline unsigned __brev(unsigned x) { return __brevll(x) >> 32; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
 inline long long __mul64hi(long long a, long long b) { return (__int128)a * b >> 64; }
-inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (unsigned __int128)a * b >> 64; }
+inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
+    return (unsigned __int128)a * b >> 64;
+}
 
 // These saturate. NaN gives 0 from a `float` to 32 bits, and otherwise the top bit.
 #define SHIM_TO_INTEGER(name, T, least, greatest)                                           \
@@ -69,8 +71,10 @@ inline void exit() { request(Exit); }
 inline void cvt_f32_f16(float& value, unsigned short bits) {
     int exponent = bits >> 10 & 31, fraction = bits & 1023;
     float magnitude = exponent == 31 ? (fraction ? __builtin_nanf("") : __builtin_inff())
-                    : exponent == 0 ? __builtin_ldexpf(fraction, -24) : __builtin_ldexpf(1024 + fraction, exponent - 25);
-    value = bits >> 15 ? -magnitude : magnitude;
+                    : exponent == 0 ? __builtin_ldexpf(fraction, -24)
+                    : __builtin_ldexpf(1024 + fraction, exponent - 25);
+    // A GPU need not keep the sign of a NaN.
+    value = bits >> 15 && magnitude == magnitude ? -magnitude : magnitude;
 }
 
 inline void cvt_rn_f16_f32(unsigned short& bits, float value) {

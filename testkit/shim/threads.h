@@ -140,6 +140,7 @@ SHIM_SHUFFLES(long long) SHIM_SHUFFLES(unsigned long long) SHIM_SHUFFLES(float) 
     }
 SHIM_INTEGER_ATOMICS(int) SHIM_INTEGER_ATOMICS(unsigned) SHIM_INTEGER_ATOMICS(unsigned long long)
 SHIM_ATOMIC(atomicSub, int, 0u + old - value) SHIM_ATOMIC(atomicSub, unsigned, old - value)
-SHIM_ATOMIC(atomicMin, long long, value < old ? value : old) SHIM_ATOMIC(atomicMax, long long, value > old ? value : old)
+SHIM_ATOMIC(atomicMin, long long, value < old ? value : old)
+SHIM_ATOMIC(atomicMax, long long, value > old ? value : old)
 SHIM_ATOMIC(atomicAdd, float, old + value) SHIM_ATOMIC(atomicAdd, double, old + value)
 SHIM_ATOMIC(atomicExch, float, value)

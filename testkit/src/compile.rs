@@ -11,7 +11,7 @@ const FLAGS: [&str; 12] = [
     "-std=c++17",
     "-shared",
     "-fPIC",
-    // Reading the standard libraries would take as long as compiling. A kernel needs only libm, and this process's libc.
+    // Linking the standard libraries takes as long as compiling. A kernel needs only libm and this process's libc.
     "-nostdlib",
     "-pipe",
     "-w",

@@ -18,8 +18,9 @@ macro_rules! tests {
                 a + b, a - b, a * b, a / b, a % b, -a, a * b + c, a.mul_add(b, c), a.sqrt(), a.recip(),
                 a.abs(), a.signum(), a.copysign(b), a.min(b) + T::ZERO, a.max(b) + T::ZERO,
                 if b <= c { a.clamp(b, c) } else { a }, a.midpoint(b), a.div_euclid(b), a.rem_euclid(b),
-                a.floor(), a.ceil(), a.round(), a.round_ties_even(), a.trunc(), a.fract(), a.to_degrees(), a.to_radians(),
-                $ty::from_bits(a.to_bits() ^ (1 as $bits)), $ty::from_be_bytes(a.to_le_bytes()), $ty::from_le_bytes(a.to_be_bytes()),
+                a.floor(), a.ceil(), a.round(), a.round_ties_even(), a.trunc(), a.fract(),
+                a.to_degrees(), a.to_radians(), $ty::from_bits(a.to_bits() ^ (1 as $bits)),
+                $ty::from_be_bytes(a.to_le_bytes()), $ty::from_le_bytes(a.to_be_bytes()),
             ]);
             agree!(properties(a, c: T = floats(), b: T = floats()) [
                 a == b, a != b, a < b, a <= b, a > b, a >= b, !(a < b), a.is_nan(), a.is_infinite(), a.is_finite(),
@@ -44,7 +45,7 @@ macro_rules! tests {
 
 tests!(of_f16 f16 u16, of_bf16 bf16 u16, of_f32 f32 u32, of_f64 f64 u64);
 
-agree!(neighbours(a, c: f32 = floats(), b: f64 = floats()) [
-    a.next_up().to_bits(), a.next_down().to_bits(), a.is_subnormal(),
-    b.next_up().to_bits(), b.next_down().to_bits(), b.is_subnormal(),
+agree!(neighbours(a, c: f32 = floats(), b: f64 = floats()) floats f64 [
+    a.next_up() as f64, a.next_down() as f64, b.next_up(), b.next_down(),
 ]);
+agree!(subnormal(a, c: f32 = floats(), b: f64 = floats()) [a.is_subnormal(), b.is_subnormal()]);

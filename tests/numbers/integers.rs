@@ -78,7 +78,8 @@ macro_rules! pairs {
     )*};
 }
 
-pairs!(of_i8 i8 of_u8 u8, of_i16 i16 of_u16 u16, of_i32 i32 of_u32 u32, of_i64 i64 of_u64 u64, of_isize isize of_usize usize);
+pairs!(of_i8 i8 of_u8 u8, of_i16 i16 of_u16 u16, of_i32 i32 of_u32 u32);
+pairs!(of_i64 i64 of_u64 u64, of_isize isize of_usize usize);
 
 agree!(of_bool(a, c: bool = [false, true, true], b: bool = [false, true]) [
     !a, a & b, a | b, a ^ b, a && b, a || b, a == b, a < b, a >= b, a.min(b), a.max(b), a.clamp(b & c, b | c),
@@ -88,7 +89,8 @@ agree!(of_bool(a, c: bool = [false, true, true], b: bool = [false, true]) [
 // Lowering works these out itself.
 agree!(of_constants(a, c: u8 = [0], b: u8 = [0]) [
     (-2i16).count_ones(), 5u8.leading_zeros(), 0u64.trailing_zeros(), 0x1234u16.reverse_bits(), (-2i32).swap_bytes(),
-    99u32.isqrt(), 999i64.ilog10(), 81u8.ilog(3), 3u8.wrapping_pow(200), (-3i64).wrapping_pow(999), 0x81u8.rotate_left(9),
+    99u32.isqrt(), 999i64.ilog10(), 81u8.ilog(3), 3u8.wrapping_pow(200), (-3i64).wrapping_pow(999),
+    0x81u8.rotate_left(9),
     u64::MAX.overflowing_mul(u64::MAX).1, i64::MIN.saturating_mul(-1), 7u32.checked_div(0).unwrap_or(99),
     (-7i8).rem_euclid(i8::MIN), i32::MIN.wrapping_div(-1), 0usize.next_power_of_two(), (-7i32).midpoint(0),
 ]);

@@ -147,7 +147,8 @@ impl Generator {
         let body = self.within(target, |this| this.body(depth));
         if is_loop {
             format!(
-                "({{ let mut {fuel} = 0u8; {label}: loop {{ {fuel} += 1; if {fuel} > 3 {{ break {first}; }} {body} }} }})"
+                "({{ let mut {fuel} = 0u8; \
+                 {label}: loop {{ {fuel} += 1; if {fuel} > 3 {{ break {first}; }} {body} }} }})"
             )
         } else {
             let condition = self.within(Target::Condition, |this| this.expr(&Ty::Bool, Open, depth));

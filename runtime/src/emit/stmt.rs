@@ -21,12 +21,10 @@ impl Emitter<'_> {
             let next = code(&list[position + 1..]).next();
             let leaves = |stmt: &Stmt| matches!(stmt, Stmt::Break(label) if self.function.call == Some(*label));
             let last = next.map_or(last, leaves);
+            let next_gives = if let Some(Stmt::Call(call)) = next { self.returned_by(call) } else { None };
             match stmt {
                 Stmt::Break(_) if returned => {}
-                Stmt::Let(var, Init::Later) if matches!(next, Some(Stmt::Call(call)) if self.returned_by(call) == Some(*var)) =>
-                {
-                    awaited = Some(*var);
-                }
+                Stmt::Let(var, Init::Later) if next_gives == Some(*var) => awaited = next_gives,
                 Stmt::Call(call) => {
                     let result = self.returned_by(call);
                     returned = last && result.is_some() && result == self.function.result;

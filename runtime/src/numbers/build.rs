@@ -12,7 +12,7 @@ macro_rules! table {
     };
     (@meaning $ty:ident ($($argument:pat),*) $meaning:expr) => {
         |#[allow(unused_variables, reason = "not every row needs the type")] $ty, arguments| {
-            #[allow(irrefutable_let_patterns, reason = "some rows take any number of arguments")]
+            #[allow(irrefutable_let_patterns, clippy::redundant_at_rest_pattern, reason = "for `(all @ ..)`")]
             let [$($argument),*] = arguments else { return None };
             Some($meaning.into())
         }

@@ -5,8 +5,8 @@ use super::{Applied, Outcome, Row};
 use crate::ir::{Expr, Scalar};
 
 pub const ROWS: &[Row] = table! { ty:
-    "from_f32" | "from_f32_const" | "from_f64" | "from_i32" | "from_i64" | "from_u32" | "from_u64" | "from_usize": (a) =>
-        a.cast(ty);
+    "from_f32" | "from_f32_const" | "from_f64": (a) => a.cast(ty);
+    "from_i32" | "from_i64" | "from_u32" | "from_u64" | "from_usize": (a) => a.cast(ty);
     "to_f32" | "to_f32_const": (a) => a.cast(Scalar::F32);
     "to_f64" | "to_f64_const": (a) => a.cast(Scalar::F64);
     "to_i32": (a) => a.cast(Scalar::I32);

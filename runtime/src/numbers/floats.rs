@@ -8,7 +8,6 @@ use crate::ir::{Expr, Scalar};
 /// For `f32` and `f64`. The 16-bit types get them through `f32`.
 pub const ROWS: &[Row] = table! { ty:
     "abs": (x) => maths("fabs", &[x]);
-    "copysign": (x, sign) => maths("copysign", &[x, sign]);
     "signum": (x) => select(ne(x, x), x, maths("copysign", &[&Expr::float(ty, 1.0), x]));
     "clamp": (x, low, high) => Applied::from(select(lt(x, low), low, select(gt(x, high), high, x)))
         .requiring(le(low, high), "min > max, or either was NaN");
@@ -61,6 +60,7 @@ pub const ROWS: &[Row] = table! { ty:
 pub const ANY_WIDTH: &[Row] = table! { ty:
     "min": (a, b) => extreme("fmin", a, b, lt(b, a));
     "max": (a, b) => extreme("fmax", a, b, gt(b, a));
+    "copysign": (x, sign) => copysign(x, sign);
     "is_nan": (x) => ne(x, x);
     "is_infinite": (x) => eq(magnitude(x), infinity(ty));
     "is_finite": (x) => lt(magnitude(x), infinity(ty));
@@ -89,6 +89,14 @@ fn maths(name: &str, arguments: &[&Expr]) -> Expr {
 fn extreme(name: &str, a: &Expr, b: &Expr, b_wins: Expr) -> Expr {
     let is_spelt_out = a.scalar().size() == 2 || b_wins.as_bool().is_some();
     if is_spelt_out { select(or(ne(a, a), b_wins), b, a) } else { maths(name, &[a, b]) }
+}
+
+/// Widening a 16-bit NaN may lose its sign.
+fn copysign(x: &Expr, sign: &Expr) -> Expr {
+    match x.scalar() {
+        Scalar::F32 | Scalar::F64 => maths("copysign", &[x, sign]),
+        half => from_bits(half, &bit_or(magnitude(x), bit_and(to_bits(sign), 0x8000))),
+    }
 }
 
 fn midpoint(a: &Expr, b: &Expr) -> Expr {
