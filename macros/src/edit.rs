@@ -41,6 +41,10 @@ pub enum Edit {
     Parenthesize,
     /// Marks a range as an index, so that even a plain array gives a view.
     Part,
+    /// Turns any array or slice into a view of all of it. Unlike a call, an index keeps a borrowed temporary alive.
+    Whole,
+    /// Lets the argument of `copy_from_slice` serve a view and a plain array alike.
+    Source,
     /// Turns whatever a `&[T]` or `&mut [T]` accepts into a view.
     View {
         mutable: bool,

@@ -111,6 +111,11 @@ impl Rewriter<'_> {
                 let range = in_parentheses(expr.into_token_stream());
                 quote_spanned!(first=> #root::__private::Part #range)
             }
+            Edit::Whole => quote_spanned!(last=> (#expr)[#root::__private::Part(..)]),
+            Edit::Source => {
+                let memory = in_parentheses(expr.into_token_stream());
+                quote_spanned!(first=> &#root::__private::source #memory)
+            }
             Edit::View { mutable: false } => quote_spanned!(first=> #root::AsMem::as_mem(#expr)),
             Edit::View { mutable: true } => quote_spanned!(first=> #root::AsMemMut::as_mem_mut(#expr)),
             Edit::Hoist(mut name) => {

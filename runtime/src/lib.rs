@@ -1,4 +1,34 @@
 //! GPU kernels in ordinary, stable Rust.
+//!
+//! [`macro@kernel`] lowers a function to CUDA C, which runs on a GPU. The same source runs on a simulator that finds data
+//! races. Every access is checked or proved.
+//!
+//! ```
+//! use warpsmith::prelude::*;
+//!
+//! #[kernel]
+//! fn scale(factor: f32, x: &mut [f32]) {
+//!     let i = thread::global_idx().x;
+//!     if i < x.len() {
+//!         x[i] *= factor;
+//!     }
+//! }
+//!
+//! let dev = Device::auto()?;
+//! let mut x = dev.upload(&[1.0, 2.0, 3.0])?;
+//! scale(2.0, &mut x).threads(3).block(32).run(&dev)?;
+//! assert_eq!(x.to_vec()?, [2.0, 4.0, 6.0]);
+//! # warpsmith::Result::Ok(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | write device code | [`macro@kernel`], [`macro@device`], [`macro@constant`], [`DeviceCopy`](derive@DeviceCopy), [`Scalar`] |
+//! | use memory in it | [`Mem`], [`local`], [`shared`] |
+//! | work with other threads | [`thread`], [`block`], [`grid`], [`warp`], [`fence`] |
+//! | run it | [`Device`], [`Buffer`], [`Launch`], [`Error`] |
+//!
+//! The manual is in the repository's `docs/` folder.
 
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("warpsmith needs a 64-bit, little-endian host, so that the host and the GPU lay values out alike");
@@ -29,7 +59,102 @@ pub use lang::{block, fence, grid, local, shared, thread, warp};
 pub use numbers::{Float, Int, Scalar};
 pub use sim::{Profile, ProfileLine};
 pub use tree::{Call, Described as DeviceValue, DeviceCopy, DeviceOnly};
-pub use warpsmith_macros::{DeviceCopy, constant, device, kernel};
+
+/// The type is `Copy`. A struct's fields are `DeviceCopy`, and an enum has a variant 0.
+///
+/// ```
+/// #[derive(Clone, Copy, warpsmith::DeviceCopy)]
+/// #[repr(C)]
+/// struct Particle {
+///     position: [f32; 3],
+///     alive: bool,
+/// }
+///
+/// let particles = warpsmith::Device::simulator().zeros::<Particle>(1)?;
+/// assert!(!particles.to_vec()?[0].alive);
+/// # warpsmith::Result::Ok(())
+/// ```
+///
+/// If the dependency was renamed, add `#[device_copy(crate = path)]`.
+pub use warpsmith_macros::DeviceCopy;
+
+/// Device code reads it as the value itself, and [`Device::set_constant`] changes it with no recompile.
+///
+/// ```
+/// use warpsmith::prelude::*;
+///
+/// #[constant]
+/// static TABLE: [i32; 2] = [1, 2];
+///
+/// #[kernel(block = 2)]
+/// fn copy(out: &mut [i32]) {
+///     out[thread::idx().x] = TABLE[thread::idx().x];
+/// }
+///
+/// let dev = Device::auto()?;
+/// let mut out = dev.zeros(2)?;
+/// dev.set_constant(&TABLE, &[3, 4])?;
+/// copy(&mut out).grid(1).run(&dev)?;
+/// assert_eq!(out.to_vec()?, [3, 4]);
+/// # warpsmith::Result::Ok(())
+/// ```
+pub use warpsmith_macros::constant;
+
+/// It may be generic, and in any module or crate. A slice parameter takes every kind of memory. On an `impl`, it also
+/// covers `PartialEq` and the arithmetic and bit operators. The host takes a result with [`Call::value`].
+///
+/// ```
+/// use warpsmith::prelude::*;
+///
+/// #[device]
+/// fn dot<T: Scalar>(a: &[T], b: &[T]) -> T {
+///     a.iter().zip(b).map(|(&a, &b)| a * b).sum()
+/// }
+///
+/// assert_eq!(dot(&[1, 2], &[3, 4]).value(), 11);
+/// ```
+///
+/// | Argument | Meaning |
+/// |---|---|
+/// | `cuda = "return x;"` | On an `unsafe fn`: the GPU runs this CUDA C, and the simulator the Rust body. A slice `s` arrives as `s` and `s_len` |
+/// | `crate = path` | Where warpsmith is, if it was renamed |
+///
+/// A `#[specialize]` parameter is a constant in the body, so its argument must be one.
+pub use warpsmith_macros::device;
+
+/// Its parameters are [`DeviceCopy`](trait@DeviceCopy) values, `&[T]` and `&mut [T]`. It may be generic. See [`Launch`].
+///
+/// ```
+/// use warpsmith::prelude::*;
+///
+/// #[kernel(block = 4)]
+/// fn rotate(#[specialize] len: usize, #[constant] shift: &[usize], x: &mut [u32]) {
+///     let (mut staged, t) = (shared::array::<u32>(len), thread::idx().x);
+///     staged[t] = x[t];
+///     block::sync();
+///     x[t] = staged[(t + shift[0]) % len];
+/// }
+///
+/// let dev = Device::auto()?;
+/// let mut x = dev.upload(&[1, 2, 3, 4])?;
+/// rotate(4, &[1], &mut x).grid(1).run(&dev)?;
+/// assert_eq!(x.to_vec()?, [2, 3, 4, 1]);
+/// # warpsmith::Result::Ok(())
+/// ```
+///
+/// | Argument | Meaning |
+/// |---|---|
+/// | `block = 256`, `block = (16, 8)` | Fixes the block size, so that the launch needs no `.block(..)` |
+/// | `fma` | Lets the GPU fuse `a * b + c` |
+/// | `fast_math` | Also allows approximate maths |
+/// | `crate = path` | Where warpsmith is, if it was renamed |
+///
+/// | Attribute | Meaning |
+/// |---|---|
+/// | `#[specialize]` on a number or a `bool` | A constant in the body. Each value is compiled once |
+/// | `#[constant]` on a `&[T]` | A host slice, copied to constant memory for this launch. Its length is a constant |
+/// | `#[unroll]` on a `for` | Unrolls it |
+pub use warpsmith_macros::kernel;
 
 /// Everything that a kernel and its launch need, but for [`Result`] and [`Error`].
 pub mod prelude {
@@ -44,7 +169,7 @@ pub mod prelude {
 pub mod __private {
     pub use crate::host::private::*;
     pub use crate::ir::Type;
-    pub use crate::lang::{Mem, Part, read, update, write};
+    pub use crate::lang::{Mem, Part, read, source, update, write};
     pub use crate::lower::is_built_in;
     pub use crate::sim::{Frame, Site};
     pub use crate::tree::*;

@@ -43,12 +43,13 @@ fn fail(case: u32, n: usize, x: &[i32], out: &mut [i32]) {
         19 => out[1] = x.load::<4>(0)[0],
         20 => out[1] = out.atomic_add(n, 1),
         21 => loop { out[1] = x[n]; if out[1] == 77 { break; } },
+        22 => out[1] = *x.get(n).expect("no {such} element"),
         _ => out[1] = at(x, n),
     }
     out[0] = 1;
 }
 
-const MESSAGES: [&str; 22] = [
+const MESSAGES: [&str; 23] = [
     "index out of bounds: the len is 3 but the index is 5",
     "index out of bounds: the len is 2 but the index is 5",
     "index out of bounds: the len is 3 but the index is 5",
@@ -71,6 +72,7 @@ const MESSAGES: [&str; 22] = [
     "range end index 4 out of range for slice of length 3",
     "index out of bounds: the len is 2 but the index is 5",
     "index out of bounds: the len is 3 but the index is 5",
+    "no {such} element",
 ];
 
 fn outcome(dev: &Device, case: u32) -> Result<()> {

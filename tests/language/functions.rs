@@ -32,6 +32,11 @@ fn longer<'a>(a: &'a mut [i32], b: &'a mut [i32]) -> &'a mut [i32] {
 }
 
 #[device]
+fn as_slice(values: &[i32; 3]) -> &[i32] {
+    values
+}
+
+#[device]
 fn either<T: Copy>(first: bool, a: T, b: T) -> T {
     if first { a } else { b }
 }
@@ -87,7 +92,7 @@ gives! {
 
     fn results_can_be_options_slices_and_arrays(out: &mut [i32]) = [-1, 9, 77, 4, 2, 5, 1], {
         let mut values = [4, -1, 9];
-        (out[0], out[1]) = extremes(&values).unwrap();
+        (out[0], out[1]) = extremes(as_slice(&values)).unwrap();
         longer(&mut values[..1], &mut out[2..])[0] = 77;
         let mut count = 0;
         out[3] = doubled([1, 2], &mut count)[1];

@@ -73,6 +73,19 @@ same_as_rust! {
         ]
     }
 
+    fn searches_and_reductions(n: usize = [0, 2, 7]) -> [i32; 5] {
+        let digits = &DIGITS[..n];
+        let mut dot = 0;
+        for (weight, digit) in std::iter::zip(1.., digits) { dot += weight * digit; }
+        [
+            digits.iter().copied().reduce(|all, digit| all * 3 - digit).unwrap_or_default(),
+            *digits.iter().find(|&&digit| digit > 3).unwrap_or(&-1),
+            digits.iter().filter(|&&digit| digit < 9).last().map_or(-1, |&digit| digit),
+            std::array::from_fn::<_, 4, _>(|i| { dot += 1; dot * i as i32 })[3],
+            dot,
+        ]
+    }
+
     fn a_float_sum_keeps_its_order_and_sign(x: f32 = [0.0, -0.0, 1e8]) -> [u32; 2] {
         [[x, x * 1e-8, -x].iter().sum::<f32>().to_bits(), [x, x].into_iter().fold(f32::MIN, f32::max).to_bits()]
     }

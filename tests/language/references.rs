@@ -48,6 +48,17 @@ same_as_rust! {
         list
     }
 
+    fn arrays_become_slices(n: usize = [0, 1]) -> [u8; 3] {
+        let (short, mut long) = ([1], [2, 3, 4]);
+        let literal: &[u8] = &[5, 6, 7, 8];
+        let chosen: &[u8] = if n == 0 { &short } else { &long };
+        let last = chosen[chosen.len() - 1];
+        long.copy_from_slice(&literal[n..n + 3]);
+        *long[1..].first_mut().expect("there are two") += last;
+        *long[..].last_mut().unwrap() += 1;
+        long
+    }
+
     fn get_does_not_fault(n: usize = [0, 2, 3, usize::MAX]) -> [i32; 3] {
         let list = [4, 5, 6];
         let head = &list[..n.min(3)];

@@ -1,4 +1,4 @@
-//! Calls of functions and methods.
+//! Calls of functions.
 
 use super::expr::{joined, start};
 use super::facts::{Constness, Facts, Origin};
@@ -15,10 +15,6 @@ use syn::Expr;
 
 /// The methods that keep a size constant.
 const FOLDING_METHODS: [&str; 5] = ["min", "max", "pow", "div_ceil", "next_power_of_two"];
-const ITERATOR_SOURCES: [&str; 8] =
-    ["iter", "iter_mut", "into_iter", "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "windows"];
-const ITERATOR_ADAPTORS: [&str; 11] =
-    ["zip", "enumerate", "rev", "step_by", "skip", "take", "copied", "cloned", "map", "filter", "take_while"];
 
 impl<'a> Translator<'a> {
     pub(super) fn call(&mut self, expr: &'a Expr, call: &'a syn::ExprCall) -> Node<'a> {
@@ -57,7 +53,34 @@ impl<'a> Translator<'a> {
                     None,
                 )
             }
-            ("cmp", "min" | "max") | ("mem", "swap" | "replace") => self.core_function(expr, name, call),
+            ("cmp", "min" | "max") | ("mem", "swap" | "replace") => {
+                self.check_is_from_core(path, quote!(<u8>));
+                self.core_function(expr, name, call)
+            }
+            ("array", "from_fn") if call.args.len() == 1 => {
+                self.check_is_from_core(path, quote!(<u8, 0, fn(usize) -> u8>));
+                let closure = self.expr(&call.args[0]);
+                let text = text!("Generate", closure.text, self.type_hole(expr, Edit::Probe));
+                Node { text, facts: Facts { private: true, sized: true, ..closure.facts.caused_by(expr) } }
+            }
+            ("iter", "zip") if call.args.len() == 2 => {
+                self.check_is_from_core(path, quote!(<[u8; 0], [u8; 0]>));
+                let (at, left, right) = (self.at(name.span()), self.expr(&call.args[0]), self.expr(&call.args[1]));
+                let facts = Facts { iterator: true, ..Facts::joined([&left.facts, &right.facts]).caused_by(expr) };
+                Node {
+                    text: text!(
+                        "Method",
+                        at,
+                        "zip - - Method",
+                        at,
+                        "into_iter - -",
+                        left.text,
+                        "[ ]",
+                        list([right.text])
+                    ),
+                    facts,
+                }
+            }
             _ => match owner.filter(|owner| self.is_number_type(owner)) {
                 Some(owner) => {
                     let function = self.number_function(&call.func, owner, name);
@@ -82,6 +105,15 @@ impl<'a> Translator<'a> {
         let known = self.callee_trait(name, types::is_primitive(owner) || !self.signature.has_foreign_bound());
         self.out.holes.extend(quote_spanned!(span=> #known(#private::Probe::<#private::OrdinaryFunction>::NEW);));
         text!("Function", self.at(span), spelling(name), optional(Some(ty)))
+    }
+
+    /// Makes rustc refuse a function that is only spelt like one of `core`. `generics` are any that it accepts.
+    fn check_is_from_core(&mut self, path: &syn::ExprPath, generics: proc_macro2::TokenStream) {
+        let (colons, names) = (path.path.leading_colon, path.path.segments.iter().map(|segment| &segment.ident));
+        let ((module, name), private) = (last_two(path), self.root.private());
+        let given = relocate(self.among_items(quote!(#colons #(#names)::*::#generics)), Span::call_site());
+        let known = relocate(quote!(::core::#module::#name::#generics), Span::call_site());
+        self.out.holes.extend(quote!(#private::same_function(&#known, &#given);));
     }
 
     fn core_function(&mut self, expr: &'a Expr, name: &Ident, call: &'a syn::ExprCall) -> Node<'a> {
@@ -119,62 +151,17 @@ impl<'a> Translator<'a> {
         let callee = self.callee(expr, name, false, call.args.iter().zip(&nodes));
         let (arguments, facts) = joined(&nodes);
         let facts = if is_about_threads {
-            facts.caused_by(expr)
+            // Some lanes are no number: their methods are built-ins that must be resolved.
+            Facts { plain: facts.plain && name != "masked", ..facts.caused_by(expr) }
         } else {
             Facts { plain: false, ..maybe_const_call(expr, facts) }
         };
         Node { text: text!("Call", self.at(start(expr)), callee, arguments), facts }
     }
-
-    pub(super) fn method_call(&mut self, expr: &'a Expr, call: &'a syn::ExprMethodCall) -> Node<'a> {
-        if self.const_calls.contains(&Key::of(expr)) {
-            return self.rust_constant(expr);
-        }
-        let (name, place) = (spelling(&call.method), self.place(&call.receiver));
-        let writes =
-            ["fill", "swap", "copy_from_slice", "reverse", "store"].contains(&&*name) || name.ends_with("_mut");
-        if (writes || name.starts_with("atomic_"))
-            && let Some(refused) = self.refuse_constant_memory(expr, &place)
-        {
-            return refused;
-        }
-        self.track_receiver(&call.receiver, &place, &name);
-        let receiver = &place.node.facts;
-        let nodes: Vec<_> = call.args.iter().map(|argument| self.expr(argument)).collect();
-        // These take their type from their use, and a method cannot be called on them before that is known.
-        let is_inferred = name == "into" || (receiver.iterator && matches!(&*name, "sum" | "product"));
-        let (callee, result) = if is_inferred {
-            (None, Some(self.type_hole(expr, Edit::Probe)))
-        } else {
-            let is_built_in = receiver.iterator || !self.signature.has_foreign_bound() || is_about_length(&name);
-            let callee = self.callee(expr, &call.method, is_built_in, call.args.iter().zip(&nodes));
-            (Some(callee), (name == "load").then(|| self.type_hole(expr, Edit::Probe)))
-        };
-        self.hoist(expr, None, &place, false);
-
-        let mut facts = Facts::joined([receiver].into_iter().chain(nodes.iter().map(|node| &node.facts)));
-        facts = match &*name {
-            "len" | "shape" if receiver.sized => Facts::new(Constness::FOLDED, true),
-            _ if is_about_length(&name) => Facts::run_time(Origin::Expr(expr), true),
-            _ if is_folding(&call.method) => {
-                Facts { constness: facts.constness.clone().and(&Constness::FOLDED), ..facts }
-            }
-            _ => Facts { lends: name.ends_with("_mut") || facts.lends, ..maybe_const_call(expr, facts) },
-        };
-        facts.sized = receiver.sized && matches!(&*name, "flat" | "flat_mut" | "row" | "row_mut");
-        facts.iterator =
-            ITERATOR_SOURCES.contains(&&*name) || (receiver.iterator && ITERATOR_ADAPTORS.contains(&&*name));
-        let (at, arguments) = (self.at(call.method.span()), list(nodes.iter().map(|node| &node.text)));
-        Node { text: text!("Method", at, name, optional(callee), optional(result), place.node.text, arguments), facts }
-    }
 }
 
-fn is_folding(name: &Ident) -> bool {
+pub fn is_folding(name: &Ident) -> bool {
     FOLDING_METHODS.iter().any(|folding| name == folding)
-}
-
-fn is_about_length(name: &str) -> bool {
-    matches!(name, "len" | "shape" | "is_empty")
 }
 
 /// The type in `Type::name` or `<Type>::name`.
@@ -187,7 +174,7 @@ fn owner_tokens(path: &syn::ExprPath) -> proc_macro2::TokenStream {
 }
 
 /// A call on Rust constants is a constant if a size needs it to be one. It is then taken for that of a `const fn`.
-fn maybe_const_call<'a>(call: &'a Expr, mut facts: Facts<'a>) -> Facts<'a> {
+pub fn maybe_const_call<'a>(call: &'a Expr, mut facts: Facts<'a>) -> Facts<'a> {
     facts.constness = match facts.constness {
         Constness::Constant { rust: true, .. } => Constness::Constant { rust: true, calls: vec![Key::of(call)] },
         Constness::Constant { .. } => Constness::RunTime(Origin::Call(call).into()),

@@ -40,6 +40,9 @@ pub fn member_name(member: &Member) -> String {
 impl<'a> Translator<'a> {
     /// An expression whose value is used.
     pub(super) fn expr(&mut self, expr: &'a Expr) -> Node<'a> {
+        if let Some(slice) = self.as_expected_slice(expr) {
+            return slice;
+        }
         self.check_attributes_of(expr);
         if let Some(error) = crate::types::refusal_in_arguments(expr) {
             return self.refuse_with(expr, error);

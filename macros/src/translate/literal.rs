@@ -35,10 +35,7 @@ fn literal_of_cast(operand: &Expr) -> Option<&Expr> {
         literal if is_untyped(literal) => Some(literal),
         Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => literal_of_cast(&unary.expr),
         Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
-            match block.stmts.last()? {
-                syn::Stmt::Expr(tail, None) => literal_of_cast(tail),
-                _ => None,
-            }
+            literal_of_cast(super::coercion::tail(block)?)
         }
         _ => None,
     }

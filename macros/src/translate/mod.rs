@@ -5,12 +5,14 @@
 
 mod call;
 mod callee;
+mod coercion;
 mod control;
 mod expr;
 mod facts;
 mod literal;
 mod macros;
 mod memory;
+mod method;
 mod operator;
 mod path;
 mod pattern;
@@ -70,6 +72,10 @@ struct Translator<'a> {
     const_calls: HashSet<Key>,
     /// Literals that a cast gives their type, with that type.
     cast_literals: HashMap<Key, String>,
+    /// Expressions of which a slice is expected, and whether it is mutable.
+    slices: HashMap<Key, bool>,
+    /// The built-in methods that were called on numbers and slices so far.
+    plain_methods: HashSet<String>,
     /// What is known of each part of each tuple so far.
     tuples: HashMap<Key, Vec<Facts<'a>>>,
     /// The names that `let`s give to the results of calls, for the arrays among them.
@@ -97,6 +103,8 @@ impl<'a> Translator<'a> {
             const_calls,
             cast_literals: HashMap::new(),
             part_names: HashMap::new(),
+            slices: HashMap::new(),
+            plain_methods: HashSet::new(),
             tuples: HashMap::new(),
             callee_traits: HashSet::new(),
             argument_traits: HashSet::new(),
@@ -121,6 +129,7 @@ impl<'a> Translator<'a> {
             };
             text!(self.binding_pattern(&parameter.pattern, &facts), passing)
         }));
+        self.expect_type(self.signature.result.as_ref(), coercion::tail(body));
         let body = self.block(body).text;
         let (name, at) = (crate::names::spelling(&self.signature.name), self.at(self.signature.name.span()));
         let (dynamic, rebound) = (list(self.dynamic.drain(..)), list(self.scopes.rebound()));

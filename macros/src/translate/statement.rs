@@ -3,7 +3,7 @@
 use super::facts::{Constness, Facts, Origin};
 use super::text::{list, optional, text};
 use super::{Node, Translator};
-use crate::edit::{Edit, Key};
+use crate::edit::Key;
 use crate::errors::snippet;
 use crate::names::ends;
 use crate::types;
@@ -76,14 +76,11 @@ impl<'a> Translator<'a> {
             untyped => (untyped, None),
         };
         self.name_parts(pattern, &init.expr);
+        self.expect_type(ty, Some(&init.expr));
         let mut value = match self.declaration(&init.expr, Some(pattern)) {
             Some(array) => array,
             None => self.expr(&init.expr),
         };
-        if let Some((reference, _)) = ty.and_then(types::as_slice) {
-            self.edit(&init.expr, Edit::View { mutable: reference.mutability.is_some() });
-            value.text = text!("Slice", reference.mutability.is_some(), value.text);
-        }
         if let Some(error) = ty.and_then(|ty| types::refusal(ty).or_else(|| self.array_type_refusal(ty))) {
             // Its value would only repeat the mistake.
             self.out.edits.remove(&Key::of(&init.expr));

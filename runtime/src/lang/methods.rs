@@ -98,6 +98,16 @@ mutating_methods! {
             if index < self.len() { Some(&mut self[index]) } else { None }
         }
 
+        /// The first element, if there is one.
+        pub fn first_mut(&mut self) -> Option<&mut T> {
+            self.get_mut(0)
+        }
+
+        /// The last element, if there is one.
+        pub fn last_mut(&mut self) -> Option<&mut T> {
+            self.get_mut(self.len().wrapping_sub(1))
+        }
+
         /// The elements before `mid`, and the rest.
         #[track_caller]
         pub fn split_at_mut(&mut self, mid: usize) -> (&mut Mem<T>, &mut Mem<T>) {

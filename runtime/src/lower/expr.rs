@@ -46,6 +46,10 @@ impl Lowering {
                 self.array(&elements)
             }
             Expr::Repeat(element, hole) => self.repeat(element, *hole),
+            Expr::Generate(closure, hole) => {
+                let closure = self.value(closure)?;
+                self.filled_array(*hole, |this, position| this.invoke(&closure, vec![position.into()]))
+            }
             Expr::Struct(hole, names, values) => self.structure(*hole, names, values),
             Expr::Range(start, end, inclusive) => self.range(start.as_deref(), end.as_deref(), *inclusive, context),
             Expr::Unary(at, operator, operand, overload) => self.unary(*at, operator, operand, *overload),
@@ -131,17 +135,31 @@ impl Lowering {
     }
 
     fn repeat(&mut self, element: &'static Expr, hole: HoleId) -> Flow {
-        let (element, ty) = (self.value(element)?, self.type_in(hole));
-        let (element, stored) = (self.freeze(&element)?, self.stored_type(ty.stored())?);
-        self.check_local_size(stored.size())?;
-        let is_zero =
-            element.leaves().iter().all(|(_, leaf)| leaf.expr.as_word() == Some(0) || self.is_zero_array(&leaf.expr));
-        let var = self.declare("array", stored, if is_zero { Init::Zero } else { Init::Later });
-        let array = self.kernel.place(var);
-        if let (false, Ty::Array(_, len)) = (is_zero, ty) {
-            self.count_to(ir::Expr::usize(*len), |this, position| this.fill(&array.index(&position).into(), &element))?;
+        let element = self.value(element)?;
+        let element = self.freeze(&element)?;
+        if element.leaves().iter().all(|(_, leaf)| leaf.expr.as_word() == Some(0) || self.is_zero_array(&leaf.expr)) {
+            return Ok(self.local_array(hole, Init::Zero)?.into());
         }
+        self.filled_array(hole, |_, _| Ok(element))
+    }
+
+    fn filled_array(&mut self, hole: HoleId, element: impl FnOnce(&mut Self, ir::Expr) -> Flow) -> Flow {
+        let array = self.local_array(hole, Init::Later)?;
+        let Type::Array(_, len) = *array.ty() else { unreachable!("rustc saw an array") };
+        self.in_rounds(|this| {
+            this.count_to(ir::Expr::usize(len), |this, position| {
+                let element = element(this, position.clone())?;
+                this.fill(&array.index(&position).into(), &element)
+            })
+        })?;
         Ok(array.into())
+    }
+
+    fn local_array(&mut self, hole: HoleId, init: Init) -> Flow<ir::Expr> {
+        let ty = self.stored_type(self.type_in(hole).stored())?;
+        self.check_local_size(ty.size())?;
+        let var = self.declare("array", ty, init);
+        Ok(self.kernel.place(var))
     }
 
     /// Whether `array` is the `[0; n]` that was declared just now.

@@ -55,6 +55,10 @@ impl Holes {
         self.holes.push(Hole::Equality(comparer));
     }
 
+    pub fn text(&mut self, text: &'static str) {
+        self.holes.push(Hole::Message(Message::Text(text)));
+    }
+
     pub fn message(&mut self, format: impl Fn(&mut Words) -> String + Send + Sync + 'static) {
         self.holes.push(Hole::Message(Message::Formatted(Arc::new(move |words| format(&mut Words::new(words))))));
     }

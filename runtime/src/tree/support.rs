@@ -16,6 +16,9 @@ pub fn unknown<T>() -> T {
     unreachable!("this stands only in code that is skipped, or beside a compile error")
 }
 
+/// Compiles only for one function given twice, since each has a type of its own.
+pub fn same_function<F>(_: &F, _: &F) {}
+
 /// Runs the body of a `#[device]` function. A closure does not inherit `#[track_caller]`, so its faults stay its own.
 #[inline]
 #[track_caller]

@@ -103,6 +103,8 @@ readable! {
         Tuple(Vec<Expr>),
         Array(Vec<Expr>),
         Repeat(Box<Expr>, HoleId),
+        /// `array::from_fn`.
+        Generate(Box<Expr>, HoleId),
         /// A value after those of the named fields is the base.
         Struct(HoleId, Vec<Name>, Vec<Expr>),
         Range(Option<Box<Expr>>, Option<Box<Expr>>, bool),
@@ -160,8 +162,8 @@ readable! {
         at: Location,
         name: Name,
         callee: Option<HoleId>,
-        /// Its type, where the arguments do not tell it.
-        result: Option<HoleId>,
+        /// The result's type, where the arguments do not tell it, or the message of an `expect`.
+        extra: Option<HoleId>,
         receiver: Box<Expr>,
         arguments: Vec<Expr>,
     }

@@ -2,7 +2,7 @@
 
 use super::{Arguments, Row};
 use crate::ir::{BinaryOp, Expr, Scalar};
-use crate::lower::iterators::Iter;
+use crate::lower::iterators::{Iter, Stage};
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowering, Stop};
 
@@ -36,12 +36,25 @@ pub const ROWS: &[Row<Iter>] = &[
         Ok(this.is_some(&found)?.not().into())
     }),
     ("position", |this, items, arguments| search(this, &items, &arguments[0], true)),
+    ("reduce", |this, items, arguments| {
+        choose(this, &items, |this, old, new| this.invoke(&arguments[0], vec![old, new]))
+    }),
+    ("last", |this, items, _| choose(this, &items, |_, _, new| Ok(new))),
+    ("find", |this, mut items, arguments| {
+        items.stages.push(Stage::Filter(arguments[0].clone()));
+        let found = this.join("found", true);
+        this.each(&items, false, |this, item, exit, _| {
+            this.arrive(found, &Value::option(Expr::bool(true), item))?;
+            this.leave(exit, &Value::UNIT)
+        })?;
+        Ok(this.outcome(found).unwrap_or_else(|_| Value::none()))
+    }),
     ("min", |this, items, _| extreme(this, &items, BinaryOp::Lt)),
     ("max", |this, items, _| extreme(this, &items, BinaryOp::Ge)),
 ];
 
 fn total(this: &mut Lowering, items: &Iter, arguments: Arguments, op: BinaryOp) -> Flow {
-    let Some(ty) = arguments.result.and_then(|ty| ty.stored()?.as_scalar()) else {
+    let Some(ty) = arguments.result_type().and_then(|ty| ty.as_scalar()) else {
         return this.refuse("on the GPU `sum` and `product` give numbers: use `fold`");
     };
     // The `half` crate adds and multiplies in `f32`, and rounds once at the end.
@@ -74,17 +87,23 @@ fn search(this: &mut Lowering, items: &Iter, test: &Value, wanted: bool) -> Flow
 
 /// The item that `replaces` prefers to all before it.
 fn extreme(this: &mut Lowering, items: &Iter, replaces: BinaryOp) -> Flow {
-    let best = this.join("best", true);
+    choose(this, items, |this, old, new| {
+        let is_better = this.comparison(replaces, new.clone(), old.clone(), None)?;
+        this.branch(is_better, |_| Ok(new), |_| Ok(old))
+    })
+}
+
+/// The first item, if there is one, and then what `next` makes of that and each further item.
+fn choose(this: &mut Lowering, items: &Iter, next: impl Fn(&mut Lowering, Value, Value) -> Flow) -> Flow {
+    let chosen = this.join("chosen", true);
     this.each(items, false, |this, item, _, _| {
-        let item = Value::option(Expr::bool(true), this.freeze(&item)?);
-        this.reserve(best, &item)?;
-        let so_far = this.outcome(best)?;
-        let payloads = [&item, &so_far]
-            .map(|option| if let Value::Record(_, parts) = option { parts.last().cloned() } else { None });
-        let [Some(new), Some(old)] = payloads else { return Err(Stop::Diverged) };
-        let is_first = this.is_some(&so_far)?.not();
-        let is_better = this.short_circuit(is_first, false, |this| this.comparison(replaces, new, old, None))?;
-        this.when(is_better, |this| this.store(&so_far, &item))
+        let (item, some) = (this.freeze(&item)?, |payload| Value::option(Expr::bool(true), payload));
+        this.reserve(chosen, &some(item.clone()))?;
+        let so_far = this.outcome(chosen)?;
+        let (has_one, old) = (this.is_some(&so_far)?, this.parts(&so_far)?.and_then(|mut parts| parts.pop()));
+        let new =
+            this.branch(has_one, |this| next(this, old.ok_or(Stop::Diverged)?, item.clone()), |_| Ok(item.clone()))?;
+        this.store(&so_far, &some(new))
     })?;
-    Ok(this.outcome(best).unwrap_or_else(|_| Value::none()))
+    Ok(this.outcome(chosen).unwrap_or_else(|_| Value::none()))
 }

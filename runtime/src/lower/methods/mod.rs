@@ -10,8 +10,9 @@ mod wide;
 use super::calls::described;
 use super::value::{Kind, Value};
 use super::{Flow, Lowering};
+use crate::ir::Type;
 use crate::tree::syntax::{Expr, Method, Passing};
-use crate::tree::{Callee, Ty};
+use crate::tree::{Callee, Hole};
 
 /// A built-in method's name and meaning.
 type Row<Receiver> = (&'static str, fn(&mut Lowering, Receiver, Arguments) -> Flow);
@@ -19,8 +20,13 @@ type Row<Receiver> = (&'static str, fn(&mut Lowering, Receiver, Arguments) -> Fl
 #[derive(Clone, Copy)]
 struct Arguments<'a> {
     values: &'a [Value],
-    /// The result's type, for the few methods whose arguments do not tell it.
-    result: Option<&'static Ty>,
+    extra: Option<&'static Hole>,
+}
+
+impl Arguments<'_> {
+    fn result_type(&self) -> Option<Type> {
+        if let Hole::Type(ty) = self.extra? { ty.stored() } else { None }
+    }
 }
 
 impl std::ops::Index<usize> for Arguments<'_> {
@@ -88,8 +94,8 @@ impl Lowering {
             arguments.insert(0, receiver);
             return self.call_with(callee, arguments);
         }
-        let result = method.result.map(|hole| self.type_in(hole));
-        self.built_in_method(method.name, receiver, Arguments { values: &arguments, result })
+        let extra = method.extra.map(|hole| self.hole(hole));
+        self.built_in_method(method.name, receiver, Arguments { values: &arguments, extra })
     }
 
     /// An iterator here has no position, so it cannot be left partly used.
@@ -98,7 +104,9 @@ impl Lowering {
             matches!(*method.receiver, Expr::Local(_) | Expr::Resolved(_) | Expr::Field(..) | Expr::Deref(_));
         let goes_on = match method.name {
             "len" | "is_empty" | "contains" | "clone" => false,
-            name => matches!(receiver, Value::Ref(_)) || (is_place && matches!(name, "any" | "all" | "position")),
+            name => {
+                matches!(receiver, Value::Ref(_)) || (is_place && matches!(name, "any" | "all" | "position" | "find"))
+            }
         };
         if goes_on && self.peel(receiver.clone())?.is_iterator() {
             self.at = method.at;

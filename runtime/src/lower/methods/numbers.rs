@@ -10,7 +10,7 @@ pub const ROWS: &[Row<Value>] = &[
     ("clone", |_, value, _| Ok(value)),
     ("from", |this, _, _| this.refuse("`from` is not a method")),
     ("default", |this, _, _| this.refuse("`default` is not a method")),
-    ("into", |this, value, arguments| match arguments.result.and_then(|ty| ty.stored()?.as_scalar()) {
+    ("into", |this, value, arguments| match arguments.result_type().and_then(|ty| ty.as_scalar()) {
         Some(target) => Ok(this.scalar_of(&value)?.cast(target).into()),
         None => this.refuse("on the GPU `into` only converts between numbers"),
     }),

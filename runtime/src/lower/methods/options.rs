@@ -4,6 +4,7 @@ use super::Row;
 use crate::ir::{BinaryOp, Expr, Message};
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowering, Stop};
+use crate::tree::Hole;
 
 /// A frozen `Option`.
 pub struct Optional {
@@ -17,6 +18,16 @@ pub const ROWS: &[Row<Optional>] = &[
     ("unwrap", |this, option, _| {
         let message = Message::Text("called `Option::unwrap()` on a `None` value");
         this.require(option.is_some, "the `unwrap`", Vec::new(), message).map(|()| option.payload)
+    }),
+    ("expect", |this, option, arguments| {
+        let Some(Hole::Message(message)) = arguments.extra else {
+            return this.refuse("on the GPU `expect` takes a string literal");
+        };
+        this.require(option.is_some, "the `expect`", Vec::new(), message.clone()).map(|()| option.payload)
+    }),
+    ("unwrap_or_default", |this, option, _| {
+        let number = this.scalar_of(&option.payload)?;
+        Ok(option.is_some.select(&number, &Expr::word(number.scalar(), 0)).into())
     }),
     ("unwrap_or", |this, option, arguments| {
         this.branch(option.is_some, |_| Ok(option.payload), |_| Ok(arguments[0].clone()))

@@ -31,6 +31,8 @@ pub const ROWS: &[Row<View>] = &[
     ("get_mut", |this, view, arguments| number(this, &arguments[0]).map(|index| get(this, &view, &index, true))),
     ("first", |this, view, _| Ok(get(this, &view, &Expr::usize(0), false))),
     ("last", |this, view, _| Ok(get(this, &view, &view.len().binary(Sub, &Expr::usize(1)), false))),
+    ("first_mut", |this, view, _| Ok(get(this, &view, &Expr::usize(0), true))),
+    ("last_mut", |this, view, _| Ok(get(this, &view, &view.len().binary(Sub, &Expr::usize(1)), true))),
     ("split_at", |this, view, arguments| Ok(Value::tuple(halves(this, &view, arguments)?.map(View::borrowed)))),
     ("split_at_mut", |this, view, arguments| Ok(Value::tuple(halves(this, &view, arguments)?.map(View::lent)))),
     ("fill", |this, view, arguments| {
@@ -59,7 +61,7 @@ pub const ROWS: &[Row<View>] = &[
         this.copy(&view, &source).map(|()| Value::UNIT)
     }),
     ("load", |this, view, arguments| {
-        let ty = this.stored_type(arguments.result.and_then(|ty| ty.stored()))?;
+        let ty = this.stored_type(arguments.result_type())?;
         this.wide_load(&view, &arguments[0], ty)
     }),
     ("store", |this, view, arguments| this.wide_store(&view, &arguments[0], &arguments[1]).map(|()| Value::UNIT)),

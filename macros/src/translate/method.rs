@@ -1,0 +1,72 @@
+//! Calls of methods.
+
+use super::call::{is_folding, maybe_const_call};
+use super::facts::{Constness, Facts, Origin};
+use super::text::{list, optional, text};
+use super::{Node, Translator};
+use crate::edit::{Edit, Key};
+use crate::names::spelling;
+use crate::unfold::as_string;
+use proc_macro2::Span;
+use quote::quote;
+use syn::Expr;
+
+const ITERATOR_SOURCES: [&str; 8] =
+    ["iter", "iter_mut", "into_iter", "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "windows"];
+const ITERATOR_ADAPTORS: [&str; 11] =
+    ["zip", "enumerate", "rev", "step_by", "skip", "take", "copied", "cloned", "map", "filter", "take_while"];
+
+impl<'a> Translator<'a> {
+    pub(super) fn method_call(&mut self, expr: &'a Expr, call: &'a syn::ExprMethodCall) -> Node<'a> {
+        if self.const_calls.contains(&Key::of(expr)) {
+            return self.rust_constant(expr);
+        }
+        let (name, place) = (spelling(&call.method), self.place(&call.receiver));
+        let writes =
+            ["fill", "swap", "copy_from_slice", "reverse", "store"].contains(&&*name) || name.ends_with("_mut");
+        if (writes || name.starts_with("atomic_"))
+            && let Some(refused) = self.refuse_constant_memory(expr, &place)
+        {
+            return refused;
+        }
+        self.track_receiver(&call.receiver, &place, &name);
+        let receiver = &place.node.facts;
+        let expected = call.args.first().and_then(as_string).filter(|_| name == "expect" && call.args.len() == 1);
+        let arguments = call.args.iter().filter(|_| expected.is_none());
+        let nodes: Vec<_> = arguments.map(|argument| self.expr(argument)).collect();
+        if let ("copy_from_slice", Some(source)) = (&*name, call.args.first()) {
+            self.edit(source, Edit::Source);
+        }
+        // These take their type from their use, and a method cannot be called on them before that is known.
+        let is_inferred = name == "into" || (receiver.iterator && matches!(&*name, "sum" | "product"));
+        // A number has only built-in methods, so the first call of each is enough for rustc to check the name.
+        let is_checked = receiver.plain && !name.starts_with("atomic_") && !self.plain_methods.insert(name.clone());
+        let is_built_in = receiver.iterator || !self.signature.has_foreign_bound() || is_about_length(&name);
+        let needs_callee = !is_inferred && !(is_checked && is_built_in);
+        let callee = needs_callee.then(|| self.callee(expr, &call.method, is_built_in, call.args.iter().zip(&nodes)));
+        let extra = match expected {
+            Some(message) => Some(self.hole(Span::call_site(), quote!(text(#message)))),
+            None => (is_inferred || name == "load").then(|| self.type_hole(expr, Edit::Probe)),
+        };
+        self.hoist(expr, None, &place, false);
+
+        let mut facts = Facts::joined([receiver].into_iter().chain(nodes.iter().map(|node| &node.facts)));
+        facts = match &*name {
+            "len" | "shape" if receiver.sized => Facts::new(Constness::FOLDED, true),
+            _ if is_about_length(&name) => Facts::run_time(Origin::Expr(expr), true),
+            _ if is_folding(&call.method) => {
+                Facts { constness: facts.constness.clone().and(&Constness::FOLDED), ..facts }
+            }
+            _ => Facts { lends: name.ends_with("_mut") || facts.lends, ..maybe_const_call(expr, facts) },
+        };
+        facts.sized = receiver.sized && matches!(&*name, "flat" | "flat_mut" | "row" | "row_mut");
+        facts.iterator =
+            ITERATOR_SOURCES.contains(&&*name) || (receiver.iterator && ITERATOR_ADAPTORS.contains(&&*name));
+        let (at, arguments) = (self.at(call.method.span()), list(nodes.iter().map(|node| &node.text)));
+        Node { text: text!("Method", at, name, optional(callee), optional(extra), place.node.text, arguments), facts }
+    }
+}
+
+fn is_about_length(name: &str) -> bool {
+    matches!(name, "len" | "shape" | "is_empty")
+}
