@@ -70,3 +70,40 @@ fn a_long_loop_over_data_faults_at_the_first_bad_index() {
     assert!(error.to_string().ends_with("the len is 10000 but the index is 10000"), "{error}");
     assert_eq!(out.to_vec().unwrap(), [9000.0]);
 }
+
+#[test]
+fn a_sparse_product_keeps_its_indices_in_32_bits() {
+    #[kernel(block = 4)]
+    fn product(starts: &[u32], cols: &[u32], x: &[f32], y: &mut [f32]) {
+        let row = thread::global_idx().x;
+        let mut sum = 0.0;
+        for k in starts[row] as usize..starts[row + 1] as usize {
+            sum += x[cols[k] as usize];
+        }
+        y[row] = sum;
+    }
+    let device = Device::auto().unwrap();
+    let (starts, cols) = (device.upload(&[0, 2, 2, 3, 6]).unwrap(), device.upload(&[0, 1, 2, 2, 1, 0]).unwrap());
+    let (x, mut y) = (device.upload(&[1.0, 10.0, 100.0]).unwrap(), device.zeros::<f32>(4).unwrap());
+    let source = product(&starts, &cols, &x, &mut y).grid(1).cuda_source().unwrap();
+    assert!(source.contains("for (unsigned k =") && source.contains("unsigned first,"), "{source}");
+    product(&starts, &cols, &x, &mut y).grid(1).run(&device).unwrap();
+    assert_eq!(y.to_vec().unwrap(), [11.0, 0.0, 100.0, 111.0]);
+}
+
+#[test]
+fn a_scatter_that_loads_ahead_reports_its_own_index() {
+    #[kernel(block = 2)]
+    fn count(keys: &[u32], counts: &mut [u32]) {
+        for i in (thread::idx().x..keys.len()).step_by(2) {
+            counts.atomic_add(keys[i] as usize, 1);
+        }
+    }
+    let device = Device::auto().unwrap();
+    let (keys, mut counts) = (device.upload(&[2, 0, 2, 1, 2, 7, 0, 9]).unwrap(), device.zeros::<u32>(3).unwrap());
+    assert!(count(&keys, &mut counts).grid(1).cuda_source().unwrap().contains("#pragma unroll 2"));
+    count(&keys.slice(..5), &mut counts).grid(1).run(&device).unwrap();
+    assert_eq!(counts.to_vec().unwrap(), [1, 1, 3]);
+    let error = count(&keys, &mut counts).grid(1).run(&device).unwrap_err();
+    assert!(error.to_string().ends_with("the len is 3 but the index is 7"), "{error}");
+}

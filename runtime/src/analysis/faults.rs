@@ -4,6 +4,7 @@
 //! load, and stops only before others could wait for it, before it could run on without end, and when it is done.
 
 use super::long_loops::{in_strips, new_variable, polling, strip_length};
+use super::look_ahead::load_ahead;
 use super::walk::{self, holds_any};
 use crate::ir::{BinaryOp, Call, Check, Effect, Expr, ExprKind, For, Init, Kernel, Label, Scalar, Space, Stmt};
 use std::collections::HashSet;
@@ -69,11 +70,7 @@ impl Placer<'_> {
             Stmt::Check(Check { passed: Some(_), .. }) => self.pending = true,
             Stmt::Check(Check { holds, .. }) if holds.as_bool() == Some(false) => self.pending = false,
             Stmt::Return => self.stop(out),
-            Stmt::Break(label) => {
-                if std::mem::take(&mut self.pending) {
-                    self.pending_at_exit.insert(*label);
-                }
-            }
+            Stmt::Break(label) => self.pending_at_exit.extend(std::mem::take(&mut self.pending).then_some(*label)),
             Stmt::Continue(_) => self.pending = false,
             Stmt::If { then, otherwise, .. } => {
                 let before = self.pending;
@@ -82,15 +79,24 @@ impl Placer<'_> {
                 self.list(otherwise);
                 self.pending |= after_then;
             }
-            Stmt::For(counted) => match strip_length(counted).filter(|_| self.runs_long_unseen(counted)) {
+            Stmt::For(counted) if (self.is_short)(counted.label) => {
+                let scatters =
+                    holds_any(&counted.body, |stmt| needs_guard(stmt) || matches!(stmt, Stmt::Native { .. }));
+                if scatters && faults_unseen(counted) && !holds_any(&counted.body, ends_on_failure) {
+                    out.extend(load_ahead(self.kernel, counted));
+                }
+                self.repeat(counted.label, &mut counted.body, Length::Short, out);
+            }
+            Stmt::For(counted) => match strip_length(counted).filter(|_| faults_unseen(counted)) {
                 Some(length) => {
                     self.repeat(counted.label, &mut counted.body, Length::Short, out);
                     stmt = in_strips(self.kernel, counted.clone(), length, Label(self.labels));
                     self.labels += 1;
                 }
-                None => self.repeat(counted.label, &mut counted.body, self.length(counted.label, Length::Counted), out),
+                None => self.repeat(counted.label, &mut counted.body, Length::Counted, out),
             },
-            Stmt::Loop { label, body } => self.repeat(*label, body, self.length(*label, Length::Open), out),
+            Stmt::Loop { label, body } if (self.is_short)(*label) => self.repeat(*label, body, Length::Short, out),
+            Stmt::Loop { label, body } => self.repeat(*label, body, Length::Open, out),
             Stmt::Block { label, body } | Stmt::Call(Call { label, body, .. }) => {
                 self.list(body);
                 self.pending |= self.pending_at_exit.remove(label);
@@ -98,17 +104,6 @@ impl Placer<'_> {
             _ => {}
         }
         out.push(stmt);
-    }
-
-    fn length(&self, label: Label, unless_short: Length) -> Length {
-        if (self.is_short)(label) { Length::Short } else { unless_short }
-    }
-
-    /// Whether a loop may fault and go on for long, with nothing in it that would stop the thread or end it early.
-    fn runs_long_unseen(&self, counted: &For) -> bool {
-        let stops = |stmt: &Stmt| needs_stop(stmt) || matches!(stmt, Stmt::For(_) | Stmt::Loop { .. });
-        let For { label, body, .. } = counted;
-        !(self.is_short)(*label) && holds_any(body, defers) && !holds_any(body, stops) && !leaves_early(body, *label)
     }
 
     fn repeat(&mut self, label: Label, body: &mut Vec<Stmt>, length: Length, out: &mut Vec<Stmt>) {
@@ -168,6 +163,16 @@ fn label_of(stmt: &Stmt) -> Option<Label> {
 
 fn defers(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Check(Check { passed: Some(_), .. }))
+}
+
+fn ends_on_failure(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Check(Check { passed: None, .. }))
+}
+
+/// Whether a thread may fault in the loop and go on, with nothing in it that stops the thread or ends the loop early.
+fn faults_unseen(For { label, body, .. }: &For) -> bool {
+    let stops = |stmt: &Stmt| needs_stop(stmt) || matches!(stmt, Stmt::For(_) | Stmt::Loop { .. });
+    holds_any(body, defers) && !holds_any(body, stops) && !leaves_early(body, *label)
 }
 
 /// Whether `stmt` lets the thread learn what another one does.

@@ -1,7 +1,7 @@
 //! Lets a loop that may run very long look up now and then, and not in each round.
 
 use crate::ir::BinaryOp::*;
-use crate::ir::{Expr, For, Init, Kernel, Label, Scalar, Space, Stmt, VarId, Variable};
+use crate::ir::{Expr, For, Init, Kernel, Label, Scalar, Space, Stmt, Unroll, VarId, Variable};
 
 /// How many rounds pass between two looks.
 const ROUNDS: i128 = 4096;
@@ -15,7 +15,7 @@ pub fn new_variable(kernel: &mut Kernel, name: &str, ty: Scalar, mutable: bool) 
 pub fn strip_length(counted: &For) -> Option<Expr> {
     let ty = counted.first.scalar();
     let length = counted.step.as_int()?.checked_mul(ROUNDS).filter(|length| *length <= ty.range().1)?;
-    (counted.test == Lt && !counted.unroll).then(|| Expr::int(ty, length))
+    (counted.test == Lt && counted.unroll != Unroll::Fully).then(|| Expr::int(ty, length))
 }
 
 /// Cuts a loop without a `break` into strips of `length`, and stops a faulted thread after each. Within a strip no
@@ -38,7 +38,7 @@ pub fn in_strips(kernel: &mut Kernel, counted: For, length: Expr, label: Label) 
         limit,
         step: length,
         exact: false,
-        unroll: false,
+        unroll: Unroll::Freely,
         body,
     })
 }

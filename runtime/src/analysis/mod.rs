@@ -8,6 +8,7 @@
 mod explain;
 mod faults;
 mod long_loops;
+mod look_ahead;
 mod memory;
 mod narrow;
 mod numeric;

@@ -5,7 +5,7 @@
 use super::survey::Claim;
 use super::walk;
 use crate::ir::BinaryOp::{self, *};
-use crate::ir::Scalar::{I32, U32};
+use crate::ir::Scalar::{I32, U32, U64};
 use crate::ir::{Call, Check, Expr, ExprKind, For, Init, Kernel, Stmt, Type, UnaryOp, VarId};
 use std::collections::HashSet;
 
@@ -18,8 +18,11 @@ pub fn variant(kernel: &Kernel, holds: &dyn Fn(Claim) -> bool) -> Kernel {
         }
     });
     for (index, variable) in variant.variables.iter_mut().enumerate() {
-        if holds(Claim::SmallVariable(VarId(index))) && !given_by_natives.contains(&VarId(index)) {
-            variable.ty = I32.into();
+        match VarId(index) {
+            var if given_by_natives.contains(&var) => {}
+            var if holds(Claim::SmallVariable(var)) => variable.ty = I32.into(),
+            var if holds(Claim::WordVariable(var)) => variable.ty = U32.into(),
+            _ => {}
         }
     }
     let mut narrower = Narrower { variant: &variant, holds, statement: std::ptr::null(), passed: HashSet::new() };
@@ -88,19 +91,27 @@ impl Narrower<'_> {
     }
 
     fn counted(&mut self, counted: &For) -> For {
-        let is_small = self.variant.variable(counted.counter).ty != *counted.first.ty();
+        let is_narrowed = self.variant.variable(counted.counter).ty != *counted.first.ty();
         For {
             first: self.for_variable(counted.counter, &counted.first),
             limit: self.for_variable(counted.counter, &counted.limit),
-            step: if is_small { self.low(&counted.step) } else { self.typed(&counted.step) },
-            exact: counted.exact || is_small || (self.holds)(Claim::ExactLoop(counted.label)),
+            step: if is_narrowed {
+                self.for_variable(counted.counter, &counted.step)
+            } else {
+                self.typed(&counted.step)
+            },
+            exact: counted.exact || is_narrowed || (self.holds)(Claim::ExactLoop(counted.label)),
             body: self.list(&counted.body),
             ..*counted
         }
     }
 
     fn for_variable(&self, var: VarId, value: &Expr) -> Expr {
-        if self.variant.variable(var).ty == I32.into() { self.low(value) } else { self.typed(value) }
+        match self.variant.place(var).scalar() {
+            I32 => self.low(value),
+            U32 if value.scalar() != U32 => as_unsigned(&self.low(value)),
+            _ => self.typed(value),
+        }
     }
 
     /// With its own type.
@@ -118,17 +129,25 @@ impl Narrower<'_> {
 
     /// For a message, which takes a scalar's bits padded with zeros.
     fn shown(&self, expr: &Expr) -> Expr {
-        if expr.scalar().is_signed() { self.typed(expr) } else { self.cheapest(expr) }
+        self.word(expr).unwrap_or_else(|| self.typed(expr))
+    }
+
+    /// A `usize` as a `U32`, if that is known to hold it.
+    fn word(&self, expr: &Expr) -> Option<Expr> {
+        let is_word = |expr: &Expr| expr.as_var().map_or(expr.scalar(), |var| self.variant.place(var).scalar()) == U32;
+        let fits =
+            self.is_small(expr) || is_word(expr) || matches!(expr.kind(), ExprKind::Cast(operand) if is_word(operand));
+        (fits && *expr.ty() == U64.into()).then(|| as_unsigned(&self.low(expr)))
     }
 
     fn is_small(&self, expr: &Expr) -> bool {
-        let is_narrowed = |var| self.variant.variable(var).ty != *expr.ty();
+        let is_narrowed = |var| self.variant.variable(var).ty == I32.into();
         let fits = expr.as_int().is_some_and(|value| value.abs() <= i32::MAX.into());
         let is_wide = expr.ty().as_scalar().is_some_and(|ty| ty.is_integer() && ty.size() == 8);
         is_wide && (fits || expr.as_var().is_some_and(is_narrowed) || (self.holds)(Claim::small(self.statement, expr)))
     }
 
-    /// The same number, with the type `I32` if that is proved to hold it and saves work.
+    /// The same number, with the type `I32` or `U32` if that is proved to hold it and saves work.
     fn cheapest(&self, expr: &Expr) -> Expr {
         match expr.kind() {
             ExprKind::Var(var, _) if self.passed.contains(var) => Expr::bool(true),
@@ -165,7 +184,12 @@ impl Narrower<'_> {
             }
             Shl | Shr => self.typed(left).binary_with(op, &self.cheapest(right), exact || is_exact),
             Div | Rem | Min | Max | Eq | Ne | Lt | Le | Gt | Ge if sides_are_small => narrowed(false),
-            _ => self.wide(left).binary_with(op, &self.wide(right), exact || is_exact),
+            _ => match (op, self.word(left), self.word(right)) {
+                (Div | Rem | Min | Max | Eq | Ne | Lt | Le | Gt | Ge, Some(left), Some(right)) => {
+                    left.binary(op, &right)
+                }
+                _ => self.wide(left).binary_with(op, &self.wide(right), exact || is_exact),
+            },
         }
     }
 

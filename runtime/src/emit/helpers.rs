@@ -4,7 +4,7 @@ use super::Emitter;
 use super::expr::C;
 use super::liveness::visit;
 use super::text::{DEVICE, indented, signature};
-use crate::ir::{Code, Expr, ExprKind, Native, Stmt};
+use crate::ir::{Code, Expr, ExprKind, Kernel, Native, Stmt};
 use std::sync::Arc;
 
 #[derive(Clone, Copy)]
@@ -55,7 +55,8 @@ impl Emitter<'_> {
         if let Some(needed) = needs {
             self.helper(needed);
         }
-        self.define(definition.into());
+        let is_narrow = matches!(helper, Helper::Reporter) && !self.defers_wide_values;
+        self.define(if is_narrow { definition.replace("size_t first,", "unsigned first,") } else { definition.into() });
         name
     }
 
@@ -134,4 +135,12 @@ impl Emitter<'_> {
         }
         name
     }
+}
+
+/// If not, a pending fault takes two registers less, and each check two instructions.
+pub(super) fn defers_wide_values(kernel: &Kernel) -> bool {
+    let is_wide = |value: &Expr| value.scalar().size() > 4;
+    let mut is_such =
+        |stmt: &Stmt| matches!(stmt, Stmt::Check(check) if check.passed.is_some() && check.values.iter().any(is_wide));
+    kernel.body.iter().any(|stmt| stmt.any(&mut is_such))
 }

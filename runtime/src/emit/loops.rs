@@ -3,15 +3,15 @@
 use super::Emitter;
 use super::jumps::Jump;
 use super::tidy::{is_empty, only};
-use crate::ir::{BinaryOp, Expr, For, Label, Scalar, Stmt};
+use crate::ir::{BinaryOp, Expr, For, Label, Scalar, Stmt, Unroll};
 use BinaryOp::*;
 
 impl Emitter<'_> {
     pub(super) fn counted_loop(&mut self, counted: &For) {
         let scope = self.names.scope();
         let header = self.header(counted);
-        if counted.unroll {
-            self.punctuation("#pragma unroll");
+        if counted.unroll != Unroll::Freely {
+            self.punctuation(if counted.unroll == Unroll::Twice { "#pragma unroll 2" } else { "#pragma unroll" });
             // Nothing may come between the pragma and its loop.
             self.punctuation(&format!("for ({header}) {{"));
         } else {

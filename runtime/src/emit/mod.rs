@@ -60,6 +60,7 @@ struct Emitter<'k> {
     kernel: &'k Kernel,
     usage: &'k liveness::Usage,
     options: Options,
+    defers_wide_values: bool,
     names: names::Namer,
     /// The C text of each variable in scope.
     variables: HashMap<VarId, String>,
@@ -80,6 +81,7 @@ impl<'k> Emitter<'k> {
             kernel,
             usage,
             options,
+            defers_wide_values: helpers::defers_wide_values(kernel),
             names: names::Namer::default(),
             variables: HashMap::new(),
             structs: HashMap::new(),

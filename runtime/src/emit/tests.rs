@@ -1,7 +1,7 @@
 //! The text of trees that are built by hand. End-to-end tests check what such text computes.
 
 use super::{Options, emit};
-use crate::ir::{BinaryOp::*, Scalar::*, *};
+use crate::ir::{BinaryOp::*, Scalar::*, Unroll, *};
 
 const AT: Location = Location { file: "src/\"odd\"\\é.rs", line: 7, column: 1 };
 
@@ -167,7 +167,8 @@ fn only_jumps_out_of_an_inner_loop_need_a_goto() {
     let body =
         vec![Stmt::Block { label: block, body: vec![arm(2), arm(3)] }, Stmt::Loop { label: inner, body: waiting }];
     let (counter, first, step) = (id(&i), Expr::int(U8, 0), Expr::usize(1));
-    let counted = For { label: outer, counter, first, test: Le, limit: n, step, exact: false, unroll: false, body };
+    let counted =
+        For { label: outer, counter, first, test: Le, limit: n, step, exact: false, unroll: Unroll::Freely, body };
     let expected = "
     for (unsigned char i = 0, more = i <= n; more; more = i != n, i++) {
         {

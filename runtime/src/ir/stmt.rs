@@ -85,8 +85,16 @@ pub struct For {
     pub step: Expr,
     /// Promises that the step and the value after the last round fit the counter's type.
     pub exact: bool,
-    pub unroll: bool,
+    pub unroll: Unroll,
     pub body: Vec<Stmt>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unroll {
+    /// As far as NVRTC likes.
+    Freely,
+    Twice,
+    Fully,
 }
 
 /// One call of a `#[device]` function, with its own copy of the body.

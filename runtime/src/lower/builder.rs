@@ -168,7 +168,17 @@ impl Lowering {
         let (label, counter) = (self.label(), self.variable("k", Scalar::U64.into(), Space::Local, Origin::Named));
         let (body, _) = self.nested(|this| body(this, this.kernel.place(counter)))?;
         let (first, test, step) = (Expr::usize(0), BinaryOp::Lt, Expr::usize(1));
-        self.emit(Stmt::For(For { label, counter, first, test, limit: count, step, exact: true, unroll: false, body }));
+        self.emit(Stmt::For(For {
+            label,
+            counter,
+            first,
+            test,
+            limit: count,
+            step,
+            exact: true,
+            unroll: Unroll::Freely,
+            body,
+        }));
         Ok(())
     }
 }

@@ -167,6 +167,7 @@ impl Lowering {
         };
         let (body, _) = self.in_rounds(|this| this.nested(round))?;
         let (exact, Progression { first, test, limit, step }) = (progression.is_exact(), progression);
+        let unroll = if unroll { ir::Unroll::Fully } else { ir::Unroll::Freely };
         self.emit(Stmt::For(For { label: exit.label, counter, first, test, limit, step, exact, unroll, body }));
         Ok(())
     }

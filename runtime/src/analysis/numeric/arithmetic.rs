@@ -66,7 +66,7 @@ impl Range {
         let by = |part: Self| match part.single() {
             _ if part.is_empty() => Self::EMPTY,
             Some(d) if self.low >= 0 && d > 0 => {
-                let stride = if self.stride % d as u64 == 0 { self.stride / d as u64 } else { 1 };
+                let stride = if self.stride.is_multiple_of(d as u64) { self.stride / d as u64 } else { 1 };
                 Self::strided(self.low / d, self.high / d, stride)
             }
             _ => Self::corners(self, part, 1, |a, b| a / b),

@@ -16,9 +16,12 @@ const WIDENINGS: usize = 7;
 /// Nested loops multiply their passes. After this many instructions a register, each loop gets one coarse pass.
 const FUEL_PER_REGISTER: usize = 200;
 
+/// Takes the number of a claim, and a way to read the registers just then.
+type Refuted<'a> = &'a mut dyn FnMut(usize, &dyn Fn(Reg) -> Range);
+
 impl Program {
-    /// Calls `refuted` for each claim that may fail, maybe more than once, with a way to read the registers just then.
-    pub fn run(&self, facts: &Facts, refuted: &mut dyn FnMut(usize, &dyn Fn(Reg) -> Range)) {
+    /// Calls `refuted` for each claim that may fail, maybe more than once.
+    pub fn run(&self, facts: &Facts, refuted: Refuted) {
         let fuel = FUEL_PER_REGISTER * self.registers.len();
         let mut machine = Machine { registers: self.registers.clone(), fuel, refuted };
         for (input, reg) in &self.inputs {
@@ -43,7 +46,7 @@ fn read(input: Input, facts: &Facts) -> Range {
 struct Machine<'a> {
     registers: Vec<Range>,
     fuel: usize,
-    refuted: &'a mut dyn FnMut(usize, &dyn Fn(Reg) -> Range),
+    refuted: Refuted<'a>,
 }
 
 impl Index<Reg> for Machine<'_> {

@@ -22,6 +22,8 @@ pub enum Claim {
     Exact(Occurrence),
     /// All that the variable ever holds is small. Of a counter: also its limit, its step and the value past the end.
     SmallVariable(VarId),
+    /// The same for `u32`, of a `usize` that comes from data, as an index in a sparse matrix does.
+    WordVariable(VarId),
     /// The counter's type holds the step and the value past the end.
     ExactLoop(Label),
     /// The loop ends soon, even in a thread that has faulted.

@@ -46,9 +46,13 @@ impl Surveyor<'_> {
         let (start, stride) = (self.knowledge.range(first), self.knowledge.range(step));
         let ty = counted.first.scalar();
         let small = Claim::SmallVariable(counted.counter);
+        let is_data = self.knowledge.values[first].depends_on_data || self.knowledge.values[limit].depends_on_data;
+        let may_be_word = ty == Scalar::U64 && is_data && self.variables.is_tracked(counted.counter);
+        let word = may_be_word.then_some(Claim::WordVariable(counted.counter));
         for bound in [first, limit, step] {
             let range = self.knowledge.range(bound);
             self.claim_small(small, ty, range);
+            word.into_iter().for_each(|word| _ = self.claim(word, range, Range::of(Scalar::U32)));
         }
         self.claim(Claim::ExactLoop(counted.label), stride, Range::of(ty));
 
@@ -74,6 +78,7 @@ impl Surveyor<'_> {
             // An `int` may step below 0, where a `usize` could not.
             this.claim_small(small, if ty == Scalar::U64 { Scalar::I64 } else { ty }, next);
             this.claim(Claim::ExactLoop(counted.label), next, Range::of(ty));
+            word.into_iter().for_each(|word| _ = this.claim(word, next, Range::of(Scalar::U32)));
             if this.variables.is_tracked(counted.counter) {
                 this.variables.set(counted.counter, Slot::Holds(counter));
             } else {

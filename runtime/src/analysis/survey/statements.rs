@@ -5,7 +5,7 @@ use super::variables::{Slot, integer_type};
 use super::{Claim, Question, Surveyor};
 use crate::analysis::numeric::{Op, Range};
 use crate::analysis::symbolic::{Kind, Value};
-use crate::ir::{Check, Expr, Init, Stmt, VarId};
+use crate::ir::{Check, Expr, Init, Scalar, Stmt, VarId};
 
 impl Surveyor<'_> {
     pub(super) fn list(&mut self, body: &[Stmt]) {
@@ -66,11 +66,15 @@ impl Surveyor<'_> {
     pub(super) fn assign(&mut self, var: VarId, value: Value) {
         let range = self.knowledge.range(value);
         self.claim_small(Claim::SmallVariable(var), self.knowledge.values[value].ty, range);
+        let node = &self.knowledge.values[value];
+        if node.ty == Scalar::U64 && node.depends_on_data && !self.variables.is_written(var) {
+            self.claim(Claim::WordVariable(var), range, Range::of(Scalar::U32));
+        }
         self.variables.set(var, Slot::Holds(value));
     }
 
     fn fixed_array(&mut self, var: VarId, elements: &[Expr]) {
-        if !elements.first().is_some_and(|first| integer_type(first).is_some()) {
+        if elements.first().and_then(integer_type).is_none() {
             return elements.iter().for_each(|element| self.scan(element));
         }
         let mut all = self.knowledge.code.constant(Range::EMPTY);

@@ -43,6 +43,7 @@ impl Builder {
 
     pub fn parameter(&mut self, ty: impl Into<Type>, source: fn(usize) -> Source) -> Expr {
         let var = self.variable(ty);
+        self.kernel.variables[var.0].mutable = false;
         self.kernel.parameters.push(Parameter { var, source: source(self.kernel.parameters.len()) });
         self.kernel.place(var)
     }
@@ -90,7 +91,17 @@ impl Builder {
     pub fn count_to(&mut self, limit: Expr, fill: impl FnOnce(&mut Self, Expr)) {
         let (label, counter, first, step) = (self.label(), self.variable(Scalar::U64), Expr::usize(0), Expr::usize(1));
         let body = self.nested(|this| fill(this, this.kernel.place(counter)));
-        self.push(Stmt::For(For { label, counter, first, test: Lt, limit, step, exact: false, unroll: false, body }));
+        self.push(Stmt::For(For {
+            label,
+            counter,
+            first,
+            test: Lt,
+            limit,
+            step,
+            exact: false,
+            unroll: Unroll::Freely,
+            body,
+        }));
     }
 
     /// Gives the flag of a deferred check, and `true` for an immediate one.

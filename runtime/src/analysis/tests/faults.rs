@@ -6,6 +6,8 @@ use crate::analysis::{Prover, apply};
 use crate::ir::BinaryOp::*;
 use crate::ir::{Effect, Expr, Kernel, Scalar, SiteId, Space, Stmt};
 
+const FIRST: Thread = Thread { block: [0; 3], thread: [0; 3] };
+
 /// The variant for one thread with a slice `x` of `len` elements and a number `n`, and what that thread does.
 fn run(len: u64, n: u64, fill: impl FnOnce(&mut Builder, &Slice, Expr)) -> (Kernel, Outcome) {
     let mut builder = Builder::new([1, 1, 1]);
@@ -14,7 +16,7 @@ fn run(len: u64, n: u64, fill: impl FnOnce(&mut Builder, &Slice, Expr)) -> (Kern
     fill(&mut builder, &x, number);
     let launch = Launch::one_block(&[0, len, n]);
     let variant = apply(&builder.kernel, &launch.prove(&Prover::new(&builder.kernel)));
-    let outcome = Interpreter::new(&variant, &launch, Thread { block: [0; 3], thread: [0; 3] }, true).run(100_000);
+    let outcome = Interpreter::new(&variant, &launch, FIRST, true).run(100_000);
     (variant, outcome)
 }
 
@@ -89,6 +91,24 @@ fn strips_cover_each_round_once() {
     });
     let indices: Vec<i128> = outcome.effects.iter().map(|effect| effect.1).collect();
     assert_eq!((outcome.end, indices), (End::Done, (0..outcome.effects[0].2).collect()));
+}
+
+#[test]
+fn a_scatter_loads_ahead_but_not_past_its_last_round() {
+    let mut builder = Builder::new([1, 1, 1]);
+    let (keys, out) = (builder.slice(Scalar::U32, Space::ReadOnly), builder.slice(Scalar::U64, Space::Global));
+    builder.count_to(keys.len.clone(), |b, i| {
+        let key = b.load(&keys, &i).cast(Scalar::U64);
+        let key = b.declare(key);
+        b.store(&out, &key, i);
+    });
+    for (rounds, room) in [(0, 0), (1, 1 << 31), (40, 12), (40, u32::MAX.into())] {
+        let launch = Launch::one_block(&[0, rounds, 0, room]);
+        let variant = apply(&builder.kernel, &launch.prove(&Prover::new(&builder.kernel)));
+        let outcome = |kernel, defers| Interpreter::new(kernel, &launch, FIRST, defers).run(10_000);
+        assert_eq!(outcome(&variant, true), outcome(&builder.kernel, false));
+        assert_eq!(variant.variables.iter().any(|variable| variable.name == "ahead"), rounds > 0);
+    }
 }
 
 #[test]

@@ -166,7 +166,7 @@ impl Generator {
         let (slice, index) = (self.builder.slice(self.random.pick(&TYPES), Space::ReadOnly), self.integer(U64, 1));
         for _ in 0..=self.random.below(2) {
             let value = self.builder.load(&slice, &index);
-            self.declare(value);
+            self.declare(if value.scalar() == U32 { value.cast(U64) } else { value });
         }
     }
 
@@ -222,6 +222,9 @@ impl Generator {
         let body = self.nested(|this| {
             this.scope.terms.push(this.builder.kernel.place(counter));
             this.scope.jumps.extend([Stmt::Break(label), Stmt::Continue(label)]);
+            if this.random.one_in(4) {
+                this.load();
+            }
             this.statements(depth);
         });
         self.builder.push(Stmt::For(For {
@@ -232,7 +235,7 @@ impl Generator {
             limit,
             step,
             exact: false,
-            unroll: false,
+            unroll: Unroll::Freely,
             body,
         }));
         self.scope.terms.extend(self.scope.mutable.last().cloned());
