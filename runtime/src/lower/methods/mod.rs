@@ -49,12 +49,20 @@ pub const fn is_built_in(name: &str) -> bool {
 
 const fn has<Receiver>(mut rows: &[Row<Receiver>], name: &str) -> bool {
     while let [(known, _), rest @ ..] = rows {
-        if known.len() == name.len() && known.as_bytes().eq_ignore_ascii_case(name.as_bytes()) {
+        if known.len() == name.len() && same_bytes(known.as_bytes(), name.as_bytes()) {
             return true;
         }
         rows = rest;
     }
     false
+}
+
+/// `==` on slices is not `const`.
+const fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    match (a, b) {
+        ([x, a @ ..], [y, b @ ..]) => *x == *y && same_bytes(a, b),
+        _ => a.is_empty() && b.is_empty(),
+    }
 }
 
 fn find<Receiver>(
