@@ -91,6 +91,8 @@ impl Edit {
                 | Self::Refuse(_)
                 | Self::Resolve(_)
                 | Self::Part
+                | Self::Whole
+                | Self::Source
                 | Self::View { .. }
                 | Self::Declare { .. }
                 | Self::Macro(_)

@@ -9,6 +9,10 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use std::sync::LazyLock;
 
+/// rust-analyzer puts this name where one is still being typed, or in place of an expression with a syntax error. It
+/// puts that expression back afterwards, wherever a token has the name's span.
+pub const PLACEHOLDER: &str = "__ra_fixup";
+
 /// rust-analyzer's macro server does not start without this variable.
 pub fn in_editor() -> bool {
     static IS_SET: LazyLock<bool> = LazyLock::new(|| std::env::var_os("RUST_ANALYZER_INTERNALS_DO_NOT_USE").is_some());

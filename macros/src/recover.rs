@@ -1,9 +1,10 @@
 //! Makes an item out of one whose bodies cannot be used, so that its callers and the editor still see it.
 
+use crate::editor::PLACEHOLDER;
 use crate::limits::follows_a_statement;
 use crate::names::Root;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::parse::Parser;
 
 /// The macro that holds a statement which does not parse. The rewriter takes it away again.
@@ -27,6 +28,21 @@ pub fn without_bodies(item: TokenStream, root: &Root, reason: &str) -> TokenStre
 /// Sets aside only the statements that do not parse.
 pub fn without_broken_statements(item: TokenStream) -> TokenStream {
     map_bodies(item, &mend)
+}
+
+/// The editor can withhold a whole body. That comes back as it was written, so it gets built-ins that need no rewriting.
+pub fn with_withheld_bodies(item: TokenStream, root: &Root) -> TokenStream {
+    let is_function = item.clone().into_iter().any(|token| is_word(&token, "fn"));
+    let restore = |token: TokenTree| match as_block(&token) {
+        Some(methods) if !is_function => {
+            in_braces(with_withheld_bodies(methods.stream(), root), methods).into_token_stream()
+        }
+        _ if is_word(&token, PLACEHOLDER) => {
+            quote!({ use #root::__private::as_written::{block, grid, local, shared, thread}; #token })
+        }
+        _ => token.into(),
+    };
+    item.into_iter().map(restore).collect()
 }
 
 /// `item` is a function or an `impl`.

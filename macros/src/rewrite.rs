@@ -3,8 +3,9 @@
 //! What is added carries the spans of the user's tokens, so that errors and faults point at those.
 
 use crate::edit::{Edit, Edits, Key, Message};
-use crate::editor::in_editor;
-use crate::names::{Root, ends, spanning};
+use crate::editor::{PLACEHOLDER, in_editor};
+use crate::errors::Errors;
+use crate::names::{Root, ends, mentions, spanning};
 use crate::{types, unfold};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -12,13 +13,14 @@ use std::collections::HashMap;
 use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
 
-pub fn rewrite(body: &mut syn::Block, edits: Edits, root: &Root) {
-    Rewriter { edits, root, hoisted: HashMap::new() }.visit_block_mut(body);
+pub fn rewrite(body: &mut syn::Block, edits: Edits, root: &Root, errors: &mut Errors) {
+    Rewriter { edits, root, errors, hoisted: HashMap::new() }.visit_block_mut(body);
 }
 
 struct Rewriter<'a> {
     edits: Edits,
     root: &'a Root,
+    errors: &'a mut Errors,
     hoisted: HashMap<Ident, Expr>,
 }
 
@@ -51,6 +53,14 @@ impl VisitMut for Rewriter<'_> {
         visit_mut::visit_pat_mut(self, pattern);
     }
 
+    /// A bracket would get the span of all that is in it, and the editor would link the index to `Index` too.
+    fn visit_expr_index_mut(&mut self, index: &mut syn::ExprIndex) {
+        if in_editor() {
+            index.bracket_token = syn::token::Bracket(index.bracket_token.span.open());
+        }
+        visit_mut::visit_expr_index_mut(self, index);
+    }
+
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<syn::Attribute>) {
         attributes.retain(crate::translate::is_lint_or_doc);
     }
@@ -80,10 +90,12 @@ impl Rewriter<'_> {
                 Expr::Macro(found) => found.mac.tokens,
                 other => other.into_token_stream(),
             },
-            // The expression stays, since it is the one being typed.
+            // The expression stays as it is, since it is the one being typed.
             Edit::Refuse(error) if in_editor() => {
-                let error = error.into_compile_error();
-                quote!(({ let _ = #error; #expr }))
+                if !mentions(expr.to_token_stream(), &|name| name == PLACEHOLDER) {
+                    self.errors.push(error);
+                }
+                expr.into_token_stream()
             }
             Edit::Refuse(error) => {
                 let error = error.into_compile_error();
@@ -109,9 +121,9 @@ impl Rewriter<'_> {
             Edit::Parenthesize => in_parentheses(expr.into_token_stream()),
             Edit::Part => {
                 let range = in_parentheses(expr.into_token_stream());
-                quote_spanned!(first=> #root::__private::Part #range)
+                quote_spanned!(first=> #root::__private::slice_range #range)
             }
-            Edit::Whole => quote_spanned!(last=> (#expr)[#root::__private::Part(..)]),
+            Edit::Whole => quote_spanned!(last=> (#expr)[#root::__private::slice_range(..)]),
             Edit::Source => {
                 let memory = in_parentheses(expr.into_token_stream());
                 quote_spanned!(first=> &#root::__private::source #memory)
@@ -179,7 +191,7 @@ fn check_element(function: &mut Expr, root: &Root) {
             path.path.segments.last_mut().map(|last| &mut last.arguments)
         && let Some(syn::GenericArgument::Type(element)) = list.args.first_mut()
         && !in_editor()
-        && !crate::names::mentions(element.to_token_stream(), &|name| name == "_")
+        && !mentions(element.to_token_stream(), &|name| name == "_")
     {
         let (first, last) = ends(&element);
         let (root, end) = (root.at(first), Ident::new("Erased", last));

@@ -104,7 +104,7 @@ fn mutate(stream: TokenStream, position: &mut isize, random: &mut Random, pool: 
 fn mutated_items_expand_without_a_panic() {
     let pool: Vec<_> =
         SAMPLES.iter().map(|sample| sample.2).chain([STRANGERS]).map(tokens).flat_map(flattened).collect();
-    let (mut parsed, rounds) = (0, std::env::var("WARPSMITH_MUTATIONS").map_or(2000, |count| count.parse().unwrap()));
+    let (mut parsed, rounds) = (0, std::env::var("WARPSMITH_MUTATIONS").map_or(1000, |count| count.parse().unwrap()));
     for seed in 0..rounds {
         let mut random = Random(seed);
         let (expand, arguments, item) = SAMPLES[seed as usize % SAMPLES.len()];

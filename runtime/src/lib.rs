@@ -169,7 +169,7 @@ pub mod prelude {
 pub mod __private {
     pub use crate::host::private::*;
     pub use crate::ir::Type;
-    pub use crate::lang::{Mem, Part, read, source, update, write};
+    pub use crate::lang::{Mem, read, source, update, write};
     pub use crate::lower::is_built_in;
     pub use crate::sim::{Frame, Site};
     pub use crate::tree::*;

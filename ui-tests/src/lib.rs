@@ -89,7 +89,8 @@ pub fn blur(#[specialize] radius: usize, #[constant] taps: &[f32], edge: Edge, p
     }
     part[part.len() - 1] += total(&row[1..]) + total(tile.row(y));
     if matches!(edge, Edge::Wrap) || edge == Edge::Clamp {
-        println!("{:.2}", part[0]);
+        let width = 8;
+        println!("{:width$.*} {:?}", 2, part[0], (edge, Some(1)));
     }
     let _ = out.atomic_add(0, warp::sum(part[0]));
 }

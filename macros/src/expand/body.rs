@@ -53,7 +53,7 @@ pub fn expand(
     crate::unfold::unfold(&mut block);
     let translation = translate(signature, &block, options.maths, &options.root);
     errors.append(translation.errors);
-    crate::rewrite::rewrite(&mut block, translation.edits, &options.root);
+    crate::rewrite::rewrite(&mut block, translation.edits, &options.root, errors);
     if in_editor() {
         let private = options.root.private();
         let statements = quote!(use #private::{Current as _, Resolve as _}; #block);

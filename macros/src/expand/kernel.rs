@@ -3,7 +3,7 @@
 use super::body::{self, allowed_lints};
 use super::function::slice_bound;
 use super::marker::{Marker, add_needed_bounds, call_with_type};
-use crate::editor::{borrowed, copied};
+use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
 use crate::names::{Root, ends, hidden, relocate, spelling};
 use crate::options::Options;
@@ -27,14 +27,19 @@ pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> 
     let inputs = signature.parameters.iter().map(|parameter| parameter.declaration(&body_type(parameter, root)));
     let (stand_ins, statements) = (signature.parameters.iter().map(Parameter::stand_in), body.statements);
     let output = signature.result.as_ref().map_or(quote_spanned!(ends(&sig.ident).0=> ()), ToTokens::to_token_stream);
-    let inner = body_name(&signature);
-    let inner = quote!(fn #inner<#parameters>(#(#inputs),*) -> #output #clause { #(#stand_ins)* #statements });
+    let (inner, statements) = (body_name(&signature), quote!({ #(#stand_ins)* #statements }));
+    // A closure shares the launcher's generics, so the editor finds all uses of one when it renames.
+    let inner = match in_editor() {
+        true => quote!(let _ = |#(#inputs),*| -> #output #statements;),
+        false => quote!(fn #inner<#parameters>(#(#inputs),*) -> #output #clause #statements),
+    };
 
     let parts: Vec<_> =
         signature.parameters.iter().enumerate().map(|(i, parameter)| Part::new(i, parameter, root)).collect();
     let (declarations, count) = (parts.iter().map(|part| &part.declaration), parts.len());
-    let launch = if signature.has_bad_type || options.has_mistake {
-        quote!(#private::unknown())
+    let launch = if signature.has_bad_type || options.has_mistake || in_editor() {
+        let block = options.block.iter();
+        quote!(#(let _ = #block;)* #private::unknown())
     } else {
         launch(&signature, &marker, &parts, options)
     };
@@ -47,7 +52,7 @@ pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> 
         if *rank == 1 { quote!(#private::Needs<usize, #rest>) } else { quote!(#private::Needs<[usize; 2], #rest>) }
     });
     let (lints, fn_token, name, marker) = (allowed_lints(), sig.fn_token, &sig.ident, marker.declaration());
-    let (parameters, clause, checks) = (copied(parameters), copied(clause), body::parameter_checks(&signature, root));
+    let checks = body::parameter_checks(&signature, root);
     // With the user's spans at its ends, the launcher is the user's function in notes and to lints.
     let declarations = quote_spanned!(borrowed(parentheses.join())=> (#(#declarations),*));
     let end = quote_spanned!(borrowed(parentheses.close())=> >);

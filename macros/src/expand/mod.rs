@@ -51,7 +51,8 @@ fn expand(
         })
     });
     let expanded = expanded.unwrap_or_else(|| if in_editor() { item } else { TokenStream::new() });
-    quote!(#errors #expanded)
+    // The editor completes by position in the expansion, so an error that comes and goes must not shift the item.
+    if in_editor() { quote!(#expanded #errors) } else { quote!(#errors #expanded) }
 }
 
 /// The item, or as much of it as can be used.
@@ -63,10 +64,16 @@ fn parse(mut item: TokenStream, root: &Root, errors: &mut Errors) -> Option<Item
     }
     // rustc and the editor have parsed the item themselves, and have said what is wrong with a body.
     let recover = |error: syn::Error| match in_editor() {
-        true => syn::parse2(recover::without_broken_statements(item.clone())),
+        true => syn::parse2(recover::without_broken_statements(recover::with_withheld_bodies(item.clone(), root))),
         false => syn::parse2(recover::without_bodies(item.clone(), root, &format!("unsupported syntax: {error}"))),
     };
-    syn::parse2(item.clone()).or_else(recover).map_err(|error| errors.push(error)).ok()
+    match syn::parse2(item.clone()).or_else(recover) {
+        Err(error) if !in_editor() => {
+            errors.push(error);
+            None
+        }
+        result => result.ok(),
+    }
 }
 
 /// As far as it shows: an attribute does not see what is around its item.

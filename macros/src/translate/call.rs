@@ -6,7 +6,7 @@ use super::path::{as_ident, last_two};
 use super::text::{list, optional, text};
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
-use crate::names::{ends, is_capitalized, relocate, spelling};
+use crate::names::{ends, is_capitalized, relocate, spanning, spelling};
 use crate::types;
 use crate::unfold::bare;
 use proc_macro2::{Ident, Span};
@@ -103,7 +103,8 @@ impl<'a> Translator<'a> {
         );
         let ty = self.hole(Span::call_site(), quote!(of::<#unplaced>()));
         let known = self.callee_trait(name, types::is_primitive(owner) || !self.signature.has_foreign_bound());
-        self.out.holes.extend(quote_spanned!(span=> #known(#private::Probe::<#private::OrdinaryFunction>::NEW);));
+        let callee = spanning(quote!(#private::Probe::<#private::OrdinaryFunction>::NEW), (name.span(), name.span()));
+        self.out.holes.extend(quote_spanned!(span=> #known(#callee);));
         text!("Function", self.at(span), spelling(name), optional(Some(ty)))
     }
 

@@ -7,6 +7,7 @@ use super::text::{list, optional, text};
 use super::{Node, Translator};
 use crate::edit::{Edit, Message};
 use crate::editor::in_editor;
+use crate::errors::snippet;
 use crate::names::{ends, hidden, spanning};
 use crate::unfold::{self, as_string, macro_name};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -108,13 +109,18 @@ impl<'a> Translator<'a> {
     fn format_arguments(&mut self, arguments: &[&'a Expr]) -> (Vec<String>, Option<Ident>, Option<TokenStream>) {
         let Some((format, arguments)) = arguments.split_first() else { return (Vec::new(), None, None) };
         let (mut values, mut parameters, mut recorded) = (Vec::new(), Vec::new(), Vec::new());
-        let shown = arguments.iter().map(|argument| {
+        let counts = as_string(format).map(|format| crate::format::counts(&format.value())).unwrap_or_default();
+        let shown = arguments.iter().enumerate().map(|(position, argument)| {
             let (name, value) = unfold::format_argument(argument);
+            // A width is a `usize`, and its type may be inferred from that.
+            let is_count = counts
+                .iter()
+                .any(|count| *count == position.to_string() || name.is_some_and(|name| *count == snippet(name)));
             let shown = if as_string(value).is_some() {
                 value.to_token_stream()
             } else {
                 values.push(self.expr(value).text);
-                recorded.push(read(&self.probe_with(value, Edit::Show)));
+                recorded.push(read(&self.probe_with(value, if is_count { Edit::ProbeShown } else { Edit::Show })));
                 parameters.push(hidden("shown", values.len()));
                 spanning(parameters.last(), ends(value))
             };

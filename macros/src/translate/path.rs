@@ -70,12 +70,9 @@ impl<'a> Translator<'a> {
                     format!("`{owner}::{name}` is not a value: call it here, so that its size can be checked"),
                 )
             }
-            // rust-analyzer puts this name where one is still being typed.
-            Some(_) if name != "__ra_fixup" => {
-                self.refuse(expr, "a function is not a value in device code: write a closure that calls it")
-            }
+            Some(_) => self.refuse(expr, "a function is not a value in device code: write a closure that calls it"),
             // Most likely a typing mistake, which rustc explains best if it sees it once and in place.
-            _ => Node { text: text!("Unknown", self.at(name.span()), name), facts: Facts::refused() },
+            None => Node { text: text!("Unknown", self.at(name.span()), name), facts: Facts::refused() },
         }
     }
 

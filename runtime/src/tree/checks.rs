@@ -1,8 +1,9 @@
 //! What the macros' output calls so that a mistake gives one error, in words that help. These names show in its notes.
 
 use super::{Described, DeviceCopy};
+use crate::lang::Part;
 use crate::{Declaration, Launch, Mem, Scalar, Shape};
-use std::ops::{Index, IndexMut};
+use std::ops::{self, Index, IndexMut};
 
 /// Some value, for calling a function that only describes itself.
 pub fn device_value<T: Described>() -> T {
@@ -46,6 +47,39 @@ pub const fn array_shape<S: Shape>(shape: S) -> ArrayShape<S> {
         axis += 1;
     }
     ArrayShape { shape, len }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "the ends of a range in an index are `usize`, but this is a `{Self}`",
+    label = "convert them with `as usize`"
+)]
+pub trait SliceRange {
+    /// The range as an index, or else no type at all, so that the indexing gives no more errors.
+    type Checked;
+
+    fn checked(self) -> Self::Checked;
+}
+
+macro_rules! slice_ranges {
+    ($($range:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl SliceRange for $range {
+            type Checked = Part<Self>;
+
+            #[inline(always)]
+            fn checked(self) -> Part<Self> {
+                Part(self)
+            }
+        }
+    )*};
+}
+
+slice_ranges!(ops::Range<usize>, ops::RangeFrom<usize>, ops::RangeTo<usize>, ops::RangeFull);
+slice_ranges!(ops::RangeInclusive<usize>, ops::RangeToInclusive<usize>);
+
+#[inline(always)]
+pub fn slice_range<R: SliceRange>(range: R) -> R::Checked {
+    range.checked()
 }
 
 /// Nothing implements this trait or the next. So the call is an error, and its value has no type to give more errors.

@@ -1,5 +1,6 @@
 //! What the macros hand over: the syntax of a function, and the types and values that rustc filled in.
 
+pub mod as_written;
 mod call;
 mod checks;
 mod described;

@@ -74,7 +74,7 @@ impl Session {
     /// The text as it would be after the renaming.
     pub fn renamed(&mut self, place: &str, name: &str) -> String {
         let found = self.ask("rename", place, json!({ "newName": name }));
-        let mut edits = list(&found["changes"][string(&self.server.document["uri"])]).to_vec();
+        let mut edits = list(&found["documentChanges"][0]["edits"]).to_vec();
         edits.sort_by_key(|edit| self.offset(&edit["range"]["start"]));
         edits.iter().rev().fold(self.text.clone(), |mut text, edit| {
             let [start, end] = ["start", "end"].map(|end| self.offset(&edit["range"][end]));
