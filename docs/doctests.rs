@@ -32,4 +32,6 @@ pages! {
     settings: "settings.md",
     sizes: "sizes.md",
     tutorial: "tutorial.md",
+    testing: "testing.md",
+    simulator: "simulator.md",
 }

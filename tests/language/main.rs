@@ -12,6 +12,7 @@ mod functions;
 mod iterators;
 mod memory;
 mod names;
+mod negation;
 mod patterns;
 mod references;
 mod refusals;

@@ -39,10 +39,21 @@ pub fn is_direct(op: BinaryOp, ty: Scalar, exact: bool) -> bool {
         Min | Max => false,
         Rem => !matches!(ty, Scalar::F32 | Scalar::F64),
         Shl => !ty.is_signed(),
-        // Two `unsigned short`s multiply as `int`s, which can overflow.
-        Mul if ty == Scalar::U16 => exact,
+        Add | Sub | Mul if matches!(ty, Scalar::I16 | Scalar::U16) => exact,
         Add | Sub | Mul => exact || !matches!(ty, Scalar::I32 | Scalar::I64),
         _ => true,
+    }
+}
+
+/// What `left op right` negates, if it is `0 - x`, `x * -1` or `-1 * x` on integers.
+pub fn negated<'a>(op: BinaryOp, left: &'a Expr, right: &'a Expr) -> Option<&'a Expr> {
+    let ty = left.scalar();
+    let is = |side: &Expr, value: i128| ty.is_integer() && ty.size() > 1 && side.as_word() == Some(ty.word(value));
+    match op {
+        Sub if is(left, 0) => Some(right),
+        Mul if is(left, -1) => Some(right),
+        Mul if is(right, -1) => Some(left),
+        _ => None,
     }
 }
 
@@ -80,13 +91,16 @@ impl Emitter<'_> {
         let symbol = if op == UnaryOp::Neg { '-' } else { '~' };
         match (op, ty) {
             (UnaryOp::Not, Scalar::Bool) => prefix('!', value, Some(ty)),
-            (UnaryOp::Neg, Scalar::I32 | Scalar::I64) => self.wrapping("neg", "-A", ty, vec![value]),
+            (UnaryOp::Neg, _) if ty.is_integer() && ty.size() > 1 => self.negation(value, ty),
             _ if ty.is_integer() && ty.size() < 4 => prefix(symbol, value, Some(Scalar::I32)).to(ty),
             _ => prefix(symbol, value.to(ty), Some(ty)),
         }
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr, exact: bool) -> C {
+        if let Some(operand) = negated(op, left, right) {
+            return self.unary(UnaryOp::Neg, operand);
+        }
         let ty = left.scalar();
         let (a, b) = (self.expr(left), self.right_side(op, ty, right, exact));
         let is_narrow = ty.size() < 4 && !ty.is_float();
@@ -98,9 +112,12 @@ impl Emitter<'_> {
             }
             _ if op.is_comparison() || matches!(op, And | Or) => infix(a, op, b),
             Rem if !is_direct(op, ty, exact) => C::call(if ty == Scalar::F32 { "fmodf" } else { "fmod" }, [a, b], ty),
-            Add if !is_direct(op, ty, exact) => self.wrapping("add", "A + B", ty, vec![a, b]),
-            Sub if !is_direct(op, ty, exact) => self.wrapping("sub", "A - B", ty, vec![a, b]),
-            Mul if !is_direct(op, ty, exact) && !is_narrow => self.wrapping("mul", "A * B", ty, vec![a, b]),
+            Add | Sub | Mul if !is_direct(op, ty, exact) && is_narrow => {
+                self.narrowed(infix(a.to(Scalar::U32), op, b), ty)
+            }
+            Add if !is_direct(op, ty, exact) => self.wrapping("add", "A + B", ty, [a, b]),
+            Sub if !is_direct(op, ty, exact) => self.wrapping("sub", "A - B", ty, [a, b]),
+            Mul if !is_direct(op, ty, exact) => self.wrapping("mul", "A * B", ty, [a, b]),
             _ if !is_direct(op, ty, exact) => infix(a.to(working.unsigned()), op, b).to(ty),
             _ => {
                 let natural = if matches!(op, Shl | Shr) { a.promoted() } else { a.common(&b) };
@@ -122,12 +139,38 @@ impl Emitter<'_> {
         }
     }
 
+    /// The same number, of which the optimiser knows nothing.
+    fn opaque(&mut self, value: C, ty: Scalar) -> C {
+        let (name, bits, register) = (ty.c_name(), ty.bits(), if ty.size() == 8 { 'l' } else { 'r' });
+        self.define(format!(
+            "{DEVICE} {name} opaque({name} x) {{ asm(\"mov.b{bits} %0, %0;\" : \"+{register}\"(x)); return x; }}\n"
+        ));
+        C::call("opaque", [value.to(ty)], ty)
+    }
+
+    /// Cuts a result to 16 bits. Left to itself, NVRTC 13.0 may negate in 16 bits, and there `-MIN` does not wrap.
+    fn narrowed(&mut self, value: C, ty: Scalar) -> C {
+        self.opaque(value, Scalar::U32).to(ty)
+    }
+
+    /// NVRTC 13.0 takes the negation of a negative number to be positive, so `MIN` has to go round it.
+    fn negation(&mut self, value: C, ty: Scalar) -> C {
+        if ty.size() == 2 {
+            return self.narrowed(prefix('-', value, Some(Scalar::I32)), ty);
+        }
+        let (name, unsigned) = (ty.c_name(), ty.unsigned());
+        let negative =
+            self.opaque(C::new(format!("-({})a", unsigned.c_name()), Rank::Prefix, unsigned), unsigned).to(ty).text;
+        let least = literal(ty, 1 << (ty.bits() - 1)).at_least(Rank::Prefix);
+        self.define(format!("{DEVICE} {name} wrapping_neg({name} a) {{ return a == {least} ? a : {negative}; }}\n"));
+        C::call("wrapping_neg", [value.to(ty)], ty)
+    }
+
     /// Calls a helper that works `formula` out in unsigned arithmetic.
-    fn wrapping(&mut self, name: &str, formula: &str, ty: Scalar, arguments: Vec<C>) -> C {
+    fn wrapping(&mut self, name: &str, formula: &str, ty: Scalar, arguments: [C; 2]) -> C {
         let (name, signed, unsigned) = (format!("wrapping_{name}"), ty.c_name(), ty.unsigned().c_name());
-        let parameters = ["a", "b"].map(|name| format!("{signed} {name}"))[..arguments.len()].join(", ");
         let formula = formula.replace('A', &format!("({unsigned})a")).replace('B', &format!("({unsigned})b"));
-        self.define(format!("{DEVICE} {signed} {name}({parameters}) {{ return ({signed})({formula}); }}\n"));
+        self.define(format!("{DEVICE} {signed} {name}({signed} a, {signed} b) {{ return ({signed})({formula}); }}\n"));
         C::call(&name, arguments.into_iter().map(|argument| argument.to(ty)), ty)
     }
 
@@ -138,7 +181,11 @@ impl Emitter<'_> {
         if is_half(from) || (is_half(to) && !from.is_float()) {
             value = value.to(Scalar::F32);
         }
-        if from.is_float() && to.is_integer() { self.saturate(value, to) } else { value.to(to) }
+        match (from.is_float(), to) {
+            (true, _) if to.is_integer() => self.saturate(value, to),
+            (false, Scalar::I16 | Scalar::U16) if from.size() > 2 => self.narrowed(value, to),
+            _ => value.to(to),
+        }
     }
 
     /// The hardware saturates only to 32 and 64 bits, and turns NaN into 0 only from a `float` to 32 bits.

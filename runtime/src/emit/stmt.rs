@@ -1,7 +1,7 @@
 //! Statements.
 
 use super::Emitter;
-use super::arithmetic::{is_direct, operator};
+use super::arithmetic::{is_direct, negated, operator};
 use super::helpers::Helper;
 use super::text::braced;
 use super::tidy::{code, is_empty, only};
@@ -138,6 +138,7 @@ impl Emitter<'_> {
             && left == place
             && !matches!(ty, Scalar::Bool | Scalar::F16 | Scalar::Bf16)
             && is_direct(*op, ty, *exact)
+            && negated(*op, left, right).is_none()
             && let Some((symbol, _)) = operator(*op)
         {
             return match (op, right.as_int()) {
