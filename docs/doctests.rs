@@ -32,6 +32,7 @@ pages! {
     settings: "settings.md",
     sizes: "sizes.md",
     tutorial: "tutorial.md",
+    fuzzing: "fuzzing.md",
     testing: "testing.md",
     simulator: "simulator.md",
 }

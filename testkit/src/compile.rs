@@ -16,6 +16,7 @@ const FLAGS: [&str; 12] = [
     "-pipe",
     "-w",
     "-fno-exceptions",
+    "-fno-threadsafe-statics",
     "-ffp-contract=off",
     "-fno-strict-aliasing",
     "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds,null,alignment,bool,unreachable,return,\

@@ -42,7 +42,7 @@ impl<'a> Translator<'a> {
         // A number has only built-in methods, so the first call of each is enough for rustc to check the name.
         let is_checked = receiver.plain && !name.starts_with("atomic_") && !self.plain_methods.insert(name.clone());
         let is_built_in = receiver.iterator || !self.signature.has_foreign_bound() || is_about_length(&name);
-        let needs_callee = !is_inferred && !(is_checked && is_built_in);
+        let needs_callee = !(is_inferred || (is_checked && is_built_in));
         let callee = needs_callee.then(|| self.callee(expr, &call.method, is_built_in, call.args.iter().zip(&nodes)));
         let extra = match expected {
             Some(message) => Some(self.hole(Span::call_site(), quote!(text(#message)))),

@@ -149,7 +149,7 @@ impl Lowering {
                 .refuse(format!("`{}::{name}` is not a #[device] function: put #[device] on its `impl`", layout.name)),
             (_, Some(meaning)) => meaning(self, value, arguments),
             (Value::Leaf(leaf), None) if !is_array => {
-                let all = [&[value.clone()], arguments.values].concat();
+                let all = [std::slice::from_ref(&value), arguments.values].concat();
                 self.core_function(name, Some(leaf.expr.scalar()), all)
             }
             _ => self.refuse(format!("this value has no method `{name}` on the GPU")),

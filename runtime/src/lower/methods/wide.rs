@@ -34,7 +34,7 @@ impl Lowering {
         let memory = if is_load { from } else { to };
         let len = memory.len().as_word().unwrap_or(0) as usize;
         let element = memory.start.ty().element().and_then(Type::as_scalar).filter(|element| *element != Scalar::Bool);
-        let width = element.map_or(0, |element| 1 << (element.size() * len | WIDEST).trailing_zeros());
+        let width = element.map_or(0, |element| 1 << ((element.size() * len) | WIDEST).trailing_zeros());
         // Asking for a local array's address would force it out of registers.
         let Some(element) =
             element.filter(|element| len > 1 && width > element.size() && memory.start.space() != Space::Local)
