@@ -6,6 +6,10 @@
 
 use warpsmith::prelude::*;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/errors.md")]
+struct Reference;
+
 const TILE: usize = 16;
 
 /// Weights in constant memory.

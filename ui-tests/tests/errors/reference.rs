@@ -10,8 +10,8 @@ use std::path::Path;
 
 const END: &str = "<!-- end -->";
 
-/// rustc words the errors of these, or they repeat those of other topics.
-const UNLISTED: [&str; 4] = ["acceptance", "plain_rust", "spans", "warnings"];
+/// rustc words the errors of these, or the page has them elsewhere.
+const UNLISTED: [&str; 5] = ["acceptance", "limits", "plain_rust", "spans", "warnings"];
 
 pub fn check(cases: &[Case]) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -71,4 +71,15 @@ fn advice(error: &Error) -> String {
             .any(|start| line.starts_with(start))
     };
     [headline].into_iter().chain(cures.filter(|line| !is_about_traits(line))).collect::<Vec<_>>().join("<br>")
+}
+
+#[test]
+fn the_page_has_the_limits_of_the_macros() {
+    let lines = include_str!("../../../macros/src/limits.rs").lines();
+    let limits: Vec<_> = lines.filter_map(|line| line.strip_prefix("pub const MOST_")?.split_once("= ")).collect();
+    assert_eq!(limits.len(), 3);
+    for (name, value) in limits {
+        let cell = format!("| {} |", value.replace(['_', ';'], ""));
+        assert!(include_str!("../../../docs/errors.md").contains(&cell), "{name}");
+    }
 }
