@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-const FLAGS: [&str; 12] = [
+const FLAGS: &[&str] = &[
     "-std=c++17",
     "-shared",
     "-fPIC",
