@@ -248,7 +248,7 @@ fn check_qualifiers(role: Role, signature: &syn::Signature, errors: &mut Errors)
     if let Some(token) = signature.constness {
         errors.add(
             token,
-            "device code cannot be `const`: a plain `const fn` can be called in a size, or in `const { .. }`",
+            "device code cannot be `const`: remove that, or call a plain `const fn` in a size or in `const { .. }`",
         );
     }
     if let Some(abi) = &signature.abi {

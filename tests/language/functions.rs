@@ -37,6 +37,11 @@ fn as_slice(values: &[i32; 3]) -> &[i32] {
 }
 
 #[device]
+fn share(part: usize, len: usize) -> std::ops::Range<usize> {
+    if part > 1 { 0..0 } else { part * len / 2..(part + 1) * len / 2 }
+}
+
+#[device]
 fn either<T: Copy>(first: bool, a: T, b: T) -> T {
     if first { a } else { b }
 }
@@ -99,6 +104,14 @@ gives! {
         out[4] = count;
         out[5] = either(count > 2, (1, 2.0), (5, 6.0)).0;
         out[6] = extremes(&values[..0]).is_none() as i32;
+    }
+
+    fn a_result_can_be_a_range(out: &mut [usize]) = [5, 0, 7, 7], {
+        let second_half = share(out[0] + 1, out.len());
+        for i in second_half.clone() {
+            out[i] = 7;
+        }
+        out[0] = share(1, out.len()).sum::<usize>();
     }
 
     fn a_generic_slice_reads_itself_while_it_is_written(out: &mut [f32]) = [1.0, 3.0, 3.0], {

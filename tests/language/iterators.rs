@@ -86,6 +86,22 @@ same_as_rust! {
         ]
     }
 
+    fn a_closure_sees_the_items_that_rust_gives_it(n: usize = [0, 2, 7]) -> [i32; 4] {
+        let mut seen = 0i32;
+        let mut note = |&digit: &i32| { seen = seen.wrapping_mul(7).wrapping_add(digit); seen };
+        let reversed = DIGITS[..n].iter().map(|digit| note(digit)).filter(|mapped| mapped % 2 == 1).rev().fold(0, |all, x| all ^ x);
+        let taken = DIGITS.iter().map(|digit| note(digit)).enumerate().take(n).fold(0, |all, (i, x)| all ^ x ^ i as i32);
+        let zipped = (1..4).zip(DIGITS[..n].iter().map(|digit| note(digit))).fold(0, |all, (i, x)| all ^ x ^ i);
+        [reversed, taken, zipped, seen]
+    }
+
+    fn an_iterator_is_used_again(n: usize = [0, 5]) -> [i32; 3] {
+        let (mine, digits) = ((1..n as i32).step_by(2), DIGITS[..n].iter());
+        let again = || mine.clone();
+        let total: i32 = mine.clone().sum();
+        [total, again().map(|i| i * i).sum::<i32>() + again().sum::<i32>(), digits.clone().sum::<i32>() + digits.count() as i32]
+    }
+
     fn a_float_sum_keeps_its_order_and_sign(x: f32 = [0.0, -0.0, 1e8]) -> [u32; 2] {
         [[x, x * 1e-8, -x].iter().sum::<f32>().to_bits(), [x, x].into_iter().fold(f32::MIN, f32::max).to_bits()]
     }

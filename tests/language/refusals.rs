@@ -55,7 +55,7 @@ fn refused(#[specialize] case: u8, tagged: Tagged, out: &mut [u32]) {
             let mut rest = 0..4;
             out[0] = rest.any(|i| i == 1) as u32 + rest.sum::<u32>();
         }
-        _ => out[0] = (0..4).map(|i| i * 2).rev().sum(),
+        _ => out[0] = (0..4).map(|i| i * 2).skip(1).sum(),
     }
 }
 
@@ -70,7 +70,7 @@ fn each_refusal_names_its_cause_and_its_file() -> Result<()> {
         "lives across a barrier",
         "local array",
         "cannot go on after `any`",
-        "`rev` cannot follow `map`",
+        "`skip` cannot follow this `map`",
     ];
     for (case, cause) in (0..).zip(causes) {
         assert_fails(

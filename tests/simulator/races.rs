@@ -142,3 +142,16 @@ fn a_spin_on_plain_memory_is_a_race_and_no_hang() -> Result<()> {
     assert_report(wait_on_plain_memory(&mut sim.zeros(1)?).grid(2).block(1).run(&sim), &["data race on `flag[0]`"]);
     Ok(())
 }
+
+#[kernel(block = 2)]
+fn all_clear(x: &mut [u32]) {
+    x[0] = 0;
+}
+
+#[test]
+fn one_write_that_all_threads_run_is_told_to_pick_a_thread() -> Result<()> {
+    let sim = Device::simulator();
+    let report = all_clear(&mut sim.zeros(1)?).grid(1).run(&sim).unwrap_err().to_string();
+    assert!(report.contains("let one thread do it"), "{report}");
+    Ok(())
+}

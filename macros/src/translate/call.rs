@@ -28,7 +28,10 @@ impl<'a> Translator<'a> {
             _ => {
                 let closure = self.expr(&call.func);
                 let node = self.invoke(expr, closure.text, call, closure.facts.plain);
-                return Node { facts: node.facts.caused_by(expr), ..node };
+                return Node {
+                    facts: Facts { iterator: closure.facts.iterator, ..node.facts.caused_by(expr) },
+                    ..node
+                };
             }
         };
         let (owner, Some(name)) = last_two(path) else { return self.refuse(expr, "expected a name") };

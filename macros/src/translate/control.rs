@@ -129,7 +129,7 @@ impl<'a> Translator<'a> {
         let copied = list(used.collect::<BTreeSet<_>>());
         Node {
             text: text!("Closure", copied, parameters, body.text),
-            facts: Facts::run_time(Origin::Expr(expr), body.facts.plain),
+            facts: Facts { iterator: body.facts.iterator, ..Facts::run_time(Origin::Expr(expr), body.facts.plain) },
         }
     }
 }

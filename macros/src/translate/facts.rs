@@ -13,6 +13,7 @@ pub struct Facts<'a> {
     pub constness: Constness<'a>,
     /// It surely holds none of the user's structs, so that its operators need no probes.
     pub plain: bool,
+    /// It is an iterator, or a closure that gives one.
     pub iterator: bool,
     /// It may be or hold a reference into memory that threads share.
     pub lends: bool,

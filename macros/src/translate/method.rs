@@ -2,10 +2,11 @@
 
 use super::call::{is_folding, maybe_const_call};
 use super::facts::{Constness, Facts, Origin};
+use super::path::as_ident;
 use super::text::{list, optional, text};
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
-use crate::names::spelling;
+use crate::names::{is_capitalized, spelling};
 use crate::unfold::as_string;
 use proc_macro2::Span;
 use quote::quote;
@@ -13,8 +14,22 @@ use syn::Expr;
 
 const ITERATOR_SOURCES: [&str; 8] =
     ["iter", "iter_mut", "into_iter", "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "windows"];
-const ITERATOR_ADAPTORS: [&str; 11] =
-    ["zip", "enumerate", "rev", "step_by", "skip", "take", "copied", "cloned", "map", "filter", "take_while"];
+const TAKE_A_CLOSURE: [&str; 12] = [
+    "map",
+    "filter",
+    "take_while",
+    "for_each",
+    "fold",
+    "reduce",
+    "any",
+    "all",
+    "find",
+    "position",
+    "and_then",
+    "map_or",
+];
+const ITERATOR_ADAPTORS: [&str; 12] =
+    ["clone", "zip", "enumerate", "rev", "step_by", "skip", "take", "copied", "cloned", "map", "filter", "take_while"];
 
 impl<'a> Translator<'a> {
     pub(super) fn method_call(&mut self, expr: &'a Expr, call: &'a syn::ExprMethodCall) -> Node<'a> {
@@ -34,6 +49,15 @@ impl<'a> Translator<'a> {
         let expected = call.args.first().and_then(as_string).filter(|_| name == "expect" && call.args.len() == 1);
         let arguments = call.args.iter().filter(|_| expected.is_none());
         let nodes: Vec<_> = arguments.map(|argument| self.expr(argument)).collect();
+        if let Some(function) =
+            call.args.last().filter(|last| TAKE_A_CLOSURE.contains(&&*name) && self.is_function(last))
+        {
+            let name = crate::errors::snippet(function);
+            let message = format!(
+                "`{name}` is not a closure, and a function is not a value in device code: write `|x| {name}(x)`"
+            );
+            return self.refuse_at(expr, function, message);
+        }
         if let ("copy_from_slice", Some(source)) = (&*name, call.args.first()) {
             self.edit(source, Edit::Source);
         }
@@ -46,7 +70,11 @@ impl<'a> Translator<'a> {
         let callee = needs_callee.then(|| self.callee(expr, &call.method, is_built_in, call.args.iter().zip(&nodes)));
         let extra = match expected {
             Some(message) => Some(self.hole(Span::call_site(), quote!(text(#message)))),
-            None => (is_inferred || name == "load").then(|| self.type_hole(expr, Edit::Probe)),
+            None => {
+                let has_own_type =
+                    is_inferred || (call.turbofish.is_some() && matches!(&*name, "sum" | "product")) || name == "load";
+                has_own_type.then(|| self.type_hole(expr, Edit::Probe))
+            }
         };
         self.hoist(expr, None, &place, false);
 
@@ -64,6 +92,11 @@ impl<'a> Translator<'a> {
             ITERATOR_SOURCES.contains(&&*name) || (receiver.iterator && ITERATOR_ADAPTORS.contains(&&*name));
         let (at, arguments) = (self.at(call.method.span()), list(nodes.iter().map(|node| &node.text)));
         Node { text: text!("Method", at, name, optional(callee), optional(extra), place.node.text, arguments), facts }
+    }
+
+    /// Whether `argument` is a bare name that is neither a variable nor a constant.
+    fn is_function(&self, argument: &Expr) -> bool {
+        as_ident(argument).is_some_and(|name| !is_capitalized(name) && self.scopes.find(name).is_none())
     }
 }
 

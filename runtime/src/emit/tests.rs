@@ -88,7 +88,7 @@ fn operators_keep_rusts_meaning() {
         (I32, Add, false, "wrapping_add(a, b)"),
         (I32, Add, true, "a + b"),
         (U8, Add, false, "(unsigned char)(a + b)"),
-        (U16, Mul, false, "(unsigned short)((unsigned)a * b)"),
+        (U16, Mul, false, "(unsigned short)opaque((unsigned)a * b)"),
         (U32, Shl, false, "a << (b & 31)"),
         (I64, Shl, true, "(long long)((size_t)a << b)"),
         (I8, Shr, false, "a >> (b & 7)"),

@@ -150,3 +150,21 @@ into_iterators! {
     &'a mut Mem<T>: iter_mut -> IterMut;
     &'a mut Array1<T>: iter_mut -> IterMut;
 }
+
+impl<T> Clone for Cursor<'_, T> {
+    fn clone(&self) -> Self {
+        Self { left: self.left.clone(), ..*self }
+    }
+}
+
+impl<T> Clone for Iter<'_, T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> Clone for Chunks<'_, T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}

@@ -129,6 +129,10 @@ impl Lowering {
             Ty::Tuple(parts) => {
                 Value::tuple(parts.iter().map(|part| self.assemble(part, leaf)).collect::<Flow<Vec<_>>>()?)
             }
+            Ty::Range(end) => Value::Record(
+                Kind::Range { inclusive: false },
+                vec![self.assemble(end, leaf)?, self.assemble(end, leaf)?],
+            ),
             Ty::Option(payload) => Value::option(leaf(self, &Scalar::Bool.into())?, self.assemble(payload, leaf)?),
             Ty::Ref { mutable, to } => {
                 let to = match to.stored().filter(|_| *mutable) {

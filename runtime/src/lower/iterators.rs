@@ -35,6 +35,17 @@ pub enum Stage {
     TakeWhile(Value),
     Copied,
     Enumerate,
+    /// Maps the second of a pair.
+    Second(Vec<Stage>),
+    /// Stands for a `take` after a `map`. From the back, Rust would run the map on the items that it left out.
+    Taken,
+}
+
+impl Stage {
+    /// Whether it gives one item for each, wherever that stands.
+    pub fn is_map(&self) -> bool {
+        matches!(self, Self::Map(_) | Self::Copied)
+    }
 }
 
 impl Iter {
@@ -49,7 +60,7 @@ impl Iter {
     /// The same items, of which `count` are taken from the positions that `position` gives.
     pub fn picked(&self, count: ir::Expr, position: impl Fn(&ir::Expr) -> ir::Expr + 'static) -> Self {
         let item = self.item.clone();
-        Self::new(count, move |this, at| item(this, &position(at)))
+        Self { stages: self.stages.clone(), ..Self::new(count, move |this, at| item(this, &position(at))) }
     }
 
     fn range(start: ir::Expr, end: ir::Expr, inclusive: bool) -> Self {
@@ -188,6 +199,15 @@ impl Lowering {
         match stage {
             Stage::Map(closure) => self.invoke(closure, vec![item]),
             Stage::Copied => self.dereferenced(item),
+            Stage::Taken => Ok(item),
+            Stage::Second(stages) => {
+                let pair = self.freeze(&item)?;
+                let [first, second] = &self.parts(&pair)?.unwrap_or_default()[..] else {
+                    unreachable!("`zip` gives pairs")
+                };
+                let second = stages.iter().try_fold(second.clone(), |second, stage| self.stage(stage, second, exit))?;
+                Ok(Value::tuple([first.clone(), second]))
+            }
             Stage::Enumerate => unreachable!("it has a tally"),
             Stage::Filter(closure) | Stage::TakeWhile(closure) => {
                 let item = self.freeze(&item)?;

@@ -27,6 +27,7 @@ pub enum Ty {
     Tuple(Vec<Ty>),
     Option(Box<Ty>),
     Array(Box<Ty>, usize),
+    Range(Box<Ty>),
     Ref {
         mutable: bool,
         to: Box<Ty>,
@@ -46,7 +47,7 @@ impl Ty {
             Self::Array(element, len) => element.stored()?.array(*len),
             Self::Tuple(parts) => tuple_layout(parts.iter().map(Self::stored).collect::<Option<_>>()?),
             Self::Option(payload) => option_layout(payload.stored()?),
-            Self::Ref { .. } | Self::View { .. } => return None,
+            Self::Range(_) | Self::Ref { .. } | Self::View { .. } => return None,
         })
     }
 }

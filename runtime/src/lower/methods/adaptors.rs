@@ -10,7 +10,7 @@ use crate::lower::{Flow, Lowering};
 pub const ROWS: &[Row<Iter>] = &[
     ("into_iter", |_, items, _| Ok(items.into())),
     ("rev", |this, items, _| {
-        this.require_positions(&items, "rev")?;
+        this.require_stages(&items, "rev", |stage| stage.is_map() || matches!(stage, Stage::Filter(_)))?;
         let last = items.count.binary(Sub, &Expr::usize(1));
         let progression = items.progression.clone().filter(|range| range.step.as_int() == Some(1)).map(|range| {
             let test = [(Lt, Gt), (Gt, Lt), (Le, Ge), (Ge, Le)]
@@ -39,17 +39,25 @@ pub const ROWS: &[Row<Iter>] = &[
         Ok(items.picked(count, move |position| position.binary(Add, &skipped)).into())
     }),
     ("take", |this, items, arguments| {
-        this.require_positions(&items, "take")?;
-        Ok(items.picked(items.count.binary(Min, &number(this, &arguments[0])?), Expr::clone).into())
+        this.require_stages(&items, "take", |stage| !matches!(stage, Stage::Filter(_) | Stage::TakeWhile(_)))?;
+        let taken = items.picked(items.count.binary(Min, &number(this, &arguments[0])?), Expr::clone);
+        Ok(if items.stages.is_empty() { taken.into() } else { staged(taken, Stage::Taken) })
     }),
     ("zip", |this, items, arguments| {
         let others = this.iterator(arguments[0].clone())?;
-        [&items, &others].into_iter().try_for_each(|side| this.require_positions(side, "zip"))?;
+        this.require_positions(&items, "zip")?;
+        if !others.stages.iter().all(Stage::is_map) {
+            return this.refuse(
+                "on the GPU the argument of `zip` can end in `map`, but in no other closure: test the pairs instead",
+            );
+        }
+        let stages = Vec::from_iter((!others.stages.is_empty()).then(|| Stage::Second(others.stages.clone())));
         let count =
             if items.count == others.count { items.count.clone() } else { items.count.binary(Min, &others.count) };
         let count = this.frozen_as("count", count);
-        Ok(Iter::new(count, move |this, at| Ok(Value::tuple([(items.item)(this, at)?, (others.item)(this, at)?])))
-            .into())
+        let pairs =
+            Iter::new(count, move |this, at| Ok(Value::tuple([(items.item)(this, at)?, (others.item)(this, at)?])));
+        Ok(Iter { stages, ..pairs }.into())
     }),
     ("enumerate", |_, items, _| {
         if items.stages.is_empty() {
@@ -88,9 +96,16 @@ fn copied(_: &mut Lowering, items: Iter, _: Arguments) -> Flow {
 
 impl Lowering {
     pub(super) fn require_positions(&self, items: &Iter, method: &str) -> Flow<()> {
-        if items.stages.is_empty() {
+        self.require_stages(items, method, |_| false)
+    }
+
+    /// Refuses `method` unless it can move ahead of all stages without changing which items their closures see.
+    fn require_stages(&self, items: &Iter, method: &str, can_pass: fn(&Stage) -> bool) -> Flow<()> {
+        if items.stages.iter().all(can_pass) {
             return Ok(());
         }
-        self.refuse(format!("on the GPU `{method}` cannot follow `map`, `filter` or `take_while`: put it before them"))
+        self.refuse(format!(
+            "on the GPU `{method}` cannot follow this `map`, `filter` or `take_while`: put it before them"
+        ))
     }
 }

@@ -55,7 +55,7 @@ pub const ROWS: &[Row<Iter>] = &[
 
 fn total(this: &mut Lowering, items: &Iter, arguments: Arguments, op: BinaryOp) -> Flow {
     let Some(ty) = arguments.result_type().and_then(|ty| ty.as_scalar()) else {
-        return this.refuse("on the GPU `sum` and `product` give numbers: use `fold`");
+        return this.refuse("on the GPU this gives a number, whose type must be written, as in `sum::<f32>()`: for a struct, use `fold`");
     };
     // The `half` crate adds and multiplies in `f32`, and rounds once at the end.
     let wide = if matches!(ty, Scalar::F16 | Scalar::Bf16) { Scalar::F32 } else { ty };

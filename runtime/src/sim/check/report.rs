@@ -45,6 +45,9 @@ impl Checker {
             message += "\nnote: it was still uninitialized when it was first read";
         }
         message += match (other_block == running.number, earlier.thread() / WARP_SIZE == event.thread / WARP_SIZE) {
+            (true, _) if self.sites.all[earlier.site()] == event.at && event.access == Access::Write => {
+                "\nhelp: both run the same write: let one thread do it, or give each an element of its own"
+            }
             (true, true) => "\nhelp: `block::sync()` or `warp::sync()` between the two would order them",
             (true, false) => "\nhelp: `block::sync()` between the two would order them",
             (false, _) => {
