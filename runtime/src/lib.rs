@@ -18,7 +18,7 @@
 //! let mut x = dev.upload(&[1.0, 2.0, 3.0])?;
 //! scale(2.0, &mut x).threads(3).block(32).run(&dev)?;
 //! assert_eq!(x.to_vec()?, [2.0, 4.0, 6.0]);
-//! # warpsmith::Result::Ok(())
+//! # Ok::<(), warpsmith::Error>(())
 //! ```
 //!
 //! | To | See |
@@ -72,7 +72,7 @@ pub use tree::{Call, Described as DeviceValue, DeviceCopy, DeviceOnly};
 ///
 /// let particles = warpsmith::Device::simulator().zeros::<Particle>(1)?;
 /// assert!(!particles.to_vec()?[0].alive);
-/// # warpsmith::Result::Ok(())
+/// # Ok::<(), warpsmith::Error>(())
 /// ```
 ///
 /// If the dependency was renamed, add `#[device_copy(crate = path)]`.
@@ -96,7 +96,7 @@ pub use warpsmith_macros::DeviceCopy;
 /// dev.set_constant(&TABLE, &[3, 4])?;
 /// copy(&mut out).grid(1).run(&dev)?;
 /// assert_eq!(out.to_vec()?, [3, 4]);
-/// # warpsmith::Result::Ok(())
+/// # Ok::<(), warpsmith::Error>(())
 /// ```
 pub use warpsmith_macros::constant;
 
@@ -139,7 +139,7 @@ pub use warpsmith_macros::device;
 /// let mut x = dev.upload(&[1, 2, 3, 4])?;
 /// rotate(4, &[1], &mut x).grid(1).run(&dev)?;
 /// assert_eq!(x.to_vec()?, [2, 3, 4, 1]);
-/// # warpsmith::Result::Ok(())
+/// # Ok::<(), warpsmith::Error>(())
 /// ```
 ///
 /// | Argument | Meaning |

@@ -7,7 +7,8 @@ typedef __SIZE_TYPE__ size_t;
 #define __device__
 #define __constant__
 #define __shared__ static
-#define __forceinline__ inline
+// Hidden, or kernels in different libraries would share the `__shared__` arrays of functions of one name.
+#define __forceinline__ inline __attribute__((visibility("hidden")))
 #define __noinline__
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
