@@ -3,6 +3,7 @@
 use super::facts::Facts;
 use proc_macro2::{Ident, Span};
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 pub struct Local<'a> {
     pub name: &'a Ident,
@@ -69,6 +70,9 @@ impl<'a> Scopes<'a> {
     /// The variable that `name` most likely means.
     pub fn find(&self, name: &Ident) -> Option<usize> {
         let candidates = self.candidates(name);
+        if let [only] = candidates[..] {
+            return Some(only);
+        }
         let exact = candidates.iter().rfind(|&&number| same_hygiene(self.locals[number].name, name));
         exact.or(candidates.last()).copied()
     }
@@ -94,6 +98,9 @@ impl<'a> Scopes<'a> {
 /// Whether two names surely come from the same macro expansion. Only a span's `Debug` text tells, so this answers "no"
 /// if that text stops telling hygiene apart.
 pub fn same_hygiene(a: &Ident, b: &Ident) -> bool {
-    let context = |span: Span| format!("{:?}", span.located_at(Span::call_site()));
-    context(a.span()) == context(b.span()) && context(Span::call_site()) != context(Span::mixed_site())
+    fn context(span: Span) -> String {
+        format!("{:?}", span.located_at(Span::call_site()))
+    }
+    static TELLS: LazyLock<bool> = LazyLock::new(|| context(Span::call_site()) != context(Span::mixed_site()));
+    *TELLS && context(a.span()) == context(b.span())
 }
