@@ -99,7 +99,6 @@ inline int __syncthreads_and(int holds) { return __syncthreads_count(!holds) == 
 inline void __syncthreads() { __syncthreads_count(0); }
 inline void __threadfence_block() {}
 inline void __threadfence() {}
-inline void __threadfence_system() {}
 
 inline void __syncwarp(unsigned mask = ~0u) { shim::request(shim::Warp, mask); }
 inline unsigned __ballot_sync(unsigned mask, int holds) {

@@ -1,4 +1,5 @@
 // Only the first thread to get here tells the host. Unlike a trap, `exit` leaves the device usable.
+// The host reads the record after the launch, so it needs no fence, which would slow every atomic of the kernel.
 template <size_t N>
 __device__ __forceinline__ void report_fault(const Reporter& reporter, unsigned site, const size_t (&words)[N]) {
     if (atomicCAS(&reporter.channel->claimed, 0ull, 1ull) == 0) {
@@ -13,7 +14,6 @@ __device__ __forceinline__ void report_fault(const Reporter& reporter, unsigned 
         for (size_t i = 0; i < N; i++) {
             record->words[i] = words[i];
         }
-        __threadfence_system();
         record->site = site;
     }
     asm volatile("exit;" ::: "memory");
