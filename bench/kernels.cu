@@ -100,14 +100,15 @@ KERNEL(256) histogram(IN(unsigned) keys, OUT(unsigned) counts, int n, int bins) 
     extern __shared__ unsigned local[];
     for (int b = threadIdx.x; b < bins; b += 256) local[b] = 0;
     __syncthreads();
-    int first = blockIdx.x * 256 + threadIdx.x, stride = gridDim.x * 256;
-    unsigned ahead = first < n ? keys[first] : 0;  // a round early, so that the load overlaps the atomic
-#pragma unroll 2
-    for (int i = first; i < n; i += stride) {
-        unsigned key = ahead;
-        ahead = i + stride < n ? keys[i + stride] : 0;
-        atomicAdd(&local[key], 1u);
+    int i = blockIdx.x * 256 + threadIdx.x, stride = gridDim.x * 256;
+#pragma unroll 1
+    for (; i + 3 * stride < n; i += 4 * stride) {  // four loads under way at once
+        unsigned key[4];
+        for (int k = 0; k < 4; k++) key[k] = keys[i + k * stride];
+        for (int k = 0; k < 4; k++) atomicAdd(&local[key[k]], 1u);
     }
+#pragma unroll 1
+    for (; i < n; i += stride) atomicAdd(&local[keys[i]], 1u);
     __syncthreads();
     for (int b = threadIdx.x; b < bins; b += 256) atomicAdd(&counts[b], local[b]);
 }

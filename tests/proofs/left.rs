@@ -101,7 +101,10 @@ fn a_scatter_that_loads_ahead_reports_its_own_index() {
     }
     let device = Device::auto().unwrap();
     let (keys, mut counts) = (device.upload(&[2, 0, 2, 1, 2, 7, 0, 9]).unwrap(), device.zeros::<u32>(3).unwrap());
-    assert!(count(&keys, &mut counts).grid(1).cuda_source().unwrap().contains("#pragma unroll 2"));
+    let source = count(&keys, &mut counts).grid(1).cuda_source().unwrap();
+    assert!(source.contains("#pragma unroll 4"), "{source}");
+    // With a fence anywhere in a kernel, each of its atomics waits for a result that nobody reads.
+    assert!(!source.contains("__threadfence"), "{source}");
     count(&keys.slice(..5), &mut counts).grid(1).run(&device).unwrap();
     assert_eq!(counts.to_vec().unwrap(), [1, 1, 3]);
     let error = count(&keys, &mut counts).grid(1).run(&device).unwrap_err();

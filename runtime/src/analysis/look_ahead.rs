@@ -1,44 +1,69 @@
-//! Loads an index one round before it is checked.
+//! Loads an index some rounds before it is checked.
 //!
 //! In a loop that scatters, each round waits for its load, then checks, then branches around its store or atomic, and
-//! NVRTC moves no load across that. With the next load already under way, the check takes no time of its own.
+//! NVRTC moves no load across that. With the next loads already under way, the check takes no time of its own.
 
 use super::long_loops::new_variable;
 use crate::ir::BinaryOp::*;
 use crate::ir::{Expr, ExprKind, For, Init, Kernel, Space, Stmt, Unroll, VarId};
 
+/// How many loads a thread keeps under way. On an H100, more gain nothing.
+const IN_FLIGHT: usize = 4;
+
 /// Gives what must come before the loop. Every thread that starts the loop must run all its rounds.
-///
-/// Only the declarations that the body starts with are moved. No check stands before them, so they are safe in each round.
 pub fn load_ahead(kernel: &mut Kernel, counted: &mut For) -> Vec<Stmt> {
-    let (mut before, mut declared, mut reloads) = (Vec::new(), Vec::new(), Vec::new());
     let leading = counted.body.iter().take_while(|stmt| matches!(stmt, Stmt::Line(_) | Stmt::Let(..))).count();
-    let (counter, op) = (kernel.place(counted.counter), if matches!(counted.test, Lt | Le) { Add } else { Sub });
-    let next = counter.binary_with(op, &counted.step.cast(counter.scalar()), true);
-    for stmt in counted.body[..leading].iter_mut().filter(|_| counted.exact) {
+    let loads = movable_loads(kernel, counted, leading);
+    if loads.is_empty() || !counted.exact {
+        return Vec::new();
+    }
+    let depth = (IN_FLIGHT / loads.len()).max(1);
+
+    // The counter of the round that is loaded next. It stays at the value after the last round, which fits its type.
+    let next_var = new_variable(kernel, "next", counted.first.scalar(), true);
+    let (next, op) = (kernel.place(next_var), if matches!(counted.test, Lt | Le) { Add } else { Sub });
+    let goes_on = next.binary(counted.test, &counted.limit);
+    let stepped = next.binary_with(op, &counted.step.cast(next.scalar()), true);
+    let advance = Stmt::Assign { place: next.clone(), value: goes_on.select(&stepped, &next) };
+
+    let (mut first_rounds, mut reloads) = (vec![Vec::new(); depth], Vec::new());
+    for (position, var, value) in loads {
+        let load = goes_on.select(&replaced(&value, counted.counter, &next), &Expr::word(value.scalar(), 0));
+        let mut queue = Vec::new();
+        for round in &mut first_rounds {
+            let ahead = new_variable(kernel, "ahead", value.scalar(), true);
+            round.push(Stmt::Let(ahead, Init::Value(load.clone())));
+            queue.push(kernel.place(ahead));
+        }
+        counted.body[position] = Stmt::Let(var, Init::Value(queue[0].clone()));
+        queue.push(load);
+        reloads.extend(queue.windows(2).map(|pair| Stmt::Assign { place: pair[0].clone(), value: pair[1].clone() }));
+    }
+    if counted.unroll == Unroll::Freely {
+        // The rounds take turns with their registers. A copy from one to the next would wait for the load.
+        counted.unroll = Unroll::Times(depth.max(2));
+    }
+    counted.body.splice(leading..leading, reloads.into_iter().chain([advance.clone()]));
+    let filling = first_rounds.into_iter().flat_map(|round| round.into_iter().chain([advance.clone()]));
+    [Stmt::Let(next_var, Init::Value(counted.first.clone()))].into_iter().chain(filling).collect()
+}
+
+/// The position, variable and value of each load among the `leading` declarations of the body. No check stands before
+/// these, so they are safe in each round.
+fn movable_loads(kernel: &Kernel, counted: &For, leading: usize) -> Vec<(usize, VarId, Expr)> {
+    let (mut loads, mut declared) = (Vec::new(), Vec::new());
+    for (position, stmt) in counted.body[..leading].iter().enumerate() {
         let Stmt::Let(var, init) = stmt else { continue };
         let is_fixed =
             |var: VarId| var == counted.counter || !(kernel.variable(var).mutable || declared.contains(&var));
         if let Init::Value(value) = init
             && is_read_only_load(value, &is_fixed)
         {
-            let in_round = |at: &Expr| {
-                let goes_on = at.binary(counted.test, &counted.limit);
-                goes_on.select(&replaced(value, counted.counter, at), &Expr::word(value.scalar(), 0))
-            };
-            let ahead = new_variable(kernel, "ahead", value.scalar(), true);
-            before.push(Stmt::Let(ahead, Init::Value(in_round(&counted.first))));
-            reloads.push(Stmt::Assign { place: kernel.place(ahead), value: in_round(&next) });
-            *value = kernel.place(ahead);
+            loads.push((position, *var, value.clone()));
         }
         declared.push(*var);
     }
-    if !reloads.is_empty() && counted.unroll == Unroll::Freely {
-        // Two rounds take turns with their registers. A copy from one to the other would wait for the load.
-        counted.unroll = Unroll::Twice;
-    }
-    counted.body.splice(leading..leading, reloads);
-    before
+    loads
 }
 
 /// Whether `value` is a scalar that reads memory, and nothing that can change.

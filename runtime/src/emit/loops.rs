@@ -10,15 +10,19 @@ impl Emitter<'_> {
     pub(super) fn counted_loop(&mut self, counted: &For) {
         let scope = self.names.scope();
         let header = self.header(counted);
-        if counted.unroll != Unroll::Freely {
-            self.punctuation(if counted.unroll == Unroll::Twice { "#pragma unroll 2" } else { "#pragma unroll" });
-            // Nothing may come between the pragma and its loop.
-            self.punctuation(&format!("for ({header}) {{"));
-        } else {
-            self.line(&format!("for ({header}) {{"));
+        match counted.unroll {
+            Unroll::Freely => self.line(&format!("for ({header}) {{")),
+            Unroll::Times(times) => self.unrolled(&format!("#pragma unroll {times}"), &header),
+            Unroll::Fully => self.unrolled("#pragma unroll", &header),
         }
         self.loop_body(counted.label, &counted.body);
         self.names.leave(scope);
+    }
+
+    /// Nothing may come between the pragma and its loop, not even a `#line`.
+    fn unrolled(&mut self, pragma: &str, header: &str) {
+        self.punctuation(pragma);
+        self.punctuation(&format!("for ({header}) {{"));
     }
 
     fn header(&mut self, counted @ For { test, limit, step, .. }: &For) -> String {

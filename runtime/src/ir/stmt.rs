@@ -93,7 +93,7 @@ pub struct For {
 pub enum Unroll {
     /// As far as NVRTC likes.
     Freely,
-    Twice,
+    Times(usize),
     Fully,
 }
 

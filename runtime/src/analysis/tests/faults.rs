@@ -102,7 +102,7 @@ fn a_scatter_loads_ahead_but_not_past_its_last_round() {
         let key = b.declare(key);
         b.store(&out, &key, i);
     });
-    for (rounds, room) in [(0, 0), (1, 1 << 31), (40, 12), (40, u32::MAX.into())] {
+    for (rounds, room) in [(0, 0), (1, 1 << 31), (3, 1 << 31), (5, 1 << 31), (40, 12), (40, u32::MAX.into())] {
         let launch = Launch::one_block(&[0, rounds, 0, room]);
         let variant = apply(&builder.kernel, &launch.prove(&Prover::new(&builder.kernel)));
         let outcome = |kernel, defers| Interpreter::new(kernel, &launch, FIRST, defers).run(10_000);
