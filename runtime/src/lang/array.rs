@@ -5,6 +5,8 @@ use super::mem::check_index;
 use crate::DeviceCopy;
 use crate::sim::Allocation;
 use std::alloc::Layout;
+use std::any::type_name;
+use std::fmt;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 /// A local or shared array of one dimension. It has all methods of a slice: see [`Mem`].
@@ -52,6 +54,12 @@ impl<T> DerefMut for Array1<T> {
     }
 }
 
+impl<T> fmt::Debug for Array1<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Array1([{}; {}])", type_name::<T>(), self.len())
+    }
+}
+
 macro_rules! index_by {
     ($array:ident, $index:ty, |$this:ident, $name:ident| $flat:expr, $position:expr) => {
         impl<T> Index<$index> for $array<T> {
@@ -77,7 +85,7 @@ macro_rules! index_by {
 
 index_by!(Array1, usize, |self, index| **self, index);
 
-/// The shape of an array: `n`, `[rows, cols]` or `[d0, d1, d2]`, all `usize`.
+/// The shape of an array: `n`, `[rows, cols]` or `[d0, d1, d2]`, all `usize`. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the shape of an array",
     label = "expected `n`, `[rows, cols]` or `[d0, d1, d2]`, all `usize`"
@@ -162,6 +170,12 @@ macro_rules! shaped_arrays {
             }
         }
 
+        impl<T> fmt::Debug for $array<T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}([{}; {:?}])", stringify!($array), type_name::<T>(), self.shape)
+            }
+        }
+
         index_by!($array, [usize; $rank], |self, index| *self.flat, self.position(index));
 
         impl sealed::Sealed for [usize; $rank] {}
@@ -183,6 +197,27 @@ macro_rules! shaped_arrays {
 
 shaped_arrays! {
     /// A local or shared array that is indexed with `[[row, col]]`.
+    ///
+    /// ```
+    /// use warpsmith::prelude::*;
+    ///
+    /// #[kernel(block = (3, 2))]
+    /// fn row_sums(x: &[u32], sums: &mut [u32]) {
+    ///     let mut tile = shared::array::<u32>([2, 3]);
+    ///     let (row, col) = (thread::idx().y, thread::idx().x);
+    ///     tile[[row, col]] = x[row * 3 + col];
+    ///     block::sync();
+    ///     if col == 0 {
+    ///         sums[row] = tile.row(row).iter().sum();
+    ///     }
+    /// }
+    ///
+    /// let dev = Device::auto()?;
+    /// let mut sums = dev.zeros(2)?;
+    /// row_sums(&dev.upload(&[1, 2, 3, 4, 5, 6])?, &mut sums).grid(1).run(&dev)?;
+    /// assert_eq!(sums.to_vec()?, [6, 15]);
+    /// # Ok::<(), warpsmith::Error>(())
+    /// ```
     Array2: 2, 0 1;
     /// A local or shared array that is indexed with `[[i, j, k]]`.
     Array3: 3, 0 1 2;

@@ -29,6 +29,7 @@ macro_rules! builtin {
 macro_rules! marker_type {
     ($marker:ident $(<$generic:ident: $bound:path>)?, $gpu:expr) => {
         #[doc(hidden)]
+        #[derive(Debug)]
         pub struct $marker $(<$generic>($generic))?;
 
         impl $(<$generic: $bound>)? $crate::tree::Function for $marker $(<$generic>)? {

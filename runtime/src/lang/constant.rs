@@ -8,6 +8,7 @@ use std::ops::Deref;
 ///
 /// Device code sees the value that [`Device::set_constant`](crate::Device::set_constant) last gave it on that device.
 /// Host code always sees the initial value.
+#[derive(Debug)]
 pub struct Constant<T>(T);
 
 impl<T> Constant<T> {

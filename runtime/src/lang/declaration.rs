@@ -14,6 +14,7 @@ pub(crate) const DYNAMIC_2D: u8 = 3;
 
 /// What [`local::array`](super::local::array) and the functions of [`shared`](super::shared) return to host code.
 /// Device code gets the array itself.
+#[derive(Debug)]
 #[must_use = "this gives an array only inside a #[kernel] or a #[device] function"]
 pub struct Declaration<T, const KIND: u8>(PhantomData<T>);
 

@@ -1,4 +1,22 @@
 //! The size of the launch.
+//!
+//! ```
+//! use warpsmith::prelude::*;
+//!
+//! /// Covers any length with any grid.
+//! #[kernel(block = 32)]
+//! fn fill(value: u8, x: &mut [u8]) {
+//!     for i in (thread::global_idx().x..x.len()).step_by(grid::threads().x) {
+//!         x[i] = value;
+//!     }
+//! }
+//!
+//! let dev = Device::auto()?;
+//! let mut x = dev.zeros(1000)?;
+//! fill(7, &mut x).grid(2).run(&dev)?;
+//! assert_eq!(x.to_vec()?, [7; 1000]);
+//! # Ok::<(), warpsmith::Error>(())
+//! ```
 
 use super::dim3::{block_dim, dim3_builtin, special};
 use crate::ir::BinaryOp::Mul;

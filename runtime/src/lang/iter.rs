@@ -3,6 +3,7 @@
 use super::place::note_element;
 use super::{Array1, Mem};
 use crate::sim;
+use std::fmt;
 use std::iter::Zip;
 use std::ops::Range;
 use std::panic::Location;
@@ -107,6 +108,12 @@ macro_rules! iterators {
         }
 
         impl<T> ExactSizeIterator for $name<'_, T> {}
+
+        impl<T> fmt::Debug for $name<'_, T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($name)).field("of", &self.0.whole).field("left", &self.0.left).finish()
+            }
+        }
     )*};
 }
 

@@ -1,4 +1,23 @@
 //! Memory that is private to a thread.
+//!
+//! ```
+//! use warpsmith::prelude::*;
+//!
+//! #[kernel(block = 1)]
+//! fn count_distinct(#[specialize] kinds: usize, x: &[usize], count: &mut [u32]) {
+//!     let mut seen = local::array::<u32>(kinds);
+//!     for &kind in x {
+//!         seen[kind] = 1;
+//!     }
+//!     count[0] = seen.iter().sum();
+//! }
+//!
+//! let dev = Device::auto()?;
+//! let mut count = dev.zeros(1)?;
+//! count_distinct(8, &dev.upload(&[7, 2, 7])?, &mut count).grid(1).run(&dev)?;
+//! assert_eq!(count.to_vec()?, [2]);
+//! # Ok::<(), warpsmith::Error>(())
+//! ```
 
 use super::Shape;
 use super::declaration::{Declaration, LOCAL};

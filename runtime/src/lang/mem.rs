@@ -4,6 +4,7 @@ use super::place::{note, note_element};
 use super::{Array1, Constant};
 use crate::sim::{self, Access};
 use std::cell::UnsafeCell;
+use std::fmt;
 use std::marker::{PhantomData, PhantomPinned};
 use std::ops::{Bound, Index, IndexMut, RangeBounds};
 use std::panic::Location;
@@ -14,6 +15,23 @@ use std::ptr;
 /// Kernels are written with `&[T]` and `&mut [T]`, and the macros put this type in their place. A real `&mut [T]`
 /// promises that nobody else writes the elements, which other threads do. A reference to a `Mem` covers no bytes, so it
 /// promises nothing.
+///
+/// Global and shared memory have atomics, which are relaxed and have device scope:
+///
+/// ```
+/// use warpsmith::prelude::*;
+///
+/// #[kernel(block = 4)]
+/// fn histogram(x: &[usize], counts: &mut [u32]) {
+///     counts.atomic_add(x[thread::idx().x], 1);
+/// }
+///
+/// let dev = Device::auto()?;
+/// let mut counts = dev.zeros(3)?;
+/// histogram(&dev.upload(&[2, 0, 2, 2])?, &mut counts).grid(1).run(&dev)?;
+/// assert_eq!(counts.to_vec()?, [1, 0, 3]);
+/// # Ok::<(), warpsmith::Error>(())
+/// ```
 // The cell and the pin keep rustc from marking such references `noalias`.
 #[repr(C)]
 pub struct Mem<T>(PhantomData<*mut T>, PhantomPinned, UnsafeCell<[()]>);
@@ -88,6 +106,13 @@ impl<T> Mem<T> {
     }
 }
 
+/// Shows no elements, since other threads may be writing them.
+impl<T> fmt::Debug for Mem<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Mem([{}; {}])", std::any::type_name::<T>(), self.len())
+    }
+}
+
 /// Rust's message for a range that does not fit a slice.
 pub(crate) fn range_fault(start: usize, written_end: usize, inclusive: bool, len: usize) -> String {
     let end = written_end.saturating_add(inclusive.into());
@@ -157,6 +182,7 @@ impl<T> IndexMut<usize> for Mem<T> {
 }
 
 /// A range as an index, which gives a [`Mem`] whatever it is taken from.
+#[derive(Debug)]
 pub struct Part<R>(pub R);
 
 macro_rules! index_by_part {
@@ -187,13 +213,13 @@ macro_rules! index_by_part {
 
 index_by_part!(Mem<T>, [T], Array1<T>);
 
-/// What a `#[device]` function takes for a `&[T]`: any memory with one dimension.
+/// What a `#[device]` function takes for a `&[T]`: any memory with one dimension. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "expected a slice, found `{Self}`",
     label = "not a slice",
     note = "for an array of several dimensions, pass `.flat()` or `.row(r)`"
 )]
-pub trait AsMem {
+pub trait AsMem: sealed::Sealed {
     /// The `T` of `[T]`.
     type Element;
 
@@ -201,7 +227,7 @@ pub trait AsMem {
     fn as_mem(&self) -> &Mem<Self::Element>;
 }
 
-/// What a `#[device]` function takes for a `&mut [T]`.
+/// What a `#[device]` function takes for a `&mut [T]`. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "expected a slice that may be written, found `{Self}`",
     label = "not a mutable slice",
@@ -213,8 +239,14 @@ pub trait AsMemMut: AsMem {
     fn as_mem_mut(&mut self) -> &mut Mem<Self::Element>;
 }
 
+pub(super) mod sealed {
+    pub trait Sealed {}
+}
+
 macro_rules! as_mem {
     ($(impl[$($generics:tt)*] $ty:ty, $this:ident => $view:expr $(, $view_mut:expr)?;)*) => {$(
+        impl<$($generics)*> sealed::Sealed for $ty {}
+
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> AsMem for $ty {
             type Element = T;

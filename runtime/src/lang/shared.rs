@@ -1,4 +1,23 @@
 //! Memory that the threads of a block share. It starts unwritten, and the simulator reports a read of that.
+//!
+//! ```
+//! use warpsmith::prelude::*;
+//!
+//! #[kernel]
+//! fn reverse(x: &mut [u32]) {
+//!     let mut staged = shared::dynamic::<u32>();
+//!     let t = thread::idx().x;
+//!     staged[t] = x[t];
+//!     block::sync();
+//!     x[t] = staged[staged.len() - 1 - t];
+//! }
+//!
+//! let dev = Device::auto()?;
+//! let mut x = dev.upload(&[1, 2, 3])?;
+//! reverse(&mut x).grid(1).block(3).dynamic_shared(3).run(&dev)?;
+//! assert_eq!(x.to_vec()?, [3, 2, 1]);
+//! # Ok::<(), warpsmith::Error>(())
+//! ```
 
 use super::Shape;
 use super::declaration::{DYNAMIC, DYNAMIC_2D, Declaration, SHARED};

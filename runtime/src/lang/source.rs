@@ -1,10 +1,12 @@
 //! The argument of `copy_from_slice`. A plain array's method wants a real slice, which a view is not.
 
+use super::mem::sealed::Sealed;
 use super::{AsMem, Mem};
 use std::cell::OnceCell;
 use std::ops::Deref;
 
 /// Serves as a view, and coerces to a real slice by making a copy.
+#[derive(Debug)]
 pub struct Source<'a, T> {
     view: &'a Mem<T>,
     copy: OnceCell<Vec<T>>,
@@ -14,6 +16,8 @@ pub struct Source<'a, T> {
 pub fn source<T>(memory: &(impl AsMem<Element = T> + ?Sized)) -> Source<'_, T> {
     Source { view: memory.as_mem(), copy: OnceCell::new() }
 }
+
+impl<T> Sealed for Source<'_, T> {}
 
 impl<T> AsMem for Source<'_, T> {
     type Element = T;

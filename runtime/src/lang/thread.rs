@@ -1,4 +1,19 @@
 //! Where the calling thread is.
+//!
+//! ```
+//! use warpsmith::prelude::*;
+//!
+//! #[kernel(block = 2)]
+//! fn positions(out: &mut [usize]) {
+//!     out[thread::global_idx().x] = thread::idx().x;
+//! }
+//!
+//! let dev = Device::auto()?;
+//! let mut out = dev.zeros(6)?;
+//! positions(&mut out).grid(3).run(&dev)?;
+//! assert_eq!(out.to_vec()?, [0, 1, 0, 1, 0, 1]);
+//! # Ok::<(), warpsmith::Error>(())
+//! ```
 
 use super::dim3::{block_dim, dim3_builtin, special, thread_idx};
 use crate::ir::BinaryOp::{Add, Mul};

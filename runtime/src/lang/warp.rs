@@ -40,6 +40,23 @@ use crate::{DeviceOnly, Scalar};
 pub const SIZE: usize = sim::WARP_SIZE;
 
 /// Some lanes of a warp. It has the calls of this module as methods.
+///
+/// ```
+/// use warpsmith::prelude::*;
+///
+/// #[kernel(block = 32)]
+/// fn sum_each_half(x: &mut [u32]) {
+///     let lane = warp::lane();
+///     let half = warp::masked(if lane < 16 { 0x0000_ffff } else { 0xffff_0000 });
+///     x[lane] = half.sum(x[lane]);
+/// }
+///
+/// let dev = Device::auto()?;
+/// let mut x = dev.upload(&[1; 32])?;
+/// sum_each_half(&mut x).grid(1).run(&dev)?;
+/// assert_eq!(x.to_vec()?, [16; 32]);
+/// # Ok::<(), warpsmith::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Masked {
@@ -134,9 +151,10 @@ warp_calls! {
         gpu: |lanes| lanes.shuffle(scalar::<T>(), "__shfl_down_sync", "distance", Some("thread + distance")),
     }
 
-    /// The `value` of lane `lane() ^ flipped`, or the caller's own if the warp has no such lane.
-    fn shuffle_xor<T: Scalar>(value: T, flipped: usize) -> T as ShuffleXor, MaskedShuffleXor {
-        simulator: |group| exchange("shuffle_xor", group, value, sim::lane() ^ flipped),
+    /// The `value` of lane `lane() ^ mask`, or the caller's own if the warp has no such lane.
+    fn shuffle_xor<T: Scalar>(value: T, mask: usize) -> T as ShuffleXor, MaskedShuffleXor {
+        simulator: |group| exchange("shuffle_xor", group, value, sim::lane() ^ mask),
+        // In the C, `mask` names the lanes that take part.
         gpu: |lanes| lanes.shuffle(scalar::<T>(), "__shfl_xor_sync", "flipped", Some("(thread ^ flipped)")),
     }
 

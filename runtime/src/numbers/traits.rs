@@ -73,9 +73,9 @@ pub trait Scalar:
     + Display
     + Default
 {
-    /// 0.
+    /// The number 0.
     const ZERO: Self;
-    /// 1.
+    /// The number 1.
     const ONE: Self;
     /// The least finite value.
     const MIN: Self;

@@ -2,6 +2,7 @@
 
 use super::Ty;
 use crate::ir::{Expr, Native};
+use std::fmt;
 use std::marker::PhantomData;
 
 /// What a `#[device]` function returns. Device code sees the `T` itself, and a host test takes it with [`Call::value`].
@@ -21,6 +22,12 @@ impl<T, F> Call<T, F> {
     }
 }
 
+impl<T: fmt::Debug, F> fmt::Debug for Call<T, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Call").field(&self.0).finish()
+    }
+}
+
 /// What a built-in returns. Device code sees the `T` itself, and host code can do nothing with it.
 #[must_use = "this works only inside a #[kernel] or a #[device] function"]
 pub struct DeviceOnly<T, F>(pub(crate) T, PhantomData<F>);
@@ -29,6 +36,12 @@ impl<T, F> DeviceOnly<T, F> {
     #[inline(always)]
     pub(crate) fn new(value: T) -> Self {
         Self(value, PhantomData)
+    }
+}
+
+impl<T, F> fmt::Debug for DeviceOnly<T, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("DeviceOnly").finish_non_exhaustive()
     }
 }
 

@@ -5,7 +5,8 @@ use crate::ir::{Scalar, StructKind, Type};
 /// A type whose values can be copied to and from a GPU, bit for bit.
 ///
 /// It is implemented for `bool`, integers up to 64 bits, floats, and arrays of such types. Derive it for a `#[repr(C)]`
-/// struct of such types, or for a fieldless enum with an integer `repr` and a variant 0.
+/// struct of such types, or for a fieldless enum with an integer `repr` and a variant 0. Only the
+/// [derive](derive@crate::DeviceCopy) implements it for your own types: what it requires is not part of the API.
 ///
 /// # Safety
 ///

@@ -150,7 +150,7 @@ impl<T> Constant<T> {
     }
 }
 
-/// A size has called a `#[device]` function. With these, rustc says only that it is not a `const fn`.
+// A size has called a `#[device]` function. With these, rustc says only that it is not a `const fn`.
 impl<T, F> Call<T, F> {
     #[doc(hidden)]
     pub fn __current(&self) -> &T {
