@@ -28,7 +28,9 @@ static ALLOCATOR: Watched = Watched;
 /// The error is at the line of this file that ends in `// {mark}`, and both it and the page hold `words`.
 #[track_caller]
 fn assert_refused(result: Result<()>, mark: &str, words: &str) -> String {
-    let Err(Error::Compile(message) | Error::Limit(message)) = result else { panic!("{mark}: {result:?}") };
+    let Err(Error::Compile { message, .. } | Error::Limit { message, .. }) = result else {
+        panic!("{mark}: {result:?}")
+    };
     let line = include_str!("first_launch.rs").lines().position(|line| line.ends_with(&format!("// {mark}"))).unwrap();
     assert!(
         message.contains(&format!("first_launch.rs:{}:", line + 1)) && message.contains(words),

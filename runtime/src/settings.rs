@@ -56,7 +56,7 @@ pub(crate) fn path(name: &str) -> Option<PathBuf> {
 
 fn parsed<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
     let Some(value) = path(name) else { return Ok(None) };
-    let wrong = || Error::Setup(format!("{name} is `{}`, but must be {expected}", value.display()));
+    let wrong = || Error::setup(format!("{name} is `{}`, but must be {expected}", value.display()));
     value.to_str().and_then(parse).map(Some).ok_or_else(wrong)
 }
 

@@ -43,7 +43,7 @@ fn empty_buffers_and_elements_of_no_size_work() -> Result<()> {
 #[test]
 fn too_much_memory_is_an_error_after_which_the_device_works() -> Result<()> {
     let dev = Device::auto()?;
-    assert!(matches!(dev.zeros::<u8>(1 << 50), Err(Error::OutOfMemory(_))));
+    assert!(matches!(dev.zeros::<u8>(1 << 50), Err(Error::OutOfMemory { .. })));
     fails_with(dev.zeros::<u8>(1 << 50), &["out of memory", "1125899906842624"]);
     fails_with(dev.zeros::<u64>((1 << 61) + 1), &["overflows"]);
     fails_with(dev.pinned::<u64>(usize::MAX), &["overflows"]);

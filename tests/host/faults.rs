@@ -13,6 +13,8 @@ fn a_fault_leaves_the_device_and_older_buffers_intact() -> Result<()> {
          index out of bounds: the len is 4 but the index is 9"
     );
     assert_eq!([error.to_string(), format!("{error:?}")], [expected.clone(), expected]);
+    assert_eq!([fault.block, fault.thread], [Dim3::default(); 2]);
+    assert_eq!((&**fault as &dyn std::error::Error).to_string(), error.to_string());
     assert_eq!(include_str!("support.rs").lines().nth(fault.line as usize - 1), Some("    x[index] = value;"));
 
     double(&mut older).grid(1).run(&dev)?;

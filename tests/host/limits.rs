@@ -24,7 +24,7 @@ fn a_block_past_a_limit_is_refused_with_the_numbers() -> Result<()> {
     fails_with(run([1, 1, 65]), &["65", "along z is 64"]);
     fails_with(run([4, 0, 1]), &["at least 1 thread"]);
     fails_with(run([1 << 32, 1 << 32, 1]), &["18446744073709551616"]);
-    assert!(matches!(run([usize::MAX; 3]), Err(Error::Limit(_))));
+    assert!(matches!(run([usize::MAX; 3]), Err(Error::Limit { .. })));
     Ok(())
 }
 
@@ -58,6 +58,21 @@ fn each_memory_has_its_limit() -> Result<()> {
     fails_with(run_sized(&dev, [0, 49_168, 0], [0, 0]), &["49168", "49152", "shared::dynamic", "limits.rs:"]);
     fails_with(run_sized(&dev, [0, 0, 65_540], [0, 0]), &["constant memory", "65540", "65536"]);
     fails_with(run_sized(&dev, [1 << 20, 0, 0], [0, 0]), &["local memory", "1048576", "524288", "limits.rs:"]);
+    for sizes in [[0, 49_168, 0], [0, 0, 65_540], [1 << 20, 0, 0]] {
+        assert!(matches!(run_sized(&dev, sizes, [0, 0]), Err(Error::Limit { .. })), "{sizes:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn alignment_has_a_limit() -> Result<()> {
+    #[derive(Clone, Copy, DeviceCopy)]
+    #[repr(C, align(512))]
+    struct Page([u8; 512]);
+
+    let dev = Device::auto()?;
+    assert!(matches!(dev.zeros::<Page>(1), Err(Error::Limit { .. })));
+    fails_with(dev.pinned::<Page>(1), &["512", "the limit is 256"]);
     Ok(())
 }
 

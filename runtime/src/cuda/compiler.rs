@@ -45,7 +45,7 @@ impl<'a> Source<'a> {
     pub fn dump(&self, folder: &Path) -> Result<()> {
         let text = self.with_options();
         let file = folder.join(format!("{}-{:016x}.cu", self.file_stem(), digest(text.as_bytes())));
-        let failed = |error| Error::Setup(format!("cannot write {} for WARPSMITH_DUMP: {error}", file.display()));
+        let failed = |error| Error::setup(format!("cannot write {} for WARPSMITH_DUMP: {error}", file.display()));
         std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&file, text)).map_err(failed)
     }
 
@@ -94,7 +94,7 @@ impl Compiler {
     /// What the kernel uses on an architecture such as `sm_90`, and its PTX.
     pub fn inspect(&self, source: &Source, architecture: &str) -> Result<(Usage, String)> {
         let Compiled { log, ptx, .. } = self.compile(source, architecture)?;
-        let unread = || Error::Compile(format!("NVRTC's log does not say what `{}` uses:\n{log}", source.name));
+        let unread = || Error::compile(format!("NVRTC's log does not say what `{}` uses:\n{log}", source.name));
         Ok((Usage::parse(&log).ok_or_else(unread)?, String::from_utf8_lossy(&ptx).trim_end_matches('\0').into()))
     }
 
@@ -106,7 +106,7 @@ impl Compiler {
         // A hit in NVRTC's own cache leaves the log empty.
         options.extend((version >= Version(12, 9)).then(|| "--no-cache".into()));
         let compiled = nvrtc.compile(&(source.file_stem() + ".cu"), source.text, &options).map_err(|log| {
-            Error::Compile(format!("NVRTC {version} cannot compile kernel `{name}` for {architecture}: {log}"))
+            Error::compile(format!("NVRTC {version} cannot compile kernel `{name}` for {architecture}: {log}"))
         })?;
         log::info!("compiled `{name}` for {architecture} in {} ms", start.elapsed().as_millis());
         Ok(compiled)

@@ -38,7 +38,7 @@ pub(crate) enum Unavailable {
 impl From<Unavailable> for Error {
     fn from(why: Unavailable) -> Self {
         match why {
-            Unavailable::NoGpu(why) => Self::Setup(format!("there is no CUDA GPU: {why}")),
+            Unavailable::NoGpu(why) => Self::setup(format!("there is no CUDA GPU: {why}")),
             Unavailable::Broken(error) => error,
         }
     }
@@ -79,7 +79,7 @@ impl Driver {
     pub fn open(&self, ordinal: usize) -> Result<Arc<CudaContext>> {
         let count = CudaContext::device_count()? as usize;
         if ordinal >= count {
-            return Err(Error::Setup(format!("there is no GPU {ordinal}: the driver sees {count}, numbered from 0")));
+            return Err(Error::setup(format!("there is no GPU {ordinal}: the driver sees {count}, numbered from 0")));
         }
         Ok(CudaContext::new(ordinal)?)
     }
@@ -102,13 +102,13 @@ fn missing(why: String) -> Unavailable {
 
 fn broken(why: String) -> Unavailable {
     let advice = "To use the simulator, set WARPSMITH_DEVICE=sim.";
-    Unavailable::Broken(Error::Setup(format!("the GPU cannot be used: {why}\n{advice}")))
+    Unavailable::Broken(Error::setup(format!("the GPU cannot be used: {why}\n{advice}")))
 }
 
 pub(super) fn allocation_error(error: DriverError, bytes: usize, memory: &str) -> Error {
     match error.0 {
         CUresult::CUDA_ERROR_OUT_OF_MEMORY => {
-            Error::OutOfMemory(format!("out of memory: cannot allocate {bytes} bytes of {memory} memory"))
+            Error::out_of_memory(format!("out of memory: cannot allocate {bytes} bytes of {memory} memory"))
         }
         _ => error.into(),
     }

@@ -77,7 +77,7 @@ fn not_found(problems: &[String], roots: &[PathBuf], from_setting: bool, major: 
     message += &format!("Looked for {} in {places}:\n", file_name(major));
     message.extend(roots.iter().map(|root| format!("    {}\n", root.display())));
     let wheel = if major == 12 { "nvidia-cuda-nvrtc-cu12".into() } else { format!("\"nvidia-cuda-nvrtc=={major}.*\"") };
-    Error::Setup(format!(
+    Error::setup(format!(
         "{message}Install the CUDA {major} toolkit, or run `pip install {wheel}` or `conda install cuda-nvrtc={major}`. \
          WARPSMITH_NVRTC names the library's file or folder. To use the simulator, set WARPSMITH_DEVICE=sim."
     ))
@@ -88,7 +88,7 @@ fn file_name(major: u32) -> String {
 }
 
 fn examine(path: &Path) -> Result<Located> {
-    let unreadable = |error| Error::Setup(format!("cannot read {}: {error}", path.display()));
+    let unreadable = |error| Error::setup(format!("cannot read {}: {error}", path.display()));
     let path = path.canonicalize().map_err(unreadable)?;
     let size = path.metadata().map_err(unreadable)?.len();
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -101,7 +101,7 @@ fn examine(path: &Path) -> Result<Located> {
 fn load(path: PathBuf) -> Result<Located> {
     let version = Nvrtc::load(&path)?.version;
     if version.0 < 12 {
-        return Err(Error::Setup(format!("{} is NVRTC {version}, but warpsmith needs 12.0 or later", path.display())));
+        return Err(Error::setup(format!("{} is NVRTC {version}, but warpsmith needs 12.0 or later", path.display())));
     }
     Ok(Located { path, major: version.0, identity: format!("NVRTC {version}") })
 }

@@ -44,7 +44,7 @@ impl Nvrtc {
         if let Some((_, nvrtc)) = loaded.iter().find(|(known, _)| known == path) {
             return Ok(nvrtc);
         }
-        let failed = |error| Error::Setup(format!("cannot load NVRTC from {}: {}", path.display(), reason(&error)));
+        let failed = |error| Error::setup(format!("cannot load NVRTC from {}: {}", path.display(), reason(&error)));
         let nvrtc = &*Box::leak(Box::new(Self::open(path).map_err(failed)?));
         log::debug!("loaded NVRTC {} from {}", nvrtc.version, path.display());
         loaded.push((path.into(), nvrtc));

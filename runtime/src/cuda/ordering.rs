@@ -70,7 +70,7 @@ fn between_joins(home: &CudaStream, stream: &CudaStream, enqueue: impl FnOnce() 
     if home.context() != stream.context() {
         let (theirs, ours) = (home.context().ordinal(), stream.context().ordinal());
         let place = format!("it lies in a context on GPU {theirs}, and the work is for another context, on GPU {ours}");
-        return Err(Error::Argument(format!("a cudarc slice is memory of another device: {place}")));
+        return Err(Error::argument(format!("a cudarc slice is memory of another device: {place}")));
     }
     stream.join(home)?;
     let enqueued = enqueue();

@@ -32,7 +32,7 @@ impl Allocation {
             None if bytes <= total => Storage::Host(HostMemory::zeroed(bytes)?),
             None => {
                 let message = format!("out of memory: cannot allocate {bytes} bytes on {device}, which has {total}");
-                return Err(Error::OutOfMemory(message));
+                return Err(Error::out_of_memory(message));
             }
         };
         Ok(Self { storage, home: device.clone(), writer: None })
@@ -87,21 +87,21 @@ impl Allocation {
 }
 
 fn not_on_gpu() -> Error {
-    Error::Argument("a buffer of the simulator cannot be handed to cudarc".into())
+    Error::argument("a buffer of the simulator cannot be handed to cudarc".into())
 }
 
 pub(super) fn size_in_bytes<T>(len: usize) -> Result<usize> {
     if align_of::<T>() > ALIGNMENT {
         let (name, wanted) = (std::any::type_name::<T>(), align_of::<T>());
-        return Err(Error::Limit(format!("`{name}` is aligned to {wanted} bytes, but the limit is {ALIGNMENT}")));
+        return Err(Error::limit(format!("`{name}` is aligned to {wanted} bytes, but the limit is {ALIGNMENT}")));
     }
     Layout::array::<T>(len).map(|layout| layout.size()).map_err(|_| {
-        Error::OutOfMemory(format!("out of memory: the size of {len} elements of {} bytes overflows", size_of::<T>()))
+        Error::out_of_memory(format!("out of memory: the size of {len} elements of {} bytes overflows", size_of::<T>()))
     })
 }
 
 pub(super) fn out_of_host_memory(bytes: usize) -> Error {
-    Error::OutOfMemory(format!("out of memory: cannot allocate {bytes} bytes of host memory"))
+    Error::out_of_memory(format!("out of memory: cannot allocate {bytes} bytes of host memory"))
 }
 
 /// What the simulator has for device memory and for pinned memory.

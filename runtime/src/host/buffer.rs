@@ -92,7 +92,7 @@ fn all_bits_are_values<T: DeviceCopy>() -> Result<()> {
 }
 
 fn too_short() -> Error {
-    Error::Argument("cudarc finds the buffer's memory too short for its elements".into())
+    Error::argument("cudarc finds the buffer's memory too short for its elements".into())
 }
 
 macro_rules! reading {

@@ -1,7 +1,7 @@
 //! Turns what the generated C left in its channel into a fault and printed text.
 
-use crate::Fault;
 use crate::ir::{FAULT_WORDS, FaultRecord, Kernel};
+use crate::{Dim3, Fault};
 use std::fmt;
 
 /// The size of the print buffer, in words. A `println!` takes one, and one more for each scalar that it shows.
@@ -15,8 +15,8 @@ pub(super) fn fault(record: &FaultRecord, kernel: &Kernel) -> Option<Fault> {
         file: site.at.file.into(),
         line: site.at.line,
         column: site.at.column,
-        block: record.block,
-        thread: record.thread,
+        block: Dim3::from_axes(record.block),
+        thread: Dim3::from_axes(record.thread),
         message: site.message.render(&record.words[..site.words.min(FAULT_WORDS)]),
     })
 }

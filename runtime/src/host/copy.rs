@@ -82,7 +82,7 @@ pub(super) fn download<T: DeviceCopy>(from: &impl Input<Element = T>, allocation
 
 fn common_len(from: usize, to: usize) -> Result<usize> {
     if from != to {
-        return Err(Error::Argument(format!("cannot copy {from} elements to a destination of length {to}")));
+        return Err(Error::argument(format!("cannot copy {from} elements to a destination of length {to}")));
     }
     Ok(from)
 }

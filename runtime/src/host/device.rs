@@ -61,7 +61,7 @@ impl Device {
     pub fn from_cudarc(stream: Arc<CudaStream>) -> Result<Self> {
         if stream == stream.context().per_thread_stream() {
             let why = "a `Device` needs one stream for all host threads, and the per-thread stream differs for each";
-            return Err(Error::Argument(format!("{why}: use `default_stream()` or `new_stream()`")));
+            return Err(Error::argument(format!("{why}: use `default_stream()` or `new_stream()`")));
         }
         let (driver, settings) = (driver::get()?.version, Settings::read()?);
         let properties = Properties::of_gpu(stream.context(), driver)?;

@@ -48,7 +48,7 @@ impl Event {
         match (&earlier.moment, &self.moment) {
             (Moment::Host(start), Moment::Host(end)) if same_device => Ok(end.saturating_duration_since(*start)),
             (Moment::Gpu(start), Moment::Gpu(end)) if same_device => cuda::driver::get()?.time_between(start, end),
-            _ => Err(Error::Argument("cannot compare an event with one of another device".into())),
+            _ => Err(Error::argument("cannot compare an event with one of another device".into())),
         }
     }
 }

@@ -65,7 +65,7 @@ pub(super) unsafe fn execute(executor: Executor, shared: &Shared, mut launch: Di
         parameters: launch.driver_parameters(&(&raw mut channel as u64)),
         constants: &Symbol::all_of(variant).into_iter().map(contents).collect::<Vec<_>>(),
     })
-    .map_err(Error::Compile)?;
+    .map_err(Error::compile)?;
 
     prints.truncate(channel.print_used as usize);
     channel::print(&prints, channel.print_used, |tag| (tag == variant.tag).then_some(&*variant.kernel));

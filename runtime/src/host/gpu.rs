@@ -135,7 +135,7 @@ impl State {
         let kernel_of = |tag| self.loaded.get(&tag).map(|loaded| &*loaded.kernel);
         if let Some(record) = record.filter(|_| self.fault.is_none()) {
             let fault = kernel_of(record.tag).and_then(|kernel| channel::fault(&record, kernel));
-            self.fault = Some(fault.ok_or_else(|| Error::InvalidValue("a kernel overwrote its fault record".into()))?);
+            self.fault = Some(fault.ok_or_else(|| Error::invalid_value("a kernel overwrote its fault record".into()))?);
         }
         if let Some((words, used)) = prints {
             channel::print(&words, used, kernel_of);
@@ -166,7 +166,7 @@ impl Loaded {
         };
         let Some(local) = self.module.local_bytes().ok().filter(is_cause) else { return error.into() };
         let threads = shared.properties.multiprocessors * shared.properties.threads_per_multiprocessor;
-        Error::OutOfMemory(format!(
+        Error::out_of_memory(format!(
             "kernel `{}` needs {local} bytes of local memory for each thread, and the driver must reserve that for all \
              {threads} threads that the GPU can hold: {} bytes\n{}",
             self.kernel.name,

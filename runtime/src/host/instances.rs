@@ -36,7 +36,8 @@ pub(super) fn get(kernel: &Kernel, key: Key) -> Result<Arc<Instance>> {
         return Ok(instance);
     }
     let lowered = lower::lower(kernel.describe, &key.bindings, key.block).map_err(|refusal| {
-        Error::Compile(format!("kernel `{}` cannot be compiled at {}:\n{}", kernel.name, refusal.at, refusal.message))
+        let message = format!("kernel `{}` cannot be compiled at {}:\n{}", kernel.name, refusal.at, refusal.message);
+        if refusal.is_limit { Error::limit(message) } else { Error::compile(message) }
     })?;
     let instance = Arc::new(Instance::new(lowered));
 

@@ -80,7 +80,7 @@ pub(super) unsafe fn validate<T: DeviceCopy>(data: *const T, len: usize) -> Resu
     // SAFETY: the caller's promise.
     let invalid = (0..len).find_map(|index| Some((index, unsafe { find_invalid(&ty, data.add(index).cast()) }?)));
     let Some((index, (name, word))) = invalid else { return Ok(()) };
-    Err(Error::InvalidValue(format!(
+    Err(Error::invalid_value(format!(
         "element {index} of this buffer of `{}` is invalid: {word} is no `{name}`. A kernel may have copied it from \
          uninitialized shared memory, which the simulator reports",
         type_name::<T>()

@@ -21,11 +21,11 @@ pub(super) fn block(request: &Request) -> Result<[u32; 3]> {
         Block::Conflict(first, second) => {
             let (first, second) = (shown(first), shown(second));
             let message = format!("kernel `{name}` already has a block of {first}, so it cannot have one of {second}");
-            return Err(Error::Argument(message));
+            return Err(Error::argument(message));
         }
     };
     let threads = size.iter().fold(1u128, |product, &extent| product.saturating_mul(extent as u128));
-    let refuse = |why| Err(Error::Limit(format!("kernel `{name}` is launched with a block of {}{why}", shown(size))));
+    let refuse = |why| Err(Error::limit(format!("kernel `{name}` is launched with a block of {}{why}", shown(size))));
     if threads == 0 {
         return refuse(", but a block needs at least 1 thread".into());
     }
@@ -49,7 +49,7 @@ pub(super) fn grid(request: &Request, block: [u32; 3]) -> Result<[u32; 3]> {
     if let Some(axis) = (0..3).find(|&axis| size[axis] > GRID_SIZE[axis]) {
         let (name, blocks, along, limit) = (request.kernel.name, size[axis], AXES[axis], GRID_SIZE[axis]);
         let asked = format!("kernel `{name}` is launched with a grid of {blocks} blocks along {along}");
-        return Err(Error::Limit(format!("{asked}, but the limit is {limit}")));
+        return Err(Error::limit(format!("{asked}, but the limit is {limit}")));
     }
     Ok(size.map(|extent| extent as u32))
 }
@@ -65,7 +65,7 @@ pub(super) fn memory(instance: &Instance, dynamic_shared: u128, device: &Propert
             return Ok(());
         }
         let needs = format!("kernel `{}` at {} needs {needed} bytes of {resource}", kernel.name, kernel.at);
-        Err(Error::Limit(format!("{needs}, but the limit is {limit}{}", advice())))
+        Err(Error::limit(format!("{needs}, but the limit is {limit}{}", advice())))
     };
     within("static shared memory", used.shared as u128, STATIC_SHARED_BYTES, &|| {
         ". An array from `shared::dynamic` may be larger".into()

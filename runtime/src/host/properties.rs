@@ -50,7 +50,7 @@ impl Properties {
         let number = architecture_number(architecture)?;
         CARDS.into_iter().find(|card| card.0 == number).map(Self::of_card).ok_or_else(|| {
             let known = CARDS.map(|card| format!("sm_{}", card.0)).join(", ");
-            Error::Argument(format!("the limits of {architecture} are not known, only those of {known}"))
+            Error::argument(format!("the limits of {architecture} are not known, only those of {known}"))
         })
     }
 
@@ -89,6 +89,6 @@ impl Properties {
 /// The 90 of `sm_90` and of `sm_90a`.
 pub(super) fn architecture_number(architecture: &str) -> Result<u32> {
     let digits = architecture.strip_prefix("sm_").map(|rest| rest.strip_suffix(['a', 'f']).unwrap_or(rest));
-    let wrong = || Error::Argument(format!("`{architecture}` is no architecture: write one like `sm_90`"));
+    let wrong = || Error::argument(format!("`{architecture}` is no architecture: write one like `sm_90`"));
     digits.and_then(|digits| digits.parse().ok()).ok_or_else(wrong)
 }

@@ -62,7 +62,7 @@ impl Queue {
 
     /// The error for `memory` of `owner` being used here.
     pub fn foreign(&self, memory: &str, owner: &dyn fmt::Display) -> Error {
-        Error::Argument(format!(
+        Error::argument(format!(
             "{memory} belongs to another device, {owner}, and cannot be used on {self}. Only the clones and the \
              streams of one `Device` share memory"
         ))

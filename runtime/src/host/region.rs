@@ -64,7 +64,7 @@ impl Region<'_> {
 }
 
 pub(super) fn unvalidated(element: &str) -> Error {
-    Error::Argument(format!(
+    Error::argument(format!(
         "cudarc cannot be given `{element}` that a kernel wrote: it would not notice an invalid `bool` or enum, which \
          unwritten shared memory can produce. Use a `Buffer` and its `to_vec`, or an integer type"
     ))
@@ -117,7 +117,7 @@ impl Window {
 
 #[cold]
 fn wrong_range(start: usize, end: usize, len: usize) -> Error {
-    Error::Argument(match start > end {
+    Error::argument(match start > end {
         true => format!("the range {start}..{end} of a buffer starts after its end"),
         false => format!("the range {start}..{end} is out of bounds for a buffer of length {len}"),
     })

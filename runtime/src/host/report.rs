@@ -43,7 +43,7 @@ pub struct Report {
 #[non_exhaustive]
 pub struct Check {
     /// The source file, as `file!()` gives it.
-    pub file: &'static str,
+    pub file: String,
     /// The line, counted from 1.
     pub line: u32,
     /// The column, counted from 1.
@@ -68,7 +68,7 @@ pub(super) fn compile_for(request: &Request, arguments: &[Argument], architectur
         let (usage, ptx) = Compiler::new(&settings, None)?.inspect(&variant.source(), architecture)?;
         let left = analysis::checks_left(&variant.kernel, prover, facts, &variant.proof);
         let check = |analysis::CheckLeft { at, subject, why }| Check {
-            file: at.file,
+            file: at.file.into(),
             line: at.line,
             column: at.column,
             subject,
@@ -110,7 +110,7 @@ fn with_variant<R>(
 /// Compiles the text of a file that `WARPSMITH_DUMP` wrote, with the options in its first line.
 pub fn compile_dump(name: &str, dumped: &str, architecture: &str) -> Result<()> {
     let source = Source::from_dump(name, dumped);
-    let source = source.ok_or_else(|| Error::Argument(format!("{name} does not start with NVRTC's options")))?;
+    let source = source.ok_or_else(|| Error::argument(format!("{name} does not start with NVRTC's options")))?;
     Compiler::new(&Settings::read()?, None)?.image(&source, architecture_number(architecture)?).map(drop)
 }
 

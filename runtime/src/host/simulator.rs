@@ -18,7 +18,7 @@ use std::sync::Mutex;
 /// assert_eq!(t4.properties().max_shared_bytes, 65_536);
 /// # Ok(()) }
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 #[must_use = "`.build()` makes the device"]
 pub struct Simulator {
     architecture: Option<String>,
@@ -110,7 +110,7 @@ impl Simulation {
         request: &Request,
         plan: &Plan,
         inputs: &[sim::Input],
-        run: unsafe fn(&sim::Job) -> Result<R, sim::Failure>,
+        run: unsafe fn(&sim::Job) -> Result<R, Fault>,
     ) -> Result<R> {
         let statics = shared.statics.snapshot();
         let job = sim::Job {
@@ -123,9 +123,7 @@ impl Simulation {
             options: &self.options,
         };
         // SAFETY: the inputs are borrowed for the launch, and the snapshot keeps the statics alive.
-        unsafe { run(&job) }.map_err(|sim::Failure { at: (file, line, column), block, thread, message }| {
-            Fault { kernel: job.kernel.name, file, line, column, block, thread, message }.into()
-        })
+        Ok(unsafe { run(&job) }?)
     }
 
     pub fn sync(&self) -> Result<()> {

@@ -47,7 +47,7 @@ impl Device {
 
     pub(super) fn profile(&self, request: &Request, arguments: &mut [Argument]) -> Result<Profile> {
         let Queue { shared, backend: Backend::Simulator(simulation) } = &*self.queue else {
-            return Err(Error::Argument(format!("`.profile(..)` needs a simulator, but was given {self}")));
+            return Err(Error::argument(format!("`.profile(..)` needs a simulator, but was given {self}")));
         };
         let plan = Plan::new(request, arguments, &shared.properties)?;
         simulation.sync()?;

@@ -19,6 +19,10 @@ impl Dim3 {
     pub(super) fn from_fn(along: impl Fn(usize) -> usize) -> Self {
         Self { x: along(0), y: along(1), z: along(2) }
     }
+
+    pub(crate) fn from_axes(axes: [u32; 3]) -> Self {
+        Self::from_fn(|axis| axes[axis] as usize)
+    }
 }
 
 /// Defines built-ins that give a [`Dim3`], from what each back end gives along one axis.

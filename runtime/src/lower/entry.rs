@@ -45,7 +45,7 @@ pub fn kernel(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<K
     if let Some(at) = lowering.atomic_on_any.filter(|_| lowering.local_became_any) {
         let message = "this slice is chosen while the kernel runs, as is a local one, and an atomic cannot work on local \
             memory: choose between the atomics instead of the slices";
-        return Err(Refusal { at, message: message.into() });
+        return Err(Refusal { at, message: message.into(), is_limit: false });
     }
     Ok(Kernel { body, ..lowering.kernel })
 }

@@ -50,14 +50,14 @@ impl Lowering {
         self.kernel.shared.push(var);
         self.shared.insert(key, var);
         match memory_use(&self.kernel).shared {
-            bytes if bytes > STATIC_SHARED_BYTES => self.refuse(too_much_static_shared(bytes).as_str()),
+            bytes if bytes > STATIC_SHARED_BYTES => self.refuse_past_limit(too_much_static_shared(bytes).as_str()),
             _ => Ok(var),
         }
     }
 
     pub(super) fn check_local_size(&self, bytes: usize) -> Flow<()> {
         if bytes > LOCAL_BYTES {
-            return self.refuse(format!(
+            return self.refuse_past_limit(format!(
                 "this array takes {bytes} bytes of local memory, but the limit is {LOCAL_BYTES} for each thread: use a part of a `&mut [T]` parameter"
             ));
         }

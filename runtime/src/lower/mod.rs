@@ -46,6 +46,8 @@ pub enum Binding {
 pub struct Refusal {
     pub at: Location,
     pub message: String,
+    /// Whether the code is right, but takes more memory than a GPU allows.
+    pub is_limit: bool,
 }
 
 /// Lowers the kernel that `describe` describes, with one binding for each argument.
@@ -123,7 +125,11 @@ impl Frame {
 
 impl Lowering {
     fn refuse<T>(&self, message: impl Into<String>) -> Flow<T> {
-        Err(Stop::Refused(Refusal { at: self.at, message: message.into() }))
+        Err(Stop::Refused(Refusal { at: self.at, message: message.into(), is_limit: false }))
+    }
+
+    fn refuse_past_limit<T>(&self, message: impl Into<String>) -> Flow<T> {
+        Err(Stop::Refused(Refusal { at: self.at, message: message.into(), is_limit: true }))
     }
 
     fn hole(&self, hole: usize) -> &'static Hole {

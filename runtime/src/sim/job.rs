@@ -2,9 +2,11 @@
 
 use super::worker::Worker;
 use super::{Profile, parallel};
+use crate::Fault;
 use crate::ir::{self, StaticId};
 use crate::lang::Mem;
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 /// How a simulator runs kernels.
 #[derive(Clone, Debug)]
@@ -26,7 +28,7 @@ impl Default for Options {
 #[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
     /// Straight from lowering.
-    pub kernel: &'a ir::Kernel,
+    pub kernel: &'a Arc<ir::Kernel>,
     pub body: fn(&Frame),
     pub grid: [u32; 3],
     pub arguments: &'a [Input],
@@ -47,16 +49,6 @@ pub(crate) enum Input {
         element_size: usize,
         writable: bool,
     },
-}
-
-/// Why a launch stopped.
-#[derive(Clone, Debug)]
-pub(crate) struct Failure {
-    /// File, line and column.
-    pub at: (String, u32, u32),
-    pub block: [u32; 3],
-    pub thread: [u32; 3],
-    pub message: String,
 }
 
 /// The arguments of a launch, from which each thread takes its parameters.
@@ -101,7 +93,7 @@ impl Job<'_> {
 ///
 /// The arguments and statics must be valid for the types that the body expects, the slices aligned, and nothing else
 /// may use the writable ones or write the others meanwhile.
-pub(crate) unsafe fn run(job: &Job) -> Result<(), Failure> {
+pub(crate) unsafe fn run(job: &Job) -> Result<(), Fault> {
     match parallel::worker_count(job) {
         1 => Worker::new(job, false).run(0..job.block_count()),
         // SAFETY: passed on from the caller.
@@ -114,7 +106,7 @@ pub(crate) unsafe fn run(job: &Job) -> Result<(), Failure> {
 /// # Safety
 ///
 /// As for [`run`].
-pub(crate) unsafe fn profile(job: &Job) -> Result<Profile, Failure> {
+pub(crate) unsafe fn profile(job: &Job) -> Result<Profile, Fault> {
     let mut worker = Worker::new(job, true);
     worker.run(0..job.block_count())?;
     Ok(worker.machine.watch.profile.take().unwrap_or_default())

@@ -5,12 +5,14 @@ use super::region::{Kind, Region};
 use super::shared::{SharedArray, SharedRequest};
 use super::spin::SpinWatch;
 use super::watch::{FIRST_FUEL, LATER_FUEL, Watch};
-use super::{Allocation, Failure, Job, Location, WARP_SIZE, divergence};
-use crate::ir::StaticId;
+use super::{Allocation, Job, Location, WARP_SIZE, divergence};
+use crate::ir::{Kernel, StaticId};
+use crate::{Dim3, Fault};
 use corosensei::Yielder;
 use std::alloc::Layout;
 use std::cell::Cell;
 use std::ptr;
+use std::sync::Arc;
 
 thread_local! {
     static CURRENT: Cell<*mut Machine> = const { Cell::new(ptr::null_mut()) };
@@ -49,6 +51,7 @@ pub(super) fn coordinates(number: u64, size: [u32; 3]) -> [u32; 3] {
 }
 
 pub(super) struct Machine {
+    pub kernel: Arc<Kernel>,
     pub block_dim: [u32; 3],
     pub grid_dim: [u32; 3],
     thread_positions: Vec<[u32; 3]>,
@@ -64,7 +67,7 @@ pub(super) struct Machine {
     /// How many blocks have not begun.
     blocks_left: u64,
     pub panicked_at: Option<(String, u32, u32)>,
-    pub failure: Option<Failure>,
+    pub failure: Option<Fault>,
 }
 
 impl Machine {
@@ -79,6 +82,7 @@ impl Machine {
         };
         let threads = 0..block_dim.iter().product::<u32>();
         Self {
+            kernel: job.kernel.clone(),
             block_dim,
             grid_dim: job.grid,
             thread_positions: threads.map(|thread| coordinates(thread.into(), block_dim)).collect(),
@@ -234,8 +238,8 @@ impl Machine {
         self.keep_first_failure(thread, at, message);
     }
 
-    pub fn keep_first_failure(&mut self, thread: usize, at: (String, u32, u32), message: String) {
-        let (block, thread) = (self.block.index, self.thread_positions[thread]);
-        self.failure.get_or_insert(Failure { at, block, thread, message });
+    pub fn keep_first_failure(&mut self, thread: usize, (file, line, column): (String, u32, u32), message: String) {
+        let [block, thread] = [self.block.index, self.thread_positions[thread]].map(Dim3::from_axes);
+        self.failure.get_or_insert(Fault { kernel: self.kernel.name, file, line, column, block, thread, message });
     }
 }

@@ -29,8 +29,8 @@ pub(crate) use calls::enter_call;
 pub(crate) use calls::{
     access, atomic, changed_constant, dynamic_shape, fault, fence, lane, meet, position, shared_array,
 };
-pub(crate) use job::{Failure, Input, Job, profile, run};
 pub use job::{Frame, Options};
+pub(crate) use job::{Input, Job, profile, run};
 pub use profile::{Profile, ProfileLine};
 pub(crate) use shared::SharedRequest;
 pub use shared::Site;

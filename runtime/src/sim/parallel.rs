@@ -4,7 +4,8 @@
 use super::region::{Kind, Region};
 use super::uses::Uses;
 use super::worker::Worker;
-use super::{Allocation, Failure, Input, Job};
+use super::{Allocation, Input, Job};
+use crate::Fault;
 use std::alloc::Layout;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{ptr, slice, thread};
@@ -36,7 +37,7 @@ pub(super) fn worker_count(job: &Job) -> usize {
 /// # Safety
 ///
 /// As for [`run`](super::run).
-pub(super) unsafe fn run(job: &Job, workers: usize) -> Result<(), Failure> {
+pub(super) unsafe fn run(job: &Job, workers: usize) -> Result<(), Fault> {
     let next = AtomicU64::new(0);
     let results: Vec<_> = thread::scope(|scope| {
         let spawn = |_| {
@@ -59,7 +60,7 @@ pub(super) unsafe fn run(job: &Job, workers: usize) -> Result<(), Failure> {
     }
     // Blocks are handed out in order, so the first that fails is the one that a single core would report.
     let failures = results.into_iter().filter_map(|(_, result)| result.err());
-    failures.min_by_key(|Failure { block: [x, y, z], .. }| [*z, *y, *x]).map_or(Ok(()), Err)
+    failures.min_by_key(|Fault { block, .. }| [block.z, block.y, block.x]).map_or(Ok(()), Err)
 }
 
 fn writable<'a>(job: &'a Job) -> impl Iterator<Item = (usize, Region)> + 'a {
@@ -69,7 +70,7 @@ fn writable<'a>(job: &'a Job) -> impl Iterator<Item = (usize, Region)> + 'a {
 /// # Safety
 ///
 /// As for [`run`](super::run).
-unsafe fn work(job: &Job, next: &AtomicU64) -> (Vec<Allocation>, Result<(), Failure>) {
+unsafe fn work(job: &Job, next: &AtomicU64) -> (Vec<Allocation>, Result<(), Fault>) {
     let (mut arguments, mut copies) = (job.arguments.to_vec(), Vec::new());
     for (argument, region) in writable(job) {
         let Input::Slice { data, .. } = &mut arguments[argument] else { continue };

@@ -6,7 +6,8 @@
 use super::block::Block;
 use super::machine::{self, Machine};
 use super::stacks::Stacks;
-use super::{Failure, Frame, Job, panics};
+use super::{Frame, Job, panics};
+use crate::Fault;
 use corosensei::{Coroutine, CoroutineResult};
 use std::collections::VecDeque;
 use std::mem;
@@ -42,7 +43,7 @@ impl<'a> Worker<'a> {
         Self { job, frame, machine: Machine::new(job, profiles), stacks, resident: VecDeque::new(), spare: Vec::new() }
     }
 
-    pub fn run(&mut self, mut blocks: impl Iterator<Item = u64>) -> Result<(), Failure> {
+    pub fn run(&mut self, mut blocks: impl Iterator<Item = u64>) -> Result<(), Fault> {
         loop {
             let joining = if self.stacks.in_use < MOST_RESIDENT_THREADS { blocks.next() } else { None };
             if joining.is_none() && self.resident.is_empty() {
@@ -60,7 +61,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn take_turn(&mut self, mut resident: Resident, begins_as: Option<u64>) -> Result<(), Failure> {
+    fn take_turn(&mut self, mut resident: Resident, begins_as: Option<u64>) -> Result<(), Fault> {
         mem::swap(&mut self.machine.block, &mut resident.block);
         if let Some(number) = begins_as {
             self.machine.begin_block(number);

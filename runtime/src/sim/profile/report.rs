@@ -14,8 +14,8 @@ pub struct Profile {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ProfileLine {
-    /// The source file.
-    pub file: &'static str,
+    /// The source file, as `file!()` gives it.
+    pub file: String,
     /// The line in it.
     pub line: u32,
     /// The name of the shared array or of the kernel's parameter.
@@ -43,7 +43,7 @@ pub(super) struct Cost {
 
 impl ProfileLine {
     fn key(&self) -> impl Ord {
-        (self.file, self.line, self.store, self.shared, &self.array)
+        (&self.file, self.line, self.store, self.shared, &self.array)
     }
 
     pub(super) fn add(&mut self, cost: Cost) {
@@ -85,7 +85,8 @@ impl Profile {
     }
 
     pub(super) fn line(&mut self, at: Location, array: String, shared: bool, store: bool) -> &mut ProfileLine {
-        let new = ProfileLine { file: at.file(), line: at.line(), array, shared, store, ..ProfileLine::default() };
+        let new =
+            ProfileLine { file: at.file().into(), line: at.line(), array, shared, store, ..ProfileLine::default() };
         let position = self.lines.partition_point(|line| line.key() < new.key());
         if self.lines.get(position).is_none_or(|line| line.key() != new.key()) {
             self.lines.insert(position, new);
