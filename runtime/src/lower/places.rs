@@ -3,7 +3,7 @@
 use super::expr::scalar_type;
 use super::join::JoinId;
 use super::storage::Keeping;
-use super::value::{Guard, Kind, Leaf, Reference, Role, Value, View};
+use super::value::{Kind, Leaf, Reference, Role, Value, View};
 use super::{Flow, Local, Lowering};
 use crate::ir::{self, BinaryOp::*, Location, Message, Scalar, Space, Type};
 use crate::tree::Hole;
@@ -187,8 +187,10 @@ impl Lowering {
         let positions =
             self.scalars(index)?.into_iter().map(|position| self.repeatable("index", position)).collect::<Vec<_>>();
         let mut flat = ir::Expr::usize(0);
-        for (position, extent) in positions.iter().zip(&shape) {
-            guards.extend(self.check_index(&start, position, extent)?);
+        for (axis, (position, extent)) in positions.iter().zip(&shape).enumerate() {
+            let (holds, subject, values, text) = self.index_check(&start, position, extent);
+            let subject = if shape.len() > 1 { format!("{subject} along axis {axis}") } else { subject };
+            guards.extend(self.defer(holds, subject, values, text)?);
             flat = flat.binary(Mul, extent).binary(Add, position);
         }
         Ok(Value::at(start.index(&flat), &guards))
@@ -206,11 +208,6 @@ impl Lowering {
     ) -> (ir::Expr, String, Vec<ir::Expr>, Message) {
         let text = message(|len, index| format!("index out of bounds: the len is {len} but the index is {index}"));
         (index.binary(Lt, len), self.subject("the index", start), vec![len.clone(), index.clone()], text)
-    }
-
-    pub(super) fn check_index(&mut self, start: &ir::Expr, index: &ir::Expr, len: &ir::Expr) -> Flow<Option<Guard>> {
-        let (holds, subject, values, text) = self.index_check(start, index, len);
-        self.defer(holds, subject, values, text)
     }
 
     pub(super) fn require_index(&mut self, start: &ir::Expr, index: &ir::Expr, len: &ir::Expr) -> Flow<()> {
