@@ -73,16 +73,19 @@ fn total(this: &mut Lowering, items: &Iter, arguments: Arguments, op: BinaryOp) 
 fn search(this: &mut Lowering, items: &Iter, test: &Value, wanted: bool) -> Flow {
     let (found, position) =
         (this.accumulator("found", &Expr::bool(false).into())?, this.accumulator("position", &Expr::usize(0).into())?);
+    // The tally ends one past the last item, which a proof cannot tell from a position that was found.
+    let found_at = this.accumulator("found_at", &Expr::usize(0).into())?;
     this.each(items, false, |this, item, exit, _| {
         let outcome = this.invoke(test, vec![item])?;
         let outcome = this.scalar_of(&outcome)?;
         this.when(if wanted { outcome } else { outcome.not() }, |this| {
             this.store(&found, &Expr::bool(true).into())?;
+            this.store(&found_at, &position)?;
             this.leave(exit, &Value::UNIT)
         })?;
         this.numbered(Value::UNIT, &position).map(drop)
     })?;
-    Ok(Value::option(this.scalar_of(&found)?, position))
+    Ok(Value::option(this.scalar_of(&found)?, found_at))
 }
 
 /// The item that `replaces` prefers to all before it.
