@@ -14,7 +14,7 @@ type Item = Rc<dyn Fn(&mut Lowering, &ir::Expr) -> Flow>;
 pub struct Iter {
     pub count: ir::Expr,
     pub item: Item,
-    /// The loop that gives the same items directly, if they are those of a range.
+    /// The loop that gives the same items without counting them first.
     pub progression: Option<Progression>,
     /// What happens to each item then. These may have effects and drop items, so no position is known after them.
     pub stages: Vec<Stage>,
@@ -26,6 +26,8 @@ pub struct Progression {
     pub test: BinaryOp,
     pub limit: ir::Expr,
     pub step: ir::Expr,
+    /// The item at each of its numbers, unless that is the number itself.
+    pub item: Option<Item>,
 }
 
 #[derive(Clone)]
@@ -70,8 +72,13 @@ impl Iter {
         // No loop reaches the last of 2^64 items.
         let with_end = distance.binary(Min, &ir::Expr::usize(usize::MAX - 1)).binary(Add, &one);
         let count = if inclusive { start.binary(Le, &end).select(&with_end, &ir::Expr::usize(0)) } else { distance };
-        let progression =
-            Progression { first: start.clone(), test: if inclusive { Le } else { Lt }, limit: end, step: one };
+        let progression = Progression {
+            first: start.clone(),
+            test: if inclusive { Le } else { Lt },
+            limit: end,
+            step: one,
+            item: None,
+        };
         Self {
             progression: Some(progression),
             ..Self::new(count, move |_, position| Ok(start.binary(Add, &position.cast(ty)).into()))
@@ -150,6 +157,7 @@ impl Lowering {
             test: Lt,
             limit: items.count.clone(),
             step: ir::Expr::usize(1),
+            item: Some(items.item.clone()),
         };
         let (progression, exit) = (items.progression.clone().unwrap_or_else(counted), self.exit());
         let mut tally = |stage: &Stage| {
@@ -159,14 +167,14 @@ impl Lowering {
         let counter = self.variable("k", progression.first.ty().clone(), Space::Local, Origin::ReadOnly);
         self.builder.states[counter.0].depth += 1;
         let round = |this: &mut Self| {
-            let position = this.kernel.place(counter);
-            let mut item = match &items.progression {
+            let mut number = this.kernel.place(counter);
+            if progression.test == Gt {
                 // Counting down from the end itself needs no value below the start, which may not exist.
-                Some(Progression { test: Gt, .. }) => {
-                    position.binary_with(Sub, &ir::Expr::int(position.scalar(), 1), true).into()
-                }
-                Some(_) => position.into(),
-                None => (items.item)(this, &position)?,
+                number = number.binary_with(Sub, &ir::Expr::int(number.scalar(), 1), true);
+            }
+            let mut item = match &progression.item {
+                Some(item) => item(this, &number)?,
+                None => number.into(),
             };
             for (stage, tally) in items.stages.iter().zip(&tallies) {
                 item = match tally {
@@ -177,7 +185,7 @@ impl Lowering {
             body(this, item, exit, counter.0)
         };
         let (body, _) = self.in_rounds(|this| this.nested(round))?;
-        let (exact, Progression { first, test, limit, step }) = (progression.is_exact(), progression);
+        let (exact, Progression { first, test, limit, step, .. }) = (progression.is_exact(), progression);
         let unroll = if unroll { ir::Unroll::Fully } else { ir::Unroll::Freely };
         self.emit(Stmt::For(For { label: exit.label, counter, first, test, limit, step, exact, unroll, body }));
         Ok(())

@@ -17,7 +17,7 @@ pub const ROWS: &[Row<Iter>] = &[
                 .into_iter()
                 .find(|(test, _)| *test == range.test)
                 .map_or(Lt, |pair| pair.1);
-            Progression { first: range.limit, test, limit: range.first, step: range.step }
+            Progression { first: range.limit, test, limit: range.first, ..range }
         });
         Ok(Iter { progression, ..items.picked(items.count.clone(), move |position| last.binary(Sub, position)) }.into())
     }),
@@ -36,7 +36,9 @@ pub const ROWS: &[Row<Iter>] = &[
         this.require_positions(&items, "skip")?;
         let skipped = number(this, &arguments[0])?;
         let count = items.count.binary(Max, &skipped).binary(Sub, &skipped);
-        Ok(items.picked(count, move |position| position.binary(Add, &skipped)).into())
+        let (first, limit, item) = (skipped.clone(), items.count.clone(), Some(items.item.clone()));
+        let progression = Some(Progression { first, test: Lt, limit, step: Expr::usize(1), item });
+        Ok(Iter { progression, ..items.picked(count, move |position| position.binary(Add, &skipped)) }.into())
     }),
     ("take", |this, items, arguments| {
         this.require_stages(&items, "take", |stage| !matches!(stage, Stage::Filter(_) | Stage::TakeWhile(_)))?;
