@@ -70,6 +70,27 @@ fn a_fault_that_nobody_waited_for_is_not_lost_in_silence() {
 }
 
 #[kernel(block = 1)]
+fn insist(x: &[u32]) {
+    assert!(x[0] == 1);
+}
+
+#[test]
+fn a_panic_hook_that_is_set_between_launches_gets_only_the_panics_of_the_host() {
+    let mut child = Child::running(|| {
+        let sim = Device::simulator();
+        let fail = || insist(&sim.zeros(1)?).grid(1).run(&sim);
+        let first = fail();
+        for _ in 0..2 {
+            std::panic::set_hook(Box::new(|_| println!("hooked")));
+            assert_eq!(fail(), first);
+            assert!(std::panic::catch_unwind(|| panic!()).is_err());
+        }
+        Ok(())
+    });
+    assert_eq!(child.succeeds().matches("hooked").count(), 2);
+}
+
+#[kernel(block = 1)]
 fn greet(n: i32, x: f32) {
     println!("n = {n}, x = {x:.2}");
 }

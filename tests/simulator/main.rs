@@ -2,6 +2,7 @@
 
 mod divergence;
 mod order;
+mod panics;
 mod profile;
 mod races;
 mod scheduling;

@@ -123,7 +123,7 @@ fn launch(signature: &Signature, marker: &Marker, parts: &[Part], options: &Opti
     let block = options.block.as_ref().map(|block| quote_spanned!(ends(block).0=> .block(#block)));
     quote! {
         #private::launch(
-            #private::Kernel::new::<#marker>(#name, || #body(#(#blanks),*), |#[allow(unused_variables)] #frame| #body(#(#from_frame),*)),
+            #private::Kernel::new::<#marker>(#name, || #body(#(#blanks),*), |#[allow(unused_variables)] #frame| #body(#(#from_frame),*), ::core::cfg!(panic = "abort")),
             [#(#arguments),*],
         )#block
     }

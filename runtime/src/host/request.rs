@@ -10,13 +10,21 @@ pub struct Kernel {
     pub(super) name: &'static str,
     pub(super) describe: fn(),
     pub(super) simulate: fn(&Frame),
+    pub(super) panics_abort: bool,
 }
 
 impl Kernel {
-    /// `Marker` is a type that only this kernel with these generics has.
+    /// `Marker` is a type that only this kernel with these generics has. The kernel's crate tells `panics_abort`, since
+    /// a program that aborts may link a warpsmith that was compiled to unwind.
     #[inline]
-    pub fn new<Marker: 'static>(name: &'static str, describe: fn(), simulate: fn(&Frame)) -> Self {
-        Self { id: TypeId::of::<Marker>(), name, describe, simulate }
+    pub fn new<Marker: 'static>(name: &'static str, describe: fn(), simulate: fn(&Frame), panics_abort: bool) -> Self {
+        Self {
+            id: TypeId::of::<Marker>(),
+            name,
+            describe,
+            simulate,
+            panics_abort: panics_abort || cfg!(panic = "abort"),
+        }
     }
 }
 

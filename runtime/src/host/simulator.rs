@@ -116,6 +116,7 @@ impl Simulation {
         let job = sim::Job {
             kernel: &plan.instance.kernel,
             body: request.kernel.simulate,
+            panics_abort: request.kernel.panics_abort,
             grid: plan.geometry.grid,
             arguments: inputs,
             dynamic: request.dynamic.as_slice(),

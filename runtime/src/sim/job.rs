@@ -30,6 +30,7 @@ pub(crate) struct Job<'a> {
     /// Straight from lowering.
     pub kernel: &'a Arc<ir::Kernel>,
     pub body: fn(&Frame),
+    pub panics_abort: bool,
     pub grid: [u32; 3],
     pub arguments: &'a [Input],
     /// `[len, 1]` or `[rows, cols]` for each dynamic array.

@@ -66,6 +66,7 @@ pub(super) struct Machine {
     pub spins: SpinWatch,
     /// How many blocks have not begun.
     blocks_left: u64,
+    pub panics_abort: bool,
     pub panicked_at: Option<(String, u32, u32)>,
     pub failure: Option<Fault>,
 }
@@ -94,6 +95,7 @@ impl Machine {
             watch: Watch::new(job, profiles),
             spins: SpinWatch::new(job.options.spin_limit),
             blocks_left: job.block_count(),
+            panics_abort: job.panics_abort,
             panicked_at: None,
             failure: None,
         }

@@ -1,41 +1,66 @@
-//! Turns a Rust panic in device code into a failure of the launch, without a word on stderr.
+//! Turns a Rust panic in device code into a failure of the launch, without a word on stderr unless it aborts.
 
-use super::machine;
+use super::machine::{self, Machine};
 use crate::ir::{Kernel, Location, Message};
 use std::any::Any;
-use std::panic;
-use std::sync::Once;
+use std::panic::{self, PanicHookInfo};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// Puts a hook in front of the program's own, which still gets every panic from outside a launch.
 pub(super) fn install_hook() {
-    static INSTALLED: Once = Once::new();
-    // Where a panic aborts, its message is all that the user gets. A panicking thread may not change the hook.
-    if cfg!(panic = "abort") || std::thread::panicking() {
+    /// The hook owns what this points to, so it dies when the program replaces the hook.
+    static INSTALLED: Mutex<Weak<()>> = Mutex::new(Weak::new());
+    let mut installed = INSTALLED.lock().unwrap_or_else(PoisonError::into_inner);
+    // A panicking thread may not change the hook.
+    if installed.strong_count() > 0 || std::thread::panicking() {
         return;
     }
-    INSTALLED.call_once(|| {
-        let previous = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            let at = info.location().map(|at| (at.file().to_string(), at.line(), at.column()));
-            if machine::with(|machine| machine.panicked_at = at).is_none() {
-                previous(info);
-            }
-        }));
-    });
+    let (previous, alive) = (panic::take_hook(), Arc::new(()));
+    *installed = Arc::downgrade(&alive);
+    panic::set_hook(Box::new(move |info| {
+        let _owned = &alive;
+        if machine::with(|machine| machine.note_panic(info)) != Some(true) {
+            previous(info);
+        }
+    }));
 }
 
-pub(super) fn message(payload: &(dyn Any + Send)) -> String {
-    let text = payload.downcast_ref::<&str>().copied().or_else(|| payload.downcast_ref::<String>().map(String::as_str));
-    text.unwrap_or("the kernel panicked").into()
+impl Machine {
+    /// Returns whether the launch will live to report the panic.
+    fn note_panic(&mut self, info: &PanicHookInfo) -> bool {
+        // A line in the standard library would not tell the user where to look.
+        let at = info.location().filter(|at| !is_in_std(at.file()));
+        self.panicked_at = at.map(|at| (at.file().into(), at.line(), at.column()));
+        if self.panics_abort {
+            self.fail_by_panic(info.payload());
+            self.failure.iter().for_each(|fault| eprintln!("{fault}"));
+        }
+        !self.panics_abort
+    }
+
+    pub fn fail_by_panic(&mut self, payload: &(dyn Any + Send)) {
+        let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+        let message = text.unwrap_or("the kernel panicked").into();
+        match self.panicked_at.take() {
+            Some(at) => self.fail_at(self.thread, at, message),
+            None => self.fail_in_kernel(message),
+        }
+    }
+
+    /// For a failure that does not tell its line.
+    pub fn fail_in_kernel(&mut self, message: String) {
+        let at = only_site_of(&self.kernel, &message).unwrap_or(self.kernel.at);
+        self.fail_at(self.thread, (at.file.into(), at.line, at.column), message);
+    }
 }
 
 /// Where `rust-src` is installed, rustc names its files instead.
-pub(super) fn is_in_std(file: &str) -> bool {
+fn is_in_std(file: &str) -> bool {
     file.starts_with("/rustc/") || file.replace('\\', "/").contains("/lib/rustlib/src/rust/library/")
 }
 
 /// The line that can fail with `message`, if there is just one. Some of Rust's own panics do not tell their caller.
-pub(super) fn only_site_of(kernel: &Kernel, message: &str) -> Option<Location> {
+fn only_site_of(kernel: &Kernel, message: &str) -> Option<Location> {
     let sites =
         kernel.sites.iter().filter(|site| matches!(site.message, Message::Text(text) if message.starts_with(text)));
     let mut places = sites.map(|site| site.at);

@@ -69,9 +69,7 @@ impl<'a> Worker<'a> {
         }
         self.machine.begin_turn();
         if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| self.run_threads(&mut resident.fibers))) {
-            // A line in the standard library would not tell the user where to look.
-            let at = self.machine.panicked_at.take().filter(|(file, ..)| !panics::is_in_std(file));
-            self.fail_in_kernel(at, panics::message(&*payload));
+            self.machine.fail_by_panic(&*payload);
         }
         self.machine.end_turn();
         mem::swap(&mut self.machine.block, &mut resident.block);
@@ -102,7 +100,7 @@ impl<'a> Worker<'a> {
 
     fn new_fiber(&mut self) -> Option<Fiber> {
         let no_stack = |error| format!("the host has no memory for the stack of another simulated thread: {error}");
-        let stack = self.stacks.take().map_err(|error| self.fail_in_kernel(None, no_stack(error))).ok()?;
+        let stack = self.stacks.take().map_err(|error| self.machine.fail_in_kernel(no_stack(error))).ok()?;
         let (body, frame) = (self.job.body, self.frame.clone());
         Some(Fiber::with_stack(stack, move |yielder, ()| {
             machine::with(|machine| machine.yielder = yielder);
@@ -116,23 +114,17 @@ impl<'a> Worker<'a> {
             }
         }))
     }
-
-    fn fail_in_kernel(&mut self, at: Option<(String, u32, u32)>, message: String) {
-        let known = panics::only_site_of(self.job.kernel, &message).unwrap_or(self.job.kernel.at);
-        let at = at.unwrap_or_else(|| (known.file.into(), known.line, known.column));
-        self.machine.fail_at(self.machine.thread, at, message);
-    }
 }
 
 impl Drop for Worker<'_> {
     /// Ends the threads that a failure left waiting.
     fn drop(&mut self) {
         for mut fiber in self.resident.iter_mut().flat_map(|resident| resident.fibers.drain(..)).flatten() {
-            if cfg!(panic = "unwind") {
-                fiber.force_unwind();
-            } else {
+            if self.job.panics_abort {
                 // SAFETY: device code holds nothing that must be dropped; its local arrays just leak.
                 unsafe { fiber.force_reset() };
+            } else {
+                fiber.force_unwind();
             }
             self.stacks.give_back(fiber.into_stack());
         }
