@@ -15,6 +15,33 @@ fn slices_nest_and_a_kernel_sees_only_its_own() -> Result<()> {
     Ok(())
 }
 
+#[kernel(block = 2)]
+fn exchange(a: &mut [u32], b: &mut [u32]) {
+    let t = thread::idx().x;
+    (a[t], b[t]) = (b[t], a[t]);
+}
+
+#[test]
+fn the_parts_of_a_split_buffer_are_separate_arguments() -> Result<()> {
+    let dev = Device::auto()?;
+    for stream in [dev.clone(), dev.new_stream()?] {
+        let mut x = dev.upload(&[1, 2, 3, 4, 5])?;
+        let (mut first, mut rest) = x.split_at_mut(1);
+        let (mut a, mut b) = rest.split_at_mut(2);
+        exchange(&mut a, &mut b).grid(1).launch(&stream)?;
+        add(&a, &mut b).grid(1).launch(&dev)?;
+        stream.copy(&b.slice(1..), &mut first)?;
+        fails_with(exchange(&mut first, &mut a).grid(1).run(&stream), &["the len is 1 but the index is 1"]);
+        assert_eq!([b.to_vec()?, a.slice(1..).to_vec()?], [&[6, 8][..], &[5]]);
+
+        assert!(x.split_at_mut(5).1.to_vec()?.is_empty());
+        let (a, b) = x.split_at_mut(6);
+        fails_with(a.to_vec(), &["0..6", "length 5"]);
+        fails_with(b.to_vec(), &["6..6", "length 5"]);
+    }
+    Ok(())
+}
+
 #[test]
 fn a_wrong_range_is_an_error_wherever_it_is_used() -> Result<()> {
     let dev = Device::auto()?;

@@ -57,6 +57,77 @@ fn a_fault_belongs_to_its_stream_and_to_the_buffer_that_it_wrote() -> Result<()>
 }
 
 #[test]
+fn a_fault_follows_the_data_across_streams() -> Result<()> {
+    type Read = fn(&Device, &mut Buffer<u32>) -> Result<()>;
+    let reads: [Read; 5] = [
+        |other, x| {
+            let mut staged = other.pinned(1)?;
+            other.copy_to_host(x, &mut staged)?;
+            staged.as_slice().map(drop)
+        },
+        |other, x| {
+            let mut y = other.zeros(1)?;
+            other.copy(x, &mut y)?;
+            y.to_vec().map(drop)
+        },
+        |other, x| {
+            let (mut staged, mut y) = (other.pinned(1)?, other.zeros(1)?);
+            other.copy_to_host(x, &mut staged)?;
+            other.new_stream()?.copy_to_device(&staged, &mut y)?;
+            y.to_vec().map(drop)
+        },
+        |other, x| {
+            let mut y = other.zeros(1)?;
+            add(x, &mut y).grid(1).launch(other)?;
+            y.to_vec().map(drop)
+        },
+        |other, x| {
+            (0..100).try_for_each(|_| double(x).grid(1).launch(&other.new_stream()?))?;
+            x.to_vec().map(drop)
+        },
+    ];
+    for (read, at_home) in reads.into_iter().flat_map(|read| [(read, true), (read, false)]) {
+        let dev = Device::auto()?;
+        let (mut x, faulting) = (dev.zeros(1)?, if at_home { dev.clone() } else { dev.new_stream()? });
+        poke(&mut x, 9, 0).grid(1).launch(&faulting)?;
+        let other = dev.new_stream()?;
+        fails_with(read(&other, &mut x), &["the index is 9"]);
+        read(&other, &mut x)?;
+        faulting.sync()?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_fault_does_not_follow_data_that_was_written_before_the_last_wait() -> Result<()> {
+    let dev = Device::auto()?;
+    let (other, mut x) = (dev.new_stream()?, dev.upload(&[1])?);
+    double(&mut x).grid(1).launch(&dev)?;
+    dev.sync()?;
+    poke(&mut dev.zeros(1)?, 9, 0).grid(1).launch(&dev)?;
+    let mut y = other.zeros(1)?;
+    add(&x, &mut y).grid(1).launch(&other)?;
+    assert_eq!(y.to_vec()?, [2]);
+    fails_with(dev.sync(), &["the index is 9"]);
+    Ok(())
+}
+
+#[test]
+fn host_threads_write_the_parts_of_a_split_buffer_on_their_own_streams() -> Result<()> {
+    let dev = Device::auto()?;
+    let (a, b, rounds, mut y) = (dev.new_stream()?, dev.new_stream()?, rounds_for(&dev), dev.zeros(2)?);
+    for value in 1..20 {
+        let (x, (mut slow, mut fast)) = (dev.upload(&[value])?, y.split_at_mut(1));
+        std::thread::scope(|scope| {
+            scope.spawn(|| slow_copy(rounds, &x, &mut slow).grid(1).launch(&a).unwrap());
+            scope.spawn(|| slow_copy(0, &x, &mut fast).grid(1).launch(&b).unwrap());
+        });
+        assert_eq!(y.to_vec()?, [value; 2]);
+    }
+    Ok(())
+}
+
+#[test]
 fn pinned_copies_follow_and_precede_launches() -> Result<()> {
     let dev = Device::auto()?;
     let (copier, mut staged) = (dev.new_stream()?, dev.pinned(3)?);
@@ -83,6 +154,7 @@ fn events_measure_forwards_and_on_one_device() -> Result<()> {
     let end = dev.event()?;
     assert!(!end.since(&start)?.is_zero());
     assert!(start.since(&end)?.is_zero());
+    assert!(end.is_done()?);
     fails_with(end.since(&Device::simulator().event()?), &["another device"]);
     Ok(())
 }

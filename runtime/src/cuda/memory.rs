@@ -1,27 +1,41 @@
 //! Device memory, and copies to and from it.
 
 use super::driver::allocation_error;
-use super::{reading, writing};
+use super::events::SliceEvent;
+use super::reading;
 use crate::Result;
 use cudarc::driver::sys::{self, CUdeviceptr};
-use cudarc::driver::{CudaSlice, CudaStream, DevicePtr, DevicePtrMut};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use cudarc::driver::{CudaSlice, CudaStream, DevicePtr};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 /// An allocation whose uses on the streams of its context are ordered by cudarc's events.
+///
+/// Host threads may use different parts of it at once. The last write's event still follows every earlier use.
 pub(crate) struct Memory {
     bytes: CudaSlice<u8>,
     pub address: CUdeviceptr,
+    last_read: SliceEvent,
+    last_write: SliceEvent,
+    /// Held while an event is recorded, but not while work is enqueued, since a launch may take two parts.
+    uses: Mutex<Uses>,
+}
+
+#[derive(Default)]
+struct Uses {
+    count: u64,
     /// The streams that read since the last write. cudarc has one event for reads, and so forgets all but the last.
     /// A stream that is gone has finished its work, since a device waits for its stream when it is dropped.
-    readers: Mutex<Vec<Weak<CudaStream>>>,
+    readers: Vec<Weak<CudaStream>>,
 }
 
 impl Memory {
     pub fn uninitialized(stream: &Arc<CudaStream>, bytes: usize) -> Result<Self> {
         // SAFETY: nothing reads the bytes as values before they are written. The driver refuses to allocate none.
-        let bytes = unsafe { stream.alloc(bytes.max(1)) }.map_err(|error| allocation_error(error, bytes, "GPU"))?;
+        let mut bytes = unsafe { stream.alloc(bytes.max(1)) }.map_err(|error| allocation_error(error, bytes, "GPU"))?;
         let address = bytes.device_ptr(stream).0;
-        Ok(Self { bytes, address, readers: Mutex::default() })
+        // SAFETY: they are kept beside the slice, which is never replaced.
+        let [last_read, last_write] = unsafe { SliceEvent::both_of(&mut bytes, stream) };
+        Ok(Self { bytes, address, last_read, last_write, uses: Mutex::default() })
     }
 
     pub fn zeroed(stream: &Arc<CudaStream>, bytes: usize) -> Result<Self> {
@@ -35,29 +49,53 @@ impl Memory {
         if !stream.context().is_managing_stream_synchronization() {
             return reading(&self.bytes, stream, enqueue);
         }
-        let mut readers = self.readers.lock().unwrap_or_else(PoisonError::into_inner);
-        if !readers.iter().any(|reader| reader.as_ptr() == Arc::as_ptr(stream)) {
-            readers.retain(|reader| reader.strong_count() > 0);
-            readers.push(Arc::downgrade(stream));
+        self.last_write.precede(stream)?;
+        let enqueued = enqueue(self.address);
+        let mut uses = self.uses();
+        uses.count += 1;
+        if !uses.readers.iter().any(|reader| reader.as_ptr() == Arc::as_ptr(stream)) {
+            uses.readers.retain(|reader| reader.strong_count() > 0);
+            uses.readers.push(Arc::downgrade(stream));
         }
-        drop(readers);
-        let (address, _record) = self.bytes.device_ptr(stream);
-        enqueue(address)
+        enqueued.and(self.last_read.record(stream))
     }
 
     /// Calls `enqueue` with the address, for work on `stream` that writes the memory.
-    pub fn write(&mut self, stream: &Arc<CudaStream>, enqueue: impl FnOnce(CUdeviceptr) -> Result<()>) -> Result<()> {
-        if !stream.context().is_managing_stream_synchronization() {
-            return writing(&mut self.bytes, stream, enqueue);
+    pub fn write(&self, stream: &Arc<CudaStream>, enqueue: impl FnOnce(CUdeviceptr) -> Result<()>) -> Result<()> {
+        let tracks_events = || stream.context().is_managing_stream_synchronization();
+        let (enqueued, followed) = if tracks_events() {
+            let followed = self.follow_all(&self.uses(), stream)?;
+            (enqueue(self.address), Some(followed))
+        } else {
+            // Without events, a write is ordered as a read is.
+            (reading(&self.bytes, stream, enqueue), None)
+        };
+        // Another thread may have made a second stream meanwhile, or used another part.
+        if !tracks_events() {
+            return enqueued;
         }
-        let readers = self.readers.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if readers.len() > 1 {
-            let mut others = readers.iter().filter_map(Weak::upgrade).filter(|reader| reader != stream);
+        let mut uses = self.uses();
+        if followed != Some(uses.count) {
+            self.follow_all(&uses, stream)?;
+        }
+        uses.count += 1;
+        uses.readers.clear();
+        enqueued.and(self.last_write.record(stream))
+    }
+
+    /// Makes `stream` wait for every use so far, and gives their count.
+    fn follow_all(&self, uses: &Uses, stream: &Arc<CudaStream>) -> Result<u64> {
+        if uses.readers.len() > 1 {
+            let mut others = uses.readers.iter().filter_map(Weak::upgrade).filter(|reader| reader != stream);
             others.try_for_each(|reader| stream.join(&reader))?;
         }
-        readers.clear();
-        let (address, _record) = self.bytes.device_ptr_mut(stream);
-        enqueue(address)
+        self.last_read.precede(stream)?;
+        self.last_write.precede(stream)?;
+        Ok(uses.count)
+    }
+
+    fn uses(&self) -> MutexGuard<'_, Uses> {
+        self.uses.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn as_cudarc(&self) -> &CudaSlice<u8> {
@@ -66,8 +104,8 @@ impl Memory {
 
     /// The slice, with events that cover every use so far.
     pub fn as_cudarc_mut(&mut self) -> Result<&mut CudaSlice<u8>> {
-        if self.readers.get_mut().is_ok_and(|readers| readers.len() > 1) {
-            self.write(&self.bytes.stream().clone(), |_| Ok(()))?;
+        if self.uses().readers.len() > 1 {
+            self.write(self.bytes.stream(), |_| Ok(()))?;
         }
         Ok(&mut self.bytes)
     }

@@ -3,6 +3,7 @@
 mod cache;
 mod compiler;
 pub(crate) mod driver;
+mod events;
 mod locate;
 mod mailbox;
 mod memory;

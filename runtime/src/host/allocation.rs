@@ -2,6 +2,7 @@
 
 use super::Device;
 use super::queue::Queue;
+use super::suspects::Suspects;
 use crate::{Error, Result, cuda};
 use std::alloc::{self, Layout};
 use std::sync::Arc;
@@ -12,8 +13,7 @@ const ALIGNMENT: usize = 256;
 pub(super) struct Allocation {
     storage: Storage,
     pub home: Device,
-    /// The queue that wrote last, if that is not `home`'s. Reading the contents back waits for its faults too.
-    writer: Option<Arc<Queue>>,
+    pub suspects: Suspects,
 }
 
 enum Storage {
@@ -35,46 +35,27 @@ impl Allocation {
                 return Err(Error::out_of_memory(message));
             }
         };
-        Ok(Self { storage, home: device.clone(), writer: None })
+        Ok(Self { storage, home: device.clone(), suspects: Suspects::none(&device.queue) })
     }
 
-    /// The address, if `queue` made the memory and no other was the last to write it.
+    /// The address, if `queue` made the memory.
     #[inline]
     pub fn address_at_home(&self, queue: &Arc<Queue>) -> Option<u64> {
-        (Arc::ptr_eq(queue, &self.home.queue) && self.writer.is_none()).then(|| match &self.storage {
+        Arc::ptr_eq(queue, &self.home.queue).then(|| match &self.storage {
             Storage::Host(memory) => memory.address(),
             Storage::Gpu(memory) => memory.address,
         })
     }
 
-    /// Calls `enqueue` with the address, for work on `queue` that reads the memory.
-    pub fn read(&self, queue: &Queue, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
+    /// Calls `enqueue` with the address, for work on `queue` that reads the memory, or also writes it.
+    pub fn access(&self, queue: &Queue, writes: bool, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
+        let is_here = self.home.queue.shares_memory_with(queue);
         match (&self.storage, queue.stream()) {
-            (Storage::Host(memory), _) if self.is_on(queue) => enqueue(memory.address()),
-            (Storage::Gpu(memory), Some(stream)) if self.is_on(queue) => memory.read(stream, enqueue),
+            (Storage::Host(memory), _) if is_here => enqueue(memory.address()),
+            (Storage::Gpu(memory), Some(stream)) if is_here && writes => memory.write(stream, enqueue),
+            (Storage::Gpu(memory), Some(stream)) if is_here => memory.read(stream, enqueue),
             _ => Err(queue.foreign("a buffer", &self.home)),
         }
-    }
-
-    /// Calls `enqueue` with the address, for work on `queue` that writes the memory.
-    pub fn write(&mut self, queue: &Arc<Queue>, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
-        let is_on = self.is_on(queue);
-        match (&mut self.storage, queue.stream()) {
-            (Storage::Host(memory), _) if is_on => enqueue(memory.address()),
-            (Storage::Gpu(memory), Some(stream)) if is_on => memory.write(stream, enqueue),
-            _ => Err(queue.foreign("a buffer", &self.home)),
-        }?;
-        self.writer = (!Arc::ptr_eq(queue, &self.home.queue)).then(|| queue.clone());
-        Ok(())
-    }
-
-    fn is_on(&self, queue: &Queue) -> bool {
-        self.home.queue.shares_memory_with(queue)
-    }
-
-    /// Waits for the queues whose faults may have left the contents wrong.
-    pub fn sync(&self) -> Result<()> {
-        self.writer.iter().chain([&self.home.queue]).try_for_each(|queue| queue.sync())
     }
 
     pub fn on_gpu(&self) -> Result<&cuda::Memory> {

@@ -2,6 +2,7 @@
 
 use super::queue::Queue;
 use super::region::Region;
+use super::suspects::{self, Suspects};
 use super::{HostSlice, Input, Output};
 use crate::lower::Binding;
 use crate::{DeviceCopy, Result, sim};
@@ -89,6 +90,11 @@ impl<'a> Argument<'a> {
         }
     }
 
+    #[inline]
+    fn suspects(&self) -> Option<(&Suspects, bool)> {
+        if let Kind::Slice(region) = &self.0 { region.suspects() } else { None }
+    }
+
     /// Where the argument lies. Device memory is given the null pointer.
     #[inline]
     pub(super) fn without_device(&self) -> Result<sim::Input> {
@@ -135,10 +141,15 @@ pub(super) fn resolve(
     if !queue.tracks_events() && resolve_at_once(arguments, queue, inputs).is_some() {
         enqueue(inputs)?;
         // If another thread has just made a second stream, that must not overtake work which recorded no events.
-        return if queue.tracks_events() { queue.finish() } else { Ok(()) };
+        if queue.tracks_events() {
+            queue.finish()?;
+        }
+    } else {
+        inputs.clear();
+        resolve_in_order(arguments, queue, inputs, enqueue)?;
     }
-    inputs.clear();
-    resolve_in_order(arguments, queue, inputs, enqueue)
+    suspects::pass_on(queue, arguments.iter().filter_map(Argument::suspects));
+    Ok(())
 }
 
 /// Each slice brackets the rest of the list, hence the recursion.

@@ -39,7 +39,8 @@ pub struct BufferSlice<'a, T> {
 
 /// A part of a [`Buffer`], for reading and writing.
 pub struct BufferSliceMut<'a, T> {
-    pub(super) allocation: &'a mut Allocation,
+    /// Shared with the other parts of a split. Nothing else uses the window.
+    pub(super) allocation: &'a Allocation,
     pub(super) window: Window,
     element: PhantomData<&'a mut [T]>,
 }
@@ -138,7 +139,17 @@ macro_rules! writing {
             /// The elements in `range`. If that is out of bounds, the slice is empty and every use of it is an error.
             pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> BufferSliceMut<'_, T> {
                 let window = self.window.narrow(range);
-                BufferSliceMut { allocation: &mut self.allocation, window, element: PhantomData }
+                BufferSliceMut { allocation: &self.allocation, window, element: PhantomData }
+            }
+
+            /// The elements before `mid` and the rest, which can be two outputs of one launch. If `mid` is past the
+            /// end, both are empty and every use of them is an error.
+            ///
+            /// They stay one buffer: across streams, the uses of both are in order and share their faults.
+            #[must_use]
+            pub fn split_at_mut(&mut self, mid: usize) -> (BufferSliceMut<'_, T>, BufferSliceMut<'_, T>) {
+                let part = |window| BufferSliceMut { allocation: &self.allocation, window, element: PhantomData };
+                (part(self.window.narrow(..mid)), part(self.window.narrow(mid..)))
             }
 
             /// Overwrites the elements with as many `values`, after the launches so far, and waits for the copy.

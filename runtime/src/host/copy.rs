@@ -3,6 +3,7 @@
 use super::allocation::{Allocation, out_of_host_memory};
 use super::layout::validate;
 use super::queue::Queue;
+use super::suspects::pass_on;
 use super::{Device, Input, Output, Pinned};
 use crate::{DeviceCopy, Error, Result, cuda};
 use std::sync::Arc;
@@ -20,7 +21,9 @@ impl Device {
             // SAFETY: both regions have that many bytes and outlive the work that `access` orders. One is borrowed
             // mutably, so they do not overlap.
             to.access(&self.queue, &mut |to| unsafe { enqueue(&self.queue, Direction::Within, from, to, bytes) })
-        })
+        })?;
+        pass_on(&self.queue, from.suspects().into_iter().chain(to.suspects()));
+        Ok(())
     }
 
     /// Enqueues a copy from pinned host memory, and does not wait for it. The lengths must be equal.
@@ -34,7 +37,9 @@ impl Device {
         from.access(&self.queue, |from| {
             // SAFETY: both have that many bytes, and outlive the work that `access` orders.
             to.access(&self.queue, &mut |to| unsafe { enqueue(&self.queue, Direction::ToDevice, from, to, bytes) })
-        })
+        })?;
+        pass_on(&self.queue, to.suspects().into_iter().chain([(&from.suspects, false)]));
+        Ok(())
     }
 
     /// Enqueues a copy to pinned host memory, and does not wait for it. The lengths must be equal.
@@ -45,10 +50,12 @@ impl Device {
     ) -> Result<()> {
         let mut from = from.region();
         let bytes = common_len(from.len()?, to.len())? * size_of::<T>();
-        to.access_mut(&self.queue, |to| {
+        to.overwrite(&self.queue, |to| {
             // SAFETY: both have that many bytes, and outlive the work that `access` orders.
             from.access(&self.queue, &mut |from| unsafe { enqueue(&self.queue, Direction::ToHost, from, to, bytes) })
-        })
+        })?;
+        pass_on(&self.queue, from.suspects().into_iter().chain([(&to.suspects, true)]));
+        Ok(())
     }
 }
 
@@ -71,7 +78,8 @@ pub(super) fn download<T: DeviceCopy>(from: &impl Input<Element = T>, allocation
     // SAFETY: both have that many bytes, and the copy is waited for before `values` is used or dropped.
     from.access(queue, &mut |from| unsafe { enqueue(queue, Direction::ToHost, from, to, bytes) })?;
     queue.finish()?;
-    allocation.sync()?;
+    allocation.suspects.check()?;
+    queue.sync()?;
     // SAFETY: the copy filled `len` elements, and they are valid once `validate` has said so.
     unsafe {
         validate(values.as_ptr(), len)?;

@@ -2,8 +2,8 @@
 
 use super::Device;
 use crate::{Error, Result, cuda};
-use cudarc::driver::CudaEvent;
-use cudarc::driver::sys::CUevent_flags;
+use cudarc::driver::sys::{CUevent_flags, CUresult};
+use cudarc::driver::{CudaEvent, DriverError, result};
 use std::time::{Duration, Instant};
 
 /// The moment at which a stream has done the work that was enqueued before [`Device::event`].
@@ -40,6 +40,19 @@ impl Device {
 }
 
 impl Event {
+    /// Whether the stream has got this far. It does not wait, and leaves a fault for the next wait.
+    ///
+    /// The simulator does all work at once, so its events are always done.
+    pub fn is_done(&self) -> Result<bool> {
+        let Moment::Gpu(event) = &self.moment else { return Ok(true) };
+        event.context().bind_to_thread()?;
+        // SAFETY: the event is alive. cudarc's `is_complete` would hide an error.
+        match unsafe { result::event::query(event.cu_event()) } {
+            Err(DriverError(CUresult::CUDA_ERROR_NOT_READY)) => Ok(false),
+            outcome => Ok(outcome.map(|()| true)?),
+        }
+    }
+
     /// Waits for both events, and gives the time from `earlier` to this one, or zero if this one came first.
     ///
     /// The simulator gives the time that it took itself, which says nothing about a GPU.

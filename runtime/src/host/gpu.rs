@@ -4,6 +4,7 @@ use super::channel::{self, PRINT_CAPACITY};
 use super::constants::Symbol;
 use super::plan::Dispatch;
 use super::queue::Shared;
+use super::suspects::Rounds;
 use super::tables::{WordMap, lock};
 use super::variant::Variant;
 use crate::cuda::{self, Compiler, Mailbox, Module};
@@ -19,6 +20,7 @@ pub(super) struct Gpu {
     /// Held from the copy of a launch's constants to the launch, and through a wait. So no thread's launch sees
     /// another's constants, and the fault of a `run` comes out of that `run`.
     state: Mutex<State>,
+    pub rounds: Rounds,
 }
 
 struct State {
@@ -46,7 +48,7 @@ impl Gpu {
     pub fn new(stream: Arc<CudaStream>, compiler: Arc<Compiler>) -> Result<Self> {
         let mailbox = Mailbox::new(&stream, PRINT_CAPACITY)?;
         let state = State { loaded: WordMap::default(), mailbox, may_print: false, fault: None, scratch: Vec::new() };
-        Ok(Self { stream, compiler, state: state.into() })
+        Ok(Self { stream, compiler, state: state.into(), rounds: Rounds::default() })
     }
 
     /// # Safety
@@ -81,7 +83,8 @@ impl Gpu {
         let launched = unsafe { loaded.module.launch(geometry, launch.driver_parameters(mailbox.address())) };
         launched.map_err(|error| loaded.explain(error, shared))?;
         *may_print |= loaded.prints;
-        if wait { guard.sync(&self.stream) } else { Ok(()) }
+        self.rounds.open();
+        if wait { self.wait(&mut guard) } else { Ok(()) }
     }
 
     #[cold]
@@ -105,23 +108,22 @@ impl Gpu {
 
     pub fn sync(&self) -> Result<()> {
         self.stream.context().bind_to_thread()?;
-        lock(&self.state).sync(&self.stream)
+        self.wait(&mut lock(&self.state))
     }
 
-    /// Waits only if a launch that has finished has faulted.
-    pub fn fault_so_far(&self) -> Result<()> {
-        let has_fault = |state: &State| state.fault.is_some() || state.mailbox.has_fault();
-        let has_fault = has_fault(&lock(&self.state));
-        if has_fault { self.sync() } else { Ok(()) }
+    fn wait(&self, state: &mut State) -> Result<()> {
+        state.collect(&self.stream)?;
+        self.rounds.close();
+        state.fault.take().map_or(Ok(()), |fault| Err(fault.into()))
+    }
+
+    pub fn has_fault(&self) -> bool {
+        let state = lock(&self.state);
+        state.fault.is_some() || state.mailbox.has_fault()
     }
 }
 
 impl State {
-    fn sync(&mut self, stream: &CudaStream) -> Result<()> {
-        self.collect(stream)?;
-        self.fault.take().map_or(Ok(()), |fault| Err(fault.into()))
-    }
-
     /// Waits for the stream, prints, and keeps the first fault. The context must be bound.
     fn collect(&mut self, stream: &CudaStream) -> Result<()> {
         // SAFETY: the stream is alive. cudarc's own method would bind the context once more.

@@ -31,6 +31,7 @@ mod simulator;
 mod slices;
 mod state;
 mod submit;
+mod suspects;
 mod tables;
 mod variant;
 mod variants;

@@ -4,11 +4,12 @@ use super::Device;
 use super::allocation::{HostMemory, size_in_bytes};
 use super::layout::validate;
 use super::queue::Queue;
+use super::suspects::Suspects;
 use super::tables::lock;
 use crate::{DeviceCopy, Result, cuda};
 use cudarc::driver::CudaEvent;
 use std::marker::PhantomData;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 /// An array in page-locked host memory, made by [`Device::pinned`]. Copies to and from it overlap with other work.
 ///
@@ -25,8 +26,9 @@ pub struct Pinned<T> {
     storage: Storage,
     len: usize,
     home: Device,
-    /// The queue that last copied to it.
-    writer: Option<Arc<Queue>>,
+    /// Whether the contents came from a device, and so may be no values.
+    is_copy: bool,
+    pub(super) suspects: Suspects,
     element: PhantomData<T>,
 }
 
@@ -46,7 +48,8 @@ impl Device {
             }
             None => Storage::Plain(HostMemory::zeroed(bytes)?),
         };
-        Ok(Pinned { storage, len, home: self.clone(), writer: None, element: PhantomData })
+        let suspects = Suspects::none(&self.queue);
+        Ok(Pinned { storage, len, home: self.clone(), is_copy: false, suspects, element: PhantomData })
     }
 }
 
@@ -61,7 +64,7 @@ impl<T: DeviceCopy> Pinned<T> {
         self.len == 0
     }
 
-    /// Waits for the copies to and from this memory, or returns the fault of a launch that came before a copy to it.
+    /// Waits for the copies to and from this memory, or returns the fault of a launch that its contents depend on.
     pub fn as_slice(&self) -> Result<&[T]> {
         // SAFETY: the elements are valid, and a copy to them needs `&mut self`.
         Ok(unsafe { std::slice::from_raw_parts(self.settled()?, self.len) })
@@ -70,7 +73,7 @@ impl<T: DeviceCopy> Pinned<T> {
     /// As [`as_slice`](Self::as_slice), for writing.
     pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
         let data = self.settled()?;
-        self.writer = None;
+        (self.is_copy, self.suspects) = (false, Suspects::none(&self.home.queue));
         // SAFETY: the elements are valid, no copy is under way, and none can start during the borrow.
         Ok(unsafe { std::slice::from_raw_parts_mut(data, self.len) })
     }
@@ -78,8 +81,8 @@ impl<T: DeviceCopy> Pinned<T> {
     fn settled(&self) -> Result<*mut T> {
         self.storage.wait()?;
         let data = self.storage.data().cast();
-        if let Some(writer) = &self.writer {
-            writer.fault_so_far()?;
+        if self.is_copy {
+            self.suspects.check()?;
             // SAFETY: the memory has `len` elements, and the copy is done.
             unsafe { validate(data, self.len) }?;
         }
@@ -101,10 +104,10 @@ impl<T: DeviceCopy> Pinned<T> {
         enqueued
     }
 
-    /// As [`access`](Self::access), for a copy to this memory.
-    pub(super) fn access_mut(&mut self, queue: &Arc<Queue>, enqueue: impl FnOnce(*mut u8) -> Result<()>) -> Result<()> {
+    /// As [`access`](Self::access), for a copy to all of this memory.
+    pub(super) fn overwrite(&mut self, queue: &Queue, enqueue: impl FnOnce(*mut u8) -> Result<()>) -> Result<()> {
         self.access(queue, enqueue)?;
-        self.writer = Some(queue.clone());
+        self.is_copy = true;
         Ok(())
     }
 }

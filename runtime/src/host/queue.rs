@@ -3,6 +3,7 @@
 use super::constants::Statics;
 use super::gpu::Gpu;
 use super::simulator::Simulation;
+use super::suspects::Rounds;
 use super::{Properties, channel};
 use crate::settings::Settings;
 use crate::{Error, Result};
@@ -81,11 +82,24 @@ impl Queue {
         }
     }
 
-    /// Hands out the fault of a launch that has finished.
-    pub fn fault_so_far(&self) -> Result<()> {
+    /// Whether a launch that has finished left a fault that no wait has handed out.
+    pub fn has_fault(&self) -> bool {
         match &self.backend {
-            Backend::Simulator(simulation) => simulation.sync(),
-            Backend::Gpu(gpu) => gpu.fault_so_far(),
+            Backend::Simulator(simulation) => simulation.has_fault(),
+            Backend::Gpu(gpu) => gpu.has_fault(),
+        }
+    }
+
+    /// Hands out such a fault. Only then does it wait, since a GPU's record is whole only once the stream is idle.
+    pub fn fault_so_far(&self) -> Result<()> {
+        if self.has_fault() { self.sync() } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn rounds(&self) -> &Rounds {
+        match &self.backend {
+            Backend::Simulator(simulation) => &simulation.rounds,
+            Backend::Gpu(gpu) => &gpu.rounds,
         }
     }
 }

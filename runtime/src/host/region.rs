@@ -2,6 +2,7 @@
 
 use super::allocation::Allocation;
 use super::queue::Queue;
+use super::suspects::Suspects;
 use crate::{Error, Result, cuda};
 use std::ops::{Bound, Range, RangeBounds};
 use std::ptr;
@@ -15,7 +16,8 @@ pub struct Region<'a> {
 
 pub(super) enum Place<'a> {
     Buffer(&'a Allocation),
-    BufferMut(&'a mut Allocation),
+    /// Only the window is borrowed mutably, since the parts of a split buffer share its allocation.
+    BufferMut(&'a Allocation),
     Cudarc(&'a dyn cuda::Readable),
     CudarcMut(&'a mut dyn cuda::Writable),
     /// cudarc's memory, to be written with a type of which not all bits are values.
@@ -32,6 +34,13 @@ impl Region<'_> {
         !matches!(self.place, Place::Buffer(_) | Place::Cudarc(_))
     }
 
+    /// Those of a buffer, and whether this use writes it. cudarc's memory has none.
+    #[inline]
+    pub(super) fn suspects(&self) -> Option<(&Suspects, bool)> {
+        let (Place::Buffer(allocation) | Place::BufferMut(allocation)) = self.place else { return None };
+        Some((&allocation.suspects, self.is_writable()))
+    }
+
     /// The first element's address, if the memory belongs to `queue`.
     #[inline]
     pub(super) fn address_at_home(&self, queue: &Arc<Queue>) -> Option<*mut u8> {
@@ -39,8 +48,7 @@ impl Region<'_> {
             queue.stream().filter(|stream| Arc::ptr_eq(stream, slice.home())).map(|stream| slice.address(stream).0)
         };
         let start = match &self.place {
-            Place::Buffer(allocation) => allocation.address_at_home(queue),
-            Place::BufferMut(allocation) => allocation.address_at_home(queue),
+            Place::Buffer(allocation) | Place::BufferMut(allocation) => allocation.address_at_home(queue),
             Place::Cudarc(slice) => in_cudarc(*slice),
             Place::CudarcMut(slice) => in_cudarc(*slice),
             Place::Unvalidated(_) => None,
@@ -54,8 +62,8 @@ impl Region<'_> {
         let mut enqueue = |start: u64| enqueue(ptr::with_exposed_provenance_mut(start as usize + offset));
         let stream = || queue.stream().ok_or_else(|| queue.foreign("a cudarc slice", &"a GPU"));
         match &mut self.place {
-            Place::Buffer(allocation) => allocation.read(queue, &mut enqueue),
-            Place::BufferMut(allocation) => allocation.write(queue, &mut enqueue),
+            Place::Buffer(allocation) => allocation.access(queue, false, &mut enqueue),
+            Place::BufferMut(allocation) => allocation.access(queue, true, &mut enqueue),
             Place::Cudarc(slice) => cuda::reading(*slice, stream()?, enqueue),
             Place::CudarcMut(slice) => cuda::writing(*slice, stream()?, enqueue),
             Place::Unvalidated(element) => Err(unvalidated(element)),

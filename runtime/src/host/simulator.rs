@@ -4,6 +4,7 @@ use super::executor::Executor;
 use super::plan::Plan;
 use super::queue::{Backend, Queue, Shared};
 use super::request::Request;
+use super::suspects::Rounds;
 use super::tables::lock;
 use super::{Device, Properties};
 use crate::settings::Settings;
@@ -73,11 +74,12 @@ pub(super) struct Simulation {
     options: sim::Options,
     pub executor: Mutex<Option<Executor>>,
     fault: Mutex<Option<Error>>,
+    pub rounds: Rounds,
 }
 
 impl Simulation {
     fn new(options: sim::Options, executor: Option<Executor>) -> Self {
-        Self { options, executor: executor.into(), fault: Mutex::default() }
+        Self { options, executor: executor.into(), fault: Mutex::default(), rounds: Rounds::default() }
     }
 
     pub fn new_stream(&self) -> Self {
@@ -91,12 +93,16 @@ impl Simulation {
 
     /// What a launch that had this outcome returns.
     pub fn conclude(&self, outcome: Result<()>, wait: bool) -> Result<()> {
+        if wait {
+            return self.sync().and(outcome);
+        }
+        let mut first = lock(&self.fault);
+        self.rounds.open();
         match outcome {
-            Err(fault @ Error::Fault(_)) if !wait => {
-                lock(&self.fault).get_or_insert(fault);
+            Err(fault @ Error::Fault(_)) => {
+                first.get_or_insert(fault);
                 Ok(())
             }
-            outcome if wait => self.sync().and(outcome),
             outcome => outcome,
         }
     }
@@ -128,6 +134,12 @@ impl Simulation {
     }
 
     pub fn sync(&self) -> Result<()> {
-        lock(&self.fault).take().map_or(Ok(()), Err)
+        let mut fault = lock(&self.fault);
+        self.rounds.close();
+        fault.take().map_or(Ok(()), Err)
+    }
+
+    pub fn has_fault(&self) -> bool {
+        lock(&self.fault).is_some()
     }
 }

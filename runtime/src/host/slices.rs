@@ -75,7 +75,7 @@ macro_rules! memory {
 memory!(Input::region(self: &Self) for Buffer<T>, BufferSlice<'_, T>, BufferSliceMut<'_, T> =>
     Place::Buffer(&self.allocation), self.window);
 memory!(Output::region_mut(self: &mut Self) for Buffer<T>, BufferSliceMut<'_, T> =>
-    Place::BufferMut(&mut self.allocation), self.window);
+    Place::BufferMut(&self.allocation), self.window);
 memory!(Input::region(self: &Self) for CudaSlice<T>, CudaView<'_, T>, CudaViewMut<'_, T> =>
     Place::Cudarc(self), Window::whole(self.len()));
 memory!(Output::region_mut(self: &mut Self) for CudaSlice<T>, CudaViewMut<'_, T> =>

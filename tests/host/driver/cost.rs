@@ -2,6 +2,7 @@ use super::install_fake_driver;
 use crate::support::{Child, Folder, add, print_the_log, random};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use warpsmith::cudarc::driver::{DevicePtr, DevicePtrMut};
 use warpsmith::prelude::*;
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
@@ -57,6 +58,36 @@ fn a_warm_launch_allocates_nothing_and_calls_the_driver_twice() {
     let warm = output.lines().skip_while(|line| *line != "warm").take_while(|line| *line != "end");
     let calls: Vec<_> = warm.filter_map(|line| line.strip_prefix("call cu")).collect();
     assert_eq!(calls, ["CtxGetCurrent", "LaunchKernel", "CtxGetCurrent", "LaunchKernel", "StreamSynchronize"]);
+}
+
+#[test]
+#[ignore = "needs a C compiler and NVRTC"]
+fn across_streams_a_warm_launch_allocates_nothing_and_orders_its_slices_as_cudarc_does() {
+    let mut child = Child::running(|| {
+        let dev = Device::auto()?;
+        let (other, mut x, mut y) = (dev.new_stream()?, dev.zeros(64)?, dev.zeros(64)?);
+        for round in ["cold", "cold", "warm"] {
+            let before = ALLOCATIONS.get();
+            add(&y, &mut x).grid(1).launch(&dev)?;
+            println!("{round}");
+            add(&x, &mut y).grid(1).launch(&other)?;
+            println!("end");
+            assert!(ALLOCATIONS.get() == before || round == "cold");
+        }
+        let (stream, from, mut to) = (other.cudarc_stream().unwrap(), x.as_cudarc()?, y.as_cudarc_mut()?);
+        println!("cudarc");
+        let (read, written) = (from.device_ptr(stream), to.device_ptr_mut(stream));
+        drop((written, read));
+        println!("end");
+        Ok(())
+    });
+    let _driver = install_fake_driver(&mut child);
+    let output = child.succeeds();
+    let events = |mark| -> Vec<_> {
+        let part = output.lines().skip_while(|line| *line != mark).take_while(|line| *line != "end");
+        part.filter(|line| line.starts_with("wait ") || line.starts_with("record ")).collect()
+    };
+    assert_eq!((events("warm"), events("warm").len()), (events("cudarc"), 5));
 }
 
 #[kernel(block = 64)]

@@ -9,7 +9,7 @@ static int setting(const char *name, int otherwise) {
 }
 
 #define CALL(name, parameters, ...) \
-    int name parameters { puts("call " #name); fflush(stdout); __VA_ARGS__; return 0; }
+    int name parameters { puts("call " #name); fflush(stdout); __VA_ARGS__; fflush(stdout); return 0; }
 #define NOTHING(name) CALL(name, (void))
 #define HANDLE(name) CALL(name, (size_t *handle), static size_t next = 16; *handle = next++)
 
@@ -48,11 +48,16 @@ CALL(cuModuleLoadData, (void **module, const char *image), puts(memcmp(image, "\
 CALL(cuModuleGetGlobal_v2, (void **address, size_t *bytes), *address = constant_memory, *bytes = sizeof constant_memory)
 CALL(cuFuncGetAttribute, (int *value, int attribute), *value = attribute == 3 ? setting("FAKE_LOCAL_BYTES", 0) : 49152)
 CALL(cuLaunchKernel, (void), return setting("FAKE_LAUNCH", 0))
+CALL(cuEventRecord, (size_t event), printf("record %zu\n", event))
+CALL(cuStreamWaitEvent, (size_t stream, size_t event), printf("wait %zu\n", event))
 HANDLE(cuDevicePrimaryCtxRetain)
 HANDLE(cuEventCreate)
 HANDLE(cuModuleGetFunction)
+HANDLE(cuStreamCreate)
+NOTHING(cuCtxSynchronize)
 NOTHING(cuDevicePrimaryCtxRelease_v2)
 NOTHING(cuEventDestroy_v2)
 NOTHING(cuEventElapsedTime)
 NOTHING(cuModuleUnload)
+NOTHING(cuStreamDestroy_v2)
 NOTHING(cuStreamSynchronize)

@@ -4,6 +4,7 @@ mod interop;
 mod stress;
 
 use crate::faults::{expect_dropped_output, print_too_much};
+use crate::streams::slow_copy;
 use crate::support::{Child, double, fails_with};
 use warpsmith::{Result, prelude::*};
 
@@ -35,6 +36,19 @@ fn a_large_local_array_runs_or_says_what_the_driver_must_reserve() -> Result<()>
 #[ignore = "needs a GPU"]
 fn output_that_does_not_fit_is_said_to_be_dropped() {
     expect_dropped_output(Child::running(|| print_too_much(&Device::cuda(0)?)));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn an_event_is_not_done_while_a_launch_runs() -> Result<()> {
+    let dev = Device::cuda(0)?;
+    let (x, mut y) = (dev.zeros(1)?, dev.zeros(1)?);
+    slow_copy(50_000_000, &x, &mut y).grid(1).launch(&dev)?;
+    let event = dev.event()?;
+    assert!(!event.is_done()?);
+    dev.sync()?;
+    assert!(event.is_done()?);
+    Ok(())
 }
 
 #[test]
