@@ -1,11 +1,13 @@
 //! `#[constant] static`.
 
 use crate::errors::Errors;
+use crate::grouping::Parenthesize;
 use crate::names::ends;
 use crate::options::{Attribute, Options};
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::visit_mut::VisitMut;
 
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -17,6 +19,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         ));
         return quote!(#errors #item);
     };
+    Parenthesize.visit_item_static_mut(&mut parsed);
     if let syn::StaticMutability::Mut(token) = std::mem::replace(&mut parsed.mutability, syn::StaticMutability::None) {
         errors.add(token, "constant memory is not `mut`: only the host changes it, with `dev.set_constant(..)`");
     }

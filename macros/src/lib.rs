@@ -11,6 +11,7 @@ mod editor;
 mod errors;
 mod expand;
 mod format;
+mod grouping;
 mod limits;
 mod names;
 mod operators;

@@ -1,9 +1,11 @@
 //! The arguments of the attributes.
 
 use crate::errors::{Errors, snippet};
+use crate::grouping::Parenthesize;
 use crate::names::Root;
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
+use syn::visit_mut::VisitMut;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Attribute {
@@ -55,6 +57,7 @@ impl Options {
             options.has_mistake = true;
             errors.push(error);
         }
+        options.block.iter_mut().for_each(|block| Parenthesize.visit_expr_mut(block));
         options
     }
 }

@@ -8,6 +8,7 @@ mod closures;
 mod constants;
 mod control;
 mod faults;
+mod fragments;
 mod functions;
 mod iterators;
 mod memory;

@@ -9,12 +9,14 @@ mod methods;
 
 use crate::editor::in_editor;
 use crate::errors::Errors;
+use crate::grouping::{Parenthesize, has_fragments, with_open_statements};
 use crate::names::{Root, mentions};
 use crate::options::{Attribute, Options};
 use crate::{limits, recover};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Item;
+use syn::visit_mut::VisitMut;
 
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(Attribute::Kernel, arguments, item, |parsed, options, errors| match parsed {
@@ -44,7 +46,8 @@ fn expand(
 ) -> TokenStream {
     let mut errors = Errors::default();
     let options = Options::parse(attribute, arguments, &mut errors);
-    let expanded = parse(item.clone(), &options.root, &mut errors).map(|parsed| {
+    let expanded = parse(item.clone(), &options.root, &mut errors).map(|mut parsed| {
+        Parenthesize.visit_item_mut(&mut parsed);
         expand_item(parsed, &options, &mut errors).unwrap_or_else(|message| {
             errors.push(syn::Error::new(Span::call_site(), message));
             as_host_code(item.clone(), &options.root)
@@ -62,10 +65,18 @@ fn parse(mut item: TokenStream, root: &Root, errors: &mut Errors) -> Option<Item
         errors.push(error);
         limits::check(&item).ok()?;
     }
-    // rustc and the editor have parsed the item themselves, and have said what is wrong with a body.
-    let recover = |error: syn::Error| match in_editor() {
-        true => syn::parse2(recover::without_broken_statements(recover::with_withheld_bodies(item.clone(), root))),
-        false => syn::parse2(recover::without_bodies(item.clone(), root, &format!("unsupported syntax: {error}"))),
+    let item = with_open_statements(item);
+    // rustc and the editor have parsed the item themselves, and have said what is wrong with a body. But they take
+    // more from `macro_rules!` than syn does.
+    let recover = |error: syn::Error| {
+        if in_editor() {
+            return syn::parse2(recover::without_broken_statements(recover::with_withheld_bodies(item.clone(), root)));
+        }
+        let reason = format!("unsupported syntax: {error}");
+        if item.clone().into_iter().any(|token| has_fragments(&token)) {
+            errors.push(error);
+        }
+        syn::parse2(recover::without_bodies(item.clone(), root, &reason))
     };
     match syn::parse2(item.clone()).or_else(recover) {
         Err(error) if !in_editor() => {

@@ -1,0 +1,111 @@
+//! Keeps a `macro_rules!` fragment in one piece.
+//!
+//! A `$value:expr` arrives in an invisible group. rustc ignores such a group in what an attribute gives back, so that
+//! `2 * $value` would turn into `2 * a + b`. Real parentheses take its place.
+
+use crate::limits::follows_a_statement;
+use crate::names::ends;
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use syn::Expr;
+use syn::visit_mut::{self, VisitMut};
+
+/// Takes the invisible group off a `$body:block` or a `$step:stmt` that stands as a statement, where syn refuses it.
+pub fn with_open_statements(tokens: TokenStream) -> TokenStream {
+    let (mut tokens, mut opened) = (tokens.into_iter().peekable(), Vec::new());
+    while let Some(token) = tokens.next() {
+        // A group that is made anew forgets where each of its brackets was.
+        let (TokenTree::Group(group), true) = (&token, has_fragments(&token)) else {
+            opened.push(token);
+            continue;
+        };
+        let inside = with_open_statements(group.stream());
+        if group.delimiter() == Delimiter::None && is_statement(opened.last(), inside.clone(), tokens.peek()) {
+            opened.extend(inside);
+        } else {
+            opened.push(group_of(group.delimiter(), inside, group.span()));
+        }
+    }
+    opened.into_iter().collect()
+}
+
+pub fn has_fragments(token: &TokenTree) -> bool {
+    let TokenTree::Group(group) = token else { return false };
+    group.delimiter() == Delimiter::None || group.stream().into_iter().any(|inner| has_fragments(&inner))
+}
+
+fn is_statement(previous: Option<&TokenTree>, inside: TokenStream, next: Option<&TokenTree>) -> bool {
+    let is_mark = |token: &TokenTree, wanted| matches!(token, TokenTree::Punct(mark) if mark.as_char() == wanted);
+    let is_let = matches!(inside.clone().into_iter().next(), Some(TokenTree::Ident(word)) if word == "let");
+    let Some(last) = inside.into_iter().last() else { return false };
+    let is_in_expression = previous.is_some_and(|token| match token {
+        TokenTree::Group(before) => before.delimiter() != Delimiter::Brace,
+        _ => !is_mark(token, ';') && !is_mark(token, '>'),
+    });
+    is_let || is_mark(&last, ';') || (!is_in_expression && next.is_some_and(|next| follows_a_statement(&last, next)))
+}
+
+fn group_of(delimiter: Delimiter, tokens: TokenStream, span: Span) -> TokenTree {
+    let mut group = Group::new(delimiter, tokens);
+    group.set_span(span);
+    group.into()
+}
+
+pub struct Parenthesize;
+
+impl VisitMut for Parenthesize {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Group(group) = expr
+            && can_come_apart(&group.expr)
+        {
+            let inner = std::mem::replace(&mut group.expr, Box::new(Expr::PLACEHOLDER));
+            let (attrs, paren_token) = (std::mem::take(&mut group.attrs), syn::token::Paren(around(&inner)));
+            *expr = Expr::Paren(syn::ExprParen { attrs, paren_token, expr: inner });
+        }
+    }
+
+    fn visit_macro_mut(&mut self, found: &mut syn::Macro) {
+        found.tokens = in_arguments(std::mem::take(&mut found.tokens));
+    }
+}
+
+fn can_come_apart(expr: &Expr) -> bool {
+    use Expr::*;
+    match expr {
+        Lit(_) => quote::ToTokens::to_token_stream(expr).to_string().starts_with('-'),
+        Array(_) | Call(_) | Group(_) | Index(_) | Macro(_) | Paren(_) | Path(_) | Repeat(_) | Tuple(_) => false,
+        _ => true,
+    }
+}
+
+/// Lints take parentheses with this span for the macro's, and errors still point at the user's tokens.
+fn around(expr: &Expr) -> Span {
+    Span::call_site().located_at(ends(expr).0)
+}
+
+/// A macro's arguments are only tokens, so a group may also be a pattern or a type. Those that parse as these
+/// expressions can stand in parentheses too, but for the `-1` in `-1..=1`.
+fn in_arguments(tokens: TokenStream) -> TokenStream {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let keep = |(position, token): (usize, &TokenTree)| {
+        let TokenTree::Group(group) = token else { return token.clone() };
+        let fragment = (group.delimiter() == Delimiter::None).then(|| syn::parse2(group.stream()).ok()).flatten();
+        let fragment = fragment.filter(|expr| match expr {
+            Expr::Binary(_) | Expr::Cast(_) | Expr::Closure(_) | Expr::Range(_) => true,
+            _ => can_come_apart(expr) && starts_a_suffix(&tokens[position + 1..]),
+        });
+        let delimiter = if fragment.is_some() { Delimiter::Parenthesis } else { group.delimiter() };
+        group_of(delimiter, in_arguments(group.stream()), fragment.as_ref().map_or(group.span(), around))
+    };
+    tokens.iter().enumerate().map(keep).collect()
+}
+
+/// Whether a field, a method, an index, a call or a `?` comes next.
+fn starts_a_suffix(rest: &[TokenTree]) -> bool {
+    match rest {
+        [TokenTree::Punct(mark), TokenTree::Ident(_) | TokenTree::Literal(_), ..] if mark.as_char() == '.' => true,
+        [TokenTree::Punct(mark), ..] => mark.as_char() == '?',
+        [TokenTree::Group(group), ..] => matches!(group.delimiter(), Delimiter::Bracket | Delimiter::Parenthesis),
+        _ => false,
+    }
+}
