@@ -108,7 +108,7 @@ fn unlowered(#[specialize] case: u8, version: Version, x: &[u32], out: &mut [u32
         1 => out[0] = descend(0),
         2 => out[0] = u32::from(version < Version(1, 0)),      // order
         3 => out[0] = local::array::<u32>(1).atomic_add(0, 1), // atomic
-        4 => out[0] = (0..4).map(|i| i * x[0]).skip(1).sum(),  // adaptor
+        4 => out[0] = (0..4).map(|i| i * x[0]).len() as u32,   // adaptor
         _ => {
             let first = &mut out[0];
             block::sync();
@@ -125,7 +125,7 @@ fn recursion_and_what_only_types_reveal_are_refused() -> Result<()> {
         ("without end", "recursion is not supported on the GPU"),
         ("order", "has no order"),
         ("atomic", "an atomic works on global and shared memory"),
-        ("adaptor", "cannot follow this `map`, `filter` or `take_while`"),
+        ("adaptor", "cannot follow these adaptors"),
         ("loan", "lives across a barrier or a warp call"),
     ];
     for (case, (mark, words)) in (0..).zip(expected) {

@@ -133,7 +133,8 @@ impl Rewriter<'_> {
             Edit::Hoist(mut name) => {
                 self.hoisted.insert(name.clone(), expr);
                 name.set_span(name.span().located_at(first));
-                name.into_token_stream()
+                // An operator's overflow is reported where its last token is from, which must not be the macro.
+                in_parentheses(name.into_token_stream())
             }
             Edit::Hoisted(names) => {
                 let names: Vec<_> = names.into_iter().filter(|name| self.hoisted.contains_key(name)).collect();

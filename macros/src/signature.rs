@@ -84,13 +84,14 @@ impl Signature {
             .collect()
     }
 
-    /// Whether a trait of the user's could give a generic value a method with a built-in's name.
-    pub fn has_foreign_bound(&self) -> bool {
-        let mut bounds = self.generics.type_params().flat_map(|parameter| bounds_of(&self.generics, &parameter.ident));
-        bounds.any(|bound| {
-            let known = NUMERIC_BOUNDS.contains(&&*bound) || OTHER_KNOWN_BOUNDS.contains(&&*bound);
-            !known && crate::operators::number(&bound).is_none()
-        })
+    /// The type parameters to which a trait of the user's could give a method with a built-in's name.
+    pub fn generics_with_foreign_bounds(&self) -> Vec<&Ident> {
+        let is_foreign = |bound: &String| {
+            let known = NUMERIC_BOUNDS.contains(&&**bound) || OTHER_KNOWN_BOUNDS.contains(&&**bound);
+            !known && crate::operators::number(bound).is_none()
+        };
+        let names = self.generics.type_params().map(|parameter| &parameter.ident);
+        names.filter(|name| bounds_of(&self.generics, name).iter().any(is_foreign)).collect()
     }
 }
 

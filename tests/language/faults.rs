@@ -98,3 +98,16 @@ testkit::on_each_back_end! {
         Ok(())
     }
 }
+
+#[test]
+#[cfg(debug_assertions)]
+fn an_overflow_in_an_update_is_reported_on_its_line() -> Result<()> {
+    const LINE: u32 = line!() + 3;
+    #[kernel(block = 1)]
+    fn lower(by: u32, x: &mut [u32]) {
+        x[0] -= by;
+    }
+    let sim = Device::simulator();
+    assert_fails(lower(1, &mut sim.zeros(1)?).grid(1).run(&sim), &["overflow", &format!("faults.rs:{LINE}:9")]);
+    Ok(())
+}

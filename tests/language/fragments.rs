@@ -13,7 +13,7 @@ macro_rules! with_fragments {
                 [
                     x * $sum,
                     x - $sum,
-                    !$either as i32,
+                    ($either && x > 100) as i32,
                     $negative.pow(2),
                     $choice * x,
                     ($cast < 3) as i32,
@@ -39,7 +39,7 @@ macro_rules! with_fragments {
     };
 }
 
-with_fragments!(3 + 1, true || true, -3i32, if true { 5 } else { 6 }, 258 as u16, 1..4, 1 | 2, |x: i32| x + x);
+with_fragments!(3 + 1, true || false, -3i32, if true { 5 } else { 6 }, 258 as u16, 1..4, 1 | 2, |x: i32| x + x);
 
 testkit::on_each_back_end! {
     fn in_attributes_statics_and_sizes(dev: &Device) -> Result<()> {

@@ -106,3 +106,44 @@ same_as_rust! {
         [[x, x * 1e-8, -x].iter().sum::<f32>().to_bits(), [x, x].into_iter().fold(f32::MIN, f32::max).to_bits()]
     }
 }
+
+same_as_rust! {
+    fn counting_after_closures(n: usize = [0, 1, 2, 3, 9]) -> [i32; 10] {
+        let hash = |all: i32, digit: i32| all * 10 + digit;
+        let odd = DIGITS.into_iter().filter(|digit| digit % 2 == 1);
+        [
+            odd.clone().take(n).fold(0, hash),
+            odd.clone().skip(n).fold(0, hash),
+            odd.clone().step_by(n + 1).fold(0, hash),
+            odd.clone().take(4).skip(n).take(2).fold(0, hash),
+            odd.clone().skip(1).step_by(2).take(n).enumerate().fold(0, |all, (at, digit)| all * 10 + at as i32 + digit),
+            odd.clone().nth(n).unwrap_or(-1),
+            DIGITS.iter().nth(n).copied().unwrap_or(-1),
+            DIGITS.into_iter().skip_while(|&digit| digit <= n as i32 + 1).fold(0, hash),
+            DIGITS.into_iter().filter_map(|digit| (digit as usize).checked_sub(n)).rev().fold(0, |all, left| all * 10 + left as i32),
+            DIGITS.into_iter().take_while(|&digit| digit < 9).take(n).fold(0, hash),
+        ]
+    }
+
+    fn closures_see_the_items_that_rust_shows_them(n: usize = [0, 1, 2, 9]) -> [u32; 4] {
+        let (mut a, mut b, mut c, mut d) = (0, 0, 0, 0);
+        for _ in (0..8u32).filter(|i| { a += 1; i % 3 == 0 }).take(n) {}
+        for _ in (0..8u32).map(|i| { b += 1; i }).skip(2).take(n) {}
+        for _ in (0..8u32).filter(|i| { c += 1; *i > 0 }).step_by(3).take(n) {}
+        for _ in (0..8u32).skip_while(|i| { d += 1; *i < n as u32 }) {}
+        [a, b, c, d]
+    }
+
+    fn searching_slices(x: i32 = [-1, 1, 2, 4, 9, 10]) -> [usize; 5] {
+        let sorted = [1, 1, 2, 3, 4, 5, 9];
+        let (middle, none) = (2..6, 3..3);
+        let all = &sorted[..];
+        [
+            sorted.contains(&x) as usize,
+            all[middle.clone()].contains(&x) as usize,
+            sorted.partition_point(|&digit| digit <= x),
+            all[middle].partition_point(|digit| *digit < x),
+            all[none].partition_point(|digit| *digit < x),
+        ]
+    }
+}

@@ -3,10 +3,12 @@
 #[macro_use]
 mod harness;
 
+mod bounds;
 mod cases;
 mod closures;
 mod constants;
 mod control;
+mod conversions;
 mod faults;
 mod fragments;
 mod functions;
@@ -14,6 +16,7 @@ mod iterators;
 mod memory;
 mod names;
 mod negation;
+mod orderings;
 mod patterns;
 mod references;
 mod refusals;

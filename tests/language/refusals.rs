@@ -32,6 +32,32 @@ fn is_odd(n: u32) -> bool {
     n != 0 && is_even(n - 1)
 }
 
+/// Its methods are named like built-in ones, and mean something else.
+trait SortKey: Float {
+    fn to_bits(self) -> u32;
+    fn from_bits(bits: u32) -> Self;
+}
+
+impl SortKey for f32 {
+    fn to_bits(self) -> u32 {
+        !self.to_bits()
+    }
+
+    fn from_bits(bits: u32) -> Self {
+        Self::from_bits(!bits)
+    }
+}
+
+#[device]
+fn key_of<T: SortKey>(x: T) -> u32 {
+    x.abs().to_bits()
+}
+
+#[device]
+fn zero_of<T: SortKey>() -> T {
+    T::from_bits(0)
+}
+
 #[kernel(block = 1)]
 fn refused(#[specialize] case: u8, tagged: Tagged, out: &mut [u32]) {
     match case {
@@ -55,7 +81,11 @@ fn refused(#[specialize] case: u8, tagged: Tagged, out: &mut [u32]) {
             let mut rest = 0..4;
             out[0] = rest.any(|i| i == 1) as u32 + rest.sum::<u32>();
         }
-        _ => out[0] = (0..4).map(|i| i * 2).skip(1).sum(),
+        7 => out[0] = (0..4).map(|i| i * 2).enumerate().rev().fold(0, |all, (at, i)| all * at as u32 + i),
+        8 => out[0] = (0..4).cmp(0..3).is_lt() as u32,
+        9 => out[0] = [tagged].contains(&tagged) as u32,
+        10 => out[0] = key_of(-1.0f32),
+        _ => out[0] = zero_of::<f32>() as u32,
     }
 }
 
@@ -70,7 +100,11 @@ fn each_refusal_names_its_cause_and_its_file() -> Result<()> {
         "lives across a barrier",
         "local array",
         "cannot go on after `any`",
-        "`skip` cannot follow this `map`",
+        "`rev` cannot follow these adaptors",
+        "no method `cmp`",
+        "`contains` looks for numbers",
+        "SortKey>::to_bits`, but device code cannot call the methods of your own traits",
+        "SortKey>::from_bits`",
     ];
     for (case, cause) in (0..).zip(causes) {
         assert_fails(

@@ -116,7 +116,7 @@ fn callee(sig: &syn::Signature, signature: &Signature, marker: &Marker, context:
         (_, ty) => marker.blank(ty, root),
     });
     let unsafety = sig.unsafety.map(|_| quote!(unsafe));
-    quote!(#root::__private::Callee::Device(|| #unsafety { let _ = #owner #name::<#(#generics),*>(#(#blanks),*); }))
+    quote!(#root::__private::Callee::Device(|| #unsafety { #[allow(deprecated)] let _ = #owner #name::<#(#generics),*>(#(#blanks),*); }))
 }
 
 fn companions(

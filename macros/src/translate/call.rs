@@ -84,9 +84,12 @@ impl<'a> Translator<'a> {
                     facts,
                 }
             }
-            _ => match owner.filter(|owner| self.is_number_type(owner)) {
+            (_, "try_from") if owner.is_some_and(types::is_primitive) => {
+                self.refuse_at(expr, name, super::conversion::ALONE)
+            }
+            _ => match owner.filter(|owner| self.may_be_number_type(owner)) {
                 Some(owner) => {
-                    let function = self.number_function(&call.func, owner, name);
+                    let function = self.number_function(path, owner, name);
                     self.invoke(expr, function, call, true)
                 }
                 None => {
@@ -98,17 +101,21 @@ impl<'a> Translator<'a> {
     }
 
     /// `f32::sqrt` and the like.
-    pub(super) fn number_function(&mut self, path: &Expr, owner: &Ident, name: &Ident) -> String {
+    pub(super) fn number_function(&mut self, path: &syn::ExprPath, owner: &Ident, name: &Ident) -> String {
         let (span, private) = (ends(path).0, self.root.private());
-        let unplaced = relocate(
-            if let Expr::Path(path) = bare(path) { owner_tokens(path) } else { quote!(#owner) },
-            Span::call_site(),
-        );
-        let ty = self.hole(Span::call_site(), quote!(of::<#unplaced>()));
-        let known = self.callee_trait(name, types::is_primitive(owner) || !self.signature.has_foreign_bound());
+        let (ty, known) = (self.owner_hole(path), self.callee_trait(name, true));
+        if !types::is_primitive(owner) {
+            self.note_what_bounds_mean_by(name);
+        }
         let callee = spanning(quote!(#private::Probe::<#private::OrdinaryFunction>::NEW), (name.span(), name.span()));
-        self.out.holes.extend(quote_spanned!(span=> #known(#callee);));
+        self.out.holes.extend(quote_spanned!(span=> let _ = #known(#callee);));
         text!("Function", self.at(span), spelling(name), optional(Some(ty)))
+    }
+
+    /// The hole for the type in `Type::name`.
+    pub(super) fn owner_hole(&mut self, path: &syn::ExprPath) -> usize {
+        let owner = relocate(owner_tokens(path), Span::call_site());
+        self.hole(Span::call_site(), quote!(of::<#owner>()))
     }
 
     /// Makes rustc refuse a function that is only spelt like one of `core`. `generics` are any that it accepts.

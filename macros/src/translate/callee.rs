@@ -98,10 +98,7 @@ impl<'a> Translator<'a> {
                 "the GPU has only some methods of the standard library: write this one out, or as a loop".into(),
             ]
         } else {
-            [
-                format!("if `{name}` is yours, put #[device] on it or on its `impl`"),
-                format!("to evaluate a `const fn` while compiling, write `const {{{{ {name}(..) }}}}`"),
-            ]
+            [format!("if `{name}` is yours, put #[device] on it or on its `impl`"), other_way_to_call(&name)]
         };
         let is_built_in = if may_be_built_in { quote!({ #private::is_built_in(#name) }) } else { quote!(false) };
         self.out.prologue.extend(quote! {
@@ -118,5 +115,15 @@ impl<'a> Translator<'a> {
             }
         });
         function
+    }
+}
+
+/// The note is a format, so its braces are doubled.
+fn other_way_to_call(name: &str) -> String {
+    match name {
+        "min" | "max" => format!("for numbers, write `a.{name}(b)` or `cmp::{name}(a, b)`"),
+        "swap" | "replace" => format!("for that of the standard library, write `mem::{name}(..)`"),
+        "default" => "in place of a derived `Default`, use a `const` or a #[device] constructor".into(),
+        _ => format!("to evaluate a `const fn` while compiling, write `const {{{{ {name}(..) }}}}`"),
     }
 }

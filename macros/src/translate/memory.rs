@@ -43,7 +43,7 @@ impl<'a> Translator<'a> {
         let name = self.part_names.remove(&Key::of(expr)).unwrap_or_else(|| spelling(module));
         let declaration =
             Declaration { expr, call, name, element: types::first_type_argument(path.path.segments.last()?) };
-        if let Some(error) = declaration.element.and_then(types::refusal) {
+        if let Some(error) = declaration.element.and_then(element_refusal) {
             return Some(self.refuse_with(expr, error));
         }
         Some(match (&*spelling(module), &*spelling(function)) {
@@ -165,4 +165,16 @@ fn is_misshapen(shape: &Expr) -> bool {
         Expr::Array(extents) => !matches!(extents.elems.len(), 2 | 3),
         other => matches!(other, Expr::Tuple(_) | Expr::Range(_)),
     }
+}
+
+fn element_refusal(element: &Type) -> Option<syn::Error> {
+    let is_option = matches!(types::bare(element), Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "Option"));
+    if !is_option && !matches!(types::bare(element), Type::Tuple(_) | Type::Reference(_)) {
+        return types::refusal(element);
+    }
+    let message = format!(
+        "a local or shared array cannot hold a `{}`: use an array for each part, or a struct with #[derive(DeviceCopy)]",
+        snippet(element)
+    );
+    Some(syn::Error::new_spanned(element, message))
 }

@@ -14,27 +14,17 @@ use syn::Expr;
 
 const ITERATOR_SOURCES: [&str; 8] =
     ["iter", "iter_mut", "into_iter", "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "windows"];
-const TAKE_A_CLOSURE: [&str; 12] = [
-    "map",
-    "filter",
-    "take_while",
-    "for_each",
-    "fold",
-    "reduce",
-    "any",
-    "all",
-    "find",
-    "position",
-    "and_then",
-    "map_or",
-];
-const ITERATOR_ADAPTORS: [&str; 12] =
-    ["clone", "zip", "enumerate", "rev", "step_by", "skip", "take", "copied", "cloned", "map", "filter", "take_while"];
 
 impl<'a> Translator<'a> {
     pub(super) fn method_call(&mut self, expr: &'a Expr, call: &'a syn::ExprMethodCall) -> Node<'a> {
         if self.const_calls.contains(&Key::of(expr)) {
             return self.rust_constant(expr);
+        }
+        if let Some(converted) = self.after_conversion(expr, call) {
+            return converted;
+        }
+        if call.method == "try_into" {
+            return self.refuse_at(expr, &call.method, super::conversion::ALONE);
         }
         let (name, place) = (spelling(&call.method), self.place(&call.receiver));
         let writes =
@@ -44,14 +34,15 @@ impl<'a> Translator<'a> {
         {
             return refused;
         }
+        if let Some(advice) = advice(&name, &place.node.facts) {
+            return self.refuse_at(expr, &call.method, advice);
+        }
         self.track_receiver(&call.receiver, &place, &name);
         let receiver = &place.node.facts;
         let expected = call.args.first().and_then(as_string).filter(|_| name == "expect" && call.args.len() == 1);
         let arguments = call.args.iter().filter(|_| expected.is_none());
         let nodes: Vec<_> = arguments.map(|argument| self.expr(argument)).collect();
-        if let Some(function) =
-            call.args.last().filter(|last| TAKE_A_CLOSURE.contains(&&*name) && self.is_function(last))
-        {
+        if let Some(function) = call.args.last().filter(|last| takes_a_closure(&name) && self.is_function(last)) {
             let name = crate::errors::snippet(function);
             let message = format!(
                 "`{name}` is not a closure, and a function is not a value in device code: write `|x| {name}(x)`"
@@ -65,9 +56,11 @@ impl<'a> Translator<'a> {
         let is_inferred = name == "into" || (receiver.iterator && matches!(&*name, "sum" | "product"));
         // A number has only built-in methods, so the first call of each is enough for rustc to check the name.
         let is_checked = receiver.plain && !name.starts_with("atomic_") && !self.plain_methods.insert(name.clone());
-        let is_built_in = receiver.iterator || !self.signature.has_foreign_bound() || is_about_length(&name);
-        let needs_callee = !(is_inferred || (is_checked && is_built_in));
-        let callee = needs_callee.then(|| self.callee(expr, &call.method, is_built_in, call.args.iter().zip(&nodes)));
+        let needs_callee = !(is_inferred || is_checked);
+        let callee = needs_callee.then(|| self.callee(expr, &call.method, true, call.args.iter().zip(&nodes)));
+        if !receiver.iterator {
+            self.note_what_bounds_mean_by(&call.method);
+        }
         let extra = match expected {
             Some(message) => Some(self.hole(Span::call_site(), quote!(text(#message)))),
             None => {
@@ -88,8 +81,7 @@ impl<'a> Translator<'a> {
             _ => Facts { lends: name.ends_with("_mut") || facts.lends, ..maybe_const_call(expr, facts) },
         };
         facts.sized = receiver.sized && matches!(&*name, "flat" | "flat_mut" | "row" | "row_mut");
-        facts.iterator =
-            ITERATOR_SOURCES.contains(&&*name) || (receiver.iterator && ITERATOR_ADAPTORS.contains(&&*name));
+        facts.iterator = ITERATOR_SOURCES.contains(&&*name) || (receiver.iterator && is_adaptor(&name));
         let (at, arguments) = (self.at(call.method.span()), list(nodes.iter().map(|node| &node.text)));
         Node { text: text!("Method", at, name, optional(callee), optional(extra), place.node.text, arguments), facts }
     }
@@ -102,4 +94,31 @@ impl<'a> Translator<'a> {
 
 fn is_about_length(name: &str) -> bool {
     matches!(name, "len" | "shape" | "is_empty")
+}
+
+/// Also those that device code lacks, so that the rest of their chain gives no more errors.
+fn is_adaptor(name: &str) -> bool {
+    matches!(name, "clone" | "zip" | "enumerate" | "rev" | "step_by" | "skip" | "take" | "copied" | "cloned")
+        || matches!(name, "map" | "filter" | "filter_map" | "take_while" | "skip_while")
+        || matches!(name, "flat_map" | "flatten" | "chain" | "scan" | "cycle" | "map_while" | "inspect" | "peekable")
+}
+
+fn takes_a_closure(name: &str) -> bool {
+    ["_by", "_by_key", "_while", "_else", "_with"].iter().any(|end| name.ends_with(end) && name != "step_by")
+        || matches!(name, "map" | "map_or" | "filter" | "filter_map" | "and_then" | "partition_point")
+        || matches!(name, "for_each" | "fold" | "reduce" | "any" | "all" | "find" | "position")
+}
+
+/// What to write for a method that CUDA leads one to expect. rustc would offer one that is only spelt alike.
+fn advice(name: &str, receiver: &Facts) -> Option<String> {
+    match name {
+        "rsqrt" if receiver.plain => Some("Rust has no `rsqrt`: write `.sqrt().recip()`".into()),
+        "erf" | "erfc" | "erfinv" | "lgamma" | "tgamma" | "normcdf" if receiver.plain => Some(format!(
+            "stable Rust has no `{name}`: to call CUDA's, write a `#[device(cuda = \"return {name}(x);\")]` function"
+        )),
+        _ if name.starts_with("atomic_") && receiver.takes_index_list => {
+            Some(format!("an atomic takes one index: call `{name}` on `.row_mut(r)` or `.flat_mut()`"))
+        }
+        _ => None,
+    }
 }

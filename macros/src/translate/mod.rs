@@ -3,10 +3,12 @@
 //! A macro sees no types, so the text has numbered *holes*. The code that fills them runs in the function itself, where
 //! rustc's own inference has decided them through *probes*: zero-sized values that the edits tie to expressions.
 
+mod bounds;
 mod call;
 mod callee;
 mod coercion;
 mod control;
+mod conversion;
 mod expr;
 mod facts;
 mod literal;
@@ -76,6 +78,8 @@ struct Translator<'a> {
     slices: HashMap<Key, bool>,
     /// The built-in methods that were called on numbers and slices so far.
     plain_methods: HashSet<String>,
+    /// The names of which lowering is told what the user's bounds mean by them.
+    noted_names: HashSet<String>,
     /// What is known of each part of each tuple so far.
     tuples: HashMap<Key, Vec<Facts<'a>>>,
     /// The names that `let`s give to the results of calls, for the arrays among them.
@@ -105,6 +109,7 @@ impl<'a> Translator<'a> {
             part_names: HashMap::new(),
             slices: HashMap::new(),
             plain_methods: HashSet::new(),
+            noted_names: HashSet::new(),
             tuples: HashMap::new(),
             callee_traits: HashSet::new(),
             argument_traits: HashSet::new(),

@@ -58,8 +58,8 @@ impl<'a> Translator<'a> {
             return self.refuse(expr, format!("CUDA's `{cuda}` is written `{ours}`"));
         }
         match owner {
-            Some(owner) if self.is_number_type(owner) => {
-                let text = self.number_function(expr, owner, name);
+            Some(owner) if self.may_be_number_type(owner) => {
+                let text = self.number_function(path, owner, name);
                 Node { text, facts: Facts::refused().caused_by(expr) }
             }
             Some(owner)
@@ -78,6 +78,11 @@ impl<'a> Translator<'a> {
 
     pub(super) fn is_number_type(&self, name: &Ident) -> bool {
         types::is_primitive(name) || self.numeric_generics.contains(name)
+    }
+
+    /// A trait of the user's may imply `Float` or its kin.
+    pub(super) fn may_be_number_type(&self, name: &Ident) -> bool {
+        self.is_number_type(name) || self.signature.generics_with_foreign_bounds().contains(&name)
     }
 
     pub(super) fn local(&mut self, name: &Ident) -> Option<Node<'a>> {

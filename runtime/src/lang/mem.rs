@@ -6,7 +6,7 @@ use crate::sim::{self, Access};
 use std::cell::UnsafeCell;
 use std::fmt;
 use std::marker::{PhantomData, PhantomPinned};
-use std::ops::{Bound, Index, IndexMut, RangeBounds};
+use std::ops::{Bound, Index, IndexMut, Range, RangeBounds, RangeFrom, RangeInclusive, RangeTo};
 use std::panic::Location;
 use std::ptr;
 
@@ -212,6 +212,37 @@ macro_rules! index_by_part {
 }
 
 index_by_part!(Mem<T>, [T], Array1<T>);
+
+/// A range that is not written in the brackets, so that the macros cannot see it.
+macro_rules! index_by_range {
+    ($($range:ty),*) => {$(
+        index_by_range!(@on Mem<T>, $range);
+        index_by_range!(@on Array1<T>, $range);
+    )*};
+    (@on $whole:ty, $range:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<T> Index<$range> for $whole {
+            type Output = Mem<T>;
+
+            #[inline]
+            #[track_caller]
+            fn index(&self, range: $range) -> &Mem<T> {
+                &self[Part(range)]
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T> IndexMut<$range> for $whole {
+            #[inline]
+            #[track_caller]
+            fn index_mut(&mut self, range: $range) -> &mut Mem<T> {
+                &mut self[Part(range)]
+            }
+        }
+    };
+}
+
+index_by_range!(Range<usize>, RangeFrom<usize>, RangeTo<usize>, RangeInclusive<usize>);
 
 /// What a `#[device]` function takes for a `&[T]`: any memory with one dimension. It is sealed.
 #[diagnostic::on_unimplemented(

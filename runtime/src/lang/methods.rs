@@ -35,6 +35,26 @@ impl<T: Copy> Mem<T> {
         self.get(self.len().wrapping_sub(1))
     }
 
+    /// Whether some element equals `wanted`.
+    #[track_caller]
+    pub fn contains(&self, wanted: &T) -> bool
+    where
+        T: PartialEq,
+    {
+        self.iter().any(|element| element == wanted)
+    }
+
+    /// How many elements `is_before` holds for, by binary search. Those must all come before the others.
+    #[track_caller]
+    pub fn partition_point(&self, mut is_before: impl FnMut(&T) -> bool) -> usize {
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = low + (high - low) / 2;
+            (low, high) = if is_before(&self[middle]) { (middle + 1, high) } else { (low, middle) };
+        }
+        low
+    }
+
     /// The elements before `mid`, and the rest.
     #[track_caller]
     pub fn split_at(&self, mid: usize) -> (&Self, &Self) {

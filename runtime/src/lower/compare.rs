@@ -1,5 +1,6 @@
 //! Comparisons, also of tuples, arrays, `Option`s and structs.
 
+use super::methods::is_ordering;
 use super::value::{Kind, Value};
 use super::{Flow, Lowering};
 use crate::ir::{BinaryOp, BinaryOp::*, Expr, Type};
@@ -111,7 +112,7 @@ impl Lowering {
         };
         let (if_equal, strict) = (Expr::bool(matches!(op, Le | Ge)), if matches!(op, Lt | Le) { Lt } else { Gt });
         let kind = if let Value::Record(kind, _) = self.peel(left.clone())? { kind } else { Kind::Tuple };
-        if let Kind::Named(layout) = kind {
+        if let (Kind::Named(layout), false) = (&kind, is_ordering(&self.peel(left.clone())?)) {
             return self.refuse(format!(
                 "on the GPU a `{}` has no order: compare its fields, or an enum's numbers with `as`",
                 layout.name

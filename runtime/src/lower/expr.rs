@@ -80,9 +80,7 @@ impl Lowering {
             Expr::For(unroll, pattern, items, body) => self.for_loop(*unroll, pattern, items, body),
             Expr::Break(..) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => self.jump(expr),
             Expr::Closure(copied, parameters, body) => self.closure(copied, parameters, body),
-            Expr::Function(at, name, owner) => {
-                Ok(Value::Function(*at, name, owner.and_then(|hole| self.scalar_in(hole))))
-            }
+            Expr::Function(at, name, owner) => self.function(*at, name, *owner),
             Expr::Invoke(callee, arguments) => {
                 let (callee, arguments) = (self.place(callee, false)?, self.in_order(arguments)?);
                 self.invoke(&callee, arguments)

@@ -1,6 +1,7 @@
 //! Iterators. Each is a count and a way to get the item at a position, so every chain becomes one counted loop.
 
 use super::builder::Origin;
+use super::stages::Stage;
 use super::value::{Kind, Value, View};
 use super::{Exit, Flow, Lowering};
 use crate::ir::{self, BinaryOp, BinaryOp::*, For, Scalar, Space, Stmt};
@@ -28,26 +29,6 @@ pub struct Progression {
     pub step: ir::Expr,
     /// The item at each of its numbers, unless that is the number itself.
     pub item: Option<Item>,
-}
-
-#[derive(Clone)]
-pub enum Stage {
-    Map(Value),
-    Filter(Value),
-    TakeWhile(Value),
-    Copied,
-    Enumerate,
-    /// Maps the second of a pair.
-    Second(Vec<Stage>),
-    /// Stands for a `take` after a `map`. From the back, Rust would run the map on the items that it left out.
-    Taken,
-}
-
-impl Stage {
-    /// Whether it gives one item for each, wherever that stands.
-    pub fn is_map(&self) -> bool {
-        matches!(self, Self::Map(_) | Self::Copied)
-    }
 }
 
 impl Iter {
@@ -160,13 +141,13 @@ impl Lowering {
             item: Some(items.item.clone()),
         };
         let (progression, exit) = (items.progression.clone().unwrap_or_else(counted), self.exit());
-        let mut tally = |stage: &Stage| {
-            matches!(stage, Stage::Enumerate).then(|| self.accumulator("position", &ir::Expr::usize(0).into()))
-        };
-        let tallies = items.stages.iter().map(|stage| tally(stage).transpose()).collect::<Flow<Vec<_>>>()?;
+        let tallies = items.stages.iter().map(|stage| self.tally_for(stage)).collect::<Flow<Vec<_>>>()?;
         let counter = self.variable("k", progression.first.ty().clone(), Space::Local, Origin::ReadOnly);
         self.builder.states[counter.0].depth += 1;
         let round = |this: &mut Self| {
+            for (stage, tally) in items.stages.iter().zip(&tallies) {
+                this.leave_if_used_up(stage, tally, exit)?;
+            }
             let mut number = this.kernel.place(counter);
             if progression.test == Gt {
                 // Counting down from the end itself needs no value below the start, which may not exist.
@@ -177,10 +158,7 @@ impl Lowering {
                 None => number.into(),
             };
             for (stage, tally) in items.stages.iter().zip(&tallies) {
-                item = match tally {
-                    Some(tally) => this.numbered(item, tally)?,
-                    None => this.stage(stage, item, exit)?,
-                };
+                item = this.stage(stage, item, tally, exit)?;
             }
             body(this, item, exit, counter.0)
         };
@@ -201,38 +179,6 @@ impl Lowering {
         let pair = self.freeze(&Value::tuple([tally.clone(), item]))?;
         let next = self.scalar_of(tally)?.binary(Add, &ir::Expr::usize(1));
         self.store(tally, &next.into()).map(|()| pair)
-    }
-
-    fn stage(&mut self, stage: &Stage, item: Value, exit: Exit) -> Flow {
-        match stage {
-            Stage::Map(closure) => self.invoke(closure, vec![item]),
-            Stage::Copied => self.dereferenced(item),
-            Stage::Taken => Ok(item),
-            Stage::Second(stages) => {
-                let pair = self.freeze(&item)?;
-                let [first, second] = &self.parts(&pair)?.unwrap_or_default()[..] else {
-                    unreachable!("`zip` gives pairs")
-                };
-                let second = stages.iter().try_fold(second.clone(), |second, stage| self.stage(stage, second, exit))?;
-                Ok(Value::tuple([first.clone(), second]))
-            }
-            Stage::Enumerate => unreachable!("it has a tally"),
-            Stage::Filter(closure) | Stage::TakeWhile(closure) => {
-                let item = self.freeze(&item)?;
-                let borrowed = self.borrow(item.clone(), false);
-                let passes = self.invoke(closure, vec![borrowed])?;
-                let fails = self.scalar_of(&passes)?.not();
-                self.when(fails, |this| {
-                    this.emit(if let Stage::Filter(_) = stage {
-                        Stmt::Continue(exit.label)
-                    } else {
-                        Stmt::Break(exit.label)
-                    });
-                    Err(super::Stop::Diverged)
-                })?;
-                Ok(item)
-            }
-        }
     }
 
     pub(super) fn dereferenced(&mut self, value: Value) -> Flow {

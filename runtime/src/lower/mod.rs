@@ -20,6 +20,7 @@ mod operators;
 mod patterns;
 mod places;
 mod reports;
+mod stages;
 mod storage;
 mod value;
 

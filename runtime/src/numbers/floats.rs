@@ -126,6 +126,12 @@ fn next_up(x: &Expr) -> Expr {
     select(stays, x, from_bits(ty, &select(ne(magnitude(x), 0), stepped, 1)))
 }
 
+/// An integer that orders floats as `total_cmp` does.
+pub fn total_order_key(x: &Expr) -> Expr {
+    let bits = to_bits(x).cast(signed(x.scalar()));
+    select(is_negative(&bits), bit_xor(&bits, bits.scalar().range().1), bits)
+}
+
 /// The bits without the sign.
 fn magnitude(x: &Expr) -> Expr {
     bit_and(to_bits(x), signed(x.scalar()).range().1)

@@ -14,6 +14,7 @@ mod overflow;
 mod tests;
 mod traits;
 
+pub use floats::total_order_key;
 pub use names::is_method;
 pub use traits::{Float, Int, Scalar};
 

@@ -17,6 +17,8 @@ pub(crate) struct Description {
     pub parameters: Vec<Type>,
     /// For a method, the name of the `impl`'s type.
     pub owner: &'static str,
+    /// The name and the path of each method that is called here and that a user's trait gives to a type parameter.
+    pub from_bounds: Vec<(&'static str, &'static str)>,
 }
 
 thread_local! {
@@ -40,8 +42,9 @@ impl Holes {
         static ALL: Mutex<BTreeMap<TypeId, &'static Description>> = Mutex::new(BTreeMap::new());
         let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
         let description = all.entry(id).or_insert_with(|| {
-            let (function, Self { holes, parameters, owner }) = (Read::read(&mut Reader::new(text, files)), self);
-            Box::leak(Box::new(Description { id, function, holes, parameters, owner }))
+            let Self { holes, parameters, owner, from_bounds } = self;
+            let function = Read::read(&mut Reader::new(text, files));
+            Box::leak(Box::new(Description { id, function, holes, parameters, owner, from_bounds }))
         });
         DESCRIBED.set(DESCRIBED.get().or(Some(description)));
     }

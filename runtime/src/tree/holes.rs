@@ -21,6 +21,7 @@ pub struct Holes {
     pub(super) holes: Vec<Hole>,
     pub(super) parameters: Vec<Type>,
     pub(super) owner: &'static str,
+    pub(super) from_bounds: Vec<(&'static str, &'static str)>,
 }
 
 impl Holes {
@@ -61,6 +62,15 @@ impl Holes {
 
     pub fn message(&mut self, format: impl Fn(&mut Words) -> String + Send + Sync + 'static) {
         self.holes.push(Hole::Message(Message::Formatted(Arc::new(move |words| format(&mut Words::new(words))))));
+    }
+
+    /// `path` is that of what `name` means for a type parameter.
+    pub fn meaning(&mut self, name: &'static str, path: &'static str) {
+        let function = path.rsplit_once(" as ").map_or(path, |(_, function)| function);
+        let is_known = ["warpsmith::", "core::"].iter().any(|start| function.starts_with(start));
+        if !is_known && !path.contains("NoBoundHasIt") {
+            self.from_bounds.push((name, path));
+        }
     }
 
     pub fn parameter<T: DeviceCopy>(&mut self) {

@@ -1,7 +1,8 @@
-//! What `#[derive(DeviceCopy)]` calls.
+//! What `#[derive(DeviceCopy)]` calls, and what it would write for `Ordering`.
 
-use super::{Described, DeviceCopy, Words, words_of};
+use super::{Described, DeviceCopy, Ty, Words, words_of};
 use crate::ir::{StructKind, Type};
+use std::cmp::Ordering;
 
 /// What a struct's methods need of a field, so that one call checks its type for all of them.
 pub struct Field<T> {
@@ -47,4 +48,36 @@ pub fn enum_layout<Integer: DeviceCopy, T: Described>(name: &'static str, varian
         vec![("value".into(), Integer::layout())],
         1,
     )
+}
+
+const ORDERINGS: [Ordering; 3] = [Ordering::Less, Ordering::Equal, Ordering::Greater];
+
+#[diagnostic::do_not_recommend]
+impl Described for Ordering {
+    type Erased = Self;
+    type Shown = Self;
+
+    fn ty() -> Ty {
+        Ty::Data(Self::layout())
+    }
+
+    fn write(&self, words: &mut Vec<u64>) {
+        (*self as i8).write(words);
+    }
+
+    fn read(words: &mut Words) -> Self {
+        words.variant(ORDERINGS)
+    }
+
+    fn blank() -> Self {
+        Self::Equal
+    }
+}
+
+#[diagnostic::do_not_recommend]
+// SAFETY: it is `#[repr(i8)]`, and `Equal` is 0.
+unsafe impl DeviceCopy for Ordering {
+    fn layout() -> Type {
+        enum_layout::<i8, Self>("Ordering", &ORDERINGS)
+    }
 }

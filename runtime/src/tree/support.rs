@@ -19,6 +19,10 @@ pub fn unknown<T>() -> T {
 /// Compiles only for one function given twice, since each has a type of its own.
 pub fn same_function<F>(_: &F, _: &F) {}
 
+pub fn path_of<F>(_function: F) -> &'static str {
+    std::any::type_name::<F>()
+}
+
 /// Runs the body of a `#[device]` function. A closure does not inherit `#[track_caller]`, so its faults stay its own.
 #[inline]
 #[track_caller]

@@ -2,7 +2,7 @@ use warpsmith::prelude::*;
 
 #[kernel]
 fn order(x: &mut [f32]) {
-    let _ = f32::total_cmp(&x[0], &x[1]); //~ `total_cmp`
+    let _ = f32::classify(x[0]); //~ `classify`
 }
 
 fn main() {}

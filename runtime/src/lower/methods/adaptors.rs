@@ -3,14 +3,17 @@
 use super::slices::{groups, number, positive};
 use super::{Arguments, Row};
 use crate::ir::{BinaryOp::*, Expr};
-use crate::lower::iterators::{Iter, Progression, Stage};
+use crate::lower::iterators::{Iter, Progression};
+use crate::lower::stages::Stage;
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowering};
 
 pub const ROWS: &[Row<Iter>] = &[
     ("into_iter", |_, items, _| Ok(items.into())),
     ("rev", |this, items, _| {
-        this.require_stages(&items, "rev", |stage| stage.is_map() || matches!(stage, Stage::Filter(_)))?;
+        this.require_stages(&items, "rev", |stage| {
+            stage.is_map() || matches!(stage, Stage::Filter(_) | Stage::FilterMap(_))
+        })?;
         let last = items.count.binary(Sub, &Expr::usize(1));
         let progression = items.progression.clone().filter(|range| range.step.as_int() == Some(1)).map(|range| {
             let test = [(Lt, Gt), (Gt, Lt), (Le, Ge), (Ge, Le)]
@@ -22,8 +25,10 @@ pub const ROWS: &[Row<Iter>] = &[
         Ok(Iter { progression, ..items.picked(items.count.clone(), move |position| last.binary(Sub, position)) }.into())
     }),
     ("step_by", |this, items, arguments| {
-        this.require_positions(&items, "step_by")?;
         let step = positive(this, arguments, "assertion failed: step != 0")?;
+        if !items.stages.is_empty() {
+            return Ok(staged(items, Stage::StepBy(step)));
+        }
         let progression = items.progression.clone().filter(|range| range.step.as_int() == Some(1));
         let progression = progression.map(|range| Progression { step: step.clone(), ..range });
         Ok(Iter {
@@ -32,17 +37,13 @@ pub const ROWS: &[Row<Iter>] = &[
         }
         .into())
     }),
-    ("skip", |this, items, arguments| {
-        this.require_positions(&items, "skip")?;
-        let skipped = number(this, &arguments[0])?;
-        let count = items.count.binary(Max, &skipped).binary(Sub, &skipped);
-        let (first, limit, item) = (skipped.clone(), items.count.clone(), Some(items.item.clone()));
-        let progression = Some(Progression { first, test: Lt, limit, step: Expr::usize(1), item });
-        Ok(Iter { progression, ..items.picked(count, move |position| position.binary(Add, &skipped)) }.into())
-    }),
+    ("skip", |this, items, arguments| skip(this, items, arguments).map(Value::from)),
     ("take", |this, items, arguments| {
-        this.require_stages(&items, "take", |stage| !matches!(stage, Stage::Filter(_) | Stage::TakeWhile(_)))?;
-        let taken = items.picked(items.count.binary(Min, &number(this, &arguments[0])?), Expr::clone);
+        let count = number(this, &arguments[0])?;
+        if items.stages.iter().any(Stage::drops_items) {
+            return Ok(staged(items, Stage::Take(count)));
+        }
+        let taken = items.picked(items.count.binary(Min, &count), Expr::clone);
         Ok(if items.stages.is_empty() { taken.into() } else { staged(taken, Stage::Taken) })
     }),
     ("zip", |this, items, arguments| {
@@ -74,6 +75,8 @@ pub const ROWS: &[Row<Iter>] = &[
     ("cloned", copied),
     ("map", |_, items, arguments| Ok(staged(items, Stage::Map(arguments[0].clone())))),
     ("filter", |_, items, arguments| Ok(staged(items, Stage::Filter(arguments[0].clone())))),
+    ("filter_map", |_, items, arguments| Ok(staged(items, Stage::FilterMap(arguments[0].clone())))),
+    ("skip_while", |_, items, arguments| Ok(staged(items, Stage::SkipWhile(arguments[0].clone())))),
     ("take_while", |_, items, arguments| Ok(staged(items, Stage::TakeWhile(arguments[0].clone())))),
 ];
 
@@ -86,6 +89,18 @@ impl From<Iter> for Value {
 fn staged(mut items: Iter, stage: Stage) -> Value {
     items.stages.push(stage);
     items.into()
+}
+
+pub fn skip(this: &mut Lowering, mut items: Iter, arguments: Arguments) -> Flow<Iter> {
+    let skipped = number(this, &arguments[0])?;
+    if !items.stages.is_empty() {
+        items.stages.push(Stage::Skip(skipped));
+        return Ok(items);
+    }
+    let count = items.count.binary(Max, &skipped).binary(Sub, &skipped);
+    let (first, limit, item) = (skipped.clone(), items.count.clone(), Some(items.item.clone()));
+    let progression = Some(Progression { first, test: Lt, limit, step: Expr::usize(1), item });
+    Ok(Iter { progression, ..items.picked(count, move |position| position.binary(Add, &skipped)) })
 }
 
 fn copied(_: &mut Lowering, items: Iter, _: Arguments) -> Flow {
@@ -107,7 +122,8 @@ impl Lowering {
             return Ok(());
         }
         self.refuse(format!(
-            "on the GPU `{method}` cannot follow this `map`, `filter` or `take_while`: put it before them"
+            "on the GPU `{method}` cannot follow these adaptors, after which an item's position is not known: \
+             write a `for` loop, or move `{method}` before the first closure if that means the same"
         ))
     }
 }

@@ -1,8 +1,11 @@
 //! The methods that run an iterator.
 
+use super::adaptors::skip;
+use super::orderings::is;
 use super::{Arguments, Row};
 use crate::ir::{BinaryOp, Expr, Scalar};
-use crate::lower::iterators::{Iter, Stage};
+use crate::lower::iterators::Iter;
+use crate::lower::stages::Stage;
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowering, Stop};
 
@@ -42,16 +45,32 @@ pub const ROWS: &[Row<Iter>] = &[
     ("last", |this, items, _| choose(this, &items, |_, _, new| Ok(new))),
     ("find", |this, mut items, arguments| {
         items.stages.push(Stage::Filter(arguments[0].clone()));
-        let found = this.join("found", true);
-        this.each(&items, false, |this, item, exit, _| {
-            this.arrive(found, &Value::option(Expr::bool(true), item))?;
-            this.leave(exit, &Value::UNIT)
-        })?;
-        Ok(this.outcome(found).unwrap_or_else(|_| Value::none()))
+        first(this, &items)
     }),
-    ("min", |this, items, _| extreme(this, &items, BinaryOp::Lt)),
-    ("max", |this, items, _| extreme(this, &items, BinaryOp::Ge)),
+    ("nth", |this, items, arguments| {
+        let rest = skip(this, items, arguments)?;
+        first(this, &rest)
+    }),
+    ("min", |this, items, _| extreme(this, &items, |this, old, new| this.comparison(MIN, old, new, None))),
+    ("max", |this, items, _| extreme(this, &items, |this, old, new| this.comparison(MAX, old, new, None))),
+    ("min_by", |this, items, arguments| extreme_by(this, &items, MIN, &arguments[0])),
+    ("max_by", |this, items, arguments| extreme_by(this, &items, MAX, &arguments[0])),
+    ("min_by_key", |this, items, arguments| extreme_by_key(this, items, MIN, &arguments[0])),
+    ("max_by_key", |this, items, arguments| extreme_by_key(this, items, MAX, &arguments[0])),
 ];
+
+/// How the item so far compares with the one that replaces it. Of equal items the first is the least, and the last the greatest.
+const MIN: BinaryOp = BinaryOp::Gt;
+const MAX: BinaryOp = BinaryOp::Le;
+
+fn first(this: &mut Lowering, items: &Iter) -> Flow {
+    let found = this.join("found", true);
+    this.each(items, false, |this, item, exit, _| {
+        this.arrive(found, &Value::option(Expr::bool(true), item))?;
+        this.leave(exit, &Value::UNIT)
+    })?;
+    Ok(this.outcome(found).unwrap_or_else(|_| Value::none()))
+}
 
 fn total(this: &mut Lowering, items: &Iter, arguments: Arguments, op: BinaryOp) -> Flow {
     let Some(ty) = arguments.result_type().and_then(|ty| ty.as_scalar()) else {
@@ -69,16 +88,23 @@ fn total(this: &mut Lowering, items: &Iter, arguments: Arguments, op: BinaryOp) 
     Ok(this.scalar_of(&total)?.cast(ty).into())
 }
 
-/// The position of the first item for which `test` gives `wanted`.
-fn search(this: &mut Lowering, items: &Iter, test: &Value, wanted: bool) -> Flow {
+/// The position of the first item for which the closure gives `wanted`.
+fn search(this: &mut Lowering, items: &Iter, closure: &Value, wanted: bool) -> Flow {
+    position(this, items, |this, item| {
+        let outcome = this.invoke(closure, vec![item])?;
+        let outcome = this.scalar_of(&outcome)?;
+        Ok(if wanted { outcome } else { outcome.not() })
+    })
+}
+
+pub fn position(this: &mut Lowering, items: &Iter, test: impl FnOnce(&mut Lowering, Value) -> Flow<Expr>) -> Flow {
     let (found, position) =
         (this.accumulator("found", &Expr::bool(false).into())?, this.accumulator("position", &Expr::usize(0).into())?);
     // The tally ends one past the last item, which a proof cannot tell from a position that was found.
     let found_at = this.accumulator("found_at", &Expr::usize(0).into())?;
     this.each(items, false, |this, item, exit, _| {
-        let outcome = this.invoke(test, vec![item])?;
-        let outcome = this.scalar_of(&outcome)?;
-        this.when(if wanted { outcome } else { outcome.not() }, |this| {
+        let is_wanted = test(this, item)?;
+        this.when(is_wanted, |this| {
             this.store(&found, &Expr::bool(true).into())?;
             this.store(&found_at, &position)?;
             this.leave(exit, &Value::UNIT)
@@ -88,12 +114,31 @@ fn search(this: &mut Lowering, items: &Iter, test: &Value, wanted: bool) -> Flow
     Ok(Value::option(this.scalar_of(&found)?, found_at))
 }
 
-/// The item that `replaces` prefers to all before it.
-fn extreme(this: &mut Lowering, items: &Iter, replaces: BinaryOp) -> Flow {
+/// The last item for which `is_replaced` holds of the one that was chosen before it, and itself.
+fn extreme(this: &mut Lowering, items: &Iter, is_replaced: impl Fn(&mut Lowering, Value, Value) -> Flow<Expr>) -> Flow {
     choose(this, items, |this, old, new| {
-        let is_better = this.comparison(replaces, new.clone(), old.clone(), None)?;
-        this.branch(is_better, |_| Ok(new), |_| Ok(old))
+        let is_replaced = is_replaced(this, old.clone(), new.clone())?;
+        this.branch(is_replaced, |_| Ok(new), |_| Ok(old))
     })
+}
+
+fn extreme_by(this: &mut Lowering, items: &Iter, op: BinaryOp, compare: &Value) -> Flow {
+    extreme(this, items, |this, old, new| {
+        let operands = vec![this.borrow(old, false), this.borrow(new, false)];
+        let order = this.invoke(compare, operands)?;
+        Ok(is(&this.sign_of(&order)?, op))
+    })
+}
+
+fn extreme_by_key(this: &mut Lowering, mut items: Iter, op: BinaryOp, key: &Value) -> Flow {
+    items.stages.push(Stage::Keyed(key.clone()));
+    let best = extreme(this, &items, |this, old, new| {
+        let (old, new) = (this.halves(&old)?.0, this.halves(&new)?.0);
+        this.comparison(op, old, new, None)
+    })?;
+    // With no item to tell its type, a `None` has no payload.
+    let Ok((is_some, pair)) = this.halves(&best) else { return Ok(best) };
+    Ok(Value::option(this.scalar_of(&is_some)?, this.halves(&pair)?.1))
 }
 
 /// The first item, if there is one, and then what `next` makes of that and each further item.

@@ -4,15 +4,18 @@ mod adaptors;
 mod consumers;
 mod numbers;
 mod options;
+mod orderings;
 mod slices;
 mod wide;
+
+pub(super) use orderings::is_ordering;
 
 use super::calls::described;
 use super::value::{Kind, Value};
 use super::{Flow, Lowering};
-use crate::ir::Type;
+use crate::ir::{Scalar, Type};
 use crate::tree::syntax::{Expr, Method, Passing};
-use crate::tree::{Callee, Hole};
+use crate::tree::{Callee, Hole, Ty};
 
 /// A built-in method's name and meaning.
 type Row<Receiver> = (&'static str, fn(&mut Lowering, Receiver, Arguments) -> Flow);
@@ -26,6 +29,12 @@ struct Arguments<'a> {
 impl Arguments<'_> {
     fn result_type(&self) -> Option<Type> {
         if let Hole::Type(ty) = self.extra? { ty.stored() } else { None }
+    }
+
+    /// The number that the result is, or holds if it is an `Option`.
+    fn number_in_result(&self) -> Option<Scalar> {
+        let Hole::Type(ty) = self.extra? else { return None };
+        if let Ty::Option(payload) = ty { payload } else { ty }.stored()?.as_scalar()
     }
 }
 
@@ -45,6 +54,8 @@ pub const fn is_built_in(name: &str) -> bool {
         || has(consumers::ROWS, name)
         || has(options::ROWS, name)
         || has(numbers::ROWS, name)
+        || has(orderings::ROWS, name)
+        || has(orderings::COMPARISONS, name)
 }
 
 const fn has<Receiver>(mut rows: &[Row<Receiver>], name: &str) -> bool {
@@ -102,8 +113,22 @@ impl Lowering {
             arguments.insert(0, receiver);
             return self.call_with(callee, arguments);
         }
+        if !self.peel(receiver.clone())?.is_iterator() {
+            self.check_is_not_from_a_bound(method.name)?;
+        }
         let extra = method.extra.map(|hole| self.hole(hole));
         self.built_in_method(method.name, receiver, Arguments { values: &arguments, extra })
+    }
+
+    /// The receiver's type in the source is not known here, so any call by such a name could mean the user's method.
+    fn check_is_not_from_a_bound(&self, name: &str) -> Flow<()> {
+        let Some((_, path)) = self.frame.description.from_bounds.iter().find(|found| found.0 == name) else {
+            return Ok(());
+        };
+        self.refuse(format!(
+            "here `{name}` may mean `{path}`, but device code cannot call the methods of your own traits: \
+             write a generic #[device] function, or give the trait's method another name"
+        ))
     }
 
     /// An iterator here has no position, so it cannot be left partly used.
@@ -113,7 +138,8 @@ impl Lowering {
         let goes_on = match method.name {
             "len" | "is_empty" | "contains" | "clone" => false,
             name => {
-                matches!(receiver, Value::Ref(_)) || (is_place && matches!(name, "any" | "all" | "position" | "find"))
+                matches!(receiver, Value::Ref(_))
+                    || (is_place && matches!(name, "any" | "all" | "position" | "find" | "nth"))
             }
         };
         if goes_on && self.peel(receiver.clone())?.is_iterator() {
@@ -143,8 +169,12 @@ impl Lowering {
         } else if let (Some(meaning), Value::Record(Kind::Option, _)) = (find(options::ROWS, name), &value) {
             let option = self.optional(&value)?;
             return meaning(self, option, arguments);
+        } else if let Some(meaning) = find(orderings::ROWS, name).filter(|_| orderings::is_ordering(&value)) {
+            let sign = self.sign_of(&value)?;
+            return meaning(self, sign, arguments);
         }
-        match (&value, find(numbers::ROWS, name)) {
+        let comparison = find(orderings::COMPARISONS, name).filter(|_| !value.is_iterator());
+        match (&value, find(numbers::ROWS, name).or(comparison)) {
             (Value::Record(Kind::Named(layout), _), _) => self
                 .refuse(format!("`{}::{name}` is not a #[device] function: put #[device] on its `impl`", layout.name)),
             (_, Some(meaning)) => meaning(self, value, arguments),

@@ -1,10 +1,13 @@
 //! The functions of the number types and of `core`, and the few methods that fit no other table.
 
-use super::Row;
-use crate::ir::{BinaryOp, Expr, Message, Scalar};
+use super::orderings::COMPARISONS;
+use super::slices::number;
+use super::{Arguments, Row, find};
+use crate::ir::{BinaryOp, Expr, Location, Message, Scalar};
 use crate::lower::value::{Kind, Value};
 use crate::lower::{Flow, Lowering};
 use crate::numbers::{self, Outcome};
+use crate::tree::syntax::HoleId;
 
 pub const ROWS: &[Row<Value>] = &[
     ("clone", |_, value, _| Ok(value)),
@@ -14,6 +17,18 @@ pub const ROWS: &[Row<Value>] = &[
         Some(target) => Ok(this.scalar_of(&value)?.cast(target).into()),
         None => this.refuse("on the GPU `into` only converts between numbers"),
     }),
+    ("try_into", |this, value, arguments| {
+        let (Some(target), Value::Leaf(_)) = (arguments.number_in_result(), &value) else {
+            return this.refuse("on the GPU `try_into` only converts between numbers");
+        };
+        let number = number(this, &value)?;
+        let converted = if target == Scalar::Bool {
+            number.binary(BinaryOp::Ne, &Expr::word(number.scalar(), 0))
+        } else {
+            number.cast(target)
+        };
+        Ok(Value::option(fits(&number, target), converted.into()))
+    }),
     ("then_some", |this, flag, arguments| Ok(Value::option(this.scalar_of(&flag)?, arguments[0].clone()))),
     ("then", |this, flag, arguments| {
         let flag = this.scalar_of(&flag)?;
@@ -21,7 +36,7 @@ pub const ROWS: &[Row<Value>] = &[
     }),
     ("contains", |this, range, arguments| {
         let Value::Record(Kind::Range { inclusive }, ends) = this.freeze(&range)? else {
-            return this.refuse("on the GPU only a range has `contains`: for a slice, use `.iter().any(..)`");
+            return this.refuse("on the GPU only ranges, slices and arrays have `contains`");
         };
         let (item, mut inside) = (this.freeze(&arguments[0])?, Expr::bool(true));
         for (end, op) in ends
@@ -35,7 +50,29 @@ pub const ROWS: &[Row<Value>] = &[
     }),
 ];
 
+/// Only a conversion between integers can fail.
+fn fits(number: &Expr, target: Scalar) -> Expr {
+    let ty = number.scalar();
+    if ty.is_float() || target.is_float() {
+        return Expr::bool(true);
+    }
+    let ((least, greatest), (low, high)) = (ty.range(), target.range());
+    let bounds = [(least < low, BinaryOp::Ge, low), (greatest > high, BinaryOp::Le, high)];
+    let tests = bounds.into_iter().filter(|bound| bound.0).map(|(_, op, end)| number.binary(op, &Expr::int(ty, end)));
+    tests.fold(Expr::bool(true), |all, test| all.binary(BinaryOp::And, &test))
+}
+
 impl Lowering {
+    pub(in crate::lower) fn function(&mut self, at: Location, name: &'static str, owner: Option<HoleId>) -> Flow {
+        self.at = at;
+        let Some(owner) = owner else { return Ok(Value::Function(at, name, None)) };
+        self.check_is_not_from_a_bound(name)?;
+        match self.scalar_in(owner) {
+            None => self.refuse(format!("on the GPU only a number type has `{name}`")),
+            ty => Ok(Value::Function(at, name, ty)),
+        }
+    }
+
     /// A function of the number type `owner`, or else of `core::cmp` or `core::mem`.
     pub(in crate::lower) fn core_function(&mut self, name: &str, owner: Option<Scalar>, arguments: Vec<Value>) -> Flow {
         match (name, owner, &arguments[..]) {
@@ -50,18 +87,22 @@ impl Lowering {
             }
             ("default", Some(ty), []) => Ok(Expr::word(ty, 0).into()),
             ("from", Some(ty), [value]) => Ok(self.scalar_of(value)?.cast(ty).into()),
-            _ => self.number_function(name, owner, arguments),
+            (_, _, values) => match (find(COMPARISONS, name), values) {
+                (Some(compare), [left, values @ ..]) => compare(self, left.clone(), Arguments { values, extra: None }),
+                _ => self.number_function(name, owner, arguments),
+            },
         }
     }
 
     pub(super) fn swap(&mut self, a: Value, b: Value) -> Flow<()> {
-        let places = Value::tuple([self.borrow(a, true), self.borrow(b, true)]);
-        let Value::Record(_, pinned) = self.freeze(&places)? else { unreachable!("a tuple was made") };
-        // A view or a reference is replaced in its own variables, which freezing would copy.
-        let Value::Record(_, given) = places else { unreachable!("a tuple was made") };
-        let is_data = given.iter().all(|place| matches!(place, Value::Ref(place) if place.to.stored_type().is_some()));
-        let [a, b] = [0, 1].map(|side| if is_data { pinned[side].clone() } else { given[side].clone() });
-        let (a, b) = (self.dereferenced(a)?, self.dereferenced(b)?);
+        // The places are pinned, but a view or a reference is replaced in its own variables, which freezing would copy.
+        let is_data = a.stored_type().is_some();
+        let mut pin = |place: Value| {
+            let reference = self.borrow(place, true);
+            let reference = if is_data { self.freeze(&reference)? } else { reference };
+            self.dereferenced(reference)
+        };
+        let (a, b) = (pin(a)?, pin(b)?);
         let old = self.freeze(&a)?;
         self.store(&a, &b)?;
         self.store(&b, &old)

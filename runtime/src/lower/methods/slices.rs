@@ -1,10 +1,11 @@
 //! The methods of slices, plain arrays, and local and shared arrays.
 
+use super::consumers::position;
 use super::{Arguments, Row};
-use crate::ir::{BinaryOp::*, Expr, Message};
+use crate::ir::{BinaryOp::*, Expr, Message, Stmt};
 use crate::lower::iterators::Iter;
 use crate::lower::places::message;
-use crate::lower::value::{Guard, Value, View};
+use crate::lower::value::{Guard, Kind, Value, View};
 use crate::lower::{Flow, Lowering};
 
 pub const ROWS: &[Row<View>] = &[
@@ -33,6 +34,18 @@ pub const ROWS: &[Row<View>] = &[
     ("last", |this, view, _| Ok(get(this, &view, &view.len().binary(Sub, &Expr::usize(1)), false))),
     ("first_mut", |this, view, _| Ok(get(this, &view, &Expr::usize(0), true))),
     ("last_mut", |this, view, _| Ok(get(this, &view, &view.len().binary(Sub, &Expr::usize(1)), true))),
+    ("contains", |this, view, arguments| {
+        let wanted = this.peel(arguments[0].clone())?;
+        let wanted = this.freeze(&wanted)?;
+        if wanted.any(&|part| matches!(part, Value::Record(Kind::Named(_), _))) {
+            return this
+                .refuse("on the GPU `contains` looks for numbers: for a struct or an enum, use `.iter().any(..)`");
+        }
+        let is_wanted = |this: &mut Lowering, item| this.comparison(Eq, item, wanted, None);
+        let found = position(this, &Iter::elements(view, false), is_wanted)?;
+        Ok(this.is_some(&found)?.into())
+    }),
+    ("partition_point", |this, view, arguments| partition_point(this, &view, &arguments[0])),
     ("split_at", |this, view, arguments| Ok(Value::tuple(halves(this, &view, arguments)?.map(View::borrowed)))),
     ("split_at_mut", |this, view, arguments| Ok(Value::tuple(halves(this, &view, arguments)?.map(View::lent)))),
     ("fill", |this, view, arguments| {
@@ -118,6 +131,26 @@ fn get(this: &mut Lowering, view: &View, index: &Expr, mutable: bool) -> Value {
     let holds = index.binary(Lt, &view.len());
     let element = Value::at(view.start.index(index), &[Guard { holds: holds.clone(), check: None }]);
     Value::option(holds, this.borrow(element, mutable))
+}
+
+/// Looks at the elements that [`Mem::partition_point`](crate::Mem::partition_point) does.
+fn partition_point(this: &mut Lowering, view: &View, is_before: &Value) -> Flow {
+    let low = this.accumulator("low", &Expr::usize(0).into())?;
+    let (high, exit) = (this.accumulator("high", &view.len().into())?, this.exit());
+    let round = |this: &mut Lowering| {
+        let (from, to) = (this.scalar_of(&low)?, this.scalar_of(&high)?);
+        this.when(from.binary(Ge, &to), |this| this.leave(exit, &Value::UNIT))?;
+        let middle = this.frozen_as("middle", from.binary(Add, &to.binary(Sub, &from).binary(Div, &Expr::usize(2))));
+        let element = this.borrow(view.element(&middle), false);
+        let is_before = this.invoke(is_before, vec![element])?;
+        let is_before = this.scalar_of(&is_before)?;
+        let go_up =
+            |this: &mut Lowering| this.store(&low, &middle.binary(Add, &Expr::usize(1)).into()).map(|()| Value::UNIT);
+        this.branch(is_before, go_up, |this| this.store(&high, &middle.clone().into()).map(|()| Value::UNIT))
+    };
+    let (body, _) = this.in_rounds(|this| this.nested(round))?;
+    this.emit(Stmt::Loop { label: exit.label, body });
+    Ok(low)
 }
 
 fn halves(this: &mut Lowering, view: &View, arguments: Arguments) -> Flow<[View; 2]> {

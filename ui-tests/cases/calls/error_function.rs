@@ -1,0 +1,8 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+fn gelu(x: &mut [f32]) {
+    x[0] *= 0.5 + 0.5 * x[0].erf(); //~ cuda =
+}
+
+fn main() {}

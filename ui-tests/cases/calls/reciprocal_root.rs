@@ -1,0 +1,8 @@
+use warpsmith::prelude::*;
+
+#[kernel]
+fn normalize(x: &mut [f32]) {
+    x[0] = x[0].rsqrt(); //~ .sqrt().recip()
+}
+
+fn main() {}
