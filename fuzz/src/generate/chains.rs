@@ -22,25 +22,28 @@ impl Generator {
                 return this.consumed(source, element, ty, depth);
             }
             source += ".iter().copied()";
-            for _ in 0..this.random.below(3) {
-                source += &match this.random.word_of("rev skip take step_by") {
-                    "rev" => ".rev()".into(),
-                    "step_by" => format!(".step_by({size})"),
-                    adaptor => {
-                        format!(".{adaptor}({} % 4)", this.without_writes(|this| this.expr(&USIZE, Open, depth)))
-                    }
-                };
-            }
+            source += &this.counting_adaptors("rev skip take step_by", depth);
             this.consumed(source, element, ty, depth)
         })
+    }
+
+    /// Up to two of these adaptors, which take no closure.
+    fn counting_adaptors(&mut self, names: &'static str, depth: usize) -> String {
+        let adaptors = (0..self.random.below(3)).map(|_| match self.random.word_of(names) {
+            "rev" => ".rev()".into(),
+            "step_by" => format!(".step_by({})", 1 + self.random.below(3)),
+            adaptor => format!(".{adaptor}({} % 4)", self.without_writes(|this| this.expr(&USIZE, Open, depth))),
+        });
+        adaptors.collect()
     }
 
     /// The closures of a chain live at the same time, so only the last one sees the variables.
     fn consumed(&mut self, mut chain: String, element: Ty, ty: &Ty, depth: usize) -> String {
         if self.random.one_in(3) {
             let (parameter, test) = self.sealed(|this| this.inline_closure(Some(&element), &Ty::Bool, depth + 1));
-            let adaptor = self.random.word_of("filter take_while");
+            let adaptor = self.random.word_of("filter take_while skip_while");
             chain += &format!(".{adaptor}(|item| {{ let {parameter} = *item; {test} }})");
+            chain += &self.counting_adaptors("skip take step_by", depth);
         }
         let (first, choice) = (self.sealed(|this| this.expr(ty, Fixes, 0)), self.random.below(5));
         let is_search = *ty == Ty::Bool || (*ty == USIZE && choice < 3);
@@ -51,6 +54,10 @@ impl Generator {
             (_, 0) if is_search => format!("{chain}.map({closure}).filter(|holds| *holds).count()"),
             _ if is_search => format!("{chain}.position({closure}).unwrap_or({first})"),
             (_, 0 | 1) => format!("{chain}.map({closure}).{}::<{ty}>()", self.random.word_of("sum product")),
+            (Ty::Int(_), 2) if self.random.one_in(2) => {
+                let choose = self.random.word_of("min_by_key(|v|v%3) max_by_key(|v|v%3) min_by(|a,b|b.cmp(a)) nth(1)");
+                format!("{chain}.map({closure}).{choose}.unwrap_or({first})")
+            }
             (Ty::Int(_), 2 | 3) => {
                 format!("{chain}.map({closure}).{}().unwrap_or({first})", self.random.word_of("min max"))
             }
