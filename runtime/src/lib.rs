@@ -30,6 +30,8 @@
 //!
 //! The manual is in the repository's `docs/` folder.
 
+#![warn(missing_debug_implementations)]
+
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("warpsmith needs a 64-bit, little-endian host, so that the host and the GPU lay values out alike");
 
@@ -46,6 +48,7 @@ mod lower;
 mod numbers;
 mod settings;
 mod sim;
+#[allow(missing_debug_implementations, reason = "but for `Call` and `DeviceOnly`, only the macros name its types")]
 mod tree;
 mod word_map;
 
@@ -60,6 +63,8 @@ pub use numbers::{Float, Int, Scalar};
 pub use sim::{Profile, ProfileLine};
 pub use tree::{Call, Described as DeviceValue, DeviceCopy, DeviceOnly};
 
+/// Lets a `#[repr(C)]` struct, or a fieldless enum with an integer `repr`, be used in device code.
+///
 /// The type is `Copy`. A struct's fields are `DeviceCopy`, and an enum has a variant 0.
 ///
 /// ```
@@ -78,6 +83,8 @@ pub use tree::{Call, Described as DeviceValue, DeviceCopy, DeviceOnly};
 /// If the dependency was renamed, add `#[device_copy(crate = path)]`.
 pub use warpsmith_macros::DeviceCopy;
 
+/// Puts a `static` in constant memory.
+///
 /// Device code reads it as the value itself, and [`Device::set_constant`] changes it with no recompile.
 ///
 /// ```
@@ -100,6 +107,8 @@ pub use warpsmith_macros::DeviceCopy;
 /// ```
 pub use warpsmith_macros::constant;
 
+/// Makes a function, or every method of an `impl`, callable from device code.
+///
 /// It may be generic, and in any module or crate. A slice parameter takes every kind of memory. On an `impl`, it also
 /// covers `PartialEq` and the arithmetic and bit operators. The host takes a result with [`Call::value`].
 ///
@@ -122,6 +131,8 @@ pub use warpsmith_macros::constant;
 /// A `#[specialize]` parameter is a constant in the body, so its argument must be one.
 pub use warpsmith_macros::device;
 
+/// Makes a function a GPU kernel. Calling it on the host gives a launch builder.
+///
 /// Its parameters are [`DeviceCopy`](trait@DeviceCopy) values, `&[T]` and `&mut [T]`. It may be generic. See [`Launch`].
 ///
 /// ```

@@ -1,6 +1,7 @@
-use crate::support::{add, double, fails_with};
-use std::sync::Arc;
-use warpsmith::{Error, Result, prelude::*};
+use crate::support::{add, double, fails_with, holds};
+use std::cell::RefCell;
+use std::sync::{Arc, Mutex, RwLock};
+use warpsmith::{Error, Input, Result, prelude::*};
 
 #[test]
 fn slices_nest_and_a_kernel_sees_only_its_own() -> Result<()> {
@@ -104,7 +105,26 @@ fn references_and_smart_pointers_stand_for_their_buffers() -> Result<()> {
     add(&&x, reborrowed).grid(1).run(&dev)?;
     double(reborrowed).grid(1).run(&dev)?;
     assert_eq!(y.to_vec()?, [20]);
+
+    let (a, b, c) = (Mutex::new(y), RwLock::new(dev.zeros(1)?), RefCell::new(dev.zeros(1)?));
+    add(&a.lock().unwrap(), &mut b.write().unwrap()).grid(1).run(&dev)?;
+    add(&b.read().unwrap(), &mut c.borrow_mut()).grid(1).run(&dev)?;
+    add(&c.borrow(), &mut a.lock().unwrap()).grid(1).run(&dev)?;
+    assert_eq!((a.lock().unwrap().to_vec()?, Input::len(&c.borrow())), (vec![40], 1));
     Ok(())
+}
+
+#[test]
+fn a_struct_of_host_types_derives_debug() -> Result<()> {
+    #[derive(Debug)]
+    struct Job<'a, T>(Buffer<T>, Simulator, warpsmith::Launch<'a, 1>);
+
+    let dev = Device::auto()?;
+    let mut x = dev.zeros(1)?;
+    let job = Job(dev.zeros::<u8>(3)?, Simulator::new(), double(&mut x).grid(1));
+    holds(&format!("{job:?}"), &["Buffer([u8; 3] on ", "checkers: true", "\"double\""]);
+    let Job(_buffer, _simulator, launch) = job;
+    launch.run(&dev)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]

@@ -12,6 +12,7 @@ use std::ptr;
 use std::sync::Arc;
 
 /// One argument of a kernel.
+#[allow(missing_debug_implementations, reason = "only the macros name it")]
 pub struct Argument<'a>(Kind<'a>);
 
 enum Kind<'a> {

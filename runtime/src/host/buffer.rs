@@ -66,6 +66,7 @@ impl Device {
 
 impl<T: DeviceCopy> Buffer<T> {
     /// The device, with the stream, that made the buffer.
+    #[must_use]
     pub fn device(&self) -> &Device {
         &self.allocation.home
     }
@@ -73,6 +74,15 @@ impl<T: DeviceCopy> Buffer<T> {
     /// The same memory as a cudarc view, which cudarc's launches, copies and libraries read.
     ///
     /// Fails on the simulator, and if `T` holds a `bool` or an enum, which cudarc would read back unchecked.
+    ///
+    /// ```no_run
+    /// use warpsmith::prelude::*;
+    ///
+    /// let dev = Device::cuda(0)?;
+    /// let (x, stream) = (dev.upload(&[1.0f32, 2.0])?, dev.cudarc_stream().unwrap());
+    /// assert_eq!(stream.clone_dtoh(&x.as_cudarc()?)?, [1.0, 2.0]);
+    /// # Ok::<(), warpsmith::Error>(())
+    /// ```
     pub fn as_cudarc(&self) -> Result<CudaView<'_, T>> {
         all_bits_are_values::<T>()?;
         // SAFETY: the memory was allocated for this many `T`, and any bits are a `T`.
@@ -101,16 +111,19 @@ macro_rules! reading {
         #[allow(clippy::needless_borrow, reason = "a buffer owns what its slices borrow")]
         impl<$($lifetime,)? T: DeviceCopy> $name<$($lifetime,)? T> {
             /// The number of elements.
+            #[must_use]
             pub fn len(&self) -> usize {
                 self.window.len()
             }
 
             /// Whether there are no elements.
+            #[must_use]
             pub fn is_empty(&self) -> bool {
                 self.len() == 0
             }
 
             /// The elements in `range`. If that is out of bounds, the slice is empty and every use of it is an error.
+            #[must_use]
             pub fn slice(&self, range: impl RangeBounds<usize>) -> BufferSlice<$slice_lifetime, T> {
                 BufferSlice { allocation: &self.allocation, window: self.window.narrow(range), element: PhantomData }
             }
@@ -121,10 +134,10 @@ macro_rules! reading {
             }
         }
 
-        impl<$($lifetime,)? T: DeviceCopy> fmt::Debug for $name<$($lifetime,)? T> {
+        impl<$($lifetime,)? T> fmt::Debug for $name<$($lifetime,)? T> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 let (element, home) = (std::any::type_name::<T>(), &self.allocation.home);
-                write!(f, "{}([{element}; {}] on {home})", stringify!($name), self.len())
+                write!(f, "{}([{element}; {}] on {home})", stringify!($name), self.window.len())
             }
         }
     )*};
@@ -137,6 +150,7 @@ macro_rules! writing {
         #[allow(clippy::needless_borrow, reason = "a buffer owns what its slices borrow")]
         impl<T: DeviceCopy> $ty {
             /// The elements in `range`. If that is out of bounds, the slice is empty and every use of it is an error.
+            #[must_use]
             pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> BufferSliceMut<'_, T> {
                 let window = self.window.narrow(range);
                 BufferSliceMut { allocation: &self.allocation, window, element: PhantomData }

@@ -46,6 +46,7 @@ impl Device {
     }
 
     /// A simulator with an H100's limits and every checker on. [`Simulator`] builds others.
+    #[must_use]
     pub fn simulator() -> Self {
         Simulator::new().build_with(Properties::h100())
     }
@@ -58,6 +59,16 @@ impl Device {
     }
 
     /// A device whose work goes to a cudarc stream, in order with cudarc's own.
+    ///
+    /// ```no_run
+    /// use warpsmith::prelude::*;
+    ///
+    /// let stream = warpsmith::cudarc::driver::CudaContext::new(0)?.default_stream();
+    /// let dev = Device::from_cudarc(stream.clone())?;
+    /// let (theirs, mut ours) = (stream.clone_htod(&[1.0f32, 2.0])?, dev.zeros(2)?);
+    /// dev.copy(&theirs, &mut ours)?;
+    /// # Ok::<(), warpsmith::Error>(())
+    /// ```
     pub fn from_cudarc(stream: Arc<CudaStream>) -> Result<Self> {
         if stream == stream.context().per_thread_stream() {
             let why = "a `Device` needs one stream for all host threads, and the per-thread stream differs for each";
@@ -77,26 +88,41 @@ impl Device {
     /// The same device with a new stream, whose work may overlap with that of the others.
     ///
     /// Streams share buffers and constants, and the uses of one buffer stay in order. Each has its own faults.
+    ///
+    /// ```
+    /// use warpsmith::prelude::*;
+    ///
+    /// let dev = Device::auto()?;
+    /// let copier = dev.new_stream()?;
+    /// let (x, mut y) = (dev.upload(&[1, 2])?, dev.zeros(2)?);
+    /// copier.copy(&x, &mut y)?;
+    /// assert_eq!(y.to_vec()?, [1, 2]); // follows the copy, with no `sync` between
+    /// # Ok::<(), warpsmith::Error>(())
+    /// ```
     pub fn new_stream(&self) -> Result<Self> {
         Ok(Self { queue: Arc::new(self.queue.new_stream()?), all_checks: self.all_checks })
     }
 
     /// A clone whose launches keep every run-time check, also those that are proved needless.
+    #[must_use]
     pub fn with_all_checks(&self) -> Self {
         Self { queue: self.queue.clone(), all_checks: true }
     }
 
     /// Whether this is a simulator.
+    #[must_use]
     pub fn is_simulator(&self) -> bool {
         self.cudarc_stream().is_none()
     }
 
     /// The stream that the work goes to, for cudarc's own calls. A simulator has none.
+    #[must_use]
     pub fn cudarc_stream(&self) -> Option<&Arc<CudaStream>> {
         self.queue.stream()
     }
 
     /// The kind of card and its limits.
+    #[must_use]
     pub fn properties(&self) -> &Properties {
         &self.queue.shared.properties
     }

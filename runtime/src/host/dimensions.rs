@@ -2,18 +2,24 @@
 
 use crate::Dim3;
 
-/// The size of a grid or a block: `n`, `(x, y)` or `(x, y, z)`. An axis that is left out is 1.
+/// The size of a grid or a block: `n`, `(x, y)` or `(x, y, z)`. An axis that is left out is 1. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the size of a grid or a block",
     label = "expected `n`, `(x, y)` or `(x, y, z)`, each a `usize`"
 )]
-pub trait Dimensions {
+pub trait Dimensions: sealed::Sealed {
     /// The size along x, y and z.
     fn dimensions(self) -> [usize; 3];
 }
 
+mod sealed {
+    pub trait Sealed {}
+}
+
 macro_rules! dimensions {
     ($($ty:ty: $pattern:pat => $sizes:expr;)*) => {$(
+        impl sealed::Sealed for $ty {}
+
         #[diagnostic::do_not_recommend]
         impl Dimensions for $ty {
             #[inline]

@@ -13,6 +13,7 @@ use std::ffi::c_void;
 pub(super) type Executor = fn(&Execution) -> Result<(), String>;
 
 /// One launch, as the driver would be given it. Every address is one in host memory.
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Execution<'a> {
     pub source: &'a str,

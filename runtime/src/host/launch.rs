@@ -6,6 +6,7 @@ use super::request::{Grid, Kernel, Request};
 use super::state::{HasBlock, HasGrid, HasLengths, NeedsLength, NextArray, NoBlock, NoGrid, Ready, RowsAndColumns};
 use super::{Device, Dimensions};
 use crate::{Profile, Result};
+use std::fmt;
 use std::marker::PhantomData;
 
 /// A kernel with its `N` arguments, on its way to a device. Calling a `#[kernel]` on the host gives one.
@@ -30,6 +31,33 @@ use std::marker::PhantomData;
 /// double(&mut x).threads(3).block(128).run(&dev)?;
 /// assert_eq!(x.to_vec()?, [2, 4, 6]);
 /// # Ok(()) }
+/// ```
+///
+/// A function can take or return a launch. `Launch<'_, N>` is one that lacks nothing, and [`NoGrid`], [`NoBlock`] and
+/// [`Needs`](crate::Needs) name what another lacks.
+///
+/// ```
+/// use warpsmith::{Launch, NoGrid, prelude::*};
+///
+/// # #[kernel]
+/// # fn double(x: &mut [u32]) {
+/// #     x[thread::idx().x] *= 2;
+/// # }
+/// fn doubling(x: &mut Buffer<u32>) -> Launch<'_, 1, NoGrid> {
+///     let len = x.len();
+///     double(x).block(len)
+/// }
+///
+/// fn timed<const N: usize>(launch: Launch<'_, N>, dev: &Device) -> warpsmith::Result<std::time::Duration> {
+///     let start = dev.event()?;
+///     launch.run(dev)?;
+///     dev.event()?.since(&start)
+/// }
+///
+/// let dev = Device::auto()?;
+/// let mut x = dev.upload(&[1, 2, 3])?;
+/// println!("{:?}", timed(doubling(&mut x).grid(1), &dev)?);
+/// # Ok::<(), warpsmith::Error>(())
 /// ```
 #[must_use = "a kernel does nothing until `.run(&dev)` or `.launch(&dev)`"]
 pub struct Launch<'a, const N: usize, G = Ready, B = Ready, D = Ready> {
@@ -108,6 +136,21 @@ impl<'a, const N: usize, G, B, D> Launch<'a, N, G, B, D> {
     }
 
     /// Runs on a simulator, and reports bank conflicts and uncoalesced accesses by source line.
+    ///
+    /// ```
+    /// use warpsmith::prelude::*;
+    ///
+    /// #[kernel(block = 32)]
+    /// fn spread(stride: usize, x: &mut [f32]) {
+    ///     x[thread::idx().x * stride] = 1.0;
+    /// }
+    ///
+    /// let sim = Device::simulator();
+    /// let mut x = sim.zeros(256)?;
+    /// assert_eq!(spread(1, &mut x).grid(1).profile(&sim)?.excess_sectors(), 0);
+    /// assert_eq!(spread(8, &mut x).grid(1).profile(&sim)?.excess_sectors(), 28);
+    /// # Ok::<(), warpsmith::Error>(())
+    /// ```
     pub fn profile(mut self, simulator: &Device) -> Result<Profile>
     where
         G: HasGrid,
@@ -128,6 +171,20 @@ impl<'a, const N: usize, G, B, D> Launch<'a, N, G, B, D> {
     }
 
     /// Compiles this launch for an architecture such as `"sm_90"`. Needs NVRTC, but no GPU.
+    ///
+    /// ```no_run
+    /// use warpsmith::prelude::*;
+    ///
+    /// #[kernel(block = 32)]
+    /// fn spread(stride: usize, x: &mut [f32]) {
+    ///     x[thread::idx().x * stride] = 1.0;
+    /// }
+    ///
+    /// let mut x = Device::simulator().zeros(256)?;
+    /// let report = spread(8, &mut x).grid(1).compile_for("sm_90")?;
+    /// println!("{} registers, {} checks left", report.registers, report.checks_left);
+    /// # Ok::<(), warpsmith::Error>(())
+    /// ```
     pub fn compile_for(self, architecture: &str) -> Result<Report>
     where
         G: HasGrid,
@@ -135,5 +192,11 @@ impl<'a, const N: usize, G, B, D> Launch<'a, N, G, B, D> {
         D: HasLengths,
     {
         report::compile_for(&self.request, &self.arguments, architecture)
+    }
+}
+
+impl<const N: usize, G, B, D> fmt::Debug for Launch<'_, N, G, B, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Launch").field("kernel", &self.request.kernel.name).finish_non_exhaustive()
     }
 }

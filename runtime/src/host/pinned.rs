@@ -55,11 +55,13 @@ impl Device {
 
 impl<T: DeviceCopy> Pinned<T> {
     /// The number of elements.
+    #[must_use]
     pub fn len(&self) -> usize {
         self.len
     }
 
     /// Whether there are no elements.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }

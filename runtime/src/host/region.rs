@@ -8,6 +8,7 @@ use std::ops::{Bound, Range, RangeBounds};
 use std::ptr;
 use std::sync::Arc;
 
+#[allow(missing_debug_implementations, reason = "users cannot name it")]
 pub struct Region<'a> {
     pub(super) place: Place<'a>,
     pub(super) window: Window,

@@ -4,7 +4,7 @@ use crate::sim::Frame;
 use std::any::TypeId;
 
 /// A `#[kernel]` with its generics filled in.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Kernel {
     pub(super) id: TypeId,
     pub(super) name: &'static str,

@@ -3,15 +3,19 @@
 use std::marker::PhantomData;
 
 /// The state of a part of a [`Launch`](crate::Launch) that is complete.
-pub struct Ready;
+#[derive(Debug)]
+pub enum Ready {}
 
 /// The state of a [`Launch`](crate::Launch) that lacks `.grid(..)` or `.threads(..)`.
-pub struct NoGrid;
+#[derive(Debug)]
+pub enum NoGrid {}
 
 /// The state of a [`Launch`](crate::Launch) that lacks `.block(..)`.
-pub struct NoBlock;
+#[derive(Debug)]
+pub enum NoBlock {}
 
 /// The state of a [`Launch`](crate::Launch) that lacks `.dynamic_shared(Shape)`, and after that `Rest`.
+#[derive(Debug)]
 pub struct Needs<Shape, Rest>(PhantomData<(Shape, Rest)>);
 
 #[diagnostic::on_unimplemented(

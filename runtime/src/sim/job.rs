@@ -40,7 +40,7 @@ pub(crate) struct Job<'a> {
     pub options: &'a Options,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Input {
     /// May be unaligned.
     Value(*const u8),
@@ -53,6 +53,7 @@ pub(crate) enum Input {
 }
 
 /// The arguments of a launch, from which each thread takes its parameters.
+#[derive(Debug)]
 pub struct Frame(pub(super) Vec<Input>);
 
 impl Frame {

@@ -70,16 +70,19 @@ impl ProfileLine {
 
 impl Profile {
     /// The counts, in order of file and line.
+    #[must_use]
     pub fn lines(&self) -> &[ProfileLine] {
         &self.lines
     }
 
     /// The wavefronts of shared memory that bank conflicts added.
+    #[must_use]
     pub fn bank_conflicts(&self) -> u64 {
         self.lines.iter().filter(|line| line.shared).map(ProfileLine::excess).sum()
     }
 
     /// The sectors of global memory beyond those that fully coalesced accesses would take.
+    #[must_use]
     pub fn excess_sectors(&self) -> u64 {
         self.lines.iter().filter(|line| !line.shared).map(ProfileLine::excess).sum()
     }
