@@ -8,7 +8,7 @@ use crate::ir::{self, BinaryOp, BinaryOp::*, For, Scalar, Space, Stmt};
 use crate::tree::syntax::{Block, Expr, Pattern};
 use std::rc::Rc;
 
-type Item = Rc<dyn Fn(&mut Lowering, &ir::Expr) -> Flow>;
+pub type Item = Rc<dyn Fn(&mut Lowering, &ir::Expr) -> Flow>;
 
 /// All its expressions are frozen.
 #[derive(Clone)]

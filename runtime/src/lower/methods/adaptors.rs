@@ -3,10 +3,11 @@
 use super::slices::{groups, number, positive};
 use super::{Arguments, Row};
 use crate::ir::{BinaryOp::*, Expr};
-use crate::lower::iterators::{Iter, Progression};
+use crate::lower::iterators::{Item, Iter, Progression};
 use crate::lower::stages::Stage;
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowering};
+use std::rc::Rc;
 
 pub const ROWS: &[Row<Iter>] = &[
     ("into_iter", |_, items, _| Ok(items.into())),
@@ -107,8 +108,9 @@ fn copied(_: &mut Lowering, items: Iter, _: Arguments) -> Flow {
     if !items.stages.is_empty() {
         return Ok(staged(items, Stage::Copied));
     }
-    Ok(Iter::new(items.count.clone(), move |this, at| (items.item)(this, at).and_then(|item| this.dereferenced(item)))
-        .into())
+    let copy = |item: Item| -> Item { Rc::new(move |this, at| item(this, at).and_then(|it| this.dereferenced(it))) };
+    let progression = items.progression.map(|it| Progression { item: it.item.map(copy), ..it });
+    Ok(Iter { item: copy(items.item), progression, ..items }.into())
 }
 
 impl Lowering {
