@@ -183,7 +183,7 @@ impl Narrower<'_> {
                 self.low(left).binary_with(op, &self.cheapest(right), true)
             }
             Shl | Shr => self.typed(left).binary_with(op, &self.cheapest(right), exact || is_exact),
-            Div | Rem | Min | Max | Eq | Ne | Lt | Le | Gt | Ge if sides_are_small => narrowed(false),
+            Div | Rem | RemEuclid | Min | Max | Eq | Ne | Lt | Le | Gt | Ge if sides_are_small => narrowed(false),
             _ => match (op, self.word(left), self.word(right)) {
                 (Div | Rem | Min | Max | Eq | Ne | Lt | Le | Gt | Ge, Some(left), Some(right)) => {
                     left.binary(op, &right)

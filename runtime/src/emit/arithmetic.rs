@@ -29,14 +29,14 @@ pub fn operator(op: BinaryOp) -> Option<(&'static str, Rank)> {
         Ge => (">=", Rank::Comparison),
         And => ("&&", Rank::And),
         Or => ("||", Rank::Or),
-        Min | Max => return None,
+        Min | Max | RemEuclid => return None,
     })
 }
 
 /// Whether C's operator on two values of `ty` gives Rust's result, once that is converted back to `ty`.
 pub fn is_direct(op: BinaryOp, ty: Scalar, exact: bool) -> bool {
     match op {
-        Min | Max => false,
+        Min | Max | RemEuclid => false,
         Rem => !matches!(ty, Scalar::F32 | Scalar::F64),
         Shl => !ty.is_signed(),
         Add | Sub | Mul if matches!(ty, Scalar::I16 | Scalar::U16) => exact,
@@ -59,7 +59,7 @@ pub fn negated<'a>(op: BinaryOp, left: &'a Expr, right: &'a Expr) -> Option<&'a 
 
 /// `left op right`, with the parentheses that C needs and those that a careful person adds.
 fn infix(left: C, op: BinaryOp, right: C) -> C {
-    let (symbol, rank) = operator(op).expect("min and max are calls");
+    let (symbol, rank) = operator(op).expect("the others are calls");
     let (left_rank, right_rank) = match rank {
         Rank::Sum => (Rank::Sum, Rank::Product),
         Rank::Product => (Rank::Product, Rank::Prefix),
@@ -110,6 +110,7 @@ impl Emitter<'_> {
                 let arguments = [a, b].map(|side| if is_narrow { side } else { side.to(ty) });
                 C::call(if op == Min { "min" } else { "max" }, arguments, working)
             }
+            RemEuclid => self.rem_euclid(working, [a, b]),
             _ if op.is_comparison() || matches!(op, And | Or) => infix(a, op, b),
             Rem if !is_direct(op, ty, exact) => C::call(if ty == Scalar::F32 { "fmodf" } else { "fmod" }, [a, b], ty),
             Add | Sub | Mul if !is_direct(op, ty, exact) && is_narrow => {
@@ -172,6 +173,14 @@ impl Emitter<'_> {
         let formula = formula.replace('A', &format!("({unsigned})a")).replace('B', &format!("({unsigned})b"));
         self.define(format!("{DEVICE} {signed} {name}({signed} a, {signed} b) {{ return ({signed})({formula}); }}\n"));
         C::call(&name, arguments.into_iter().map(|argument| argument.to(ty)), ty)
+    }
+
+    fn rem_euclid(&mut self, ty: Scalar, arguments: [C; 2]) -> C {
+        let name = ty.c_name();
+        self.define(format!(
+            "{DEVICE} {name} rem_euclid({name} a, {name} b) {{ a %= b; return a < 0 ? (b < 0 ? a - b : a + b) : a; }}\n"
+        ));
+        C::call("rem_euclid", arguments.map(|argument| argument.to(ty)), ty)
     }
 
     /// Rust's `as`.

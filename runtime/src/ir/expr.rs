@@ -75,6 +75,8 @@ pub enum BinaryOp {
     /// On integers it is never evaluated with a zero divisor, or as `MIN / -1`. So too `Rem`.
     Div,
     Rem,
+    /// The remainder that is not negative, of signed integers only. It is never evaluated where `Rem` is not.
+    RemEuclid,
     BitAnd,
     BitOr,
     BitXor,

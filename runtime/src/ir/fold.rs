@@ -117,6 +117,7 @@ fn on_integers(op: BinaryOp, ty: Scalar, a: i128, b: i128) -> Option<i128> {
         Mul => a.wrapping_mul(b),
         Div => a.checked_div(b)?,
         Rem => a.checked_rem(b)?,
+        RemEuclid => a.checked_rem_euclid(b)?,
         BitAnd | And => a & b,
         BitOr | Or => a | b,
         BitXor => a ^ b,

@@ -4,7 +4,7 @@
 use super::build::*;
 use super::integers::{abs, pow};
 use super::{Applied, Outcome};
-use crate::ir::{Expr, Scalar};
+use crate::ir::{BinaryOp, Expr, Scalar};
 
 pub const DIVIDE_BY_ZERO: &str = "attempt to divide by zero";
 pub const REMAINDER_BY_ZERO: &str = "attempt to calculate the remainder with a divisor of zero";
@@ -16,6 +16,8 @@ const MULTIPLY: &str = "attempt to multiply with overflow";
 const NEGATE: &str = "attempt to negate with overflow";
 
 pub struct Operation {
+    /// The result, which may be evaluated only if it fits.
+    exact: Expr,
     wrapped: Expr,
     fits: Expr,
     saturated: Expr,
@@ -32,9 +34,9 @@ pub const MODES: &[(&str, Mode)] = &[
     ("wrapping_", |op| op.giving(op.wrapped.clone())),
     ("saturating_", |op| op.giving(op.saturated.clone())),
     ("overflowing_", |op| op.giving(Outcome::Tuple(vec![op.wrapped.clone(), op.fits.not()]))),
-    ("strict_", |op| op.giving(op.wrapped.clone()).requiring(op.fits, op.message)),
+    ("strict_", |op| op.giving(op.exact.clone()).requiring(op.fits, op.message)),
     ("checked_", |op| match op.divisor {
-        Some((divisor, _)) => option(and(ne(divisor, 0), op.fits), op.wrapped),
+        Some((divisor, _)) => option(and(ne(divisor, 0), op.fits), op.exact),
         None => Outcome::Option { is_some: op.fits, value: op.wrapped }.into(),
     }),
 ];
@@ -57,7 +59,7 @@ pub const OPERATIONS: &[(&str, Describe)] = table! { ty:
         let adjusted = select(gt(b, 0), sub(div(a, b), 1), add(div(a, b), 1));
         division(a, b, select(is_negative(&rem(a, b)), adjusted, div(a, b)), true)
     };
-    "rem_euclid": (a, b) => division(a, b, select(is_negative(&rem(a, b)), add(rem(a, b), abs(b)), rem(a, b)), false);
+    "rem_euclid": (a, b) => division(a, b, if ty.is_signed() { a.binary(BinaryOp::RemEuclid, b) } else { rem(a, b) }, false);
 };
 
 pub fn apply(name: &str, ty: Scalar, arguments: &[Expr]) -> Option<Applied> {
@@ -71,7 +73,14 @@ impl Operation {
     fn new(wrapped: Expr, fits: Expr, downwards: Expr, message: &'static str) -> Self {
         let ty = wrapped.scalar();
         let bound = select(downwards, Expr::int(ty, ty.range().0), ty.range().1);
-        Self { saturated: select(&fits, &wrapped, bound), wrapped, fits, message, divisor: None }
+        Self {
+            exact: wrapped.clone(),
+            saturated: select(&fits, &wrapped, bound),
+            wrapped,
+            fits,
+            message,
+            divisor: None,
+        }
     }
 
     fn giving(&self, result: impl Into<Applied>) -> Applied {
@@ -85,7 +94,9 @@ impl Operation {
 
 /// `b` may be signed where `a` is not, or the reverse. A sum fits if it moved from `a` in the direction of `b`.
 fn sum(a: &Expr, b: &Expr) -> Operation {
-    let wrapped = add(a, b.cast(a.scalar()));
+    // As an unsigned number, a small step to either side would have the whole type as its range.
+    let ty = if b.scalar().is_signed() { b.scalar() } else { a.scalar() };
+    let wrapped = add(a.cast(ty), b.cast(ty)).cast(a.scalar());
     let fits = if b.scalar().is_signed() { eq(lt(&wrapped, a), is_negative(b)) } else { ge(&wrapped, a) };
     Operation::new(wrapped, fits, is_negative(b), ADD)
 }

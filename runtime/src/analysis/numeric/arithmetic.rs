@@ -15,6 +15,7 @@ impl Range {
             Mul => a.times(b),
             Div => a.quotient(b),
             Rem => a.remainder(b),
+            RemEuclid => a.euclidean_remainder(b),
             Shl => a.times(Self::strided(1 << b.low, 1 << b.high, 1 << b.low)),
             Shr => Self::corners(a, b, 1, |value, distance| value >> distance),
             Min => Self::strided(a.low.min(b.low), a.high.min(b.high), a.join(b).stride),
@@ -86,6 +87,13 @@ impl Range {
                 let kept = Self::aligned(low, high, self.low, gcd(self.stride, divisor.factor()));
                 if divisor.low <= 0 { kept.join(Self::only(0)) } else { kept }
             }
+        }
+    }
+
+    fn euclidean_remainder(self, divisor: Self) -> Self {
+        match self.remainder(divisor) {
+            remainder if remainder.low >= 0 => remainder,
+            _ => Self::between(0, divisor.low.abs().max(divisor.high.abs()) - 1),
         }
     }
 

@@ -15,7 +15,7 @@ pub fn integer_type(expr: &Expr) -> Option<Scalar> {
 pub fn always_matters(expr: &Expr) -> bool {
     let ExprKind::Binary { op, left, .. } = expr.kind() else { return false };
     let decides = op.is_comparison() || matches!(op, BinaryOp::And | BinaryOp::Or);
-    integer_type(left).is_some() && (decides || matches!(op, BinaryOp::Div | BinaryOp::Rem))
+    integer_type(left).is_some() && (decides || matches!(op, BinaryOp::Div | BinaryOp::Rem | BinaryOp::RemEuclid))
 }
 
 /// The operand whose ranges matter, even if those of `expr` do not.
