@@ -16,6 +16,15 @@ pub struct Native {
     pub effect: Effect,
     /// Static shared memory that the code declares.
     pub shared_bytes: usize,
+    /// What it computes from its one unsigned argument, if the analysis can follow that.
+    pub meaning: Option<BitOp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BitOp {
+    CountOnes,
+    LeadingZeros,
+    Reverse,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +50,6 @@ pub enum Effect {
 impl Native {
     pub fn new(name: &str, parameters: &[(&str, Type)], result: Option<Scalar>, effect: Effect, code: Code) -> Self {
         let parameters = parameters.iter().map(|(name, ty)| (name.to_string(), ty.clone())).collect();
-        Self { name: name.into(), parameters, result, code, needs: Vec::new(), effect, shared_bytes: 0 }
+        Self { name: name.into(), parameters, result, code, needs: Vec::new(), effect, shared_bytes: 0, meaning: None }
     }
 }

@@ -3,7 +3,7 @@
 use super::Row;
 use super::build::*;
 use super::conversions::{from_bytes, to_bytes};
-use crate::ir::{Expr, Scalar};
+use crate::ir::{BitOp, Code, Effect, Expr, Native, Scalar};
 
 pub const ROWS: &[Row] = table! { ty:
     "count_ones": (a) => count_ones(a);
@@ -23,17 +23,24 @@ pub const ROWS: &[Row] = table! { ty:
     "cast_unsigned": (a) => as_unsigned(a);
 };
 
-/// Calls CUDA's function `name` on the bits of `a`, padded with zeros to 32 or 64. Also gives the padding.
-fn on_word(name: &str, a: &Expr, result: Option<Scalar>) -> (Expr, i128) {
+/// Calls CUDA's function for `op` on the bits of `a`, padded with zeros to 32 or 64. Also gives the padding.
+fn on_word(op: BitOp, a: &Expr) -> (Expr, i128) {
     let (word, suffix) = if a.scalar().size() == 8 { (Scalar::U64, "ll") } else { (Scalar::U32, "") };
-    let call = provided(&format!("{name}{suffix}"), &[&as_unsigned(a).cast(word)], result.unwrap_or(word));
+    let (name, result) = match op {
+        BitOp::CountOnes => ("__popc", Scalar::U32),
+        BitOp::LeadingZeros => ("__clz", Scalar::U32),
+        BitOp::Reverse => ("__brev", word),
+    };
+    let native =
+        Native::new(&format!("{name}{suffix}"), &[("x", word.into())], Some(result), Effect::None, Code::Provided);
+    let call = Expr::native(Native { meaning: Some(op), ..native }.into(), vec![as_unsigned(a).cast(word)]);
     (call, (word.bits() - a.scalar().bits()).into())
 }
 
 fn count_ones(a: &Expr) -> Expr {
     match a.as_word() {
         Some(word) => Expr::int(Scalar::U32, word.count_ones().into()),
-        None => on_word("__popc", a, Some(Scalar::U32)).0,
+        None => on_word(BitOp::CountOnes, a).0,
     }
 }
 
@@ -41,7 +48,7 @@ pub fn leading_zeros(a: &Expr) -> Expr {
     if let Some(word) = a.as_word() {
         return Expr::int(Scalar::U32, (word.leading_zeros() + a.scalar().bits() - 64).into());
     }
-    let (zeros, padding) = on_word("__clz", a, Some(Scalar::U32));
+    let (zeros, padding) = on_word(BitOp::LeadingZeros, a);
     sub(zeros, padding)
 }
 
@@ -54,6 +61,6 @@ fn reverse_bits(a: &Expr) -> Expr {
     if let Some(word) = a.as_word() {
         return Expr::word(ty, word.reverse_bits() >> (64 - ty.bits()));
     }
-    let (reversed, padding) = on_word("__brev", a, None);
+    let (reversed, padding) = on_word(BitOp::Reverse, a);
     shr(reversed, padding).cast(ty)
 }

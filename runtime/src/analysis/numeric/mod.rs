@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod assembler;
+mod bits;
 mod program;
 mod prune;
 mod range;

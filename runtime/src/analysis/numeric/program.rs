@@ -1,7 +1,7 @@
 //! The instructions that a launch runs to learn which claims hold.
 
 use super::Range;
-use crate::ir::{BinaryOp, Scalar};
+use crate::ir::{BinaryOp, BitOp, Scalar};
 
 /// Holds a [`Range`]. As a *flag* it is set if it holds no 0; as a *reach* it is empty if no thread gets there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +48,8 @@ pub enum Op {
     Binary(BinaryOp),
     /// The part of `a` that can compare so with `b`.
     Satisfying(BinaryOp),
+    /// Of `a`, whose type has the range `b`.
+    Bits(BitOp),
     /// `a`, wrapped into `b`.
     Wrap,
     /// `a`, divided by `b`, which is known to divide it.
@@ -68,6 +70,7 @@ impl Op {
         match self {
             Self::Binary(op) => a.binary(op, b),
             Self::Satisfying(test) => a.satisfying(test, b),
+            Self::Bits(op) => a.bits(op, b),
             Self::Wrap => a.wrap(b),
             Self::Unscale => a.unscaled(b),
             Self::Meet => a.meet(b),

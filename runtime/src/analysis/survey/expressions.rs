@@ -104,7 +104,13 @@ impl Surveyor<'_> {
             }
             ExprKind::Select(condition, then, otherwise) => self.select(condition, then, otherwise),
             ExprKind::Index(..) | ExprKind::Field(..) => self.load(expr, ty),
-            _ => {
+            kind => {
+                if let ExprKind::Native(native, arguments) = kind
+                    && let Some(op) = native.meaning
+                {
+                    let operand = self.value(&arguments[0]);
+                    return self.knowledge.values.computed(ty, Kind::Bits(op, operand));
+                }
                 expr.operands().into_iter().for_each(|operand| self.scan(operand));
                 self.knowledge.unknown(ty)
             }

@@ -22,6 +22,10 @@ impl Knowledge {
                 let fits = Range::of(self.values[operand].ty).is_within(Range::of(self.values[value].ty));
                 (known.range, !fits, known.exact)
             }
+            Kind::Bits(op, operand) => {
+                let (range, word) = (self.refresh(operand, depth).range, self.code.bounds(self.values[operand].ty));
+                (self.code.step(Op::Bits(op), range, word), false, set)
+            }
             Kind::Binary(op, a, b) if op.is_comparison() => (self.compare(op, a, b, depth), false, set),
             Kind::Binary(op @ (Add | Sub | Mul), a, b) => {
                 let (range, exact) = self.unwrapped(op, a, b, depth);

@@ -2,7 +2,7 @@
 
 use super::polynomial::{Monomial, Polynomial};
 use crate::analysis::numeric::{Input, Reg};
-use crate::ir::{BinaryOp, Scalar, VarId};
+use crate::ir::{BinaryOp, BitOp, Scalar, VarId};
 use crate::word_map::WordMap;
 use std::ops::Index;
 use std::rc::Rc;
@@ -22,6 +22,7 @@ pub enum Kind {
     /// Never `And` or `Or`, which are choices.
     Binary(BinaryOp, Value, Value),
     Cast(Value),
+    Bits(BitOp, Value),
     /// The value of some arm whose conditions hold. It lies in the register's range.
     Choice(Rc<[Arm]>, Reg),
     /// `value` if `when` holds, as it does in most launches: a deferred check passes, or a size is a power of two.
@@ -116,7 +117,7 @@ impl Values {
         let value = self.next();
         let operands = match &kind {
             Kind::Constant(_) | Kind::Leaf(_) => vec![],
-            Kind::Cast(a) => vec![*a],
+            Kind::Cast(a) | Kind::Bits(_, a) => vec![*a],
             Kind::Binary(_, a, b) => vec![*a, *b],
             Kind::Likely { when, value, otherwise } => vec![*when, *value, *otherwise],
             Kind::Choice(arms, _) => {
