@@ -150,6 +150,7 @@ impl Narrower<'_> {
     /// The same number, with the type `I32` or `U32` if that is proved to hold it and saves work.
     fn cheapest(&self, expr: &Expr) -> Expr {
         match expr.kind() {
+            _ if (self.holds)(Claim::assumed(self.statement, expr)) => Expr::bool(true),
             ExprKind::Var(var, _) if self.passed.contains(var) => Expr::bool(true),
             ExprKind::Var(var, _) => self.variant.place(*var),
             ExprKind::Binary { op, left, right, exact } => self.binary(expr, *op, left, right, *exact),

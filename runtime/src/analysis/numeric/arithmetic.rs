@@ -119,6 +119,7 @@ impl Range {
         let (smaller, larger) = (self.high.min(other.high), self.high.max(other.high));
         let may_flip = (1 << (128 - smaller.leading_zeros())) - 1;
         let low = if exclusive { 0 } else { self.low.max(other.low) };
-        Self::between(low, (larger | may_flip).min(larger + smaller))
+        let zeros = (self.factor() | other.factor()).trailing_zeros().min(63);
+        Self::aligned(low, (larger | may_flip).min(larger + smaller), 0, 1 << zeros)
     }
 }

@@ -115,8 +115,19 @@ pub struct Carried {
     pub change: Reg,
     /// The range of its type.
     pub bounds: Reg,
-    /// Whether a round multiplies or divides it, so that there are few rounds, each better taken by itself.
-    pub is_geometric: bool,
+    /// A guess at how far it gets, which may be empty.
+    pub stops: Reg,
+    pub trend: Trend,
+}
+
+/// What the rounds of a loop seem to do to a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trend {
+    /// They multiply or divide it, so that there are few rounds, each better taken by itself.
+    Geometric,
+    /// They flip it, or put other values in its place, so that it soon has had all its values.
+    Settles,
+    Drifts,
 }
 
 impl Program {

@@ -33,7 +33,7 @@ fn trace(body: &[Instruction], sources: &mut [Vec<Reg>], needed: &mut Vec<Reg>) 
             Instruction::Repeat(repeat) => {
                 needed.extend([repeat.round, repeat.end]);
                 for it in &repeat.carried {
-                    sources[it.head.0 as usize] = vec![it.entry, it.back, it.change, it.bounds];
+                    sources[it.head.0 as usize] = vec![it.entry, it.back, it.change, it.bounds, it.stops];
                 }
                 repeat.exports.iter().for_each(|(inner, outer)| sources[outer.0 as usize] = vec![*inner]);
                 trace(&repeat.body, sources, needed);
@@ -58,7 +58,14 @@ impl Numbers {
             Instruction::Repeat(repeat) => {
                 repeat.exports.retain_mut(|(inner, outer)| self.keep([outer, inner]));
                 (repeat.carried).retain_mut(|it| {
-                    self.keep([&mut it.head, &mut it.entry, &mut it.back, &mut it.change, &mut it.bounds])
+                    self.keep([
+                        &mut it.head,
+                        &mut it.entry,
+                        &mut it.back,
+                        &mut it.change,
+                        &mut it.bounds,
+                        &mut it.stops,
+                    ])
                 });
                 self.keep_needed(&mut repeat.body);
                 self.keep([&mut repeat.round, &mut repeat.end])

@@ -121,6 +121,11 @@ impl Range {
         Self::aligned(low, high, both.low, both.stride)
     }
 
+    /// Goes on by its stride to the ends of `bounds`, which it lies within.
+    pub fn stretch(self, bounds: Self) -> Self {
+        Self::aligned(bounds.low, bounds.high, self.low, self.stride)
+    }
+
     /// The values reduced into `bounds`, whose size is a power of two, as a machine integer's are.
     pub fn wrap(self, bounds: Self) -> Self {
         if self.is_within(bounds) {

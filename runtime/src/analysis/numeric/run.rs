@@ -1,7 +1,7 @@
 //! Runs a [`Program`] on the numbers of one launch.
 
 use super::Range;
-use super::program::{Carried, Input, Instruction, Program, Reg, Repeat};
+use super::program::{Carried, Input, Instruction, Program, Reg, Repeat, Trend};
 use crate::analysis::Facts;
 use crate::ir::BinaryOp::{Add, Mul};
 use std::ops::{Index, IndexMut};
@@ -119,7 +119,7 @@ impl Machine<'_> {
 
     /// Ranges lose how `t < half` and `t * 2 * stride` belong together, unless each round is taken by itself.
     fn takes_single_round(&self, repeat: &Repeat, starts: &[Range], done: i128, last: i128) -> bool {
-        let is_known = |(it, start): (&Carried, &Range)| it.is_geometric && start.stride == 0;
+        let is_known = |(it, start): (&Carried, &Range)| it.trend == Trend::Geometric && start.stride == 0;
         self.fuel > 0
             && (if repeat.is_counted { last } else { done }) < SINGLE_ROUNDS
             && (repeat.shifts_by_counter || repeat.carried.iter().zip(starts).any(is_known))
@@ -154,10 +154,15 @@ impl Machine<'_> {
             }
             for (index, it) in repeat.carried.iter().enumerate() {
                 let (head, drifted, bounds) = (heads[index], drift(it, starts[index]), self[it.bounds]);
+                let (both, allowed) = (head.join(nexts[index]), starts[index].join(self[it.stops]));
                 heads[index] = match attempt {
-                    _ if nexts[index].is_subset(head) => head,
+                    _ if both == head => head,
+                    0..=3 if it.trend == Trend::Settles => both,
+                    _ if both.is_within(allowed) => {
+                        both.stretch(Range::between(allowed.low, allowed.high).meet(bounds))
+                    }
                     // A variable that a round may leave as it is would keep any guess, however wide.
-                    0 if self.least_move(it) <= 0 => head.join(nexts[index]),
+                    0 if self.least_move(it) <= 0 => both,
                     0..=2 if drifted.is_within(bounds) => head.join(drifted),
                     _ => head.widen(nexts[index], bounds),
                 };

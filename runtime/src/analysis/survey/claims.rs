@@ -16,6 +16,8 @@ pub enum Claim {
     Passes(*const Stmt),
     /// The deferred check can fail only where an equal one has failed before.
     Repeats(*const Stmt),
+    /// The `bool` is true, since it only repeats a condition on the way here.
+    Assumed(Occurrence),
     /// The 64-bit value fits an `int`, and is not its least value.
     Small(Occurrence),
     /// The signed operation does not overflow, or the shift's distance is below 32 and below the width.
@@ -31,6 +33,10 @@ pub enum Claim {
 }
 
 impl Claim {
+    pub fn assumed(statement: *const Stmt, node: &Expr) -> Self {
+        Self::Assumed((statement, node.kind()))
+    }
+
     pub fn small(statement: *const Stmt, node: &Expr) -> Self {
         Self::Small((statement, node.kind()))
     }
@@ -56,7 +62,7 @@ pub struct Question {
 pub struct Claims {
     /// The numbers that a proof must all hold for the claim to be true.
     numbers: WordMap<Claim, Vec<usize>>,
-    /// A node may also stand in a part of its statement that was passed over, and nothing is known of it there.
+    /// A node may also stand in a part of its statement where the claim is not known to hold.
     denied: HashSet<Claim>,
     pub questions: Vec<Question>,
 }
@@ -66,8 +72,8 @@ impl Claims {
         self.numbers.entry(claim).or_default().push(number);
     }
 
-    pub(super) fn pass_over(&mut self, statement: *const Stmt, node: &Expr) {
-        self.denied.extend([Claim::small(statement, node), Claim::exact(statement, node)]);
+    pub(super) fn deny(&mut self, claim: Claim) {
+        self.denied.insert(claim);
     }
 
     pub fn holds(&self, claim: Claim, proof: &Proof) -> bool {

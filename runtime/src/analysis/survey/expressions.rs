@@ -5,7 +5,7 @@ use super::{Claim, Surveyor};
 use crate::analysis::numeric::{Input, Range, Reg};
 use crate::analysis::symbolic::{Arm, Key, Kind, Origin, Value};
 use crate::ir::BinaryOp::{self, *};
-use crate::ir::{Contents, Expr, ExprKind, Scalar, Space, Special, Type, UnaryOp};
+use crate::ir::{Expr, ExprKind, Scalar, Space, Special, Type, UnaryOp};
 
 impl Surveyor<'_> {
     /// Visits the parts that matter of an expression whose own value does not.
@@ -15,7 +15,9 @@ impl Surveyor<'_> {
             return;
         }
         if integer_type(expr).is_some() {
-            self.claims.pass_over(self.statement, expr);
+            for claim in [Claim::small, Claim::exact, Claim::assumed] {
+                self.claims.deny(claim(self.statement, expr));
+            }
         }
         match expr.kind() {
             ExprKind::Select(condition, then, otherwise) => {
@@ -43,6 +45,11 @@ impl Surveyor<'_> {
         if expr.as_word().is_none() {
             let range = self.knowledge.range(value);
             self.claim_small(Claim::small(self.statement, expr), ty, range);
+            match Claim::assumed(self.statement, expr) {
+                claim if ty == Scalar::Bool && self.knowledge.is_assumed(value) => self.claim_always(claim),
+                claim if ty == Scalar::Bool => self.claims.deny(claim),
+                _ => {}
+            }
         }
         value
     }
@@ -52,6 +59,12 @@ impl Surveyor<'_> {
         let number = self.knowledge.code.claim(self.knowledge.reach, range, bounds);
         self.claims.require(claim, number);
         number
+    }
+
+    /// For what holds in every launch.
+    pub(super) fn claim_always(&mut self, claim: Claim) {
+        let always = self.knowledge.code.number(1);
+        self.claim(claim, always, Range::TRUE);
     }
 
     pub(super) fn claim_small(&mut self, claim: Claim, ty: Scalar, range: Reg) {
@@ -220,25 +233,14 @@ impl Surveyor<'_> {
         let is_read_only = matches!(base.space(), Space::ReadOnly | Space::Constant);
         let is_fixed = if is_pointer { is_read_only && !self.variables.is_written(var) } else { is_read_only };
         let contents = self.contents.get(&var).copied();
-        if !is_fixed && contents.is_none() {
-            return self.knowledge.unknown(ty);
+        let range = |this: &mut Self| match this.tables.range(place) {
+            Some(range) => this.knowledge.code.constant(range),
+            None => contents.unwrap_or(this.knowledge.code.bounds(ty)),
+        };
+        if is_fixed || contents.is_some() {
+            return self.named_leaf(Key::Load(var, path), ty, Origin::Data, range);
         }
-        self.named_leaf(Key::Load(var, path), ty, Origin::Data, |this| {
-            contents.unwrap_or(this.knowledge.code.bounds(ty))
-        })
-    }
-
-    /// Notes the ranges of the constant tables of integers.
-    pub(super) fn note_tables(&mut self) {
-        for data in &self.kernel.constants {
-            let mut element = &self.kernel.variable(data.var).ty;
-            while let Type::Array(inner, _) = element {
-                element = inner;
-            }
-            if let (Contents::Table(words), Some(ty)) = (&data.contents, element.as_scalar()) {
-                let range = words.iter().map(|word| Range::only(ty.integer(*word))).reduce(Range::join);
-                self.contents.extend(range.map(|range| (data.var, self.knowledge.code.constant(range))));
-            }
-        }
+        let range = range(self);
+        self.knowledge.values.leaf(ty, range, Origin::Data)
     }
 }

@@ -3,8 +3,8 @@
 use super::merges::{Edge, Exit, Mark};
 use super::variables::Slot;
 use super::{Claim, Surveyor};
-use crate::analysis::numeric::{Carried, Op, Range, Reg, Repeat};
-use crate::analysis::symbolic::{Kind, Origin, Value};
+use crate::analysis::numeric::{Carried, Op, Range, Reg, Repeat, Trend};
+use crate::analysis::symbolic::{Arm, Origin, Recurrence, Value};
 use crate::analysis::walk;
 use crate::ir::BinaryOp::*;
 use crate::ir::{For, Label, Scalar, Stmt, VarId};
@@ -37,12 +37,12 @@ impl Surveyor<'_> {
             open.repeat.end =
                 if this.is_live { this.knowledge.reach } else { this.knowledge.code.constant(Range::EMPTY) };
         });
-        self.leave(open, exits);
+        self.leave(open, exits, None);
     }
 
     pub(super) fn counted_loop(&mut self, counted: &For) {
         let [first, limit, step] = [&counted.first, &counted.limit, &counted.step].map(|expr| self.value(expr));
-        let last_round = self.last_round(counted, first, limit, step);
+        let (last_round, skipping) = self.rounds(counted, first, limit, step);
         let (start, stride) = (self.knowledge.range(first), self.knowledge.range(step));
         let ty = counted.first.scalar();
         let small = Claim::SmallVariable(counted.counter);
@@ -96,20 +96,20 @@ impl Surveyor<'_> {
         let changes: Vec<_> =
             changes.into_iter().map(|(var, entry, change)| (var, entry, self.knowledge.code.export(change))).collect();
         exits.extend(ends_of_rounds);
-        exits.push(Edge { reach: open.start.knowledge.reach, conditions: Vec::new(), assigned: Vec::new() });
-        self.leave(open, exits);
+        self.leave(open, exits, Some(Edge { reach: skipping, conditions: Vec::new(), assigned: Vec::new() }));
         changes.into_iter().for_each(|(var, entry, change)| self.note_total_change(var, entry, change, last_round));
     }
 
-    /// No thread runs a round whose number is above this range.
-    fn last_round(&mut self, counted: &For, first: Value, limit: Value, step: Value) -> Reg {
+    /// A range that the number of no round is above, and the reach of the threads that run no round.
+    fn rounds(&mut self, counted: &For, first: Value, limit: Value, step: Value) -> (Reg, Reg) {
         let (high, low) = if matches!(counted.test, Lt | Le) { (limit, first) } else { (first, limit) };
         let (distance, step) = (self.knowledge.difference(high, low), self.knowledge.range(step));
         let code = &mut self.knowledge.code;
         let (excluded, zero) = (code.number(matches!(counted.test, Lt | Gt).into()), code.number(0));
         let room = code.binary(Sub, distance, excluded);
+        let no_room = code.step(Op::Satisfying(Lt), room, zero);
         let room = code.binary(Max, room, zero);
-        code.binary(Div, room, step)
+        (code.binary(Div, room, step), code.step(Op::When, no_room, self.knowledge.reach))
     }
 
     /// Lets an outer loop see by how much this one moves a variable, as in a count of the elements of a matrix.
@@ -152,7 +152,8 @@ impl Surveyor<'_> {
         let repeat = self.knowledge.code.open_loop();
         let carry = |(var, entry, range, bounds)| {
             let (head, never) = (self.knowledge.code.changing(), self.knowledge.code.constant(Range::EMPTY));
-            let registers = Carried { head, entry: range, back: never, change: never, bounds, is_geometric: false };
+            let registers =
+                Carried { head, entry: range, back: never, change: never, bounds, stops: never, trend: Trend::Drifts };
             Variable { var, entry, head: self.derived_leaf(head, &[entry]), registers }
         };
         let variables = entries.into_iter().map(carry).collect();
@@ -163,19 +164,24 @@ impl Surveyor<'_> {
     /// Surveys the body, and stays at the end of the round.
     fn round(&mut self, open: &mut Open, body: &[Stmt]) {
         open.variables.iter().for_each(|it| self.variables.set(it.var, Slot::Holds(it.head)));
+        let (first_of_loop, first_of_round) = (open.first_value, self.knowledge.values.next());
         self.within(Exit::Continue(open.label), |this| this.list(body));
+        let conditions: Vec<_> = self.knowledge.conditions_since(open.start.knowledge).iter().map(|it| it.1).collect();
         for Variable { var, head, registers, .. } in open.variables.iter_mut().filter(|_| self.is_live) {
             let back = self.variables.value(*var).expect("a carried variable stays assigned");
             registers.back = self.knowledge.range_here(back);
             registers.change = self.knowledge.difference(back, *head);
-            let values = &self.knowledge.values;
-            let unchecked = if let Kind::Likely { value, .. } = values[back].kind { value } else { back };
-            registers.is_geometric = matches!(values[unchecked].kind,
-                Kind::Binary(Mul | Div | Shl | Shr, a, b) if a == *head || b == *head);
+            let back = Arm { conditions: conditions.clone(), value: back };
+            let recurrence = Recurrence { head: *head, back, first_of_loop, first_of_round };
+            registers.trend = recurrence.trend(&self.knowledge.values);
+            if registers.trend == Trend::Drifts {
+                registers.stops = recurrence.stops(&mut self.knowledge);
+            }
         }
     }
 
-    fn leave(&mut self, mut open: Open, mut exits: Vec<Edge>) {
+    /// `around` is the way of the threads that never enter the loop.
+    fn leave(&mut self, mut open: Open, mut exits: Vec<Edge>, around: Option<Edge>) {
         let mut targets = std::mem::take(&mut self.targets);
         let outward = targets.iter_mut().zip(&open.edges_before).flat_map(|(target, old)| &mut target.edges[*old..]);
         outward.chain(&mut exits).for_each(|edge| self.carry_out(edge, &open));
@@ -184,6 +190,7 @@ impl Surveyor<'_> {
         self.claims.require(Claim::Short(open.label), open.repeat.short);
         open.repeat.carried = open.variables.iter().map(|it| it.registers).collect();
         self.knowledge.code.close_loop(open.repeat);
+        exits.extend(around);
         self.merge(open.start, exits);
     }
 

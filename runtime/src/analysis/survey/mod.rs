@@ -5,6 +5,7 @@ mod expressions;
 mod loops;
 mod merges;
 mod statements;
+mod tables;
 mod variables;
 
 pub use claims::{Claim, Claims, Question};
@@ -14,6 +15,7 @@ use super::symbolic::{Knowledge, Value};
 use crate::ir::{Kernel, Source, Stmt, VarId};
 use merges::Target;
 use std::collections::{HashMap, HashSet};
+use tables::Tables;
 use variables::Variables;
 
 pub fn survey(kernel: &Kernel) -> (Program, Claims) {
@@ -22,6 +24,7 @@ pub fn survey(kernel: &Kernel) -> (Program, Claims) {
         knowledge: Knowledge::new(),
         claims: Claims::default(),
         variables: Variables::of(kernel),
+        tables: Tables::of(kernel),
         targets: Vec::new(),
         is_live: true,
         statement: std::ptr::null(),
@@ -30,7 +33,6 @@ pub fn survey(kernel: &Kernel) -> (Program, Claims) {
         contents: HashMap::new(),
         shifting_leaves: 0,
     };
-    surveyor.note_tables();
     for (index, parameter) in kernel.parameters.iter().enumerate() {
         if surveyor.variables.is_tracked(parameter.var) && !matches!(parameter.source, Source::Pointer(_)) {
             let value = surveyor.parameter(index, 0, kernel.place(parameter.var).scalar());
@@ -50,6 +52,7 @@ struct Surveyor<'a> {
     knowledge: Knowledge,
     claims: Claims,
     variables: Variables,
+    tables: Tables<'a>,
     /// The loops, blocks and calls around this point.
     targets: Vec<Target>,
     /// False after a jump, until paths meet again.
@@ -60,7 +63,7 @@ struct Surveyor<'a> {
     passed: HashSet<VarId>,
     /// The conditions of the deferred checks that every path to this point has been through.
     deferred: Vec<Value>,
-    /// What the elements of the arrays that never change lie in.
+    /// What the elements of the lists that never change lie in.
     contents: HashMap<VarId, Reg>,
     /// The leaves that the distances of shifts depend on.
     shifting_leaves: u64,

@@ -129,8 +129,7 @@ impl Surveyor<'_> {
         match passed {
             Some(passed) => {
                 if self.deferred.iter().rev().take(RECENT_CHECKS).any(|earlier| *earlier == flag) {
-                    let always = self.knowledge.code.number(1);
-                    self.claim(Claim::Repeats(statement), always, Range::TRUE);
+                    self.claim_always(Claim::Repeats(statement));
                 }
                 self.deferred.push(flag);
                 self.passed.insert(*passed);

@@ -2,8 +2,9 @@
 
 use super::knowledge::Relation;
 use super::polynomial::{Monomial, Polynomial, Term};
-use super::values::Values;
+use super::values::{Kind, Values};
 use crate::analysis::numeric::gcd;
+use crate::ir::BinaryOp::{Max, Min};
 
 /// `scale * whole == times * relation + rest`. Neither `scale` nor `times` varies between threads.
 pub struct Elimination {
@@ -26,6 +27,9 @@ pub fn eliminations_of(
         return Vec::new();
     }
     let size = |polynomial: &Polynomial| values.varying(polynomial).count();
+    let is_extreme = |value| matches!(values[value].kind, Kind::Binary(Min | Max, ..));
+    let has_extreme =
+        |polynomial: &Polynomial| values.varying(polynomial).filter_map(Monomial::as_value).any(is_extreme);
     let mut ways: Vec<Elimination> = Vec::new();
     for (own, theirs) in
         values.varying(whole).flat_map(|own| values.varying(&relation.polynomial).map(move |it| (own, it)))
@@ -40,7 +44,8 @@ pub fn eliminations_of(
             continue;
         };
         let is_worth_it = match (scale.0 == Monomial::ONE, times.0 == Monomial::ONE) {
-            (true, true) => size(&rest) <= size(whole),
+            // What a `min` or a `max` hides may cancel too.
+            (true, true) => size(&rest) <= size(whole) + usize::from(has_extreme(&rest) && !has_extreme(whole)),
             // The range of a product follows from those of its parts.
             (true, false) => parts.is_empty() && size(&rest) < size(whole),
             (false, _) => size(&rest) == 0,

@@ -6,9 +6,11 @@ mod derive;
 mod elimination;
 mod knowledge;
 mod polynomial;
+mod recurrence;
 mod relations;
 mod suppose;
 mod values;
 
 pub use knowledge::{Knowledge, Mark};
+pub use recurrence::Recurrence;
 pub use values::{Arm, Condition, Key, Kind, Origin, Value};

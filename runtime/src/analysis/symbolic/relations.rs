@@ -49,13 +49,16 @@ impl Knowledge {
     }
 
     fn estimate_without(&mut self, polynomial: &Polynomial, used: &[&Polynomial], chain: u32) -> Reg {
-        let mut sum = self.code.number(0);
-        for term in polynomial.terms() {
-            let product = self.range_of(term);
-            sum = self.code.binary(Add, sum, product);
-        }
+        let sum = self.sum_of_terms(polynomial);
         let bounds = self.bounds(polynomial, &[], used, chain);
         bounds.into_iter().fold(sum, |sum, (bound, valid)| self.meet_given(sum, valid, bound))
+    }
+
+    pub(super) fn sum_of_terms(&mut self, polynomial: &Polynomial) -> Reg {
+        polynomial.terms().fold(self.code.number(0), |sum, term| {
+            let product = self.range_of(term);
+            self.code.binary(Add, sum, product)
+        })
     }
 
     fn range_of(&mut self, (monomial, coefficient): Term) -> Reg {
@@ -95,7 +98,7 @@ impl Knowledge {
             bounds.push((self.code.step(Op::Unscale, scaled, scale), relation.valid));
         }
         if is_sum {
-            bounds.extend(self.split(whole, used, chain - 1));
+            bounds.extend(self.split(whole, used, chain));
         }
         bounds
     }
@@ -139,6 +142,8 @@ impl Knowledge {
             }
         })?;
         self.fuel = self.fuel.saturating_sub(1);
+        // A bound such as `d.saturating_sub(n).max(1)` is one `max` in another, so these do not shorten the chain.
+        let chain = if let Kind::Choice(..) = self.values[value].kind { chain - 1 } else { chain };
         let case = |this: &mut Self, case: Value| {
             let exact = this.refresh(case, 2).exact;
             let range = match whole.substitute(value, &this.values[case].polynomial) {

@@ -1,7 +1,7 @@
 //! What follows from a condition.
 
 use super::knowledge::{Assumption, Entry, Knowledge, WINDOW};
-use super::values::{Arm, Condition, Kind, Value};
+use super::values::{Condition, Kind, Value};
 use crate::analysis::numeric::{Op, Reg};
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::Scalar;
@@ -34,22 +34,24 @@ impl Knowledge {
                 });
                 [a, b].into_iter().for_each(|side| self.pass_to_dividends(side, condition, DIVIDENDS));
             }
-            Kind::Choice(arms, _) => {
+            Kind::Choice(..) => {
                 self.push(condition, is_implied, 0);
-                let is_ruled_out = |arm: &Arm| {
-                    self.values.as_constant(arm.value) == Some((!truth).into())
-                        || arm.conditions.contains(&(arm.value, !truth))
-                };
-                let mut possible = arms.iter().filter(|arm| !is_ruled_out(arm));
-                if let (Some(arm), None) = (possible.next(), possible.next()) {
-                    for implied in arm.conditions.iter().copied().chain([(arm.value, truth)]) {
-                        self.suppose(implied, true, depth);
-                    }
-                }
+                self.values.implied_by(condition).into_iter().for_each(|implied| self.suppose(implied, true, depth));
             }
             _ => self.push(condition, is_implied, self.values[value].leaves),
         }
         self.settle(value, wanted);
+    }
+
+    /// Whether the conditions on the way here say in so many words that `flag` is true.
+    pub fn is_assumed(&self, flag: Value) -> bool {
+        self.assumptions.iter().rev().take(WINDOW).any(|it| match (it.condition, &self.values[flag].kind) {
+            ((assumed, true), _) => assumed == flag,
+            ((denied, false), Kind::Binary(test, a, b)) if test.is_comparison() => {
+                self.values[denied].kind == Kind::Binary(opposite(*test), *a, *b)
+            }
+            _ => false,
+        })
     }
 
     fn push(&mut self, condition: Condition, is_implied: bool, leaves: u64) {
@@ -98,7 +100,7 @@ impl Knowledge {
     }
 }
 
-fn opposite(test: BinaryOp) -> BinaryOp {
+pub(super) fn opposite(test: BinaryOp) -> BinaryOp {
     match test {
         Eq => Ne,
         Ne => Eq,

@@ -25,7 +25,8 @@ pub enum Kind {
     Bits(BitOp, Value),
     /// The value of some arm whose conditions hold. It lies in the register's range.
     Choice(Rc<[Arm]>, Reg),
-    /// `value` if `when` holds, as it does in most launches: a deferred check passes, or a size is a power of two.
+    /// `value` if `when` holds, as it does in most launches: a deferred check passes, a size is a power of two, or a
+    /// sum does not wrap.
     Likely {
         when: Value,
         value: Value,
@@ -153,7 +154,20 @@ impl Values {
         if let Kind::Constant(constant) = self[value].kind { Some(constant) } else { None }
     }
 
-    /// Shifts and masks become the arithmetic that they stand for.
+    /// What must be so if only one arm of a choice can make the condition true.
+    pub fn implied_by(&self, (flag, truth): Condition) -> Vec<Condition> {
+        let Kind::Choice(arms, _) = &self[flag].kind else { return Vec::new() };
+        let is_ruled_out = |arm: &Arm| {
+            self.as_constant(arm.value) == Some((!truth).into()) || arm.conditions.contains(&(arm.value, !truth))
+        };
+        let mut possible = arms.iter().filter(|arm| !is_ruled_out(arm));
+        match (possible.next(), possible.next()) {
+            (Some(arm), None) => arm.conditions.iter().copied().chain([(arm.value, truth)]).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Shifts, masks and `div_ceil` become the arithmetic that they stand for.
     pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         use BinaryOp::*;
         let ty = self[a].ty;
@@ -177,8 +191,30 @@ impl Values {
                 let (is_power_of_two, remainder) = (self.binary(Gt, changed_bits, b), self.binary(Rem, a, size));
                 self.computed(ty, Kind::Likely { when: is_power_of_two, value: remainder, otherwise: value })
             }
+            _ if op == Add && is_unsigned => {
+                let Some((dividend, divisor)) = self.rounded_up(a, b).or(self.rounded_up(b, a)) else { return value };
+                let one = self.constant(ty, 1);
+                let padding = self.binary(Sub, divisor, one);
+                let padded = self.binary(Add, dividend, padding);
+                let (fits, quotient) = (self.binary(Ge, padded, dividend), self.binary(Div, padded, divisor));
+                self.computed(ty, Kind::Likely { when: fits, value: quotient, otherwise: value })
+            }
             _ => value,
         }
+    }
+
+    /// The dividend and the divisor of a varying `quotient`, if `extra` is 1 where it leaves a remainder, and else 0.
+    fn rounded_up(&self, quotient: Value, extra: Value) -> Option<(Value, Value)> {
+        use BinaryOp::*;
+        let Kind::Binary(Div, dividend, divisor) = self[quotient].kind else { return None };
+        let is_remainder = |value: Value| self[value].kind == Kind::Binary(Rem, dividend, divisor);
+        let are = |a: Value, b: Value, constant| is_remainder(a) && self.as_constant(b) == Some(constant);
+        let rounds_up = match self[extra].kind {
+            Kind::Binary(Min, a, b) => are(a, b, 1) || are(b, a, 1),
+            Kind::Cast(flag) => matches!(self[flag].kind, Kind::Binary(Ne, a, b) if are(a, b, 0)),
+            _ => false,
+        };
+        (rounds_up && self[quotient].leaves != 0).then_some((dividend, divisor))
     }
 
     fn expand(&self, kind: &Kind) -> Option<Polynomial> {
