@@ -23,6 +23,19 @@ fn each_check_left_has_its_line_and_its_reason() {
 }
 
 #[test]
+#[ignore = "needs NVRTC"]
+fn an_index_with_two_axes_names_the_one_that_is_left() {
+    #[kernel(block = 1)]
+    fn look_up(x: &[f32], out: &mut [f32]) {
+        let grid = local::array::<f32>([2, 2]);
+        out[0] = grid[[thread::idx().x, x[0] as usize]];
+    }
+    let (_, report, _) = try_launch([1, 1], &|x, out| look_up(x, out).grid(1));
+    let subjects: Vec<_> = report.checks.iter().map(|check| check.subject.as_str()).collect();
+    assert_eq!(subjects, ["the index into `grid` along axis 1"]);
+}
+
+#[test]
 fn indices_past_31_bits_stay_wide() {
     #[kernel(block = 256)]
     fn last(out: &mut [u64]) {

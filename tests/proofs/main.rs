@@ -5,6 +5,8 @@
 mod helpers;
 mod layouts;
 mod left;
+mod methods;
+mod recurrences;
 mod stencils;
 mod trees;
 

@@ -13,30 +13,32 @@ pub fn kernel(seed: u64) -> Kernel {
     let specials = [(Special::GridDim, 0), (Special::BlockIdx, 0), (Special::ThreadIdx, 1), (Special::ThreadIdx, 0)];
     terms.extend(specials.map(|(special, axis)| Expr::special(special, axis).cast(U64)));
     terms.push(builder.global_index());
-    let scope = Scope { terms, mutable: Vec::new(), jumps: vec![Stmt::Return] };
+    let scope = Scope { terms, conditions: Vec::new(), mutable: Vec::new(), jumps: vec![Stmt::Return] };
     let mut generator = Generator { builder, random, scope };
     (0..5).for_each(|_| generator.statement(3));
     generator.builder.kernel
 }
 
-const TYPES: [Scalar; 10] = [U64, U64, U64, U64, U64, I64, I32, I32, U32, U8];
+pub const TYPES: [Scalar; 10] = [U64, U64, U64, U64, U64, I64, I32, I32, U32, U8];
 
 #[derive(Clone)]
-struct Scope {
+pub struct Scope {
     /// Integers to build on. Conditions add their sides, so that later code uses what they guard.
-    terms: Vec<Expr>,
+    pub terms: Vec<Expr>,
+    /// Those made so far, to be asked again.
+    conditions: Vec<Expr>,
     mutable: Vec<Expr>,
     jumps: Vec<Stmt>,
 }
 
-struct Generator {
-    builder: Builder,
-    random: Random,
-    scope: Scope,
+pub struct Generator {
+    pub builder: Builder,
+    pub random: Random,
+    pub scope: Scope,
 }
 
 impl Generator {
-    fn constant(&mut self, ty: Scalar) -> Expr {
+    pub fn constant(&mut self, ty: Scalar) -> Expr {
         let far = [-1, -3, 31, 32, 255, 1 << 16, i32::MAX.into(), 1 << 31, 1 << 32, i64::MAX.into()];
         Expr::int(
             ty,
@@ -55,7 +57,7 @@ impl Generator {
         self.scope.terms[count - 1 - self.random.below(back)].clone()
     }
 
-    fn integer(&mut self, ty: Scalar, depth: usize) -> Expr {
+    pub fn integer(&mut self, ty: Scalar, depth: usize) -> Expr {
         match self.random.below(if depth == 0 { 5 } else { 20 }) {
             0 => self.constant(ty),
             1..=6 => self.term().cast(ty),
@@ -84,12 +86,16 @@ impl Generator {
         }
     }
 
-    fn some_integer(&mut self, depth: usize) -> Expr {
+    pub fn some_integer(&mut self, depth: usize) -> Expr {
         let ty = self.random.pick(&TYPES);
         self.integer(ty, depth)
     }
 
-    fn condition(&mut self, depth: usize) -> Expr {
+    pub fn condition(&mut self, depth: usize) -> Expr {
+        if !self.scope.conditions.is_empty() && self.random.one_in(10) {
+            let again = self.random.pick(&self.scope.conditions);
+            return if self.random.one_in(2) { again.not() } else { again };
+        }
         if depth > 0 && self.random.one_in(3) {
             let both = self
                 .condition(depth - 1)
@@ -101,27 +107,34 @@ impl Generator {
         if depth > 0 {
             self.scope.terms.extend([right.clone(), left.clone()].into_iter().filter(|side| side.as_word().is_none()));
         }
-        left.binary(self.random.pick(&[Lt, Lt, Le, Gt, Ge, Ge, Eq, Ne]), &right)
+        let condition = left.binary(self.random.pick(&[Lt, Lt, Le, Gt, Ge, Ge, Eq, Ne]), &right);
+        if depth > 0 {
+            self.scope.conditions.push(condition.clone());
+        }
+        condition
     }
 
-    fn nested(&mut self, fill: impl FnOnce(&mut Self)) -> Vec<Stmt> {
+    pub fn nested(&mut self, fill: impl FnOnce(&mut Self)) -> Vec<Stmt> {
         let (scope, outer) = (self.scope.clone(), std::mem::take(&mut self.builder.kernel.body));
         fill(self);
         self.scope = scope;
         std::mem::replace(&mut self.builder.kernel.body, outer)
     }
 
-    fn statements(&mut self, depth: usize) {
+    pub fn statements(&mut self, depth: usize) {
         (0..=self.random.below(3)).for_each(|_| self.statement(depth));
     }
 
-    fn declare(&mut self, value: Expr) -> Expr {
+    pub fn declare(&mut self, value: Expr) -> Expr {
         let variable = self.builder.declare(value);
         self.scope.terms.push(variable.clone());
         variable
     }
 
     fn statement(&mut self, depth: usize) {
+        if self.random.one_in(7) {
+            return self.idiom(depth);
+        }
         match self.random.below(if depth == 0 { 11 } else { 19 }) {
             0..=3 => self.store(),
             4 => {
@@ -146,7 +159,7 @@ impl Generator {
                 self.builder.check(holds, Vec::new(), self.random.one_in(2));
             }
             11..=13 => self.branch(depth - 1),
-            14 | 15 => self.counted_loop(depth - 1),
+            14 | 15 => self.counted_loop(|this| this.statements(depth - 1)),
             16 | 17 => self.while_loop(depth - 1),
             _ => self.call(depth - 1),
         }
@@ -206,7 +219,7 @@ impl Generator {
         }
     }
 
-    fn counted_loop(&mut self, depth: usize) {
+    pub fn counted_loop(&mut self, fill: impl FnOnce(&mut Self)) {
         let (ty, test) = (self.random.pick(&TYPES), self.random.pick(&[Lt, Lt, Lt, Le, Gt, Ge]));
         let [first, limit] = [0, 1].map(|depth| {
             let value = self.integer(ty, depth);
@@ -225,7 +238,7 @@ impl Generator {
             if this.random.one_in(4) {
                 this.load();
             }
-            this.statements(depth);
+            fill(this);
         });
         self.builder.push(Stmt::For(For {
             label,

@@ -6,6 +6,8 @@ use crate::ir::BinaryOp::*;
 use crate::ir::*;
 use std::collections::HashMap;
 
+const UNINITIALISED: u64 = 0x5555_5555_5555;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Thread {
     pub block: [u32; 3],
@@ -42,6 +44,8 @@ pub struct Interpreter<'a> {
     /// Whether a deferred check is deferred. If not, the kernel means what the Rust does.
     defers: bool,
     variables: Vec<Option<i128>>,
+    /// The words of each array.
+    arrays: HashMap<VarId, Vec<u64>>,
     effects: Vec<(VarId, i128, i128)>,
     fuel: usize,
     pub pending: Option<End>,
@@ -61,7 +65,22 @@ impl<'a> Interpreter<'a> {
             variables[parameter.var.0] = Some(ty.integer(ty.word((*word).into())));
         }
         let (effects, pending, greatest) = Default::default();
-        Self { kernel, launch, thread, defers, variables, effects, fuel: 0, pending, greatest }
+        let arrays = kernel.constants.iter().map(|data| match &data.contents {
+            Contents::Table(words) => (data.var, words.clone()),
+            other => unreachable!("the tests make no {other:?}"),
+        });
+        Self {
+            kernel,
+            launch,
+            thread,
+            defers,
+            variables,
+            arrays: arrays.collect(),
+            effects,
+            fuel: 0,
+            pending,
+            greatest,
+        }
     }
 
     pub fn run(&mut self, fuel: usize) -> Outcome {
@@ -97,6 +116,17 @@ impl<'a> Interpreter<'a> {
     fn statement(&mut self, stmt: &Stmt) -> Result<(), Leave> {
         match stmt {
             Stmt::Let(var, Init::Value(value)) => self.set(*var, value)?,
+            Stmt::Let(var, init) if matches!(self.kernel.variable(*var).ty, Type::Array(..)) => {
+                let word = if let Init::Zero = init { 0 } else { UNINITIALISED };
+                self.arrays.insert(*var, vec![word; self.kernel.variable(*var).ty.word_count()]);
+            }
+            Stmt::Assign { place, value } if self.is_in_array(place) => {
+                let words = match value.ty().as_scalar() {
+                    Some(ty) => vec![ty.word(self.value(value)?)],
+                    None => self.words(value)?.to_vec(),
+                };
+                self.words(place)?.copy_from_slice(&words);
+            }
             Stmt::Let(var, init) => self.variables[var.0] = matches!(init, Init::Zero).then_some(0),
             Stmt::Assign { place, value } => match place.as_var() {
                 Some(var) => self.set(var, value)?,
@@ -169,6 +199,22 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
+    fn is_in_array(&self, place: &Expr) -> bool {
+        place.root().is_some_and(|root| self.arrays.contains_key(&root))
+    }
+
+    fn words(&mut self, place: &Expr) -> Result<&mut [u64], Leave> {
+        let (len, operands) = (place.ty().word_count(), place.operands());
+        let start = match (place.kind(), operands.first().map(|outer| outer.ty())) {
+            (ExprKind::Index(_, index), _) => self.value(index)? as usize * len,
+            (ExprKind::Field(_, position), Some(Type::Struct(layout))) => {
+                layout.fields[..*position].iter().map(|field| field.ty.word_count()).sum()
+            }
+            _ => return Ok(self.arrays.get_mut(&place.root().unwrap()).unwrap()),
+        };
+        Ok(&mut self.words(operands[0])?[start..][..len])
+    }
+
     fn element(&mut self, place: &Expr) -> Result<(VarId, i128), Leave> {
         let (slice, index) = (place.root().unwrap(), self.value(place.operands()[1])?);
         let position = self.kernel.parameters.iter().position(|parameter| parameter.var == slice).unwrap();
@@ -199,6 +245,16 @@ impl<'a> Interpreter<'a> {
                 let taken = if self.value(condition)? != 0 { then } else { otherwise };
                 self.value(taken)?
             }
+            ExprKind::Native(native, arguments) => {
+                let (word, unused) = (self.value(&arguments[0])? as u64, 64 - arguments[0].scalar().bits());
+                match native.name.trim_end_matches("ll") {
+                    "__popc" => word.count_ones().into(),
+                    "__clz" => (word.leading_zeros() - unused).into(),
+                    "__brev" => (word.reverse_bits() >> unused).into(),
+                    other => unreachable!("the tests call no {other}"),
+                }
+            }
+            ExprKind::Index(..) | ExprKind::Field(..) if self.is_in_array(expr) => self.words(expr)?[0].into(),
             ExprKind::Index(..) => {
                 let (slice, index) = self.element(expr)?;
                 let mut random = Random(index as u64 ^ (slice.0 as u64) << 40);
@@ -222,9 +278,12 @@ impl<'a> Interpreter<'a> {
             Add => a + b,
             Sub => a - b,
             Mul => a.wrapping_mul(b),
-            Div | Rem if b == 0 || (b == -1 && a == ty.range().0) => return undefined(format!("{a} / {b}")),
+            Div | Rem | RemEuclid if b == 0 || (b == -1 && a == ty.range().0) => {
+                return undefined(format!("{a} / {b}"));
+            }
             Div => a / b,
             Rem => a % b,
+            RemEuclid => a.rem_euclid(b),
             BitAnd | And => a & b,
             BitOr | Or => a | b,
             BitXor => a ^ b,

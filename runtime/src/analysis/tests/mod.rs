@@ -3,6 +3,7 @@
 mod builder;
 mod faults;
 mod generator;
+mod idioms;
 mod interpreter;
 mod memory;
 mod ranges;

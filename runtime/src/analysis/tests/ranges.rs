@@ -4,7 +4,7 @@ use super::Random;
 use super::interpreter::compare;
 use crate::analysis::numeric::Range;
 use crate::ir::BinaryOp::*;
-use crate::ir::Scalar;
+use crate::ir::{BitOp, Scalar};
 
 fn random_range(random: &mut Random) -> (Range, Vec<i128>) {
     let near = if random.one_in(4) { random.pick(&[-(1 << 62), -128, 256, 1 << 31, 1 << 32, 1 << 63]) } else { 0 };
@@ -26,7 +26,9 @@ fn an_operation_holds_every_outcome() {
             let mut outcomes = vec![(Add, x + y), (Sub, x - y), (Min, x.min(y)), (Max, x.max(y))];
             outcomes.extend([(BitAnd, x & y), (BitOr, x | y), (BitXor, x ^ y)]);
             outcomes.extend((x * y).abs().le(&(1 << 120)).then_some((Mul, x * y)));
-            outcomes.extend((y != 0).then(|| [(Div, x / y), (Rem, x % y)]).into_iter().flatten());
+            outcomes.extend(
+                (y != 0).then(|| [(Div, x / y), (Rem, x % y), (RemEuclid, x.rem_euclid(y))]).into_iter().flatten(),
+            );
             outcomes.extend((b.low >= 0 && b.high < 50).then(|| [(Shl, x << y), (Shr, x >> y)]).into_iter().flatten());
             for test in [Eq, Ne, Lt, Le, Gt, Ge] {
                 outcomes.push((test, compare(test, x, y).into()));
@@ -51,6 +53,27 @@ fn wrapping_and_unscaling_hold_every_outcome() {
                 assert!(holds(range.wrap(Range::of(ty)), ty.integer(ty.word(value))), "{range:?} as {ty:?}");
             }
             assert!(value % 3 != 0 || holds(range.unscaled(Range::only(3)), value / 3), "{range:?} / 3");
+        }
+    }
+}
+
+#[test]
+fn counting_and_reversing_bits_hold_every_outcome() {
+    let mut random = Random(3);
+    for _ in 0..2000 {
+        let (range, values) = random_range(&mut random);
+        for value in values.into_iter().filter_map(|value| u32::try_from(value).ok()) {
+            let outcomes = [
+                (BitOp::CountOnes, value.count_ones()),
+                (BitOp::LeadingZeros, value.leading_zeros()),
+                (BitOp::Reverse, value.reverse_bits()),
+            ];
+            for (op, outcome) in outcomes {
+                assert!(
+                    holds(range.bits(op, Range::of(Scalar::U32)), outcome.into()),
+                    "{op:?} of {value} in {range:?}"
+                );
+            }
         }
     }
 }
