@@ -5,27 +5,40 @@
 
 use crate::limits::follows_a_statement;
 use crate::names::ends;
-use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
-use syn::Expr;
+use proc_macro2::{Delimiter, Group, Punct, Spacing, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::parse::Parser;
 use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Pat, Type};
 
-/// Takes the invisible group off a `$body:block` or a `$step:stmt` that stands as a statement, where syn refuses it.
-pub fn with_open_statements(tokens: TokenStream) -> TokenStream {
-    let (mut tokens, mut opened) = (tokens.into_iter().peekable(), Vec::new());
+/// Respells the fragments that syn would refuse or take apart: statements, labels and patterns.
+pub fn for_parsing(tokens: TokenStream) -> TokenStream {
+    let (mut tokens, mut respelt) = (tokens.into_iter().peekable(), Vec::new());
     while let Some(token) = tokens.next() {
         // A group that is made anew forgets where each of its brackets was.
         let (TokenTree::Group(group), true) = (&token, has_fragments(&token)) else {
-            opened.push(token);
+            respelt.push(token);
             continue;
         };
-        let inside = with_open_statements(group.stream());
-        if group.delimiter() == Delimiter::None && is_statement(opened.last(), inside.clone(), tokens.peek()) {
-            opened.extend(inside);
-        } else {
-            opened.push(group_of(group.delimiter(), inside, group.span()));
+        let (inside, previous, next) = (for_parsing(group.stream()), respelt.last(), tokens.peek());
+        let parts: Vec<_> = inside.clone().into_iter().collect();
+        match &parts[..] {
+            _ if group.delimiter() != Delimiter::None => {
+                respelt.push(group_of(group.delimiter(), inside, group.span()))
+            }
+            [TokenTree::Ident(word), .., last] if word == "let" => {
+                let has_end = is_mark(last, ";") || next.is_some_and(|next| is_mark(next, ";"));
+                respelt.extend(inside.into_iter().chain((!has_end).then(|| Punct::new(';', Spacing::Alone).into())));
+            }
+            [apostrophe, _label] if is_mark(apostrophe, "'") => respelt.extend(inside),
+            [.., last] if is_statement(previous, last, next) => respelt.extend(inside),
+            _ if previous.is_some_and(|previous| is_mark(previous, "@&")) && is_loose_pattern(inside.clone()) => {
+                respelt.push(group_of(Delimiter::Parenthesis, inside.clone(), around(&inside)));
+            }
+            _ => respelt.push(group_of(Delimiter::None, inside, group.span())),
         }
     }
-    opened.into_iter().collect()
+    respelt.into_iter().collect()
 }
 
 pub fn has_fragments(token: &TokenTree) -> bool {
@@ -33,15 +46,21 @@ pub fn has_fragments(token: &TokenTree) -> bool {
     group.delimiter() == Delimiter::None || group.stream().into_iter().any(|inner| has_fragments(&inner))
 }
 
-fn is_statement(previous: Option<&TokenTree>, inside: TokenStream, next: Option<&TokenTree>) -> bool {
-    let is_mark = |token: &TokenTree, wanted| matches!(token, TokenTree::Punct(mark) if mark.as_char() == wanted);
-    let is_let = matches!(inside.clone().into_iter().next(), Some(TokenTree::Ident(word)) if word == "let");
-    let Some(last) = inside.into_iter().last() else { return false };
+fn is_mark(token: &TokenTree, marks: &str) -> bool {
+    matches!(token, TokenTree::Punct(mark) if marks.contains(mark.as_char()))
+}
+
+/// Whether a fragment that ends in `last` stands as a statement, or as an arm without a comma.
+fn is_statement(previous: Option<&TokenTree>, last: &TokenTree, next: Option<&TokenTree>) -> bool {
     let is_in_expression = previous.is_some_and(|token| match token {
         TokenTree::Group(before) => before.delimiter() != Delimiter::Brace,
-        _ => !is_mark(token, ';') && !is_mark(token, '>'),
+        _ => !is_mark(token, ";>"),
     });
-    is_let || is_mark(&last, ';') || (!is_in_expression && next.is_some_and(|next| follows_a_statement(&last, next)))
+    is_mark(last, ";") || (!is_in_expression && next.is_some_and(|next| follows_a_statement(last, next)))
+}
+
+fn is_loose_pattern(tokens: TokenStream) -> bool {
+    matches!(Pat::parse_multi.parse2(tokens), Ok(Pat::Or(_) | Pat::Range(_)))
 }
 
 fn group_of(delimiter: Delimiter, tokens: TokenStream, span: Span) -> TokenTree {
@@ -64,6 +83,15 @@ impl VisitMut for Parenthesize {
         }
     }
 
+    /// Else the `<` in `x as $ty < y` would open a list of generics.
+    fn visit_expr_cast_mut(&mut self, cast: &mut syn::ExprCast) {
+        visit_mut::visit_expr_cast_mut(self, cast);
+        if let Type::Group(group) = &*cast.ty {
+            *cast.ty =
+                Type::Paren(syn::TypeParen { paren_token: syn::token::Paren(around(group)), elem: group.elem.clone() });
+        }
+    }
+
     fn visit_macro_mut(&mut self, found: &mut syn::Macro) {
         found.tokens = in_arguments(std::mem::take(&mut found.tokens));
     }
@@ -72,15 +100,15 @@ impl VisitMut for Parenthesize {
 fn can_come_apart(expr: &Expr) -> bool {
     use Expr::*;
     match expr {
-        Lit(_) => quote::ToTokens::to_token_stream(expr).to_string().starts_with('-'),
+        Lit(_) => expr.to_token_stream().to_string().starts_with('-'),
         Array(_) | Call(_) | Group(_) | Index(_) | Macro(_) | Paren(_) | Path(_) | Repeat(_) | Tuple(_) => false,
         _ => true,
     }
 }
 
 /// Lints take parentheses with this span for the macro's, and errors still point at the user's tokens.
-fn around(expr: &Expr) -> Span {
-    Span::call_site().located_at(ends(expr).0)
+fn around(fragment: impl ToTokens) -> Span {
+    Span::call_site().located_at(ends(fragment).0)
 }
 
 /// A macro's arguments are only tokens, so a group may also be a pattern or a type. Those that parse as these

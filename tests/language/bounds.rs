@@ -23,13 +23,14 @@ where
 {
     let scale = T::from_u32(T::SCALE.max(3).pow(2));
     out[0] = (length(x) * scale).max(x[0].abs()).into();
+    out[0] += x[0].total_cmp(&x[1]) as i8 as f64;
 }
 
 testkit::on_each_back_end! {
     fn own_renamed_and_foreign_traits(dev: &Device) -> Result<()> {
         let mut out = dev.zeros(1)?;
         scaled(&dev.upload(&[-3.0f32, 4.0])?, &mut out).grid(1).run(dev)?;
-        assert_eq!(out.to_vec()?, [500.0]);
+        assert_eq!(out.to_vec()?, [499.0]);
         Ok(())
     }
 }

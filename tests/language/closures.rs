@@ -36,3 +36,14 @@ same_as_rust! {
         list.map(|x| x * 2)
     }
 }
+
+same_as_rust! {
+    fn a_clone_has_its_own_captures(start: i32 = [3]) -> [i32; 4] {
+        let mut count = start;
+        let mut next = move || { count += 1; count };
+        let mut other = next.clone();
+        next();
+        let running = (0..3).map(move |i| { count += i; count });
+        [other(), next(), running.clone().sum(), running.sum()]
+    }
+}

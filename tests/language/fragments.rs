@@ -92,3 +92,33 @@ macro_rules! with_lets {
 }
 
 with_lets!(x, x - y, let mut y = x * 3, y += 1, let x = y * y);
+
+macro_rules! with_labels_patterns_and_types {
+    ($x:ident, $label:lifetime, $odd:pat, $span:pat, $ty:ty, $($statement:stmt),*) => {
+        same_as_rust! {
+            fn labels_patterns_and_types($x: i32 = [1, 2, 3, 300]) -> [i32; 3] {
+                $($statement)*
+                let found = $label: loop {
+                    break $label match $x { odd @ $odd => odd, _ => 0 };
+                };
+                [found, if let &$span = &$x { 1 } else { 0 }, ($x as $ty << 3) as i32]
+            }
+        }
+    };
+}
+
+with_labels_patterns_and_types!(x, 'search, 1 | 3, 2..=3, u8, let y = x + 1, let x = y - 1);
+
+macro_rules! with_two_of_one_spelling {
+    ($a:ident) => {
+        same_as_rust! {
+            fn two_bindings_of_one_spelling(x: [i32; 3] = [[3, 1, 2], [4, 1, 2], [5, 1, 2]]) -> [i32; 2] {
+                let plain = match x { [_, $a, a] if a > 0 => $a * 10 + a, _ => 0 };
+                let either = match x { [3, $a, a] | [4, a, $a] | [a, $a @ (0 | 1), _] => $a * 10 + a, _ => 0 };
+                [plain, either]
+            }
+        }
+    };
+}
+
+with_two_of_one_spelling!(a);

@@ -38,3 +38,55 @@ testkit::on_each_back_end! {
         Ok(())
     }
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
+#[repr(u8)]
+enum Activation {
+    Relu,
+    None,
+}
+
+#[device]
+impl Activation {
+    fn is_identity(self) -> bool {
+        matches!(self, Self::None)
+    }
+}
+
+const LIMIT: i32 = 3;
+
+same_as_rust! {
+    fn a_variant_named_none(a: Activation = [Activation::Relu, Activation::None]) -> [u8; 5] {
+        let imported = {
+            use Activation::*;
+            None
+        };
+        let matched = match a {
+            Activation::None => 1,
+            Activation::Relu => 2,
+        };
+        let absent = matches!(Option::<Activation>::None, Option::None);
+        [matched, Activation::None as u8, (a == Activation::None) as u8, imported as u8, absent as u8]
+    }
+
+    fn a_constant_in_let_else(x: i32 = [2, 3]) -> i32 {
+        let Some(LIMIT) = Some(x) else { return -1 };
+        x
+    }
+
+    fn a_number_type_that_is_an_alias(x: i32 = [3, 300]) -> [i64; 2] {
+        #[allow(non_camel_case_types)]
+        type f32 = f64;
+        let wide = {
+            use std::primitive::u16 as u8;
+            x as u8
+        };
+        [(x as f32 / 7.0 * 1e15) as i64, wide as i64 + x as u8 as i64]
+    }
+}
+
+gives! {
+    fn none_through_self(out: &mut [bool]) = [false, true], {
+        (out[0], out[1]) = (Activation::Relu.is_identity(), Activation::None.is_identity());
+    }
+}

@@ -29,6 +29,10 @@ same_as_rust! {
         ]
     }
 
+    fn least_and_greatest(order: Ordering = [Ordering::Less, Ordering::Greater]) -> [Ordering; 2] {
+        [order.min(Ordering::Equal), order.max(Ordering::Equal)]
+    }
+
     fn tests_and_patterns(order: Ordering = [Ordering::Less, Ordering::Equal, Ordering::Greater]) -> [bool; 10] {
         let is_less = match order {
             Ordering::Less => true,

@@ -1,6 +1,7 @@
 //! What rustc cannot see is refused at the first launch, on every back end.
 
 use crate::harness::assert_fails;
+use std::ops::Deref;
 use warpsmith::{Result, prelude::*};
 
 #[derive(Clone, Copy, DeviceCopy)]
@@ -20,6 +21,43 @@ impl Tagged {
     fn abs(self) -> u32 {
         self.value
     }
+}
+
+#[device]
+impl Tagged {
+    fn first(&self) -> u32 {
+        self.value
+    }
+}
+
+impl Deref for Tagged {
+    type Target = u32;
+
+    fn deref(&self) -> &u32 {
+        &self.tag
+    }
+}
+
+#[derive(Clone, Copy, DeviceCopy)]
+#[repr(C)]
+struct Wrapper {
+    value: u32,
+    inner: Tagged,
+}
+
+impl Deref for Wrapper {
+    type Target = Tagged;
+
+    fn deref(&self) -> &Tagged {
+        &self.inner
+    }
+}
+
+#[derive(Clone, Copy, DeviceCopy)]
+#[repr(u8)]
+enum Choice {
+    None,
+    One,
 }
 
 #[device]
@@ -85,7 +123,16 @@ fn refused(#[specialize] case: u8, tagged: Tagged, out: &mut [u32]) {
         8 => out[0] = (0..4).cmp(0..3).is_lt() as u32,
         9 => out[0] = [tagged].contains(&tagged) as u32,
         10 => out[0] = key_of(-1.0f32),
-        _ => out[0] = zero_of::<f32>() as u32,
+        11 => out[0] = zero_of::<f32>() as u32,
+        12 => out[0] = Wrapper { value: 1, inner: tagged }.first(),
+        13 => {
+            let number: &u32 = &tagged;
+            out[0] = *number as u8 as u32;
+        }
+        _ => {
+            use Choice::*;
+            out[0] = matches!(One, None) as u32;
+        }
     }
 }
 
@@ -105,6 +152,9 @@ fn each_refusal_names_its_cause_and_its_file() -> Result<()> {
         "`contains` looks for numbers",
         "SortKey>::to_bits`, but device code cannot call the methods of your own traits",
         "SortKey>::from_bits`",
+        "not of `Wrapper`: on the GPU `Deref` is not followed",
+        "`Deref` is not followed",
+        "write your own with its type",
     ];
     for (case, cause) in (0..).zip(causes) {
         assert_fails(

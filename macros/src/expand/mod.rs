@@ -9,7 +9,7 @@ mod methods;
 
 use crate::editor::in_editor;
 use crate::errors::Errors;
-use crate::grouping::{Parenthesize, has_fragments, with_open_statements};
+use crate::grouping::{Parenthesize, for_parsing, has_fragments};
 use crate::names::{Root, mentions};
 use crate::options::{Attribute, Options};
 use crate::{limits, recover};
@@ -65,7 +65,7 @@ fn parse(mut item: TokenStream, root: &Root, errors: &mut Errors) -> Option<Item
         errors.push(error);
         limits::check(&item).ok()?;
     }
-    let item = with_open_statements(item);
+    let item = for_parsing(item);
     // rustc and the editor have parsed the item themselves, and have said what is wrong with a body. But they take
     // more from `macro_rules!` than syn does.
     let recover = |error: syn::Error| {

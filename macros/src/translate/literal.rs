@@ -4,8 +4,11 @@ use super::facts::Facts;
 use super::text::text;
 use super::{Node, Translator};
 use crate::edit::Edit;
+use crate::names::relocate;
 use crate::types;
 use crate::unfold::bare;
+use proc_macro2::{Ident, Span};
+use quote::{ToTokens, quote};
 use syn::{Expr, Lit, UnOp};
 
 /// The digits of a number without a suffix, with its sign.
@@ -77,12 +80,24 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// Even `f32` can be an alias. Its name needs no probe, and one hole serves the whole function.
+    fn named_type_hole(&mut self, name: &Ident) -> usize {
+        if let Some(&hole) = self.named_types.get(name) {
+            return hole;
+        }
+        let ty = relocate(name.to_token_stream(), Span::call_site());
+        let hole = self.hole(Span::call_site(), quote!(of::<#ty>()));
+        self.named_types.insert(name.clone(), hole);
+        hole
+    }
+
     pub(super) fn cast(&mut self, expr: &'a Expr, cast: &'a syn::ExprCast) -> Node<'a> {
         if let Some(error) = types::refusal(&cast.ty) {
             return self.refuse_with(expr, error);
         }
-        let target = match types::as_ident(&cast.ty).filter(|name| types::is_primitive(name)) {
-            Some(name) => text!("Primitive", name),
+        let is_seen_from_the_top = self.scopes.items.iter().all(Vec::is_empty);
+        let target = match types::as_ident(&cast.ty).filter(|name| types::is_primitive(name) && is_seen_from_the_top) {
+            Some(name) => text!("Hole", self.named_type_hole(name)),
             None => text!("Hole", self.type_hole(expr, Edit::Probe)),
         };
         if let Some(literal) = literal_of_cast(&cast.expr) {

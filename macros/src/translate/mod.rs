@@ -74,6 +74,8 @@ struct Translator<'a> {
     const_calls: HashSet<Key>,
     /// Literals that a cast gives their type, with that type.
     cast_literals: HashMap<Key, String>,
+    /// The hole for each number type that a cast names.
+    named_types: HashMap<Ident, usize>,
     /// Expressions of which a slice is expected, and whether it is mutable.
     slices: HashMap<Key, bool>,
     /// The built-in methods that were called on numbers and slices so far.
@@ -106,6 +108,7 @@ impl<'a> Translator<'a> {
             scopes: Scopes::default(),
             const_calls,
             cast_literals: HashMap::new(),
+            named_types: HashMap::new(),
             part_names: HashMap::new(),
             slices: HashMap::new(),
             plain_methods: HashSet::new(),

@@ -45,7 +45,7 @@ impl<'a> Translator<'a> {
             return self.refuse(expr, message);
         }
         if name == "None" {
-            return Node { text: text!("Zero", self.type_hole(expr, Edit::Probe)), facts: Facts::rust_constant(false) };
+            return self.none(expr);
         }
         if is_capitalized(name) {
             let is_const_generic = self.signature.generics.const_params().any(|parameter| parameter.ident == *name);
@@ -74,6 +74,13 @@ impl<'a> Translator<'a> {
             // Most likely a typing mistake, which rustc explains best if it sees it once and in place.
             None => Node { text: text!("Unknown", self.at(name.span()), name), facts: Facts::refused() },
         }
+    }
+
+    /// That of `Option`, whose type only a probe can give, or else a variant of the user's.
+    fn none(&mut self, expr: &'a Expr) -> Node<'a> {
+        let (probe, value) = (self.probe_with(expr, Edit::Probe), self.among_items(expr));
+        let hole = self.hole(Span::call_site(), quote!(none(#probe, #value)));
+        Node { text: text!("Constant", hole), facts: Facts::rust_constant(false) }
     }
 
     pub(super) fn is_number_type(&self, name: &Ident) -> bool {

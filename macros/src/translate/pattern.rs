@@ -3,11 +3,14 @@
 use super::Translator;
 use super::expr::member_name;
 use super::facts::{Constness, Facts, Origin};
-use super::scope::{Local, same_hygiene};
+use super::path::last_two;
+use super::scope::Local;
 use super::text::{list, optional, text};
 use crate::names::{ends, is_capitalized, spelling};
 use crate::unfold::bare;
+use proc_macro2::Ident;
 use quote::{ToTokens, quote_spanned};
+use std::ops::Range;
 use std::rc::Rc;
 use syn::{Expr, Pat};
 
@@ -20,31 +23,36 @@ struct Subject<'a> {
     /// Whether a name in capitals is a constant to compare with, as it is where a pattern may fail.
     refutable: bool,
     late: bool,
-    /// The first variable of this pattern. The alternatives of a `|` share theirs.
-    first: usize,
+    /// After a `|`, the variables that its first alternative declared, which the others share.
+    shared: Range<usize>,
+}
+
+impl<'a> Subject<'a> {
+    fn new(facts: &Facts<'a>) -> Self {
+        Self { facts: facts.clone(), value: None, refutable: false, late: false, shared: 0..0 }
+    }
 }
 
 impl<'a> Translator<'a> {
-    fn subject(&self, facts: &Facts<'a>) -> Subject<'a> {
-        Subject { facts: facts.clone(), value: None, refutable: false, late: false, first: self.scopes.count() }
-    }
-
     pub(super) fn binding_pattern(&mut self, pattern: &'a Pat, facts: &Facts<'a>) -> String {
-        self.pattern(pattern, &self.subject(facts))
+        self.pattern(pattern, &Subject::new(facts))
     }
 
-    pub(super) fn let_pattern(&mut self, pattern: &'a Pat, facts: &Facts<'a>, value: &'a Expr) -> String {
-        self.pattern(pattern, &Subject { value: Some(value), ..self.subject(facts) })
+    pub(super) fn let_pattern(&mut self, pattern: &'a Pat, facts: &Facts<'a>, init: &'a syn::LocalInit) -> String {
+        self.pattern(
+            pattern,
+            &Subject { value: Some(&init.expr), refutable: init.diverge.is_some(), ..Subject::new(facts) },
+        )
     }
 
     pub(super) fn late_pattern(&mut self, pattern: &'a Pat, facts: &Facts<'a>) -> String {
-        self.pattern(pattern, &Subject { late: true, ..self.subject(facts) })
+        self.pattern(pattern, &Subject { late: true, ..Subject::new(facts) })
     }
 
     pub(super) fn testing_pattern(&mut self, pattern: &'a Pat, tested: &Facts<'a>) -> String {
         let facts =
             Facts { lends: tested.lends, ..Facts::run_time(Origin::Pattern("bound by a pattern"), tested.plain) };
-        self.pattern(pattern, &Subject { refutable: true, ..self.subject(&facts) })
+        self.pattern(pattern, &Subject { refutable: true, ..Subject::new(&facts) })
     }
 
     fn pattern(&mut self, pattern: &'a Pat, subject: &Subject<'a>) -> String {
@@ -63,7 +71,7 @@ impl<'a> Translator<'a> {
             }
             Pat::Ident(name) => self.variable(name, subject),
             Pat::Reference(inner) => text!("Deref", self.pattern(&inner.pat, &part)),
-            Pat::Or(choices) => text!("Or", self.patterns(&choices.cases, subject)),
+            Pat::Or(choices) => text!("Or", self.alternatives(choices, subject.clone())),
             Pat::Tuple(tuple) => text!("Parts", self.tuple_patterns(tuple, part)),
             Pat::Slice(array) => text!("Parts", self.patterns(&array.elems, &part)),
             Pat::TupleStruct(some) if some.path.segments.last().is_some_and(|last| last.ident == "Some") => {
@@ -77,7 +85,9 @@ impl<'a> Translator<'a> {
                 });
                 text!("Fields", list(fields))
             }
-            Pat::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "None") => "None".into(),
+            Pat::Path(path) if matches!(last_two(path), (Some(owner), Some(name)) if owner == "Option" && name == "None") => {
+                "None".into()
+            }
             Pat::Path(path) => text!("Equal", self.pattern_constant(path)),
             Pat::Lit(literal) => text!("Equal", self.pattern_value(&Expr::Lit(literal.clone()))),
             Pat::Range(range) => {
@@ -96,6 +106,17 @@ impl<'a> Translator<'a> {
 
     fn patterns(&mut self, patterns: impl IntoIterator<Item = &'a Pat>, subject: &Subject<'a>) -> String {
         list(patterns.into_iter().map(|pattern| self.pattern(pattern, subject)))
+    }
+
+    fn alternatives(&mut self, choices: &'a syn::PatOr, mut subject: Subject<'a>) -> String {
+        let first = self.scopes.count();
+        list(choices.cases.iter().map(|choice| {
+            let text = self.pattern(choice, &subject);
+            if subject.shared.is_empty() {
+                subject.shared = first..self.scopes.count();
+            }
+            text
+        }))
     }
 
     /// In `let (a, b) = (N, x)`, `a` is constant though `b` is not.
@@ -119,6 +140,9 @@ impl<'a> Translator<'a> {
         if pattern.by_ref.is_some() && pattern.mutability.is_some() {
             self.refuse_pattern(pattern, "`ref mut` is not supported in device code: match on `&mut value` instead");
         }
+        if subject.refutable {
+            self.check_is_no_constant(name);
+        }
         let mut facts = subject.facts.clone();
         facts.in_constant_memory &= subject.value.is_none();
         facts.constness = match (facts.constness, subject.value) {
@@ -132,14 +156,19 @@ impl<'a> Translator<'a> {
             },
             (constant, _) => constant.and(&Constness::FOLDED),
         };
-        let is_twin = |&number: &usize| {
-            let twin = self.scopes.local(number).name;
-            number >= subject.first && (same_hygiene(twin, name) || subject.refutable)
-        };
-        let twin = self.scopes.find(name).filter(is_twin);
+        let twin = self.scopes.find(name).filter(|number| subject.shared.contains(number));
         let number = twin.unwrap_or_else(|| self.scopes.declare(Local { name, facts, late: subject.late }));
         let inner = pattern.subpat.as_ref().map(|(_, inner)| self.pattern(inner, subject));
         text!("Bind", number, spelling(name), pattern.mutability.is_some(), pattern.by_ref.is_some(), optional(inner))
+    }
+
+    /// Only rustc knows whether the name is that of a constant or a variant. Then this `let` is a type error.
+    fn check_is_no_constant(&mut self, name: &Ident) {
+        let span = ends(name).0;
+        let root = self.root.at(span);
+        let check = quote_spanned!(span=> { #[allow(warnings)] let #name = #root::__private::NameItInCapitals; });
+        let check = self.among_items(check);
+        self.out.holes.extend(check);
     }
 
     fn pattern_constant(&mut self, path: impl ToTokens) -> String {

@@ -91,7 +91,7 @@ impl<'a> Translator<'a> {
         let (variable, is_usize) = (self.scopes.count(), ty.is_none_or(|ty| snippet(ty) == "usize"));
         let is_plain_name = matches!(pattern, Pat::Ident(name) if name.mutability.is_none() && name.by_ref.is_none());
         self.definitions.extend(definition.filter(|_| is_plain_name && is_usize).map(|found| (variable, found)));
-        let pattern = self.let_pattern(&local.pat, &value.facts, &init.expr);
+        let pattern = self.let_pattern(&local.pat, &value.facts, init);
         text!("Let", at, pattern, value.text, optional(otherwise))
     }
 

@@ -6,7 +6,9 @@ use crate::sim::{self, Access};
 use std::cell::UnsafeCell;
 use std::fmt;
 use std::marker::{PhantomData, PhantomPinned};
-use std::ops::{Bound, Index, IndexMut, Range, RangeBounds, RangeFrom, RangeInclusive, RangeTo};
+use std::ops::{
+    Bound, Index, IndexMut, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive,
+};
 use std::panic::Location;
 use std::ptr;
 
@@ -242,7 +244,14 @@ macro_rules! index_by_range {
     };
 }
 
-index_by_range!(Range<usize>, RangeFrom<usize>, RangeTo<usize>, RangeInclusive<usize>);
+index_by_range!(
+    Range<usize>,
+    RangeFrom<usize>,
+    RangeTo<usize>,
+    RangeFull,
+    RangeInclusive<usize>,
+    RangeToInclusive<usize>
+);
 
 /// What a `#[device]` function takes for a `&[T]`: any memory with one dimension. It is sealed.
 #[diagnostic::on_unimplemented(

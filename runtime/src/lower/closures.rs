@@ -1,5 +1,7 @@
 //! Closures. Each call lowers the body again, among the variables that the closure was made with.
 
+use super::iterators::Iter;
+use super::stages::Stage;
 use super::storage::Keeping;
 use super::value::Value;
 use super::{Flow, Frame, Local, Lowering};
@@ -42,6 +44,24 @@ impl Lowering {
             closure.frame.locals[local] = Some(Local::Bound(value));
         }
         Ok(Value::Closure(closure.into()))
+    }
+
+    /// The same value, but each `move` closure in it has variables of its own.
+    pub(super) fn cloned(&mut self, value: Value) -> Flow {
+        match value {
+            Value::Closure(closure) => self.with_own_captures(Closure::clone(&closure)),
+            Value::Record(kind, parts) => {
+                Ok(Value::Record(kind, parts.into_iter().map(|part| self.cloned(part)).collect::<Flow<_>>()?))
+            }
+            Value::Iter(items) => {
+                let mut items = Iter::clone(&items);
+                for closure in items.stages.iter_mut().flat_map(Stage::closures) {
+                    *closure = self.cloned(closure.clone())?;
+                }
+                Ok(items.into())
+            }
+            _ => Ok(value),
+        }
     }
 
     pub(super) fn invoke(&mut self, callee: &Value, arguments: Vec<Value>) -> Flow {

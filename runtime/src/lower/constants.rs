@@ -32,6 +32,7 @@ impl Lowering {
 
     pub(super) fn constant(&mut self, hole: HoleId) -> Flow {
         match self.hole(hole) {
+            Hole::Type(option) => self.zero(option),
             Hole::Static(ty, id) => {
                 let ty = self.stored_type(ty.stored())?;
                 Ok(self.constant_data("table", ty, Contents::Static(*id)).into())

@@ -104,7 +104,7 @@ impl Lowering {
     pub(super) fn scalar_of(&mut self, value: &Value) -> Flow<ir::Expr> {
         match self.peel(value.clone())? {
             Value::Leaf(leaf) if !leaf.is_array() => Ok(self.load(&leaf)),
-            _ => self.refuse("on the GPU this works only on a number or a `bool`"),
+            _ => self.refuse("on the GPU this works only on a number or a `bool`, and `Deref` is not followed"),
         }
     }
 

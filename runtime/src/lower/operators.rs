@@ -2,7 +2,7 @@
 
 use super::value::{Kind, Leaf, Value};
 use super::{Flow, Lowering};
-use crate::ir::{self, BinaryOp, Init, Location, Message, Scalar, Stmt, UnaryOp};
+use crate::ir::{self, BinaryOp, Init, Location, Message, Scalar, Stmt, StructKind, UnaryOp};
 use crate::tree::syntax::{Expr, HoleId, Operator, TypeName};
 use crate::tree::{Callee, Hole};
 
@@ -140,8 +140,10 @@ impl Lowering {
         let (operand, Some(target)) = (self.value(operand)?, self.named_type(target)) else {
             return self.refuse("on the GPU `as` only makes numbers");
         };
-        let number =
-            if let Value::Record(Kind::Named(_), discriminant) = &operand { &discriminant[0] } else { &operand };
+        let number = match &operand {
+            Value::Record(Kind::Named(layout), parts) if matches!(layout.kind, StructKind::Enum(_)) => &parts[0],
+            _ => &operand,
+        };
         Ok(self.scalar_of(number)?.cast(target).into())
     }
 }

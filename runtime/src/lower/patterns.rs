@@ -96,6 +96,11 @@ impl Lowering {
             Pattern::Or(choices) => choices
                 .iter()
                 .try_fold(ir::Expr::bool(false), |any, choice| Flow::Ok(any.binary(Or, &self.test(choice, value)?)))?,
+            Pattern::Some(_) | Pattern::None
+                if !matches!(self.peel(value.clone())?, Value::Record(Kind::Option, _)) =>
+            {
+                return self.refuse("on the GPU a bare `None` or `Some` is that of `Option`: write your own with its type, as in `Kind::None`");
+            }
             Pattern::Some(_) => self.is_some(value)?,
             Pattern::None => self.is_some(value)?.not(),
             _ => ir::Expr::bool(true),

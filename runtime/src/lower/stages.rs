@@ -31,6 +31,17 @@ impl Stage {
         matches!(self, Self::Map(_) | Self::Copied)
     }
 
+    pub fn closures(&mut self) -> Vec<&mut Value> {
+        match self {
+            Self::Map(closure) | Self::Filter(closure) | Self::FilterMap(closure) | Self::Keyed(closure) => {
+                vec![closure]
+            }
+            Self::TakeWhile(closure) | Self::SkipWhile(closure) => vec![closure],
+            Self::Second(stages) => stages.iter_mut().flat_map(Self::closures).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn drops_items(&self) -> bool {
         !self.is_map() && !matches!(self, Self::Enumerate | Self::Second(_) | Self::Taken)
     }

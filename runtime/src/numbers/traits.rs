@@ -2,6 +2,7 @@
 
 use crate::DeviceCopy;
 use half::{bf16, f16};
+use std::cmp::Ordering;
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
 use std::iter::{Product, Sum};
@@ -191,6 +192,9 @@ pub trait Float: Scalar + Neg<Output = Self> {
     float_functions!((declare f32));
     float_properties!((declare f32));
 
+    /// As [`f32::total_cmp`].
+    fn total_cmp(&self, other: &Self) -> Ordering;
+
     /// As [`f32::sin_cos`].
     fn sin_cos(self) -> (Self, Self) {
         (self.sin(), self.cos())
@@ -325,6 +329,11 @@ macro_rules! float {
 
             float_functions!($functions);
             float_properties!((forward));
+
+            #[inline]
+            fn total_cmp(&self, other: &Self) -> Ordering {
+                Self::total_cmp(self, other)
+            }
         }
     };
 }

@@ -32,6 +32,9 @@ impl<T: Scalar> Specializable for T {}
 #[diagnostic::do_not_recommend]
 impl Specializable for bool {}
 
+/// Shows in the error for a constant in a pattern that is named like a variable.
+pub struct NameItInCapitals;
+
 pub struct ArrayShape<S> {
     pub shape: S,
     /// The number of elements, saturating.

@@ -41,6 +41,13 @@ impl Holes {
         self.holes.push(id.map_or_else(|| Hole::Value(T::ty(), words_of(value)), |id| Hole::Static(T::ty(), id)));
     }
 
+    pub fn none<T: Described>(&mut self, _: Probe<T>, value: T) {
+        self.holes.push(match T::ty() {
+            ty @ Ty::Option(_) => Hole::Type(ty),
+            ty => Hole::Value(ty, words_of(&value)),
+        });
+    }
+
     pub fn callee(&mut self, callee: Option<Callee>) {
         self.holes.push(Hole::Callee(callee));
     }

@@ -110,6 +110,7 @@ impl Lowering {
         let receiver = self.release(held)?;
         self.at = method.at;
         if let Some(callee) = callee {
+            self.check_is_own_method(callee, &receiver)?;
             arguments.insert(0, receiver);
             return self.call_with(callee, arguments);
         }
@@ -118,6 +119,22 @@ impl Lowering {
         }
         let extra = method.extra.map(|hole| self.hole(hole));
         self.built_in_method(method.name, receiver, Arguments { values: &arguments, extra })
+    }
+
+    /// rustc may have found the method through `Deref`.
+    fn check_is_own_method(&mut self, callee: &Callee, receiver: &Value) -> Flow<()> {
+        let (Callee::Device(describe), Value::Record(Kind::Named(layout), _)) = (callee, self.peel(receiver.clone())?)
+        else {
+            return Ok(());
+        };
+        let owner = described(*describe).owner;
+        match owner.split('<').next().and_then(|path| path.rsplit([':', '#', '&', ' ']).next()) {
+            Some(name) if name != layout.name => self.refuse(format!(
+                "this is a method of `{owner}`, not of `{}`: on the GPU `Deref` is not followed",
+                layout.name
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// The receiver's type in the source is not known here, so any call by such a name could mean the user's method.
@@ -156,7 +173,7 @@ impl Lowering {
         let value = self.peel(receiver.clone())?;
         let is_array = matches!(&value, Value::Leaf(leaf) if leaf.is_array());
         if name == "clone" {
-            return Ok(value);
+            return self.cloned(value);
         }
         if name == "into_iter" || value.is_iterator() {
             if let Some(meaning) = find(adaptors::ROWS, name).or(find(consumers::ROWS, name)) {

@@ -10,7 +10,7 @@ use crate::numbers::{self, Outcome};
 use crate::tree::syntax::HoleId;
 
 pub const ROWS: &[Row<Value>] = &[
-    ("clone", |_, value, _| Ok(value)),
+    ("clone", |this, value, _| this.cloned(value)),
     ("from", |this, _, _| this.refuse("`from` is not a method")),
     ("default", |this, _, _| this.refuse("`default` is not a method")),
     ("into", |this, value, arguments| match arguments.result_type().and_then(|ty| ty.as_scalar()) {

@@ -16,6 +16,8 @@ pub const ROWS: &[Row<Expr>] = &[
     ("is_ne", |_, sign, _| Ok(is(&sign, Ne).into())),
     ("is_ge", |_, sign, _| Ok(is(&sign, Ge).into())),
     ("is_gt", |_, sign, _| Ok(is(&sign, Gt).into())),
+    ("min", |this, sign, arguments| Ok(ordering(sign.binary(Min, &this.sign_of(&arguments[0])?)))),
+    ("max", |this, sign, arguments| Ok(ordering(sign.binary(Max, &this.sign_of(&arguments[0])?)))),
     ("reverse", |_, sign, _| Ok(ordering(Expr::int(Scalar::I8, 0).binary(Sub, &sign)))),
     ("then", |this, sign, arguments| this.branch(is(&sign, Eq), |_| Ok(arguments[0].clone()), |_| Ok(ordering(sign)))),
     ("then_with", |this, sign, arguments| {
