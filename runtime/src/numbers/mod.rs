@@ -46,6 +46,9 @@ const OVERFLOWING: [&str; 4] = ["abs", "next_multiple_of", "next_power_of_two", 
 ///
 /// A receiver is the first argument, and an array arrives as its elements. Arguments must be cheap to repeat.
 pub fn apply(name: &str, owner: ir::Scalar, arguments: &[Expr]) -> Option<Applied> {
+    if is_foreign(name, owner) {
+        return None;
+    }
     let from = |table: &[Row]| table.iter().find(|row| row.0 == name).and_then(|row| row.1(owner, arguments));
     let own = match owner {
         ir::Scalar::Bool => from(conversions::BOOL),
@@ -61,6 +64,15 @@ pub fn apply(name: &str, owner: ir::Scalar, arguments: &[Expr]) -> Option<Applie
         }
         _ => value,
     }))
+}
+
+/// Whether stable Rust lacks this method for `owner` though a row would fit. A call then means some trait's method.
+fn is_foreign(name: &str, owner: ir::Scalar) -> bool {
+    match name {
+        "to_bits" | "from_bits" => !owner.is_float(),
+        "signum" | "is_positive" | "is_negative" | "unsigned_abs" => owner.is_integer() && !owner.is_signed(),
+        _ => owner.is_signed() && ["div_ceil", "multiple_of", "power_of_two"].iter().any(|end| name.ends_with(end)),
+    }
 }
 
 impl Applied {

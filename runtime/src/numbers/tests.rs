@@ -44,6 +44,9 @@ fn other_methods_are_not_applied() {
     let one = [Expr::int(U32, 1)];
     assert!(apply("sqrt", U32, &one).is_none());
     assert!(apply("min", U32, &one).is_none());
+    assert!(apply("signum", U32, &one).is_none() && apply("from_bits", U32, &one).is_none());
+    let signed = [-7, 2].map(|value| Expr::int(ir::Scalar::I32, value));
+    assert!(apply("div_ceil", ir::Scalar::I32, &signed).is_none());
     assert!(apply("from_le_bytes", U32, &one).is_none());
 }
 
