@@ -11,7 +11,10 @@ pub fn rounds_for(dev: &Device) -> u32 {
 pub fn slow_copy(rounds: u32, x: &[u32], y: &mut [u32]) {
     let mut noise = 1u32;
     for _ in 0..rounds {
-        noise = (noise.wrapping_mul(noise) >> 3) | 1;
+        // A xorshift is never 0, but the compiler cannot know that and drop the loop.
+        noise ^= noise << 13;
+        noise ^= noise >> 17;
+        noise ^= noise << 5;
     }
     y[0] = x[(noise == 0) as usize];
 }

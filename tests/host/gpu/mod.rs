@@ -43,7 +43,7 @@ fn output_that_does_not_fit_is_said_to_be_dropped() {
 fn an_event_is_not_done_while_a_launch_runs() -> Result<()> {
     let dev = Device::cuda(0)?;
     let (x, mut y) = (dev.zeros(1)?, dev.zeros(1)?);
-    slow_copy(50_000_000, &x, &mut y).grid(1).launch(&dev)?;
+    slow_copy(20_000_000, &x, &mut y).grid(1).launch(&dev)?;
     let event = dev.event()?;
     assert!(!event.is_done()?);
     dev.sync()?;
