@@ -31,7 +31,7 @@ pub fn for_parsing(tokens: TokenStream) -> TokenStream {
                 respelt.extend(inside.into_iter().chain((!has_end).then(|| Punct::new(';', Spacing::Alone).into())));
             }
             [apostrophe, _label] if is_mark(apostrophe, "'") => respelt.extend(inside),
-            [.., last] if is_statement(previous, last, next) => respelt.extend(inside),
+            [.., last] if is_statement(&respelt, last, next) => respelt.extend(inside),
             _ if previous.is_some_and(|previous| is_mark(previous, "@&")) && is_loose_pattern(inside.clone()) => {
                 respelt.push(group_of(Delimiter::Parenthesis, inside.clone(), around(&inside)));
             }
@@ -51,12 +51,14 @@ fn is_mark(token: &TokenTree, marks: &str) -> bool {
 }
 
 /// Whether a fragment that ends in `last` stands as a statement, or as an arm without a comma.
-fn is_statement(previous: Option<&TokenTree>, last: &TokenTree, next: Option<&TokenTree>) -> bool {
-    let is_in_expression = previous.is_some_and(|token| match token {
-        TokenTree::Group(before) => before.delimiter() != Delimiter::Brace,
-        _ => !is_mark(token, ";>"),
-    });
-    is_mark(last, ";") || (!is_in_expression && next.is_some_and(|next| follows_a_statement(last, next)))
+fn is_statement(before: &[TokenTree], last: &TokenTree, next: Option<&TokenTree>) -> bool {
+    let starts_anew = match before {
+        [] => true,
+        [.., TokenTree::Group(previous)] => previous.delimiter() == Delimiter::Brace,
+        [.., equals, arrow] if is_mark(equals, "=") && is_mark(arrow, ">") => true,
+        [.., previous] => is_mark(previous, ";"),
+    };
+    is_mark(last, ";") || (starts_anew && next.is_some_and(|next| follows_a_statement(last, next)))
 }
 
 fn is_loose_pattern(tokens: TokenStream) -> bool {

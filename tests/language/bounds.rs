@@ -21,7 +21,7 @@ fn scaled<T>(x: &[T], out: &mut [f64])
 where
     T: Real + LowerExp,
 {
-    let scale = T::from_u32(T::SCALE.max(3).pow(2));
+    let scale = warp::masked(1).sum(T::from_u32(T::SCALE.max(3).pow(2)));
     out[0] = (length(x) * scale).max(x[0].abs()).into();
     out[0] += x[0].total_cmp(&x[1]) as i8 as f64;
 }

@@ -5,27 +5,25 @@
 use super::Translator;
 use crate::names::{hidden, relocate, spelling};
 use proc_macro2::{Ident, Span};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 
-/// Every type can have these from a blanket `impl`, so that the path would be ambiguous.
-const CONVERSIONS: [&str; 5] = ["clone", "from", "into", "try_from", "try_into"];
+/// Every number has these from a generic trait, so that a path to one would be ambiguous.
+const GENERIC: [&str; 7] = ["clone", "from", "into", "try_from", "try_into", "sum", "product"];
 
 impl Translator<'_> {
     pub(super) fn note_what_bounds_mean_by(&mut self, name: &Ident) {
         let name = spelling(name);
-        if CONVERSIONS.contains(&&*name) || !self.noted_names.insert(name.clone()) {
+        if GENERIC.contains(&&*name) || !self.noted_names.insert(name.clone()) {
             return;
         }
         let (holes, private, method) =
             (hidden("holes", 0), self.root.private(), Ident::new_raw(&name, Span::call_site()));
-        // Lowering knows this name. It is found only where no bound has the method.
-        let fallback = format_ident!("NoBoundHasIt");
         for parameter in self.signature.generics_with_foreign_bounds() {
             let parameter = relocate(parameter.to_token_stream(), Span::call_site());
             self.out.holes.extend(quote! {{
                 #[allow(dead_code, nonstandard_style)]
-                trait #fallback { fn #method() {} }
-                impl<Any: ?::core::marker::Sized> #fallback for Any {}
+                trait NoBoundHasIt { fn #method() {} }
+                impl<Any: ?::core::marker::Sized> NoBoundHasIt for Any {}
                 #holes.meaning(#name, #private::path_of(<#parameter>::#method));
             }});
         }

@@ -104,7 +104,7 @@ fn is_adaptor(name: &str) -> bool {
 }
 
 fn takes_a_closure(name: &str) -> bool {
-    ["_by", "_by_key", "_while", "_else", "_with"].iter().any(|end| name.ends_with(end) && name != "step_by")
+    matches!(name, "min_by" | "max_by" | "min_by_key" | "max_by_key" | "take_while" | "skip_while" | "then_with")
         || matches!(name, "map" | "map_or" | "filter" | "filter_map" | "and_then" | "partition_point")
         || matches!(name, "for_each" | "fold" | "reduce" | "any" | "all" | "find" | "position")
 }

@@ -71,7 +71,7 @@ impl Holes {
         self.holes.push(Hole::Message(Message::Formatted(Arc::new(move |words| format(&mut Words::new(words))))));
     }
 
-    /// `path` is that of what `name` means for a type parameter.
+    /// `path` is that of what `name` means for a type parameter. The macros' own trait stands in where no bound has it.
     pub fn meaning(&mut self, name: &'static str, path: &'static str) {
         let function = path.rsplit_once(" as ").map_or(path, |(_, function)| function);
         let is_known = ["warpsmith::", "core::"].iter().any(|start| function.starts_with(start));
