@@ -193,13 +193,9 @@ impl Parameter {
     }
 
     fn type_refusal(&self, role: Role) -> Option<syn::Error> {
-        let last_name = |ty: &Type| match types::bare(ty) {
-            Type::Path(path) => path.path.segments.last().map(|last| last.ident.to_string()),
-            _ => None,
-        };
         let referent = if let Type::Reference(reference) = types::bare(&self.ty) { &reference.elem } else { &self.ty };
         let message = match (types::bare(&self.ty), self.passing) {
-            _ if matches!(last_name(referent).as_deref(), Some("Vec" | "Buffer" | "CudaSlice")) => {
+            _ if matches!(types::last_name(referent).as_deref(), Some("Vec" | "Buffer" | "CudaSlice")) => {
                 "in device code an array is a slice: write `&[T]` or `&mut [T]`, and pass a `Buffer` at the launch"
             }
             (Type::Slice(_), _) => "a slice is passed by reference: write `&[T]` or `&mut [T]`",

@@ -30,6 +30,12 @@ pub fn as_ident(ty: &Type) -> Option<&Ident> {
     }
 }
 
+/// The `Name` of `path::Name<..>`.
+pub fn last_name(ty: &Type) -> Option<String> {
+    let Type::Path(path) = bare(ty) else { return None };
+    path.path.segments.last().map(|last| last.ident.to_string())
+}
+
 /// The reference and the element type of `&[T]` or `&mut [T]`.
 pub fn as_slice(ty: &Type) -> Option<(&syn::TypeReference, &Type)> {
     let Type::Reference(reference) = bare(ty) else { return None };

@@ -95,7 +95,7 @@ impl<'a> Translator<'a> {
         if let Some(error) = types::refusal(&cast.ty) {
             return self.refuse_with(expr, error);
         }
-        let is_seen_from_the_top = self.scopes.items.iter().all(Vec::is_empty);
+        let is_seen_from_the_top = !self.scopes.has_inner_items();
         let target = match types::as_ident(&cast.ty).filter(|name| types::is_primitive(name) && is_seen_from_the_top) {
             Some(name) => text!("Hole", self.named_type_hole(name)),
             None => text!("Hole", self.type_hole(expr, Edit::Probe)),

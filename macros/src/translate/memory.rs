@@ -168,7 +168,7 @@ fn is_misshapen(shape: &Expr) -> bool {
 }
 
 fn element_refusal(element: &Type) -> Option<syn::Error> {
-    let is_option = matches!(types::bare(element), Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "Option"));
+    let is_option = types::last_name(element).is_some_and(|name| name == "Option");
     if !is_option && !matches!(types::bare(element), Type::Tuple(_) | Type::Reference(_)) {
         return types::refusal(element);
     }

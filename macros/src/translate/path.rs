@@ -123,7 +123,7 @@ impl<'a> Translator<'a> {
         };
         let borrowed = quote_spanned!(first=> &#value);
         // Unless it needs an inner block's items, it is written once, at the top, so that a mistake is reported once.
-        let (in_body, in_hole) = if self.scopes.items.iter().all(Vec::is_empty) {
+        let (in_body, in_hole) = if !self.scopes.has_inner_items() {
             let name = self.hidden("constant");
             self.out.prologue.extend(quote!(let #name = #borrowed;));
             (relocate(name.to_token_stream(), first), name.into_token_stream())

@@ -67,6 +67,11 @@ impl<'a> Scopes<'a> {
         found
     }
 
+    /// Whether an inner block around this point has items, which the top of the function does not see.
+    pub fn has_inner_items(&self) -> bool {
+        self.items.iter().any(|items| !items.is_empty())
+    }
+
     /// The variable that `name` most likely means.
     pub fn find(&self, name: &Ident) -> Option<usize> {
         let candidates = self.candidates(name);
