@@ -12,6 +12,8 @@ pub(crate) struct Settings {
     pub nvrtc: Option<PathBuf>,
     pub cache: Option<PathBuf>,
     pub cache_bytes: u64,
+    /// The compute capability whose optimiser NVRTC uses, in place of the card's.
+    pub optimize_for: Option<u32>,
 }
 
 impl Settings {
@@ -22,6 +24,9 @@ impl Settings {
             _ => None,
         })?;
         let cache_mib = parsed("WARPSMITH_CACHE_MIB", "a whole number", |text| text.parse::<u64>().ok())?;
+        let optimize_for = parsed("WARPSMITH_OPTIMIZE_FOR", "an architecture such as `sm_100`", |text| {
+            text.strip_prefix("sm_")?.parse().ok()
+        })?;
         let cache = path("WARPSMITH_CACHE").or_else(|| Some(user_cache_folder()?.join("warpsmith")));
         Ok(Self {
             all_checks: all_checks.unwrap_or(false),
@@ -29,6 +34,7 @@ impl Settings {
             nvrtc: path("WARPSMITH_NVRTC"),
             cache: cache.filter(|folder| folder.as_os_str() != "off"),
             cache_bytes: cache_mib.unwrap_or(DEFAULT_CACHE_MIB).saturating_mul(1 << 20),
+            optimize_for,
         })
     }
 }

@@ -102,3 +102,15 @@ fn an_architecture_that_nvrtc_lacks_is_an_error() -> Result<()> {
     fails_with(double(&mut x).grid(1).compile_for("--help"), &["no architecture"]);
     Ok(())
 }
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_does_not_depend_on_the_callers_stack() {
+    let chain: String = (0..300).map(|arm| format!("if (*x == {arm}) *x = {}; else ", arm * arm)).collect();
+    for body in [format!("*x = {}*x;", "!".repeat(50_001)), format!("{chain}*x = 1;")] {
+        let options = "// NVRTC options: --std=c++17 --generate-line-info --fmad=false";
+        let dumped = format!("{options}\nextern \"C\" __global__ void deep(unsigned* x) {{ {body} }}");
+        let compile = move || warpsmith::__private::compile_dump("deep", &dumped, "sm_90");
+        std::thread::Builder::new().stack_size(256 << 10).spawn(compile).unwrap().join().unwrap().unwrap();
+    }
+}

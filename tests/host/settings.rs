@@ -10,8 +10,12 @@ fn double_twice(dev: &Device) -> Result<()> {
 #[test]
 fn a_wrong_setting_is_an_error_that_names_it() {
     let mut child = Child::running(|| double_twice(&Device::auto()?));
-    let settings =
-        [("WARPSMITH_DEVICE", "cuda:x", "sim"), ("WARPSMITH_CHECKS", "on", "all"), ("WARPSMITH_CACHE_MIB", "1G", "1")];
+    let settings = [
+        ("WARPSMITH_DEVICE", "cuda:x", "sim"),
+        ("WARPSMITH_CHECKS", "on", "all"),
+        ("WARPSMITH_CACHE_MIB", "1G", "1"),
+        ("WARPSMITH_OPTIMIZE_FOR", "B200", "sm_100"),
+    ];
     for (variable, wrong, right) in settings {
         holds(&child.with(variable, wrong).output(), &[&format!("{variable} is `{wrong}`")]);
         child.with(variable, right).succeeds();

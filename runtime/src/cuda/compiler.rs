@@ -4,6 +4,7 @@ use super::cache::{Cache, digest};
 use super::driver::Version;
 use super::locate::{Located, Target, locate};
 use super::nvrtc::{Compiled, Nvrtc};
+use super::stack::with_stack_for;
 use super::usage::Usage;
 use crate::ir::Maths;
 use crate::settings::Settings;
@@ -60,6 +61,7 @@ impl<'a> Source<'a> {
 pub(crate) struct Compiler {
     nvrtc: Located,
     cache: Option<Cache>,
+    optimize_for: Option<u32>,
 }
 
 impl Compiler {
@@ -69,26 +71,57 @@ impl Compiler {
         Ok(Self {
             nvrtc: locate(settings.nvrtc.as_deref(), target)?,
             cache: settings.cache.clone().map(|folder| Cache::new(folder, settings.cache_bytes)),
+            optimize_for: settings.optimize_for,
         })
     }
 
     /// The image for a GPU of this compute capability, from the cache if it is there.
     pub fn image(&self, source: &Source, architecture: u32) -> Result<Vec<u8>> {
-        let key = format!("{}, sm_{architecture}\n{}", self.nvrtc.identity, source.with_options());
+        let optimizer = self.optimize_for.map(|other| format!(", optimized for sm_{other}")).unwrap_or_default();
+        let key = format!("{}, sm_{architecture}{optimizer}\n{}", self.nvrtc.identity, source.with_options());
         if let Some(image) = self.cache.as_ref().and_then(|cache| cache.get(&key)) {
             log::debug!("cache hit: `{}` for sm_{architecture}", source.name);
             return Ok(image);
         }
-        // A driver refuses PTX that is newer than itself, so PTX is only for a GPU that is newer than NVRTC.
-        let known = &Nvrtc::load(&self.nvrtc.path)?.architectures;
-        let image = match known.iter().filter(|&&known| known <= architecture).max() {
-            Some(&older) if older < architecture => self.compile(source, &format!("compute_{older}"))?.ptx,
-            _ => self.compile(source, &format!("sm_{architecture}"))?.cubin,
+        let image = match self.optimize_for {
+            Some(other) => self.ptx_optimized_for(other, source, architecture)?,
+            None => self.native_image(source, architecture)?,
         };
         if let Some(cache) = &self.cache {
             cache.put(&key, &image);
         }
         Ok(image)
+    }
+
+    /// A driver refuses PTX that is newer than itself, so PTX is only for a GPU that is newer than NVRTC.
+    fn native_image(&self, source: &Source, architecture: u32) -> Result<Vec<u8>> {
+        let known = &Nvrtc::load(&self.nvrtc.path)?.architectures;
+        Ok(match known.iter().filter(|&&known| known <= architecture).max() {
+            Some(&older) if older < architecture => self.compile(source, &format!("compute_{older}"))?.ptx,
+            _ => self.compile(source, &format!("sm_{architecture}"))?.cubin,
+        })
+    }
+
+    /// The PTX that NVRTC makes for the architecture `other`, with a target that the card's driver accepts.
+    fn ptx_optimized_for(&self, other: u32, source: &Source, architecture: u32) -> Result<Vec<u8>> {
+        let Nvrtc { version, architectures, .. } = Nvrtc::load(&self.nvrtc.path)?;
+        if !architectures.contains(&other) {
+            let known: Vec<_> = architectures.iter().map(|known| format!("sm_{known}")).collect();
+            let setting = format!("WARPSMITH_OPTIMIZE_FOR is `sm_{other}`");
+            return Err(Error::setup(format!("{setting}, but NVRTC {version} knows only {}", known.join(", "))));
+        }
+        let ptx = self.compile(source, &format!("compute_{other}"))?.ptx;
+        let [old, new] = [other, other.min(architecture)].map(|target| format!("\n.target sm_{target}"));
+        Ok(String::from_utf8_lossy(&ptx).replacen(&old, &new, 1).into())
+    }
+
+    /// Adds the setting to the driver's refusal of an image, if the setting may be the cause.
+    pub fn explain_refusal(&self, error: Error) -> Error {
+        let (Some(other), Error::Compile { message }) = (self.optimize_for, &error) else { return error };
+        Error::compile(format!(
+            "{message}\nWARPSMITH_OPTIMIZE_FOR is `sm_{other}`. That works only for kernels in which NVRTC uses no \
+             instruction that this card lacks, and with a driver that is as new as NVRTC"
+        ))
     }
 
     /// What the kernel uses on an architecture such as `sm_90`, and its PTX.
@@ -105,7 +138,9 @@ impl Compiler {
         options.extend([format!("--gpu-architecture={architecture}"), "--ptxas-options=-v".into()]);
         // A hit in NVRTC's own cache leaves the log empty.
         options.extend((version >= Version(12, 9)).then(|| "--no-cache".into()));
-        let compiled = nvrtc.compile(&(source.file_stem() + ".cu"), source.text, &options).map_err(|log| {
+        let file = source.file_stem() + ".cu";
+        let compiled = with_stack_for(source.text.len(), || nvrtc.compile(&file, source.text, &options))?;
+        let compiled = compiled.map_err(|log| {
             Error::compile(format!("NVRTC {version} cannot compile kernel `{name}` for {architecture}: {log}"))
         })?;
         log::info!("compiled `{name}` for {architecture} in {} ms", start.elapsed().as_millis());

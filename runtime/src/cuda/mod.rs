@@ -11,6 +11,7 @@ mod module;
 mod nvrtc;
 mod ordering;
 mod page_locked;
+mod stack;
 mod usage;
 
 pub(crate) use compiler::{Compiler, Source};

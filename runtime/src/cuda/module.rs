@@ -1,9 +1,10 @@
 //! A compiled kernel in a context. cudarc's launch builder allocates, so this calls the driver itself.
 
-use crate::Result;
-use cudarc::driver::sys::{self, CUfunction_attribute as Attribute};
-use cudarc::driver::{CudaStream, DriverError, result};
-use std::ffi::{CString, c_void};
+use super::stack::with_stack_for;
+use crate::{Error, Result};
+use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUjit_option, CUresult};
+use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
+use std::ffi::{CStr, CString, c_void};
 use std::sync::Arc;
 
 #[derive(Clone, Copy)]
@@ -27,9 +28,13 @@ unsafe impl Send for Module {}
 impl Module {
     /// `image` is what [`Compiler::image`](super::Compiler::image) gave.
     pub fn load(stream: &Arc<CudaStream>, image: &[u8], entry: &str) -> Result<Self> {
-        stream.context().bind_to_thread()?;
-        // SAFETY: the image is a whole CUBIN, or PTX that ends with a zero.
-        let module = unsafe { result::module::load_data(image.as_ptr().cast()) }?;
+        let context = stream.context();
+        context.bind_to_thread()?;
+        let module = match image.starts_with(b"\x7fELF") {
+            // SAFETY: the image is a whole CUBIN.
+            true => unsafe { result::module::load_data(image.as_ptr().cast()) }?,
+            false => with_stack_for(image.len(), || assemble(context, image, entry))??.0,
+        };
         let mut this =
             Self { stream: stream.clone(), module, function: std::ptr::null_mut(), dynamic_shared_allowed: 0 };
         // SAFETY: the module is loaded.
@@ -78,6 +83,33 @@ impl Drop for Module {
             let _ = unsafe { result::module::unload(self.module) };
         }
     }
+}
+
+struct Assembled(sys::CUmodule);
+
+// SAFETY: as for `Module`.
+unsafe impl Send for Assembled {}
+
+/// Has the driver make machine code of `ptx`, which ends with a zero.
+fn assemble(context: &CudaContext, ptx: &[u8], entry: &str) -> Result<Assembled> {
+    context.bind_to_thread()?;
+    let (mut module, mut log) = (std::ptr::null_mut(), [0u8; 2048]);
+    let mut options = [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+    let mut values = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(log.len())];
+    // SAFETY: the context is bound, each of the two options has its value, and the log has the size that is given.
+    let status = unsafe {
+        sys::cuModuleLoadDataEx(&mut module, ptx.as_ptr().cast(), 2, options.as_mut_ptr(), values.as_mut_ptr())
+    };
+    let Err(error) = status.result() else { return Ok(Assembled(module)) };
+    if !matches!(status, CUresult::CUDA_ERROR_INVALID_PTX | CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+        return Err(error.into());
+    }
+    let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+    Err(Error::compile(format!(
+        "the driver cannot assemble kernel `{entry}`: {}\n{}",
+        Error::from(error),
+        log.trim_end()
+    )))
 }
 
 /// A name with a zero in it becomes one that the driver does not find.

@@ -44,7 +44,11 @@ CALL(cuMemHostGetDevicePointer_v2, (void **device, void *host), *device = host)
 CALL(cuMemsetD8Async, (void *to, unsigned char value, size_t bytes), memset(to, value, bytes))
 CALL(cuMemcpyHtoDAsync_v2, (void *to, const void *from, size_t bytes), memcpy(to, from, bytes))
 CALL(cuMemcpyDtoHAsync_v2, (void *to, const void *from, size_t bytes), memcpy(to, from, bytes))
-CALL(cuModuleLoadData, (void **module, const char *image), puts(memcmp(image, "\177ELF", 4) ? "image: PTX" : "image: CUBIN"))
+CALL(cuModuleLoadData, (void), puts("image: CUBIN"))
+CALL(cuModuleLoadDataEx, (void **module, const char *ptx, unsigned count, int *options, void **values),
+     printf("image: PTX\n%s\n", ptx);
+     strcpy(values[0], "the assembler's log");
+     return setting("FAKE_ASSEMBLER", 0))
 CALL(cuModuleGetGlobal_v2, (void **address, size_t *bytes), *address = constant_memory, *bytes = sizeof constant_memory)
 CALL(cuFuncGetAttribute, (int *value, int attribute), *value = attribute == 3 ? setting("FAKE_LOCAL_BYTES", 0) : 49152)
 CALL(cuLaunchKernel, (void), return setting("FAKE_LAUNCH", 0))

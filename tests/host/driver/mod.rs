@@ -3,6 +3,7 @@
 mod cache;
 mod cost;
 mod install;
+mod optimizer;
 
 use crate::support::{Child, Folder, double, print_the_log};
 use std::process::Command;
@@ -17,6 +18,7 @@ fn install_fake_driver(child: &mut Child) -> Folder {
     assert!(Command::new("cc").args(["-shared", "-fPIC", "-o"]).args([&library, &source]).status().unwrap().success());
     unix::fs::symlink(&library, folder.0.join("libcuda.so")).unwrap();
     child.with("LD_LIBRARY_PATH", &folder.0).with("WARPSMITH_DEVICE", "").with("WARPSMITH_CACHE", "off");
+    child.with("WARPSMITH_OPTIMIZE_FOR", "");
     folder
 }
 

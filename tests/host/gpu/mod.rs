@@ -5,7 +5,7 @@ mod stress;
 
 use crate::faults::{expect_dropped_output, print_too_much};
 use crate::streams::slow_copy;
-use crate::support::{Child, double, fails_with};
+use crate::support::{Child, double, fails_with, holds};
 use warpsmith::{Result, prelude::*};
 
 #[kernel(block = 1)]
@@ -57,4 +57,28 @@ fn a_profile_needs_the_simulator() -> Result<()> {
     let dev = Device::cuda(0)?;
     fails_with(double(&mut dev.zeros(1)?).grid(1).profile(&dev), &["needs a simulator"]);
     Ok(())
+}
+
+#[derive(Clone, Copy, DeviceCopy)]
+#[repr(C, align(32))]
+struct Wide([f32; 8]);
+
+/// For sm_100 NVRTC copies each element with one load and one store of 256 bits.
+#[kernel(block = 32)]
+fn copy_wide(x: &[Wide], y: &mut [Wide]) {
+    y[thread::idx().x] = x[thread::idx().x];
+}
+
+#[test]
+#[ignore = "needs a GPU before sm_100, and NVRTC 13"]
+fn code_that_is_optimized_for_a_later_card_runs_or_names_what_this_one_lacks() {
+    let mut child = Child::running(|| {
+        let dev = Device::cuda(0)?;
+        let mut x = dev.upload(&[21])?;
+        double(&mut x).grid(1).run(&dev)?;
+        assert_eq!(x.to_vec()?, [42]);
+        copy_wide(&dev.zeros(32)?, &mut dev.zeros(32)?).grid(1).run(&dev)
+    });
+    let output = child.with("WARPSMITH_OPTIMIZE_FOR", "sm_100").output();
+    holds(&output, &["cannot assemble kernel `copy_wide`", "256 bit", "WARPSMITH_OPTIMIZE_FOR"]);
 }
