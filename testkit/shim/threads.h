@@ -31,6 +31,7 @@ struct Thread {
     unsigned long long value;
     unsigned long long lanes[32];
     unsigned char* dynamic_shared;
+    size_t dynamic_shared_bytes;
     const char* problem;
     unsigned line;
     void (*suspend)(Thread*, Request);
@@ -70,6 +71,21 @@ T atomic(T* place, Update update) {
     T old = *place;
     *place = update(old);
     return old;
+}
+
+// Static shared arrays lie in the library, where `dladdr` finds them. Global memory is on the heap.
+extern "C" int dladdr(const void* address, void* info);
+
+inline bool is_shared(const void* place) {
+    void* info[4];
+    return (size_t) place - (size_t) self->dynamic_shared < self->dynamic_shared_bytes || dladdr(place, info);
+}
+
+// In global memory, `atom.add.f32` takes a subnormal operand or result for a zero of its sign.
+inline float flushed(const float* place, float value) {
+    const unsigned bits = bits_as<unsigned>(value);
+    const bool is_subnormal = value != 0 && (bits & 0x7f800000) == 0;
+    return is_subnormal && !is_shared(place) ? bits_as<float>(bits & 0x80000000) : value;
 }
 
 // Calls a kernel with the arguments that the driver would be given.
@@ -142,5 +158,6 @@ SHIM_INTEGER_ATOMICS(int) SHIM_INTEGER_ATOMICS(unsigned) SHIM_INTEGER_ATOMICS(un
 SHIM_ATOMIC(atomicSub, int, 0u + old - value) SHIM_ATOMIC(atomicSub, unsigned, old - value)
 SHIM_ATOMIC(atomicMin, long long, value < old ? value : old)
 SHIM_ATOMIC(atomicMax, long long, value > old ? value : old)
-SHIM_ATOMIC(atomicAdd, float, old + value) SHIM_ATOMIC(atomicAdd, double, old + value)
+SHIM_ATOMIC(atomicAdd, float, shim::flushed(place, shim::flushed(place, old) + shim::flushed(place, value)))
+SHIM_ATOMIC(atomicAdd, double, old + value)
 SHIM_ATOMIC(atomicExch, float, value)

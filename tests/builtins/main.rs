@@ -5,6 +5,7 @@ mod blocks;
 mod handing_over;
 mod positions;
 mod rereading;
+mod subnormals;
 mod warps;
 
 use warpsmith::prelude::*;

@@ -155,3 +155,30 @@ fn one_write_that_all_threads_run_is_told_to_pick_a_thread() -> Result<()> {
     assert!(report.contains("let one thread do it"), "{report}");
     Ok(())
 }
+
+#[kernel]
+fn beside_atomics(way: u32, seen: &mut [u32], out: &mut [u32]) {
+    let i = thread::global_idx().x;
+    match way {
+        0 => out[i] = (seen[0] == 0 && seen.atomic_compare_swap(0, 0, 1) == 0) as u32,
+        1 if i == 0 => out[i] = seen[0],
+        2 if i == 0 => seen[0] = 5,
+        3 => out[i] = (seen.atomic_load(0) == 0 && seen.atomic_compare_swap(0, 0, 1) == 0) as u32,
+        _ => out[i] = seen.atomic_add(0, 1),
+    }
+}
+
+#[test]
+fn a_plain_access_beside_an_atomic_is_told_which_atomic_to_use() -> Result<()> {
+    let sim = Device::simulator();
+    for (grid, block) in [(1, 2), (2, 1)] {
+        let run = |way| beside_atomics(way, &mut sim.zeros(1)?, &mut sim.zeros(2)?).grid(grid).block(block).run(&sim);
+        let report = run(0).unwrap_err().to_string();
+        assert!(report.contains("data race") && report.contains("`atomic_load`"), "{report}");
+        assert!(!report.contains("sync") && !report.contains("barrier"), "{report}");
+        assert_report(run(1), &["data race", "`atomic_load`", if grid == 1 { "block::sync" } else { "two launches" }]);
+        assert_report(run(2), &["data race", "`atomic_store`"]);
+        run(3)?;
+    }
+    Ok(())
+}

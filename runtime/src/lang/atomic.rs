@@ -11,13 +11,15 @@ use crate::ir::{self, Code, Effect, Native, Space, Type};
 use crate::sim::{self, Access, Atomic};
 use crate::tree::Builtin;
 use crate::{DeviceOnly, Int, Scalar};
+use std::any::TypeId;
 
-/// As `builtin!`, for methods that take an index. The simulator's part gives the new value from the old one.
+/// As `builtin!`, for methods that take an index. The simulator's part gives the new value from the old one, and may
+/// also take the element's address.
 macro_rules! atomics {
     ($(
         $(#[$doc:meta])*
         fn $name:ident<T: $bound:ident>($($parameter:ident),*) -> $result:ty as $marker:ident {
-            simulator: $access:ident, |$old:pat_param| $new:expr,
+            simulator: $access:ident, |$old:pat_param $(, $address:ident)?| $new:expr,
             gpu: |$c:ident| $gpu:expr,
         }
     )*) => {$(
@@ -28,7 +30,11 @@ macro_rules! atomics {
                 #[track_caller]
                 pub fn $name(&mut self, index: usize, $($parameter: T),*) -> DeviceOnly<$result, $marker<T>> {
                     let operand = 0 $(^ to_word($parameter))*;
-                    DeviceOnly::new(Returned::of(simulate(self, index, Access::$access, operand, |$old| $new)))
+                    let new = |$old, _address| {
+                        $(let $address = _address;)?
+                        $new
+                    };
+                    DeviceOnly::new(Returned::of(simulate(self, index, Access::$access, operand, new)))
                 }
             }
         }
@@ -43,16 +49,19 @@ macro_rules! atomics {
 atomics! {
     /// Adds `value` to an element and returns the old one. Integers wrap.
     ///
-    /// In global memory a GPU flushes subnormal `f32`s to zero here. Types of under 32 bits are slow in all atomics but
-    /// loads and stores: they loop on the aligned 32 bits around the element.
+    /// In global memory, an `f32` operand or result that is subnormal counts as a zero of its sign.
+    ///
+    /// Types of under 32 bits are slow in all atomics but loads and stores: they loop on the aligned 32 bits around the
+    /// element.
     fn atomic_add<T: Scalar>(value) -> T as Add {
-        simulator: AtomicUpdate, |old| add(old, value),
+        simulator: AtomicUpdate, |old, address| flushing(address, add, old, value),
         gpu: |c| c.arithmetic("+", "value"),
     }
 
-    /// Subtracts `value` from an element and returns the old one. Integers wrap.
+    /// Subtracts `value` from an element and returns the old one. Integers wrap, and subnormals are flushed as in
+    /// [`atomic_add`](Self::atomic_add).
     fn atomic_sub<T: Scalar>(value) -> T as Sub {
-        simulator: AtomicUpdate, |old| subtract(old, value),
+        simulator: AtomicUpdate, |old, address| flushing(address, subtract, old, value),
         gpu: |c| c.arithmetic("-", "-value"),
     }
 
@@ -129,16 +138,39 @@ impl<T: Scalar> Returned<T> for () {
 /// Simulated threads that share memory run on one host thread, and switch only inside the simulator.
 #[inline]
 #[track_caller]
-fn simulate<T: Scalar>(slice: &mut Mem<T>, index: usize, access: Access, operand: u64, new: impl FnOnce(T) -> T) -> T {
-    let element = &mut slice[index];
-    let old = to_word(*element);
-    *element = new(*element);
-    sim::atomic(
-        Atomic { address: &raw const *element as usize, operand, old, new: to_word(*element) },
-        size_of::<T>(),
-        access,
-    );
-    from_word(old)
+fn simulate<T: Scalar>(
+    slice: &mut Mem<T>,
+    index: usize,
+    access: Access,
+    operand: u64,
+    update: impl FnOnce(T, usize) -> T,
+) -> T {
+    let element = slice.element(index);
+    let address = element as usize;
+    // SAFETY: the index was checked, and a mutable view is made only of writable memory.
+    let (old, new) = unsafe {
+        let old = element.read();
+        let new = update(old, address);
+        element.write(new);
+        (old, new)
+    };
+    sim::atomic(Atomic { address, operand, old: to_word(old), new: to_word(new) }, size_of::<T>(), access);
+    old
+}
+
+/// Combines two numbers as a GPU's `atom.add` does at `address`. For `f32` in global memory, and nowhere else, that
+/// instruction flushes subnormal operands and results to zero.
+#[inline]
+fn flushing<T: Scalar>(address: usize, combine: impl Fn(T, T) -> T, old: T, value: T) -> T {
+    const SIGN: u64 = 1 << 31;
+    if TypeId::of::<T>() != TypeId::of::<f32>() {
+        return combine(old, value);
+    }
+    let flush = |number: T| match to_word(number) {
+        word if f32::from_bits(word as u32).is_subnormal() && sim::is_global(address) => from_word(word & SIGN),
+        _ => number,
+    };
+    flush(combine(flush(old), flush(value)))
 }
 
 /// Writes the CUDA C of one atomic for one type.

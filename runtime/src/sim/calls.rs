@@ -22,6 +22,11 @@ pub(crate) fn atomic(atomic: Atomic, size: usize, access: Access) {
     }
 }
 
+/// Whether an element on which an atomic works lies in a launch's global memory.
+pub(crate) fn is_global(address: usize) -> bool {
+    machine::with(|machine| !machine.block.regions.iter().any(|shared| shared.holds(address))) == Some(true)
+}
+
 pub(crate) fn fence(scope: Scope) {
     machine::with(|machine| machine.fence(scope));
 }

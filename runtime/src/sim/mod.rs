@@ -27,7 +27,7 @@ pub(crate) use allocation::Allocation;
 pub(crate) use block::{Group, Outcome};
 pub(crate) use calls::enter_call;
 pub(crate) use calls::{
-    access, atomic, changed_constant, dynamic_shape, fault, fence, lane, meet, position, shared_array,
+    access, atomic, changed_constant, dynamic_shape, fault, fence, is_global, lane, meet, position, shared_array,
 };
 pub use job::{Frame, Options};
 pub(crate) use job::{Input, Job, profile, run};

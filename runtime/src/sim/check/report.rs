@@ -44,8 +44,14 @@ impl Checker {
         if self.unwritten.take().is_some_and(|(unwritten, _)| unwritten == address(region, cell)) {
             message += "\nnote: it was still uninitialized when it was first read";
         }
-        message += match (other_block == running.number, earlier.thread() / WARP_SIZE == event.thread / WARP_SIZE) {
-            (true, _) if self.sites.all[earlier.site()] == event.at && event.access == Access::Write => {
+        let is_in_warp = earlier.thread() / WARP_SIZE == event.thread / WARP_SIZE;
+        let earlier_at = self.sites.all[earlier.site()];
+        let is_on_one_line = (earlier_at.file(), earlier_at.line()) == (event.at.file(), event.at.line());
+        let beside_atomic = atomic_cure(earlier.access(), event.access).or(atomic_cure(event.access, earlier.access()));
+        message += beside_atomic.unwrap_or_default();
+        message += match (other_block == running.number, is_in_warp) {
+            _ if beside_atomic.is_some() && is_on_one_line => "",
+            (true, _) if earlier_at == event.at && event.access == Access::Write => {
                 "\nhelp: both run the same write: let one thread do it, or give each an element of its own"
             }
             (true, true) => "\nhelp: `block::sync()` or `warp::sync()` between the two would order them",
@@ -59,5 +65,15 @@ impl Checker {
             message += "\nhelp: threads that update one element together need an atomic, such as `atomic_add`";
         }
         Box::new(Finding { thread: event.thread, at: event.at, message })
+    }
+}
+
+/// The atomic that may stand for the `plain` access, if the `other` one is atomic.
+fn atomic_cure(plain: Access, other: Access) -> Option<&'static str> {
+    match plain {
+        _ if !other.is_atomic() => None,
+        Access::Read => Some("\nhelp: to read an element while atomics change it, use `atomic_load`"),
+        Access::Write => Some("\nhelp: to write an element while atomics use it, use `atomic_store`"),
+        _ => None,
     }
 }
