@@ -44,8 +44,10 @@ mod error;
 mod host;
 mod ir;
 mod lang;
+mod large_stack;
 mod lower;
 mod numbers;
+mod placement;
 mod settings;
 mod sim;
 #[allow(missing_debug_implementations, reason = "but for `Call` and `DeviceOnly`, only the macros name its types")]

@@ -24,6 +24,10 @@ fn translate_line(line: &str) -> String {
     if line.trim_start().starts_with("extern __shared__") {
         return "unsigned char* dynamic_shared = shim::self->dynamic_shared;".into();
     }
+    // An empty `asm` speaks only to NVRTC's optimiser.
+    if line.trim_start().starts_with("asm volatile(\"\"") {
+        return "asm volatile(\"\");".into();
+    }
     // A kernel with C's linkage could take the place of a function of the C library, such as `exit`.
     inline_ptx(line).unwrap_or_else(|| line.replace("extern \"C\" __global__", "static"))
 }

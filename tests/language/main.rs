@@ -3,22 +3,29 @@
 #[macro_use]
 mod harness;
 
+mod borrows;
 mod bounds;
+mod captures;
 mod cases;
 mod closures;
 mod constants;
 mod control;
 mod conversions;
+mod endless;
 mod faults;
 mod fragments;
 mod functions;
 mod iterators;
+mod large;
+mod local_arrays;
 mod memory;
 mod names;
 mod negation;
 mod orderings;
 mod patterns;
+mod ranges;
 mod references;
 mod refusals;
+mod shared_arrays;
 mod structs;
 mod wide;

@@ -17,13 +17,12 @@ mod survey;
 mod symbolic;
 #[cfg(test)]
 mod tests;
-mod walk;
 
 pub use explain::{CheckLeft, checks_left};
 pub use memory::{MemoryUse, memory_use};
 pub use proof::Proof;
 
-use crate::ir::Kernel;
+use crate::ir::{Kernel, walk};
 use survey::{Claim, Claims, survey};
 
 /// What a launch knows.

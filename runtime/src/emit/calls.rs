@@ -3,10 +3,10 @@
 use super::Emitter;
 use super::expr::{C, Rank};
 use super::jumps::diverges;
-use super::liveness::{expr_mentions, owner, visit};
+use super::liveness::{expr_mentions, owner};
 use super::text::{DEVICE, Function, signature, tokens};
 use super::tidy::code;
-use crate::ir::{Call, Check, Stmt, Type, VarId};
+use crate::ir::{Call, Check, Stmt, Type, VarId, walk};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Stands for the function's name until it has one.
@@ -51,7 +51,7 @@ impl Emitter<'_> {
         let mut inside: HashSet<VarId> = call.parameters.iter().map(|(var, _)| *var).chain(result).collect();
         inside.extend(self.kernel.constants.iter().map(|constant| constant.var));
         let (mut used, mut written) = (BTreeSet::new(), HashSet::new());
-        visit(&call.body, &mut |stmt| {
+        walk::statements(&call.body, &mut |stmt| {
             match stmt {
                 Stmt::Let(var, _) => inside.extend([*var]),
                 Stmt::For(counted) => inside.extend([counted.counter]),

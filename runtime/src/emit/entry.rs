@@ -82,12 +82,16 @@ impl Emitter<'_> {
     }
 
     fn declare_shared(&mut self) {
-        for &var in &self.kernel.shared {
-            if self.is_needed(var) {
-                let alignment = self.kernel.variable(var).ty.align().max(SHARED_ALIGNMENT);
-                let declared = self.declare(var);
-                self.punctuation(&format!("__shared__ __align__({alignment}) {declared};"));
-            }
+        let needed: Vec<_> = self.kernel.shared.iter().copied().filter(|var| self.is_needed(*var)).collect();
+        for &var in &needed {
+            let alignment = self.kernel.variable(var).ty.align().max(SHARED_ALIGNMENT);
+            let declared = self.declare(var);
+            self.punctuation(&format!("__shared__ __align__({alignment}) {declared};"));
+        }
+        // An element that NVRTC sees nothing write would be a different number at each use, and could pass a check.
+        for var in needed {
+            let array = self.variable(var);
+            self.punctuation(&format!("asm volatile(\"\" :: \"l\"({array})); // It may hold anything at first."));
         }
     }
 

@@ -2,15 +2,15 @@
 
 use super::Emitter;
 use super::expr::C;
-use super::liveness::visit;
 use super::text::{DEVICE, indented, signature};
-use crate::ir::{Code, Expr, ExprKind, Kernel, Native, Stmt};
+use crate::ir::{Code, Expr, ExprKind, Kernel, Native, Stmt, walk};
 use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 pub enum Helper {
     CopyArray,
     CopyBools,
+    ZeroArray,
     LoadBool,
     Reporter,
     ReportFault,
@@ -31,6 +31,7 @@ impl Helper {
         match self {
             Self::CopyArray => file!("copy_array", None),
             Self::CopyBools => file!("copy_bools", Some(Self::LoadBool)),
+            Self::ZeroArray => file!("zero_array", None),
             Self::LoadBool => file!("load_bool", None),
             Self::Reporter => file!("reporter", None),
             Self::ReportFault => file!("report_fault", Some(Self::Reporter)),
@@ -68,7 +69,7 @@ impl Emitter<'_> {
                 called.push(native.clone());
             }
         };
-        visit(&self.kernel.body, &mut |stmt| {
+        walk::statements(&self.kernel.body, &mut |stmt| {
             if let Stmt::Native { native, .. } = stmt {
                 note(native);
             }

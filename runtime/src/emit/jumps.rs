@@ -1,7 +1,10 @@
 //! Rewrites jumps into the branches, `break`s, `continue`s and `return`s that C has, so that few need a `goto`.
 
 use super::tidy::{code, is_empty};
-use crate::ir::{Label, Stmt};
+use crate::ir::{Label, Stmt, walk};
+
+/// A block with more ways out keeps its jumps, since each `else` would nest deeper.
+const MOST_BRANCHES: usize = 17;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Jump {
@@ -30,6 +33,12 @@ impl Jump {
 
     pub fn occurs_in(self, list: &[Stmt]) -> bool {
         list.iter().any(|stmt| stmt.any(&mut |inner| Self::of(inner) == Some(self)))
+    }
+
+    fn count_in(self, list: &[Stmt]) -> usize {
+        let mut count = 0;
+        walk::statements(list, &mut |stmt| count += usize::from(Self::of(stmt) == Some(self)));
+        count
     }
 
     fn ends(self, list: &[Stmt]) -> bool {
@@ -67,7 +76,9 @@ pub fn simplify(list: &mut Vec<Stmt>, at_end: Option<Jump>) {
             }
             Stmt::Block { label, body } => {
                 let leave = Jump::Break(*label);
-                branch_instead(body, leave);
+                if leave.count_in(body) <= MOST_BRANCHES {
+                    branch_instead(body, leave);
+                }
                 simplify(body, Some(leave));
                 if let Some(next) = next {
                     redirect(body, leave, next);

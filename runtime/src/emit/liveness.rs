@@ -1,6 +1,6 @@
 //! Which variables the kernel's effects depend on.
 
-use crate::ir::{Expr, ExprKind, Kernel, Space, Stmt, Type, VarId};
+use crate::ir::{Expr, ExprKind, Kernel, Space, Stmt, Type, VarId, walk};
 
 pub struct Usage {
     /// Whether something with an effect reads the variable, however indirectly.
@@ -20,7 +20,7 @@ impl Usage {
         // What each variable's values are computed from, and what the effects read.
         let mut sources: Vec<Vec<Expr>> = vec![Vec::new(); count];
         let mut pending: Vec<Expr> = Vec::new();
-        visit(&kernel.body, &mut |stmt| {
+        walk::statements(&kernel.body, &mut |stmt| {
             let expressions = stmt.expressions().into_iter().cloned();
             match (stmt, defined(stmt)) {
                 (_, Some(var)) => sources[var.0].extend(expressions),
@@ -72,14 +72,6 @@ pub fn defined(stmt: &Stmt) -> Option<VarId> {
         Stmt::Let(var, _) => Some(*var),
         Stmt::Assign { place, .. } if place.as_var().is_some() || place.space() == Space::Local => owner(place),
         _ => None,
-    }
-}
-
-/// Calls `visitor` on every statement, each before those inside it.
-pub fn visit<'a>(list: &'a [Stmt], visitor: &mut impl FnMut(&'a Stmt)) {
-    for stmt in list {
-        visitor(stmt);
-        stmt.bodies().into_iter().for_each(|body| visit(body, visitor));
     }
 }
 

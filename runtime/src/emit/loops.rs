@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use super::jumps::Jump;
+use super::progress::may_spin;
 use super::tidy::{is_empty, only};
 use crate::ir::{BinaryOp, Expr, For, Label, Scalar, Stmt, Unroll};
 use BinaryOp::*;
@@ -15,7 +16,7 @@ impl Emitter<'_> {
             Unroll::Times(times) => self.unrolled(&format!("#pragma unroll {times}"), &header),
             Unroll::Fully => self.unrolled("#pragma unroll", &header),
         }
-        self.loop_body(counted.label, &counted.body);
+        self.loop_body(counted.label, &counted.body, false);
         self.names.leave(scope);
     }
 
@@ -53,6 +54,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn open_loop(&mut self, label: Label, mut body: &[Stmt]) {
+        let may_spin = may_spin(label, body, self.usage);
         let mut condition = Expr::bool(true);
         let first = body.iter().position(|stmt| !matches!(stmt, Stmt::Line(_))).unwrap_or(0);
         if let Some(Stmt::If { condition: test, then, otherwise }) = body.get(first) {
@@ -64,13 +66,16 @@ impl Emitter<'_> {
         }
         let condition = self.expr(&condition).text;
         self.line(&format!("while ({condition}) {{"));
-        self.loop_body(label, body);
+        self.loop_body(label, body, may_spin);
     }
 
     /// Prints what follows a loop's opening brace.
-    fn loop_body(&mut self, label: Label, body: &[Stmt]) {
+    fn loop_body(&mut self, label: Label, body: &[Stmt], may_spin: bool) {
         self.function.loops.push(label);
         self.nested(|emitter| {
+            if may_spin {
+                emitter.punctuation("asm volatile(\"\"); // Unlike C++, Rust lets a loop run for ever.");
+            }
             if continues_from_inner_loop(body, label) {
                 emitter.braces(body);
                 emitter.land(label, true);

@@ -16,6 +16,7 @@ mod literals;
 mod liveness;
 mod loops;
 mod names;
+mod progress;
 mod rereads;
 mod reserved;
 mod stmt;
@@ -25,7 +26,7 @@ mod text;
 mod tidy;
 mod types;
 
-use crate::ir::{Contents, Kernel, Location, Native, SiteId, Struct, VarId};
+use crate::ir::{Contents, Flaw, Kernel, Location, Native, SiteId, Struct, VarId, verify};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -44,16 +45,17 @@ pub struct Module {
     pub constants: Vec<(String, Contents)>,
 }
 
-/// Prints a kernel that the analysis has prepared.
-pub fn emit(kernel: &Kernel, options: Options) -> Module {
+/// Prints a kernel that the analysis has prepared, unless it fails [`verify`].
+pub fn emit(kernel: &Kernel, options: Options) -> Result<Module, Flaw> {
     let mut kernel = kernel.clone();
     let usage = tidy::tidy(&mut kernel);
+    verify(&kernel)?;
     let mut emitter = Emitter::new(&kernel, &usage, options);
     emitter.name_natives();
     let entry = emitter.names.global(kernel.name);
     let constants = emitter.define_constants();
     emitter.define_entry(&entry);
-    Module { source: emitter.sections.join(), entry, constants }
+    Ok(Module { source: emitter.sections.join(), entry, constants })
 }
 
 struct Emitter<'k> {

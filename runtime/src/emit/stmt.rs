@@ -129,6 +129,9 @@ impl Emitter<'_> {
     pub(super) fn assignment(&mut self, place: &Expr, value: &Expr) -> String {
         let target = self.place(place).text;
         if let Type::Array(..) = place.ty() {
+            if value.as_word().is_some() {
+                return format!("{}({target})", self.helper(Helper::ZeroArray));
+            }
             let innermost = std::iter::successors(Some(place.ty()), |ty| ty.element()).last();
             let helper = if innermost == Some(&Scalar::Bool.into()) { Helper::CopyBools } else { Helper::CopyArray };
             return format!("{}({target}, {})", self.helper(helper), self.place(value).text);

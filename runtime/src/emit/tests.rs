@@ -40,7 +40,7 @@ impl Builder {
     }
 
     fn source(self, body: Vec<Stmt>) -> String {
-        emit(&Kernel { body, ..self.0 }, Options::default()).source
+        emit(&Kernel { body, ..self.0 }, Options::default()).unwrap().source
     }
 }
 
@@ -178,6 +178,7 @@ fn only_jumps_out_of_an_inner_loop_need_a_goto() {
                 out[i] = -3;
             }
             while (out[i] != 0) {
+                asm volatile(\"\"); // Unlike C++, Rust lets a loop run for ever.
                 if (out[i] == 1) {
                     goto next;
                 }
@@ -194,7 +195,7 @@ fn only_jumps_out_of_an_inner_loop_need_a_goto() {
 fn line_directives_are_escaped() {
     let (kernel, out) = Builder::new("k");
     let body = vec![Stmt::Line(AT), assign(&out.index(&int(0)), int(1))];
-    let source = emit(&Kernel { body, ..kernel.0 }, Options { line_directives: true }).source;
+    let source = emit(&Kernel { body, ..kernel.0 }, Options { line_directives: true }).unwrap().source;
     assert!(source.contains("#line 7 \"src/\\042odd\\042\\134\\303\\251.rs\"\n    out[0] = 1;"), "{source}");
 }
 

@@ -10,6 +10,8 @@ pub const DEVICE: &str = "__device__ __forceinline__";
 
 const INDENT: &str = "    ";
 const WIDTH: usize = 120;
+/// Without a limit the text would grow with the square of the nesting.
+const MOST_INDENTS: usize = 20;
 
 pub struct Function {
     pub text: String,
@@ -66,7 +68,7 @@ impl Emitter<'_> {
     /// Prints a line that no instruction comes from.
     pub(super) fn punctuation(&mut self, code: &str) {
         for line in code.lines() {
-            let _ = writeln!(self.function.text, "{}{line}", INDENT.repeat(self.function.depth));
+            let _ = writeln!(self.function.text, "{}{line}", INDENT.repeat(self.function.depth.min(MOST_INDENTS)));
         }
     }
 

@@ -1,8 +1,8 @@
 //! Removes from the tree what lowering left there and a person would not have written.
 
-use super::liveness::{Usage, defined, expr_mentions, mentions, visit};
+use super::liveness::{Usage, defined, expr_mentions, mentions};
 use super::{flags, jumps};
-use crate::ir::{Expr, ExprKind, Init, Kernel, Stmt, VarId};
+use crate::ir::{Expr, ExprKind, Init, Kernel, Stmt, VarId, walk};
 
 /// Tidies the body, and says what is left in use.
 pub fn tidy(kernel: &mut Kernel) -> Usage {
@@ -23,7 +23,7 @@ pub fn tidy(kernel: &mut Kernel) -> Usage {
 
 fn size(list: &[Stmt]) -> usize {
     let mut count = 0;
-    visit(list, &mut |_| count += 1);
+    walk::statements(list, &mut |_| count += 1);
     count
 }
 

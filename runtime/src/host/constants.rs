@@ -95,14 +95,14 @@ impl Origin {
 
 impl Symbol {
     /// Those of a variant that have any bytes.
-    pub fn all_of(variant: &Variant) -> Vec<Self> {
+    pub fn all_of(variant: &Variant) -> crate::Result<Vec<Self>> {
         let symbol = |(name, contents): &(String, Contents)| {
             let origin = Origin::of(contents)?;
             let data = variant.kernel.constants.iter().find(|data| Origin::of(&data.contents) == Some(origin))?;
             let ty = &variant.kernel.variable(data.var).ty;
             (ty.size() > 0).then(|| Self { name: name.clone(), origin, filled: Filled::of(ty) })
         };
-        variant.module().constants.iter().filter_map(symbol).collect()
+        Ok(variant.module()?.constants.iter().filter_map(symbol).collect())
     }
 
     /// Replaces `bytes` with what the symbol must hold for a launch.

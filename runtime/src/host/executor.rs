@@ -57,14 +57,14 @@ pub(super) unsafe fn execute(executor: Executor, shared: &Shared, mut launch: Di
         record: &raw mut record as u64,
     };
     executor(&Execution {
-        source: &variant.module().source,
-        entry: &variant.module().entry,
+        source: &variant.module()?.source,
+        entry: &variant.module()?.entry,
         maths: variant.kernel.maths,
         grid: geometry.grid,
         block: geometry.block,
         dynamic_shared_bytes: geometry.dynamic_shared_bytes as usize,
         parameters: launch.driver_parameters(&(&raw mut channel as u64)),
-        constants: &Symbol::all_of(variant).into_iter().map(contents).collect::<Vec<_>>(),
+        constants: &Symbol::all_of(variant)?.into_iter().map(contents).collect::<Vec<_>>(),
     })
     .map_err(Error::compile)?;
 

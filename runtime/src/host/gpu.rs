@@ -90,10 +90,10 @@ impl Gpu {
     #[cold]
     fn load(&self, variant: &Arc<Variant>, shared: &Shared) -> Result<()> {
         let image = variant.image(&self.compiler, shared.properties.architecture())?;
-        let module = Module::load(&self.stream, &image, &variant.module().entry);
+        let module = Module::load(&self.stream, &image, &variant.module()?.entry);
         let module = module.map_err(|error| self.compiler.explain_refusal(error))?;
         let locate = |symbol: Symbol| Ok((module.constant(&symbol.name)?, symbol));
-        let located = Symbol::all_of(variant).into_iter().map(locate).collect::<Result<Vec<_>>>()?;
+        let located = Symbol::all_of(variant)?.into_iter().map(locate).collect::<Result<Vec<_>>>()?;
         let loaded = Loaded {
             variant: Arc::downgrade(variant),
             kernel: variant.kernel.clone(),

@@ -64,7 +64,7 @@ impl Instance {
 
     fn proving(&self) -> &Proving {
         self.proving.get_or_init(|| {
-            let prover = Prover::new(&self.kernel);
+            let prover = crate::large_stack::run(|| Prover::new(&self.kernel));
             let parameters = self.kernel.parameters.iter().enumerate().filter(|(index, _)| prover.reads(*index));
             let (scalars, sizes): (Vec<_>, _) = parameters.partition(|(_, it)| matches!(it.source, Source::Value(_)));
             let layout = |&(index, it): &(usize, &ir::Parameter)| (index, Filled::of(&self.kernel.variable(it.var).ty));

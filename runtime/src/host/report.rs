@@ -56,7 +56,7 @@ pub struct Check {
 
 pub(super) fn cuda_source(request: &Request, arguments: &[Argument]) -> Result<String> {
     let plan = Plan::new(request, arguments, &Properties::h100())?;
-    with_variant(&plan, request, arguments, &Settings::read()?, |variant, _, _| variant.emit(false).source)
+    with_variant(&plan, request, arguments, &Settings::read()?, |variant, _, _| Ok(variant.emit(false)?.source))?
 }
 
 pub(super) fn compile_for(request: &Request, arguments: &[Argument], architecture: &str) -> Result<Report> {
@@ -65,8 +65,8 @@ pub(super) fn compile_for(request: &Request, arguments: &[Argument], architectur
     let card = Properties::of_architecture(architecture).unwrap_or_else(|_| Properties::h100());
     let (plan, settings) = (Plan::new(request, arguments, &card)?, Settings::read()?);
     with_variant(&plan, request, arguments, &settings, |variant, prover, facts| {
-        let (usage, ptx) = Compiler::new(&settings, None)?.inspect(&variant.source(), architecture)?;
-        let left = analysis::checks_left(&variant.kernel, prover, facts, &variant.proof);
+        let (usage, ptx) = Compiler::new(&settings, None)?.inspect(&variant.source()?, architecture)?;
+        let left = crate::large_stack::run(|| analysis::checks_left(&variant.kernel, prover, facts, &variant.proof));
         let check = |analysis::CheckLeft { at, subject, why }| Check {
             file: at.file.into(),
             line: at.line,

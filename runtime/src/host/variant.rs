@@ -3,7 +3,7 @@
 use super::tables::lock;
 use crate::analysis::{self, Proof};
 use crate::cuda::{Compiler, Source};
-use crate::{Result, emit, ir};
+use crate::{Error, Result, emit, ir, large_stack};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -14,7 +14,7 @@ pub(super) struct Variant {
     /// The instance's tree, with all its checks.
     pub kernel: Arc<ir::Kernel>,
     pub proof: Proof,
-    module: OnceLock<emit::Module>,
+    module: OnceLock<Result<emit::Module>>,
     /// By compute capability.
     images: Mutex<Vec<(u32, Arc<[u8]>)>>,
     dumped: AtomicBool,
@@ -33,17 +33,21 @@ impl Variant {
         })
     }
 
-    pub fn emit(&self, line_directives: bool) -> emit::Module {
-        emit::emit(&analysis::apply(&self.kernel, &self.proof), emit::Options { line_directives })
+    pub fn emit(&self, line_directives: bool) -> Result<emit::Module> {
+        let options = emit::Options { line_directives };
+        let emitted = large_stack::run(|| emit::emit(&analysis::apply(&self.kernel, &self.proof), options));
+        emitted.map_err(|ir::Flaw { at, message }| {
+            Error::compile(format!("kernel `{}` cannot be compiled at {at}:\n{message}", self.kernel.name))
+        })
     }
 
     /// The CUDA C as it is compiled: with line directives, so that profilers show the Rust.
-    pub fn module(&self) -> &emit::Module {
-        self.module.get_or_init(|| self.emit(true))
+    pub fn module(&self) -> Result<&emit::Module> {
+        self.module.get_or_init(|| self.emit(true)).as_ref().map_err(Error::clone)
     }
 
-    pub fn source(&self) -> Source<'_> {
-        Source { name: self.kernel.name, text: &self.module().source, maths: self.kernel.maths }
+    pub fn source(&self) -> Result<Source<'_>> {
+        Ok(Source { name: self.kernel.name, text: &self.module()?.source, maths: self.kernel.maths })
     }
 
     /// Compiles once, while other threads that want the same wait.
@@ -52,14 +56,14 @@ impl Variant {
         if let Some((_, image)) = images.iter().find(|(known, _)| *known == architecture) {
             return Ok(image.clone());
         }
-        let image: Arc<[u8]> = compiler.image(&self.source(), architecture)?.into();
+        let image: Arc<[u8]> = compiler.image(&self.source()?, architecture)?.into();
         images.push((architecture, image.clone()));
         Ok(image)
     }
 
     pub fn dump_once(&self, folder: &Path) -> Result<()> {
         if !self.dumped.load(Relaxed) {
-            self.source().dump(folder)?;
+            self.source()?.dump(folder)?;
             self.dumped.store(true, Relaxed);
         }
         Ok(())

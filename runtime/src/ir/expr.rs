@@ -15,11 +15,13 @@ pub struct Expr(Arc<Node>);
 struct Node {
     ty: Type,
     kind: ExprKind,
+    size: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
-    /// A scalar's word, or the null pointer. `wrapped` tells that folding overflowed on the way, which a size must not.
+    /// A scalar's word, the null pointer, or an array of zeros that is assigned. `wrapped` tells that folding overflowed
+    /// on the way, which a size must not.
     Const {
         word: u64,
         wrapped: bool,
@@ -36,7 +38,7 @@ pub enum ExprKind {
         right: Expr,
         exact: bool,
     },
-    /// Rust's `as` between scalars (`f16` and `bf16` round as the `half` crate does), or a change of a pointer's space.
+    /// Rust's `as` between scalars (`f16` and `bf16` round as the `half` crate does), or a change of a pointer's type.
     Cast(Expr),
     /// Evaluates only the side that the condition picks.
     Select(Expr, Expr, Expr),
@@ -103,10 +105,28 @@ impl BinaryOp {
     }
 }
 
+impl ExprKind {
+    fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Self::Const { .. } | Self::Var(..) | Self::Special(..) | Self::Faulted => vec![],
+            Self::Unary(_, a) | Self::Cast(a) | Self::Field(a, _) | Self::Address(a) => vec![a],
+            Self::Binary { left: a, right: b, .. } | Self::Index(a, b) => vec![a, b],
+            Self::Select(a, b, c) => vec![a, b, c],
+            Self::Native(_, arguments) => arguments.iter().collect(),
+        }
+    }
+}
+
 impl Expr {
     /// A node as given, with no folding.
     pub fn new(ty: impl Into<Type>, kind: ExprKind) -> Self {
-        Self(Arc::new(Node { ty: ty.into(), kind }))
+        let size = kind.operands().into_iter().fold(1, |size: usize, operand| size.saturating_add(operand.size()));
+        Self(Arc::new(Node { ty: ty.into(), kind, size }))
+    }
+
+    /// How many nodes it has when written out.
+    pub fn size(&self) -> usize {
+        self.0.size
     }
 
     pub fn ty(&self) -> &Type {
@@ -160,6 +180,10 @@ impl Expr {
         if let ExprKind::Var(var, _) = self.kind() { Some(*var) } else { None }
     }
 
+    pub fn is_pointer(&self) -> bool {
+        matches!(self.ty(), Type::Pointer(..))
+    }
+
     /// The memory that a pointer points into, or that a place lies in.
     pub fn space(&self) -> Space {
         match (self.ty(), self.kind()) {
@@ -179,15 +203,26 @@ impl Expr {
         }
     }
 
+    /// As [`Self::root`], but with both sides of each choice on the way.
+    pub fn roots(&self) -> Vec<VarId> {
+        match self.kind() {
+            ExprKind::Index(base, _) | ExprKind::Field(base, _) | ExprKind::Address(base) | ExprKind::Cast(base) => {
+                base.roots()
+            }
+            ExprKind::Select(_, then, otherwise) => [then.roots(), otherwise.roots()].concat(),
+            _ => Vec::from_iter(self.as_var()),
+        }
+    }
+
     /// The direct operands, in order.
     pub fn operands(&self) -> Vec<&Expr> {
-        match self.kind() {
-            ExprKind::Const { .. } | ExprKind::Var(..) | ExprKind::Special(..) | ExprKind::Faulted => vec![],
-            ExprKind::Unary(_, a) | ExprKind::Cast(a) | ExprKind::Field(a, _) | ExprKind::Address(a) => vec![a],
-            ExprKind::Binary { left: a, right: b, .. } | ExprKind::Index(a, b) => vec![a, b],
-            ExprKind::Select(a, b, c) => vec![a, b, c],
-            ExprKind::Native(_, arguments) => arguments.iter().collect(),
-        }
+        self.kind().operands()
+    }
+
+    /// Calls `visit` on this node and on each below it.
+    pub fn visit(&self, visit: &mut impl FnMut(&Expr)) {
+        visit(self);
+        self.operands().into_iter().for_each(|operand| operand.visit(visit));
     }
 
     /// Whether `test` holds for this node or one below it.

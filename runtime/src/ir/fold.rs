@@ -79,6 +79,16 @@ impl Expr {
             .unwrap_or_else(|| Self::new(ty, ExprKind::Binary { op, left: self.clone(), right: right.clone(), exact }))
     }
 
+    /// Whether all of `conditions` hold.
+    pub fn all_of(conditions: &[Expr]) -> Self {
+        chain(And, conditions, true)
+    }
+
+    /// Whether any of `conditions` holds.
+    pub fn any_of(conditions: &[Expr]) -> Self {
+        chain(Or, conditions, false)
+    }
+
     pub fn cast(&self, to: impl Into<Type>) -> Self {
         let to = to.into();
         match (to.as_scalar(), self.as_int(), self.as_float()) {
@@ -106,6 +116,16 @@ impl Expr {
             None => Self::new(then.ty().clone(), ExprKind::Select(self.clone(), then.clone(), otherwise.clone())),
         }
     }
+}
+
+/// A long chain is split in halves, so that the tree stays shallow.
+fn chain(op: BinaryOp, conditions: &[Expr], if_empty: bool) -> Expr {
+    const LONGEST: usize = 16;
+    if conditions.len() <= LONGEST {
+        return conditions.iter().fold(Expr::bool(if_empty), |chain, condition| chain.binary(op, condition));
+    }
+    let (left, right) = conditions.split_at(conditions.len() / 2);
+    chain(op, left, if_empty).binary(op, &chain(op, right, if_empty))
 }
 
 fn on_integers(op: BinaryOp, ty: Scalar, a: i128, b: i128) -> Option<i128> {

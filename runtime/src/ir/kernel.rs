@@ -160,6 +160,11 @@ impl Kernel {
         &self.variables[var.0]
     }
 
+    pub fn add_variable(&mut self, variable: Variable) -> VarId {
+        self.variables.push(variable);
+        VarId(self.variables.len() - 1)
+    }
+
     /// The expression that reads or writes `var`.
     pub fn place(&self, var: VarId) -> Expr {
         let variable = self.variable(var);

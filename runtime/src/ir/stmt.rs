@@ -158,6 +158,60 @@ impl Stmt {
         }
     }
 
+    pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Self::Let(_, Init::Value(value)) | Self::If { condition: value, .. } => vec![value],
+            Self::Let(_, Init::List(values)) | Self::Print { values, .. } => values.iter_mut().collect(),
+            Self::Native { arguments, .. } => arguments.iter_mut().collect(),
+            Self::Assign { place, value } => vec![place, value],
+            Self::For(For { first, limit, step, .. }) => vec![first, limit, step],
+            Self::Call(call) => call.parameters.iter_mut().map(|(_, value)| value).collect(),
+            Self::Check(check) => [&mut check.holds].into_iter().chain(&mut check.values).collect(),
+            _ => vec![],
+        }
+    }
+
+    /// The label of a loop, a block or a call.
+    pub fn label(&self) -> Option<Label> {
+        match self {
+            Self::For(For { label, .. }) | Self::Call(Call { label, .. }) => Some(*label),
+            Self::Loop { label, .. } | Self::Block { label, .. } => Some(*label),
+            _ => None,
+        }
+    }
+
+    pub fn is_loop(&self) -> bool {
+        matches!(self, Self::For(_) | Self::Loop { .. })
+    }
+
+    /// The variable that it declares for the rest of its list.
+    pub fn declared(&self) -> Option<VarId> {
+        match self {
+            Self::Let(var, _) => Some(*var),
+            Self::Native { result: var, .. } | Self::Check(Check { passed: var, .. }) => *var,
+            _ => None,
+        }
+    }
+
+    /// The variables that it declares for its body.
+    pub fn declared_inside(&self) -> Vec<VarId> {
+        match self {
+            Self::For(counted) => vec![counted.counter],
+            Self::Call(call) => call.parameters.iter().map(|(var, _)| *var).collect(),
+            _ => vec![],
+        }
+    }
+
+    /// The whole variables that it gives a value, each with that value.
+    pub fn assignments(&self) -> Vec<(VarId, &Expr)> {
+        match self {
+            Self::Let(var, Init::Value(value)) => vec![(*var, value)],
+            Self::Assign { place, value } => Vec::from_iter(place.as_var().map(|var| (var, value))),
+            Self::Call(call) => call.parameters.iter().map(|(var, value)| (*var, value)).collect(),
+            _ => vec![],
+        }
+    }
+
     /// Whether `test` holds for this statement or one inside it.
     pub fn any(&self, test: &mut impl FnMut(&Stmt) -> bool) -> bool {
         test(self) || self.bodies().into_iter().flatten().any(|inner| inner.any(test))

@@ -3,7 +3,7 @@
 use super::Mem;
 use super::mem::check_index;
 use crate::DeviceCopy;
-use crate::sim::Allocation;
+use crate::sim::{Allocation, Ownership};
 use std::alloc::Layout;
 use std::any::type_name;
 use std::fmt;
@@ -12,8 +12,15 @@ use std::ops::{Deref, DerefMut, Index, IndexMut};
 /// A local or shared array of one dimension. It has all methods of a slice: see [`Mem`].
 pub struct Array1<T> {
     view: *mut Mem<T>,
-    /// A local array owns its elements. Those of a shared array belong to the block.
-    _owned: Option<Allocation>,
+    _owned: Option<Owned>,
+}
+
+/// What an array gives up when it is dropped.
+#[expect(dead_code, reason = "they are only dropped")]
+enum Owned {
+    Local(Allocation),
+    /// The elements belong to the block.
+    Shared(Ownership),
 }
 
 impl<T> Array1<T> {
@@ -24,15 +31,15 @@ impl<T> Array1<T> {
     /// # Safety
     ///
     /// The `len` elements at `first` must be valid and writable for as long as the array lives.
-    pub(super) unsafe fn borrowed(first: *mut T, len: usize) -> Self {
-        Self { view: Mem::raw(first, len), _owned: None }
+    pub(super) unsafe fn shared(first: *mut T, len: usize, ownership: Ownership) -> Self {
+        Self { view: Mem::raw(first, len), _owned: Some(Owned::Shared(ownership)) }
     }
 }
 
 impl<T: DeviceCopy> Array1<T> {
     pub(super) fn zeros(len: usize) -> Self {
         let owned = Allocation::zeroed(Layout::new::<T>(), len);
-        Self { view: Mem::raw(owned.start().cast(), len), _owned: Some(owned) }
+        Self { view: Mem::raw(owned.start().cast(), len), _owned: Some(Owned::Local(owned)) }
     }
 }
 

@@ -36,6 +36,7 @@ impl<T: DeviceCopy> Declaration<T, LOCAL> {
 impl<T: DeviceCopy> Declaration<T, SHARED> {
     #[doc(hidden)]
     #[inline]
+    #[track_caller]
     pub fn declare<S: Shape>(self, shape: S, site: Site) -> S::Array<T> {
         shared(shape, site, false)
     }
@@ -60,13 +61,14 @@ fn element_count(shape: impl Shape) -> usize {
 }
 
 #[inline]
+#[track_caller]
 fn shared<T: DeviceCopy, S: Shape>(shape: S, site: Site, dynamic: bool) -> S::Array<T> {
     let len = element_count(shape);
     let request =
         SharedRequest { site, dynamic, shape: shape.extents(), len, element: Layout::new::<T>(), layout: T::layout };
     shape.arrange(match sim::shared_array(&request) {
         // SAFETY: the block keeps `len` elements of this type there, and it outlives its threads.
-        Some(first) => unsafe { Array1::borrowed(first.cast(), len) },
+        Some((first, ownership)) => unsafe { Array1::shared(first.cast(), len, ownership) },
         None => Array1::zeros(len),
     })
 }

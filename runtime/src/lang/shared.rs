@@ -23,7 +23,9 @@ use super::Shape;
 use super::declaration::{DYNAMIC, DYNAMIC_2D, Declaration, SHARED};
 use crate::DeviceCopy;
 
-/// One array for each block and each declaration. The shape must be constant.
+/// An array for the whole block. The shape must be constant.
+///
+/// A declaration that runs again gives the same array as before, unless that one is still owned. Then it gives another.
 ///
 /// In device code this gives an [`Array1`](crate::Array1), [`Array2`](crate::Array2) or [`Array3`](crate::Array3).
 #[inline(always)]

@@ -12,7 +12,7 @@ pub struct Builder {
     pub states: Vec<State>,
     /// How many statements that change something were emitted.
     pub writes: usize,
-    pub statements: usize,
+
     labels: usize,
 }
 
@@ -45,7 +45,7 @@ impl Lowering {
     }
 
     pub(super) fn emit(&mut self, statement: Stmt) {
-        self.builder.statements += 1;
+        self.budget.steps += 1;
         self.statements().push(statement);
     }
 
@@ -98,6 +98,12 @@ impl Lowering {
         }
     }
 
+    /// The condition of an early exit, as one that may be false. What follows the exit is then lowered in any case, and
+    /// shows the type of an `Option`'s payload.
+    pub(super) fn never_certain(&mut self, leaves: Expr) -> Expr {
+        if leaves.as_bool() == Some(true) { self.temporary("leaves", leaves) } else { leaves }
+    }
+
     /// A variable that nothing declares yet.
     pub(super) fn variable(&mut self, name: &str, ty: Type, space: Space, origin: Origin) -> VarId {
         self.kernel.variables.push(Variable { name: name.into(), ty, space, mutable: false });
@@ -114,6 +120,14 @@ impl Lowering {
         let var = self.variable(name, ty, Space::Local, Origin::Temporary);
         self.kernel.variables[var.0].mutable = matches!(init, Init::Later);
         self.emit(Stmt::Let(var, init));
+        var
+    }
+
+    /// Declares a variable in the list at `depth`, ahead of the statement that is being built there.
+    pub(super) fn declare_at(&mut self, depth: usize, name: &str, ty: Type, init: Init) -> VarId {
+        let var = self.variable(name, ty, Space::Local, Origin::Temporary);
+        (self.kernel.variables[var.0].mutable, self.builder.states[var.0].depth) = (true, depth);
+        self.builder.open[depth].push(Stmt::Let(var, init));
         var
     }
 

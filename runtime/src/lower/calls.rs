@@ -9,9 +9,6 @@ use crate::tree::{Builtin, Callee, Description, Hole, description_of};
 use std::convert::Infallible;
 use std::sync::Arc;
 
-/// Each call has its own copy of its callee, as it will on the GPU, so calls that fan out can add up to any size.
-const MOST_STATEMENTS: usize = 1_000_000;
-
 impl Lowering {
     pub(super) fn callee_in(&self, hole: HoleId) -> Option<&'static Callee> {
         let Hole::Callee(callee) = self.hole(hole) else { unreachable!("the macro asked for a callee") };
@@ -31,7 +28,11 @@ impl Lowering {
         }
     }
 
-    pub(super) fn call_device(&mut self, description: &'static Description, mut arguments: Vec<Value>) -> Flow {
+    pub(super) fn call_device(&mut self, description: &'static Description, arguments: Vec<Value>) -> Flow {
+        self.consuming(&arguments, |this| this.inline(description, arguments.clone()))
+    }
+
+    fn inline(&mut self, description: &'static Description, mut arguments: Vec<Value>) -> Flow {
         self.check_call(description)?;
         let (function, mut specialized) = (&description.function, Vec::new());
         for ((_, passing), argument) in function.parameters.iter().zip(&mut arguments) {
@@ -48,14 +49,15 @@ impl Lowering {
             }
         }
         let (at, exit) = (self.at, self.exit());
-        let caller = std::mem::replace(&mut self.frame, Frame::new(description, specialized, Some(exit)));
+        let caller =
+            std::mem::replace(&mut self.frame, Frame::new(description, (description.id, specialized), Some(exit)));
         self.callers.push(description);
         let mut parameters = Vec::new();
         let lowered = self.nested(|this| {
             for ((pattern, _), argument) in function.parameters.iter().zip(&arguments) {
                 let fresh = this.kernel.variables.len();
                 let argument = this.with_own_pointers(argument);
-                this.bind(pattern, &argument, fresh)?;
+                this.bind_temporary(pattern, &argument, fresh)?;
             }
             parameters = take_parameters(this.statements());
             let tail = this.block(&function.body)?;
@@ -75,8 +77,8 @@ impl Lowering {
 
     /// Gives each view a pointer of its own, so that the C function knows it by its parameter's name.
     fn with_own_pointers(&mut self, argument: &Value) -> Value {
-        let Ok(argument) = argument.map::<Infallible>("", &mut |_, role, leaf| match (role, leaf.expr.ty()) {
-            (Role::View, Type::Pointer(..)) => Ok(self.temporary("start", leaf.expr.clone()).into()),
+        let Ok(argument) = argument.map::<Infallible>("", &mut |_, role, leaf| match role {
+            Role::Start => Ok(self.temporary("start", leaf.expr.clone()).into()),
             _ => Ok(leaf.clone()),
         });
         argument
@@ -91,9 +93,7 @@ impl Lowering {
                 cycle.join("` calls `")
             ));
         }
-        if self.builder.statements > MOST_STATEMENTS {
-            return self.refuse(format!("with all its calls inlined the kernel has over {MOST_STATEMENTS} statements: replace repeated calls by a loop"));
-        }
+
         Ok(())
     }
 
@@ -118,8 +118,7 @@ impl Lowering {
 
     /// A slice goes to CUDA C as a pointer and a length.
     fn native_argument(&mut self, argument: &Value) -> Flow<Vec<ir::Expr>> {
-        if !argument.any(&|part| matches!(part, Value::View(_)) || matches!(part, Value::Leaf(leaf) if leaf.is_array()))
-        {
+        if !argument.any(&|part| part.as_view().is_some() || matches!(part, Value::Leaf(leaf) if leaf.is_array())) {
             return self.scalars(argument);
         }
         let view = self.view(argument.clone())?;

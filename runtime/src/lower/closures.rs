@@ -1,89 +1,66 @@
-//! Closures. Each call lowers the body again, among the variables that the closure was made with.
+//! Closures. Each call lowers the body again, among the variables that the closure captured.
 
-use super::iterators::Iter;
-use super::stages::Stage;
-use super::storage::Keeping;
+use super::captures::Capture;
 use super::value::Value;
-use super::{Flow, Frame, Local, Lowering};
-use crate::tree::syntax::{Expr, LocalId, Pattern};
+use super::{Flow, Frame, Instance, Local, Lowering};
+use crate::tree::Description;
+use crate::tree::syntax::{Expr, Pattern};
 
 #[derive(Clone)]
 pub struct Closure {
-    frame: Frame,
-    /// The variables that `move` captures.
-    copied: &'static [LocalId],
+    description: &'static Description,
+    instance: Instance,
+    captures: Vec<Capture>,
     parameters: &'static [Pattern],
     body: &'static Expr,
 }
 
+impl Closure {
+    /// The values that move with it.
+    pub fn owned(&self) -> Vec<&Value> {
+        self.captures.iter().flat_map(Capture::owned).collect()
+    }
+}
+
 impl Lowering {
-    pub(super) fn closure(
-        &mut self,
-        copied: &'static [LocalId],
-        parameters: &'static [Pattern],
-        body: &'static Expr,
-    ) -> Flow {
-        let frame = Frame { targets: Vec::new(), ..self.frame.clone() };
-        self.with_own_captures(Closure { frame, copied, parameters, body })
+    pub(super) fn closure(&mut self, is_move: bool, parameters: &'static [Pattern], body: &'static Expr) -> Flow {
+        let (description, instance) = (self.frame.description, self.frame.instance.clone());
+        let captures = self.captures(body, is_move)?;
+        Ok(Value::Closure(Closure { description, instance, captures, parameters, body }.into()))
     }
 
-    /// Copies what a `move` closure captures: when it is made, and whenever it is copied itself.
-    pub(super) fn with_own_captures(&mut self, mut closure: Closure) -> Flow {
-        for &local in closure.copied {
-            let mut value = match &closure.frame.locals[local] {
-                Some(Local::Bound(value)) => value.clone(),
-                Some(Local::Late(join)) => self.outcome(*join)?,
-                None => continue,
-            };
-            if let Value::Closure(inner) = &value {
-                value = self.with_own_captures(Closure::clone(inner))?;
-            } else if !value.leaves().iter().all(|(_, leaf)| self.is_stable(&leaf.expr)) {
-                let rebound = closure.frame.description.function.rebound.contains(&local);
-                value = self.keep(&value, "captured", Keeping::Mutable { rebound }, usize::MAX)?;
-            }
-            closure.frame.locals[local] = Some(Local::Bound(value));
-        }
-        Ok(Value::Closure(closure.into()))
-    }
-
-    /// The same value, but each `move` closure in it has variables of its own.
-    pub(super) fn cloned(&mut self, value: Value) -> Flow {
-        match value {
-            Value::Closure(closure) => self.with_own_captures(Closure::clone(&closure)),
-            Value::Record(kind, parts) => {
-                Ok(Value::Record(kind, parts.into_iter().map(|part| self.cloned(part)).collect::<Flow<_>>()?))
-            }
-            Value::Iter(items) => {
-                let mut items = Iter::clone(&items);
-                for closure in items.stages.iter_mut().flat_map(Stage::closures) {
-                    *closure = self.cloned(closure.clone())?;
-                }
-                Ok(items.into())
-            }
-            _ => Ok(value),
-        }
+    /// The same closure, whose calls no longer change what the original owns.
+    pub(super) fn copy_of_closure(&mut self, closure: &Closure) -> Flow {
+        self.spend(closure.captures.len())?;
+        let captures =
+            closure.captures.iter().map(|capture| self.with_own_parts(capture.clone())).collect::<Flow<_>>()?;
+        Ok(Value::Closure(Closure { captures, instance: closure.instance.clone(), ..*closure }.into()))
     }
 
     pub(super) fn invoke(&mut self, callee: &Value, arguments: Vec<Value>) -> Flow {
-        let closure =
-            match self.peel(callee.clone())? {
-                Value::Closure(closure) => closure,
-                Value::Function(at, name, owner) => {
-                    self.at = at;
-                    return self.core_function(name, owner, arguments);
-                }
-                _ => return self.refuse(
-                    "on the GPU only a closure of this function, or a #[device] function by its name, can be called",
-                ),
-            };
-        let (caller, at) = (std::mem::replace(&mut self.frame, closure.frame.clone()), self.at);
+        match self.peel(callee.clone())? {
+            Value::Closure(closure) => self.consuming(&arguments, |this| this.call_closure(&closure, &arguments)),
+            Value::Function(at, name, owner) => {
+                self.at = at;
+                self.consuming(&arguments, |this| this.core_function(name, owner, arguments.clone()))
+            }
+            _ => self.refuse(
+                "on the GPU only a closure of this function, or a #[device] function by its name, can be called",
+            ),
+        }
+    }
+
+    fn call_closure(&mut self, closure: &Closure, arguments: &[Value]) -> Flow {
+        let mut frame = Frame::new(closure.description, closure.instance.clone(), None);
+        frame
+            .locals
+            .extend(closure.captures.iter().map(|capture| (capture.local, Local::Bound(capture.value.clone()))));
+        let (caller, at) = (std::mem::replace(&mut self.frame, frame), self.at);
         let result = self.labelled(|this, exit| {
             this.frame.exit = Some(exit);
-            closure
-                .parameters
-                .iter()
-                .zip(&arguments)
-                .try_for_each(|(pattern, argument)| this.bind(pattern, argument, usize::MAX))?;
+            for (pattern, argument) in closure.parameters.iter().zip(arguments) {
+                this.bind(pattern, argument)?;
+            }
             this.value(closure.body)
         });
         (self.frame, self.at) = (caller, at);

@@ -1,14 +1,25 @@
 //! Comparisons, also of tuples, arrays, `Option`s and structs.
 
+use super::iterators::Iter;
 use super::methods::is_ordering;
-use super::value::{Kind, Value};
+use super::value::{Kind, Leaf, Value};
 use super::{Flow, Lowering};
-use crate::ir::{BinaryOp, BinaryOp::*, Expr, Type};
+use crate::ir::{BinaryOp, BinaryOp::*, Expr, Init, Scalar, Stmt};
 use crate::tree::syntax::HoleId;
 use crate::tree::{Comparer, Description, Hole, description_of};
 
-/// Arrays are compared and shown element by element, without a loop.
+/// Arrays are shown element by element, without a loop.
 const MOST_ELEMENTS: usize = 1024;
+/// An array of more numbers is compared or mapped by a loop.
+pub const MOST_UNROLLED: usize = 16;
+
+/// The two sides of a comparison.
+enum Operands {
+    Numbers(Expr, Expr),
+    /// Of records, or of short arrays.
+    Parts(Kind, Vec<Value>, Vec<Value>),
+    Long(Leaf, Leaf),
+}
 
 impl Lowering {
     pub(super) fn comparison(
@@ -38,7 +49,7 @@ impl Lowering {
                 self.scalar_of(&equal)?
             }
             None => {
-                let (left, right) = (self.freeze(&left)?, self.freeze(&right)?);
+                let (left, right) = (self.settled(left)?, self.settled(right)?);
                 if !matches!(op, Eq | Ne) {
                     return self.ordered(op, &left, &right);
                 }
@@ -69,62 +80,116 @@ impl Lowering {
         Ok(None)
     }
 
-    /// The fields of a record, or the elements of an array.
-    pub(super) fn parts(&mut self, value: &Value) -> Flow<Option<Vec<Value>>> {
-        Ok(match self.peel(value.clone())? {
-            Value::Record(_, parts) => Some(parts),
-            Value::Leaf(leaf) => match *leaf.expr.ty() {
-                Type::Array(_, len) if len > MOST_ELEMENTS => {
-                    return self.refuse(format!(
-                        "on the GPU this works on arrays of up to {MOST_ELEMENTS} elements: write a loop"
-                    ));
-                }
-                Type::Array(_, len) => {
-                    Some((0..len).map(|i| Value::at(leaf.expr.index(&Expr::usize(i)), &leaf.guards)).collect())
-                }
-                _ => None,
-            },
-            _ => return self.refuse("on the GPU a slice cannot be compared or shown as a whole: write a loop"),
-        })
-    }
-
     /// Every number in `value`, in order.
     pub(super) fn scalars(&mut self, value: &Value) -> Flow<Vec<Expr>> {
-        let Some(parts) = self.parts(value)? else { return Ok(vec![self.scalar_of(value)?]) };
+        let parts = match self.comparable(value)? {
+            Value::Record(_, parts) => parts,
+            Value::Leaf(array) if array.is_array() && array.array_len() > MOST_ELEMENTS => {
+                return self.refuse(format!(
+                    "on the GPU this works on arrays of up to {MOST_ELEMENTS} elements: write a loop"
+                ));
+            }
+            Value::Leaf(array) if array.is_array() => elements(&array),
+            number => return Ok(vec![self.scalar_of(&number)?]),
+        };
+        self.spend(parts.len())?;
         Ok(parts.iter().map(|part| self.scalars(part)).collect::<Flow<Vec<_>>>()?.concat())
     }
 
-    pub(super) fn equal(&mut self, left: &Value, right: &Value) -> Flow<Expr> {
-        let (Some(left_parts), Some(right_parts)) = (self.parts(left)?, self.parts(right)?) else {
-            return Ok(self.scalar_of(left)?.binary(Eq, &self.scalar_of(right)?));
-        };
-        let mut equal = left_parts.iter().zip(&right_parts).map(|(a, b)| self.equal(a, b)).collect::<Flow<Vec<_>>>()?;
-        if let (Value::Record(Kind::Option, _), [_, payloads]) = (self.peel(left.clone())?, &mut equal[..]) {
-            *payloads = self.scalar_of(&left_parts[0])?.not().binary(Or, payloads);
+    /// The record, the array or the number behind all references.
+    fn comparable(&mut self, value: &Value) -> Flow {
+        match self.peel(value.clone())? {
+            Value::Record(Kind::Option, parts) if parts.len() == 2 => {
+                let is_some = self.scalar_of(&parts[0])?;
+                Ok(Value::Record(Kind::Option, vec![parts[0].clone(), parts[1].guarded_by(&is_some)]))
+            }
+            value @ (Value::Record(..) | Value::Leaf(_)) => Ok(value),
+            _ => self.refuse("on the GPU a slice cannot be compared or shown as a whole: write a loop"),
         }
-        Ok(equal.iter().fold(Expr::bool(true), |all, part| all.binary(And, part)))
+    }
+
+    fn operands(&mut self, left: &Value, right: &Value) -> Flow<Operands> {
+        Ok(match (self.comparable(left)?, self.comparable(right)?) {
+            (Value::Record(kind, left), Value::Record(_, right)) => Operands::Parts(kind, left, right),
+            (Value::Leaf(left), Value::Leaf(right)) if left.is_array() && right.is_array() => {
+                if left.expr.ty().word_count().max(left.array_len()) > MOST_UNROLLED {
+                    Operands::Long(left, right)
+                } else {
+                    Operands::Parts(Kind::Tuple, elements(&left), elements(&right))
+                }
+            }
+            (left, right) => Operands::Numbers(self.scalar_of(&left)?, self.scalar_of(&right)?),
+        })
+    }
+
+    pub(super) fn equal(&mut self, left: &Value, right: &Value) -> Flow<Expr> {
+        match self.operands(left, right)? {
+            Operands::Numbers(left, right) => Ok(left.binary(Eq, &right)),
+            Operands::Long(left, right) => {
+                self.by_first_difference(&left, &right, true, |_, _, _| Ok(Expr::bool(false)))
+            }
+            Operands::Parts(kind, left, right) => {
+                let mut equal = left.iter().zip(&right).map(|(a, b)| self.equal(a, b)).collect::<Flow<Vec<_>>>()?;
+                if let (Kind::Option, [_, payloads]) = (kind, &mut equal[..]) {
+                    *payloads = self.scalar_of(&left[0])?.not().binary(Or, payloads);
+                }
+                Ok(Expr::all_of(&equal))
+            }
+        }
     }
 
     /// Compares as a dictionary does, with `None` first.
     fn ordered(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Flow<Expr> {
-        let (Some(left_parts), Some(right_parts)) = (self.parts(left)?, self.parts(right)?) else {
-            return Ok(self.scalar_of(left)?.binary(op, &self.scalar_of(right)?));
-        };
-        let (if_equal, strict) = (Expr::bool(matches!(op, Le | Ge)), if matches!(op, Lt | Le) { Lt } else { Gt });
-        let kind = if let Value::Record(kind, _) = self.peel(left.clone())? { kind } else { Kind::Tuple };
-        if let (Kind::Named(layout), false) = (&kind, is_ordering(&self.peel(left.clone())?)) {
-            return self.refuse(format!(
-                "on the GPU a `{}` has no order: compare its fields, or an enum's numbers with `as`",
-                layout.name
-            ));
-        }
-        let mut result = if_equal.clone();
-        for (position, (a, b)) in left_parts.iter().zip(&right_parts).enumerate().rev() {
-            if let (Kind::Option, 0) = (&kind, position) {
-                result = self.scalar_of(a)?.select(&result, &if_equal);
+        let (if_equal, strict) = (matches!(op, Le | Ge), if matches!(op, Lt | Le) { Lt } else { Gt });
+        match self.operands(left, right)? {
+            Operands::Numbers(left, right) => Ok(left.binary(op, &right)),
+            Operands::Long(left, right) => {
+                self.by_first_difference(&left, &right, if_equal, |this, a, b| this.ordered(strict, a, b))
             }
-            result = self.equal(a, b)?.select(&result, &self.ordered(strict, a, b)?);
+            Operands::Parts(Kind::Named(layout), ..) if !is_ordering(&self.peel(left.clone())?) => {
+                self.refuse(format!(
+                    "on the GPU a `{}` has no order: compare its fields, or an enum's numbers with `as`",
+                    layout.name
+                ))
+            }
+            Operands::Parts(kind, left, right) => {
+                let mut result = Expr::bool(if_equal);
+                for (position, (a, b)) in left.iter().zip(&right).enumerate().rev() {
+                    if let (Kind::Option, 0) = (&kind, position) {
+                        result = self.scalar_of(a)?.select(&result, &Expr::bool(if_equal));
+                    }
+                    result = self.equal(a, b)?.select(&result, &self.ordered(strict, a, b)?);
+                }
+                Ok(result)
+            }
         }
-        Ok(result)
     }
+
+    /// What `verdict` says of the first elements that differ, found by a loop.
+    fn by_first_difference(
+        &mut self,
+        left: &Leaf,
+        right: &Leaf,
+        if_equal: bool,
+        verdict: impl FnOnce(&mut Self, &Value, &Value) -> Flow<Expr>,
+    ) -> Flow<Expr> {
+        let result = self.declare("comparison", Scalar::Bool.into(), Init::Value(Expr::bool(if_equal)));
+        self.kernel.variables[result.0].mutable = true;
+        let positions = Iter::new(Expr::usize(left.array_len()), |_, position| Ok(position.clone().into()));
+        self.each(&positions, false, |this, position, exit, _| {
+            let position = this.scalar_of(&position)?;
+            let (a, b) = (left.element(&position), right.element(&position));
+            let differ = this.equal(&a, &b)?.not();
+            this.when(differ, |this| {
+                let value = verdict(this, &a, &b)?;
+                this.emit(Stmt::Assign { place: this.kernel.place(result), value });
+                this.leave(exit, &Value::UNIT)
+            })
+        })?;
+        Ok(self.kernel.place(result))
+    }
+}
+
+fn elements(array: &Leaf) -> Vec<Value> {
+    (0..array.array_len()).map(|position| array.element(&Expr::usize(position))).collect()
 }

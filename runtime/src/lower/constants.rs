@@ -1,11 +1,15 @@
 //! Literals, and values that rustc evaluated.
 
 use super::builder::Origin;
-use super::value::{Kind, Reference, Value, View};
+use super::memory::launch_sized;
+use super::value::{Kind, Value, View};
 use super::{Flow, Lowering};
 use crate::ir::*;
 use crate::tree::syntax::{HoleId, NumberType, TypeName};
 use crate::tree::{Hole, Ty};
+
+/// To copy and compare this many words of a table takes as long as to lower an expression.
+const WORDS_IN_A_STEP: usize = 512;
 
 impl Lowering {
     pub(super) fn named_type(&self, name: &TypeName) -> Option<Scalar> {
@@ -31,6 +35,9 @@ impl Lowering {
     }
 
     pub(super) fn constant(&mut self, hole: HoleId) -> Flow {
+        if let Hole::Value(_, words) = self.hole(hole) {
+            self.spend(words.len() / WORDS_IN_A_STEP)?;
+        }
         match self.hole(hole) {
             Hole::Type(option) => self.zero(option),
             Hole::Static(ty, id) => {
@@ -140,15 +147,13 @@ impl Lowering {
                     Some(stored) => leaf(self, &stored.pointer(Space::Any))?.index(&Expr::usize(0)).into(),
                     None => self.assemble(to, leaf)?,
                 };
-                Value::Ref(Reference { mutable: *mutable, to: Box::new(to), born: None })
+                Value::reference(to, *mutable).detached()
             }
             Ty::View { element, rank } => {
                 let pointer = self.stored_type(element.stored())?.pointer(Space::Any);
                 let start = leaf(self, &pointer)?;
-                Value::View(View {
-                    start,
-                    shape: (0..*rank).map(|_| leaf(self, &Scalar::U64.into())).collect::<Flow<_>>()?,
-                })
+                let shape = (0..*rank).map(|_| leaf(self, &Scalar::U64.into())).collect::<Flow<_>>()?;
+                launch_sized(View { start, shape })
             }
         })
     }

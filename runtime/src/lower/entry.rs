@@ -1,56 +1,79 @@
 //! The kernel itself: its parameters and dynamic arrays, around its body.
 
+use super::assignment::Freedoms;
 use super::builder::{Builder, Origin};
 use super::calls::described;
+use super::limits::Budget;
+use super::memory::{check_shared_size, launch_sized};
 use super::value::{Value, View};
 use super::{Binding, Flow, Frame, Lowering, Refusal, Stop};
 use crate::ir::*;
-use crate::tree::Ty;
+use crate::placement;
 use crate::tree::syntax::{Passing, Pattern};
+use crate::tree::{Description, Ty};
 
 pub fn kernel(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<Kernel, Refusal> {
     let description = described(describe);
-    let (function, at) = (&description.function, description.function.at);
-    let kernel = Kernel {
-        name: function.name,
-        at,
-        block,
-        maths: function.maths,
-        variables: Vec::new(),
-        parameters: Vec::new(),
-        shared: Vec::new(),
-        dynamic: Vec::new(),
-        constants: Vec::new(),
-        sites: Vec::new(),
-        body: Vec::new(),
+    let mut lowering = Lowering::new(description, block, Freedoms::default(), Budget::default());
+    let outcome = loop {
+        let outcome = lowering.nested(|this| this.scoped(|this| this.body(bindings)));
+        if !std::mem::take(&mut lowering.freedoms.have_grown) {
+            break outcome;
+        }
+        lowering = Lowering::new(description, block, lowering.freedoms, lowering.budget);
     };
-    let mut lowering = Lowering {
-        kernel,
-        builder: Builder::default(),
-        frame: Frame::new(description, Vec::new(), None),
-        callers: Vec::new(),
-        joins: Vec::new(),
-        shared: Default::default(),
-        dynamic: Vec::new(),
-        loans: Default::default(),
-        local_became_any: false,
-        atomic_on_any: None,
-        at,
-    };
-    let body = match lowering.nested(|this| this.body(bindings)) {
+    let body = match outcome {
         Err(Stop::Refused(refusal)) => return Err(refusal),
         Err(Stop::Diverged) => unreachable!("`nested` ends a divergence"),
         Ok((body, _)) => body,
     };
+    let mistake = |at, message| Refusal { at, message, is_limit: false };
     if let Some(at) = lowering.atomic_on_any.filter(|_| lowering.local_became_any) {
         let message = "this slice is chosen while the kernel runs, as is a local one, and an atomic cannot work on local \
             memory: choose between the atomics instead of the slices";
-        return Err(Refusal { at, message: message.into(), is_limit: false });
+        return Err(mistake(at, message.into()));
     }
-    Ok(Kernel { body, ..lowering.kernel })
+    let mut kernel = Kernel { body, ..lowering.kernel };
+    let shared = placement::place(&mut kernel, &lowering.arrays).map_err(|it| mistake(it.at, it.message))?;
+    check_shared_size(&mut kernel, &shared)?;
+    verify(&kernel).map_err(|flaw| mistake(flaw.at, flaw.message))?;
+    Ok(kernel)
 }
 
 impl Lowering {
+    fn new(description: &'static Description, block: [u32; 3], freedoms: Freedoms, budget: Budget) -> Self {
+        let function = &description.function;
+        let kernel = Kernel {
+            name: function.name,
+            at: function.at,
+            block,
+            maths: function.maths,
+            variables: Vec::new(),
+            parameters: Vec::new(),
+            shared: Vec::new(),
+            dynamic: Vec::new(),
+            constants: Vec::new(),
+            sites: Vec::new(),
+            body: Vec::new(),
+        };
+        Self {
+            kernel,
+            builder: Builder::default(),
+            frame: Frame::new(description, (description.id, Vec::new()), None),
+            callers: Vec::new(),
+            joins: Vec::new(),
+            scopes: Default::default(),
+            arrays: Default::default(),
+            shared: Default::default(),
+            freedoms,
+            budget,
+            dynamic: Vec::new(),
+            loans: Default::default(),
+            local_became_any: false,
+            atomic_on_any: None,
+            at: function.at,
+        }
+    }
     fn body(&mut self, bindings: &[Binding]) -> Flow {
         let description = self.frame.description;
         let parameters = description.function.parameters.iter().zip(&description.parameters).zip(bindings);
@@ -58,11 +81,11 @@ impl Lowering {
             let name = if let Pattern::Bind(binder) = pattern { binder.name } else { "argument" };
             let fresh = self.kernel.variables.len();
             let value = self.argument(argument, name, passing, ty.clone(), *binding)?;
-            self.bind(pattern, &value, fresh)?;
+            self.bind_temporary(pattern, &value, fresh)?;
         }
         for (array, (name, hole)) in description.function.dynamic.iter().enumerate() {
             let view = self.dynamic_array(array, name, self.type_in(*hole))?;
-            self.dynamic.push(Value::View(view));
+            self.dynamic.push(launch_sized(view));
         }
         self.block(&description.function.body)
     }

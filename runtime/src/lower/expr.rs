@@ -1,8 +1,7 @@
 //! Sends each kind of expression to its rule, and holds the rules for those that only build a value.
 
-use super::closures::Closure;
 use super::value::{Kind, Value};
-use super::{Flow, Lowering};
+use super::{Flow, Lowering, Stop};
 use crate::ir::{self, Init, Scalar, Type};
 use crate::tree::Ty;
 use crate::tree::syntax::{Expr, HoleId, Name};
@@ -23,13 +22,15 @@ impl Lowering {
 
     /// `context` is the type of a literal that has none of its own.
     pub(super) fn value_in(&mut self, expr: &'static Expr, context: Option<Scalar>) -> Flow {
+        self.within_limits(|this| this.by_its_rule(expr, context))
+    }
+
+    fn by_its_rule(&mut self, expr: &'static Expr, context: Option<Scalar>) -> Flow {
         match expr {
             Expr::Number(digits, ty) => Ok(self.number(digits, ty, context).into()),
             Expr::Local(_) | Expr::Resolved(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_) => {
-                match self.place(expr, false)? {
-                    Value::Closure(closure) => self.with_own_captures(Closure::clone(&closure)),
-                    value => Ok(value),
-                }
+                let place = self.place(expr, false)?;
+                self.taken(place)
             }
             Expr::Unknown(at, name) => {
                 self.at = *at;
@@ -48,15 +49,17 @@ impl Lowering {
             Expr::Repeat(element, hole) => self.repeat(element, *hole),
             Expr::Generate(closure, hole) => {
                 let closure = self.value(closure)?;
-                self.filled_array(*hole, |this, position| this.invoke(&closure, vec![position.into()]))
+                self.filled_array(self.length_in(*hole), Some(*hole), |this, position| {
+                    this.invoke(&closure, vec![position.into()])
+                })
             }
             Expr::Struct(hole, names, values) => self.structure(*hole, names, values),
             Expr::Range(start, end, inclusive) => self.range(start.as_deref(), end.as_deref(), *inclusive, context),
             Expr::Unary(at, operator, operand, overload) => self.unary(*at, operator, operand, *overload),
             Expr::Binary(at, operator, left, right, overload) => self.binary(*at, operator, [left, right], *overload),
             Expr::And(left, right) | Expr::Or(left, right) => {
-                let left = self.scalar(left)?;
-                Ok(self.short_circuit(left, matches!(expr, Expr::And(..)), |this| this.scalar(right))?.into())
+                let left = self.condition(left)?;
+                Ok(self.short_circuit(left, matches!(expr, Expr::And(..)), |this| this.condition(right))?.into())
             }
             Expr::Cast(operand, target) => self.cast(operand, target),
             Expr::Borrow(mutable, place) => {
@@ -79,7 +82,7 @@ impl Lowering {
             Expr::While(condition, body) => self.repetition(Some(condition), body),
             Expr::For(unroll, pattern, items, body) => self.for_loop(*unroll, pattern, items, body),
             Expr::Break(..) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => self.jump(expr),
-            Expr::Closure(copied, parameters, body) => self.closure(copied, parameters, body),
+            Expr::Closure(copied, parameters, body) => self.closure(!copied.is_empty(), parameters, body),
             Expr::Function(at, name, owner) => self.function(*at, name, *owner),
             Expr::Invoke(callee, arguments) => {
                 let (callee, arguments) = (self.place(callee, false)?, self.in_order(arguments)?);
@@ -93,11 +96,6 @@ impl Lowering {
                 self.report(*at, report, *message, values).map(|()| Value::UNIT)
             }
         }
-    }
-
-    pub(super) fn scalar(&mut self, expr: &'static Expr) -> Flow<ir::Expr> {
-        let value = self.value(expr)?;
-        self.scalar_of(&value)
     }
 
     /// The number in `value`, also behind references.
@@ -118,7 +116,7 @@ impl Lowering {
 
     /// There is at least one element.
     pub(super) fn array(&mut self, elements: &[Value]) -> Flow {
-        let element = self.stored_type(elements[0].stored_type())?;
+        let element = self.stored_type(elements.iter().find_map(Value::stored_type))?;
         let scalars =
             element.as_scalar().map(|_| elements.iter().map(|element| self.scalar_of(element)).collect::<Flow<_>>());
         let scalars: Option<Vec<_>> = scalars.transpose()?;
@@ -136,27 +134,49 @@ impl Lowering {
         let element = self.value(element)?;
         let element = self.freeze(&element)?;
         if element.leaves().iter().all(|(_, leaf)| leaf.expr.as_word() == Some(0) || self.is_zero_array(&leaf.expr)) {
-            return Ok(self.local_array(hole, Init::Zero)?.into());
+            let ty = self.stored_type(self.type_in(hole).stored())?;
+            return Ok(self.local_array(self.depth(), ty, Init::Zero)?.into());
         }
-        self.filled_array(hole, |_, _| Ok(element))
+        self.filled_array(self.length_in(hole), Some(hole), |_, _| Ok(element))
     }
 
-    fn filled_array(&mut self, hole: HoleId, element: impl FnOnce(&mut Self, ir::Expr) -> Flow) -> Flow {
-        let array = self.local_array(hole, Init::Later)?;
-        let Type::Array(_, len) = *array.ty() else { unreachable!("rustc saw an array") };
+    fn length_in(&self, hole: HoleId) -> usize {
+        let Ty::Array(_, len) = self.type_in(hole) else { unreachable!("rustc saw an array") };
+        *len
+    }
+
+    /// An array that a loop fills. Unless `hole` tells its type, the element does.
+    pub(super) fn filled_array(
+        &mut self,
+        len: usize,
+        hole: Option<HoleId>,
+        element: impl FnOnce(&mut Self, ir::Expr) -> Flow,
+    ) -> Flow {
+        let depth = self.depth();
+        let ty = hole.map(|hole| self.stored_type(self.type_in(hole).stored())).transpose()?;
+        let mut array = ty.map(|ty| self.local_array(depth, ty, Init::Later)).transpose()?;
         self.in_rounds(|this| {
             this.count_to(ir::Expr::usize(len), |this, position| {
                 let element = element(this, position.clone())?;
+                let array = match &mut array {
+                    Some(array) => array,
+                    None => array.insert(this.local_array(
+                        depth,
+                        this.stored_type(element.stored_type())?.array(len),
+                        Init::Later,
+                    )?),
+                };
                 this.fill(&array.index(&position).into(), &element)
             })
         })?;
-        Ok(array.into())
+        array.map(Value::from).ok_or(Stop::Diverged)
     }
 
-    fn local_array(&mut self, hole: HoleId, init: Init) -> Flow<ir::Expr> {
-        let ty = self.stored_type(self.type_in(hole).stored())?;
+    fn local_array(&mut self, depth: usize, ty: Type, init: Init) -> Flow<ir::Expr> {
         self.check_local_size(ty.size())?;
-        let var = self.declare("array", ty, init);
+        let is_written = matches!(init, Init::Later);
+        let var = self.declare_at(depth, "array", ty, init);
+        self.kernel.variables[var.0].mutable = is_written;
         Ok(self.kernel.place(var))
     }
 

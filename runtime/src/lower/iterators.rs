@@ -13,12 +13,25 @@ pub type Item = Rc<dyn Fn(&mut Lowering, &ir::Expr) -> Flow>;
 /// All its expressions are frozen.
 #[derive(Clone)]
 pub struct Iter {
+    /// It stops at `usize::MAX`, which no loop reaches.
     pub count: ir::Expr,
+    pub end: End,
     pub item: Item,
     /// The loop that gives the same items without counting them first.
     pub progression: Option<Progression>,
     /// What happens to each item then. These may have effects and drop items, so no position is known after them.
     pub stages: Vec<Stage>,
+}
+
+/// Where the items end.
+#[derive(Clone)]
+pub enum End {
+    /// After `count` of them.
+    Counted,
+    /// At this position, unless there are none. `a..=b` can have one item more than a count can say.
+    At(ir::Expr),
+    /// `a..` wraps round, as it does in a release build.
+    Never,
 }
 
 #[derive(Clone)]
@@ -33,7 +46,30 @@ pub struct Progression {
 
 impl Iter {
     pub fn new(count: ir::Expr, item: impl Fn(&mut Lowering, &ir::Expr) -> Flow + 'static) -> Self {
-        Self { count, item: Rc::new(item), progression: None, stages: Vec::new() }
+        Self { count, end: End::Counted, item: Rc::new(item), progression: None, stages: Vec::new() }
+    }
+
+    pub fn closures(&mut self) -> Vec<&mut Value> {
+        self.stages.iter_mut().flat_map(Stage::closures).collect()
+    }
+
+    /// The position of the last item, if there is one.
+    pub fn last_position(&self) -> ir::Expr {
+        if let End::At(last) = &self.end { last.clone() } else { self.count.binary(Sub, &ir::Expr::usize(1)) }
+    }
+
+    pub fn has_items(&self) -> ir::Expr {
+        self.count.binary(Ne, &ir::Expr::usize(0))
+    }
+
+    /// The same items up to the position `last`, or none without `has_items`.
+    pub fn through(self, has_items: &ir::Expr, last: ir::Expr) -> Self {
+        let count = last.binary(Min, &ir::Expr::usize(usize::MAX - 1)).binary(Add, &ir::Expr::usize(1));
+        Self { count: has_items.select(&count, &ir::Expr::usize(0)), end: End::At(last), ..self }
+    }
+
+    pub fn endless(self) -> Self {
+        Self { count: ir::Expr::usize(usize::MAX), end: End::Never, ..self }
     }
 
     pub fn elements(view: View, mutable: bool) -> Self {
@@ -47,23 +83,23 @@ impl Iter {
     }
 
     fn range(start: ir::Expr, end: ir::Expr, inclusive: bool) -> Self {
-        let (ty, one) = (start.scalar(), ir::Expr::usize(1));
+        let ty = start.scalar();
         let top = if start.as_int() == Some(0) && !ty.is_signed() { end.clone() } else { end.binary(Max, &start) };
         let distance = top.cast(Scalar::U64).binary(Sub, &start.cast(Scalar::U64));
-        // No loop reaches the last of 2^64 items.
-        let with_end = distance.binary(Min, &ir::Expr::usize(usize::MAX - 1)).binary(Add, &one);
-        let count = if inclusive { start.binary(Le, &end).select(&with_end, &ir::Expr::usize(0)) } else { distance };
+        let has_items = start.binary(Le, &end);
         let progression = Progression {
             first: start.clone(),
             test: if inclusive { Le } else { Lt },
             limit: end,
-            step: one,
+            step: ir::Expr::usize(1),
             item: None,
         };
-        Self {
-            progression: Some(progression),
-            ..Self::new(count, move |_, position| Ok(start.binary(Add, &position.cast(ty)).into()))
-        }
+        let items = Self { progression: Some(progression), ..Self::from(start, distance.clone()) };
+        if inclusive { items.through(&has_items, distance) } else { items }
+    }
+
+    fn from(start: ir::Expr, count: ir::Expr) -> Self {
+        Self::new(count, move |_, position| Ok(start.binary(Add, &position.cast(start.scalar())).into()))
     }
 }
 
@@ -87,13 +123,12 @@ impl Lowering {
             Value::Iter(iter) => Ok(Iter::clone(&iter)),
             Value::Record(Kind::Range { inclusive }, ends) => {
                 let start = self.scalar_of(&ends[0])?;
-                let greatest = ir::Expr::int(start.scalar(), start.scalar().range().1);
-                let end = if ends[1].is_unit() { greatest } else { self.scalar_of(&ends[1])? };
-                Ok(Iter::range(
-                    self.frozen_as("start", start),
-                    self.frozen_as("end", end),
-                    inclusive || ends[1].is_unit(),
-                ))
+                let start = self.frozen_as("start", start);
+                if ends[1].is_unit() {
+                    return Ok(Iter::from(start, ir::Expr::usize(0)).endless());
+                }
+                let end = self.scalar_of(&ends[1])?;
+                Ok(Iter::range(start, self.frozen_as("end", end), inclusive))
             }
             Value::Leaf(ref leaf) if leaf.is_array() => {
                 let copy = self.freeze(&value)?;
@@ -120,7 +155,7 @@ impl Lowering {
         let items = self.value(items)?;
         let items = self.iterator(items)?;
         self.each(&items, unroll, |this, item, exit, fresh| {
-            this.bind(pattern, &item, fresh)?;
+            this.bind_temporary(pattern, &item, fresh)?;
             this.with_target(exit, |this| this.block(body)).map(drop)
         })?;
         Ok(Value::UNIT)
@@ -169,16 +204,17 @@ impl Lowering {
         Ok(())
     }
 
-    /// Variables that a loop updates.
-    pub(super) fn accumulator(&mut self, name: &str, first: &Value) -> Flow {
-        self.keep(first, name, super::storage::Keeping::Mutable { rebound: true }, usize::MAX)
-    }
-
     /// The item with its position, which `tally` counts.
     pub(super) fn numbered(&mut self, item: Value, tally: &Value) -> Flow {
         let pair = self.freeze(&Value::tuple([tally.clone(), item]))?;
         let next = self.scalar_of(tally)?.binary(Add, &ir::Expr::usize(1));
         self.store(tally, &next.into()).map(|()| pair)
+    }
+
+    /// A copy of what a reference refers to.
+    pub(super) fn copied(&mut self, reference: Value) -> Flow {
+        let place = self.dereferenced(reference)?;
+        self.cloned(place)
     }
 
     pub(super) fn dereferenced(&mut self, value: Value) -> Flow {

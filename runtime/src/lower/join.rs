@@ -1,5 +1,6 @@
 //! Where several paths give one value: the variables that each of them assigns.
 
+use super::assignment::Home;
 use super::builder::Origin;
 use super::value::{Kind, Leaf, Role, Value};
 use super::{Exit, Flow, Lowering, Stop};
@@ -12,6 +13,8 @@ pub struct Join {
     name: &'static str,
     /// That of the list which declares the variables, ahead of the statement that is being built.
     depth: usize,
+    /// The scope that drops the arrays in the value.
+    scope: usize,
     /// Made when the first value arrives, since only that tells the type.
     pub slots: Option<Value>,
     pub variables: Vec<VarId>,
@@ -21,7 +24,8 @@ pub struct Join {
 
 impl Lowering {
     pub(super) fn join(&mut self, name: &'static str, is_late_variable: bool) -> JoinId {
-        self.joins.push(Join { name, depth: self.depth(), slots: None, variables: Vec::new(), is_late_variable });
+        let (depth, scope) = (self.depth(), self.scopes.innermost());
+        self.joins.push(Join { name, depth, scope, slots: None, variables: Vec::new(), is_late_variable });
         JoinId(self.joins.len() - 1)
     }
 
@@ -47,7 +51,7 @@ impl Lowering {
     /// Assigns one of several values.
     pub(super) fn arrive(&mut self, join: JoinId, value: &Value) -> Flow<()> {
         self.reserve(join, value)?;
-        self.fill(&self.outcome(join)?, value)
+        self.fill(&self.outcome(join)?.detached(), &value.detached())
     }
 
     /// Declares the variables for a value like this one. Those of an `Option` start as `None`.
@@ -56,27 +60,32 @@ impl Lowering {
             return self
                 .refuse("an iterator or a closure cannot be chosen while the kernel runs: use it inside each branch");
         }
-        self.check_escape(join, value)?;
         // A `None` without a payload leaves the payload's variables as they are.
-        let init = if matches!(value, Value::Record(Kind::Option, _)) { Init::Zero } else { Init::Later };
-        let (name, known) = (self.joined(join).name, self.joined(join).slots.as_ref().map(Value::leaves));
-        if known.as_ref().is_none_or(|known| known.len() < value.leaves().len()) {
-            let mut known = known.unwrap_or_default().into_iter();
-            let slots = value.map(name, &mut |name, role, leaf| match known.next() {
-                Some((_, slot)) => Flow::Ok(slot),
-                None => Ok(self.slot(join, name, role, leaf, Some(Space::Any), init.clone())),
-            })?;
-            self.joins[join.0].slots = Some(slots);
-        }
+        let has_option = value.any(&|part| matches!(part, Value::Record(Kind::Option, _)));
+        let init = if has_option { Init::Zero } else { Init::Later };
+        let Join { name, is_late_variable, .. } = *self.joined(join);
+        let known = self.joined(join).slots.clone();
+        let mut new_slots = |name: &str, value: &Value| {
+            value.map_parts(name, &mut |name, part| {
+                let mut slot = |name: &str, role, leaf: &Leaf| {
+                    Flow::Ok(self.slot(join, name, role, leaf, Some(Space::Any), init.clone()))
+                };
+                Flow::Ok(part.map(name, &mut slot)?.with_home(is_late_variable.then_some(Home::FREE)))
+            })
+        };
+        let slots = match known {
+            Some(known) => known.completed(&value.detached(), name, &mut new_slots)?,
+            None => new_slots(name, &value.detached())?,
+        };
+        self.joins[join.0].slots = Some(slots);
         Ok(())
     }
 
     /// Gives the only value that arrives. What is known of it stays known: constants, and where its pointers point.
     pub(super) fn arrive_alone(&mut self, join: JoinId, value: &Value) -> Flow {
-        self.check_escape(join, value)?;
         let (name, depth) = (self.joined(join).name, self.joined(join).depth);
         value.map(name, &mut |name, role, leaf| {
-            let is_inner = |node: &Expr| matches!(node.kind(), ExprKind::Var(var, Space::Local) if self.builder.states[var.0].depth > depth);
+            let is_inner = |node: &Expr| matches!(node.kind(), ExprKind::Var(var, Space::Local | Space::Shared) if self.builder.states[var.0].depth > depth);
             let is_fixed = if role == Role::Referent { self.is_pinned(&leaf.expr) } else { self.is_stable(&leaf.expr) };
             if is_fixed && leaf.guards.is_empty() && !leaf.expr.any(&mut |node| is_inner(node)) {
                 return Ok(leaf.clone());
@@ -87,6 +96,7 @@ impl Lowering {
                     let pointer = self.address(leaf);
                     self.assign(&slot.expr.address().into(), &pointer.into())?;
                 }
+                Role::Owner => self.hand_over(&slot.expr, &leaf.expr),
                 _ => self.assign(&slot, leaf)?,
             }
             Ok(slot)
@@ -99,33 +109,17 @@ impl Lowering {
             Type::Pointer(element, own) => Type::Pointer(element, space.unwrap_or(own)),
             other => other,
         };
-        let Join { depth, is_late_variable, .. } = *self.joined(join);
-        let var =
-            self.variable(name, ty, Space::Local, if is_late_variable { Origin::Named } else { Origin::Temporary });
-        self.kernel.variables[var.0].mutable = true;
-        (self.builder.states[var.0].depth, self.builder.states[var.0].changing) = (depth, is_late_variable);
-        self.builder.open[depth].push(Stmt::Let(var, init));
+        let Join { depth, scope, is_late_variable, .. } = *self.joined(join);
+        let var = self.declare_at(depth, name, ty, if role == Role::Owner { Init::Zero } else { init });
+        if is_late_variable {
+            self.builder.states[var.0].origin = Origin::Named;
+            self.make_changing(var);
+        }
+        if role == Role::Owner {
+            self.note_owner(var, scope);
+        }
         self.joins[join.0].variables.push(var);
         let place = self.kernel.place(var);
         if role == Role::Referent { place.index(&Expr::usize(0)) } else { place }.into()
-    }
-
-    /// Rust lets a temporary live as long as the `let` that borrows it, but its variable ends with its branch.
-    fn check_escape(&self, join: JoinId, value: &Value) -> Flow<()> {
-        let ends_too_soon = |var: VarId| {
-            let variable = self.kernel.variable(var);
-            let is_storage = variable.space == Space::Local && !matches!(variable.ty, Type::Pointer(..));
-            is_storage && self.builder.states[var.0].depth > self.joined(join).depth
-        };
-        let points =
-            |(role, leaf): &(Role, Leaf)| *role == Role::Referent || matches!(leaf.expr.ty(), Type::Pointer(..));
-        if value.leaves().iter().filter(|part| points(part)).filter_map(|(_, leaf)| leaf.expr.root()).any(ends_too_soon)
-        {
-            return self.refuse(
-                "this array or borrowed value does not outlive its branch or function on the GPU: declare it before, and \
-                 pass a reference to it",
-            );
-        }
-        Ok(())
     }
 }

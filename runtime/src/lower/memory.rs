@@ -1,10 +1,12 @@
 //! Local and static shared arrays, whose sizes have folded to constants by now.
 
 use super::builder::Origin;
-use super::value::{Value, View};
-use super::{Flow, Lowering};
+use super::ownership::no_owner;
+use super::value::{Array, Value, View};
+use super::{Flow, Lowering, Refusal};
 use crate::analysis::memory_use;
-use crate::ir::{self, Init, LOCAL_BYTES, Location, STATIC_SHARED_BYTES, Scalar, Space};
+use crate::ir::{self, Init, Kernel, LOCAL_BYTES, Location, STATIC_SHARED_BYTES, Scalar, Space, Stmt, Type, VarId};
+use crate::placement::Declaration;
 use crate::tree::syntax::{Expr, HoleId};
 use crate::tree::{Ty, too_much_static_shared};
 
@@ -30,29 +32,46 @@ impl Lowering {
             return self.refuse(format!("the size of `{name}` overflows: it is below 0, or too large for its type"));
         };
         let ty = element.array(len as usize);
-        let var = if is_shared {
-            self.shared_array(name, ty, hole)?
-        } else {
-            self.check_local_size(ty.size())?;
-            self.declare(name, ty, Init::Zero)
-        };
-        self.make_changing(var);
-        Ok(Value::View(View { start: self.kernel.place(var).index(&ir::Expr::usize(0)).address(), shape }))
+        let run = if is_shared { self.shared_run(name, ty, hole) } else { self.local_run(name, ty, Init::Zero)? };
+        Ok(self.owned_array(run, name, shape))
     }
 
-    /// Calls of one instance of a function share its arrays.
-    fn shared_array(&mut self, name: &str, ty: ir::Type, declaration: HoleId) -> Flow<ir::VarId> {
-        let key = (self.frame.instance.clone(), declaration);
-        if let Some(var) = self.shared.get(&key) {
-            return Ok(*var);
-        }
-        let var = self.variable(name, ty, Space::Shared, Origin::Named);
-        self.kernel.shared.push(var);
-        self.shared.insert(key, var);
-        match memory_use(&self.kernel).shared {
-            bytes if bytes > STATIC_SHARED_BYTES => self.refuse_past_limit(too_much_static_shared(bytes).as_str()),
-            _ => Ok(var),
-        }
+    /// A new local array with the shape and the elements of `source`, whose length is a constant.
+    pub(super) fn copy_of(&mut self, source: &View, name: &str) -> Flow {
+        let Some((element, len)) = source.start.ty().element().zip(source.len().as_word()) else {
+            unreachable!("only arrays of a constant length are copied")
+        };
+        let run = self.local_run(name, element.clone().array(len as usize), Init::Later)?;
+        let copy = self.owned_array(run, name, source.shape.clone());
+        let to = self.view(copy.clone())?;
+        self.copy(&to, source).map(|()| copy)
+    }
+
+    fn owned_array(&mut self, run: VarId, name: &str, shape: Vec<ir::Expr>) -> Value {
+        self.make_changing(run);
+        let start = self.kernel.place(run).index(&ir::Expr::usize(0)).address();
+        let owner = self.new_owner(&format!("{name}_owned"), start.clone());
+        Value::Array(Array { view: View { start, shape }, owner, home: None })
+    }
+
+    fn local_run(&mut self, name: &str, ty: Type, init: Init) -> Flow<VarId> {
+        self.check_local_size(ty.size())?;
+        let run = self.declare(name, ty, init);
+        self.arrays.declarations.push(Declaration { at: self.at, runs: vec![run] });
+        Ok(run)
+    }
+
+    /// The calls of one instance of a function run the same declaration.
+    fn shared_run(&mut self, name: &str, ty: Type, hole: HoleId) -> VarId {
+        let run = self.variable(name, ty, Space::Shared, Origin::Named);
+        self.emit(Stmt::Let(run, Init::Later));
+        let declarations = &mut self.arrays.declarations;
+        let declaration = *self.shared.entry((self.frame.instance.clone(), hole)).or_insert_with(|| {
+            declarations.push(Declaration { at: self.at, runs: Vec::new() });
+            declarations.len() - 1
+        });
+        declarations[declaration].runs.push(run);
+        run
     }
 
     pub(super) fn check_local_size(&self, bytes: usize) -> Flow<()> {
@@ -63,4 +82,29 @@ impl Lowering {
         }
         Ok(())
     }
+}
+
+/// An array that the launch lays out, once.
+pub fn launch_sized(view: View) -> Value {
+    Value::Array(Array { owner: no_owner(&view.start), view, home: None })
+}
+
+/// Refuses a kernel at the array that takes static shared memory past its limit. `declared_at` has the place of each.
+pub fn check_shared_size(kernel: &mut Kernel, declared_at: &[Location]) -> Result<(), Refusal> {
+    let (arrays, body) = (kernel.shared.clone(), std::mem::take(&mut kernel.body));
+    let mut bytes_of = |count: usize| {
+        kernel.shared = arrays[..count].to_vec();
+        memory_use(kernel).shared
+    };
+    let counts = Vec::from_iter(1..=arrays.len());
+    let fitting = counts.partition_point(|count| bytes_of(*count) <= STATIC_SHARED_BYTES);
+    if let Some(&at) = declared_at.get(fitting) {
+        return Err(Refusal {
+            at,
+            message: too_much_static_shared(bytes_of(fitting + 1)).as_str().into(),
+            is_limit: true,
+        });
+    }
+    (kernel.shared, kernel.body) = (arrays, body);
+    Ok(())
 }

@@ -4,8 +4,11 @@
 //! each expression a [`Value`]: a pure expression for each scalar in it. Constants fold on the way, which is what makes
 //! sizes known. Closures, iterators and most references exist only here, and leave no trace in the tree.
 
+mod assignment;
+mod branches;
 mod builder;
 mod calls;
+mod captures;
 mod closures;
 mod compare;
 mod constants;
@@ -14,18 +17,25 @@ mod entry;
 mod expr;
 mod iterators;
 mod join;
+mod leaves;
+mod limits;
 mod memory;
 mod methods;
 mod operators;
+mod ownership;
 mod patterns;
 mod places;
 mod reports;
 mod stages;
 mod storage;
+mod uses;
 mod value;
 
-use crate::ir::{Kernel, Label, Location, VarId};
+use crate::ir::{Kernel, Label, Location};
+use crate::placement::Arrays;
+use crate::tree::syntax::LocalId;
 use crate::tree::{Description, Hole, Ty};
+use crate::word_map::WordMap;
 use std::any::TypeId;
 use std::collections::HashMap;
 use value::Value;
@@ -53,16 +63,11 @@ pub struct Refusal {
 
 /// Lowers the kernel that `describe` describes, with one binding for each argument.
 pub fn lower(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<Kernel, Refusal> {
-    // The walk recurses as deep as the code nests, through all its calls, and the caller's stack may be small.
-    const STACK_BYTES: usize = 256 << 20;
-    let work = || entry::kernel(describe, bindings, block);
-    std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
-        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(_) => work(),
-    })
+    crate::large_stack::run(|| entry::kernel(describe, bindings, block))
 }
 
 /// Why an expression gives no value.
+#[derive(Clone)]
 enum Stop {
     /// It jumps away, or faults.
     Diverged,
@@ -78,8 +83,12 @@ struct Lowering {
     /// The functions that are being lowered, outermost first.
     callers: Vec<&'static Description>,
     joins: Vec<join::Join>,
-    /// Static shared arrays, by instance and declaration.
-    shared: HashMap<(Instance, usize), VarId>,
+    scopes: ownership::Scopes,
+    arrays: Arrays,
+    /// The position of each shared declaration among those of `arrays`, by its instance and its hole.
+    shared: HashMap<(Instance, usize), usize>,
+    freedoms: assignment::Freedoms,
+    budget: limits::Budget,
     dynamic: Vec<Value>,
     loans: places::Loans,
     /// Whether a pointer to local memory became one that could point anywhere, and where an atomic uses such a one.
@@ -93,11 +102,10 @@ struct Lowering {
 type Instance = (TypeId, Vec<u64>);
 
 /// One call of a function or a closure.
-#[derive(Clone)]
 struct Frame {
     description: &'static Description,
     instance: Instance,
-    locals: Vec<Option<Local>>,
+    locals: WordMap<LocalId, Local>,
     /// The loops and labelled blocks around this point.
     targets: Vec<Exit>,
     /// Where `return` goes, unless it ends the thread.
@@ -118,9 +126,8 @@ struct Exit {
 }
 
 impl Frame {
-    fn new(description: &'static Description, specialized: Vec<u64>, exit: Option<Exit>) -> Self {
-        let locals = vec![None; description.function.local_count];
-        Self { description, instance: (description.id, specialized), locals, targets: Vec::new(), exit }
+    fn new(description: &'static Description, instance: Instance, exit: Option<Exit>) -> Self {
+        Self { description, instance, locals: WordMap::default(), targets: Vec::new(), exit }
     }
 }
 

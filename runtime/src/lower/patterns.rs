@@ -1,29 +1,22 @@
 //! Patterns: whether a value matches one, and the variables that it then binds.
 
+use super::assignment::Holder;
 use super::builder::Origin;
 use super::expr::scalar_type;
-use super::storage::Keeping;
-use super::value::{Kind, Reference, Value};
+use super::value::{Kind, Leaf, Reference, Value};
 use super::{Flow, Local, Lowering};
-use crate::ir::{self, BinaryOp::*};
+use crate::ir::{self, BinaryOp::*, Init, Type};
 use crate::tree::syntax::{Binder, Expr, Pattern};
+use std::ops::Range;
 
 type Bindings = Vec<(&'static Binder, Value)>;
 
-/// The patterns directly inside this one.
-fn inner_patterns(pattern: &Pattern) -> Vec<&Pattern> {
-    match pattern {
-        Pattern::Bind(binder) => binder.inner.as_deref().into_iter().collect(),
-        Pattern::Deref(inner) => vec![inner],
-        Pattern::Or(parts) | Pattern::Parts(parts) | Pattern::Some(parts) => parts.iter().collect(),
-        Pattern::Fields(fields) => fields.iter().map(|(_, field)| field).collect(),
-        _ => Vec::new(),
-    }
-}
+/// One alternative of each `|` that is tried by itself.
+pub type Picks<'a> = &'a [&'static Pattern];
 
 pub fn binders(pattern: &Pattern) -> Vec<&Binder> {
     let own = if let Pattern::Bind(binder) = pattern { Some(binder) } else { None };
-    own.into_iter().chain(inner_patterns(pattern).into_iter().flat_map(binders)).collect()
+    own.into_iter().chain(pattern.inner().into_iter().flat_map(binders)).collect()
 }
 
 fn is_rest(pattern: &Pattern) -> bool {
@@ -31,16 +24,45 @@ fn is_rest(pattern: &Pattern) -> bool {
         || matches!(pattern, Pattern::Bind(Binder { inner: Some(inner), .. }) if is_rest(inner))
 }
 
+/// Each of the patterns for a tuple or an array of `len` parts, with the positions that it stands for.
+pub fn paired(patterns: &[Pattern], len: usize) -> impl Iterator<Item = (&Pattern, Range<usize>)> {
+    patterns.iter().scan(0, move |start, pattern| {
+        let count = if is_rest(pattern) { len + 1 - patterns.len() } else { 1 };
+        *start += count;
+        Some((pattern, *start - count..*start))
+    })
+}
+
+/// The alternatives that are still open.
+fn open_choices(choices: &'static [Pattern], picks: Picks) -> &'static [Pattern] {
+    let picked = choices.iter().find(|choice| picks.iter().any(|pick| std::ptr::eq(*pick, *choice)));
+    picked.map_or(choices, std::slice::from_ref)
+}
+
 impl Lowering {
+    /// What patterns are tested against. A place stays one, since a pattern moves or borrows only the parts that it binds.
+    pub(super) fn subject(&mut self, expr: &'static Expr) -> Flow {
+        if expr.is_place() {
+            let place = self.place(expr, false)?;
+            return self.settled(place);
+        }
+        let value = self.value(expr)?;
+        self.freeze(&value)
+    }
+
     /// Pairs the parts of a pattern with those of `value`. Through a reference, each part is a reference too.
     fn take_apart(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<Vec<(&'static Pattern, Value)>> {
         match (pattern, value) {
             (Pattern::Deref(inner), Value::Ref(reference)) => Ok(vec![(inner, self.follow(reference.clone())?)]),
             (Pattern::Parts(_) | Pattern::Fields(_) | Pattern::Some(_), Value::Ref(reference)) => {
                 let referent = self.follow(reference.clone())?;
-                let (parts, is_borrowed) = (self.take_apart(pattern, &referent)?, matches!(referent, Value::Ref(_)));
-                let borrow = |part| {
-                    if is_borrowed { part } else { Value::Ref(Reference { to: Box::new(part), ..reference.clone() }) }
+                let parts = self.take_apart(pattern, &referent)?;
+                let borrow = |part| match part {
+                    // Behind a `&`, a `&mut` lends only for reading.
+                    Value::Ref(inner) if matches!(referent, Value::Ref(_)) => {
+                        Value::Ref(Reference { mutable: inner.mutable && reference.mutable, ..inner })
+                    }
+                    part => Value::Ref(Reference { to: Box::new(part), home: None, ..*reference }),
                 };
                 Ok(parts.into_iter().map(|(pattern, part)| (pattern, borrow(part))).collect())
             }
@@ -49,21 +71,35 @@ impl Lowering {
                 .iter()
                 .filter_map(|(name, field)| Some((field, parts[kind.position_of(name)?].clone())))
                 .collect()),
-            (Pattern::Parts(patterns), _) => {
-                let mut parts = self.parts(value)?.unwrap_or_default();
-                if let Some(rest) = patterns.iter().position(is_rest) {
-                    let skipped: Vec<_> = parts.drain(rest..rest + parts.len() + 1 - patterns.len()).collect();
-                    let is_bound = matches!(patterns[rest], Pattern::Bind(_));
-                    if is_bound && skipped.is_empty() {
-                        return self.refuse("on the GPU `name @ ..` must stand for at least one element");
-                    }
-                    parts.insert(rest, if is_bound { self.array(&skipped)? } else { Value::UNIT });
-                }
-                Ok(patterns.iter().zip(parts).collect())
+            (Pattern::Parts(patterns), Value::Record(_, parts)) => {
+                let single = paired(patterns, parts.len()).filter(|(pattern, _)| !is_rest(pattern));
+                Ok(single.map(|(pattern, positions)| (pattern, parts[positions.start].clone())).collect())
             }
+            (Pattern::Parts(patterns), Value::Leaf(array)) if array.is_array() => {
+                let named =
+                    paired(patterns, array.array_len()).filter(|(pattern, _)| !matches!(pattern, Pattern::Rest));
+                let part = |(pattern, positions): (_, Range<usize>)| match is_rest(pattern) {
+                    true => (pattern, self.run_of(array, positions)),
+                    false => (pattern, array.element(&ir::Expr::usize(positions.start))),
+                };
+                Ok(named.map(part).collect())
+            }
+            (Pattern::Parts(_), _) => self.refuse("on the GPU a pattern cannot take a slice apart: index it"),
             (Pattern::Bind(Binder { inner: Some(inner), .. }), _) => Ok(vec![(inner, value.clone())]),
             _ => Ok(Vec::new()),
         }
+    }
+
+    /// Some neighbouring elements of an array, as the place of a shorter one.
+    fn run_of(&mut self, array: &Leaf, positions: Range<usize>) -> Value {
+        let Type::Array(element, _) = array.expr.ty() else { unreachable!("only an array has runs") };
+        let ty = Type::Array(element.clone(), positions.len());
+        if ty.size() == 0 {
+            let empty = self.declare("empty", ty, Init::Zero);
+            return self.kernel.place(empty).into();
+        }
+        let first = array.expr.index(&ir::Expr::usize(positions.start)).address();
+        Value::at(first.cast(ty.pointer(first.space())).index(&ir::Expr::usize(0)), &array.guards)
     }
 
     /// The flag of an `Option`, also behind references.
@@ -74,104 +110,156 @@ impl Lowering {
         }
     }
 
-    /// Whether the frozen `value` matches.
-    pub(super) fn test(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<ir::Expr> {
-        let mut compare = |op, end: &'static Expr| -> Flow<_> {
+    /// Whether the [subject](Self::subject) `value` matches.
+    pub(super) fn test(&mut self, pattern: &'static Pattern, value: &Value, picks: Picks) -> Flow<ir::Expr> {
+        self.spend(1)?;
+        let mut compare = |op, end: &'static Option<Box<Expr>>| -> Flow<_> {
+            let Some(end) = end else { return Ok(ir::Expr::bool(true)) };
             let end = self.value_in(end, scalar_type(value))?;
             Ok(self.scalar_of(value)?.binary(op, &self.scalar_of(&end)?))
         };
-        let mut holds = match pattern {
+        let mut conditions = vec![match pattern {
             Pattern::Range(start, end, inclusive) => {
-                let above = start.as_deref().map_or(Ok(ir::Expr::bool(true)), |start| compare(Ge, start))?;
-                above.binary(
-                    And,
-                    &end.as_deref()
-                        .map_or(Ok(ir::Expr::bool(true)), |end| compare(if *inclusive { Le } else { Lt }, end))?,
-                )
+                compare(Ge, start)?.binary(And, &compare(if *inclusive { Le } else { Lt }, end)?)
             }
             Pattern::Equal(constant) => {
                 let constant = self.value_in(constant, scalar_type(value))?;
                 self.equal(value, &constant)?
             }
-            Pattern::Or(choices) => choices
-                .iter()
-                .try_fold(ir::Expr::bool(false), |any, choice| Flow::Ok(any.binary(Or, &self.test(choice, value)?)))?,
+            Pattern::Or(choices) => {
+                let tests = open_choices(choices, picks).iter().map(|choice| self.test(choice, value, picks));
+                ir::Expr::any_of(&tests.collect::<Flow<Vec<_>>>()?)
+            }
             Pattern::Some(_) | Pattern::None
                 if !matches!(self.peel(value.clone())?, Value::Record(Kind::Option, _)) =>
             {
-                return self.refuse("on the GPU a bare `None` or `Some` is that of `Option`: write your own with its type, as in `Kind::None`");
+                return self.refuse(
+                    "on the GPU a bare `None` or `Some` is that of `Option`: write your own with its type, as in `Kind::None`",
+                );
             }
             Pattern::Some(_) => self.is_some(value)?,
             Pattern::None => self.is_some(value)?.not(),
             _ => ir::Expr::bool(true),
-        };
-        for (pattern, part) in self.take_apart(pattern, value)? {
-            holds = holds.binary(And, &self.test(pattern, &part)?);
+        }];
+        if pattern.inner().into_iter().any(can_fail) {
+            for (inner, part) in self.take_apart(pattern, value)? {
+                conditions.push(self.test(inner, &part.guarded_by(&conditions[0]), picks)?);
+            }
         }
-        Ok(holds)
+        Ok(ir::Expr::all_of(&conditions))
     }
 
-    fn bindings(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<Bindings> {
+    /// With `moves`, what is bound by value is [taken](Self::taken) from its place.
+    fn bindings(&mut self, pattern: &'static Pattern, value: &Value, picks: Picks, moves: bool) -> Flow<Bindings> {
         let mut bindings = match pattern {
             Pattern::Bind(binder) if binder.by_reference => vec![(binder, self.borrow(value.clone(), false))],
+            Pattern::Bind(binder) if moves => vec![(binder, self.taken(value.clone())?)],
             Pattern::Bind(binder) => vec![(binder, value.clone())],
-            Pattern::Or(choices) if !binders(pattern).is_empty() => return self.first_matching(choices, value),
+            Pattern::Or(choices) if !binders(pattern).is_empty() => {
+                return self.first_matching(open_choices(choices, picks), value, picks, moves);
+            }
             _ => Vec::new(),
         };
         for (pattern, part) in self.take_apart(pattern, value)? {
-            bindings.extend(self.bindings(pattern, &part)?);
+            bindings.extend(self.bindings(pattern, &part, picks, moves)?);
         }
         Ok(bindings)
     }
 
-    fn first_matching(&mut self, choices: &'static [Pattern], value: &Value) -> Flow<Bindings> {
+    fn first_matching(
+        &mut self,
+        choices: &'static [Pattern],
+        value: &Value,
+        picks: Picks,
+        moves: bool,
+    ) -> Flow<Bindings> {
+        let values = self.values_of_first_matching(choices, value, picks, moves)?;
         let mut binders = binders(&choices[0]);
         binders.sort_by_key(|binder| binder.local);
         binders.dedup_by_key(|binder| binder.local);
-        let Value::Record(_, values) = self.values_of_first_matching(choices, value)? else {
-            unreachable!("a tuple was made")
-        };
-        Ok(binders.into_iter().zip(values).collect())
+        Ok(binders.into_iter().zip(values.parts().iter().cloned()).collect())
     }
 
-    fn values_of_first_matching(&mut self, choices: &'static [Pattern], value: &Value) -> Flow {
-        let holds = if choices.len() == 1 { ir::Expr::bool(true) } else { self.test(&choices[0], value)? };
+    fn values_of_first_matching(
+        &mut self,
+        choices: &'static [Pattern],
+        value: &Value,
+        picks: Picks,
+        moves: bool,
+    ) -> Flow {
+        let holds = if choices.len() == 1 { ir::Expr::bool(true) } else { self.test(&choices[0], value, picks)? };
         let first = |this: &mut Self| {
-            let mut bindings = this.bindings(&choices[0], value)?;
+            let mut bindings = this.bindings(&choices[0], value, picks, moves)?;
             bindings.sort_by_key(|(binder, _)| binder.local);
             Ok(Value::tuple(bindings.into_iter().map(|(_, value)| value)))
         };
-        self.branch(holds, first, |this| this.values_of_first_matching(&choices[1..], value))
+        self.branch(holds, first, |this| this.values_of_first_matching(&choices[1..], value, picks, moves))
     }
 
-    /// Binds the variables of a pattern that matches. Temporaries from the number `fresh` on belong to `value` alone.
-    pub(super) fn bind(&mut self, pattern: &'static Pattern, value: &Value, fresh: usize) -> Flow<()> {
-        let bindings = self.bindings(pattern, value)?;
-        let is_alone = bindings.len() == 1;
-        for (binder, value) in bindings {
-            let rebound = self.frame.description.function.rebound.contains(&binder.local);
-            let keeping = if binder.mutable { Keeping::Mutable { rebound } } else { Keeping::Named };
-            // Two bindings may share a temporary, and then neither may change it.
-            let fresh = if is_alone || !binder.mutable { fresh } else { usize::MAX };
-            self.frame.locals[binder.local] = Some(Local::Bound(self.keep(&value, binder.name, keeping, fresh)?));
-        }
+    /// Binds the variables of a pattern that matches the place, or the temporary, `value`.
+    pub(super) fn bind(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<()> {
+        self.bind_picked(pattern, value, &[], true)
+    }
+
+    /// Without `moves` the variables own nothing, as in a guard.
+    pub(super) fn bind_picked(
+        &mut self,
+        pattern: &'static Pattern,
+        value: &Value,
+        picks: Picks,
+        moves: bool,
+    ) -> Flow<()> {
+        let bindings = self.bindings(pattern, value, picks, moves)?;
+        self.keep_bindings(bindings, usize::MAX)
+    }
+
+    /// The same, where temporaries from the number `fresh` on belong to `value` alone. A plain name takes it as it is.
+    pub(super) fn bind_temporary(&mut self, pattern: &'static Pattern, value: &Value, fresh: usize) -> Flow<()> {
+        let bindings = self.bindings(pattern, value, &[], !pattern.is_plain_name())?;
+        self.keep_bindings(bindings, fresh)?;
         self.builder.states.iter_mut().skip(fresh).for_each(|state| state.origin = Origin::Named);
         Ok(())
     }
 
-    pub(super) fn destructure(&mut self, pattern: &'static Pattern, value: &'static Expr) -> Flow<()> {
-        let value = self.value(value)?;
-        let value = self.freeze(&value)?;
-        self.assign_parts(pattern, &value)
+    fn keep_bindings(&mut self, bindings: Bindings, fresh: usize) -> Flow<()> {
+        let is_alone = bindings.len() == 1;
+        for (binder, value) in bindings {
+            let kept = if binder.mutable {
+                // Two bindings may share a temporary, and then neither may change it.
+                let fresh = if is_alone { fresh } else { usize::MAX };
+                self.keep_mutable(&value, binder.name, Some(Holder::of(binder)), fresh)?
+            } else {
+                self.keep(&value, binder.name, fresh)?
+            };
+            self.frame.locals.insert(binder.local, Local::Bound(kept));
+        }
+        Ok(())
     }
 
-    fn assign_parts(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<()> {
-        let Pattern::Place(place) = pattern else {
-            return self
-                .take_apart(pattern, value)?
-                .iter()
-                .try_for_each(|(pattern, part)| self.assign_parts(pattern, part));
-        };
-        self.assign_to(place, value)
+    pub(super) fn destructure(&mut self, pattern: &'static Pattern, value: &'static Expr) -> Flow<()> {
+        let (subject, mut assignments) = (self.subject(value)?, Vec::new());
+        self.read_parts(pattern, &subject, &mut assignments)?;
+        assignments.into_iter().try_for_each(|(place, value)| self.assign_to(place, &value))
     }
+
+    /// All parts are read before the first is written.
+    fn read_parts(
+        &mut self,
+        pattern: &'static Pattern,
+        value: &Value,
+        read: &mut Vec<(&'static Expr, Value)>,
+    ) -> Flow<()> {
+        let Pattern::Place(place) = pattern else {
+            let parts = self.take_apart(pattern, value)?;
+            return parts.iter().try_for_each(|(pattern, part)| self.read_parts(pattern, part, read));
+        };
+        let value = self.taken(value.clone())?;
+        read.push((place, self.freeze(&value)?));
+        Ok(())
+    }
+}
+
+fn can_fail(pattern: &Pattern) -> bool {
+    matches!(pattern, Pattern::Some(_) | Pattern::None | Pattern::Equal(_) | Pattern::Range(..))
+        || pattern.inner().into_iter().any(can_fail)
 }

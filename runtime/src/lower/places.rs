@@ -1,11 +1,11 @@
 //! Places: variables, fields, elements and sub-slices, with their bounds checks, and references to them.
 
+use super::assignment::Holder;
 use super::expr::scalar_type;
 use super::join::JoinId;
-use super::storage::Keeping;
-use super::value::{Kind, Leaf, Reference, Role, Value, View};
+use super::value::{Array, Kind, Leaf, Reference, Role, Value, View};
 use super::{Flow, Local, Lowering};
-use crate::ir::{self, BinaryOp::*, Location, Message, Scalar, Space, Type};
+use crate::ir::{self, BinaryOp::*, Location, Message, Scalar, Space};
 use crate::tree::Hole;
 use crate::tree::syntax::{Expr, LocalId, NumberType};
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub struct Loans {
 
 const STALE_LOAN: &str = "this reference to an element of shared or global memory lives across a barrier or a warp call, \
     where other threads may change it: copy the element, or index the slice again";
+
+const NO_VARIABLE: &str = "this name is not a variable here";
 
 impl Loans {
     fn now(&mut self) -> usize {
@@ -45,13 +47,10 @@ impl Lowering {
     /// With `mutable`, a value that is no place gets one that can be written.
     pub(super) fn place(&mut self, expr: &'static Expr, mutable: bool) -> Flow {
         match expr {
-            Expr::Local(_) | Expr::Resolved(_) => {
-                match self.local_of(expr).and_then(|local| self.frame.locals[local].as_ref()) {
-                    Some(Local::Bound(value)) => Ok(value.clone()),
-                    Some(Local::Late(join)) => self.outcome(*join),
-                    None => self.refuse("this name is not a variable here"),
-                }
-            }
+            Expr::Local(_) | Expr::Resolved(_) => match self.local_of(expr) {
+                Some(local) => self.variable_value(local),
+                None => self.refuse(NO_VARIABLE),
+            },
             Expr::Field(base, name) => {
                 let base = self.place(base, mutable)?;
                 match self.peel(base)? {
@@ -65,7 +64,7 @@ impl Lowering {
             }
             Expr::Deref(reference) => match self.place(reference, false)? {
                 Value::Ref(reference) => self.follow(reference),
-                view @ Value::View(_) => Ok(view),
+                Value::View(view) | Value::Array(Array { view, .. }) => Ok(Value::View(view)),
                 _ => self.refuse("on the GPU `*` works only on a reference"),
             },
             Expr::Index(start, bracket, base, index) => {
@@ -83,13 +82,21 @@ impl Lowering {
                 let is_stale_later =
                     |(role, leaf): &(Role, Leaf)| *role == Role::Data && leaf.is_array() && !self.is_stable(&leaf.expr);
                 if mutable {
-                    self.keep(&value, "value", Keeping::Mutable { rebound: false }, fresh)
+                    self.keep_mutable(&value, "value", Some(Holder::of(expr)), fresh)
                 } else if value.leaves().iter().any(is_stale_later) {
                     self.freeze(&value)
                 } else {
                     Ok(value)
                 }
             }
+        }
+    }
+
+    pub(super) fn variable_value(&self, local: LocalId) -> Flow {
+        match self.frame.locals.get(&local) {
+            Some(Local::Bound(value)) => Ok(value.clone()),
+            Some(Local::Late(join)) => self.outcome(*join),
+            None => self.refuse(NO_VARIABLE),
         }
     }
 
@@ -107,7 +114,7 @@ impl Lowering {
         place: Value,
         later: impl FnOnce(&mut Self) -> Flow<T>,
     ) -> Flow<(Value, T)> {
-        let held = self.hold(Value::Ref(Reference { mutable: true, to: Box::new(place), born: None }));
+        let held = self.hold(Value::reference(place, true));
         let later = later(self)?;
         let Value::Ref(reference) = self.release(held)? else { unreachable!("a reference was held") };
         Ok((*reference.to, later))
@@ -116,7 +123,7 @@ impl Lowering {
     pub(super) fn borrow(&mut self, place: Value, mutable: bool) -> Value {
         let is_shared = |part: &Value| matches!(part, Value::Leaf(leaf) if matches!(leaf.expr.space(), Space::Shared | Space::Global));
         let born = (!matches!(place, Value::Ref(_)) && place.any(&is_shared)).then(|| self.loans.now());
-        Value::Ref(Reference { mutable, to: Box::new(place), born })
+        Value::Ref(Reference { mutable, to: Box::new(place), born, home: None })
     }
 
     pub(super) fn follow(&mut self, reference: Reference) -> Flow {
@@ -152,11 +159,10 @@ impl Lowering {
     /// A slice, an array or a reference to one, as a view whose pointer and extents never change.
     pub(super) fn view(&mut self, value: Value) -> Flow<View> {
         let view = match self.peel(value)? {
-            Value::View(view) => view,
+            Value::View(view) | Value::Array(Array { view, .. }) => view,
             Value::Leaf(leaf) if leaf.is_array() => {
-                let Type::Array(_, len) = leaf.expr.ty() else { unreachable!() };
                 self.address(&leaf);
-                View::slice(leaf.expr.index(&ir::Expr::usize(0)).address(), ir::Expr::usize(*len))
+                View::slice(leaf.expr.index(&ir::Expr::usize(0)).address(), ir::Expr::usize(leaf.array_len()))
             }
             _ => return self.refuse("on the GPU this works only on a slice or an array"),
         };
@@ -177,10 +183,11 @@ impl Lowering {
                 let view = self.view(base)?;
                 return Ok(Value::View(self.sub_slice(&view, ends, *inclusive)?));
             }
-            (Value::View(view), _) => (view.start.clone(), view.shape.clone(), Vec::new()),
+            (Value::View(view) | Value::Array(Array { view, .. }), _) => {
+                (view.start.clone(), view.shape.clone(), Vec::new())
+            }
             (Value::Leaf(leaf), _) if leaf.is_array() => {
-                let Type::Array(_, len) = leaf.expr.ty() else { unreachable!() };
-                (leaf.expr.clone(), vec![ir::Expr::usize(*len)], leaf.guards.clone())
+                (leaf.expr.clone(), vec![ir::Expr::usize(leaf.array_len())], leaf.guards.clone())
             }
             _ => return self.refuse("on the GPU only slices and arrays can be indexed"),
         };
@@ -196,7 +203,7 @@ impl Lowering {
         Ok(Value::at(start.index(&flat), &guards))
     }
 
-    fn subject(&self, what: &str, start: &ir::Expr) -> String {
+    fn check_name(&self, what: &str, start: &ir::Expr) -> String {
         start.root().map_or(what.into(), |root| format!("{what} into `{}`", self.kernel.variable(root).name))
     }
 
@@ -207,7 +214,7 @@ impl Lowering {
         len: &ir::Expr,
     ) -> (ir::Expr, String, Vec<ir::Expr>, Message) {
         let text = message(|len, index| format!("index out of bounds: the len is {len} but the index is {index}"));
-        (index.binary(Lt, len), self.subject("the index", start), vec![len.clone(), index.clone()], text)
+        (index.binary(Lt, len), self.check_name("the index", start), vec![len.clone(), index.clone()], text)
     }
 
     pub(super) fn require_index(&mut self, start: &ir::Expr, index: &ir::Expr, len: &ir::Expr) -> Flow<()> {
@@ -250,7 +257,7 @@ impl Lowering {
         }));
         self.require(
             in_range.binary(And, &in_order),
-            self.subject("the range", &view.start),
+            self.check_name("the range", &view.start),
             vec![first.clone(), last.clone(), len],
             text,
         )?;
@@ -273,7 +280,7 @@ impl Lowering {
 
     /// The variable that `place` names, if it was declared without a value and has had none yet.
     fn unassigned(&self, place: &Expr) -> Option<JoinId> {
-        let Some(Local::Late(join)) = self.frame.locals[self.local_of(place)?] else { return None };
+        let Local::Late(join) = *self.frame.locals.get(&self.local_of(place)?)? else { return None };
         self.joined(join).slots.is_none().then_some(join)
     }
 

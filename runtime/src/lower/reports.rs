@@ -24,13 +24,11 @@ impl Lowering {
                 return Ok(());
             }
             Report::Panic => (ir::Expr::bool(false), "the panic", Vec::new()),
-            Report::Holds(condition) => (self.scalar(condition)?, "the assertion", Vec::new()),
+            Report::Holds(condition) => (self.condition(condition)?, "the assertion", Vec::new()),
             Report::Compare(equal, left, right, overload) => {
                 let operands = Value::tuple(self.pair([left, right], None)?);
                 let operands = self.freeze(&operands)?;
-                let [left, right] = &self.parts(&operands)?.unwrap_or_default()[..] else {
-                    unreachable!("a pair was made")
-                };
+                let [left, right] = operands.parts() else { unreachable!("a pair was made") };
                 self.at = at;
                 let holds = self.comparison(
                     if *equal { BinaryOp::Eq } else { BinaryOp::Ne },

@@ -70,7 +70,7 @@ impl Lowering {
         let next_round = Stmt::Continue(exit.label);
         match stage {
             Stage::Map(closure) => self.invoke(closure, vec![item]),
-            Stage::Copied => self.dereferenced(item),
+            Stage::Copied => self.copied(item),
             Stage::Taken => Ok(item),
             Stage::Enumerate => self.numbered(item, tally),
             Stage::Keyed(closure) => self.shown_to(closure, &item).map(|(key, item)| Value::tuple([key, item])),
@@ -122,12 +122,13 @@ impl Lowering {
     /// The two parts of a pair, or the flag and the payload of an `Option`.
     pub(super) fn halves(&mut self, pair: &Value) -> Flow<(Value, Value)> {
         let pair = self.freeze(pair)?;
-        let parts = self.parts(&pair)?.and_then(|parts| <[Value; 2]>::try_from(parts).ok());
-        parts.map(|[first, second]| (first, second)).ok_or(Stop::Diverged)
+        let [first, second] = pair.parts() else { return Err(Stop::Diverged) };
+        Ok((first.clone(), second.clone()))
     }
 
     fn jump_unless(&mut self, holds: Expr, jump: Stmt) -> Flow<()> {
-        self.when(holds.not(), |this| {
+        let leaves = self.never_certain(holds.not());
+        self.when(leaves, |this| {
             this.emit(jump);
             Err(Stop::Diverged)
         })

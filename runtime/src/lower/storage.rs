@@ -1,23 +1,25 @@
-//! Loading values, keeping them in variables, and storing them.
+//! Loading values, and keeping them in variables.
 //!
 //! A value is made of expressions that are evaluated where they are finally used. So one that has to outlast a write
 //! must first be *frozen*: copied to variables, as far as that write could change it.
 
 use super::builder::Origin;
-use super::value::{Leaf, Role, Value};
+use super::value::{Guard, Leaf, Role, Value};
 use super::{Flow, Lowering};
 use crate::ir::*;
 use crate::tree::syntax;
 
-/// How a value is kept.
+/// How a leaf is kept.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Keeping {
+pub enum Storage {
     /// So that it is cheap to repeat and never changes.
     Frozen,
-    /// In variables of the user's name.
+    /// In a variable of the user's name.
     Named,
-    /// In variables that can be assigned. With `rebound`, its references and views can be too.
-    Mutable { rebound: bool },
+    /// In a variable that can be assigned.
+    Mutable,
+    /// The same, and a pointer in it may point into any kind of memory.
+    MutableAnywhere,
 }
 
 /// A value that waits while later operands are evaluated.
@@ -104,41 +106,73 @@ impl Lowering {
         leaf.is_allowed().select(&self.known_entry(&leaf.expr).unwrap_or_else(|| leaf.expr.clone()), &zero)
     }
 
-    /// The address of a place. A pointer has no guard, so a thread that failed one of its checks ends here.
+    /// The address of a place. A pointer has no guard, so a thread that failed one of its checks ends here. The payload
+    /// of a `None` has no address.
     pub(super) fn address(&mut self, leaf: &Leaf) -> Expr {
-        for guard in &leaf.guards {
-            if let Some(check) = &guard.check {
-                self.emit(Stmt::Check(Check { holds: guard.holds.clone(), passed: None, ..Check::clone(check) }));
+        let mut address = leaf.expr.address();
+        for Guard { holds, check } in &leaf.guards {
+            match check {
+                Some(check) => {
+                    self.emit(Stmt::Check(Check { holds: holds.clone(), passed: None, ..Check::clone(check) }))
+                }
+                None => address = holds.select(&address, &Expr::word(address.ty().clone(), 0)),
             }
         }
-        leaf.expr.address()
+        address
     }
 
-    /// The same pointer, of a type that can point into any memory.
-    pub(super) fn anywhere(&mut self, pointer: Expr) -> Expr {
-        let Type::Pointer(element, space) = pointer.ty() else { return pointer };
-        self.local_became_any |= *space == Space::Local;
-        pointer.cast(Type::Pointer(element.clone(), Space::Any))
+    /// The same pointer, of the type for one into `space`.
+    pub(super) fn pointer_into(&mut self, pointer: Expr, space: Space) -> Expr {
+        let Type::Pointer(element, own) = pointer.ty() else { return pointer };
+        self.local_became_any |= *own == Space::Local && space == Space::Any;
+        pointer.cast(Type::Pointer(element.clone(), space))
     }
 
     pub(super) fn freeze(&mut self, value: &Value) -> Flow {
-        self.keep(value, "value", Keeping::Frozen, usize::MAX)
+        value.map("value", &mut |name, role, leaf| self.keep_leaf(leaf, name, role, Storage::Frozen, usize::MAX))
     }
 
-    /// Keeps `value`. Temporaries from the number `fresh` on belong to it alone, and are taken over.
-    pub(super) fn keep(&mut self, value: &Value, name: &str, keeping: Keeping, fresh: usize) -> Flow {
-        value.map(name, &mut |name, role, leaf| {
-            let keeping = match keeping {
-                Keeping::Mutable { rebound: false } if role != Role::Data => Keeping::Named,
-                other => other,
-            };
-            self.keep_leaf(leaf, name, role, keeping, fresh)
+    /// The same place, wherever later statements put its indices and pointers.
+    pub(super) fn pinned(&mut self, place: Value) -> Flow {
+        self.freeze_behind(place, true)
+    }
+
+    /// The value of a place, frozen but for its arrays, which are not copied. Nothing may write those while it is in use.
+    pub(super) fn settled(&mut self, place: Value) -> Flow {
+        self.freeze_behind(place, false)
+    }
+
+    fn freeze_behind(&mut self, place: Value, mutable: bool) -> Flow {
+        let Value::Ref(reference) = self.freeze(&Value::reference(place, mutable))? else {
+            unreachable!("a reference was frozen")
+        };
+        Ok(*reference.to)
+    }
+
+    /// Keeps `value` in variables that never change. Temporaries from the number `fresh` on belong to it alone, and are
+    /// taken over.
+    pub(super) fn keep(&mut self, value: &Value, name: &str, fresh: usize) -> Flow {
+        value.map_parts(name, &mut |name, part| {
+            let kept =
+                part.map(name, &mut |name, role, leaf| self.keep_leaf(leaf, name, role, Storage::Named, fresh))?;
+            Ok(kept.with_home(None))
         })
     }
 
-    fn keep_leaf(&mut self, leaf: &Leaf, name: &str, role: Role, keeping: Keeping, fresh: usize) -> Flow<Leaf> {
-        let is_mutable = matches!(keeping, Keeping::Mutable { .. });
+    pub(super) fn keep_leaf(
+        &mut self,
+        leaf: &Leaf,
+        name: &str,
+        role: Role,
+        storage: Storage,
+        fresh: usize,
+    ) -> Flow<Leaf> {
+        let is_mutable = matches!(storage, Storage::Mutable | Storage::MutableAnywhere);
         let value = match role {
+            Role::Owner if is_mutable && leaf.expr.as_var().is_none() => {
+                return Ok(self.new_owner(name, leaf.expr.clone()).into());
+            }
+            Role::Owner => return Ok(leaf.clone()),
             Role::Referent if !is_mutable => {
                 return Ok(Leaf { expr: self.pin(&leaf.expr), guards: leaf.guards.clone() });
             }
@@ -146,32 +180,31 @@ impl Lowering {
             _ if leaf.is_array() => leaf.expr.clone(),
             _ => self.load(leaf),
         };
-        let value = if is_mutable { self.anywhere(value) } else { value };
+        let value = if storage == Storage::MutableAnywhere { self.pointer_into(value, Space::Any) } else { value };
         let takes_over = |var: &VarId| match self.builder.states[var.0].origin {
             _ if var.0 < fresh => false,
             Origin::Temporary => true,
             Origin::ReadOnly => !is_mutable,
             Origin::Named => false,
         };
-        let needs_no_variable = match keeping {
-            Keeping::Mutable { .. } => false,
+        let needs_no_variable = match storage {
+            Storage::Mutable | Storage::MutableAnywhere => false,
             _ if leaf.is_array() => leaf.guards.is_empty() && self.is_stable(&value),
-            Keeping::Frozen => is_cheap(&value) && self.is_stable(&value),
-            Keeping::Named if role == Role::View => is_whole(&value) && self.is_stable(&value),
-            Keeping::Named => value.as_word().is_some(),
+            Storage::Frozen => is_cheap(&value) && self.is_stable(&value),
+            Storage::Named if matches!(role, Role::Start | Role::Extent) => is_whole(&value) && self.is_stable(&value),
+            Storage::Named => value.as_word().is_some(),
         };
         let var = match value.as_var().filter(takes_over) {
             Some(var) => var,
             None if needs_no_variable => return Ok(value.into()),
             None if matches!(value.ty(), Type::Array(..)) && !leaf.guards.is_empty() => {
-                let var = self.declare(name, value.ty().clone(), Init::Zero);
-                self.kernel.variables[var.0].mutable = true;
+                let var = self.declare(name, value.ty().clone(), Init::Later);
                 self.assign(&self.kernel.place(var).into(), leaf)?;
                 var
             }
             None => self.declare(name, value.ty().clone(), Init::Value(value)),
         };
-        if keeping != Keeping::Frozen {
+        if storage != Storage::Frozen {
             self.kernel.variables[var.0].name = name.into();
             self.builder.states[var.0].origin = Origin::Named;
         }
@@ -180,53 +213,6 @@ impl Lowering {
         }
         let place = self.kernel.place(var);
         Ok(if role == Role::Referent { place.index(&Expr::usize(0)) } else { place }.into())
-    }
-
-    /// Writes a scalar or an array, if the guards of both sides allow.
-    pub(super) fn assign(&mut self, place: &Leaf, value: &Leaf) -> Flow<()> {
-        let (allowed, value) = match value.is_array() {
-            true => (place.is_allowed().binary(BinaryOp::And, &value.is_allowed()), value.expr.clone()),
-            false => (place.is_allowed(), self.load(value)),
-        };
-        self.when(allowed, |this| {
-            this.emit(Stmt::Assign { place: place.expr.clone(), value });
-            Ok(())
-        })
-    }
-
-    /// `place = value`.
-    pub(super) fn store(&mut self, place: &Value, value: &Value) -> Flow<()> {
-        let can_be_rebound = |(role, leaf): &(Role, Leaf)| {
-            let variable = if *role == Role::Referent { leaf.expr.address() } else { leaf.expr.clone() };
-            *role == Role::Data || variable.as_var().is_some_and(|var| self.builder.states[var.0].changing)
-        };
-        let leaves = place.leaves();
-        if place.is_abstract() || !leaves.iter().all(can_be_rebound) {
-            return self
-                .refuse("a reference, a slice, an iterator or a closure cannot be replaced here: use a new `let`");
-        }
-        // In `p = Point { x: p.y, y: p.x }` the first write must not change what the second reads.
-        let value = if leaves.len() > 1 { self.freeze(value)? } else { value.clone() };
-        self.builder.writes += 1;
-        self.fill(place, &value)
-    }
-
-    /// Writes each leaf of `place`, which `value` does not read.
-    pub(super) fn fill(&mut self, place: &Value, value: &Value) -> Flow<()> {
-        for ((role, place), (value_role, value)) in place.leaves().iter().zip(&value.leaves()) {
-            let (place, value) = match (role, value_role) {
-                (Role::Referent, Role::Referent) => (place.expr.address().into(), self.address(value).into()),
-                (Role::Referent, _) => return self.refuse("a `&mut` and a `&` meet here: make both a `&`"),
-                _ => (place.clone(), value.clone()),
-            };
-            let value = if place.expr.space() == Space::Any && value.guards.is_empty() {
-                self.anywhere(value.expr).into()
-            } else {
-                value
-            };
-            self.assign(&place, &value)?;
-        }
-        Ok(())
     }
 
     pub(super) fn hold(&mut self, value: Value) -> Held {

@@ -1,5 +1,6 @@
 //! A Rust value, taken apart into the scalars, arrays and pointers that the tree knows.
 
+use super::assignment::Home;
 use super::closures::Closure;
 use super::iterators::Iter;
 use crate::ir::{BinaryOp, Check, Expr, Location, Scalar, Struct, StructKind, Type};
@@ -14,7 +15,9 @@ pub enum Value {
     Record(Kind, Vec<Value>),
     /// A reference is the place that it refers to, until it has to be stored.
     Ref(Reference),
+    /// The elements of a slice. It stands only behind a reference, or as a place.
     View(View),
+    Array(Array),
     Iter(Rc<Iter>),
     Closure(Rc<Closure>),
     /// A function of a number type, or else of `core`.
@@ -54,9 +57,19 @@ pub struct Reference {
     pub to: Box<Value>,
     /// When it was made, if it refers to an element that other threads can write.
     pub born: Option<usize>,
+    pub home: Option<Home>,
 }
 
-/// A slice, or a local or shared array.
+/// A local or shared array.
+#[derive(Clone)]
+pub struct Array {
+    pub view: View,
+    /// The variable that stands for its owner. It is a null constant if no declaration can give this memory out again.
+    pub owner: Expr,
+    pub home: Option<Home>,
+}
+
+/// Elements that lie in a row, and their shape.
 #[derive(Clone)]
 pub struct View {
     pub start: Expr,
@@ -71,8 +84,12 @@ pub enum Role {
     Borrowed,
     /// What a `&mut` refers to, or an array behind a `&`.
     Referent,
-    /// A view's pointer, or one of its extents.
-    View,
+    /// The pointer of a view.
+    Start,
+    /// The length of a view along one axis.
+    Extent,
+    /// What stands for the owner of an array.
+    Owner,
 }
 
 impl From<Expr> for Leaf {
@@ -90,6 +107,16 @@ impl From<Expr> for Value {
 impl Leaf {
     pub fn is_array(&self) -> bool {
         matches!(self.expr.ty(), Type::Array(..))
+    }
+
+    pub fn array_len(&self) -> usize {
+        let Type::Array(_, len) = self.expr.ty() else { unreachable!("only an array has a length") };
+        *len
+    }
+
+    /// The place of an element of this array.
+    pub fn element(&self, index: &Expr) -> Value {
+        Value::at(self.expr.index(index), &self.guards)
     }
 
     pub fn is_allowed(&self) -> Expr {
@@ -115,11 +142,11 @@ impl View {
     }
 
     pub fn borrowed(self) -> Value {
-        Value::Ref(Reference { mutable: false, to: Box::new(Value::View(self)), born: None })
+        Value::reference(Value::View(self), false)
     }
 
     pub fn lent(self) -> Value {
-        Value::Ref(Reference { mutable: true, to: Box::new(Value::View(self)), born: None })
+        Value::reference(Value::View(self), true)
     }
 }
 
@@ -128,6 +155,10 @@ impl Value {
 
     pub fn tuple(parts: impl IntoIterator<Item = Value>) -> Self {
         Self::Record(Kind::Tuple, parts.into_iter().collect())
+    }
+
+    pub fn reference(to: Value, mutable: bool) -> Self {
+        Self::Ref(Reference { mutable, to: Box::new(to), born: None, home: None })
     }
 
     pub fn option(is_some: Expr, payload: Value) -> Self {
@@ -169,54 +200,52 @@ impl Value {
         }
     }
 
-    /// The same value over other leaves. `map` also gets a name for each, which starts with `name`.
-    pub fn map<E>(&self, name: &str, map: &mut dyn FnMut(&str, Role, &Leaf) -> Result<Leaf, E>) -> Result<Self, E> {
-        self.map_behind(None, name, map)
+    pub fn kind(&self) -> Option<&Kind> {
+        if let Self::Record(kind, _) = self { Some(kind) } else { None }
     }
 
-    fn map_behind<E>(
-        &self,
-        mutable: Option<bool>,
-        name: &str,
-        map: &mut dyn FnMut(&str, Role, &Leaf) -> Result<Leaf, E>,
-    ) -> Result<Self, E> {
-        Ok(match self {
-            Self::Leaf(leaf) => {
-                let role = match mutable {
-                    None => Role::Data,
-                    Some(false) if !leaf.is_array() => Role::Borrowed,
-                    Some(_) => Role::Referent,
-                };
-                Self::Leaf(map(name, role, leaf)?)
-            }
-            Self::Record(kind, parts) => {
-                let part =
-                    |(position, part): (usize, &Self)| part.map_behind(mutable, &kind.part_name(name, position), map);
-                Self::Record(kind.clone(), parts.iter().enumerate().map(part).collect::<Result<_, _>>()?)
-            }
-            Self::Ref(reference) => {
-                let to = Box::new(reference.to.map_behind(Some(reference.mutable), name, map)?);
-                Self::Ref(Reference { to, mutable: reference.mutable, born: reference.born })
-            }
-            Self::View(view) => {
-                let mut word = |name: &str, expr: &Expr| Ok(map(name, Role::View, &expr.clone().into())?.expr);
-                let suffixes = [&["len"][..], &["rows", "cols"], &["depth", "rows", "cols"]][view.shape.len() - 1];
-                let start = word(name, &view.start)?;
-                let shape =
-                    view.shape.iter().zip(suffixes).map(|(extent, suffix)| word(&format!("{name}_{suffix}"), extent));
-                Self::View(View { start, shape: shape.collect::<Result<_, _>>()? })
-            }
-            Self::Iter(_) | Self::Closure(_) | Self::Function(..) => self.clone(),
-        })
+    /// The parts of a record.
+    pub fn parts(&self) -> &[Value] {
+        if let Self::Record(_, parts) = self { parts } else { &[] }
     }
 
-    pub fn leaves(&self) -> Vec<(Role, Leaf)> {
-        let mut leaves = Vec::new();
-        let Ok(_) = self.map::<std::convert::Infallible>("", &mut |_, role, leaf| {
-            leaves.push((role, leaf.clone()));
-            Ok(leaf.clone())
-        });
-        leaves
+    /// Whether a move or a copy of it is more than its bits: it holds an array that has an owner, or a closure.
+    pub fn is_changed_by_moving(&self) -> bool {
+        self.any(&|part| matches!(part, Self::Array(_) | Self::Closure(_)))
+    }
+
+    /// Whether this is a `&mut` to a variable whose reference or array is assigned somewhere.
+    pub fn is_lent(&self) -> bool {
+        let is_assigned = |part: &Self| part.home().is_some_and(Home::is_assigned);
+        matches!(self, Self::Ref(reference) if reference.mutable && reference.to.any(&is_assigned))
+    }
+
+    /// The view of a slice's elements, or of an array's.
+    pub fn as_view(&self) -> Option<&View> {
+        match self {
+            Self::View(view) | Self::Array(Array { view, .. }) => Some(view),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a `None` without a payload.
+    pub fn lacks_payload(&self) -> bool {
+        matches!(self, Self::Record(Kind::Option, parts) if parts.len() == 1)
+    }
+
+    /// The variable that holds this reference or array, if the user's code could assign it.
+    pub fn home(&self) -> Option<Home> {
+        match self {
+            Self::Ref(Reference { home, .. }) | Self::Array(Array { home, .. }) => *home,
+            _ => None,
+        }
+    }
+
+    pub fn with_home(mut self, new_home: Option<Home>) -> Self {
+        if let Self::Ref(Reference { home, .. }) | Self::Array(Array { home, .. }) = &mut self {
+            *home = new_home;
+        }
+        self
     }
 
     /// Whether `test` holds for this value or one in it.
@@ -252,7 +281,7 @@ impl Kind {
         }
     }
 
-    fn part_name(&self, whole: &str, position: usize) -> String {
+    pub fn part_name(&self, whole: &str, position: usize) -> String {
         match self {
             _ if whole.is_empty() => String::new(),
             Self::Named(layout) if layout.kind == StructKind::Named => {

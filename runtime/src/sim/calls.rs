@@ -2,7 +2,7 @@
 
 use super::block::Wait;
 use super::machine::{self, Position};
-use super::{Access, Atomic, Group, Location, Outcome, Scope, SharedRequest, Site, WARP_SIZE};
+use super::{Access, Atomic, Group, Location, Outcome, Scope, Site, WARP_SIZE};
 use crate::ir::StaticId;
 use std::fmt;
 
@@ -66,11 +66,6 @@ pub(crate) fn fault(message: fmt::Arguments) -> ! {
     machine::with(|machine| machine.fail(machine.thread, at, message.to_string()));
     suspend();
     panic!("{message}")
-}
-
-/// The block's memory for an array, inside a launch.
-pub(crate) fn shared_array(request: &SharedRequest) -> Option<*mut u8> {
-    machine::with(|machine| machine.shared_array(request))
 }
 
 pub(crate) fn dynamic_shape(site: Site) -> [usize; 2] {

@@ -1,8 +1,6 @@
 //! The state of a launch on one host thread, as device code finds it.
 
 use super::block::{Block, Met, Wait};
-use super::region::{Kind, Region};
-use super::shared::{SharedArray, SharedRequest};
 use super::spin::SpinWatch;
 use super::watch::{FIRST_FUEL, LATER_FUEL, Watch};
 use super::{Allocation, Job, Location, WARP_SIZE, divergence};
@@ -216,17 +214,6 @@ impl Machine {
                 self.fail(thread, wait.at, message);
             }
         }
-    }
-
-    pub fn shared_array(&mut self, request: &SharedRequest) -> *mut u8 {
-        if let Some(array) = self.block.shared.iter().find(|array| array.answers(request)) {
-            return array.memory.start();
-        }
-        let array = SharedArray::new(request);
-        let start = array.memory.start();
-        self.block.shared.push(array);
-        self.block.regions.push(Region::new(start, Kind::Shared, request.site.name, request.shape, (request.layout)()));
-        start
     }
 
     pub fn fail(&mut self, thread: usize, at: Location, message: String) {

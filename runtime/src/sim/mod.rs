@@ -27,13 +27,13 @@ pub(crate) use allocation::Allocation;
 pub(crate) use block::{Group, Outcome};
 pub(crate) use calls::enter_call;
 pub(crate) use calls::{
-    access, atomic, changed_constant, dynamic_shape, fault, fence, is_global, lane, meet, position, shared_array,
+    access, atomic, changed_constant, dynamic_shape, fault, fence, is_global, lane, meet, position,
 };
 pub use job::{Frame, Options};
 pub(crate) use job::{Input, Job, profile, run};
 pub use profile::{Profile, ProfileLine};
-pub(crate) use shared::SharedRequest;
 pub use shared::Site;
+pub(crate) use shared::{Ownership, SharedRequest, shared_array};
 pub(crate) use spin::Atomic;
 pub(crate) use uses::{FENCE, WARP_SYNC};
 

@@ -1,8 +1,12 @@
-//! The shared arrays of a block.
+//! The shared arrays of a block. A declaration gives a thread the first of its arrays that the thread does not own.
 
 use super::Allocation;
+use super::machine::{self, Machine};
+use super::region::{Kind, Region};
 use crate::ir::Type;
 use std::alloc::Layout;
+use std::cell::Cell;
+use std::rc::Rc;
 
 /// A declaration of an array, within one instance of a function.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +35,20 @@ pub(crate) struct SharedRequest<'a> {
 pub(super) struct SharedArray {
     key: Key,
     pub memory: Allocation,
+    /// Whether each thread of the block owns it.
+    owners: Rc<[Cell<bool>]>,
+}
+
+/// One thread's hold on a shared array, which ends where Rust drops the array.
+pub(crate) struct Ownership {
+    owners: Rc<[Cell<bool>]>,
+    thread: usize,
+}
+
+impl Drop for Ownership {
+    fn drop(&mut self) {
+        self.owners[self.thread].set(false);
+    }
 }
 
 /// The size is a part of it so that no mistake in a site can hand out too little memory.
@@ -42,12 +60,41 @@ impl SharedRequest<'_> {
     }
 }
 
-impl SharedArray {
-    pub fn new(request: &SharedRequest) -> Self {
-        Self { key: request.key(), memory: Allocation::zeroed(request.element, request.len) }
+/// The block's memory for an array, inside a launch.
+#[track_caller]
+pub(crate) fn shared_array(request: &SharedRequest) -> Option<(*mut u8, Ownership)> {
+    let array = machine::with(|machine| machine.free_array(request).map(|position| machine.own(position)))?;
+    if array.is_none() {
+        // Before the edition of 2024, the temporaries of a block's last expression outlive the block.
+        super::fault(format_args!(
+            "a temporary still owns an earlier `{}` here, which a GPU would have dropped: give it a `let`",
+            request.site.name
+        ));
+    }
+    array
+}
+
+impl Machine {
+    /// The position of the array that the thread gets, unless it would need more of them than lowering found.
+    fn free_array(&mut self, request: &SharedRequest) -> Option<usize> {
+        let (key, name, arrays) = (request.key(), request.site.name, &self.block.shared);
+        if let Some(free) = arrays.iter().position(|array| array.key == key && !array.owners[self.thread].get()) {
+            return Some(free);
+        }
+        let namesakes = self.kernel.shared.iter().filter(|var| self.kernel.variable(**var).name == name).count();
+        if arrays.iter().filter(|array| array.key == key).count() >= namesakes.max(1) {
+            return None;
+        }
+        let memory = Allocation::zeroed(request.element, request.len);
+        self.block.regions.push(Region::new(memory.start(), Kind::Shared, name, request.shape, (request.layout)()));
+        let owners = self.block.threads.iter().map(|_| Cell::new(false)).collect();
+        self.block.shared.push(SharedArray { key, memory, owners });
+        Some(self.block.shared.len() - 1)
     }
 
-    pub fn answers(&self, request: &SharedRequest) -> bool {
-        self.key == request.key()
+    fn own(&self, position: usize) -> (*mut u8, Ownership) {
+        let SharedArray { memory, owners, .. } = &self.block.shared[position];
+        owners[self.thread].set(true);
+        (memory.start(), Ownership { owners: owners.clone(), thread: self.thread })
     }
 }

@@ -14,9 +14,9 @@ readable! {
         name: Name,
         at: Location,
         maths: Maths,
-        local_count: usize,
+        _local_count: usize,
         /// The variables that may be made to refer to other memory.
-        rebound: Vec<LocalId>,
+        _rebound: Vec<LocalId>,
         /// The name and the type of each dynamic array.
         dynamic: Vec<(Name, HoleId)>,
         parameters: Vec<(Pattern, Passing)>,
@@ -174,5 +174,29 @@ readable! {
         Compare(bool, Box<Expr>, Box<Expr>, Option<HoleId>),
         Panic,
         Print,
+    }
+}
+
+impl Pattern {
+    /// The patterns directly inside this one.
+    pub fn inner(&self) -> Vec<&Pattern> {
+        match self {
+            Self::Bind(binder) => binder.inner.as_deref().into_iter().collect(),
+            Self::Deref(inner) => vec![inner],
+            Self::Or(parts) | Self::Parts(parts) | Self::Some(parts) => parts.iter().collect(),
+            Self::Fields(fields) => fields.iter().map(|(_, field)| field).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it is `name` or `mut name`.
+    pub fn is_plain_name(&self) -> bool {
+        matches!(self, Self::Bind(Binder { by_reference: false, inner: None, .. }))
+    }
+}
+
+impl Expr {
+    pub fn is_place(&self) -> bool {
+        matches!(self, Self::Local(_) | Self::Resolved(_) | Self::Field(..) | Self::Index(..) | Self::Deref(_))
     }
 }

@@ -3,7 +3,7 @@
 use super::slices::{groups, number, positive};
 use super::{Arguments, Row};
 use crate::ir::{BinaryOp::*, Expr};
-use crate::lower::iterators::{Item, Iter, Progression};
+use crate::lower::iterators::{End, Item, Iter, Progression};
 use crate::lower::stages::Stage;
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowering};
@@ -15,7 +15,7 @@ pub const ROWS: &[Row<Iter>] = &[
         this.require_stages(&items, "rev", |stage| {
             stage.is_map() || matches!(stage, Stage::Filter(_) | Stage::FilterMap(_))
         })?;
-        let last = items.count.binary(Sub, &Expr::usize(1));
+        let last = items.last_position();
         let progression = items.progression.clone().filter(|range| range.step.as_int() == Some(1)).map(|range| {
             let test = [(Lt, Gt), (Gt, Lt), (Le, Ge), (Ge, Le)]
                 .into_iter()
@@ -23,7 +23,8 @@ pub const ROWS: &[Row<Iter>] = &[
                 .map_or(Lt, |pair| pair.1);
             Progression { first: range.limit, test, limit: range.first, ..range }
         });
-        Ok(Iter { progression, ..items.picked(items.count.clone(), move |position| last.binary(Sub, position)) }.into())
+        let reversed = items.picked(items.count.clone(), move |position| last.binary(Sub, position));
+        Ok(Iter { progression, end: items.end, ..reversed }.into())
     }),
     ("step_by", |this, items, arguments| {
         let step = positive(this, arguments, "assertion failed: step != 0")?;
@@ -32,11 +33,13 @@ pub const ROWS: &[Row<Iter>] = &[
         }
         let progression = items.progression.clone().filter(|range| range.step.as_int() == Some(1));
         let progression = progression.map(|range| Progression { step: step.clone(), ..range });
-        Ok(Iter {
-            progression,
-            ..items.picked(groups(&items.count, &step), move |position| position.binary(Mul, &step))
-        }
-        .into())
+        let (count, last) = (groups(&items.count, &step), items.last_position().binary(Div, &step));
+        let stepped = Iter { progression, ..items.picked(count, move |position| position.binary(Mul, &step)) };
+        Ok(Value::from(match items.end {
+            End::Counted => stepped,
+            End::At(_) => stepped.through(&items.has_items(), last),
+            End::Never => stepped.endless(),
+        }))
     }),
     ("skip", |this, items, arguments| skip(this, items, arguments).map(Value::from)),
     ("take", |this, items, arguments| {
@@ -59,16 +62,20 @@ pub const ROWS: &[Row<Iter>] = &[
         let count =
             if items.count == others.count { items.count.clone() } else { items.count.binary(Min, &others.count) };
         let count = this.frozen_as("count", count);
+        let end = match (&items.end, &others.end) {
+            (End::Never, end) | (end, End::Never) => end.clone(),
+            (End::At(first), End::At(second)) => End::At(first.binary(Min, second)),
+            _ => End::Counted,
+        };
         let pairs =
             Iter::new(count, move |this, at| Ok(Value::tuple([(items.item)(this, at)?, (others.item)(this, at)?])));
-        Ok(Iter { stages, ..pairs }.into())
+        Ok(Iter { stages, end, ..pairs }.into())
     }),
     ("enumerate", |_, items, _| {
         if items.stages.is_empty() {
-            return Ok(Iter::new(items.count.clone(), move |this, at| {
-                Ok(Value::tuple([at.clone().into(), (items.item)(this, at)?]))
-            })
-            .into());
+            let item = items.item;
+            let pairs = Iter::new(items.count, move |this, at| Ok(Value::tuple([at.clone().into(), item(this, at)?])));
+            return Ok(Iter { end: items.end, ..pairs }.into());
         }
         Ok(staged(items, Stage::Enumerate))
     }),
@@ -100,15 +107,23 @@ pub fn skip(this: &mut Lowering, mut items: Iter, arguments: Arguments) -> Flow<
     }
     let count = items.count.binary(Max, &skipped).binary(Sub, &skipped);
     let (first, limit, item) = (skipped.clone(), items.count.clone(), Some(items.item.clone()));
-    let progression = Some(Progression { first, test: Lt, limit, step: Expr::usize(1), item });
-    Ok(Iter { progression, ..items.picked(count, move |position| position.binary(Add, &skipped)) })
+    let rest = items.picked(count, move |position| position.binary(Add, &skipped));
+    Ok(match &items.end {
+        End::Counted => {
+            Iter { progression: Some(Progression { first, test: Lt, limit, step: Expr::usize(1), item }), ..rest }
+        }
+        End::At(last) => {
+            rest.through(&items.has_items().binary(And, &first.binary(Le, last)), last.binary(Sub, &first))
+        }
+        End::Never => rest.endless(),
+    })
 }
 
 fn copied(_: &mut Lowering, items: Iter, _: Arguments) -> Flow {
     if !items.stages.is_empty() {
         return Ok(staged(items, Stage::Copied));
     }
-    let copy = |item: Item| -> Item { Rc::new(move |this, at| item(this, at).and_then(|it| this.dereferenced(it))) };
+    let copy = |item: Item| -> Item { Rc::new(move |this, at| item(this, at).and_then(|it| this.copied(it))) };
     let progression = items.progression.map(|it| Progression { item: it.item.map(copy), ..it });
     Ok(Iter { item: copy(items.item), progression, ..items }.into())
 }

@@ -3,16 +3,26 @@
 use super::adaptors::skip;
 use super::orderings::is;
 use super::{Arguments, Row};
-use crate::ir::{BinaryOp, Expr, Scalar};
-use crate::lower::iterators::Iter;
+use crate::ir::{BinaryOp, Expr, Message, Scalar};
+use crate::lower::iterators::{End, Iter};
 use crate::lower::stages::Stage;
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowering, Stop};
 
 pub const ROWS: &[Row<Iter>] = &[
     ("len", |this, items, _| this.require_positions(&items, "len").map(|()| items.count.into())),
-    ("is_empty", |_, items, _| Ok(items.count.binary(BinaryOp::Eq, &Expr::usize(0)).into())),
     ("count", |this, items, _| {
+        if items.stages.is_empty() {
+            let fits = match &items.end {
+                End::Counted => Expr::bool(true),
+                End::At(last) => {
+                    items.has_items().not().binary(BinaryOp::Or, &last.binary(BinaryOp::Ne, &Expr::usize(usize::MAX)))
+                }
+                End::Never => Expr::bool(false),
+            };
+            this.require(fits, "the count", Vec::new(), Message::Text("count overflowed usize"))?;
+            return Ok(items.count.into());
+        }
         let tally = this.accumulator("count", &Expr::usize(0).into())?;
         this.each(&items, false, |this, item, _, _| this.numbered(item, &tally).map(drop)).map(|()| tally)
     }),
@@ -21,7 +31,8 @@ pub const ROWS: &[Row<Iter>] = &[
     ("fold", |this, items, arguments| {
         let folded = this.accumulator("folded", &arguments[0])?;
         this.each(&items, false, |this, item, _, _| {
-            let next = this.invoke(&arguments[1], vec![folded.clone(), item])?;
+            let so_far = this.taken(folded.clone())?;
+            let next = this.invoke(&arguments[1], vec![so_far, item])?;
             this.store(&folded, &next)
         })?;
         Ok(folded)
@@ -42,7 +53,12 @@ pub const ROWS: &[Row<Iter>] = &[
     ("reduce", |this, items, arguments| {
         choose(this, &items, |this, old, new| this.invoke(&arguments[0], vec![old, new]))
     }),
-    ("last", |this, items, _| choose(this, &items, |_, _, new| Ok(new))),
+    ("last", |this, items, _| {
+        if !items.stages.is_empty() {
+            return choose(this, &items, |_, _, new| Ok(new));
+        }
+        this.some_if(items.has_items(), |this| (items.item)(this, &items.last_position()))
+    }),
     ("find", |this, mut items, arguments| {
         items.stages.push(Stage::Filter(arguments[0].clone()));
         first(this, &items)
@@ -148,7 +164,7 @@ fn choose(this: &mut Lowering, items: &Iter, next: impl Fn(&mut Lowering, Value,
         let (item, some) = (this.freeze(&item)?, |payload| Value::option(Expr::bool(true), payload));
         this.reserve(chosen, &some(item.clone()))?;
         let so_far = this.outcome(chosen)?;
-        let (has_one, old) = (this.is_some(&so_far)?, this.parts(&so_far)?.and_then(|mut parts| parts.pop()));
+        let (has_one, old) = (this.is_some(&so_far)?, so_far.parts().get(1).cloned());
         let new =
             this.branch(has_one, |this| next(this, old.ok_or(Stop::Diverged)?, item.clone()), |_| Ok(item.clone()))?;
         this.store(&so_far, &some(new))

@@ -14,7 +14,7 @@ pub(super) use orderings::is_ordering;
 use super::calls::described;
 use super::value::{Kind, Value};
 use super::{Flow, Lowering};
-use crate::ir::{Scalar, Type};
+use crate::ir::{BinaryOp, Scalar, Type};
 use crate::tree::syntax::{Method, Passing};
 use crate::tree::{Callee, Hole, Ty};
 
@@ -25,6 +25,13 @@ type Row<Receiver> = (&'static str, fn(&mut Lowering, Receiver, Arguments) -> Fl
 struct Arguments<'a> {
     values: &'a [Value],
     extra: Option<&'static Hole>,
+}
+
+/// How a method takes its receiver.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Receiving {
+    Value,
+    Borrowed { mutable: bool },
 }
 
 impl Arguments<'_> {
@@ -87,28 +94,23 @@ fn find<Receiver>(
 impl Lowering {
     pub(super) fn method(&mut self, method: &'static Method) -> Flow {
         let callee = method.callee.and_then(|hole| self.callee_in(hole));
-        // Whether the receiver is borrowed, and if so whether mutably.
-        let borrowing = match callee {
-            Some(Callee::Device(describe)) => match described(*describe).function.parameters[0].1 {
-                Passing::Borrowed(mutable) => Some(mutable),
-                _ => None,
-            },
-            _ => slices::writes(method.name).then_some(true),
-        };
-        let receiver = self.place(&method.receiver, borrowing == Some(true))?;
-        self.check_iterator_is_used_up(method, &receiver)?;
-        let receiver = match (self.peel(receiver.clone())?, borrowing) {
-            (place, Some(mutable)) => self.borrow(place, mutable),
-            // An array's methods borrow it, but for these two.
-            (Value::Leaf(leaf), None) if leaf.is_array() && !matches!(method.name, "into_iter" | "map") => {
-                self.borrow(Value::Leaf(leaf), false)
-            }
-            _ if method.name == "into_iter" => receiver,
-            (value, None) => value,
+        let is_written = self.receiving(method, &Value::UNIT) == Receiving::Borrowed { mutable: true };
+        let place = self.place(&method.receiver, is_written)?;
+        self.check_iterator_is_used_up(method, &place)?;
+        let referent = self.peel(place.clone())?;
+        let receiver = match self.receiving(method, &referent) {
+            _ if method.name == "into_iter" && callee.is_none() => self.taken(place)?,
+            Receiving::Value => self.taken(referent)?,
+            Receiving::Borrowed { mutable } => self.borrow(referent, mutable),
         };
         let held = self.hold(receiver);
         let mut arguments = self.in_order(&method.arguments)?;
-        let receiver = self.release(held)?;
+        let mut receiver = self.release(held)?;
+        // A closure may write the places that the other operands were read from.
+        if callee.is_none() && arguments.iter().any(Value::is_abstract) {
+            receiver = self.freeze(&receiver)?;
+            arguments = arguments.iter().map(|argument| self.freeze(argument)).collect::<Flow<_>>()?;
+        }
         self.at = method.at;
         if let Some(callee) = callee {
             self.check_is_own_method(callee, &receiver)?;
@@ -119,7 +121,28 @@ impl Lowering {
             self.check_is_not_from_a_bound(method.name)?;
         }
         let extra = method.extra.map(|hole| self.hole(hole));
-        self.built_in_method(method.name, receiver, Arguments { values: &arguments, extra })
+        let operands = [std::slice::from_ref(&receiver), &arguments].concat();
+        self.consuming(&operands, |this| {
+            this.built_in_method(method.name, receiver, Arguments { values: &arguments, extra })
+        })
+    }
+
+    /// How `method` takes a `receiver` that is behind no reference.
+    pub(super) fn receiving(&self, method: &Method, receiver: &Value) -> Receiving {
+        let is_array = receiver.as_view().is_some() || matches!(receiver, Value::Leaf(leaf) if leaf.is_array());
+        match (method.callee.and_then(|hole| self.callee_in(hole)), method.name) {
+            (Some(Callee::Device(describe)), _) => match described(*describe).function.parameters[0].1 {
+                Passing::Borrowed(mutable) => Receiving::Borrowed { mutable },
+                _ => Receiving::Value,
+            },
+            (_, name) if slices::writes(name) => Receiving::Borrowed { mutable: true },
+            (_, "into_iter" | "map") => Receiving::Value,
+            (_, "len" | "is_empty" | "contains" | "clone" | "is_some" | "is_none") => {
+                Receiving::Borrowed { mutable: false }
+            }
+            _ if is_array => Receiving::Borrowed { mutable: false },
+            _ => Receiving::Value,
+        }
     }
 
     fn built_in_method(&mut self, name: &str, receiver: Value, arguments: Arguments) -> Flow {
@@ -128,12 +151,16 @@ impl Lowering {
         if name == "clone" {
             return self.cloned(value);
         }
+        if let ("is_empty", Value::Record(Kind::Range { inclusive }, ends)) = (name, &value) {
+            let order = if *inclusive { BinaryOp::Le } else { BinaryOp::Lt };
+            return Ok(self.comparison(order, ends[0].clone(), ends[1].clone(), None)?.not().into());
+        }
         if name == "into_iter" || value.is_iterator() {
             if let Some(meaning) = find(adaptors::ROWS, name).or(find(consumers::ROWS, name)) {
-                let items = self.iterator(receiver)?;
+                let items = self.iterator(if value.is_iterator() { value } else { receiver })?;
                 return meaning(self, items, arguments);
             }
-        } else if let Some(meaning) = find(slices::ROWS, name).filter(|_| is_array || matches!(value, Value::View(_))) {
+        } else if let Some(meaning) = find(slices::ROWS, name).filter(|_| is_array || value.as_view().is_some()) {
             let view = self.view(value)?;
             return meaning(self, view, arguments);
         } else if let (Some(meaning), Value::Record(Kind::Option, _)) = (find(options::ROWS, name), &value) {

@@ -82,7 +82,7 @@ impl Lowering {
             }
             ("replace", None, [place, value]) => {
                 let place = self.dereferenced(place.clone())?;
-                let old = self.freeze(&place)?;
+                let old = self.moved_out(&place)?;
                 self.store(&place, value).map(|()| old)
             }
             ("default", Some(ty), []) => Ok(Expr::word(ty, 0).into()),
@@ -95,17 +95,16 @@ impl Lowering {
     }
 
     pub(super) fn swap(&mut self, a: Value, b: Value) -> Flow<()> {
-        // The places are pinned, but a view or a reference is replaced in its own variables, which freezing would copy.
-        let is_data = a.stored_type().is_some();
-        let mut pin = |place: Value| {
-            let reference = self.borrow(place, true);
-            let reference = if is_data { self.freeze(&reference)? } else { reference };
-            self.dereferenced(reference)
-        };
-        let (a, b) = (pin(a)?, pin(b)?);
-        let old = self.freeze(&a)?;
-        self.store(&a, &b)?;
+        let (a, b) = (self.pinned(a)?, self.pinned(b)?);
+        let (old, new) = (self.moved_out(&a)?, self.taken(b.clone())?);
+        self.store(&a, &new)?;
         self.store(&b, &old)
+    }
+
+    /// The value of a place that is about to be written.
+    fn moved_out(&mut self, place: &Value) -> Flow {
+        let value = self.taken(place.clone())?;
+        self.freeze(&value)
     }
 
     fn number_function(&mut self, name: &str, owner: Option<Scalar>, arguments: Vec<Value>) -> Flow {

@@ -9,7 +9,8 @@ use crate::tree::Hole;
 /// A frozen `Option`.
 pub struct Optional {
     is_some: Expr,
-    payload: Value,
+    /// It diverges if the `Option` has none, which is only where the flag is false.
+    payload: Flow,
 }
 
 pub const ROWS: &[Row<Optional>] = &[
@@ -17,43 +18,43 @@ pub const ROWS: &[Row<Optional>] = &[
     ("is_none", |_, option, _| Ok(option.is_some.not().into())),
     ("unwrap", |this, option, _| {
         let message = Message::Text("called `Option::unwrap()` on a `None` value");
-        this.require(option.is_some, "the `unwrap`", Vec::new(), message).map(|()| option.payload)
+        this.require(option.is_some, "the `unwrap`", Vec::new(), message).and(option.payload)
     }),
     ("expect", |this, option, arguments| {
         let Some(Hole::Message(message)) = arguments.extra else {
             return this.refuse("on the GPU `expect` takes a string literal");
         };
-        this.require(option.is_some, "the `expect`", Vec::new(), message.clone()).map(|()| option.payload)
+        this.require(option.is_some, "the `expect`", Vec::new(), message.clone()).and(option.payload)
     }),
     ("unwrap_or_default", |this, option, _| {
-        let number = this.scalar_of(&option.payload)?;
+        let number = this.scalar_of(&option.payload.unwrap_or(Value::UNIT))?;
         Ok(option.is_some.select(&number, &Expr::word(number.scalar(), 0)).into())
     }),
     ("unwrap_or", |this, option, arguments| {
-        this.branch(option.is_some, |_| Ok(option.payload), |_| Ok(arguments[0].clone()))
+        this.branch(option.is_some, |_| option.payload, |_| Ok(arguments[0].clone()))
     }),
     ("unwrap_or_else", |this, option, arguments| {
-        this.branch(option.is_some, |_| Ok(option.payload), |this| this.invoke(&arguments[0], Vec::new()))
+        this.branch(option.is_some, |_| option.payload, |this| this.invoke(&arguments[0], Vec::new()))
     }),
     ("or", |this, option, arguments| {
         this.branch(
             option.is_some,
-            |_| Ok(Value::option(Expr::bool(true), option.payload)),
+            |_| Ok(Value::option(Expr::bool(true), option.payload?)),
             |_| Ok(arguments[0].clone()),
         )
     }),
     ("map", |this, option, arguments| {
-        this.some_if(option.is_some, |this| this.invoke(&arguments[0], vec![option.payload]))
+        this.some_if(option.is_some, |this| this.invoke(&arguments[0], vec![option.payload?]))
     }),
     ("map_or", |this, option, arguments| {
         this.branch(
             option.is_some,
-            |this| this.invoke(&arguments[1], vec![option.payload]),
+            |this| this.invoke(&arguments[1], vec![option.payload?]),
             |_| Ok(arguments[0].clone()),
         )
     }),
     ("and_then", |this, option, arguments| {
-        this.or_none(option.is_some, |this| this.invoke(&arguments[0], vec![option.payload]))
+        this.or_none(option.is_some, |this| this.invoke(&arguments[0], vec![option.payload?]))
     }),
     ("is_some_and", |this, option, arguments| Ok(this.passes(option.is_some, &arguments[0], option.payload)?.into())),
     ("is_none_or", |this, option, arguments| {
@@ -61,21 +62,26 @@ pub const ROWS: &[Row<Optional>] = &[
         Ok(option.is_some.not().binary(BinaryOp::Or, &holds).into())
     }),
     ("filter", |this, option, arguments| {
-        let borrowed = this.borrow(option.payload.clone(), false);
-        Ok(Value::option(this.passes(option.is_some, &arguments[0], borrowed)?, option.payload))
+        let Ok(payload) = option.payload else { return Ok(Value::none()) };
+        let borrowed = this.borrow(payload.clone(), false);
+        let passes = this.passes(option.is_some, &arguments[0], Ok(borrowed))?;
+        if payload.is_changed_by_moving() && !payload.is_abstract() {
+            return this.some_if(passes, |_| Ok(payload));
+        }
+        Ok(Value::option(passes, payload))
     }),
     ("copied", copied),
     ("cloned", copied),
 ];
 
 fn copied(this: &mut Lowering, option: Optional, _: super::Arguments) -> Flow {
-    this.some_if(option.is_some, |this| this.dereferenced(option.payload))
+    this.some_if(option.is_some, |this| this.copied(option.payload?))
 }
 
 impl Lowering {
     pub(super) fn optional(&mut self, option: &Value) -> Flow<Optional> {
         let option = self.freeze(option)?;
-        let payload = self.parts(&option)?.and_then(|mut parts| parts.pop()).ok_or(Stop::Diverged)?;
+        let payload = option.parts().get(1).cloned().ok_or(Stop::Diverged);
         Ok(Optional { is_some: self.is_some(&option)?, payload })
     }
 
@@ -89,9 +95,9 @@ impl Lowering {
         self.branch(is_some, option, |_| Ok(Value::none()))
     }
 
-    fn passes(&mut self, is_some: Expr, closure: &Value, payload: Value) -> Flow<Expr> {
+    fn passes(&mut self, is_some: Expr, closure: &Value, payload: Flow) -> Flow<Expr> {
         self.short_circuit(is_some, true, |this| {
-            let holds = this.invoke(closure, vec![payload])?;
+            let holds = this.invoke(closure, vec![payload?])?;
             this.scalar_of(&holds)
         })
     }

@@ -42,7 +42,7 @@ pub const COMPARISONS: &[Row<Value>] = &[
 
 fn operands(this: &mut Lowering, left: Value, right: Value) -> Flow<[Value; 2]> {
     let (left, right) = (this.peel(left)?, this.peel(right)?);
-    Ok([this.freeze(&left)?, this.freeze(&right)?])
+    Ok([this.settled(left)?, this.settled(right)?])
 }
 
 fn ordering(sign: Expr) -> Value {

@@ -3,6 +3,7 @@
 use super::consumers::position;
 use super::{Arguments, Row};
 use crate::ir::{BinaryOp::*, Expr, Message, Stmt};
+use crate::lower::compare::MOST_UNROLLED;
 use crate::lower::iterators::Iter;
 use crate::lower::places::message;
 use crate::lower::value::{Guard, Kind, Value, View};
@@ -79,7 +80,12 @@ pub const ROWS: &[Row<View>] = &[
     }),
     ("store", |this, view, arguments| this.wide_store(&view, &arguments[0], &arguments[1]).map(|()| Value::UNIT)),
     ("map", |this, view, arguments| {
-        let elements = (0..view.len().as_word().unwrap_or(0) as usize).map(|position| {
+        let len = view.len().as_word().unwrap_or(0) as usize;
+        if len > MOST_UNROLLED {
+            return this
+                .filled_array(len, None, |this, position| this.invoke(&arguments[0], vec![view.element(&position)]));
+        }
+        let elements = (0..len).map(|position| {
             let mapped = this.invoke(&arguments[0], vec![view.element(&Expr::usize(position))])?;
             this.freeze(&mapped)
         });
@@ -161,7 +167,7 @@ fn halves(this: &mut Lowering, view: &View, arguments: Arguments) -> Flow<[View;
 
 impl Lowering {
     /// Copies between slices of one length.
-    pub(super) fn copy(&mut self, to: &View, from: &View) -> Flow<()> {
+    pub(in crate::lower) fn copy(&mut self, to: &View, from: &View) -> Flow<()> {
         let len = if from.len().as_word().is_some() { from.len() } else { to.len() };
         self.count_to(len, |this, position| this.store(&to.element(&position), &from.element(&position)))
     }

@@ -1,6 +1,6 @@
 //! Visits to every statement or expression of a body.
 
-use crate::ir::{Expr, Stmt};
+use super::{Expr, Stmt};
 
 /// Visits each statement before those inside it.
 pub fn statements<'a>(body: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
@@ -12,17 +12,18 @@ pub fn statements<'a>(body: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
 
 /// Visits each node of each expression.
 pub fn expressions(body: &[Stmt], visit: &mut impl FnMut(&Expr)) {
-    statements(body, &mut |stmt| {
-        for expr in stmt.expressions() {
-            expr.any(&mut |node| {
-                visit(node);
-                false
-            });
-        }
-    });
+    statements(body, &mut |stmt| stmt.expressions().into_iter().for_each(|expr| expr.visit(visit)));
 }
 
 /// Whether `test` holds for some statement, however deep.
 pub fn holds_any(body: &[Stmt], mut test: impl FnMut(&Stmt) -> bool) -> bool {
     body.iter().any(|stmt| stmt.any(&mut test))
+}
+
+/// Replaces each statement, after those inside it, by what `replace` pushes.
+pub fn replace_statements(body: &mut Vec<Stmt>, replace: &mut impl FnMut(Stmt, &mut Vec<Stmt>)) {
+    for mut stmt in std::mem::take(body) {
+        stmt.bodies_mut().into_iter().for_each(|inner| replace_statements(inner, replace));
+        replace(stmt, body);
+    }
 }

@@ -1,0 +1,60 @@
+//! Where pointers can get to, whatever the order of the statements.
+
+use super::{Kernel, Stmt, Type, VarId};
+
+pub struct Reach {
+    /// How many statements lie around the declaration of each variable.
+    depths: Vec<usize>,
+    /// The pointer variables that are given each variable's address or, if it is a pointer, its value.
+    flows: Vec<Vec<VarId>>,
+}
+
+impl Reach {
+    pub fn of(kernel: &Kernel) -> Self {
+        let count = kernel.variables.len();
+        let mut reach = Self { depths: vec![0; count], flows: vec![Vec::new(); count] };
+        reach.survey(&kernel.body, 0);
+        reach
+    }
+
+    fn survey(&mut self, list: &[Stmt], depth: usize) {
+        for stmt in list {
+            stmt.declared().into_iter().for_each(|var| self.depths[var.0] = depth);
+            stmt.declared_inside().into_iter().for_each(|var| self.depths[var.0] = depth + 1);
+            for (pointer, value) in stmt.assignments().into_iter().filter(|(_, value)| value.is_pointer()) {
+                value.roots().into_iter().for_each(|root| self.flows[root.0].push(pointer));
+            }
+            stmt.bodies().into_iter().for_each(|body| self.survey(body, depth + 1));
+        }
+    }
+
+    /// The pointer variables that are given the address or the value of `var` itself.
+    pub fn receivers(&self, var: VarId) -> &[VarId] {
+        &self.flows[var.0]
+    }
+
+    /// For each variable whose address gets out of its scope, the depth of the outermost pointer that may hold it.
+    pub fn escapes(&self, kernel: &Kernel) -> Vec<Option<usize>> {
+        let mut sources = vec![Vec::new(); self.flows.len()];
+        for (source, receivers) in self.flows.iter().enumerate() {
+            receivers.iter().for_each(|receiver| sources[receiver.0].push(source));
+        }
+        let mut outermost = self.depths.clone();
+        // The outermost pointers go first, so that each variable is lowered only once.
+        let mut pending: Vec<usize> = (0..outermost.len()).collect();
+        pending.sort_by_key(|var| std::cmp::Reverse(outermost[*var]));
+        while let Some(pointer) = pending.pop() {
+            for &source in &sources[pointer] {
+                if outermost[pointer] < outermost[source] {
+                    outermost[source] = outermost[pointer];
+                    pending.push(source);
+                }
+            }
+        }
+        let escape = |(var, depth): (usize, usize)| {
+            let is_storage = !matches!(kernel.variables[var].ty, Type::Pointer(..));
+            (is_storage && depth < self.depths[var]).then_some(depth)
+        };
+        outermost.into_iter().enumerate().map(escape).collect()
+    }
+}

@@ -1,0 +1,128 @@
+//! Which values are the same for all threads of a block that compute them together.
+
+use super::{Expr, ExprKind, Kernel, Label, Space, Special, Stmt, VarId, walk};
+use std::collections::HashSet;
+
+pub struct Uniformity {
+    /// The variables that may differ between threads.
+    varying: Vec<bool>,
+    /// The loops, blocks and calls that threads may leave at different points.
+    left_apart: HashSet<Label>,
+}
+
+impl Uniformity {
+    pub fn of(kernel: &Kernel) -> Self {
+        let count = kernel.variables.len();
+        let mut uniformity = Self { varying: vec![false; count], left_apart: HashSet::new() };
+        // What is written through pointers is not followed.
+        walk::expressions(&kernel.body, &mut |expr| {
+            if let (ExprKind::Address(place), Some(root)) = (expr.kind(), expr.root()) {
+                uniformity.varying[root.0] |= is_own_part(place);
+            }
+        });
+        let mut pass = Pass { uniformity, depths: vec![0; count], around: Vec::new(), has_changed: true };
+        while std::mem::take(&mut pass.has_changed) {
+            pass.list(&kernel.body, None);
+        }
+        pass.uniformity
+    }
+
+    /// Threads that load one element of shared or global memory get one value, unless they race.
+    pub fn is_uniform(&self, expr: &Expr) -> bool {
+        match expr.kind() {
+            ExprKind::Var(var, _) => !self.varying[var.0],
+            ExprKind::Special(Special::ThreadIdx, _) | ExprKind::Faulted => false,
+            ExprKind::Address(place) => self.is_one_place(place),
+            ExprKind::Index(base, _) if base.is_pointer() && matches!(base.space(), Space::Local | Space::Any) => false,
+            _ => expr.operands().into_iter().all(|operand| self.is_uniform(operand)),
+        }
+    }
+
+    fn is_one_place(&self, place: &Expr) -> bool {
+        match place.kind() {
+            ExprKind::Index(base, index) if base.is_pointer() => self.is_uniform(base) && self.is_uniform(index),
+            ExprKind::Index(base, index) => self.is_one_place(base) && self.is_uniform(index),
+            ExprKind::Field(base, _) => self.is_one_place(base),
+            _ => true,
+        }
+    }
+
+    /// Whether the threads that start this statement together may take different ways through it.
+    pub fn diverges(&self, stmt: &Stmt) -> bool {
+        let steers = matches!(stmt, Stmt::If { .. } | Stmt::For(_));
+        (steers && !stmt.expressions().into_iter().all(|expr| self.is_uniform(expr)))
+            || stmt.label().is_some_and(|label| self.left_apart.contains(&label))
+    }
+}
+
+/// One walk through the body. The walks repeat until nothing more is found to vary.
+struct Pass {
+    uniformity: Uniformity,
+    /// How many statements lie around the declaration of each variable.
+    depths: Vec<usize>,
+    /// The label of each statement around this point.
+    around: Vec<Option<Label>>,
+    has_changed: bool,
+}
+
+impl Pass {
+    /// `parted_at` is the depth of the innermost statement around the list in which threads part.
+    fn list(&mut self, list: &[Stmt], parted_at: Option<usize>) {
+        for stmt in list {
+            let depth = self.around.len();
+            stmt.declared().into_iter().for_each(|var| self.depths[var.0] = depth);
+            stmt.declared_inside().into_iter().for_each(|var| self.depths[var.0] = depth + 1);
+            self.statement(stmt, parted_at);
+            let parted_inside = if self.uniformity.diverges(stmt) { Some(depth) } else { parted_at };
+            self.around.push(stmt.label());
+            stmt.bodies().into_iter().for_each(|body| self.list(body, parted_inside));
+            self.around.pop();
+        }
+    }
+
+    fn statement(&mut self, stmt: &Stmt, parted_at: Option<usize>) {
+        let is_uniform = |this: &Self| stmt.expressions().into_iter().all(|expr| this.uniformity.is_uniform(expr));
+        match stmt {
+            Stmt::Assign { place, value } => {
+                let own = place.root().filter(|_| place.as_var().is_some() || is_own_part(place));
+                let Some(var) = own else { return };
+                let only_some_assign = parted_at.is_some_and(|depth| self.depths[var.0] <= depth);
+                if only_some_assign || !self.uniformity.is_one_place(place) || !self.uniformity.is_uniform(value) {
+                    self.vary(var);
+                }
+            }
+            Stmt::Call(call) => {
+                for (var, value) in &call.parameters {
+                    if !self.uniformity.is_uniform(value) {
+                        self.vary(*var);
+                    }
+                }
+            }
+            Stmt::For(counted) => {
+                if !self.uniformity.is_uniform(&counted.first) || !self.uniformity.is_uniform(&counted.step) {
+                    self.vary(counted.counter);
+                }
+            }
+            Stmt::Native { result: Some(result), .. } => self.vary(*result),
+            Stmt::Break(label) | Stmt::Continue(label) => {
+                let target = self.around.iter().rposition(|around| *around == Some(*label));
+                if target.zip(parted_at).is_some_and(|(target, parted_at)| target < parted_at) {
+                    self.has_changed |= self.uniformity.left_apart.insert(*label);
+                }
+            }
+            _ => stmt.declared().filter(|_| !is_uniform(self)).into_iter().for_each(|var| self.vary(var)),
+        }
+    }
+
+    fn vary(&mut self, var: VarId) {
+        self.has_changed |= !std::mem::replace(&mut self.uniformity.varying[var.0], true);
+    }
+}
+
+/// Whether `place` is a part of one of the thread's own arrays, with no pointer on the way.
+fn is_own_part(place: &Expr) -> bool {
+    match place.kind() {
+        ExprKind::Index(base, _) | ExprKind::Field(base, _) => !base.is_pointer() && is_own_part(base),
+        _ => place.space() == Space::Local,
+    }
+}

@@ -1,0 +1,106 @@
+//! The check that the tree passes before any C is written.
+//!
+//! Rust's borrow checker speaks of the user's variables. Lowering and the later stages make variables of their own, in
+//! scopes of their own, so this checks the result and not each rule that led to it.
+
+use super::{Expr, Kernel, Label, Location, Reach, Stmt, Type, VarId};
+
+/// A broken invariant. It is warpsmith's mistake, and the kernel must not run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Flaw {
+    pub at: Location,
+    pub message: String,
+}
+
+/// Checks that every variable and label is used within its scope, that no pointer outlives the variable that it points
+/// into, and that each assignment has its place's type.
+pub fn verify(kernel: &Kernel) -> Result<(), Flaw> {
+    let mut verifier = Verifier {
+        kernel,
+        escapes: Reach::of(kernel).escapes(kernel),
+        in_scope: vec![false; kernel.variables.len()],
+        labels: Vec::new(),
+        at: kernel.at,
+    };
+    let parameters = kernel.parameters.iter().map(|parameter| parameter.var);
+    let arrays = kernel.shared.iter().copied().chain(kernel.dynamic.iter().map(|array| array.var));
+    let outside_the_body = parameters.chain(arrays).chain(kernel.constants.iter().map(|constant| constant.var));
+    verifier.list(&kernel.body, outside_the_body.collect())
+}
+
+struct Verifier<'a> {
+    kernel: &'a Kernel,
+    escapes: Vec<Option<usize>>,
+    in_scope: Vec<bool>,
+    /// The targets that a jump from here may have.
+    labels: Vec<Label>,
+    at: Location,
+}
+
+impl Verifier<'_> {
+    /// `declared` are the variables that come into scope with the list.
+    fn list(&mut self, list: &[Stmt], mut declared: Vec<VarId>) -> Result<(), Flaw> {
+        declared.iter().try_for_each(|var| self.declare(*var))?;
+        for stmt in list {
+            self.statement(stmt)?;
+            stmt.declared().into_iter().try_for_each(|var| self.declare(var))?;
+            declared.extend(stmt.declared());
+        }
+        declared.into_iter().for_each(|var| self.in_scope[var.0] = false);
+        Ok(())
+    }
+
+    fn statement(&mut self, stmt: &Stmt) -> Result<(), Flaw> {
+        match stmt {
+            Stmt::Line(at) => self.at = *at,
+            Stmt::Break(label) | Stmt::Continue(label) if !self.labels.contains(label) => {
+                return Err(self.flaw("a jump has no target".into()));
+            }
+            Stmt::Assign { place, value } => self.assignable(place, value)?,
+            _ => {}
+        }
+        stmt.assignments().into_iter().try_for_each(|(var, value)| self.assignable(&self.kernel.place(var), value))?;
+        let mut out_of_scope = None;
+        for expr in stmt.expressions() {
+            expr.visit(&mut |node| out_of_scope = out_of_scope.or(node.as_var().filter(|var| !self.in_scope[var.0])));
+        }
+        if let Some(var) = out_of_scope {
+            return Err(self.flaw_of(var, "is used outside its scope"));
+        }
+
+        let callers_labels = matches!(stmt, Stmt::Call(_)).then(|| std::mem::take(&mut self.labels));
+        let outer_labels = self.labels.len();
+        self.labels.extend(stmt.label());
+        stmt.bodies().into_iter().try_for_each(|body| self.list(body, stmt.declared_inside()))?;
+        self.labels.truncate(outer_labels);
+        self.labels.extend(callers_labels.into_iter().flatten());
+        Ok(())
+    }
+
+    fn declare(&mut self, var: VarId) -> Result<(), Flaw> {
+        if std::mem::replace(&mut self.in_scope[var.0], true) {
+            return Err(self.flaw_of(var, "is declared twice"));
+        }
+        match self.escapes[var.0] {
+            Some(_) => Err(self.flaw_of(var, "is outlived by a pointer into it")),
+            None => Ok(()),
+        }
+    }
+
+    fn assignable(&self, place: &Expr, value: &Expr) -> Result<(), Flaw> {
+        match (place.ty(), value.ty()) {
+            (Type::Pointer(wanted, _), Type::Pointer(given, _)) if wanted == given => Ok(()),
+            (wanted, given) if wanted == given => Ok(()),
+            (wanted, given) => Err(self.flaw(format!("a {wanted:?} is given a {given:?}"))),
+        }
+    }
+
+    fn flaw_of(&self, var: VarId, problem: &str) -> Flaw {
+        self.flaw(format!("`{}` {problem}", self.kernel.variable(var).name))
+    }
+
+    fn flaw(&self, problem: String) -> Flaw {
+        let message = format!("warpsmith's check of its own output failed, so please report this as a bug: {problem}");
+        Flaw { at: self.at, message }
+    }
+}

@@ -1,0 +1,55 @@
+//! Bounds the work of lowering, and the size and the depth of the tree that later stages get.
+
+use super::value::Value;
+use super::{Flow, Lowering};
+
+/// Each call has its own copy of its callee, as it will on the GPU, so calls that fan out can add up to any size.
+const MOST_STEPS: usize = 500_000;
+/// Of branches, loops and calls. Each later stage recurses as deep, some on the caller's stack.
+const MOST_NESTING: usize = 256;
+/// Of expressions, through all calls.
+const MOST_RECURSION: usize = 8192;
+/// A larger expression gets a variable.
+const MOST_NODES: usize = 256;
+
+/// It lasts over all passes of one lowering.
+#[derive(Default)]
+pub struct Budget {
+    pub steps: usize,
+    recursion: usize,
+}
+
+impl Lowering {
+    pub(super) fn spend(&mut self, steps: usize) -> Flow<()> {
+        self.budget.steps = self.budget.steps.saturating_add(steps);
+        if self.budget.steps > MOST_STEPS {
+            return self.refuse(format!(
+                "with all its calls inlined the kernel has over {MOST_STEPS} expressions and statements: replace repeated \
+                 calls by a loop"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Lowers one expression of the user's.
+    pub(super) fn within_limits(&mut self, lower: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.spend(1)?;
+        if self.depth() > MOST_NESTING {
+            return self.refuse(format!(
+                "branches, loops and calls nest over {MOST_NESTING} deep here: leave early, or use a loop"
+            ));
+        }
+        if self.budget.recursion == MOST_RECURSION {
+            return self.refuse(format!(
+                "with all calls inlined, expressions nest over {MOST_RECURSION} deep here: use a loop"
+            ));
+        }
+        self.budget.recursion += 1;
+        let value = lower(self);
+        self.budget.recursion -= 1;
+        match value? {
+            Value::Leaf(leaf) if leaf.expr.size() > MOST_NODES => self.freeze(&Value::Leaf(leaf)),
+            value => Ok(value),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Ranges of every type, up to the ends of that type.
+
+use crate::harness::assert_fails;
+use warpsmith::{Result, prelude::*};
+
+same_as_rust! {
+    fn a_range_of_floats_is_empty_by_its_ends(x: f32 = [1.0, 3.0, 4.0, -0.0, f32::NAN]) -> [bool; 4] {
+        [(x * 0.25..0.75).is_empty(), (x * 0.25..=0.75).is_empty(), (0.0..=f64::from(x)).is_empty(), (0.5..x).contains(&2.0)]
+    }
+
+    fn a_range_of_any_ordered_type_is_empty_by_its_ends(x: u8 = [0, 1, 2]) -> [bool; 3] {
+        [((1, x)..(1, 1)).is_empty(), (false..x > 0).is_empty(), (Some(x)..=Some(1)).is_empty()]
+    }
+
+    fn a_full_range_has_all_its_items(x: u64 = [u64::MAX, u64::MAX - 1, 5]) -> [u64; 7] {
+        [
+            (0..=x).rev().nth(2).unwrap(),
+            (0..=x).skip(3).count() as u64,
+            (0..=x).skip(x as usize - 2).fold(0, |all, item| all ^ item.rotate_left(all as u32 % 7)),
+            (0..=x).step_by(u64::MAX as usize / 3).count() as u64,
+            (0..=x).step_by(u64::MAX as usize / 5).last().unwrap(),
+            (0..=x).rev().skip(1).step_by(1 << 62).fold(1, u64::wrapping_mul),
+            (i64::MIN..=(x ^ 1 << 63) as i64).rev().take(2).fold(0, |all, item| all ^ item as u64 >> 1 << (item & 1)),
+        ]
+    }
+
+    fn an_empty_inclusive_range_has_none(x: u64 = [0, 1, 2, 3]) -> [u64; 4] {
+        [
+            (2..=x).count() as u64,
+            (2..=x).skip(0).step_by(2).count() as u64,
+            (2..=x).skip(1).last().unwrap_or(9),
+            (2..=x).zip(0..=x).count() as u64,
+        ]
+    }
+}
+
+#[kernel(block = 1)]
+fn count_through(last: u64, out: &mut [usize]) {
+    out[0] = (0..=last).count();
+}
+
+#[kernel(block = 1)]
+fn numbers_from(first: u8, out: &mut [u8]) {
+    for (slot, number) in out.iter_mut().zip((first..).step_by(2)) {
+        *slot = number;
+    }
+}
+
+testkit::on_each_back_end! {
+    fn a_count_that_does_not_fit_is_a_fault(dev: &Device) -> Result<()> {
+        assert_fails(count_through(u64::MAX, &mut dev.zeros(1)?).grid(1).run(dev), &["count overflowed usize"]);
+        Ok(())
+    }
+
+    fn a_range_without_an_end_does_not_end(dev: &Device) -> Result<()> {
+        let mut out = dev.upload(&[9; 4])?;
+        match numbers_from(252, &mut out).grid(1).run(dev) {
+            Ok(()) => assert_eq!(out.to_vec()?, [252, 254, 0, 2]),
+            // The simulator follows the build's overflow checks.
+            fault => assert_fails(fault, &["overflow"]),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,179 @@
+//! A shared declaration gives the same array as before, unless that one is still owned.
+
+use crate::harness::assert_fails;
+use std::mem;
+use warpsmith::{Result, prelude::*};
+
+#[device]
+fn staged(values: &[u32]) -> Array1<u32> {
+    let mut tile = shared::array::<u32>(4);
+    tile[thread::idx().x] = values[thread::idx().x];
+    block::sync();
+    tile
+}
+
+/// Tells which array this is, by what was left in it.
+#[device]
+fn cell() -> Array1<u32> {
+    shared::array::<u32>(1)
+}
+
+#[device]
+fn marked(mark: u32) -> Array1<u32> {
+    let mut array = cell();
+    array[0] = mark;
+    array
+}
+
+#[device]
+fn use_up(_array: Array1<u32>, leaves_early: bool) -> u32 {
+    if leaves_early {
+        return 1;
+    }
+    2
+}
+
+#[kernel(block = 4)]
+fn two_tiles(x: &[u32], y: &[u32], out: &mut [u32]) {
+    let (a, b, t) = (staged(x), staged(y), thread::idx().x);
+    out[t] = a[3 - t] + b[t];
+}
+
+#[kernel(block = 4)]
+fn rotating_sums(rounds: usize, x: &[u32], out: &mut [u32]) {
+    let (mut prev, t) = (staged(x), thread::idx().x);
+    for _ in 0..rounds {
+        let mut cur = shared::array::<u32>(4);
+        cur[t] = prev[t] + prev[(t + 1) % 4];
+        block::sync();
+        prev = cur;
+    }
+    out[t] = prev[t];
+}
+
+#[kernel(block = 4)]
+fn kept_by(#[specialize] is_by_thread: bool, keeps: bool, x: &[u32], y: &[u32], out: &mut [u32]) {
+    let (first, t) = (staged(x), thread::idx().x);
+    let kept =
+        if keeps && (!is_by_thread || t == 0) { Some(first) } else { (use_up(first, true) == 0).then(|| cell()) };
+    block::sync();
+    let second = staged(y);
+    out[t] = second[3 - t] + kept.map_or(0, |first| first[t]);
+}
+
+testkit::on_each_back_end! {
+    fn two_calls_give_two_tiles(dev: &Device) -> Result<()> {
+        let mut out = dev.zeros(4)?;
+        two_tiles(&dev.upload(&[1, 2, 3, 4])?, &dev.upload(&[10, 20, 30, 40])?, &mut out).grid(1).run(dev)?;
+        assert_eq!(out.to_vec()?, [14, 23, 32, 41]);
+        Ok(())
+    }
+
+    fn the_rounds_of_a_loop_take_turns_with_two_arrays(dev: &Device) -> Result<()> {
+        let (x, mut out) = (dev.upload(&[1, 2, 3, 4])?, dev.zeros(4)?);
+        rotating_sums(3, &x, &mut out).grid(2).cuda_source().map(|c| assert_eq!(c.matches("__shared__").count(), 3, "{c}"))?;
+        rotating_sums(3, &x, &mut out).grid(1).run(dev)?;
+        assert_eq!(out.to_vec()?, [20, 24, 20, 16]);
+        Ok(())
+    }
+
+    fn ownership_may_depend_on_the_launch_but_not_on_the_thread(dev: &Device) -> Result<()> {
+        let (x, y, mut out) = (dev.upload(&[1, 2, 3, 4])?, dev.upload(&[10, 20, 30, 40])?, dev.zeros(4)?);
+        for (keeps, expected) in [(true, [41, 32, 23, 14]), (false, [40, 30, 20, 10])] {
+            kept_by(false, keeps, &x, &y, &mut out).grid(1).run(dev)?;
+            assert_eq!(out.to_vec()?, expected);
+        }
+        let by_thread = kept_by(true, true, &x, &y, &mut out).grid(1).run(dev);
+        assert_fails(by_thread, &["some threads may still own an earlier `tile`", "shared_arrays.rs:9"]);
+        Ok(())
+    }
+}
+
+gives! {
+    fn a_reference_into_one_array_sees_no_write_to_the_next(out: &mut [u32]) = [1, 2], {
+        let first = marked(1);
+        let element: &u32 = &first[0];
+        let second = marked(2);
+        (out[0], out[1]) = (*element, second[0]);
+    }
+
+    fn an_array_that_was_dropped_is_given_out_again(out: &mut [u32]) = [1, 2, 3, 4, 5, 6, 7], {
+        marked(1);
+        out[0] = cell()[0];
+        let _ = marked(2);
+        out[1] = cell()[0];
+        {
+            let _inner = marked(3);
+        }
+        out[2] = cell()[0];
+        let moved = marked(4);
+        use_up(moved, out[0] == 1);
+        out[3] = cell()[0];
+        let mut option = Some(marked(5));
+        if option.is_some() {
+            option = None;
+        }
+        out[4] = cell()[0] + u32::from(option.is_some());
+        'early: {
+            let _left = marked(6);
+            if out[0] == 1 {
+                break 'early;
+            }
+            out[0] = 0;
+        }
+        out[5] = cell()[0];
+        if marked(7)[0] == 7 {
+            out[6] = cell()[0];
+        }
+    }
+
+    fn an_array_stays_owned_after_its_last_use(out: &mut [u32]) = [2, 2, 2, 2], {
+        for slot in 0..out.len() {
+            let first = marked(1);
+            marked(2);
+            match slot {
+                0 => out[0] = cell()[0],
+                1 => {
+                    let _ = first;
+                    out[1] = cell()[0];
+                }
+                2 => {
+                    let _holder = move || first[0];
+                    out[2] = cell()[0];
+                }
+                _ => match (first, 0) {
+                    (_, 1) => {}
+                    _ => out[3] = cell()[0],
+                },
+            }
+        }
+    }
+
+    fn a_borrowed_temporary_is_owned_until_its_block_ends(out: &mut [u32]) = [1, 2, 3], {
+        let whole = &marked(1);
+        let part = &marked(2)[..1];
+        let last = marked(3);
+        (out[0], out[1], out[2]) = (whole[0], part[0], last[0]);
+    }
+
+    fn a_pattern_moves_only_what_it_binds(out: &mut [u32]) = [1, 2, 4], {
+        let pair = (marked(1), marked(2));
+        {
+            let (_first, _) = pair;
+        }
+        out[0] = cell()[0];
+        let held = (marked(3), marked(4));
+        out[1] = pair.1[0];
+        match Some(held.1) {
+            Some(array) if array[0] == out[0] => out[2] = 0,
+            Some(array) => out[2] = marked(5)[0] - 5 + array[0],
+            None => {}
+        }
+    }
+
+    fn a_replaced_array_is_free_once_it_is_dropped(out: &mut [u32]) = [1, 2], {
+        let mut current = marked(1);
+        mem::replace(&mut current, marked(2)).len();
+        (out[0], out[1]) = (cell()[0], current[0]);
+    }
+}
