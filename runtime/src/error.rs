@@ -41,7 +41,7 @@ pub enum Error {
         /// The kernel, the place and the mistake.
         message: String,
     },
-    /// An argument does not fit the call: a range, a length, or memory of another device.
+    /// An argument does not fit the call: a range, a length, memory of another device, or a stream that is capturing.
     #[non_exhaustive]
     Argument {
         /// What does not fit.

@@ -1,6 +1,7 @@
 //! Devices, buffers and launches, as a program on the host meets them.
 
 mod buffers;
+mod capture;
 mod constants;
 #[cfg(target_os = "linux")]
 mod driver;
@@ -8,6 +9,7 @@ mod faults;
 mod gpu;
 mod launches;
 mod limits;
+mod order;
 mod reports;
 mod settings;
 mod streams;

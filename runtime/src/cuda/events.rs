@@ -4,10 +4,14 @@
 
 use crate::Result;
 use cudarc::driver::sys::{CUevent, CUevent_wait_flags};
-use cudarc::driver::{CudaSlice, CudaStream, DevicePtr, DevicePtrMut, SyncOnDrop, result};
+use cudarc::driver::{CudaEvent, CudaSlice, CudaStream, DevicePtr, DevicePtrMut, SyncOnDrop, result};
 
-/// One event of a slice, or none if the slice was made while its context tracked none.
-pub(super) struct SliceEvent(Option<CUevent>);
+/// One event of a slice.
+pub(super) struct SliceEvent {
+    event: CUevent,
+    /// Stands in if the slice was made while its context tracked no events.
+    _own: Option<CudaEvent>,
+}
 
 // SAFETY: the driver lets any thread use an event.
 unsafe impl Send for SliceEvent {}
@@ -20,28 +24,33 @@ impl SliceEvent {
     /// # Safety
     ///
     /// They must not be used once `slice` is dropped.
-    pub unsafe fn both_of(slice: &mut CudaSlice<u8>, stream: &CudaStream) -> [Self; 2] {
-        let recorded_by = |mut guard: SyncOnDrop| match &mut guard {
-            SyncOnDrop::Record(target) => Self(target.take().map(|(event, _)| event.cu_event())),
-            SyncOnDrop::Sync(_) => Self(None),
-        };
-        let read = recorded_by(slice.device_ptr(stream).1);
-        [read, recorded_by(slice.device_ptr_mut(stream).1)]
+    pub unsafe fn both_of(slice: &mut CudaSlice<u8>, stream: &CudaStream) -> Result<[Self; 2]> {
+        let read = Self::recorded_by(slice.device_ptr(stream).1, stream)?;
+        Ok([read, Self::recorded_by(slice.device_ptr_mut(stream).1, stream)?])
+    }
+
+    fn recorded_by(mut guard: SyncOnDrop, stream: &CudaStream) -> Result<Self> {
+        if let SyncOnDrop::Record(target) = &mut guard
+            && let Some((event, _)) = target.take()
+        {
+            return Ok(Self { event: event.cu_event(), _own: None });
+        }
+        let own = stream.context().new_event(None)?;
+        Ok(Self { event: own.cu_event(), _own: Some(own) })
     }
 
     /// Makes the later work of `stream` wait for the event.
     pub fn precede(&self, stream: &CudaStream) -> Result<()> {
-        let Some(event) = self.0 else { return Ok(()) };
         stream.context().bind_to_thread()?;
+        let flags = CUevent_wait_flags::CU_EVENT_WAIT_DEFAULT;
         // SAFETY: the stream is alive, and so is the event, by the promise of `both_of`.
-        Ok(unsafe { result::stream::wait_event(stream.cu_stream(), event, CUevent_wait_flags::CU_EVENT_WAIT_DEFAULT) }?)
+        Ok(unsafe { result::stream::wait_event(stream.cu_stream(), self.event, flags) }?)
     }
 
     /// Moves the event to the end of the work so far on `stream`.
     pub fn record(&self, stream: &CudaStream) -> Result<()> {
-        let Some(event) = self.0 else { return Ok(()) };
         stream.context().bind_to_thread()?;
         // SAFETY: as above.
-        Ok(unsafe { result::event::record(event, stream.cu_stream()) }?)
+        Ok(unsafe { result::event::record(self.event, stream.cu_stream()) }?)
     }
 }

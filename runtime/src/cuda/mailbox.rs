@@ -1,25 +1,29 @@
 //! The [`Channel`] of one stream, with the memory that it points to.
 
-use super::{Memory, PageLocked, copy_to_device, copy_to_host};
+use super::copies::fill_with_zeros;
+use super::{Allocator, Memory, PageLocked, copy_to_device, copy_to_host, finish};
 use crate::Result;
 use crate::ir::{Channel, FaultRecord};
 use cudarc::driver::CudaStream;
 use cudarc::driver::sys::CUdeviceptr;
+use std::mem::offset_of;
 use std::sync::Arc;
 
+/// Its owner waits for the stream before dropping it.
 pub(crate) struct Mailbox {
     stream: Arc<CudaStream>,
     /// The channel, and then the print buffer.
     memory: Memory,
-    /// In host memory, so that learning of no fault takes no copy.
+    /// In host memory, so that learning of no fault takes no copy. The source of the channel's first copy follows it.
     record: PageLocked,
-    empty: Channel,
+    print_capacity: u64,
 }
 
 impl Mailbox {
-    pub fn new(stream: &Arc<CudaStream>, print_capacity: usize) -> Result<Self> {
-        let memory = Memory::uninitialized(stream, size_of::<Channel>() + print_capacity * size_of::<u64>())?;
-        let record = PageLocked::new(stream.context(), size_of::<FaultRecord>())?;
+    pub fn new(allocator: &Arc<Allocator>, print_capacity: usize) -> Result<Self> {
+        let stream = &allocator.stream;
+        let memory = Memory::uninitialized(allocator, size_of::<Channel>() + print_capacity * size_of::<u64>())?;
+        let record = PageLocked::new(stream.context(), size_of::<FaultRecord>() + size_of::<Channel>())?;
         let empty = Channel {
             claimed: 0,
             print_used: 0,
@@ -27,9 +31,13 @@ impl Mailbox {
             prints: memory.address + size_of::<Channel>() as u64,
             record: record.device_address()?,
         };
-        let mut mailbox = Self { stream: stream.clone(), memory, record, empty };
-        mailbox.clear()?;
-        Ok(mailbox)
+        // SAFETY: both allocations have room for the channel, aligned, and its source is never written again.
+        unsafe {
+            let source = record.data().add(size_of::<FaultRecord>());
+            source.cast::<Channel>().write(empty);
+            copy_to_device(stream, source, memory.address, size_of::<Channel>())?;
+        }
+        Ok(Self { stream: stream.clone(), memory, record, print_capacity: empty.print_capacity })
     }
 
     pub fn address(&self) -> &CUdeviceptr {
@@ -51,9 +59,9 @@ impl Mailbox {
     /// The words in the print buffer, and how many were asked for.
     pub fn prints(&self) -> Result<(Vec<u64>, u64)> {
         let mut used = [0];
-        self.fetch(self.memory.address + std::mem::offset_of!(Channel, print_used) as u64, &mut used)?;
-        let mut words = vec![0; used[0].min(self.empty.print_capacity) as usize];
-        self.fetch(self.empty.prints, &mut words)?;
+        self.fetch(self.memory.address + offset_of!(Channel, print_used) as u64, &mut used)?;
+        let mut words = vec![0; used[0].min(self.print_capacity) as usize];
+        self.fetch(self.memory.address + size_of::<Channel>() as u64, &mut words)?;
         Ok((words, used[0]))
     }
 
@@ -61,17 +69,17 @@ impl Mailbox {
         if !words.is_empty() {
             // SAFETY: callers stay inside the allocation, and the copy ends before the borrow does.
             unsafe { copy_to_host(&self.stream, from, words.as_mut_ptr().cast(), size_of_val(words)) }?;
-            self.stream.synchronize()?;
+            finish(&self.stream)?;
         }
         Ok(())
     }
 
     /// No launch that uses the channel may be running.
     pub fn clear(&mut self) -> Result<()> {
-        // SAFETY: no kernel is writing the record. The channel is allocated, and `empty` lies in pageable memory.
+        // SAFETY: no kernel is writing the record. The channel is allocated, and starts with what kernels change.
         unsafe {
             self.record.data().write_bytes(0, size_of::<FaultRecord>());
-            copy_to_device(&self.stream, (&raw const self.empty).cast(), self.memory.address, size_of::<Channel>())
+            fill_with_zeros(&self.stream, self.memory.address, offset_of!(Channel, print_capacity))
         }
     }
 }

@@ -1,21 +1,40 @@
-//! Device memory, and copies to and from it.
+//! Device memory whose uses stay in order, on whatever streams they are.
+//!
+//! The stream that allocated it is its *home*. While the context has no other stream, uses at home record no events. The
+//! memory only notes that its events are behind, and they catch up before the first use that needs them. So nothing
+//! depends on how or when a second stream was made, or on whether that stream still exists.
 
-use super::driver::allocation_error;
+use super::Allocator;
+use super::copies::fill_with_zeros;
 use super::events::SliceEvent;
-use super::reading;
+use super::streams::{is_capturing, join, refuse_capture};
 use crate::Result;
-use cudarc::driver::sys::{self, CUdeviceptr};
+use cudarc::driver::sys::CUdeviceptr;
 use cudarc::driver::{CudaSlice, CudaStream, DevicePtr};
+use std::mem::ManuallyDrop;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-/// An allocation whose uses on the streams of its context are ordered by cudarc's events.
-///
-/// Host threads may use different parts of it at once. The last write's event still follows every earlier use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+/// Host threads may use different parts of it at once. Rust's borrows order any two uses that conflict.
 pub(crate) struct Memory {
-    bytes: CudaSlice<u8>,
+    bytes: ManuallyDrop<CudaSlice<u8>>,
     pub address: CUdeviceptr,
+    allocator: Arc<Allocator>,
     last_read: SliceEvent,
+    /// Follows every use before that write too.
     last_write: SliceEvent,
+    /// Whether home has done something that the events do not cover.
+    events_are_behind: AtomicBool,
+    /// Whether another stream or cudarc may have made a use that home has not waited for. They change under the lock.
+    read_elsewhere: AtomicBool,
+    written_elsewhere: AtomicBool,
     /// Held while an event is recorded, but not while work is enqueued, since a launch may take two parts.
     uses: Mutex<Uses>,
 }
@@ -23,130 +42,218 @@ pub(crate) struct Memory {
 #[derive(Default)]
 struct Uses {
     count: u64,
-    /// The streams that read since the last write. cudarc has one event for reads, and so forgets all but the last.
+    /// The streams that read since the last write, of which `last_read` knows only the last.
     /// A stream that is gone has finished its work, since a device waits for its stream when it is dropped.
     readers: Vec<Weak<CudaStream>>,
+    /// What cudarc may do through a view. The loan lasts until a use that conflicts with it shows that the view is gone.
+    loan: Option<Access>,
 }
 
 impl Memory {
-    pub fn uninitialized(stream: &Arc<CudaStream>, bytes: usize) -> Result<Self> {
-        // SAFETY: nothing reads the bytes as values before they are written. The driver refuses to allocate none.
-        let mut bytes = unsafe { stream.alloc(bytes.max(1)) }.map_err(|error| allocation_error(error, bytes, "GPU"))?;
-        let address = bytes.device_ptr(stream).0;
+    pub fn uninitialized(allocator: &Arc<Allocator>, bytes: usize) -> Result<Self> {
+        let (mut bytes, home) = (allocator.allocate(bytes)?, &allocator.stream);
+        let address = bytes.device_ptr(home).0;
         // SAFETY: they are kept beside the slice, which is never replaced.
-        let [last_read, last_write] = unsafe { SliceEvent::both_of(&mut bytes, stream) };
-        Ok(Self { bytes, address, last_read, last_write, uses: Mutex::default() })
+        let [last_read, last_write] = unsafe { SliceEvent::both_of(&mut bytes, home) }?;
+        Ok(Self {
+            bytes: ManuallyDrop::new(bytes),
+            address,
+            allocator: allocator.clone(),
+            last_read,
+            last_write,
+            // The allocation itself is work at home.
+            events_are_behind: true.into(),
+            read_elsewhere: false.into(),
+            written_elsewhere: false.into(),
+            uses: Mutex::default(),
+        })
     }
 
-    pub fn zeroed(stream: &Arc<CudaStream>, bytes: usize) -> Result<Self> {
-        let mut memory = Self::uninitialized(stream, bytes)?;
-        stream.memset_zeros(&mut memory.bytes)?;
+    pub fn zeroed(allocator: &Arc<Allocator>, bytes: usize) -> Result<Self> {
+        let (memory, home) = (Self::uninitialized(allocator, bytes)?, &allocator.stream);
+        // SAFETY: the memory has that many bytes, and is freed at home.
+        unsafe { fill_with_zeros(home, memory.address, memory.bytes.len()) }?;
+        // Catching up later would make another stream wait for all that home does meanwhile.
+        if home.context().is_managing_stream_synchronization() {
+            memory.catch_up(&mut memory.uses())?;
+        }
         Ok(memory)
     }
 
-    /// Calls `enqueue` with the address, for work on `stream` that reads the memory.
-    pub fn read(&self, stream: &Arc<CudaStream>, enqueue: impl FnOnce(CUdeviceptr) -> Result<()>) -> Result<()> {
-        if !stream.context().is_managing_stream_synchronization() {
-            return reading(&self.bytes, stream, enqueue);
-        }
-        self.last_write.precede(stream)?;
-        let enqueued = enqueue(self.address);
-        let mut uses = self.uses();
-        uses.count += 1;
-        if !uses.readers.iter().any(|reader| reader.as_ptr() == Arc::as_ptr(stream)) {
-            uses.readers.retain(|reader| reader.strong_count() > 0);
-            uses.readers.push(Arc::downgrade(stream));
-        }
-        enqueued.and(self.last_read.record(stream))
-    }
-
-    /// Calls `enqueue` with the address, for work on `stream` that writes the memory.
-    pub fn write(&self, stream: &Arc<CudaStream>, enqueue: impl FnOnce(CUdeviceptr) -> Result<()>) -> Result<()> {
-        let tracks_events = || stream.context().is_managing_stream_synchronization();
-        let (enqueued, followed) = if tracks_events() {
-            let followed = self.follow_all(&self.uses(), stream)?;
-            (enqueue(self.address), Some(followed))
-        } else {
-            // Without events, a write is ordered as a read is.
-            (reading(&self.bytes, stream, enqueue), None)
-        };
-        // Another thread may have made a second stream meanwhile, or used another part.
-        if !tracks_events() {
-            return enqueued;
-        }
-        let mut uses = self.uses();
-        if followed != Some(uses.count) {
-            self.follow_all(&uses, stream)?;
-        }
-        uses.count += 1;
-        uses.readers.clear();
-        enqueued.and(self.last_write.record(stream))
-    }
-
-    /// Makes `stream` wait for every use so far, and gives their count.
-    fn follow_all(&self, uses: &Uses, stream: &Arc<CudaStream>) -> Result<u64> {
-        if uses.readers.len() > 1 {
-            let mut others = uses.readers.iter().filter_map(Weak::upgrade).filter(|reader| reader != stream);
-            others.try_for_each(|reader| stream.join(&reader))?;
-        }
-        self.last_read.precede(stream)?;
-        self.last_write.precede(stream)?;
-        Ok(uses.count)
+    fn home(&self) -> &Arc<CudaStream> {
+        &self.allocator.stream
     }
 
     fn uses(&self) -> MutexGuard<'_, Uses> {
         self.uses.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn as_cudarc(&self) -> &CudaSlice<u8> {
-        &self.bytes
+    /// Whether work at home follows every use that it conflicts with. If so, it needs only [`Self::note_use_at_home`].
+    #[inline]
+    pub fn is_ready_at_home(&self, access: Access) -> bool {
+        !self.written_elsewhere.load(Relaxed) && (access == Access::Read || !self.read_elsewhere.load(Relaxed))
     }
 
-    /// The slice, with events that cover every use so far.
-    pub fn as_cudarc_mut(&mut self) -> Result<&mut CudaSlice<u8>> {
-        if self.uses().readers.len() > 1 {
-            self.write(self.bytes.stream(), |_| Ok(()))?;
+    /// Comes after the work was enqueued, so that a thread which catches up meanwhile cannot hide that work.
+    #[inline]
+    pub fn note_use_at_home(&self) {
+        self.events_are_behind.store(true, Release);
+    }
+
+    /// Calls `enqueue` with the address, for work on `stream`.
+    pub fn access(
+        &self,
+        stream: &Arc<CudaStream>,
+        access: Access,
+        enqueue: impl FnOnce(CUdeviceptr) -> Result<()>,
+    ) -> Result<()> {
+        refuse_capture(stream)?;
+        let mut uses = self.uses();
+        self.end_loan(&mut uses, access)?;
+        if stream == self.home() && !stream.context().is_managing_stream_synchronization() {
+            self.bring_home(&uses, access)?;
+            drop(uses);
+            let enqueued = enqueue(self.address);
+            self.note_use_at_home();
+            return enqueued;
         }
+        self.catch_up(&mut uses)?;
+        match access {
+            Access::Read => self.last_write.precede(stream)?,
+            Access::Write => self.follow_all(&uses, stream)?,
+        }
+        let followed = uses.count;
+        drop(uses);
+        let enqueued = enqueue(self.address);
+        let mut uses = self.uses();
+        let recorded = match access {
+            Access::Read => self.record_read(&mut uses, stream),
+            Access::Write if uses.count == followed => self.record_write(&mut uses, stream),
+            // Another part was used meanwhile.
+            Access::Write => self.follow_all(&uses, stream).and_then(|()| self.record_write(&mut uses, stream)),
+        };
+        if stream != self.home() {
+            self.note_use_elsewhere(access);
+        }
+        enqueued.and(recorded)
+    }
+
+    fn note_use_elsewhere(&self, access: Access) {
+        match access {
+            Access::Read => self.read_elsewhere.store(true, Relaxed),
+            Access::Write => self.written_elsewhere.store(true, Relaxed),
+        }
+    }
+
+    fn record_read(&self, uses: &mut Uses, stream: &Arc<CudaStream>) -> Result<()> {
+        uses.count += 1;
+        if !uses.readers.iter().any(|reader| reader.as_ptr() == Arc::as_ptr(stream)) {
+            uses.readers.retain(|reader| reader.strong_count() > 0);
+            uses.readers.push(Arc::downgrade(stream));
+        }
+        // During a loan, the event is cudarc's.
+        if uses.loan.is_some() { Ok(()) } else { self.last_read.record(stream) }
+    }
+
+    /// `stream` must follow every use so far.
+    fn record_write(&self, uses: &mut Uses, stream: &CudaStream) -> Result<()> {
+        self.last_write.record(stream)?;
+        uses.count += 1;
+        uses.readers.clear();
+        Ok(())
+    }
+
+    /// Makes `stream` wait for every use that the events or the readers know.
+    fn follow_all(&self, uses: &Uses, stream: &CudaStream) -> Result<()> {
+        if uses.readers.len() > 1 || uses.loan.is_some() {
+            uses.readers.iter().filter_map(Weak::upgrade).try_for_each(|reader| join(stream, &reader))?;
+        }
+        self.last_read.precede(stream)?;
+        self.last_write.precede(stream)
+    }
+
+    /// Makes home wait for the uses elsewhere, if `access` conflicts with any.
+    fn bring_home(&self, uses: &Uses, access: Access) -> Result<()> {
+        if !self.is_ready_at_home(access) {
+            refuse_capture(self.home())?;
+            self.follow_all(uses, self.home())?;
+            self.written_elsewhere.store(false, Relaxed);
+            self.read_elsewhere.store(uses.loan.is_some(), Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Makes the events cover what home has done, by counting all of that as one write.
+    fn catch_up(&self, uses: &mut Uses) -> Result<()> {
+        if !self.events_are_behind.swap(false, Acquire) {
+            return Ok(());
+        }
+        let ready = refuse_capture(self.home()).and_then(|()| self.bring_home(uses, Access::Write));
+        ready.and_then(|()| self.record_write(uses, self.home())).inspect_err(|_| self.note_use_at_home())
+    }
+
+    /// Ends a loan that `access` conflicts with. cudarc records nothing of its uses of the default stream unless that
+    /// stream's context value has a second one, so home waits for the default stream too.
+    fn end_loan(&self, uses: &mut Uses, access: Access) -> Result<()> {
+        if uses.loan.is_some_and(|loan| loan == Access::Write || access == Access::Write) {
+            refuse_capture(self.home())?;
+            join(self.home(), &self.home().context().default_stream())?;
+            self.bring_home(uses, Access::Write)?;
+            uses.loan = None;
+            self.read_elsewhere.store(false, Relaxed);
+            self.note_use_at_home();
+        }
+        Ok(())
+    }
+
+    /// Makes both home and the events cover the uses that cudarc's `access` must follow.
+    fn begin_loan(&self, access: Access) -> Result<()> {
+        let mut uses = self.uses();
+        self.allocator.prepare_for_cudarc()?;
+        // A graph cannot wait for work outside it. Whoever replays it orders it.
+        if !is_capturing(self.home())? {
+            self.end_loan(&mut uses, access)?;
+            self.bring_home(&uses, access)?;
+            if access == Access::Write && uses.readers.len() > 1 {
+                self.note_use_at_home();
+            }
+            self.catch_up(&mut uses)?;
+            if uses.loan.is_some() {
+                // The new view will move the event that knows the last one's read.
+                self.last_read.precede(self.home())?;
+            }
+        }
+        uses.loan = if access == Access::Write { Some(access) } else { uses.loan.or(Some(access)) };
+        self.note_use_elsewhere(access);
+        Ok(())
+    }
+
+    pub fn as_cudarc(&self) -> Result<&CudaSlice<u8>> {
+        self.begin_loan(Access::Read)?;
+        Ok(&self.bytes)
+    }
+
+    pub fn as_cudarc_mut(&mut self) -> Result<&mut CudaSlice<u8>> {
+        self.begin_loan(Access::Write)?;
         Ok(&mut self.bytes)
+    }
+
+    fn prepare_to_free(&self) -> Result<()> {
+        let mut uses = self.uses();
+        refuse_capture(self.home())?;
+        self.end_loan(&mut uses, Access::Write)?;
+        self.bring_home(&uses, Access::Write)
     }
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        // cudarc frees on the current context, and after the uses that its events know.
-        let _ = self.bytes.context().bind_to_thread();
-        let _ = self.as_cudarc_mut();
+        // cudarc frees at home, on the current context. Binding that also clears an error that cudarc kept.
+        let _ = self.home().context().bind_to_thread();
+        // Memory that may still be in use is better lost than freed.
+        if self.prepare_to_free().is_ok() {
+            // SAFETY: neither the slice nor its events are used again.
+            unsafe { ManuallyDrop::drop(&mut self.bytes) };
+        }
     }
-}
-
-/// # Safety
-///
-/// Both ranges must be valid until the copy is done. From pageable memory it is done with `from` when this returns.
-pub(crate) unsafe fn copy_to_device(stream: &CudaStream, from: *const u8, to: CUdeviceptr, bytes: usize) -> Result<()> {
-    stream.context().bind_to_thread()?;
-    // SAFETY: the caller's promise.
-    Ok(unsafe { sys::cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, stream.cu_stream()) }.result()?)
-}
-
-/// # Safety
-///
-/// Both ranges must be valid until the stream has done the copy.
-pub(crate) unsafe fn copy_to_host(stream: &CudaStream, from: CUdeviceptr, to: *mut u8, bytes: usize) -> Result<()> {
-    stream.context().bind_to_thread()?;
-    // SAFETY: the caller's promise.
-    Ok(unsafe { sys::cuMemcpyDtoHAsync_v2(to.cast(), from, bytes, stream.cu_stream()) }.result()?)
-}
-
-/// # Safety
-///
-/// Both ranges must be valid until the stream has done the copy, and must not overlap.
-pub(crate) unsafe fn copy_on_device(
-    stream: &CudaStream,
-    from: CUdeviceptr,
-    to: CUdeviceptr,
-    bytes: usize,
-) -> Result<()> {
-    stream.context().bind_to_thread()?;
-    // SAFETY: the caller's promise.
-    Ok(unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, stream.cu_stream()) }.result()?)
 }

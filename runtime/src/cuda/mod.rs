@@ -1,7 +1,9 @@
 //! The CUDA driver and NVRTC. This module moves bytes and compiles text; it knows nothing of a kernel's tree.
 
+mod allocator;
 mod cache;
 mod compiler;
+mod copies;
 pub(crate) mod driver;
 mod events;
 mod locate;
@@ -12,11 +14,17 @@ mod nvrtc;
 mod ordering;
 mod page_locked;
 mod stack;
+mod staging;
+mod streams;
 mod usage;
 
+pub(crate) use allocator::Allocator;
 pub(crate) use compiler::{Compiler, Source};
+pub(crate) use copies::{copy_on_device, copy_to_device, copy_to_host};
 pub(crate) use mailbox::Mailbox;
-pub(crate) use memory::{Memory, copy_on_device, copy_to_device, copy_to_host};
+pub(crate) use memory::{Access, Memory};
 pub(crate) use module::{Geometry, Module};
 pub(crate) use ordering::{Readable, Writable, reading, writing};
 pub(crate) use page_locked::PageLocked;
+pub(crate) use staging::Staging;
+pub(crate) use streams::{finish, join, refuse_capture};

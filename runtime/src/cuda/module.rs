@@ -1,5 +1,6 @@
 //! A compiled kernel in a context. cudarc's launch builder allocates, so this calls the driver itself.
 
+use super::finish;
 use super::stack::with_stack_for;
 use crate::{Error, Result};
 use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUjit_option, CUresult};
@@ -49,6 +50,11 @@ impl Module {
         Ok(unsafe { result::module::get_global(self.module, c_name(symbol)) }?.0)
     }
 
+    /// With the padding before the dynamic arrays.
+    pub fn static_shared_bytes(&self) -> Result<usize> {
+        Ok(self.attribute(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize)
+    }
+
     pub fn local_bytes(&self) -> Result<usize> {
         Ok(self.attribute(Attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)? as usize)
     }
@@ -77,8 +83,8 @@ impl Module {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        // If this fails, the context is gone and has taken the module with it.
-        if self.stream.synchronize().is_ok() {
+        // If this fails, the context has taken the module with it, or a capture hides whether the module is in use.
+        if finish(&self.stream).is_ok() {
             // SAFETY: the only stream that launches from the module is idle.
             let _ = unsafe { result::module::unload(self.module) };
         }

@@ -3,6 +3,7 @@
 //! The use counts as one on the slice's own stream, and the two streams wait for each other around it. That is right
 //! whether or not cudarc tracks events, also if two `CudaContext` values stand for one context.
 
+use super::refuse_capture;
 use crate::{Error, Result};
 use cudarc::driver::sys::CUdeviceptr;
 use cudarc::driver::{CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop};
@@ -47,6 +48,7 @@ pub(crate) fn reading(
     stream: &Arc<CudaStream>,
     enqueue: impl FnOnce(CUdeviceptr) -> Result<()>,
 ) -> Result<()> {
+    check(slice.home(), stream)?;
     let (address, _record) = slice.address(slice.home());
     between_joins(slice.home(), stream, || enqueue(address))
 }
@@ -57,20 +59,29 @@ pub(crate) fn writing(
     stream: &Arc<CudaStream>,
     enqueue: impl FnOnce(CUdeviceptr) -> Result<()>,
 ) -> Result<()> {
+    check(slice.home(), stream)?;
     let other = (!Arc::ptr_eq(slice.home(), stream)).then(|| slice.home().clone());
     let home = other.as_ref().unwrap_or(stream);
     let (address, _record) = slice.address_mut(home);
     between_joins(home, stream, || enqueue(address))
 }
 
-fn between_joins(home: &CudaStream, stream: &CudaStream, enqueue: impl FnOnce() -> Result<()>) -> Result<()> {
-    if home == stream {
-        return enqueue();
-    }
+/// Comes first, since cudarc waits for a slice's events when it gives the address.
+fn check(home: &CudaStream, stream: &CudaStream) -> Result<()> {
     if home.context() != stream.context() {
         let (theirs, ours) = (home.context().ordinal(), stream.context().ordinal());
         let place = format!("it lies in a context on GPU {theirs}, and the work is for another context, on GPU {ours}");
         return Err(Error::argument(format!("a cudarc slice is memory of another device: {place}")));
+    }
+    if home != stream {
+        refuse_capture(home)?;
+    }
+    refuse_capture(stream)
+}
+
+fn between_joins(home: &CudaStream, stream: &CudaStream, enqueue: impl FnOnce() -> Result<()>) -> Result<()> {
+    if home == stream {
+        return enqueue();
     }
     stream.join(home)?;
     let enqueued = enqueue();

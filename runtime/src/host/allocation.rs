@@ -3,7 +3,8 @@
 use super::Device;
 use super::queue::Queue;
 use super::suspects::Suspects;
-use crate::{Error, Result, cuda};
+use crate::cuda::{self, Access};
+use crate::{Error, Result};
 use std::alloc::{self, Layout};
 use std::sync::Arc;
 
@@ -26,9 +27,9 @@ impl Allocation {
     pub fn new<T>(device: &Device, len: usize, zeroed: bool) -> Result<Self> {
         let bytes = size_in_bytes::<T>(len)?;
         let total = device.properties().memory_bytes;
-        let storage = match device.cudarc_stream() {
-            Some(stream) if zeroed => Storage::Gpu(cuda::Memory::zeroed(stream, bytes)?),
-            Some(stream) => Storage::Gpu(cuda::Memory::uninitialized(stream, bytes)?),
+        let storage = match device.queue.gpu() {
+            Some(gpu) if zeroed => Storage::Gpu(cuda::Memory::zeroed(&gpu.allocator, bytes)?),
+            Some(gpu) => Storage::Gpu(cuda::Memory::uninitialized(&gpu.allocator, bytes)?),
             None if bytes <= total => Storage::Host(HostMemory::zeroed(bytes)?),
             None => {
                 let message = format!("out of memory: cannot allocate {bytes} bytes on {device}, which has {total}");
@@ -38,22 +39,29 @@ impl Allocation {
         Ok(Self { storage, home: device.clone(), suspects: Suspects::none(&device.queue) })
     }
 
-    /// The address, if `queue` made the memory.
+    /// The address, if `queue` made the memory and need not wait for any other. [`Self::note_use_at_home`] must follow.
     #[inline]
-    pub fn address_at_home(&self, queue: &Arc<Queue>) -> Option<u64> {
-        Arc::ptr_eq(queue, &self.home.queue).then(|| match &self.storage {
-            Storage::Host(memory) => memory.address(),
-            Storage::Gpu(memory) => memory.address,
-        })
+    pub fn address_at_home(&self, queue: &Arc<Queue>, access: Access) -> Option<u64> {
+        match &self.storage {
+            _ if !Arc::ptr_eq(queue, &self.home.queue) => None,
+            Storage::Host(memory) => Some(memory.address()),
+            Storage::Gpu(memory) => memory.is_ready_at_home(access).then_some(memory.address),
+        }
     }
 
-    /// Calls `enqueue` with the address, for work on `queue` that reads the memory, or also writes it.
-    pub fn access(&self, queue: &Queue, writes: bool, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
+    #[inline]
+    pub fn note_use_at_home(&self) {
+        if let Storage::Gpu(memory) = &self.storage {
+            memory.note_use_at_home();
+        }
+    }
+
+    /// Calls `enqueue` with the address, for work on `queue`.
+    pub fn access(&self, queue: &Queue, access: Access, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
         let is_here = self.home.queue.shares_memory_with(queue);
         match (&self.storage, queue.stream()) {
             (Storage::Host(memory), _) if is_here => enqueue(memory.address()),
-            (Storage::Gpu(memory), Some(stream)) if is_here && writes => memory.write(stream, enqueue),
-            (Storage::Gpu(memory), Some(stream)) if is_here => memory.read(stream, enqueue),
+            (Storage::Gpu(memory), Some(stream)) if is_here => memory.access(stream, access, enqueue),
             _ => Err(queue.foreign("a buffer", &self.home)),
         }
     }
@@ -99,7 +107,9 @@ unsafe impl Sync for HostMemory {}
 impl HostMemory {
     pub fn zeroed(bytes: usize) -> Result<Self> {
         // The allocator touches every page of a zeroed block with a large alignment, so the aligning is done here.
-        let layout = Layout::array::<u8>(bytes.saturating_add(ALIGNMENT)).map_err(|_| out_of_host_memory(bytes))?;
+        // The last word is whole, as on a GPU, for generated C whose atomics use the word around a small element.
+        let padded = bytes.saturating_add(ALIGNMENT + size_of::<u32>());
+        let layout = Layout::array::<u8>(padded).map_err(|_| out_of_host_memory(bytes))?;
         // SAFETY: the size is not zero.
         let block = unsafe { alloc::alloc_zeroed(layout) };
         if block.is_null() { Err(out_of_host_memory(bytes)) } else { Ok(Self { block, layout }) }

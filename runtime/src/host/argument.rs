@@ -2,7 +2,7 @@
 
 use super::queue::Queue;
 use super::region::Region;
-use super::suspects::{self, Suspects};
+use super::suspects;
 use super::{HostSlice, Input, Output};
 use crate::lower::Binding;
 use crate::{DeviceCopy, Result, sim};
@@ -92,8 +92,8 @@ impl<'a> Argument<'a> {
     }
 
     #[inline]
-    fn suspects(&self) -> Option<(&Suspects, bool)> {
-        if let Kind::Slice(region) = &self.0 { region.suspects() } else { None }
+    fn region(&self) -> Option<&Region<'a>> {
+        if let Kind::Slice(region) = &self.0 { Some(region) } else { None }
     }
 
     /// Where the argument lies. Device memory is given the null pointer.
@@ -140,8 +140,10 @@ pub(super) fn resolve(
     enqueue: &mut dyn FnMut(&[sim::Input]) -> Result<()>,
 ) -> Result<()> {
     if !queue.tracks_events() && resolve_at_once(arguments, queue, inputs).is_some() {
-        enqueue(inputs)?;
-        // If another thread has just made a second stream, that must not overtake work which recorded no events.
+        let enqueued = enqueue(inputs);
+        arguments.iter().filter_map(Argument::region).for_each(Region::note_use_at_home);
+        enqueued?;
+        // If another thread has just made a second stream, cudarc counts on the events of its own slices.
         if queue.tracks_events() {
             queue.finish()?;
         }
@@ -149,7 +151,7 @@ pub(super) fn resolve(
         inputs.clear();
         resolve_in_order(arguments, queue, inputs, enqueue)?;
     }
-    suspects::pass_on(queue, arguments.iter().filter_map(Argument::suspects));
+    suspects::pass_on(queue, arguments.iter().filter_map(|argument| argument.region()?.suspects()));
     Ok(())
 }
 

@@ -86,7 +86,7 @@ impl<T: DeviceCopy> Buffer<T> {
     pub fn as_cudarc(&self) -> Result<CudaView<'_, T>> {
         all_bits_are_values::<T>()?;
         // SAFETY: the memory was allocated for this many `T`, and any bits are a `T`.
-        unsafe { self.allocation.on_gpu()?.as_cudarc().transmute(self.len()) }.ok_or_else(too_short)
+        unsafe { self.allocation.on_gpu()?.as_cudarc()?.transmute(self.len()) }.ok_or_else(too_short)
     }
 
     /// The same memory as a cudarc view that may be written. Fails where [`as_cudarc`](Self::as_cudarc) does.

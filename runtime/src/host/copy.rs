@@ -64,8 +64,8 @@ pub(super) fn upload<T>(queue: &Arc<Queue>, values: &[T], to: &mut impl Output<E
     common_len(values.len(), to.len()?)?;
     let (from, bytes) = (values.as_ptr().cast(), size_of_val(values));
     // SAFETY: both have that many bytes, and the copy is waited for while `values` is borrowed.
-    to.access(queue, &mut |to| unsafe { enqueue(queue, Direction::ToDevice, from, to, bytes) })?;
-    queue.finish()
+    let enqueued = to.access(queue, &mut |to| unsafe { enqueue(queue, Direction::ToDevice, from, to, bytes) });
+    enqueued.and(queue.finish())
 }
 
 /// `allocation` is the one that `from` lies in.
@@ -76,8 +76,8 @@ pub(super) fn download<T: DeviceCopy>(from: &impl Input<Element = T>, allocation
     values.try_reserve_exact(len).map_err(|_| out_of_host_memory(bytes))?;
     let to = values.as_mut_ptr().cast();
     // SAFETY: both have that many bytes, and the copy is waited for before `values` is used or dropped.
-    from.access(queue, &mut |from| unsafe { enqueue(queue, Direction::ToHost, from, to, bytes) })?;
-    queue.finish()?;
+    let enqueued = from.access(queue, &mut |from| unsafe { enqueue(queue, Direction::ToHost, from, to, bytes) });
+    enqueued.and(queue.finish())?;
     allocation.suspects.check()?;
     queue.sync()?;
     // SAFETY: the copy filled `len` elements, and they are valid once `validate` has said so.
@@ -105,6 +105,8 @@ enum Direction {
 ///
 /// Both ranges must lie where `direction` says, must not overlap, and must be valid until the queue has done the copy.
 unsafe fn enqueue(queue: &Queue, direction: Direction, from: *const u8, to: *mut u8, bytes: usize) -> Result<()> {
+    // Waiting for an event that cudarc recorded in a capture makes a stream a part of that capture.
+    queue.stream().map_or(Ok(()), |stream| cuda::refuse_capture(stream))?;
     // SAFETY: the caller's promise. The simulator's memory is host memory.
     unsafe {
         match (queue.stream().filter(|_| bytes > 0), direction) {

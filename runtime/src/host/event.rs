@@ -32,7 +32,10 @@ impl Device {
     /// Marks the end of the work so far, without waiting for it.
     pub fn event(&self) -> Result<Event> {
         let moment = match self.cudarc_stream() {
-            Some(stream) => Moment::Gpu(stream.record_event(Some(CUevent_flags::CU_EVENT_DEFAULT))?),
+            Some(stream) => {
+                cuda::refuse_capture(stream)?;
+                Moment::Gpu(stream.record_event(Some(CUevent_flags::CU_EVENT_DEFAULT))?)
+            }
             None => Moment::Host(Instant::now()),
         };
         Ok(Event { device: self.clone(), moment })

@@ -2,12 +2,13 @@
 
 use super::channel::{self, PRINT_CAPACITY};
 use super::constants::Symbol;
+use super::limits;
 use super::plan::Dispatch;
 use super::queue::Shared;
 use super::suspects::Rounds;
 use super::tables::{WordMap, lock};
 use super::variant::Variant;
-use crate::cuda::{self, Compiler, Mailbox, Module};
+use crate::cuda::{self, Allocator, Compiler, Geometry, Mailbox, Module, Staging};
 use crate::ir::{self, Stmt};
 use crate::{Error, Fault, Result};
 use cudarc::driver::sys::{CUdeviceptr, CUresult};
@@ -16,7 +17,8 @@ use std::sync::{Arc, Mutex, Weak};
 
 pub(super) struct Gpu {
     pub stream: Arc<CudaStream>,
-    pub compiler: Arc<Compiler>,
+    pub allocator: Arc<Allocator>,
+    compiler: Arc<Compiler>,
     /// Held from the copy of a launch's constants to the launch, and through a wait. So no thread's launch sees
     /// another's constants, and the fault of a `run` comes out of that `run`.
     state: Mutex<State>,
@@ -27,6 +29,7 @@ struct State {
     /// By tag.
     loaded: WordMap<u32, Loaded>,
     mailbox: Mailbox,
+    staging: Staging,
     /// Whether a launch since the last wait can have printed.
     may_print: bool,
     /// Taken from the mailbox, and not yet handed out.
@@ -46,9 +49,24 @@ struct Loaded {
 
 impl Gpu {
     pub fn new(stream: Arc<CudaStream>, compiler: Arc<Compiler>) -> Result<Self> {
-        let mailbox = Mailbox::new(&stream, PRINT_CAPACITY)?;
-        let state = State { loaded: WordMap::default(), mailbox, may_print: false, fault: None, scratch: Vec::new() };
-        Ok(Self { stream, compiler, state: state.into(), rounds: Rounds::default() })
+        let allocator = Allocator::new(&stream)?;
+        let state = State {
+            loaded: WordMap::default(),
+            mailbox: Mailbox::new(&allocator, PRINT_CAPACITY)?,
+            staging: Staging::new(&stream),
+            may_print: false,
+            fault: None,
+            scratch: Vec::new(),
+        };
+        Ok(Self { stream, allocator, compiler, state: state.into(), rounds: Rounds::default() })
+    }
+
+    pub fn new_stream(&self) -> Result<Self> {
+        let context = self.stream.context();
+        let stream = context.new_stream()?;
+        // cudarc's own slices have no events from the time of one stream, and cudarc does not always wait for that work.
+        cuda::join(&stream, &context.default_stream())?;
+        Self::new(stream, self.compiler.clone())
     }
 
     /// # Safety
@@ -57,7 +75,8 @@ impl Gpu {
     pub unsafe fn launch(&self, shared: &Shared, mut launch: Dispatch, wait: bool) -> Result<()> {
         let Dispatch { geometry, variant, inputs, .. } = launch;
         let mut guard = lock(&self.state);
-        let State { loaded, mailbox, may_print, scratch, .. } = &mut *guard;
+        cuda::refuse_capture(&self.stream)?;
+        let State { loaded, mailbox, staging, may_print, scratch, .. } = &mut *guard;
         let Some(loaded) = loaded.get_mut(&variant.tag) else {
             // Other threads go on launching while this one compiles.
             drop(guard);
@@ -73,15 +92,15 @@ impl Gpu {
                 // SAFETY: the inputs are those of this launch.
                 unsafe { symbol.read(inputs, &statics, scratch) };
                 if scratch != current {
-                    // SAFETY: the symbol has the size of its type, and a `Vec` is pageable.
-                    unsafe { cuda::copy_to_device(&self.stream, scratch.as_ptr(), *address, scratch.len()) }?;
+                    // SAFETY: the symbol has the size of its type, and its module waits for the stream when it is dropped.
+                    unsafe { staging.copy(scratch, *address) }?;
                     current.clone_from(scratch);
                 }
             }
         }
         // SAFETY: the context is bound, and the variant checks every access that this launch does not make safe.
         let launched = unsafe { loaded.module.launch(geometry, launch.driver_parameters(mailbox.address())) };
-        launched.map_err(|error| loaded.explain(error, shared))?;
+        launched.map_err(|error| loaded.explain(error, geometry, shared))?;
         *may_print |= loaded.prints;
         self.rounds.open();
         if wait { self.wait(&mut guard) } else { Ok(()) }
@@ -109,6 +128,7 @@ impl Gpu {
 
     pub fn sync(&self) -> Result<()> {
         self.stream.context().bind_to_thread()?;
+        cuda::refuse_capture(&self.stream)?;
         self.wait(&mut lock(&self.state))
     }
 
@@ -121,6 +141,13 @@ impl Gpu {
     pub fn has_fault(&self) -> bool {
         let state = lock(&self.state);
         state.fault.is_some() || state.mailbox.has_fault()
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // The last wait may have enqueued work, or failed before it began.
+        let _ = cuda::finish(&self.stream);
     }
 }
 
@@ -158,9 +185,18 @@ impl State {
 }
 
 impl Loaded {
-    /// The driver sets local memory aside at a launch, for every thread that the GPU can hold.
     #[cold]
-    fn explain(&self, error: DriverError, shared: &Shared) -> Error {
+    fn explain(&self, error: DriverError, geometry: Geometry, shared: &Shared) -> Error {
+        // Only the driver knows what a user's own CUDA C declares.
+        let (declared, dynamic) = (self.module.static_shared_bytes().unwrap_or(0), geometry.dynamic_shared_bytes);
+        match limits::all_shared_memory(&self.kernel, declared, dynamic.into(), &shared.properties) {
+            Err(refusal) if error.0 == CUresult::CUDA_ERROR_INVALID_VALUE => refusal,
+            _ => self.explain_local_memory(error, shared),
+        }
+    }
+
+    /// The driver sets local memory aside at a launch, for every thread that the GPU can hold.
+    fn explain_local_memory(&self, error: DriverError, shared: &Shared) -> Error {
         let is_cause = |&bytes: &usize| match error.0 {
             CUresult::CUDA_ERROR_OUT_OF_MEMORY => bytes > 0,
             // The driver keeps a part of the limit for itself.

@@ -3,7 +3,7 @@
 use super::Properties;
 use super::instance::Instance;
 use super::request::{Block, Grid, Request};
-use crate::ir::{LOCAL_BYTES, STATIC_SHARED_BYTES};
+use crate::ir::{Kernel, LOCAL_BYTES, STATIC_SHARED_BYTES};
 use crate::{Error, Result};
 
 const BLOCK_THREADS: usize = 1024;
@@ -59,27 +59,32 @@ fn shown([x, y, z]: [usize; 3]) -> String {
 }
 
 pub(super) fn memory(instance: &Instance, dynamic_shared: u128, device: &Properties) -> Result<()> {
-    let (kernel, used) = (&instance.kernel, &instance.memory);
-    let within = |resource: &str, needed: u128, limit: usize, advice: &dyn Fn() -> String| {
-        if needed <= limit as u128 {
-            return Ok(());
-        }
-        let needs = format!("kernel `{}` at {} needs {needed} bytes of {resource}", kernel.name, kernel.at);
-        Err(Error::limit(format!("{needs}, but the limit is {limit}{}", advice())))
-    };
-    within("static shared memory", used.shared as u128, STATIC_SHARED_BYTES, &|| {
+    let (kernel, used) = (&*instance.kernel, &instance.memory);
+    within(kernel, "static shared memory", used.shared as u128, STATIC_SHARED_BYTES, || {
         ". An array from `shared::dynamic` may be larger".into()
     })?;
-    within("shared memory", dynamic_shared.saturating_add(used.shared as u128), device.max_shared_bytes, &|| {
-        format!(" on sm_{} ({} bytes are static and {dynamic_shared} dynamic)", device.architecture(), used.shared)
-    })?;
-    within("local memory for each thread", used.local as u128, LOCAL_BYTES, &|| {
+    all_shared_memory(kernel, used.shared, dynamic_shared, device)?;
+    within(kernel, "local memory for each thread", used.local as u128, LOCAL_BYTES, || {
         ". Give the threads their parts of a `Buffer` instead".into()
     })?;
-    within("constant memory", used.constant as u128, CONSTANT_BYTES, &|| {
+    within(kernel, "constant memory", used.constant as u128, CONSTANT_BYTES, || {
         ". Pass a larger table as a `&[T]` from a `Buffer`".into()
     })?;
-    within("parameters", instance.parameter_bytes as u128, device.max_parameter_bytes, &|| {
+    within(kernel, "parameters", instance.parameter_bytes as u128, device.max_parameter_bytes, || {
         ". Pass large values in a `Buffer`".into()
     })
+}
+
+pub(super) fn all_shared_memory(kernel: &Kernel, declared: usize, dynamic: u128, device: &Properties) -> Result<()> {
+    within(kernel, "shared memory", dynamic.saturating_add(declared as u128), device.max_shared_bytes, || {
+        format!(" on sm_{} ({declared} bytes are static and {dynamic} dynamic)", device.architecture())
+    })
+}
+
+fn within(kernel: &Kernel, resource: &str, needed: u128, limit: usize, advice: impl Fn() -> String) -> Result<()> {
+    if needed <= limit as u128 {
+        return Ok(());
+    }
+    let needs = format!("kernel `{}` at {} needs {needed} bytes of {resource}", kernel.name, kernel.at);
+    Err(Error::limit(format!("{needs}, but the limit is {limit}{}", advice())))
 }

@@ -99,6 +99,7 @@ impl<T: DeviceCopy> Pinned<T> {
         let (Storage::PageLocked(memory, event), Some(stream)) = (&self.storage, queue.stream()) else {
             return enqueue(self.storage.data());
         };
+        cuda::refuse_capture(stream)?;
         let event = lock(event);
         stream.wait(&event)?;
         let enqueued = enqueue(memory.data());

@@ -18,6 +18,8 @@ const DYNAMIC_ALIGNMENT: usize = 16;
 pub(super) struct Plan {
     pub instance: Arc<Instance>,
     pub geometry: Geometry,
+    /// Where the last dynamic array ends.
+    pub dynamic_bytes: usize,
     /// Where each dynamic array starts, in bytes.
     offsets: Vec<usize>,
 }
@@ -38,7 +40,11 @@ impl Plan {
             offsets.push(start as usize);
         }
         limits::memory(&instance, end, device)?;
-        Ok(Self { instance, geometry: Geometry { grid, block, dynamic_shared_bytes: end as u32 }, offsets })
+        // An atomic on a small type uses the whole word around its element. Every limit is a number of words.
+        let total = instance.memory.shared + end as usize;
+        let padding = total.next_multiple_of(size_of::<u32>()) - total;
+        let geometry = Geometry { grid, block, dynamic_shared_bytes: end as u32 + padding as u32 };
+        Ok(Self { instance, geometry, dynamic_bytes: end as usize, offsets })
     }
 
     pub fn is_empty(&self) -> bool {

@@ -6,7 +6,7 @@ use super::simulator::Simulation;
 use super::suspects::Rounds;
 use super::{Properties, channel};
 use crate::settings::Settings;
-use crate::{Error, Result};
+use crate::{Error, Result, cuda};
 use cudarc::driver::CudaStream;
 use std::fmt;
 use std::sync::Arc;
@@ -37,8 +37,14 @@ impl Shared {
 }
 
 impl Queue {
+    #[inline]
+    pub fn gpu(&self) -> Option<&Gpu> {
+        if let Backend::Gpu(gpu) = &self.backend { Some(gpu) } else { None }
+    }
+
+    #[inline]
     pub fn stream(&self) -> Option<&Arc<CudaStream>> {
-        if let Backend::Gpu(gpu) = &self.backend { Some(&gpu.stream) } else { None }
+        self.gpu().map(|gpu| &gpu.stream)
     }
 
     /// Whether the context has several streams, so that cudarc orders the uses of memory by events.
@@ -50,7 +56,7 @@ impl Queue {
     pub fn new_stream(&self) -> Result<Self> {
         let backend = match &self.backend {
             Backend::Simulator(simulation) => Backend::Simulator(simulation.new_stream()),
-            Backend::Gpu(gpu) => Backend::Gpu(Gpu::new(gpu.stream.context().new_stream()?, gpu.compiler.clone())?),
+            Backend::Gpu(gpu) => Backend::Gpu(gpu.new_stream()?),
         };
         Ok(Self { shared: self.shared.clone(), backend })
     }
@@ -71,7 +77,7 @@ impl Queue {
 
     /// Waits for the work so far, and leaves its fault for later.
     pub fn finish(&self) -> Result<()> {
-        self.stream().map_or(Ok(()), |stream| Ok(stream.synchronize()?))
+        self.stream().map_or(Ok(()), |stream| cuda::finish(stream))
     }
 
     /// Waits for the work so far, prints its output, and hands out its first fault.

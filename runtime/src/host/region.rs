@@ -3,7 +3,8 @@
 use super::allocation::Allocation;
 use super::queue::Queue;
 use super::suspects::Suspects;
-use crate::{Error, Result, cuda};
+use crate::cuda::{self, Access};
+use crate::{Error, Result};
 use std::ops::{Bound, Range, RangeBounds};
 use std::ptr;
 use std::sync::Arc;
@@ -42,19 +43,28 @@ impl Region<'_> {
         Some((&allocation.suspects, self.is_writable()))
     }
 
-    /// The first element's address, if the memory belongs to `queue`.
+    /// The first element's address, if the memory belongs to `queue` and is ready there.
     #[inline]
     pub(super) fn address_at_home(&self, queue: &Arc<Queue>) -> Option<*mut u8> {
         let in_cudarc = |slice: &dyn cuda::Readable| {
             queue.stream().filter(|stream| Arc::ptr_eq(stream, slice.home())).map(|stream| slice.address(stream).0)
         };
         let start = match &self.place {
-            Place::Buffer(allocation) | Place::BufferMut(allocation) => allocation.address_at_home(queue),
+            Place::Buffer(allocation) => allocation.address_at_home(queue, Access::Read),
+            Place::BufferMut(allocation) => allocation.address_at_home(queue, Access::Write),
             Place::Cudarc(slice) => in_cudarc(*slice),
             Place::CudarcMut(slice) => in_cudarc(*slice),
             Place::Unvalidated(_) => None,
         }?;
         Some(ptr::with_exposed_provenance_mut(start as usize + self.window.range().ok()?.start * self.element_size))
+    }
+
+    /// Follows work that used [`Self::address_at_home`].
+    #[inline]
+    pub(super) fn note_use_at_home(&self) {
+        if let Place::Buffer(allocation) | Place::BufferMut(allocation) = self.place {
+            allocation.note_use_at_home();
+        }
     }
 
     /// Calls `enqueue` with the first element's address, for work on `queue`. On a GPU that is a device address.
@@ -63,8 +73,8 @@ impl Region<'_> {
         let mut enqueue = |start: u64| enqueue(ptr::with_exposed_provenance_mut(start as usize + offset));
         let stream = || queue.stream().ok_or_else(|| queue.foreign("a cudarc slice", &"a GPU"));
         match &mut self.place {
-            Place::Buffer(allocation) => allocation.access(queue, false, &mut enqueue),
-            Place::BufferMut(allocation) => allocation.access(queue, true, &mut enqueue),
+            Place::Buffer(allocation) => allocation.access(queue, Access::Read, &mut enqueue),
+            Place::BufferMut(allocation) => allocation.access(queue, Access::Write, &mut enqueue),
             Place::Cudarc(slice) => cuda::reading(*slice, stream()?, enqueue),
             Place::CudarcMut(slice) => cuda::writing(*slice, stream()?, enqueue),
             Place::Unvalidated(element) => Err(unvalidated(element)),

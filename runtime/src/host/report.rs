@@ -81,7 +81,7 @@ pub(super) fn compile_for(request: &Request, arguments: &[Argument], architectur
             local_bytes: usage.local_bytes,
             spill_store_bytes: usage.spill_store_bytes,
             spill_load_bytes: usage.spill_load_bytes,
-            shared_bytes: usage.shared_bytes + plan.geometry.dynamic_shared_bytes as usize,
+            shared_bytes: usage.shared_bytes + plan.dynamic_bytes,
             checks_left: left.len(),
             checks: left.into_iter().map(check).collect(),
             ptx,

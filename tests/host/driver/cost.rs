@@ -1,4 +1,4 @@
-use super::install_fake_driver;
+use super::{install_fake_driver, section};
 use crate::support::{Child, Folder, add, print_the_log, random};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -55,8 +55,7 @@ fn a_warm_launch_allocates_nothing_and_calls_the_driver_twice() {
     });
     let _driver = install_fake_driver(&mut child);
     let output = child.succeeds();
-    let warm = output.lines().skip_while(|line| *line != "warm").take_while(|line| *line != "end");
-    let calls: Vec<_> = warm.filter_map(|line| line.strip_prefix("call cu")).collect();
+    let calls: Vec<_> = section(&output, "warm").filter_map(|line| line.strip_prefix("call cu")).collect();
     assert_eq!(calls, ["CtxGetCurrent", "LaunchKernel", "CtxGetCurrent", "LaunchKernel", "StreamSynchronize"]);
 }
 
@@ -84,8 +83,7 @@ fn across_streams_a_warm_launch_allocates_nothing_and_orders_its_slices_as_cudar
     let _driver = install_fake_driver(&mut child);
     let output = child.succeeds();
     let events = |mark| -> Vec<_> {
-        let part = output.lines().skip_while(|line| *line != mark).take_while(|line| *line != "end");
-        part.filter(|line| line.starts_with("wait ") || line.starts_with("record ")).collect()
+        section(&output, mark).filter(|line| line.starts_with("wait ") || line.starts_with("record ")).collect()
     };
     assert_eq!((events("warm"), events("warm").len()), (events("cudarc"), 5));
 }

@@ -1,4 +1,6 @@
 /* A CUDA driver with host memory, whose kernels do nothing. It prints each call, and fails as the environment says. */
+#include <assert.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,15 +10,27 @@ static int setting(const char *name, int otherwise) {
     return value && *value ? atoi(value) : otherwise;
 }
 
+#include "order.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
 #define CALL(name, parameters, ...) \
-    int name parameters { puts("call " #name); fflush(stdout); __VA_ARGS__; fflush(stdout); return 0; }
+    int name parameters { \
+        int status = 0; \
+        pthread_mutex_lock(&lock); \
+        puts("call " #name); \
+        __VA_ARGS__; \
+        fflush(stdout); \
+        pthread_mutex_unlock(&lock); \
+        return status; \
+    }
 #define NOTHING(name) CALL(name, (void))
-#define HANDLE(name) CALL(name, (size_t *handle), static size_t next = 16; *handle = next++)
+#define HANDLE(name, most) CALL(name, (size_t *handle), static size_t next = FIRST_HANDLE; assert(next < most); *handle = next++)
 
 static __thread void *current;
 static char constant_memory[65536];
 
-CALL(cuInit, (void), return setting("FAKE_INIT", 0))
+CALL(cuInit, (void), status = setting("FAKE_INIT", 0))
 CALL(cuDriverGetVersion, (int *version), *version = setting("FAKE_VERSION", 13000))
 CALL(cuGetErrorName, (int code, const char **text), *text = "FAKE_ERROR")
 CALL(cuGetErrorString, (int code, const char **text), *text = "as asked for")
@@ -36,32 +50,63 @@ CALL(cuDeviceGetAttribute, (int *value, int attribute),
      })
 CALL(cuCtxGetCurrent, (void **context), *context = current)
 CALL(cuCtxSetCurrent, (void *context), current = context)
-CALL(cuMemAllocAsync, (void **memory, size_t bytes), *memory = malloc(bytes))
-CALL(cuMemFreeAsync, (void *memory), free(memory))
-CALL(cuMemHostAlloc, (void **memory, size_t bytes), *memory = malloc(bytes))
-CALL(cuMemFreeHost, (void *memory), free(memory))
+CALL(cuDevicePrimaryCtxRetain, (size_t *context), *context = FIRST_HANDLE)
+CALL(cuCtxSynchronize, (void), for (int stream = 0; stream < STREAMS; stream++) wait_for(&streams[stream]))
+
+/* Nothing is freed, so that no address is used twice. */
+CALL(cuMemAllocAsync, (char **memory, size_t bytes, size_t stream),
+     printf("allocated %zu\n", bytes);
+     use_memory(stream, *memory = malloc(bytes), bytes, 1, "an allocation"))
+CALL(cuMemFreeAsync, (char *memory, size_t stream), use_memory(stream, memory, allocated_bytes(memory), 1, "a free"))
+CALL(cuMemHostAlloc, (char **memory, size_t bytes), pinned[pinned_count++] = (Use){*memory = malloc(bytes), bytes})
 CALL(cuMemHostGetDevicePointer_v2, (void **device, void *host), *device = host)
-CALL(cuMemsetD8Async, (void *to, unsigned char value, size_t bytes), memset(to, value, bytes))
-CALL(cuMemcpyHtoDAsync_v2, (void *to, const void *from, size_t bytes), memcpy(to, from, bytes))
-CALL(cuMemcpyDtoHAsync_v2, (void *to, const void *from, size_t bytes), memcpy(to, from, bytes))
+CALL(cuMemsetD8Async, (char *to, unsigned char value, size_t bytes, size_t stream),
+     use_memory(stream, memset(to, value, bytes), bytes, 1, "a fill"))
+CALL(cuMemcpyHtoDAsync_v2, (char *to, const char *from, size_t bytes, size_t stream),
+     use_memory(stream, memcpy(to, from, bytes), bytes, 1, "an upload");
+     copy_from_host(stream, from, bytes))
+CALL(cuMemcpyDtoHAsync_v2, (char *to, const char *from, size_t bytes, size_t stream),
+     memcpy(to, from, bytes);
+     use_memory(stream, from, bytes, 0, "a download"))
+CALL(cuMemcpyDtoDAsync_v2, (char *to, const char *from, size_t bytes, size_t stream),
+     use_memory(stream, from, bytes, 0, "a copy's read");
+     use_memory(stream, memcpy(to, from, bytes), bytes, 1, "a copy's write"))
+
 CALL(cuModuleLoadData, (void), puts("image: CUBIN"))
 CALL(cuModuleLoadDataEx, (void **module, const char *ptx, unsigned count, int *options, void **values),
      printf("image: PTX\n%s\n", ptx);
      strcpy(values[0], "the assembler's log");
-     return setting("FAKE_ASSEMBLER", 0))
+     status = setting("FAKE_ASSEMBLER", 0))
 CALL(cuModuleGetGlobal_v2, (void **address, size_t *bytes), *address = constant_memory, *bytes = sizeof constant_memory)
-CALL(cuFuncGetAttribute, (int *value, int attribute), *value = attribute == 3 ? setting("FAKE_LOCAL_BYTES", 0) : 49152)
-CALL(cuLaunchKernel, (void), return setting("FAKE_LAUNCH", 0))
-CALL(cuEventRecord, (size_t event), printf("record %zu\n", event))
-CALL(cuStreamWaitEvent, (size_t stream, size_t event), printf("wait %zu\n", event))
-HANDLE(cuDevicePrimaryCtxRetain)
-HANDLE(cuEventCreate)
-HANDLE(cuModuleGetFunction)
-HANDLE(cuStreamCreate)
-NOTHING(cuCtxSynchronize)
+CALL(cuModuleGetFunction, (char **function, void *module, const char *name), *function = strdup(name))
+CALL(cuFuncGetAttribute, (int *value, int attribute),
+     *value = attribute == 1 ? setting("FAKE_SHARED_BYTES", 0) : attribute == 3 ? setting("FAKE_LOCAL_BYTES", 0) : 49152)
+/* Only the accesses of the kernel `add` are known. Its parameters are two slices of 4-byte elements. */
+CALL(cuLaunchKernel, (const char *name, int gx, int gy, int gz, int bx, int by, int bz, int shared, size_t stream,
+                      size_t **parameters),
+     printf("dynamic shared %d\n", shared);
+     enqueue(stream, "a launch");
+     if (!strcmp(name, "add")) {
+         use_memory(stream, (char *)*parameters[0], 4 * *parameters[1], 0, "a kernel's read");
+         use_memory(stream, (char *)*parameters[2], 4 * *parameters[3], 1, "a kernel's write");
+     }
+     status = setting("FAKE_LAUNCH", 0))
+
+HANDLE(cuEventCreate, EVENTS)
+CALL(cuEventRecord, (size_t event, size_t stream), printf("record %zu\n", event); events[event] = *enqueue(stream, "an event"))
+CALL(cuEventQuery, (size_t event), status = is_done(&events[event]) ? 0 : 600)
+CALL(cuEventSynchronize, (size_t event), wait_for(&events[event]))
+HANDLE(cuStreamCreate, STREAMS)
+CALL(cuStreamWaitEvent, (size_t stream, size_t event), printf("wait %zu\n", event); follow(enqueue(stream, "a wait"), &events[event]))
+CALL(cuStreamSynchronize, (size_t stream), wait_for(enqueue(stream, "a wait of the host")))
+CALL(cuStreamBeginCapture_v2, (size_t stream), capturing[stream] = 1)
+CALL(cuStreamEndCapture, (size_t stream, void **graph), capturing[stream] = 0, *graph = NULL)
+CALL(cuStreamIsCapturing, (size_t stream, int *state), *state = capturing[stream])
+
 NOTHING(cuDevicePrimaryCtxRelease_v2)
 NOTHING(cuEventDestroy_v2)
 NOTHING(cuEventElapsedTime)
+NOTHING(cuFuncSetAttribute)
+NOTHING(cuMemFreeHost)
 NOTHING(cuModuleUnload)
 NOTHING(cuStreamDestroy_v2)
-NOTHING(cuStreamSynchronize)

@@ -1,9 +1,12 @@
 //! The CUDA back end with the real NVRTC and a fake driver, which shows the calls and fails on demand.
 
 mod cache;
+mod capture;
+mod copies;
 mod cost;
 mod install;
 mod optimizer;
+mod order;
 
 use crate::support::{Child, Folder, double, print_the_log};
 use std::process::Command;
@@ -15,11 +18,29 @@ fn install_fake_driver(child: &mut Child) -> Folder {
     let folder = Folder::new("driver");
     let (source, library) = (folder.0.join("fake.c"), folder.0.join("libcuda.so.1"));
     fs::write(&source, include_str!("fake.c")).unwrap();
+    fs::write(folder.0.join("order.h"), include_str!("order.h")).unwrap();
     assert!(Command::new("cc").args(["-shared", "-fPIC", "-o"]).args([&library, &source]).status().unwrap().success());
     unix::fs::symlink(&library, folder.0.join("libcuda.so")).unwrap();
     child.with("LD_LIBRARY_PATH", &folder.0).with("WARPSMITH_DEVICE", "").with("WARPSMITH_CACHE", "off");
     child.with("WARPSMITH_OPTIMIZE_FOR", "");
     folder
+}
+
+/// What `scenario` and the driver print, where the driver checks the order of all work.
+#[track_caller]
+fn in_order(scenario: fn() -> Result<()>) -> String {
+    let mut child = Child::running(scenario);
+    let _driver = install_fake_driver(&mut child);
+    let output = child.with("FAKE_ORDER", "1").succeeds();
+    let is_telling = |line: &&str| line.starts_with("unordered") || line.starts_with("case");
+    assert!(!output.contains("unordered"), "{}", output.lines().filter(is_telling).collect::<Vec<_>>().join("\n"));
+    output
+}
+
+/// The lines of `output` from the line `mark` to the next line `end`.
+fn section<'a>(output: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str> {
+    assert!(output.lines().any(|line| line == mark), "no {mark:?} in:\n{output}");
+    output.lines().skip_while(move |line| *line != mark).take_while(|line| *line != "end")
 }
 
 fn launch_once() -> Result<()> {

@@ -1,6 +1,7 @@
 //! What only a real GPU shows.
 
 mod interop;
+mod order;
 mod stress;
 
 use crate::faults::{expect_dropped_output, print_too_much};

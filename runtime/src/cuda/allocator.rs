@@ -1,0 +1,47 @@
+//! Where a stream's buffers come from.
+
+use super::driver::allocation_error;
+use super::streams::{is_default, refuse_capture};
+use crate::Result;
+use cudarc::driver::{CudaContext, CudaSlice, CudaStream};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// cudarc waits for a slice's events only while the `CudaContext` value that made the slice has a second stream. A program
+/// may make its streams from another value for the same context, so slices of the default stream get a value of their
+/// own, with an idle second stream.
+pub(crate) struct Allocator {
+    pub(super) stream: Arc<CudaStream>,
+    /// `stream`, as the context value of the slices knows it.
+    owner: Arc<CudaStream>,
+    idle: Mutex<Option<Arc<CudaStream>>>,
+}
+
+impl Allocator {
+    pub fn new(stream: &Arc<CudaStream>) -> Result<Arc<Self>> {
+        let owner = match is_default(stream) && stream.context().is_primary() {
+            true => CudaContext::new(stream.context().ordinal())?.default_stream(),
+            false => stream.clone(),
+        };
+        Ok(Arc::new(Self { stream: stream.clone(), owner, idle: Mutex::default() }))
+    }
+
+    /// The bytes are not initialised.
+    pub(super) fn allocate(&self, bytes: usize) -> Result<CudaSlice<u8>> {
+        refuse_capture(&self.stream)?;
+        // An atomic on a small type uses the whole word around its element. The driver refuses to allocate nothing.
+        let padded = bytes.max(1).next_multiple_of(size_of::<u32>());
+        // SAFETY: `Memory` lets nothing read the bytes as values before they are written.
+        unsafe { self.owner.alloc(padded) }.map_err(|error| allocation_error(error, bytes, "GPU"))
+    }
+
+    /// Makes cudarc wait for the events of the slices, unless the program has turned its tracking off.
+    pub(super) fn prepare_for_cudarc(&self) -> Result<()> {
+        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        if !self.stream.context().is_event_tracking() {
+            *idle = None;
+        } else if idle.is_none() && !Arc::ptr_eq(&self.owner, &self.stream) {
+            *idle = Some(self.owner.fork()?);
+        }
+        Ok(())
+    }
+}

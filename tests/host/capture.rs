@@ -1,0 +1,53 @@
+//! Work inside a capture that the program began with cudarc, for a GPU and for the fake driver.
+
+use crate::support::{double, fails_with};
+use warpsmith::cudarc::driver::CudaContext;
+use warpsmith::cudarc::driver::sys::{CUgraphInstantiate_flags, CUstreamCaptureMode};
+use warpsmith::{Result, prelude::*};
+
+#[kernel(block = 1)]
+fn first_of(#[constant] values: &[u32], out: &mut [u32]) {
+    out[0] = values[0];
+}
+
+#[kernel(block = 1)]
+fn without_memory() {}
+
+/// Gives what a launch wrote after the capture, which must be 2.
+pub fn refuse_all_work_in_a_capture(tracks_events: bool) -> Result<Vec<u32>> {
+    let context = CudaContext::new(0)?;
+    if !tracks_events {
+        // SAFETY: cudarc itself uses its one slice on one stream.
+        unsafe { context.disable_event_tracking() };
+    }
+    let stream = context.new_stream()?;
+    let dev = Device::from_cudarc(stream.clone())?;
+    let (other, mut theirs, mut staged) = (dev.new_stream()?, stream.alloc_zeros::<u32>(1)?, dev.pinned(1)?);
+    let (mut x, mut y) = (dev.zeros(1)?, dev.zeros(1)?);
+    first_of(&[1], &mut x).grid(1).run(&dev)?;
+
+    stream.begin_capture(CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED)?;
+    let outcomes = [
+        first_of(&[2], &mut x).grid(1).launch(&dev),
+        first_of(&[2], &mut theirs).grid(1).run(&dev),
+        without_memory().grid(1).launch(&dev),
+        double(&mut theirs).grid(1).launch(&other),
+        dev.copy(&x, &mut y),
+        dev.copy_to_host(&x, &mut staged),
+        dev.copy_to_device(&staged, &mut theirs),
+        x.copy_from(&[5]),
+        x.to_vec().map(drop),
+        dev.zeros::<u32>(1).map(drop),
+        dev.event().map(drop),
+        dev.sync(),
+        Device::from_cudarc(stream.clone()).map(drop),
+    ];
+    outcomes.into_iter().for_each(|outcome| fails_with(outcome, &["capturing a CUDA graph", "replay"]));
+    // cudarc's own calls may use a buffer in the capture.
+    y.as_cudarc_mut()?;
+    drop(y);
+    stream.end_capture(CUgraphInstantiate_flags(0))?;
+
+    first_of(&[2], &mut x).grid(1).run(&dev)?;
+    x.to_vec()
+}
