@@ -35,6 +35,18 @@
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("warpsmith needs a 64-bit, little-endian host, so that the host and the GPU lay values out alike");
 
+#[cfg(not(any(
+    target_arch = "x86_64",
+    all(
+        not(windows),
+        any(target_arch = "aarch64", target_arch = "riscv64", target_arch = "loongarch64", target_arch = "powerpc64")
+    )
+)))]
+compile_error!(
+    "warpsmith's simulator cannot switch stacks on this host: it needs x86-64 or, outside Windows, AArch64, RISC-V, \
+     LoongArch or PowerPC. On Windows on ARM, use WSL or `--target x86_64-pc-windows-msvc`"
+);
+
 extern crate self as warpsmith;
 
 mod analysis;
@@ -184,6 +196,6 @@ pub mod __private {
     pub use crate::ir::Type;
     pub use crate::lang::{Mem, read, source, update, write};
     pub use crate::lower::is_built_in;
-    pub use crate::sim::{Frame, Site};
+    pub use crate::sim::{Frame, Site, as_host_code};
     pub use crate::tree::*;
 }

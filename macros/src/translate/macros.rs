@@ -130,7 +130,8 @@ impl<'a> Translator<'a> {
         let shown: Vec<_> = shown.collect();
         let (closure, text) =
             (self.hidden("format"), quote_spanned!(ends(format).0=> ::std::format!(#format, #(#shown),*)));
-        self.out.prologue.extend(quote!(let #closure = |#(#parameters),*| #text;));
+        let private = self.root.private();
+        self.out.prologue.extend(quote!(let #closure = |#(#parameters),*| #private::as_host_code(|| #text);));
         (values, Some(closure.clone()), Some(quote!(#closure(#(#recorded),*))))
     }
 }

@@ -22,9 +22,15 @@ impl<T> Constant<T> {
         StaticId { address: (&raw const self.0).expose_provenance(), size: size_of::<T>() }
     }
 
-    #[doc(hidden)]
-    pub fn current(&'static self) -> &'static T {
-        self
+    /// What device code reads. A changed value lasts only as long as the launch, so host code must never get it: the
+    /// simulator hides the launch while host code formats a message, and a panic's message and hook are host code too.
+    #[inline]
+    pub(crate) fn in_device_code(&self) -> &T {
+        match sim::changed_constant(self.id()).filter(|_| !std::thread::panicking()) {
+            // SAFETY: the launch holds an aligned value of this static's type there, and outlives device code.
+            Some(value) => unsafe { &*value.cast() },
+            None => &self.0,
+        }
     }
 }
 
@@ -33,10 +39,6 @@ impl<T> Deref for Constant<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        match sim::changed_constant(self.id()) {
-            // SAFETY: the launch holds an aligned value of this static's type there, and outlives device code.
-            Some(value) => unsafe { &*value.cast() },
-            None => &self.0,
-        }
+        &self.0
     }
 }

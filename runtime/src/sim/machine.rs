@@ -33,6 +33,20 @@ pub(super) fn with<R>(action: impl FnOnce(&mut Machine) -> R) -> Option<R> {
     Some(result)
 }
 
+/// Runs host code, such as a `Display`, outside the launch, as it runs for a GPU.
+pub fn as_host_code<R>(run: impl FnOnce() -> R) -> R {
+    let _restore = Restore(CURRENT.replace(ptr::null_mut()));
+    run()
+}
+
+struct Restore(*mut Machine);
+
+impl Drop for Restore {
+    fn drop(&mut self) {
+        CURRENT.set(self.0);
+    }
+}
+
 /// Where a thread is in its launch.
 #[derive(Clone, Copy)]
 pub(crate) struct Position {
@@ -102,12 +116,6 @@ impl Machine {
     /// Lets the device code that `run` resumes find this machine.
     #[inline]
     pub fn lend<R>(&mut self, run: impl FnOnce() -> R) -> R {
-        struct Restore(*mut Machine);
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                CURRENT.set(self.0);
-            }
-        }
         let _restore = Restore(CURRENT.replace(self));
         run()
     }

@@ -31,6 +31,7 @@ pub(crate) use calls::{
 };
 pub use job::{Frame, Options};
 pub(crate) use job::{Input, Job, profile, run};
+pub use machine::as_host_code;
 pub use profile::{Profile, ProfileLine};
 pub use shared::Site;
 pub(crate) use shared::{Ownership, SharedRequest, shared_array};

@@ -158,7 +158,7 @@ impl<T> Constant<T> {
     #[doc(hidden)]
     #[inline]
     pub fn __current(&self) -> &T {
-        self
+        self.in_device_code()
     }
 
     #[doc(hidden)]
