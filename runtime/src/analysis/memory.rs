@@ -4,7 +4,7 @@ use super::walk;
 use crate::ir::{ExprKind, Kernel, Native, Space, Stmt, Type};
 use std::sync::Arc;
 
-/// Every static shared array starts at a multiple of this, so that wide accesses work.
+/// Every shared array that a user declares starts at a multiple of this, so that wide accesses work.
 const SHARED_ALIGN: usize = 16;
 
 /// Sizes in bytes, which stop at `usize::MAX`.
@@ -12,21 +12,31 @@ const SHARED_ALIGN: usize = 16;
 pub struct MemoryUse {
     /// The most that one thread's arrays take at one time.
     pub local: usize,
-    /// Static shared memory, with its padding.
+    /// Static shared memory, with the padding between its arrays and before the dynamic ones.
     pub shared: usize,
     pub constant: usize,
 }
 
 pub fn memory_use(kernel: &Kernel) -> MemoryUse {
-    let of_natives = natives(kernel).into_iter().map(|native| (native.shared_bytes, SHARED_ALIGN));
-    let shared = kernel.shared.iter().map(|var| &kernel.variable(*var).ty);
     let constants = kernel.constants.iter().map(|data| kernel.variable(data.var));
     let constants = constants.filter(|variable| variable.space == Space::Constant);
     MemoryUse {
         local: local_peak(kernel, &kernel.body),
-        shared: laid_out(shared.map(|ty| (ty.size(), ty.align().max(SHARED_ALIGN))).chain(of_natives)),
+        shared: static_shared(kernel),
         constant: laid_out(constants.map(|variable| (variable.ty.size(), variable.ty.align()))),
     }
+}
+
+/// The assembler lays out the kernel's own arrays, then those of its natives, each in the order of the text. If there
+/// are dynamic arrays, it counts the padding up to their common start.
+fn static_shared(kernel: &Kernel) -> usize {
+    let arrays = kernel.shared.iter().map(|var| &kernel.variable(*var).ty);
+    let arrays = arrays.map(|ty| (ty.size(), ty.align().max(SHARED_ALIGN)));
+    // A native keeps partial results, which have at least 32 bits.
+    let partials = |native: Arc<Native>| (native.shared_bytes, native.result.map_or(0, |result| result.size()).max(4));
+    let end = laid_out(arrays.chain(natives(kernel).into_iter().map(partials)));
+    let dynamic_align = kernel.dynamic.iter().map(|array| array.element.align().max(SHARED_ALIGN)).max();
+    end.checked_next_multiple_of(dynamic_align.unwrap_or(1)).unwrap_or(usize::MAX)
 }
 
 /// Where the last of these sizes ends, when each starts at its alignment.

@@ -75,6 +75,11 @@ impl Compiler {
         })
     }
 
+    /// Whether a kernel's parameters may take more than 4,096 bytes, where the driver and the card allow that.
+    pub fn takes_large_parameters(&self) -> bool {
+        !self.nvrtc.is_12_0()
+    }
+
     /// The image for a GPU of this compute capability, from the cache if it is there.
     pub fn image(&self, source: &Source, architecture: u32) -> Result<Vec<u8>> {
         let optimizer = self.optimize_for.map(|other| format!(", optimized for sm_{other}")).unwrap_or_default();

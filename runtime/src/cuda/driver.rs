@@ -1,10 +1,11 @@
 //! Finds the driver before cudarc is called, since cudarc panics on a missing library or symbol.
 
-use crate::{Error, Result};
+use crate::{Error, Result, settings};
 use cudarc::driver::sys::{self, CUresult};
 use cudarc::driver::{CudaContext, CudaEvent, DriverError};
 use libloading::Library;
 use std::ffi::c_int;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -67,9 +68,13 @@ impl Driver {
             return Err(Unavailable::NoGpu("the driver sees none".into()));
         }
         if status == CUresult::CUDA_ERROR_STUB_LIBRARY as u32 {
-            return Err(missing(format!("{LIBRARY} is the toolkit's stub")));
+            return Err(missing(stub(LIBRARY)));
         }
-        cudarc::driver::result::init().map_err(|error| broken(Error::from(error).to_string()))?;
+        cudarc::driver::result::init().map_err(|error| match error.0 {
+            // cudarc tries this name first, and a toolkit has a stub of it.
+            CUresult::CUDA_ERROR_STUB_LIBRARY => broken(stub("libcuda.so")),
+            _ => broken(Error::from(error).to_string()),
+        })?;
         if version < Version(12, 0) {
             return Err(broken(format!("its driver supports CUDA {version}, and warpsmith needs 12.0 or later")));
         }
@@ -95,9 +100,27 @@ impl Driver {
     }
 }
 
-/// Without the library, only the kernel module's files tell whether there is a GPU.
+fn stub(library: &str) -> String {
+    let folders = settings::path("LD_LIBRARY_PATH").unwrap_or_default();
+    let cure = match std::env::split_paths(&folders).find(|folder| folder.join(library).exists()) {
+        Some(folder) => format!("take {} out of LD_LIBRARY_PATH", folder.display()),
+        None => "take the `stubs` folder off the loader's path".into(),
+    };
+    format!("the {library} that the loader finds is the toolkit's stub, which is only for linking: {cure}")
+}
+
 fn missing(why: String) -> Unavailable {
-    if std::path::Path::new("/dev/nvidia0").exists() { broken(why) } else { Unavailable::NoGpu(why) }
+    if has_gpu_files(Path::new("/")) { broken(why) } else { Unavailable::NoGpu(why) }
+}
+
+/// Without the library, only the kernel's files tell whether there is a GPU. A container may have only its own card's.
+fn has_gpu_files(root: &Path) -> bool {
+    let is_card = |name: &str| name.strip_prefix("nvidia").is_some_and(|it| it == "ctl" || it.parse::<u32>().is_ok());
+    let mut devices = root.join("dev").read_dir().into_iter().flatten().flatten();
+    // WSL has one file for the cards of every maker, and a folder with the libraries of the cards that it has.
+    let wsl = root.join("usr/lib/wsl/lib");
+    let has_wsl_card = root.join("dev/dxg").exists() && (!wsl.exists() || wsl.join("libcuda.so.1").exists());
+    has_wsl_card || devices.any(|device| device.file_name().to_str().is_some_and(is_card))
 }
 
 fn broken(why: String) -> Unavailable {
@@ -121,9 +144,29 @@ impl From<DriverError> for Error {
         if let (Ok(name), Ok(meaning)) = (error.error_name(), error.error_string()) {
             message += &format!(", {}: {}", name.to_string_lossy(), meaning.to_string_lossy());
         }
-        if matches!(code, 700 | 702 | 710 | 714..=719) {
+        if matches!(code, 226 | 700 | 702 | 710 | 714..=719 | 721 | 810 | 911) {
             message += "\nThis ends the CUDA context, so the process must restart before it can use the GPU again.";
         }
         Self::Driver { code, message }
     }
+}
+
+#[test]
+fn any_file_of_the_nvidia_module_tells_of_a_gpu() -> std::io::Result<()> {
+    let root = std::env::temp_dir().join(format!("warpsmith-devices-{}", std::process::id()));
+    let machines: [(&[&str], bool); 7] = [
+        (&["dev/null", "dev/nvidia-caps"], false),
+        (&["dev/nvidia0"], true),
+        (&["dev/nvidia3"], true),
+        (&["dev/nvidiactl"], true),
+        (&["dev/dxg"], true),
+        (&["dev/dxg", "usr/lib/wsl/lib/libcuda.so.1"], true),
+        (&["dev/dxg", "usr/lib/wsl/lib/libd3d12.so"], false),
+    ];
+    for (files, has_gpu) in machines {
+        files.iter().try_for_each(|file| std::fs::create_dir_all(root.join(file)))?;
+        assert_eq!(has_gpu_files(&root), has_gpu, "{files:?}");
+        std::fs::remove_dir_all(&root)?;
+    }
+    Ok(())
 }

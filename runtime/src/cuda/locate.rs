@@ -1,7 +1,7 @@
 //! Finds NVRTC, if possible without loading it: that takes far longer than reading a kernel from the cache.
 
 use super::driver::Version;
-use super::nvrtc::Nvrtc;
+use super::nvrtc::{Nvrtc, builtins_beside};
 use crate::{Error, Result, settings};
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,10 @@ const LIBRARY_FOLDERS: [&str; 8] =
     ["", "lib64", "lib", "lib/*-linux-gnu", "targets/*/lib", "bin", "bin/x64", "Library/bin"];
 
 /// Where Python keeps packages, below its root.
-const PACKAGE_FOLDERS: [&str; 3] = ["", "lib/python*/*-packages", "Lib/site-packages"];
+const PACKAGE_FOLDERS: [&str; 4] = ["", "lib/python*/*-packages", "lib64/python*/*-packages", "Lib/site-packages"];
+
+/// Where pyenv, asdf and mise keep the roots of their Pythons, below their own.
+const MANAGED_PYTHONS: [&str; 2] = ["versions/*", "installs/python/*"];
 
 /// Where NVIDIA's wheels keep libraries, among the packages.
 const WHEEL_FOLDERS: [&str; 3] = ["nvidia/cu*/lib", "nvidia/cu*/bin", "nvidia/cu*/bin/x86_64"];
@@ -23,6 +26,16 @@ pub(super) struct Located {
     major: u32,
     /// Differs between any two releases.
     pub identity: String,
+}
+
+impl Located {
+    /// Whether this is NVRTC 12.0. It is loaded only if the folder holds a part of that release.
+    pub fn is_12_0(&self) -> bool {
+        let release = Version(12, 0);
+        self.major == 12
+            && builtins_beside(&self.path, release).exists()
+            && Nvrtc::load(&self.path).is_ok_and(|nvrtc| nvrtc.version == release)
+    }
 }
 
 /// The GPU that NVRTC must suit.
@@ -114,8 +127,9 @@ fn usual_roots() -> Vec<PathBuf> {
     );
     if cfg!(unix) {
         roots.extend(["usr/local/cuda", "usr/local/cuda-*", "opt/cuda"].iter().flat_map(|it| expand("/".as_ref(), it)));
-        let has_tool = |folder: &PathBuf| ["nvcc", "python3"].iter().any(|tool| folder.join(tool).exists());
+        let has_tool = |folder: &PathBuf| ["nvcc", "python3", "python"].iter().any(|tool| folder.join(tool).exists());
         roots.extend(list("PATH").into_iter().filter(has_tool).filter_map(|folder| Some(folder.parent()?.into())));
+        roots.extend(["PYENV_ROOT", "PYTHONUSERBASE"].map(list).concat());
         roots.extend(settings::path("HOME").map(|home| home.join(".local")));
         roots.extend(["/usr/local", "/usr"].map(PathBuf::from));
     }
@@ -129,7 +143,8 @@ fn libraries_below(root: &Path) -> Vec<PathBuf> {
     if root.is_file() {
         return vec![root.into()];
     }
-    let packages = PACKAGE_FOLDERS.iter().flat_map(|pattern| expand(root, pattern));
+    let pythons = [""].into_iter().chain(MANAGED_PYTHONS).flat_map(|pattern| expand(root, pattern));
+    let packages = pythons.flat_map(|python| PACKAGE_FOLDERS.map(|pattern| expand(&python, pattern)).concat());
     let wheels = packages.flat_map(|folder| WHEEL_FOLDERS.map(|pattern| expand(&folder, pattern)).concat());
     let folders: Vec<_> = LIBRARY_FOLDERS.iter().flat_map(|pattern| expand(root, pattern)).chain(wheels).collect();
     let named = |major| folders.iter().map(move |folder| folder.join(file_name(major)));

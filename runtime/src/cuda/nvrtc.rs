@@ -64,11 +64,7 @@ impl Nvrtc {
             library.get::<Fill>("nvrtcGetSupportedArchs")?(architectures.as_mut_ptr().cast());
 
             // NVRTC opens this one by name, which fails off the loader's path unless it is open already.
-            let builtins = match cfg!(windows) {
-                true => format!("nvrtc-builtins64_{major}{minor}.dll"),
-                false => format!("libnvrtc-builtins.so.{major}.{minor}"),
-            };
-            let builtins = Library::new(path.with_file_name(builtins)).ok();
+            let builtins = Library::new(builtins_beside(path, Version(major, minor))).ok();
             Ok(Self {
                 version: Version(major, minor),
                 architectures,
@@ -136,6 +132,14 @@ impl Drop for Program<'_> {
             unsafe { (self.nvrtc.destroy)(&mut self.handle) };
         }
     }
+}
+
+/// The library of built-in functions that belongs to the NVRTC at `path`.
+pub(super) fn builtins_beside(path: &Path, Version(major, minor): Version) -> PathBuf {
+    path.with_file_name(match cfg!(windows) {
+        true => format!("nvrtc-builtins64_{major}{minor}.dll"),
+        false => format!("libnvrtc-builtins.so.{major}.{minor}"),
+    })
 }
 
 /// The system's own words, which libloading keeps in the error's source.

@@ -48,10 +48,11 @@ impl<'a> Argument<'a> {
     #[inline]
     pub fn specialized<T: DeviceCopy>(scalar: T) -> Self {
         let mut word = 0u64;
-        // SAFETY: both have that many bytes, and a scalar has no padding.
-        unsafe {
-            ptr::copy_nonoverlapping((&raw const scalar).cast(), (&raw mut word).cast::<u8>(), size_of::<T>().min(8))
-        };
+        // A generic parameter can be any type. Lowering refuses all but scalars, and the others may hold padding.
+        if T::layout().as_scalar().is_some() {
+            // SAFETY: a scalar fits a word, and has no padding.
+            unsafe { (&raw mut word).cast::<T>().write_unaligned(scalar) };
+        }
         Self(Kind::Specialized(word))
     }
 

@@ -77,6 +77,7 @@ impl Device {
         let (driver, settings) = (driver::get()?.version, Settings::read()?);
         let properties = Properties::of_gpu(stream.context(), driver)?;
         let compiler = Compiler::new(&settings, Some((driver, properties.architecture())))?;
+        let properties = properties.limited_by(&compiler);
         let backend = Backend::Gpu(Gpu::new(stream, compiler.into())?);
         Ok(Self::new(Queue { shared: Shared::new(properties, Ok(settings)), backend }))
     }

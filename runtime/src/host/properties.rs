@@ -1,5 +1,6 @@
 //! What a device is and what it allows: asked of a GPU, and looked up for the simulator.
 
+use crate::cuda::Compiler;
 use crate::cuda::driver::Version;
 use crate::{Error, Result};
 use cudarc::driver::CudaContext;
@@ -25,8 +26,9 @@ pub struct Properties {
     pub max_parameter_bytes: usize,
 }
 
-/// The limit on parameters from CUDA 12.1 and `sm_70` on. It was 4,096 bytes before.
+/// The limit on parameters from CUDA 12.1 and `sm_70` on, and the one before.
 const PARAMETER_BYTES: usize = 32_764;
+const OLD_PARAMETER_BYTES: usize = 4096;
 
 /// A card of each architecture: name, multiprocessors, threads on each, memory in GiB, and a block's shared KiB.
 const CARDS: [(u32, &str, usize, usize, usize, usize); 7] = [
@@ -76,8 +78,17 @@ impl Properties {
             threads_per_multiprocessor: ask(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
             memory_bytes: context.total_mem()?,
             max_shared_bytes: ask(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
-            max_parameter_bytes: if driver >= Version(12, 1) && major >= 7 { PARAMETER_BYTES } else { 4096 },
+            max_parameter_bytes: if driver >= Version(12, 1) && major >= 7 {
+                PARAMETER_BYTES
+            } else {
+                OLD_PARAMETER_BYTES
+            },
         })
+    }
+
+    /// Lowers the limits to what `compiler` allows.
+    pub(super) fn limited_by(self, compiler: &Compiler) -> Self {
+        if compiler.takes_large_parameters() { self } else { Self { max_parameter_bytes: OLD_PARAMETER_BYTES, ..self } }
     }
 
     /// The 90 of `sm_90`.

@@ -1,11 +1,11 @@
 //! What a launch compiles to, found without a GPU.
 
-use super::Properties;
 use super::argument::Argument;
 use super::plan::Plan;
 use super::properties::architecture_number;
 use super::request::Request;
 use super::variant::Variant;
+use super::{Properties, limits};
 use crate::analysis::{self, Facts, Prover};
 use crate::cuda::{Compiler, Source};
 use crate::settings::Settings;
@@ -65,7 +65,9 @@ pub(super) fn compile_for(request: &Request, arguments: &[Argument], architectur
     let card = Properties::of_architecture(architecture).unwrap_or_else(|_| Properties::h100());
     let (plan, settings) = (Plan::new(request, arguments, &card)?, Settings::read()?);
     with_variant(&plan, request, arguments, &settings, |variant, prover, facts| {
-        let (usage, ptx) = Compiler::new(&settings, None)?.inspect(&variant.source()?, architecture)?;
+        let compiler = Compiler::new(&settings, None)?;
+        limits::memory(&plan.instance, plan.dynamic_bytes as u128, &card.limited_by(&compiler))?;
+        let (usage, ptx) = compiler.inspect(&variant.source()?, architecture)?;
         let left = crate::large_stack::run(|| analysis::checks_left(&variant.kernel, prover, facts, &variant.proof));
         let check = |analysis::CheckLeft { at, subject, why }| Check {
             file: at.file.into(),

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int setting(const char *name, int otherwise) {
     const char *value = getenv(name);
@@ -51,7 +52,10 @@ CALL(cuDeviceGetAttribute, (int *value, int attribute),
 CALL(cuCtxGetCurrent, (void **context), *context = current)
 CALL(cuCtxSetCurrent, (void *context), current = context)
 CALL(cuDevicePrimaryCtxRetain, (size_t *context), *context = FIRST_HANDLE)
-CALL(cuCtxSynchronize, (void), for (int stream = 0; stream < STREAMS; stream++) wait_for(&streams[stream]))
+/* Other threads go on while one waits. */
+CALL(cuCtxSynchronize, (void),
+     pthread_mutex_unlock(&lock), usleep(10000), pthread_mutex_lock(&lock);
+     for (int stream = 0; stream < STREAMS; stream++) wait_for(&streams[stream]))
 
 /* Nothing is freed, so that no address is used twice. */
 CALL(cuMemAllocAsync, (char **memory, size_t bytes, size_t stream),

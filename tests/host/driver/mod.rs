@@ -9,17 +9,23 @@ mod optimizer;
 mod order;
 
 use crate::support::{Child, Folder, double, print_the_log};
+use std::path::Path;
 use std::process::Command;
 use std::{fs, os::unix};
 use warpsmith::{Result, prelude::*};
 
+fn build_library(source: &str, library: &Path) {
+    let file = library.with_extension("c");
+    fs::write(&file, source).unwrap();
+    assert!(Command::new("cc").args(["-shared", "-fPIC", "-o"]).args([library, &file]).status().unwrap().success());
+}
+
 /// Makes `child` load the fake driver, which lasts as long as the folder does.
 fn install_fake_driver(child: &mut Child) -> Folder {
     let folder = Folder::new("driver");
-    let (source, library) = (folder.0.join("fake.c"), folder.0.join("libcuda.so.1"));
-    fs::write(&source, include_str!("fake.c")).unwrap();
+    let library = folder.0.join("libcuda.so.1");
     fs::write(folder.0.join("order.h"), include_str!("order.h")).unwrap();
-    assert!(Command::new("cc").args(["-shared", "-fPIC", "-o"]).args([&library, &source]).status().unwrap().success());
+    build_library(include_str!("fake.c"), &library);
     unix::fs::symlink(&library, folder.0.join("libcuda.so")).unwrap();
     child.with("LD_LIBRARY_PATH", &folder.0).with("WARPSMITH_DEVICE", "").with("WARPSMITH_CACHE", "off");
     child.with("WARPSMITH_OPTIMIZE_FOR", "");
