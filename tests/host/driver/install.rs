@@ -61,7 +61,7 @@ fn nvrtc_must_suit_the_driver_and_the_card() {
 fn nvrtc_is_found_in_toolkit_conda_and_pip_layouts() {
     let mut child = Child::running(launch_once);
     let _driver = install_fake_driver(&mut child);
-    child.with("WARPSMITH_NVRTC", "");
+    child.with("WARPSMITH_NVRTC", "").with("PATH", "").with("PYENV_ROOT", "");
     for (variable, major, wheel) in [("WARPSMITH_NVRTC", 13, "cu13"), ("TEST_NVRTC_12", 12, "cuda_nvrtc")] {
         let library = nvrtc_folder(variable, major);
         let pip = format!("python3.12/site-packages/nvidia/{wheel}/lib");
