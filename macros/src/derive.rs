@@ -53,9 +53,11 @@ pub fn expand(item: TokenStream) -> TokenStream {
         #checks
         #[automatically_derived]
         #[diagnostic::do_not_recommend]
-        impl #parameters #private::Described for #name #arguments #clause {
+        unsafe impl #parameters #private::Described for #name #arguments #clause {
             type Erased = Self;
             type Shown = Self;
+            type Viewed = Self;
+            const FORM: #private::Form = #private::Form::Named;
 
             fn ty() -> #private::Ty {
                 #private::Ty::Data(#layout)

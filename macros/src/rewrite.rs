@@ -194,9 +194,7 @@ fn check_element(function: &mut Expr, root: &Root) {
         && !in_editor()
         && !mentions(element.to_token_stream(), &|name| name == "_")
     {
-        let (first, last) = ends(&element);
-        let (root, end) = (root.at(first), Ident::new("Erased", last));
-        *element = syn::Type::Verbatim(quote_spanned!(first=> <#element as #root::DeviceValue>::#end));
+        *element = types::if_holdable(element, root);
     }
 }
 

@@ -203,6 +203,10 @@ impl Parameter {
             (Type::Reference(_), Passing::Value) => {
                 "a kernel takes references only to slices: pass this by value, or use a `&mut [T]` to get a result out"
             }
+            _ if types::holds_a_reference(self.element()) => {
+                "a kernel takes each slice as a parameter of its own: write `a: &[T], b: &[T]`, and pass an empty \
+                 buffer for one that is absent"
+            }
             (Type::Tuple(_), _) => {
                 "a tuple has no fixed layout: use separate parameters, an array, or a struct with #[derive(DeviceCopy)]"
             }

@@ -2,7 +2,8 @@
 
 use crate::errors::snippet;
 use crate::names::{Root, ends};
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote_spanned;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Type, parse_quote_spanned};
@@ -41,6 +42,23 @@ pub fn as_slice(ty: &Type) -> Option<(&syn::TypeReference, &Type)> {
     let Type::Reference(reference) = bare(ty) else { return None };
     let Type::Slice(slice) = bare(&reference.elem) else { return None };
     Some((reference, &slice.elem))
+}
+
+/// The `T` of `&[T]` or `&mut [T]`, or else all of `ty`.
+pub fn element_mut(ty: &mut Type) -> &mut Type {
+    if as_slice(ty).is_none() {
+        return ty;
+    }
+    let mut inner = ty;
+    loop {
+        inner = match inner {
+            Type::Slice(slice) => return &mut slice.elem,
+            Type::Reference(syn::TypeReference { elem, .. })
+            | Type::Paren(syn::TypeParen { elem, .. })
+            | Type::Group(syn::TypeGroup { elem, .. }) => elem,
+            _ => unreachable!("only these stand around a slice"),
+        };
+    }
 }
 
 /// Whether the type surely holds none of the user's structs, so that its operators are the built-in ones.
@@ -105,6 +123,11 @@ pub fn refusal(ty: &Type) -> Option<syn::Error> {
                     "device code has no `{}`: name a type parameter, as in `<T: Float>`; a closure cannot leave its function",
                     snippet(ty)
                 )),
+                Type::Slice(slice) if holds_a_reference(&slice.elem) => Some(
+                    "a slice cannot hold slices or references: use one flat slice, whose row `r` is \
+                     `&rows[r * cols..][..cols]`, or a parameter for each"
+                        .into(),
+                ),
                 Type::Never(_) => Some("device code has no `!` type: leave the return type out".into()),
                 Type::Path(path) => path.path.segments.last().and_then(|last| refusal_of_name(&last.ident.to_string())),
                 _ => None,
@@ -120,6 +143,50 @@ pub fn refusal(ty: &Type) -> Option<syn::Error> {
     let mut search = Search(None);
     search.visit_type(ty);
     search.0
+}
+
+pub fn holds_a_reference(ty: &Type) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_type_reference(&mut self, _: &syn::TypeReference) {
+            self.0 = true;
+        }
+
+        fn visit_expr(&mut self, _length: &syn::Expr) {}
+    }
+    let mut search = Search(false);
+    search.visit_type(ty);
+    search.0
+}
+
+/// The generic arguments of `path::Name<..>`.
+fn generic_arguments(ty: &Type) -> Vec<&syn::GenericArgument> {
+    let Type::Path(path) = bare(ty) else { return Vec::new() };
+    match path.path.segments.last().map(|last| &last.arguments) {
+        Some(syn::PathArguments::AngleBracketed(list)) => list.args.iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn is_borrowing(argument: &syn::GenericArgument) -> bool {
+    matches!(argument, syn::GenericArgument::Lifetime(lifetime) if lifetime.ident != "static")
+}
+
+/// Whether this is `Name<'a>`, which only an alias can be. Without type arguments, no call has to infer from it.
+fn is_borrowing_alias(ty: &syn::Type) -> bool {
+    let arguments = generic_arguments(ty);
+    matches!(ty, Type::Path(_)) && !arguments.is_empty() && arguments.into_iter().all(is_borrowing)
+}
+
+/// Makes rustc refuse `ty` if it is an alias in which [`with_views`] cannot put a view for a slice.
+pub fn check_hides_no_slice(ty: &Type, root: &Root) -> Option<TokenStream> {
+    let is_known =
+        as_ident(ty).is_some_and(|name| is_primitive(name) || name == "Self") || is_borrowing_alias(bare(ty));
+    let may_be_table = !generic_arguments(ty).into_iter().any(is_borrowing);
+    let (span, viewed) = (ends(ty).0, with_views(ty, root));
+    let root = root.at(span);
+    let check = quote_spanned!(span=> #root::__private::type_by_name::<#may_be_table, #viewed>(););
+    (matches!(bare(ty), Type::Path(_)) && !is_known).then_some(check)
 }
 
 /// The same for the types in `function::<..>(..)` or `.method::<..>(..)`.
@@ -146,6 +213,8 @@ pub fn with_views(ty: &Type, root: &Root) -> Type {
                 let (span, element) = (ends(&slice).0, &slice.elem);
                 let root = self.0.at(span);
                 *ty = parse_quote_spanned!(span=> #root::Mem<#element>);
+            } else if is_borrowing_alias(ty) {
+                *ty = projected(ty, "Viewed", self.0);
             }
         }
 
@@ -154,4 +223,16 @@ pub fn with_views(ty: &Type, root: &Root) -> Type {
     let mut ty = ty.clone();
     Views(root).visit_type_mut(&mut ty);
     ty
+}
+
+/// `ty` itself, or else no type at all if device code cannot hold it.
+pub fn if_holdable(ty: &Type, root: &Root) -> Type {
+    if as_ident(ty).is_some_and(is_primitive) { ty.clone() } else { projected(ty, "Erased", root) }
+}
+
+/// The associated type `name` of the runtime's description of `ty`.
+fn projected(ty: &Type, name: &str, root: &Root) -> Type {
+    let (first, last) = ends(ty);
+    let (root, end) = (root.at(first), Ident::new(name, last));
+    parse_quote_spanned!(first=> <#ty as #root::DeviceValue>::#end)
 }

@@ -169,7 +169,7 @@ pub use warpsmith_macros::device;
 ///
 /// | Argument | Meaning |
 /// |---|---|
-/// | `block = 256`, `block = (16, 8)` | Fixes the block size, so that the launch needs no `.block(..)` |
+/// | `block = 256`, `block = (16, 8)` | Fixes the block size, so that the launch needs no `.block(..)`. It may use a `#[specialize]` parameter |
 /// | `fma` | Lets the GPU fuse `a * b + c` |
 /// | `fast_math` | Also allows approximate maths |
 /// | `crate = path` | Where warpsmith is, if it was renamed |

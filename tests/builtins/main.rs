@@ -2,6 +2,7 @@
 
 mod atomics;
 mod blocks;
+mod generic_types;
 mod handing_over;
 mod positions;
 mod rereading;

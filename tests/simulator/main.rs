@@ -1,6 +1,7 @@
 //! What only the simulator does: its reports, its profile and its options.
 
 mod divergence;
+mod large;
 mod order;
 mod panics;
 mod profile;

@@ -1,19 +1,24 @@
 //! The one copy of a function's body, which either runs (on the simulator) or describes itself (for lowering).
 
-use super::marker::{Marker, call_with_type};
+use super::marker::Marker;
 use crate::editor::in_editor;
 use crate::errors::Errors;
-use crate::names::{Root, hidden};
+use crate::names::hidden;
 use crate::options::Options;
-use crate::signature::{Parameter, Passing, Role, Signature};
+use crate::signature::{Passing, Signature};
 use crate::translate::translate;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Stmt;
 
+#[derive(Default)]
 pub struct Body {
-    /// Statements whose last gives the function's value.
+    /// Items and `let`s that both the block and the description use.
+    pub prologue: TokenStream,
+    /// Statements whose last gives the function's value. They need the parameters.
     pub statements: TokenStream,
+    /// Statements that fill the holes and hand the description over. The editor has none.
+    pub description: Option<TokenStream>,
     pub dynamic_ranks: Vec<usize>,
 }
 
@@ -29,23 +34,11 @@ pub fn allowed_lints() -> TokenStream {
     }
 }
 
-/// Checks the type of each of a kernel's parameters. In a function, rustc then keeps quiet about what follows from it.
-pub fn parameter_checks(signature: &Signature, root: &Root) -> TokenStream {
-    let check = |parameter: &Parameter| {
-        let is_generic = |name: &syn::Ident| signature.generics.type_params().any(|generic| generic.ident == *name);
-        let is_specialized =
-            parameter.passing == Passing::Specialize && !crate::types::as_ident(&parameter.ty).is_some_and(is_generic);
-        let function = if is_specialized { "specialized_parameter" } else { "kernel_parameter" };
-        let check = call_with_type(function, parameter.element(), root);
-        quote!(#check;)
-    };
-    let is_checked = signature.role == Role::Kernel && !signature.has_bad_type;
-    signature.parameters.iter().filter(|_| is_checked).map(check).collect()
-}
-
+/// `parameter_types` are those that lowering is told: a kernel's, or its slices' elements'.
 pub fn expand(
     signature: &Signature,
     mut block: syn::Block,
+    parameter_types: &[&syn::Type],
     marker: &Marker,
     options: &Options,
     errors: &mut Errors,
@@ -54,21 +47,17 @@ pub fn expand(
     let translation = translate(signature, &block, options.maths, &options.root);
     errors.append(translation.errors);
     crate::rewrite::rewrite(&mut block, translation.edits, &options.root, errors);
+    let (private, dynamic_ranks) = (options.root.private(), translation.dynamic_ranks);
+    let may_have_associated_types = !signature.generics_with_foreign_bounds().is_empty();
+    let float_order = may_have_associated_types.then(|| quote!(FloatOrder as _,));
     if in_editor() {
-        let private = options.root.private();
-        let statements = quote!(use #private::{Current as _, Resolve as _}; #block);
-        return Body { statements, dynamic_ranks: translation.dynamic_ranks };
+        let prologue = quote!(use #private::{#float_order Current as _, Resolve as _};);
+        return Body { prologue, statements: quote!(#block), description: None, dynamic_ranks };
     }
     let (items, statements): (Vec<_>, _) =
         block.stmts.drain(..).partition(|statement| matches!(statement, Stmt::Item(_)));
     block.stmts = statements;
 
-    let (private, checks) = (options.root.private(), parameter_checks(signature, &options.root));
-    let result = match &signature.result {
-        _ if signature.has_bad_type => quote!(#private::unknown()),
-        Some(ty) => marker.blank(ty, &options.root),
-        None => quote!(),
-    };
     let (marker, holes_name) = (marker.ty(), hidden("holes", 0));
     let (prologue, holes, text, files) = (translation.prologue, translation.holes, translation.text, translation.files);
     let instance = translation.has_static_shared.then(|| {
@@ -77,24 +66,19 @@ pub fn expand(
         let names = names.map(|name| crate::names::relocate(quote!(#name), proc_macro2::Span::call_site()));
         quote!(let #instance = #private::Instance::of::<#marker>()#(.with(#names))*.number();)
     });
-    let needs_types = signature.role == Role::Kernel && !signature.has_bad_type;
-    let parameter_types = signature.parameters.iter().filter(|_| needs_types).map(|parameter| parameter.element());
     let owner = signature.is_in_impl.then(|| quote!(#holes_name.owner::<Self>();));
-    let statements = quote! {
+    let prologue = quote! {
         #[allow(unused_imports)]
-        use #private::{Current as _, Equality as _, Debugged as _, NoEquality as _, NotDebugged as _, Resolve as _};
+        use #private::{#float_order Current as _, Equality as _, Debugged as _, NoEquality as _, NotDebugged as _, Resolve as _};
         #(#items)*
-        #checks
         #prologue
-        #instance
-        if !#private::is_describing() #block else {
-            let mut #holes_name = #private::Holes::default();
-            #holes
-            #(#holes_name.parameter::<#parameter_types>();)*
-            #owner
-            #holes_name.describe::<#marker>(#text, &[#(#files),*]);
-            #result
-        }
     };
-    Body { statements, dynamic_ranks: translation.dynamic_ranks }
+    let description = quote! {
+        let mut #holes_name = #private::Holes::default();
+        #holes
+        #(#holes_name.parameter::<#parameter_types>();)*
+        #owner
+        unsafe { #holes_name.describe::<#marker>(#text, &[#(#files),*]) };
+    };
+    Body { prologue, statements: quote!(#instance #block), description: Some(description), dynamic_ranks }
 }

@@ -1,10 +1,10 @@
 //! A `#[device]` function keeps its name. Its result is wrapped in a type that tells the caller which function it is.
 
-use super::body::{self, allowed_lints};
+use super::body::{self, Body, allowed_lints};
 use super::marker::{Marker, add_needed_bounds, call_with_type};
 use crate::editor::{borrowed, copied};
 use crate::errors::Errors;
-use crate::names::{Root, ends, relocate, with_empty_generics};
+use crate::names::{Root, ends, hidden, relocate, with_empty_generics};
 use crate::options::Options;
 use crate::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
@@ -39,10 +39,13 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
     let signature = Signature::parse(Role::Device, &sig, context.block.map(|block| &block.generics), errors);
     let marker = Marker::new(&signature, context.block.map(|block| &*block.self_ty), context.place, root);
     let braces = borrowed(block.brace_token.span.join());
-    let (statements, callee) = match &options.cuda {
-        Some(code) => (quote!(#block), super::foreign::callee(&sig, &signature, code, root, errors)),
+    let (body, callee) = match &options.cuda {
+        Some(code) => {
+            let body = Body { statements: quote!(#block), ..Body::default() };
+            (body, super::foreign::callee(&sig, &signature, code, root, errors))
+        }
         None => (
-            body::expand(&signature, *block, &marker, options, errors).statements,
+            body::expand(&signature, *block, &[], &marker, options, errors),
             callee(&sig, &signature, &marker, context),
         ),
     };
@@ -54,8 +57,7 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
         }
     }
     let result = signature.result.as_ref().map_or(quote!(()), |ty| types::with_views(ty, root).into_token_stream());
-    let inner_result = copied(&result);
-    let mut value = quote!(#private::call(|| -> #inner_result { #statements }));
+    let mut value = run_or_describe(&body, &views, &signature, &marker, root);
     // A trait fixes its methods' signatures. An operator is found through a companion trait instead.
     if context.block.is_none_or(|block| block.trait_.is_none()) {
         let marker = marker.ty();
@@ -69,9 +71,31 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
 
     let callee = if signature.has_bad_type { quote!(#private::unknown()) } else { callee };
     let companions = companions(&signature, &marker, &callee, root, &attrs);
-    let (lints, body) = (allowed_lints(), quote_spanned!(braces=> { #views #value }));
+    let (lints, body) = (allowed_lints(), quote_spanned!(braces=> { #value }));
     let sig = with_empty_generics(&sig, |word| *word == sig.ident);
     Expanded { function: quote!(#lints #(#attrs)* #[track_caller] #vis #sig #body), companions, marker }
+}
+
+/// The function's value. The body is a closure, whose frame may be too large to enter when the function only describes
+/// itself. `bindings` are the `let`s that give the body its parameters.
+fn run_or_describe(
+    body: &Body,
+    bindings: &TokenStream,
+    signature: &Signature,
+    marker: &Marker,
+    root: &Root,
+) -> TokenStream {
+    let Body { prologue, statements, description, .. } = body;
+    let (private, caller, guard) = (root.private(), hidden("caller", 0), hidden("call", 0));
+    let result = signature.result.as_ref().map_or(quote!(()), |ty| copied(types::with_views(ty, root)));
+    let run = quote!(#private::call(|#caller| -> #result { let #guard = #caller.enter(); #bindings #statements }));
+    let Some(description) = description else { return quote!({ #prologue #run }) };
+    let blank = match &signature.result {
+        _ if signature.has_bad_type => quote!(#private::unknown()),
+        Some(ty) => marker.blank(ty, root),
+        None => quote!(),
+    };
+    quote!({ #prologue if !#private::is_describing() { #run } else { #description #blank } })
 }
 
 /// A slice parameter accepts every kind of memory, and `views` gains the `let` that makes a view of it.
@@ -116,7 +140,17 @@ fn callee(sig: &syn::Signature, signature: &Signature, marker: &Marker, context:
         (_, ty) => marker.blank(ty, root),
     });
     let unsafety = sig.unsafety.map(|_| quote!(unsafe));
-    quote!(#root::__private::Callee::Device(|| #unsafety { #[allow(deprecated)] let _ = #owner #name::<#(#generics),*>(#(#blanks),*); }))
+    let types = signature.parameters.iter().map(|parameter| &parameter.ty).chain(&signature.result);
+    let checks = types.filter_map(|ty| types::check_hides_no_slice(ty, root));
+    // A result that device code cannot hold gives the error that it gives in the body, and rustc leaves out the check's.
+    let result = signature.result.iter().map(|ty| marker.blank(ty, root));
+    let call = quote!(#unsafety {
+        #[allow(deprecated)]
+        let _ = #owner #name::<#(#generics),*>(#(#blanks),*);
+        let _ = || { #(let _ = #result;)* #(#checks)* };
+    });
+    let describer = marker.describer(signature, call, root);
+    quote!(#root::__private::Callee::Device(#describer))
 }
 
 fn companions(
@@ -130,6 +164,7 @@ fn companions(
     let mut items = vec![
         marker.declaration(),
         marker.implement(
+            quote!(unsafe impl),
             quote!(),
             quote!(#private::Function for #ty),
             quote!(fn callee() -> #private::Callee { #callee }),
@@ -144,7 +179,8 @@ fn companions(
         allowed.extend(run_time.map(|(from_end, _)| (quote!(), quote!(#from_end))));
     }
     items.extend(allowed.into_iter().map(|(generics, from_end)| {
-        let item = marker.implement(generics, quote!(#private::TakesRunTime<#from_end> for #ty), quote!());
+        let item =
+            marker.implement(quote!(impl), generics, quote!(#private::TakesRunTime<#from_end> for #ty), quote!());
         quote!(#[diagnostic::do_not_recommend] #item)
     }));
     let conditions: Vec<_> = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();

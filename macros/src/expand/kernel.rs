@@ -1,6 +1,6 @@
 //! A kernel becomes a launcher of the same name, with the body as a function inside it.
 
-use super::body::{self, allowed_lints};
+use super::body::{self, Body, allowed_lints};
 use super::function::slice_bound;
 use super::marker::{Marker, add_needed_bounds, call_with_type};
 use crate::editor::{borrowed, copied, in_editor};
@@ -19,23 +19,16 @@ pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> 
     let signature = Signature::parse(Role::Kernel, &sig, None, errors);
     let (root, private) = (&options.root, options.root.private());
     let marker = Marker::new(&signature, None, "", root);
-    let body = body::expand(&signature, *block, &marker, options, errors);
+    let parts: Vec<_> = (0..signature.parameters.len()).map(|position| Part::new(position, &signature, root)).collect();
+    let elements: Vec<_> = parts.iter().filter(|_| !signature.has_bad_type).map(|part| part.element).collect();
+    let body = body::expand(&signature, *block, &elements, &marker, options, errors);
 
     let mut generics = sig.generics.clone();
     add_needed_bounds(&mut generics, &sig.generics, &signature, root);
     let (parameters, clause) = (&generics.params, &generics.where_clause);
-    let inputs = signature.parameters.iter().map(|parameter| parameter.declaration(&body_type(parameter, root)));
-    let (stand_ins, statements) = (signature.parameters.iter().map(Parameter::stand_in), body.statements);
-    let output = signature.result.as_ref().map_or(quote_spanned!(ends(&sig.ident).0=> ()), ToTokens::to_token_stream);
-    let (inner, statements) = (body_name(&signature), quote!({ #(#stand_ins)* #statements }));
-    // A closure shares the launcher's generics, so the editor finds all uses of one when it renames.
-    let inner = match in_editor() {
-        true => quote!(let _ = |#(#inputs),*| -> #output #statements;),
-        false => quote!(fn #inner<#parameters>(#(#inputs),*) -> #output #clause #statements),
-    };
+    let checks: TokenStream = parts.iter().map(|part| part.check.clone()).collect();
+    let inner = inner_function(&signature, &generics, &parts, &checks, &body, root);
 
-    let parts: Vec<_> =
-        signature.parameters.iter().enumerate().map(|(i, parameter)| Part::new(i, parameter, root)).collect();
     let (declarations, count) = (parts.iter().map(|part| &part.declaration), parts.len());
     let launch = if signature.has_bad_type || options.has_mistake || in_editor() {
         let block = options.block.iter();
@@ -52,7 +45,6 @@ pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> 
         if *rank == 1 { quote!(#private::Needs<usize, #rest>) } else { quote!(#private::Needs<[usize; 2], #rest>) }
     });
     let (lints, fn_token, name, marker) = (allowed_lints(), sig.fn_token, &sig.ident, marker.declaration());
-    let checks = body::parameter_checks(&signature, root);
     // With the user's spans at its ends, the launcher is the user's function in notes and to lints.
     let declarations = quote_spanned!(borrowed(parentheses.join())=> (#(#declarations),*));
     let end = quote_spanned!(borrowed(parentheses.close())=> >);
@@ -71,60 +63,129 @@ fn body_name(signature: &Signature) -> syn::Ident {
     format_ident!("kernel_body_of_{}", signature.name, span = Span::call_site())
 }
 
-fn body_type(parameter: &Parameter, root: &Root) -> syn::Type {
-    types::with_views(&parameter.ty, root)
-}
+/// The function that runs one thread if it is given a frame of arguments, and otherwise describes the kernel.
+fn inner_function(
+    signature: &Signature,
+    generics: &syn::Generics,
+    parts: &[Part],
+    checks: &TokenStream,
+    Body { prologue, statements, description, .. }: &Body,
+    root: &Root,
+) -> TokenStream {
+    let (inputs, stand_ins) =
+        (parts.iter().map(|part| &part.input), signature.parameters.iter().map(Parameter::stand_in));
+    let unit = quote_spanned!(ends(&signature.name).0=> ());
+    let output = signature.result.as_ref().map_or(unit, ToTokens::to_token_stream);
+    let closure = quote!(|#(#inputs),*| -> #output { #(#stand_ins)* #statements });
+    // A closure shares the launcher's generics, so the editor finds all uses of one when it renames.
+    let Some(description) = description else { return quote!({ #prologue let _ = #closure; }) };
 
-/// What the launcher does with one parameter.
-struct Part {
-    declaration: TokenStream,
-    argument: TokenStream,
-    from_frame: TokenStream,
-    blank: TokenStream,
-}
-
-impl Part {
-    fn new(position: usize, parameter: &Parameter, root: &Root) -> Self {
-        let name = parameter.name().cloned().unwrap_or_else(|| format_ident!("argument{position}"));
-        let (name, element) = (copied(name), copied(parameter.element()));
-        let slice = |bound: &str, mutability: TokenStream| {
-            let bound = slice_bound(bound, element.clone(), &parameter.ty, root);
-            quote!(&'launch #mutability #bound)
-        };
-        let (ty, to_argument, from_frame) = match parameter.passing {
-            _ if parameter.refusal.is_some() => (quote!(impl ::core::marker::Sized), quote!(), quote!()),
-            Passing::Slice { mutable: true } => (slice("Output", quote!(mut)), quote!(output), quote!(output)),
-            Passing::Slice { mutable: false } => (slice("Input", quote!()), quote!(input), quote!(input)),
-            Passing::Constant => (slice("HostSlice", quote!()), quote!(constant), quote!(input)),
-            Passing::Specialize => (element.clone(), quote!(specialized::<#element>), quote!(value::<#element>)),
-            Passing::Value | Passing::Receiver { .. } => {
-                (element.clone(), quote!(value::<#element>), quote!(value::<#element>))
-            }
-        };
-        let blank = if types::as_slice(&parameter.ty).is_some() { "device_slice" } else { "device_value" };
-        let (frame, unplaced) = (hidden("frame", 0), relocate(name.clone(), Span::call_site()));
-        Self {
-            declaration: quote!(#[allow(warnings)] #name: #ty),
-            argument: quote!(#root::__private::Argument::#to_argument(#unplaced)),
-            from_frame: quote!(#frame.#from_frame(#position)),
-            blank: call_with_type(blank, parameter.element(), root),
+    let (private, name) = (root.private(), body_name(signature));
+    let (frame, body) = (hidden("frame", 0), hidden("body", 0));
+    let (parameters, clause) = (&generics.params, &generics.where_clause);
+    let arguments = parts.iter().map(|part| &part.from_frame);
+    // The launcher makes each argument of the type by which it is taken here.
+    let run = (!signature.has_bad_type).then(|| quote!(#private::run(move || #body(#(unsafe { #arguments }),*))));
+    quote! {
+        fn #name<#parameters>(#frame: ::core::option::Option<&#private::Frame>) #clause {
+            #checks
+            #prologue
+            let #body = #closure;
+            if let ::core::option::Option::Some(#frame) = #frame { #run } else { #description }
         }
     }
 }
 
-fn launch(signature: &Signature, marker: &Marker, parts: &[Part], options: &Options) -> TokenStream {
-    let (private, name, marker, frame) =
-        (options.root.private(), spelling(&signature.name), marker.ty(), hidden("frame", 0));
-    let generics = Marker::arguments(&signature.generics);
-    let body = body_name(signature);
-    let body = relocate(quote!(#body::<#(#generics),*>), Span::call_site());
-    let blanks = parts.iter().map(|part| &part.blank);
-    let (arguments, from_frame) = (parts.iter().map(|part| &part.argument), parts.iter().map(|part| &part.from_frame));
-    let block = options.block.as_ref().map(|block| quote_spanned!(ends(block).0=> .block(#block)));
-    quote! {
-        #private::launch(
-            #private::Kernel::new::<#marker>(#name, || #body(#(#blanks),*), |#[allow(unused_variables)] #frame| #body(#(#from_frame),*), ::core::cfg!(panic = "abort")),
-            [#(#arguments),*],
-        )#block
+/// What the launcher and the body do with one parameter.
+struct Part<'a> {
+    /// Its type, or its slice's elements', as the first parameter of that type spells it. So a type that cannot be
+    /// passed gives one error.
+    element: &'a syn::Type,
+    /// Checks that type. In a function, rustc then keeps quiet about what follows from it.
+    check: TokenStream,
+    declaration: TokenStream,
+    argument: TokenStream,
+    /// The parameter of the body.
+    input: syn::FnArg,
+    from_frame: TokenStream,
+}
+
+impl<'a> Part<'a> {
+    fn new(position: usize, signature: &'a Signature, root: &Root) -> Self {
+        let parameter = &signature.parameters[position];
+        let text_of = |parameter: &Parameter| parameter.element().to_token_stream().to_string();
+        // The `$crate`s of two crates are spelt alike.
+        let text = Some(text_of(parameter)).filter(|text| !text.contains('$'));
+        let first_alike = signature.parameters.iter().find(|other| Some(text_of(other)) == text);
+        let first_element = first_alike.unwrap_or(parameter).element();
+
+        let name = parameter.name().cloned().unwrap_or_else(|| format_ident!("argument{position}"));
+        let (name, written, element) = (copied(name), copied(parameter.element()), copied(first_element));
+        let slice = |bound: &str, mutability: TokenStream| {
+            let bound = slice_bound(bound, written.clone(), &parameter.ty, root);
+            quote!(&'launch #mutability #bound)
+        };
+        let (frame, unplaced) = (hidden("frame", 0), relocate(name.clone(), Span::call_site()));
+        let (ty, argument, from_frame) = match parameter.passing {
+            _ if parameter.refusal.is_some() => (quote!(impl ::core::marker::Sized), quote!(), quote!()),
+            Passing::Slice { mutable: true } => {
+                (slice("Output", quote!(mut)), quote!(output(#unplaced)), quote!(output))
+            }
+            Passing::Slice { mutable: false } => (slice("Input", quote!()), quote!(input(#unplaced)), quote!(input)),
+            Passing::Constant => (slice("HostSlice", quote!()), quote!(constant(#unplaced)), quote!(input)),
+            Passing::Specialize => (written, quote!(specialized::<#element>(#unplaced)), quote!(value)),
+            Passing::Value | Passing::Receiver { .. } => {
+                (written, quote!(value::<#element>(&#unplaced)), quote!(value))
+            }
+        };
+        Self {
+            element: first_element,
+            check: check(parameter, first_element, signature, root),
+            declaration: quote!(#[allow(warnings)] #name: #ty),
+            argument: quote!(#root::__private::Argument::#argument),
+            input: input(parameter, first_element, root),
+            from_frame: quote!(#frame.#from_frame(#position)),
+        }
     }
+}
+
+fn check(parameter: &Parameter, element: &syn::Type, signature: &Signature, root: &Root) -> TokenStream {
+    let is_generic = |name: &syn::Ident| signature.generics.type_params().any(|generic| generic.ident == *name);
+    let check = match parameter.passing {
+        _ if signature.has_bad_type => return quote!(),
+        Passing::Specialize if !types::as_ident(&parameter.ty).is_some_and(is_generic) => {
+            call_with_type("specialized_parameter", &parameter.ty, root)
+        }
+        _ => call_with_type("kernel_parameter", element, root),
+    };
+    quote!(#check;)
+}
+
+/// If device code cannot hold the element, the parameter has no type, so that its uses give no more errors.
+fn input(parameter: &Parameter, element: &syn::Type, root: &Root) -> syn::FnArg {
+    if parameter.refusal.is_some() {
+        return syn::parse_quote!(_: ());
+    }
+    let mut ty = parameter.ty.clone();
+    if !in_editor() && parameter.passing != Passing::Specialize {
+        *types::element_mut(&mut ty) = types::if_holdable(element, root);
+    }
+    parameter.declaration(&types::with_views(&ty, root))
+}
+
+fn launch(signature: &Signature, marker: &Marker, parts: &[Part], options: &Options) -> TokenStream {
+    let (private, name, marker) = (options.root.private(), spelling(&signature.name), marker.ty());
+    let (generics, body, frame) = (Marker::arguments(&signature.generics), body_name(signature), hidden("frame", 0));
+    let body = relocate(quote!(#body::<#(#generics),*>), Span::call_site());
+    let arguments = parts.iter().map(|part| &part.argument);
+    let block = options.block.as_ref().map(|block| quote_spanned!(ends(block).0=> .block(#block)));
+    let kernel = quote! {
+        #private::Kernel::new::<#marker>(
+            #name,
+            || #body(::core::option::Option::None),
+            |#frame| #body(::core::option::Option::Some(#frame)),
+            ::core::cfg!(panic = "abort"),
+        )
+    };
+    quote!((unsafe { #private::launch(#kernel, [#(#arguments),*]) })#block)
 }

@@ -1,7 +1,7 @@
 //! The hidden type that identifies a function and its generics.
 
 use crate::editor::copied;
-use crate::names::{Root, ends};
+use crate::names::{Root, ends, spelling};
 use crate::signature::{Role, Signature, bounds_of};
 use crate::types;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
@@ -54,12 +54,18 @@ impl Marker {
     }
 
     /// An `impl` with the function's generics, and `more` of them. It stands outside the function and its `impl`.
-    pub fn implement(&self, more: TokenStream, header: TokenStream, items: TokenStream) -> TokenStream {
+    pub fn implement(
+        &self,
+        keywords: TokenStream,
+        more: TokenStream,
+        header: TokenStream,
+        items: TokenStream,
+    ) -> TokenStream {
         let parameters =
             self.generics.params.iter().filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
         let clause = &self.generics.where_clause;
         let lints = super::body::allowed_lints();
-        copied(self.detach(quote!(#lints impl<#(#parameters,)* #more> #header #clause { #items })))
+        copied(self.detach(quote!(#lints #keywords<#(#parameters,)* #more> #header #clause { #items })))
     }
 
     /// Some value of the user's type. If device code cannot hold one, every such call gives the same error, on the type.
@@ -67,12 +73,24 @@ impl Marker {
         let is_self = |ty: &syn::Type| types::as_ident(ty).is_some_and(|name| name == "Self");
         match (types::bare(ty), &self.owner) {
             (syn::Type::Reference(reference), Some(owner)) if is_self(&reference.elem) => {
-                let value = call_with_type("device_value", owner, root);
-                quote!(::std::boxed::Box::leak(::std::boxed::Box::new(#value)))
+                let [value, reference] = ["device_value", "device_reference"].map(|it| call_with_type(it, owner, root));
+                // The closure gives the error that a `Self` by value gives, and rustc then leaves out the other.
+                quote!({ let _ = || #value; #reference })
             }
             (_, Some(owner)) if is_self(ty) => call_with_type("device_value", owner, root),
             _ => call_with_type("device_value", &types::with_views(ty, root), root),
         }
+    }
+
+    /// A function that makes the marked one describe itself by `call`, unless the blanks would overflow the stack.
+    pub fn describer(&self, signature: &Signature, call: TokenStream, root: &Root) -> TokenStream {
+        let by_value = signature.parameters.iter().map(|parameter| &parameter.ty).chain(&signature.result);
+        let may_be_large = |ty: &&syn::Type| {
+            !matches!(types::bare(ty), syn::Type::Reference(_)) && !types::as_ident(ty).is_some_and(types::is_primitive)
+        };
+        let types = by_value.filter(may_be_large).map(|ty| copied(types::with_views(ty, root)));
+        let (private, marker, name) = (root.private(), self.ty(), spelling(&signature.name));
+        quote!(|| #private::ask_for_description::<#marker>(#name, &[#(::core::mem::size_of::<#types>()),*], || #call))
     }
 
     /// Replaces `Self` by the `impl`'s type, and the function's lifetimes by `'static`.

@@ -78,6 +78,7 @@ fn operator_companion(
         (options.root.private(), marker.ty(), [left, right].map(without_references));
     let [left, right] = [left, right].map(with_static_references);
     marker.implement(
+        quote!(unsafe impl),
         quote!(),
         quote!(#private::Operator<#number, #right_value, #left, #right> for #left_value),
         quote!(const CALLEE: ::core::option::Option<fn() -> #private::Callee> = ::core::option::Option::Some(<#ty as #private::Function>::callee);),

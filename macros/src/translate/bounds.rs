@@ -28,4 +28,13 @@ impl Translator<'_> {
             }});
         }
     }
+
+    /// The same for `T::Name::function`, whose path is at hand.
+    pub(super) fn note_meaning_of(&mut self, function: &syn::ExprPath, name: &Ident) {
+        let (holes, private, name) = (hidden("holes", 0), self.root.private(), spelling(name));
+        if !GENERIC.contains(&&*name) {
+            let function = self.among_items(function);
+            self.out.holes.extend(quote!(#holes.meaning(#name, #private::path_of(#function));));
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::expr::{joined, start};
 use super::facts::{Constness, Facts, Origin};
-use super::path::{as_ident, last_two};
+use super::path::{as_ident, last_two, owner_tokens};
 use super::text::{list, optional, text};
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
@@ -10,7 +10,7 @@ use crate::names::{ends, is_capitalized, relocate, spanning, spelling};
 use crate::types;
 use crate::unfold::bare;
 use proc_macro2::{Ident, Span};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::Expr;
 
 /// The methods that keep a size constant.
@@ -87,24 +87,24 @@ impl<'a> Translator<'a> {
             (_, "try_from") if owner.is_some_and(types::is_primitive) => {
                 self.refuse_at(expr, name, super::conversion::ALONE)
             }
-            _ => match owner.filter(|owner| self.may_be_number_type(owner)) {
-                Some(owner) => {
-                    let function = self.number_function(path, owner, name);
-                    self.invoke(expr, function, call, true)
-                }
-                None => {
-                    let is_about_threads = ["thread", "block", "grid", "warp"].contains(&owner_name.as_str());
-                    self.device_call(expr, call, name, is_about_threads)
-                }
-            },
+            _ if self.is_number_function(path) => {
+                let function = self.number_function(path, name);
+                self.invoke(expr, function, call, true)
+            }
+            _ => {
+                let is_about_threads = ["thread", "block", "grid", "warp"].contains(&owner_name.as_str());
+                self.device_call(expr, call, name, is_about_threads)
+            }
         }
     }
 
     /// `f32::sqrt` and the like.
-    pub(super) fn number_function(&mut self, path: &syn::ExprPath, owner: &Ident, name: &Ident) -> String {
+    pub(super) fn number_function(&mut self, path: &syn::ExprPath, name: &Ident) -> String {
         let (span, private) = (ends(path).0, self.root.private());
         let (ty, known) = (self.owner_hole(path), self.callee_trait(name, true));
-        if !types::is_primitive(owner) {
+        if self.is_associated_function(path) {
+            self.note_meaning_of(path, name);
+        } else if !last_two(path).0.is_some_and(types::is_primitive) {
             self.note_what_bounds_mean_by(name);
         }
         let callee = spanning(quote!(#private::Probe::<#private::OrdinaryFunction>::NEW), (name.span(), name.span()));
@@ -173,15 +173,6 @@ impl<'a> Translator<'a> {
 
 pub fn is_folding(name: &Ident) -> bool {
     FOLDING_METHODS.iter().any(|folding| name == folding)
-}
-
-/// The type in `Type::name` or `<Type>::name`.
-fn owner_tokens(path: &syn::ExprPath) -> proc_macro2::TokenStream {
-    if let Some(qself) = &path.qself {
-        return qself.ty.to_token_stream();
-    }
-    let (colons, owner) = (path.path.leading_colon, path.path.segments.iter().take(path.path.segments.len() - 1));
-    quote!(#colons #(#owner)::*)
 }
 
 /// A call on Rust constants is a constant if a size needs it to be one. It is then taken for that of a `const fn`.

@@ -102,6 +102,7 @@ impl<'a> Translator<'a> {
         }
         if matches!(origin.first_cause(), Origin::Expr(cause) if snippet(cause).contains("block::dim()")) {
             help("to fix the block's size, write `#[kernel(block = N)]`, and use that `const N` here".into());
+            help("to choose it at the launch, write `#[kernel(block = n)]` and `#[specialize] n: usize`".into());
         }
         if is_shared {
             let is_flat = !matches!(bare(shape), Expr::Array(array) if array.elems.len() == 2);

@@ -35,6 +35,17 @@ pub fn last_two(path: &syn::ExprPath) -> (Option<&Ident>, Option<&Ident>) {
     (names.next().or(path.qself.as_ref().and_then(|qself| types::as_ident(&qself.ty))), last)
 }
 
+/// The type in `Type::name`, `<Type>::name` or `<Type as Trait>::name`.
+pub fn owner_tokens(path: &syn::ExprPath) -> TokenStream {
+    let mut owner = syn::TypePath { qself: path.qself.clone(), path: path.path.clone() };
+    owner.path.segments.pop();
+    owner.path.segments.pop_punct();
+    match &path.qself {
+        Some(qself) if qself.position == owner.path.segments.len() => qself.ty.to_token_stream(),
+        _ => owner.into_token_stream(),
+    }
+}
+
 impl<'a> Translator<'a> {
     pub(super) fn path(&mut self, expr: &'a Expr, path: &'a syn::ExprPath) -> Node<'a> {
         if let Some(local) = as_ident(expr).and_then(|name| self.local(name)) {
@@ -58,8 +69,8 @@ impl<'a> Translator<'a> {
             return self.refuse(expr, format!("CUDA's `{cuda}` is written `{ours}`"));
         }
         match owner {
-            Some(owner) if self.may_be_number_type(owner) => {
-                let text = self.number_function(path, owner, name);
+            _ if self.is_number_function(path) => {
+                let text = self.number_function(path, name);
                 Node { text, facts: Facts::refused().caused_by(expr) }
             }
             Some(owner)
@@ -79,7 +90,7 @@ impl<'a> Translator<'a> {
     /// That of `Option`, whose type only a probe can give, or else a variant of the user's.
     fn none(&mut self, expr: &'a Expr) -> Node<'a> {
         let (probe, value) = (self.probe_with(expr, Edit::Probe), self.among_items(expr));
-        let hole = self.hole(Span::call_site(), quote!(none(#probe, #value)));
+        let hole = self.hole(Span::call_site(), quote!(none(#probe, || #value)));
         Node { text: text!("Constant", hole), facts: Facts::rust_constant(false) }
     }
 
@@ -87,9 +98,24 @@ impl<'a> Translator<'a> {
         types::is_primitive(name) || self.numeric_generics.contains(name)
     }
 
-    /// A trait of the user's may imply `Float` or its kin.
-    pub(super) fn may_be_number_type(&self, name: &Ident) -> bool {
-        self.is_number_type(name) || self.signature.generics_with_foreign_bounds().contains(&name)
+    /// Whether `path` can be a function of a number type, and of no type with #[device] functions.
+    ///
+    /// A trait of the user's may imply `Float` or its kin, for a type parameter and for its associated types.
+    pub(super) fn is_number_function(&self, path: &syn::ExprPath) -> bool {
+        let has_foreign_bounds = |name: &Ident| self.signature.generics_with_foreign_bounds().contains(&name);
+        let by_name = last_two(path).0.is_some_and(|owner| self.is_number_type(owner) || has_foreign_bounds(owner));
+        by_name || self.is_associated_function(path)
+    }
+
+    /// Whether `path` is `T::Name::function` for a type parameter `T`, however that is spelt.
+    pub(super) fn is_associated_function(&self, path: &syn::ExprPath) -> bool {
+        let is_parameter = |name: &Ident| self.signature.generics.type_params().any(|known| known.ident == *name);
+        let Ok(mut owner) = syn::parse2::<syn::TypePath>(owner_tokens(path)) else { return false };
+        let is_projection = owner.qself.is_some() || owner.path.segments.len() > 1;
+        while let Some(syn::Type::Path(inner)) = owner.qself.as_ref().map(|qself| types::bare(&qself.ty)) {
+            owner = inner.clone();
+        }
+        is_projection && owner.qself.is_none() && owner.path.segments.first().is_some_and(|it| is_parameter(&it.ident))
     }
 
     pub(super) fn local(&mut self, name: &Ident) -> Option<Node<'a>> {

@@ -35,13 +35,15 @@ struct Inline(MaybeUninit<[u8; 128]>);
 
 impl<'a> Argument<'a> {
     #[inline]
-    pub fn value<T: DeviceCopy>(value: T) -> Self {
+    pub fn value<T: DeviceCopy>(value: &T) -> Self {
         if size_of::<T>() > size_of::<Inline>() {
-            return Self(Kind::Large(Box::new(value)));
+            // By way of a slice, so that no copy lies on the caller's stack.
+            let copy = Box::<[T; 1]>::try_from(Box::<[T]>::from(std::slice::from_ref(value)));
+            return Self(Kind::Large(copy.unwrap_or_else(|_| unreachable!("the slice has one element"))));
         }
         let mut room = Inline(MaybeUninit::uninit());
         // SAFETY: the value fits.
-        unsafe { room.0.as_mut_ptr().cast::<T>().write_unaligned(value) };
+        unsafe { room.0.as_mut_ptr().cast::<T>().write_unaligned(*value) };
         Self(Kind::Small(room))
     }
 

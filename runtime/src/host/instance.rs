@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub(super) struct Instance {
     pub kernel: Arc<ir::Kernel>,
     pub memory: MemoryUse,
+    pub frames: crate::tree::Frames,
     /// With the channel's pointer and the tag.
     pub parameter_bytes: usize,
     /// The simulator has no use for this.
@@ -55,11 +56,12 @@ impl<'a> Values<'a> {
 }
 
 impl Instance {
-    pub fn new(kernel: ir::Kernel) -> Self {
+    pub fn new((kernel, frames): (ir::Kernel, crate::tree::Frames)) -> Self {
         let types = kernel.parameters.iter().map(|parameter| &kernel.variable(parameter.var).ty);
         let placed = types.map(|ty| (ty.align(), ty.size().max(1))).chain([(8, 8), (4, 4)]);
         let parameter_bytes = placed.fold(0usize, |end, (align, size)| end.next_multiple_of(align) + size);
-        Self { memory: analysis::memory_use(&kernel), parameter_bytes, kernel: kernel.into(), proving: OnceLock::new() }
+        let memory = analysis::memory_use(&kernel);
+        Self { memory, frames, parameter_bytes, kernel: kernel.into(), proving: OnceLock::new() }
     }
 
     fn proving(&self) -> &Proving {

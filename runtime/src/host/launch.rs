@@ -67,8 +67,15 @@ pub struct Launch<'a, const N: usize, G = Ready, B = Ready, D = Ready> {
 }
 
 /// Starts a launch of `kernel`.
+///
+/// # Safety
+///
+/// The arguments must have the kinds and the types of the kernel's parameters.
 #[inline]
-pub fn launch<const N: usize, D>(kernel: Kernel, arguments: [Argument<'_>; N]) -> Launch<'_, N, NoGrid, NoBlock, D> {
+pub unsafe fn launch<const N: usize, D>(
+    kernel: Kernel,
+    arguments: [Argument<'_>; N],
+) -> Launch<'_, N, NoGrid, NoBlock, D> {
     Launch { request: Request::new(kernel), arguments, state: PhantomData }
 }
 

@@ -8,7 +8,7 @@ use super::suspects::Rounds;
 use super::tables::lock;
 use super::{Device, Properties};
 use crate::settings::Settings;
-use crate::{Error, Fault, Result, sim};
+use crate::{Error, Result, sim};
 use std::sync::Mutex;
 
 /// Builds a simulator that differs from [`Device::simulator`].
@@ -116,12 +116,14 @@ impl Simulation {
         request: &Request,
         plan: &Plan,
         inputs: &[sim::Input],
-        run: unsafe fn(&sim::Job) -> Result<R, Fault>,
+        run: unsafe fn(&sim::Job) -> Result<R>,
     ) -> Result<R> {
         let statics = shared.statics.snapshot();
         let job = sim::Job {
             kernel: &plan.instance.kernel,
             body: request.kernel.simulate,
+            frames: plan.instance.frames,
+            local_bytes: plan.instance.memory.local,
             panics_abort: request.kernel.panics_abort,
             grid: plan.geometry.grid,
             arguments: inputs,
@@ -130,7 +132,7 @@ impl Simulation {
             options: &self.options,
         };
         // SAFETY: the inputs are borrowed for the launch, and the snapshot keeps the statics alive.
-        Ok(unsafe { run(&job) }?)
+        unsafe { run(&job) }
     }
 
     pub fn sync(&self) -> Result<()> {

@@ -32,7 +32,8 @@ macro_rules! marker_type {
         #[derive(Debug)]
         pub struct $marker $(<$generic>($generic))?;
 
-        impl $(<$generic: $bound>)? $crate::tree::Function for $marker $(<$generic>)? {
+        // SAFETY: each built-in gives its CUDA C beside its signature.
+        unsafe impl $(<$generic: $bound>)? $crate::tree::Function for $marker $(<$generic>)? {
             fn callee() -> $crate::tree::Callee {
                 $crate::tree::Callee::Builtin($gpu)
             }

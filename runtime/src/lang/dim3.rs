@@ -67,9 +67,12 @@ pub(super) fn block_dim(block: [u32; 3], axis: usize) -> Expr {
 macro_rules! plain_struct {
     ($name:ident { $($field:ident: $ty:ty),* }) => {
         #[diagnostic::do_not_recommend]
-        impl $crate::tree::Described for $name {
+        // SAFETY: it is described by its layout, and zero is a value of each field.
+        unsafe impl $crate::tree::Described for $name {
             type Erased = Self;
             type Shown = Self;
+            type Viewed = Self;
+            const FORM: $crate::tree::Form = $crate::tree::Form::Named;
 
             fn ty() -> $crate::tree::Ty {
                 $crate::tree::Ty::Data(<Self as $crate::DeviceCopy>::layout())

@@ -36,7 +36,11 @@ use std::ptr;
 /// ```
 // The cell and the pin keep rustc from marking such references `noalias`.
 #[repr(C)]
-pub struct Mem<T>(PhantomData<*mut T>, PhantomPinned, UnsafeCell<[()]>);
+pub struct Mem<T> {
+    _elements: PhantomData<*mut T>,
+    _pinned: PhantomPinned,
+    _len: UnsafeCell<[()]>,
+}
 
 impl<T> Mem<T> {
     /// A view of the `len` elements at `first`. They must be valid for as long as a reference to the view is used.

@@ -48,7 +48,7 @@ impl Lowering {
                 let Ty::View { element, .. } = &**to else { unreachable!() };
                 let element = self.stored_type(element.stored())?;
                 let len = words.len().checked_div(element.word_count()).unwrap_or(0);
-                let table = self.constant_data("table", element.array(len), Contents::Table(words.clone()));
+                let table = self.constant_data("table", element.array(len), Contents::Table(words.to_vec()));
                 Ok(self.view(table.into())?.borrowed())
             }
             Hole::Value(ty, words) => {

@@ -34,7 +34,7 @@ mod value;
 use crate::ir::{Kernel, Label, Location};
 use crate::placement::Arrays;
 use crate::tree::syntax::LocalId;
-use crate::tree::{Description, Hole, Ty};
+use crate::tree::{Description, Frames, Hole, Ty};
 use crate::word_map::WordMap;
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -62,8 +62,13 @@ pub struct Refusal {
 }
 
 /// Lowers the kernel that `describe` describes, with one binding for each argument.
-pub fn lower(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<Kernel, Refusal> {
-    crate::large_stack::run(|| entry::kernel(describe, bindings, block))
+pub fn lower(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<(Kernel, Frames), Refusal> {
+    crate::large_stack::run(|| {
+        let (kernel, frames) = Frames::of_lowering(|| entry::kernel(describe, bindings, block));
+        let at = calls::described(describe).function.at;
+        let frames = frames.map_err(|message| Refusal { at, message, is_limit: true })?;
+        Ok((kernel?, frames))
+    })
 }
 
 /// Why an expression gives no value.

@@ -43,7 +43,11 @@ pub(crate) fn lane() -> usize {
 /// Hands control to the worker, until it is this thread's turn again.
 #[inline]
 fn suspend() {
-    let Some(yielder) = machine::with(|machine| machine.yielder) else { return };
+    let leave = |machine: &mut machine::Machine| {
+        machine.note_stack_depth();
+        machine.yielder
+    };
+    let Some(yielder) = machine::with(leave) else { return };
     // SAFETY: the yielder lies on the stack of the coroutine that runs, which is this one.
     unsafe { &*yielder }.suspend(());
     machine::with(|machine| machine.yielder = yielder);
@@ -78,15 +82,24 @@ pub(crate) fn changed_constant(id: StaticId) -> Option<*const u8> {
     machine::with(find).flatten().map(<*mut u8>::cast_const)
 }
 
+/// Where a `#[device]` function was called from.
+#[derive(Clone, Copy, Debug)]
+pub struct Caller(pub(crate) Location);
+
 /// Lives for one call of a `#[device]` function.
+#[derive(Debug)]
 pub struct CallGuard(());
 
-/// Notes where the calling `#[device]` function was called from, since threads must reach a barrier by the same calls.
-#[track_caller]
-pub fn enter_call() -> CallGuard {
-    let at = std::panic::Location::caller();
-    machine::with(|machine| machine.block.threads[machine.thread].calls.push(at));
-    CallGuard(())
+impl Caller {
+    /// Notes the call, since threads must reach a barrier by the same calls. The function's body starts with this.
+    #[inline(never)]
+    pub fn enter(self) -> CallGuard {
+        machine::with(|machine| {
+            machine.note_stack_depth();
+            machine.block.threads[machine.thread].calls.push(self.0);
+        });
+        CallGuard(())
+    }
 }
 
 impl Drop for CallGuard {

@@ -1,10 +1,11 @@
 //! A launch as the host hands it over, and what comes back.
 
 use super::worker::Worker;
-use super::{Profile, parallel};
-use crate::Fault;
+use super::{Profile, parallel, stacks};
+use crate::Error;
 use crate::ir::{self, StaticId};
 use crate::lang::Mem;
+use crate::tree::Frames;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -30,6 +31,9 @@ pub(crate) struct Job<'a> {
     /// Straight from lowering.
     pub kernel: &'a Arc<ir::Kernel>,
     pub body: fn(&Frame),
+    pub frames: Frames,
+    /// The most that one thread's arrays take at one time.
+    pub local_bytes: usize,
     pub panics_abort: bool,
     pub grid: [u32; 3],
     pub arguments: &'a [Input],
@@ -57,20 +61,29 @@ pub(crate) enum Input {
 pub struct Frame(pub(super) Vec<Input>);
 
 impl Frame {
-    pub fn value<T: Copy>(&self, argument: usize) -> T {
+    /// # Safety
+    ///
+    /// The argument must be a `T`.
+    pub unsafe fn value<T: Copy>(&self, argument: usize) -> T {
         let Input::Value(value) = self.0[argument] else { unreachable!("the macro asks for a value as a value") };
-        // SAFETY: the macro asks for each argument by the type that the launcher took.
+        // SAFETY: the caller's promise.
         unsafe { value.cast::<T>().read_unaligned() }
     }
 
-    pub fn input<T>(&self, argument: usize) -> &Mem<T> {
+    /// # Safety
+    ///
+    /// The argument must be a slice of `T`.
+    pub unsafe fn input<T>(&self, argument: usize) -> &Mem<T> {
         // SAFETY: the slice is valid for the launch.
         unsafe { &*self.slice(argument) }
     }
 
+    /// # Safety
+    ///
+    /// The argument must be a writable slice of `T`, and a thread may take it only once.
     #[allow(clippy::mut_from_ref, reason = "a reference to a `Mem` covers no bytes")]
-    pub fn output<T>(&self, argument: usize) -> &mut Mem<T> {
-        // SAFETY: the slice is valid for the launch, and the macro asks only for writable ones as outputs.
+    pub unsafe fn output<T>(&self, argument: usize) -> &mut Mem<T> {
+        // SAFETY: the slice is valid for the launch.
         unsafe { &mut *self.slice(argument) }
     }
 
@@ -84,6 +97,10 @@ impl Frame {
 }
 
 impl Job<'_> {
+    pub(super) fn block_size(&self) -> usize {
+        self.kernel.block.iter().product::<u32>() as usize
+    }
+
     pub(super) fn block_count(&self) -> u64 {
         self.grid.iter().map(|&blocks| u64::from(blocks)).product()
     }
@@ -95,7 +112,8 @@ impl Job<'_> {
 ///
 /// The arguments and statics must be valid for the types that the body expects, the slices aligned, and nothing else
 /// may use the writable ones or write the others meanwhile.
-pub(crate) unsafe fn run(job: &Job) -> Result<(), Fault> {
+pub(crate) unsafe fn run(job: &Job) -> Result<(), Error> {
+    stacks::check_frames(job)?;
     match parallel::worker_count(job) {
         1 => Worker::new(job, false).run(0..job.block_count()),
         // SAFETY: passed on from the caller.
@@ -108,7 +126,8 @@ pub(crate) unsafe fn run(job: &Job) -> Result<(), Fault> {
 /// # Safety
 ///
 /// As for [`run`].
-pub(crate) unsafe fn profile(job: &Job) -> Result<Profile, Fault> {
+pub(crate) unsafe fn profile(job: &Job) -> Result<Profile, Error> {
+    stacks::check_frames(job)?;
     let mut worker = Worker::new(job, true);
     worker.run(0..job.block_count())?;
     Ok(worker.machine.watch.profile.take().unwrap_or_default())

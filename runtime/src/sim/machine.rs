@@ -74,6 +74,8 @@ pub(super) struct Machine {
     /// The thread that runs, and how it gets back to the worker.
     pub thread: usize,
     pub yielder: *const Yielder<(), ()>,
+    /// The most stack that a thread was seen to use.
+    pub stack_depth: usize,
     pub watch: Watch,
     pub spins: SpinWatch,
     /// How many blocks have not begun.
@@ -104,6 +106,7 @@ impl Machine {
             block: Block::default(),
             thread: 0,
             yielder: ptr::null(),
+            stack_depth: 0,
             watch: Watch::new(job, profiles),
             spins: SpinWatch::new(job.options.spin_limit),
             blocks_left: job.block_count(),
@@ -118,6 +121,16 @@ impl Machine {
     pub fn lend<R>(&mut self, run: impl FnOnce() -> R) -> R {
         let _restore = Restore(CURRENT.replace(self));
         run()
+    }
+
+    /// The running thread calls this. Its yielder lies at the start of its stack, which grows downwards.
+    #[inline(always)]
+    pub fn note_stack_depth(&mut self) {
+        let here = 0u8;
+        let depth = (self.yielder as usize).saturating_sub(&raw const here as usize);
+        if depth > self.stack_depth {
+            self.stack_depth = depth;
+        }
     }
 
     pub fn position(&self) -> Position {

@@ -25,7 +25,7 @@ mod worker;
 pub(crate) use access::{Access, Scope};
 pub(crate) use allocation::Allocation;
 pub(crate) use block::{Group, Outcome};
-pub(crate) use calls::enter_call;
+pub use calls::Caller;
 pub(crate) use calls::{
     access, atomic, changed_constant, dynamic_shape, fault, fence, is_global, lane, meet, position,
 };

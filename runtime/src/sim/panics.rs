@@ -48,7 +48,7 @@ impl Machine {
     }
 
     /// For a failure that does not tell its line.
-    pub fn fail_in_kernel(&mut self, message: String) {
+    fn fail_in_kernel(&mut self, message: String) {
         let at = only_site_of(&self.kernel, &message).unwrap_or(self.kernel.at);
         self.fail_at(self.thread, (at.file.into(), at.line, at.column), message);
     }

@@ -4,8 +4,8 @@
 use super::region::{Kind, Region};
 use super::uses::Uses;
 use super::worker::Worker;
-use super::{Allocation, Input, Job};
-use crate::Fault;
+use super::{Allocation, Input, Job, stacks};
+use crate::Error;
 use std::alloc::Layout;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{ptr, slice, thread};
@@ -31,13 +31,13 @@ pub(super) fn worker_count(job: &Job) -> usize {
     };
     let affordable = MOST_COPIED / job.arguments.iter().map(size).sum::<usize>().max(1);
     let cores = job.options.cores.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
-    cores.min(affordable).min(job.block_count() as usize).max(1)
+    cores.min(affordable).min(stacks::blocks_that_fit(job)).min(job.block_count() as usize).max(1)
 }
 
 /// # Safety
 ///
 /// As for [`run`](super::run).
-pub(super) unsafe fn run(job: &Job, workers: usize) -> Result<(), Fault> {
+pub(super) unsafe fn run(job: &Job, workers: usize) -> Result<(), Error> {
     let next = AtomicU64::new(0);
     let results: Vec<_> = thread::scope(|scope| {
         let spawn = |_| {
@@ -60,7 +60,8 @@ pub(super) unsafe fn run(job: &Job, workers: usize) -> Result<(), Fault> {
     }
     // Blocks are handed out in order, so the first that fails is the one that a single core would report.
     let failures = results.into_iter().filter_map(|(_, result)| result.err());
-    failures.min_by_key(|Fault { block, .. }| [block.z, block.y, block.x]).map_or(Ok(()), Err)
+    let block = |error: &Error| if let Error::Fault(fault) = error { Some(fault.block) } else { None };
+    failures.min_by_key(|error| block(error).map(|block| [block.z, block.y, block.x])).map_or(Ok(()), Err)
 }
 
 fn writable<'a>(job: &'a Job) -> impl Iterator<Item = (usize, Region)> + 'a {
@@ -70,7 +71,7 @@ fn writable<'a>(job: &'a Job) -> impl Iterator<Item = (usize, Region)> + 'a {
 /// # Safety
 ///
 /// As for [`run`](super::run).
-unsafe fn work(job: &Job, next: &AtomicU64) -> (Vec<Allocation>, Result<(), Fault>) {
+unsafe fn work(job: &Job, next: &AtomicU64) -> (Vec<Allocation>, Result<(), Error>) {
     let (mut arguments, mut copies) = (job.arguments.to_vec(), Vec::new());
     for (argument, region) in writable(job) {
         let Input::Slice { data, .. } = &mut arguments[argument] else { continue };

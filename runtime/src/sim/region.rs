@@ -17,8 +17,8 @@ pub(super) enum Kind {
 enum Cells {
     /// All have `1 << shift` bytes, and there is no padding.
     Even { shift: u32 },
-    /// The bytes of each cell of one element.
-    Uneven(Vec<Range<usize>>),
+    /// Each element has this many, and its type tells where.
+    Uneven { in_element: usize },
 }
 
 pub(super) struct Region {
@@ -38,12 +38,10 @@ pub(super) struct Region {
 impl Region {
     pub fn new(start: *const u8, kind: Kind, name: &str, shape: &[usize], element: Type) -> Self {
         let (element_size, element_align) = (element.size(), element.align());
-        let mut scalars = Vec::new();
-        list_scalars(&element, 0, &mut scalars);
-        let has_scalar_elements = scalars.len() == 1;
-        let width = scalars.first().map_or(1, Range::len);
-        let even = scalars.len() * width == element_size && scalars.iter().all(|scalar| scalar.len() == width);
-        let cells = if even { Cells::Even { shift: width.ilog2() } } else { Cells::Uneven(scalars) };
+        let (in_element, width) = (element.word_count(), element_align.min(narrowest(&element)));
+        let has_scalar_elements = in_element == 1;
+        let is_even = in_element.saturating_mul(width) == element_size;
+        let cells = if is_even { Cells::Even { shift: width.ilog2() } } else { Cells::Uneven { in_element } };
         let bytes = shape.iter().fold(element_size, |bytes, &extent| bytes.saturating_mul(extent));
         let (start, name, shape, shadow) = (start as usize, name.into(), shape.into(), Shadow::default());
         Self {
@@ -83,13 +81,14 @@ impl Region {
         let offset = address - self.start;
         match &self.cells {
             Cells::Even { shift } => offset >> shift..(offset + size) >> shift,
-            Cells::Uneven(scalars) => self.cells_before(offset, scalars)..self.cells_before(offset + size, scalars),
+            Cells::Uneven { in_element } => {
+                self.cells_before(offset, *in_element)..self.cells_before(offset + size, *in_element)
+            }
         }
     }
 
-    fn cells_before(&self, offset: usize, scalars: &[Range<usize>]) -> usize {
-        let within = scalars.partition_point(|scalar| scalar.start < offset % self.element_size);
-        offset / self.element_size * scalars.len() + within
+    fn cells_before(&self, offset: usize, in_element: usize) -> usize {
+        offset / self.element_size * in_element + scalars_before(&self.element, offset % self.element_size)
     }
 
     /// The offsets of a cell's bytes.
@@ -97,9 +96,8 @@ impl Region {
     pub fn bytes_of(&self, cell: usize) -> Range<usize> {
         match &self.cells {
             Cells::Even { shift } => cell << shift..(cell + 1) << shift,
-            Cells::Uneven(scalars) => {
-                let (element, scalar) = (cell / scalars.len() * self.element_size, &scalars[cell % scalars.len()]);
-                element + scalar.start..element + scalar.end
+            Cells::Uneven { in_element } => {
+                bytes_of_scalar(&self.element, cell / in_element * self.element_size, cell % in_element)
             }
         }
     }
@@ -120,16 +118,47 @@ impl Region {
     }
 }
 
-fn list_scalars(ty: &Type, offset: usize, scalars: &mut Vec<Range<usize>>) {
+/// The size of the smallest scalar in `ty`.
+fn narrowest(ty: &Type) -> usize {
     match ty {
-        _ if ty.size() == 0 => {}
-        Type::Array(element, len) => {
-            (0..*len).for_each(|n| list_scalars(element, offset + n * element.size(), scalars))
+        Type::Array(element, _) => narrowest(element),
+        Type::Struct(layout) => layout.fields.iter().map(|field| narrowest(&field.ty)).fold(usize::MAX, usize::min),
+        _ => ty.size(),
+    }
+}
+
+/// How many scalars of a `ty` start before `offset`.
+fn scalars_before(ty: &Type, offset: usize) -> usize {
+    match ty {
+        _ if offset == 0 => 0,
+        _ if offset >= ty.size() => ty.word_count(),
+        Type::Array(element, _) => {
+            offset / element.size() * element.word_count() + scalars_before(element, offset % element.size())
         }
         Type::Struct(layout) => {
-            layout.fields.iter().for_each(|field| list_scalars(&field.ty, offset + field.offset, scalars));
+            layout.fields.iter().map(|field| scalars_before(&field.ty, offset.saturating_sub(field.offset))).sum()
         }
-        _ => scalars.push(offset..offset + ty.size()),
+        _ => 1,
+    }
+}
+
+/// The bytes of the `number`th scalar of a `ty` that lies at `start`.
+fn bytes_of_scalar(ty: &Type, start: usize, mut number: usize) -> Range<usize> {
+    match ty {
+        Type::Array(element, _) => {
+            let count = element.word_count();
+            bytes_of_scalar(element, start + number / count * element.size(), number % count)
+        }
+        Type::Struct(layout) => {
+            for field in &layout.fields {
+                match number.checked_sub(field.ty.word_count()) {
+                    Some(rest) => number = rest,
+                    None => return bytes_of_scalar(&field.ty, start + field.offset, number),
+                }
+            }
+            unreachable!("the number is that of one of the struct's scalars")
+        }
+        _ => start..start + ty.size(),
     }
 }
 

@@ -1,37 +1,103 @@
-//! Stacks for simulated threads. A new one costs system calls and page faults, so launches hand them on.
+//! Stacks for simulated threads, and the limits on the memory that threads take.
+//!
+//! A stack is reserved for the worst case, since only the pages that a thread touches take memory. A new one costs
+//! system calls and page faults, so launches hand them on.
 
-use crate::ir::{Kernel, Space};
+use super::Job;
+use crate::Error;
 use corosensei::stack::DefaultStack;
-use std::io;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Only the pages that a thread touches take memory.
-const USUAL_SIZE: usize = 512 << 10;
-/// How many copies of an array a debug build may keep on the stack.
-const COPIES: usize = 16;
+/// The most bytes of arrays and structs that a kernel's functions may hold by value.
+const MOST_HELD: usize = 64 << 20;
+/// The most memory that the threads under way may take together, for their stacks and their local arrays.
+const MOST_FOR_THREADS: usize = 800 << 20;
+/// No block joins once this many threads are under way. Each stack takes two of the 65,530 mappings that Linux allows.
+const MOST_RESIDENT_THREADS: usize = 16_384;
+
+/// Room for the frames of the simulator and the standard library, such as those of a panic.
+const SPARE: usize = 256 << 10;
+/// The bound on frames is loose, and none of this size passes the other limits.
+const MOST_RESERVED: usize = 2 << 30;
+
+/// Stacks are handed on if they are small and were little used, since the pages that were touched stay.
+const LARGEST_POOLED: usize = 16 << 20;
+const DEEPEST_POOLED: usize = 64 << 10;
 const MOST_POOLED: usize = 4096;
 
-static POOL: Mutex<Vec<DefaultStack>> = Mutex::new(Vec::new());
-
-pub(super) struct Stacks {
-    size: usize,
-    free: Vec<DefaultStack>,
-    pub in_use: usize,
+/// The stacks that no launch uses, each with its size.
+fn pool() -> MutexGuard<'static, Vec<(usize, DefaultStack)>> {
+    static POOL: Mutex<Vec<(usize, DefaultStack)>> = Mutex::new(Vec::new());
+    POOL.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Stacks {
-    pub fn for_kernel(kernel: &Kernel) -> Self {
-        let on_stack = kernel.variables.iter().filter(|variable| variable.space != Space::Shared);
-        let data = on_stack.fold(0, |total: usize, variable| total.saturating_add(variable.ty.size()));
-        let size = (data.min(16 << 20) * COPIES + USUAL_SIZE / 2).next_multiple_of(USUAL_SIZE);
-        Self { size, free: Vec::new(), in_use: 0 }
+fn limit(job: &Job, problem: String) -> Error {
+    Error::limit(format!("kernel `{}` at {} {problem}", job.kernel.name, job.kernel.at))
+}
+
+/// Refuses a kernel of which not even one thread should run.
+pub(super) fn check_frames(job: &Job) -> Result<(), Error> {
+    let bytes = job.frames.held;
+    if bytes <= MOST_HELD {
+        return Ok(());
+    }
+    let problem = format!(
+        "holds {bytes} bytes of arrays and structs by value, but the simulator's limit is {MOST_HELD}. Those in \
+         branches that never run count too, since rustc makes room for them. A `local::array` takes none until it runs"
+    );
+    Err(limit(job, problem))
+}
+
+/// How many blocks surely fit in memory at once.
+pub(super) fn blocks_that_fit(job: &Job) -> usize {
+    let for_one_thread = job.frames.held.saturating_mul(4).saturating_add(job.local_bytes);
+    MOST_FOR_THREADS / for_one_thread.saturating_mul(job.block_size()).max(1)
+}
+
+pub(super) struct Stacks<'a> {
+    job: &'a Job<'a>,
+    size: usize,
+    free: Vec<DefaultStack>,
+    in_use: usize,
+    /// The most stack that a thread was seen to use.
+    pub depth: usize,
+}
+
+impl<'a> Stacks<'a> {
+    pub fn new(job: &'a Job<'a>) -> Self {
+        let variables = job.kernel.variables.iter().filter(|variable| variable.space == crate::ir::Space::Local);
+        let copies = variables.fold(0, |total: usize, variable| total.saturating_add(variable.ty.size())) * 4;
+        let size = (job.frames.at_most.max(copies).min(MOST_RESERVED - SPARE) + SPARE).next_power_of_two();
+        let mut pool = pool();
+        let pooled = pool.extract_if(.., |(known, _)| *known == size).take(job.block_size());
+        Self { job, size, free: pooled.map(|(_, stack)| stack).collect(), in_use: 0, depth: 0 }
     }
 
-    pub fn take(&mut self) -> io::Result<DefaultStack> {
+    fn bytes_for_each_thread(&self) -> usize {
+        self.depth + self.job.frames.in_library + self.job.local_bytes
+    }
+
+    /// Whether one more block may start while the others still wait.
+    pub fn has_room_for_a_block(&self) -> bool {
+        let bytes = (self.in_use + self.job.block_size()) * self.bytes_for_each_thread();
+        self.in_use == 0 || (self.in_use < MOST_RESIDENT_THREADS && bytes <= MOST_FOR_THREADS)
+    }
+
+    pub fn take(&mut self) -> Result<DefaultStack, Error> {
+        // Once one thread waits, all of its block start before it goes on.
+        let (threads, each) = (self.job.block_size().max(self.in_use + 1), self.bytes_for_each_thread());
+        if self.in_use > 0 && threads * each > MOST_FOR_THREADS {
+            let problem = format!(
+                "needs {} bytes on the simulator, for {threads} threads that wait with {each} bytes each, but the \
+                 limit is {MOST_FOR_THREADS}. Use smaller blocks or smaller arrays",
+                threads * each
+            );
+            return Err(limit(self.job, problem));
+        }
+        let refused = |error| limit(self.job, format!("needs stacks of {} bytes, but got: {error}", self.size));
+        let stack = self.free.pop().map_or_else(|| DefaultStack::new(self.size), Ok).map_err(refused)?;
         self.in_use += 1;
-        let pooled = || POOL.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let stack = self.free.pop().or_else(|| if self.size == USUAL_SIZE { pooled() } else { None });
-        stack.map_or_else(|| DefaultStack::new(self.size), Ok)
+        Ok(stack)
     }
 
     pub fn give_back(&mut self, stack: DefaultStack) {
@@ -40,12 +106,13 @@ impl Stacks {
     }
 }
 
-impl Drop for Stacks {
+impl Drop for Stacks<'_> {
     fn drop(&mut self) {
-        if self.size == USUAL_SIZE {
-            let mut pool = POOL.lock().unwrap_or_else(PoisonError::into_inner);
-            self.free.truncate(MOST_POOLED - pool.len());
-            pool.append(&mut self.free);
+        if self.size <= LARGEST_POOLED && self.depth + self.job.frames.in_library <= DEEPEST_POOLED {
+            let mut pool = pool();
+            pool.extend(self.free.drain(..).map(|stack| (self.size, stack)));
+            let oldest = pool.len().saturating_sub(MOST_POOLED);
+            pool.drain(..oldest);
         }
     }
 }

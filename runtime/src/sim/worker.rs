@@ -7,15 +7,12 @@ use super::block::Block;
 use super::machine::{self, Machine};
 use super::stacks::Stacks;
 use super::{Frame, Job, panics};
-use crate::Fault;
+use crate::Error;
 use corosensei::{Coroutine, CoroutineResult};
 use std::collections::VecDeque;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
-
-/// No block joins once this many threads are under way. Each stack takes two of the 65,530 mappings that Linux allows.
-const MOST_RESIDENT_THREADS: usize = 16_384;
 
 /// Runs threads one after another, until one of them has to wait. So a kernel that never waits needs one for a block.
 type Fiber = Coroutine<(), (), ()>;
@@ -31,7 +28,7 @@ pub(super) struct Worker<'a> {
     job: &'a Job<'a>,
     frame: Rc<Frame>,
     pub machine: Machine,
-    stacks: Stacks,
+    stacks: Stacks<'a>,
     resident: VecDeque<Resident>,
     spare: Vec<Resident>,
 }
@@ -39,13 +36,13 @@ pub(super) struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(job: &'a Job<'a>, profiles: bool) -> Self {
         panics::install_hook();
-        let (frame, stacks) = (Rc::new(Frame(job.arguments.to_vec())), Stacks::for_kernel(job.kernel));
+        let (frame, stacks) = (Rc::new(Frame(job.arguments.to_vec())), Stacks::new(job));
         Self { job, frame, machine: Machine::new(job, profiles), stacks, resident: VecDeque::new(), spare: Vec::new() }
     }
 
-    pub fn run(&mut self, mut blocks: impl Iterator<Item = u64>) -> Result<(), Fault> {
+    pub fn run(&mut self, mut blocks: impl Iterator<Item = u64>) -> Result<(), Error> {
         loop {
-            let joining = if self.stacks.in_use < MOST_RESIDENT_THREADS { blocks.next() } else { None };
+            let joining = if self.stacks.has_room_for_a_block() { blocks.next() } else { None };
             if joining.is_none() && self.resident.is_empty() {
                 return Ok(());
             }
@@ -61,16 +58,19 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn take_turn(&mut self, mut resident: Resident, begins_as: Option<u64>) -> Result<(), Fault> {
+    fn take_turn(&mut self, mut resident: Resident, begins_as: Option<u64>) -> Result<(), Error> {
         mem::swap(&mut self.machine.block, &mut resident.block);
         if let Some(number) = begins_as {
             self.machine.begin_block(number);
             resident.fibers.resize_with(self.machine.block.threads.len(), || None);
         }
         self.machine.begin_turn();
-        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| self.run_threads(&mut resident.fibers))) {
+        let ran = panic::catch_unwind(AssertUnwindSafe(|| self.run_threads(&mut resident.fibers)));
+        let within_limits = ran.unwrap_or_else(|payload| {
             self.machine.fail_by_panic(&*payload);
-        }
+            Ok(())
+        });
+        self.stacks.depth = self.machine.stack_depth;
         self.machine.end_turn();
         mem::swap(&mut self.machine.block, &mut resident.block);
         if resident.block.live == 0 {
@@ -78,31 +78,32 @@ impl<'a> Worker<'a> {
         } else {
             self.resident.push_back(resident)
         }
-        self.machine.failure.take().map_or(Ok(()), Err)
+        within_limits?;
+        self.machine.failure.take().map_or(Ok(()), |fault| Err(fault.into()))
     }
 
-    fn run_threads(&mut self, fibers: &mut [Option<Fiber>]) {
+    fn run_threads(&mut self, fibers: &mut [Option<Fiber>]) -> Result<(), Error> {
         while self.machine.failure.is_none() {
             let fiber = if self.machine.start_thread() {
-                self.new_fiber()
+                Some(self.new_fiber()?)
             } else {
-                let Some(thread) = self.machine.block.ready.pop_front() else { return };
+                let Some(thread) = self.machine.block.ready.pop_front() else { break };
                 self.machine.thread = thread;
                 fibers[thread].take()
             };
-            let Some(mut fiber) = fiber else { return };
+            let Some(mut fiber) = fiber else { break };
             match self.machine.lend(|| fiber.resume(())) {
                 CoroutineResult::Yield(()) => fibers[self.machine.thread] = Some(fiber),
                 CoroutineResult::Return(()) => self.stacks.give_back(fiber.into_stack()),
             }
         }
+        Ok(())
     }
 
-    fn new_fiber(&mut self) -> Option<Fiber> {
-        let no_stack = |error| format!("the host has no memory for the stack of another simulated thread: {error}");
-        let stack = self.stacks.take().map_err(|error| self.machine.fail_in_kernel(no_stack(error))).ok()?;
-        let (body, frame) = (self.job.body, self.frame.clone());
-        Some(Fiber::with_stack(stack, move |yielder, ()| {
+    fn new_fiber(&mut self) -> Result<Fiber, Error> {
+        self.stacks.depth = self.machine.stack_depth;
+        let (stack, body, frame) = (self.stacks.take()?, self.job.body, self.frame.clone());
+        Ok(Fiber::with_stack(stack, move |yielder, ()| {
             machine::with(|machine| machine.yielder = yielder);
             let next = |machine: &mut Machine| {
                 machine.end_thread();

@@ -46,7 +46,11 @@ impl<T, F> fmt::Debug for DeviceOnly<T, F> {
 }
 
 /// The marker type of something that device code may call.
-pub trait Function: 'static {
+///
+/// # Safety
+///
+/// A GPU runs the callee in place of each function that returns this marker.
+pub unsafe trait Function: 'static {
     fn callee() -> Callee;
 }
 

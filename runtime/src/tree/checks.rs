@@ -2,12 +2,31 @@
 
 use super::{Described, DeviceCopy};
 use crate::lang::Part;
+use crate::sim::Allocation;
 use crate::{Declaration, Launch, Mem, Scalar, Shape};
+use std::alloc::Layout;
+use std::mem::ManuallyDrop;
 use std::ops::{self, Index, IndexMut};
 
 /// Some value, for calling a function that only describes itself.
 pub fn device_value<T: Described>() -> T {
-    T::blank()
+    // SAFETY: all zeros is a value of data. Unlike `blank`, this takes no further copies of a large array.
+    if T::FORM.is_data() { unsafe { std::mem::zeroed() } } else { T::blank() }
+}
+
+/// A reference to some value. A function describes itself once in a process, so the leak is bounded.
+pub fn device_reference<'a, T: Described>() -> &'a mut T {
+    // Its frame holds a `T`, which data of any size must not need.
+    #[inline(never)]
+    fn by_value<'a, T: Described>() -> &'a mut T {
+        Box::leak(Box::new(T::blank()))
+    }
+    if !T::FORM.is_data() {
+        return by_value();
+    }
+    let zeros = ManuallyDrop::new(Allocation::zeroed(Layout::new::<T>(), 1));
+    // SAFETY: all zeros is a value of data, and the memory is never freed.
+    unsafe { &mut *zeros.start().cast() }
 }
 
 pub fn device_slice<'a, T: Described>() -> &'a mut Mem<T> {
@@ -31,6 +50,22 @@ pub trait Specializable: DeviceCopy {}
 impl<T: Scalar> Specializable for T {}
 #[diagnostic::do_not_recommend]
 impl Specializable for bool {}
+
+/// Holds for a type's form with views, if `Written` hides no slice from the macros. With `MAY_BE_TABLE` it may be a
+/// shared slice as a whole, as the type of a constant is.
+#[diagnostic::on_unimplemented(
+    message = "this alias hides a slice, so #[device] cannot let it take a kernel's memory",
+    label = "stands for `{Written}`",
+    note = "write the type out here, or write `warpsmith::Mem<T>` for each `[T]` in the alias"
+)]
+pub trait HidesNoSlice<Written, const MAY_BE_TABLE: bool> {}
+
+#[diagnostic::do_not_recommend]
+impl<T, const MAY_BE_TABLE: bool> HidesNoSlice<T, MAY_BE_TABLE> for T {}
+#[diagnostic::do_not_recommend]
+impl<T> HidesNoSlice<&[T], true> for &Mem<T> {}
+
+pub fn type_by_name<const MAY_BE_TABLE: bool, T: Described<Viewed: HidesNoSlice<T, MAY_BE_TABLE>>>() {}
 
 /// Shows in the error for a constant in a pattern that is named like a variable.
 pub struct NameItInCapitals;

@@ -1,14 +1,17 @@
 //! What rustc knows and the macro does not: types, the values of constants, and callees.
 
-use super::{Call, Callee, Described, DeviceCopy, Probe, Ty, Words, words_of};
+use super::{Call, Callee, Described, DeviceCopy, MOST_DESCRIBED_BYTES, Probe, Ty, Words, words_of};
 use crate::ir::{Message, StaticId, Type};
 use crate::{Constant, Scalar};
 use std::sync::Arc;
 
+/// A constant of fewer scalars is not worth looking for among the earlier ones.
+const LEAST_TABLE: usize = 256;
+
 pub(crate) enum Hole {
     Type(Ty),
     Local(usize),
-    Value(Ty, Vec<u64>),
+    Value(Ty, Arc<[u64]>),
     Static(Ty, StaticId),
     /// Nothing stands for a built-in method or operator.
     Callee(Option<Callee>),
@@ -22,6 +25,9 @@ pub struct Holes {
     pub(super) parameters: Vec<Type>,
     pub(super) owner: &'static str,
     pub(super) from_bounds: Vec<(&'static str, &'static str)>,
+    /// The address, the type and the words of each large constant so far.
+    tables: Vec<(usize, Ty, Arc<[u64]>)>,
+    pub(super) constant_bytes: usize,
 }
 
 impl Holes {
@@ -37,14 +43,40 @@ impl Holes {
         self.holes.push(Hole::Local(number));
     }
 
-    pub fn constant<T: Described>(&mut self, (value, id): (&T, Option<StaticId>)) {
-        self.holes.push(id.map_or_else(|| Hole::Value(T::ty(), words_of(value)), |id| Hole::Static(T::ty(), id)));
+    pub fn constant<T: Described>(&mut self, Contents { value, id }: Contents<T>) {
+        let hole = match id {
+            Some(id) => Hole::Static(T::ty(), id),
+            None => Hole::Value(T::ty(), self.words_of_constant(value)),
+        };
+        self.holes.push(hole);
     }
 
-    pub fn none<T: Described>(&mut self, _: Probe<T>, value: T) {
+    /// All uses of a table share its words. A function whose constants are too large gets none.
+    fn words_of_constant<T: Described>(&mut self, value: &T) -> Arc<[u64]> {
+        let (address, ty) = (std::ptr::from_ref(value).addr(), T::ty());
+        if let Some((.., words)) = self.tables.iter().find(|known| (known.0, &known.1) == (address, &ty)) {
+            return words.clone();
+        }
+        self.constant_bytes = self.constant_bytes.saturating_add(value.bytes());
+        if self.constant_bytes > MOST_DESCRIBED_BYTES {
+            return Arc::default();
+        }
+        let words: Arc<[u64]> = words_of(value).into();
+        if words.len() >= LEAST_TABLE {
+            self.tables.push((address, ty, words.clone()));
+        }
+        words
+    }
+
+    /// The value of an `Option` is never made, since it may be too large for the stack.
+    pub fn none<T: Described>(&mut self, _: Probe<T>, value: fn() -> T) {
+        #[inline(never)]
+        fn words_of_variant<T: Described>(value: fn() -> T) -> Arc<[u64]> {
+            words_of(&value()).into()
+        }
         self.holes.push(match T::ty() {
             ty @ Ty::Option(_) => Hole::Type(ty),
-            ty => Hole::Value(ty, words_of(&value)),
+            ty => Hole::Value(ty, words_of_variant(value)),
         });
     }
 
@@ -91,19 +123,25 @@ impl Holes {
 
 /// The companion of a trait of `core::ops`, whose methods cannot carry their identity. It is implemented for the left
 /// operand's value, and `Left` and `Right` are the operands' types with their references.
+///
+/// # Safety
+///
+/// A GPU runs the callee in place of the operator.
 #[diagnostic::on_unimplemented(
     message = "this operator has no #[device] `impl` for `{Left}`",
     label = "not callable on the GPU",
     note = "put #[device] on the operator's `impl`; for a type parameter, use the bound `Scalar`, `Float` or `Int`"
 )]
-pub trait Operator<const NUMBER: usize, RightValue, Left, Right> {
+pub unsafe trait Operator<const NUMBER: usize, RightValue, Left, Right> {
     const CALLEE: Option<fn() -> Callee> = None;
 }
 
 #[diagnostic::do_not_recommend]
-impl<const NUMBER: usize, A: Scalar, B: Scalar, L, R> Operator<NUMBER, B, L, R> for A {}
+// SAFETY: it has no callee.
+unsafe impl<const NUMBER: usize, A: Scalar, B: Scalar, L, R> Operator<NUMBER, B, L, R> for A {}
 #[diagnostic::do_not_recommend]
-impl<const NUMBER: usize, L, R> Operator<NUMBER, bool, L, R> for bool {}
+// SAFETY: it has no callee.
+unsafe impl<const NUMBER: usize, L, R> Operator<NUMBER, bool, L, R> for bool {}
 
 /// Runs the `==` that rustc chose. No trait tells a derived `PartialEq` from another, so lowering tries it out.
 #[derive(Clone, Copy)]
@@ -138,6 +176,13 @@ pub trait NoEquality {
 
 impl<L, R> NoEquality for &Pair<L, R> {}
 
+/// A constant, and which `#[constant] static` it is, if any. The host reads that static's bytes, so only this module
+/// makes one.
+pub struct Contents<'a, T> {
+    value: &'a T,
+    id: Option<StaticId>,
+}
+
 /// Reads a path in capitals. Method lookup prefers those of [`Constant`], so a `#[constant] static` reads as its value.
 pub trait Current: Sized {
     #[doc(hidden)]
@@ -147,8 +192,8 @@ pub trait Current: Sized {
     }
 
     #[doc(hidden)]
-    fn __contents(&self) -> (&Self, Option<StaticId>) {
-        (self, None)
+    fn __contents(&self) -> Contents<'_, Self> {
+        Contents { value: self, id: None }
     }
 }
 
@@ -162,8 +207,8 @@ impl<T> Constant<T> {
     }
 
     #[doc(hidden)]
-    pub fn __contents(&self) -> (&T, Option<StaticId>) {
-        (self, Some(self.id()))
+    pub fn __contents(&'static self) -> Contents<'static, T> {
+        Contents { value: self, id: Some(self.id()) }
     }
 }
 
@@ -175,7 +220,7 @@ impl<T, F> Call<T, F> {
     }
 
     #[doc(hidden)]
-    pub fn __contents(&self) -> (&T, Option<StaticId>) {
-        (&self.0, None)
+    pub fn __contents(&self) -> Contents<'_, T> {
+        Contents { value: &self.0, id: None }
     }
 }

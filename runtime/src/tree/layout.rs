@@ -1,6 +1,6 @@
 //! What `#[derive(DeviceCopy)]` calls, and what it would write for `Ordering`.
 
-use super::{Described, DeviceCopy, Ty, Words, words_of};
+use super::{Described, DeviceCopy, Form, Ty, Words, words_of};
 use crate::ir::{StructKind, Type};
 use std::cmp::Ordering;
 
@@ -53,9 +53,12 @@ pub fn enum_layout<Integer: DeviceCopy, T: Described>(name: &'static str, varian
 const ORDERINGS: [Ordering; 3] = [Ordering::Less, Ordering::Equal, Ordering::Greater];
 
 #[diagnostic::do_not_recommend]
-impl Described for Ordering {
+// SAFETY: it is described as the one integer that it is, and `Equal` is 0.
+unsafe impl Described for Ordering {
     type Erased = Self;
     type Shown = Self;
+    type Viewed = Self;
+    const FORM: Form = Form::Named;
 
     fn ty() -> Ty {
         Ty::Data(Self::layout())

@@ -90,7 +90,12 @@ impl<T, F> DeviceOnly<T, F> {
     }
 }
 
-pub trait Identity {
+/// What a callee's probe can hold.
+///
+/// # Safety
+///
+/// As for [`Function`].
+pub unsafe trait Identity {
     type IfCallable<Other>;
 
     fn callee() -> Option<Callee> {
@@ -98,7 +103,8 @@ pub trait Identity {
     }
 }
 
-impl<F: Function> Identity for F {
+// SAFETY: the function vouches for its callee.
+unsafe impl<F: Function> Identity for F {
     type IfCallable<Other> = Other;
 
     fn callee() -> Option<Callee> {
@@ -106,7 +112,8 @@ impl<F: Function> Identity for F {
     }
 }
 
-impl Identity for OrdinaryFunction {
+// SAFETY: it has no callee.
+unsafe impl Identity for OrdinaryFunction {
     type IfCallable<Other> = Self;
 }
 

@@ -1,15 +1,39 @@
 //! Small things that the macros' output calls.
 
 use super::{Described, DeviceCopy, words_of};
+use crate::Float;
 use crate::ir::STATIC_SHARED_BYTES;
+use crate::sim::Caller;
 use std::any::TypeId;
 use std::fmt::Debug;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// What a type parameter of a `#[device]` function may be: a type without references.
-pub trait Owned: Described<Erased = Self, Shown = Self> + 'static {}
+pub trait Owned: Described<Erased = Self, Shown = Self, Viewed = Self> + 'static {}
 
-impl<T: Described<Erased = T, Shown = T> + 'static> Owned for T {}
+impl<T: Described<Erased = T, Shown = T, Viewed = T> + 'static> Owned for T {}
+
+/// Gives an associated type that is a `Float` the methods that a type parameter has from a trait that is not in scope.
+pub trait FloatOrder: Sized {
+    fn min(self, other: Self) -> Self;
+    fn max(self, other: Self) -> Self;
+    fn clamp(self, min: Self, max: Self) -> Self;
+}
+
+impl<T: Float> FloatOrder for T {
+    fn min(self, other: Self) -> Self {
+        T::min(self, other)
+    }
+
+    fn max(self, other: Self) -> Self {
+        T::max(self, other)
+    }
+
+    #[track_caller]
+    fn clamp(self, min: Self, max: Self) -> Self {
+        T::clamp(self, min, max)
+    }
+}
 
 /// A value of any type, for code that never runs.
 pub fn unknown<T>() -> T {
@@ -23,12 +47,21 @@ pub fn path_of<F>(_function: F) -> &'static str {
     std::any::type_name::<F>()
 }
 
-/// Runs the body of a `#[device]` function. A closure does not inherit `#[track_caller]`, so its faults stay its own.
-#[inline]
+/// Runs the body of a kernel. Its frame stays apart from the one in which the kernel describes itself, since it may be
+/// too large to enter.
+#[inline(never)]
+pub fn run(body: impl FnOnce()) {
+    body();
+}
+
+/// The same for a `#[device]` function. A closure does not inherit `#[track_caller]`, so its faults stay its own.
+///
+/// Other threads run while this one waits on an atomic, and may write what its parameters refer to. The optimiser is
+/// kept from seeing that the body uses those parameters, or it would take them to be the only way to that memory.
+#[inline(never)]
 #[track_caller]
-pub fn call<T>(body: impl FnOnce() -> T) -> T {
-    let _call = crate::sim::enter_call();
-    body()
+pub fn call<T>(body: impl FnOnce(Caller) -> T) -> T {
+    std::hint::black_box(body)(Caller(std::panic::Location::caller()))
 }
 
 /// Tells the simulator which instance of a function declares a shared array.

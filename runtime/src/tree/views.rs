@@ -18,11 +18,13 @@ pub struct WholeSlice;
 
 /// None of these is shown, and only a Rust slice can be a constant.
 macro_rules! views {
-    ($($view:ty => $erased:ty, $ty:expr, $blank:expr, |$this:ident, $words:ident| $write:expr;)*) => {$(
+    ($(for<$($lifetime:lifetime)?> $view:ty => $erased:ty, $viewed:ty, $ty:expr, $blank:expr, |$this:ident, $words:ident| $write:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T: Described> Described for $view {
+        // SAFETY: each row gives the type of its view.
+        unsafe impl<$($lifetime,)? T: Described> Described for $view {
             type Erased = $erased;
             type Shown = WholeSlice;
+            type Viewed = $viewed;
 
             fn ty() -> Ty {
                 $ty
@@ -30,6 +32,10 @@ macro_rules! views {
 
             fn write(&$this, $words: &mut Vec<u64>) {
                 $write
+            }
+
+            fn bytes(&$this) -> usize {
+                $this.len().saturating_mul(size_of::<T>())
             }
 
             fn read(_: &mut Words) -> WholeSlice {
@@ -44,18 +50,23 @@ macro_rules! views {
 }
 
 views! {
-    &[T] => &'static [T::Erased], slice::<T>(false), &[], |self, words| self.iter().for_each(|item| item.write(words));
-    &Mem<T> => &'static Mem<T::Erased>, slice::<T>(false), Mem::from_slice(&[]), |self, _words| ();
-    &mut Mem<T> => &'static mut Mem<T::Erased>, slice::<T>(true), Mem::from_slice_mut(&mut []), |self, _words| ();
-    Array1<T> => Array1<T::Erased>, view::<T>(1), Self::empty(), |self, _words| ();
-    Array2<T> => Array2<T::Erased>, view::<T>(2), Self::empty(), |self, _words| ();
-    Array3<T> => Array3<T::Erased>, view::<T>(3), Self::empty(), |self, _words| ();
+    for<'a> &'a [T] => &'static [T::Erased], &'a Mem<T>, slice::<T>(false), &[],
+        |self, words| self.iter().for_each(|item| item.write(words));
+    for<'a> &'a mut [T] => &'static mut [T::Erased], &'a mut Mem<T>, slice::<T>(true), &mut [], |self, _words| ();
+    for<> &Mem<T> => &'static Mem<T::Erased>, Self, slice::<T>(false), Mem::from_slice(&[]), |self, _words| ();
+    for<> &mut Mem<T> => &'static mut Mem<T::Erased>, Self, slice::<T>(true), Mem::from_slice_mut(&mut []),
+        |self, _words| ();
+    for<> Array1<T> => Array1<T::Erased>, Self, view::<T>(1), Self::empty(), |self, _words| ();
+    for<> Array2<T> => Array2<T::Erased>, Self, view::<T>(2), Self::empty(), |self, _words| ();
+    for<> Array3<T> => Array3<T::Erased>, Self, view::<T>(3), Self::empty(), |self, _words| ();
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Described> Described for Range<T> {
+// SAFETY: it is described by its parts.
+unsafe impl<T: Described> Described for Range<T> {
     type Erased = Range<T::Erased>;
     type Shown = Range<T::Shown>;
+    type Viewed = Self;
 
     fn ty() -> Ty {
         Ty::Range(Box::new(T::ty()))

@@ -11,7 +11,7 @@ use std::path::Path;
 const END: &str = "<!-- end -->";
 
 /// rustc words the errors of these, or the page has them elsewhere.
-const UNLISTED: [&str; 5] = ["acceptance", "limits", "plain_rust", "spans", "warnings"];
+const UNLISTED: [&str; 6] = ["acceptance", "hidden", "limits", "plain_rust", "spans", "warnings"];
 
 pub fn check(cases: &[Case]) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));

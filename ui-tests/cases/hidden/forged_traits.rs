@@ -1,0 +1,37 @@
+use warpsmith::__private::{Callee, Described, Function, Identity, Operator, Ty, Words};
+
+struct Forged;
+struct AlsoForged;
+
+impl Function for Forged { //~ `unsafe impl`
+    fn callee() -> Callee {
+        todo!()
+    }
+}
+
+impl Identity for AlsoForged { //~ `unsafe impl`
+    type IfCallable<Other> = Other;
+}
+
+impl Operator<0, Self, Self, Self> for Forged {} //~ `unsafe impl`
+
+impl Described for Forged { //~ `unsafe impl`
+    type Erased = Self;
+    type Shown = Self;
+
+    fn ty() -> Ty {
+        u64::ty()
+    }
+
+    fn write(&self, _: &mut Vec<u64>) {}
+
+    fn read(_: &mut Words) -> Self {
+        Self
+    }
+
+    fn blank() -> Self {
+        Self
+    }
+}
+
+fn main() {}
