@@ -1,22 +1,31 @@
 //! Puts `&&` and `||` back together. Lowering splits one whose right side has a check, and a proof may then drop it.
 
-use super::liveness::{expr_mentions, mentions};
+use super::liveness::expr_mentions;
 use super::tidy::{is_empty, only};
-use crate::ir::{BinaryOp, Expr, Init, Stmt, VarId};
+use crate::ir::{BinaryOp, Expr, Init, Kernel, Stmt, VarId, walk};
 
-pub fn rejoin(list: &mut Vec<Stmt>) {
-    list.iter_mut().flat_map(Stmt::bodies_mut).for_each(rejoin);
-    let mut position = 0;
-    while position < list.len() {
-        let Some((flag, value)) = joined(&list[position..]) else {
-            position += 1;
+/// The `if` that finishes a flag tests it and assigns it, and then one statement reads it.
+const FEWEST_MENTIONS: usize = 3;
+
+pub fn rejoin(kernel: &mut Kernel) {
+    let mut mentions = vec![0; kernel.variables.len()];
+    walk::expressions(&kernel.body, &mut |expr| expr.as_var().into_iter().for_each(|var| mentions[var.0] += 1));
+    rejoin_list(&mut kernel.body, &mentions);
+}
+
+fn rejoin_list(list: &mut Vec<Stmt>, mentions: &[usize]) {
+    list.iter_mut().flat_map(Stmt::bodies_mut).for_each(|body| rejoin_list(body, mentions));
+    let mut rest = std::mem::take(list).into_iter();
+    loop {
+        let Some((flag, value)) = joined(rest.as_slice()) else {
+            let Some(stmt) = rest.next() else { return };
+            list.push(stmt);
             continue;
         };
-        list.remove(position + 1);
-        if forward(flag, &value, &mut list[position + 1..]) {
-            list.remove(position);
-        } else {
-            list[position] = Stmt::Let(flag, Init::Value(value));
+        rest.nth(1);
+        let next = rest.as_mut_slice().first_mut().filter(|_| mentions[flag.0] == FEWEST_MENTIONS);
+        if !next.is_some_and(|next| forward(flag, &value, next)) {
+            list.push(Stmt::Let(flag, Init::Value(value)));
         }
     }
 }
@@ -36,15 +45,10 @@ fn joined(list: &[Stmt]) -> Option<(VarId, Expr)> {
     Some((*flag, left.binary(op, right)))
 }
 
-/// Puts `value` in the place of `flag`, if all that uses the flag is the first thing that `rest` evaluates.
-fn forward(flag: VarId, value: &Expr, rest: &mut [Stmt]) -> bool {
-    let Some((next, later)) = rest.split_first_mut() else { return false };
-    if next.bodies().into_iter().flatten().chain(&*later).any(|stmt| mentions(stmt, flag)) {
-        return false;
-    }
+/// Puts `value` in the place of `flag`, if that is the first thing that `next` evaluates.
+fn forward(flag: VarId, value: &Expr, next: &mut Stmt) -> bool {
     let read = match next {
-        Stmt::If { condition: read, .. } | Stmt::Let(_, Init::Value(read)) => read,
-        Stmt::Assign { place, value: read } if !expr_mentions(place, flag) => read,
+        Stmt::If { condition: read, .. } | Stmt::Let(_, Init::Value(read)) | Stmt::Assign { value: read, .. } => read,
         _ => return false,
     };
     *read = match read.as_var() {

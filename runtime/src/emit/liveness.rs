@@ -79,10 +79,14 @@ pub fn expr_mentions(expr: &Expr, var: VarId) -> bool {
     expr.any(&mut |part| part.as_var() == Some(var))
 }
 
-/// Whether `stmt` or a statement inside it reads or writes `var`.
-pub fn mentions(stmt: &Stmt, var: VarId) -> bool {
-    stmt.any(&mut |inner| {
-        matches!(inner, Stmt::Call(call) if call.results.contains(&var))
-            || inner.expressions().into_iter().any(|expr| expr_mentions(expr, var))
-    })
+/// Calls `note` for each variable that `stmt`, or a statement inside it, reads or writes.
+pub fn mentions(stmt: &Stmt, note: &mut impl FnMut(VarId)) {
+    walk::statements(std::slice::from_ref(stmt), &mut |inner| {
+        if let Stmt::Call(call) = inner {
+            call.results.iter().copied().for_each(&mut *note);
+        }
+        for expr in inner.expressions() {
+            expr.visit(&mut |node| node.as_var().into_iter().for_each(&mut *note));
+        }
+    });
 }

@@ -104,10 +104,10 @@ impl Emitter<'_> {
         if self.function.loops.last() == Some(&target) {
             return self.line(if continues { "continue;" } else { "break;" });
         }
-        let taken: Vec<_> = self.function.gotos.values().cloned().collect();
-        let fresh = || self.names.member(if continues { "next" } else { "done" }, &taken);
+        let fresh = || self.names.member(if continues { "next" } else { "done" }, &self.function.labels);
         let name = self.function.gotos.entry((target, continues)).or_insert_with(fresh).clone();
         self.line(&format!("goto {name};"));
+        self.function.labels.insert(name);
     }
 
     /// Prints the label that the jumps to `target` need, if any does.

@@ -1,7 +1,11 @@
 //! The one place that turns Rust names into C names that are valid and clash with nothing.
 
 use super::reserved;
+use std::cell::Cell;
 use std::collections::HashSet;
+
+/// Up to this many namesakes get the first number that is free. Further ones are numbered through the whole file.
+const FEW: usize = 32;
 
 #[derive(Default)]
 pub struct Namer {
@@ -13,6 +17,8 @@ pub struct Namer {
     locals: HashSet<String>,
     /// The locals of the functions whose printing waits for this one's.
     callers: Vec<Locals>,
+    /// How many numbers above [`FEW`] were given.
+    high_numbers: Cell<usize>,
 }
 
 struct Locals {
@@ -28,7 +34,7 @@ impl Namer {
 
     /// Names a function, a struct or a constant.
     pub fn global(&mut self, wanted: &str) -> String {
-        let name = first_free(wanted, reserved::at_file_scope, |name| {
+        let name = self.first_free(wanted, reserved::at_file_scope, |name| {
             self.globals.contains(name)
                 || self.locals.contains(name)
                 || self.callers.iter().any(|caller| caller.all.contains(name))
@@ -39,8 +45,7 @@ impl Namer {
 
     /// Names a variable until its scope is left.
     pub fn local(&mut self, wanted: &str) -> String {
-        let name =
-            first_free(wanted, reserved::everywhere, |name| self.globals.contains(name) || self.visible.contains(name));
+        let name = self.first_free(wanted, reserved::everywhere, |name| self.globals.contains(name) || self.visible.contains(name));
         self.scope.push(name.clone());
         self.visible.insert(name.clone());
         self.locals.insert(name.clone());
@@ -48,10 +53,8 @@ impl Namer {
     }
 
     /// Names a field or a label, which clashes only with its `siblings` and with types.
-    pub fn member(&self, wanted: &str, siblings: &[String]) -> String {
-        first_free(wanted, reserved::everywhere, |name| {
-            self.globals.contains(name) || siblings.iter().any(|sibling| sibling == name)
-        })
+    pub fn member(&self, wanted: &str, siblings: &HashSet<String>) -> String {
+        self.first_free(wanted, reserved::everywhere, |name| self.globals.contains(name) || siblings.contains(name))
     }
 
     pub fn scope(&self) -> usize {
@@ -77,13 +80,13 @@ impl Namer {
         self.scope = scope;
         std::mem::replace(&mut self.locals, all)
     }
-}
-
-fn first_free(wanted: &str, is_reserved: fn(&str) -> bool, is_taken: impl Fn(&str) -> bool) -> String {
-    let stem = spelling(wanted);
-    let plain = if is_reserved(&stem) { format!("{stem}_") } else { stem.clone() };
-    let numbered = (2..).map(|number| format!("{}_{number}", stem.trim_end_matches('_')));
-    std::iter::once(plain).chain(numbered).find(|name| !is_taken(name)).expect("numbers never run out")
+fn first_free(&self, wanted: &str, is_reserved: fn(&str) -> bool, is_taken: impl Fn(&str) -> bool) -> String {
+        let stem = spelling(wanted);
+        let plain = if is_reserved(&stem) { format!("{stem}_") } else { stem.clone() };
+        let high = std::iter::repeat_with(|| FEW + 1 + self.high_numbers.replace(self.high_numbers.get() + 1));
+        let numbered = (2..=FEW).chain(high).map(|number| format!("{}_{number}", stem.trim_end_matches('_')));
+        std::iter::once(plain).chain(numbered).find(|name| !is_taken(name)).expect("numbers never run out")
+    }
 }
 
 /// `name` in ASCII, and outside the families of names that C++ and CUDA keep for themselves.

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::ir::{Label, Location, VarId};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 /// How every function but the kernel's own starts.
@@ -31,6 +31,8 @@ pub struct Function {
     pub loops: Vec<Label>,
     /// The C labels that `goto`s name, by their target and whether they continue it.
     pub gotos: HashMap<(Label, bool), String>,
+    /// The same names, as a set.
+    pub labels: HashSet<String>,
 }
 
 impl Function {
@@ -46,6 +48,7 @@ impl Function {
             reports: false,
             loops: Vec::new(),
             gotos: HashMap::new(),
+            labels: HashSet::new(),
         }
     }
 }

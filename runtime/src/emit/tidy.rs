@@ -3,6 +3,7 @@
 use super::liveness::{Usage, defined, expr_mentions, mentions};
 use super::{flags, jumps};
 use crate::ir::{Expr, ExprKind, Init, Kernel, Stmt, VarId, walk};
+use std::collections::{BTreeMap, HashMap};
 
 /// Tidies the body, and says what is left in use.
 pub fn tidy(kernel: &mut Kernel) -> Usage {
@@ -17,7 +18,7 @@ pub fn tidy(kernel: &mut Kernel) -> Usage {
         }
     }
     join(&mut kernel.body);
-    flags::rejoin(&mut kernel.body);
+    flags::rejoin(kernel);
     Usage::of(kernel)
 }
 
@@ -71,15 +72,19 @@ fn prune(list: &mut Vec<Stmt>, usage: &Usage) {
 
 /// Declares each variable just before its first use, and with its value where that use assigns it.
 fn join(list: &mut Vec<Stmt>) {
-    let mut undeclared: Vec<VarId> = Vec::new();
-    for mut stmt in std::mem::take(list) {
+    // Each with its position, by which they stay in order.
+    let mut undeclared: HashMap<VarId, usize> = HashMap::new();
+    for (position, mut stmt) in std::mem::take(list).into_iter().enumerate() {
         stmt.bodies_mut().into_iter().for_each(join);
         if let Stmt::Let(var, Init::Later) = stmt {
-            undeclared.push(var);
+            undeclared.insert(var, position);
             continue;
         }
-        let mut declares = None;
-        for var in undeclared.extract_if(.., |var| mentions(&stmt, *var)) {
+        let (mut declares, mut due) = (None, BTreeMap::new());
+        if !undeclared.is_empty() {
+            mentions(&stmt, &mut |var| due.extend(undeclared.remove(&var).map(|position| (position, var))));
+        }
+        for var in due.into_values() {
             match first_value(&stmt, var) {
                 Some(value) => declares = Some(Stmt::Let(var, Init::Value(value))),
                 None => list.push(Stmt::Let(var, Init::Later)),

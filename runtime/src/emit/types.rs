@@ -3,6 +3,7 @@
 use super::Emitter;
 use super::text::{escaped, indented};
 use crate::ir::{Space, Struct, StructKind, Type};
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -50,9 +51,11 @@ impl Emitter<'_> {
         // A field must not be named as the type of a later one, so those types are named first.
         layout.fields.iter().for_each(|field| drop(self.type_name(&field.ty)));
         let name = self.names.global(layout.name);
-        let mut fields: Vec<String> = Vec::new();
+        let (mut fields, mut taken) = (Vec::new(), HashSet::new());
         for field in &layout.fields {
-            fields.push(self.names.member(&field.name, &fields));
+            let name = self.names.member(&field.name, &taken);
+            taken.insert(name.clone());
+            fields.push(name);
         }
 
         let mut members = String::new();
@@ -61,7 +64,7 @@ impl Emitter<'_> {
         // C gives every member at least a byte, so those of no size are left out, but not the padding that they cause.
         for (field, field_name) in layout.fields.iter().zip(&fields).filter(|(field, _)| field.ty.size() > 0) {
             if field.offset > end.next_multiple_of(field.ty.align()) {
-                let padding = self.names.member(&format!("padding_{end}"), &fields);
+                let padding = self.names.member(&format!("padding_{end}"), &taken);
                 let _ = writeln!(members, "unsigned char {padding}[{}];", field.offset - end);
             }
             let _ = writeln!(members, "{};", self.declaration(&field.ty, field_name));

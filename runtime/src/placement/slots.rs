@@ -156,21 +156,36 @@ type Followed = Result<Option<State>, Conflict>;
 impl Follower<'_> {
     fn list(&mut self, list: &[Stmt], mut state: Option<State>) -> Followed {
         let outer = self.in_scope.len();
-        for stmt in list {
+        for (stmt, unused_afterwards) in list.iter().zip(self.last_uses(list)) {
             let Some(before) = state.take() else { break };
-            state = self.statement(stmt, before)?;
+            state = self.statement(stmt, before)?.map(|state| self.without(&unused_afterwards, state));
         }
         Ok(self.end_scope(outer, state))
     }
 
+    /// For each statement, the pointers of this list that no later one mentions. Forgetting them keeps the worlds small.
+    fn last_uses(&self, list: &[Stmt]) -> Vec<Vec<VarId>> {
+        let declared = list.iter().filter_map(Stmt::declared);
+        let mut open: HashSet<_> = declared.filter(|it| self.pools_of.contains_key(it) && !self.owners.contains(it)).collect();
+        let mut last_uses = vec![Vec::new(); list.len()];
+        for (stmt, unused_afterwards) in list.iter().zip(&mut last_uses).rev() {
+            if !open.is_empty() {
+                let mut note = |var: Option<VarId>| unused_afterwards.extend(var.filter(|var| open.remove(var)));
+                walk::expressions(std::slice::from_ref(stmt), &mut |expr| note(expr.as_var()));
+                note(stmt.declared());
+            }
+        }
+        last_uses
+    }
+
     fn end_scope(&mut self, outer: usize, state: Option<State>) -> Option<State> {
-        let state = state.map(|state| self.without_inner_variables(outer, state));
+        let state = state.map(|state| self.without(&self.in_scope[outer..], state));
         self.in_scope.truncate(outer);
         state
     }
 
-    fn without_inner_variables(&self, outer: usize, mut state: State) -> State {
-        self.in_scope[outer..].iter().for_each(|var| self.assign(*var, &[None], &mut state));
+    fn without(&self, variables: &[VarId], mut state: State) -> State {
+        variables.iter().for_each(|var| self.assign(*var, &[None], &mut state));
         state
     }
 
@@ -193,7 +208,7 @@ impl Follower<'_> {
             Stmt::Break(label) | Stmt::Continue(label) => {
                 let jump = (*label, matches!(stmt, Stmt::Continue(_)));
                 if let Some((outer, others)) = self.landings.remove(&jump) {
-                    let state = merged(others, Some(self.without_inner_variables(outer, state)));
+                    let state = merged(others, Some(self.without(&self.in_scope[outer..], state)));
                     self.landings.insert(jump, (outer, state));
                 }
                 return Ok(None);
