@@ -102,6 +102,21 @@ fn sized_by_a_long_match(#[specialize] kind: u8, out: &mut [usize]) {
     out[0] = local::array::<u8>(len).len();
 }
 
+static LOW: [u8; 1_500_000] = [1; 1_500_000];
+static HIGH: [u8; 1_500_000] = [2; 1_500_000];
+
+#[kernel(block = 1)]
+fn look_up_twice(out: &mut [u8]) {
+    out[0] = LOW[out[0] as usize] + HIGH[out[0] as usize];
+}
+
+#[test]
+fn tables_past_their_limit_are_refused() -> Result<()> {
+    let dev = Device::auto()?;
+    assert_fails(look_up_twice(&mut dev.zeros(1)?).grid(1).run(&dev), &["to 3000000 numbers", "large.rs"]);
+    Ok(())
+}
+
 testkit::on_each_back_end! {
     fn long_arrays_are_compared_by_loops(dev: &Device) -> Result<()> {
         let (mut rows, mut squares) = (vec![[7; 1024]; 3], vec![[[7; 256]; 256]; 2]);
@@ -152,5 +167,55 @@ testkit::on_each_back_end! {
         assert_eq!(out.to_vec()?, [256]);
         assert_fails(double_26_times(&mut out).grid(1).run(dev), &["with all its calls inlined", "large.rs"]);
         Ok(())
+    }
+}
+
+/// Defines helpers in modules inside each other, one for each `$level`, of which each calls the next.
+macro_rules! chain_of_helpers {
+    () => {
+        #[warpsmith::device]
+        pub fn step(#[specialize] _by_branches: bool, #[specialize] _left: u32, v: u32) -> u32 {
+            v
+        }
+    };
+    ($_level:tt $($levels:tt)*) => {
+        #[warpsmith::device]
+        pub fn step(#[specialize] by_branches: bool, #[specialize] left: u32, v: u32) -> u32 {
+            if left == 0 {
+                v
+            } else if by_branches {
+                if v < 1000 { if v != 500 { if v != 700 { next::step(true, left - 1, v + 1) } else { 0 } } else { 0 } } else { 0 }
+            } else {
+                !!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!
+                !!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!next::step(false, left - 1, v + 1)
+            }
+        }
+
+        mod next {
+            chain_of_helpers!($($levels)*);
+        }
+    };
+}
+chain_of_helpers!(
+    0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9
+    0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9
+);
+
+#[kernel(block = 1)]
+fn deep(#[specialize] by_branches: bool, #[specialize] levels: u32, out: &mut [u32]) {
+    out[0] = step(by_branches, levels, out[0]);
+}
+
+testkit::on_each_back_end! {
+    fn deep_code_works_up_to_a_limit(dev: &Device) -> Result<()> {
+        on_a_small_stack(|| {
+            let mut out = dev.zeros(1)?;
+            deep(true, 63, &mut out).grid(1).run(dev)?;
+            deep(false, 50, &mut out).grid(1).run(dev)?;
+            assert_eq!(out.to_vec()?, [113]);
+            assert_fails(deep(true, 70, &mut out).grid(1).run(dev), &["nest over 256 deep"]);
+            assert_fails(deep(false, 70, &mut out).grid(1).run(dev), &["nest over 8192 deep"]);
+            Ok(())
+        })
     }
 }

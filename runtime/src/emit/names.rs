@@ -45,7 +45,9 @@ impl Namer {
 
     /// Names a variable until its scope is left.
     pub fn local(&mut self, wanted: &str) -> String {
-        let name = self.first_free(wanted, reserved::everywhere, |name| self.globals.contains(name) || self.visible.contains(name));
+        let name = self.first_free(wanted, reserved::everywhere, |name| {
+            self.globals.contains(name) || self.visible.contains(name)
+        });
         self.scope.push(name.clone());
         self.visible.insert(name.clone());
         self.locals.insert(name.clone());
@@ -80,7 +82,7 @@ impl Namer {
         self.scope = scope;
         std::mem::replace(&mut self.locals, all)
     }
-fn first_free(&self, wanted: &str, is_reserved: fn(&str) -> bool, is_taken: impl Fn(&str) -> bool) -> String {
+    fn first_free(&self, wanted: &str, is_reserved: fn(&str) -> bool, is_taken: impl Fn(&str) -> bool) -> String {
         let stem = spelling(wanted);
         let plain = if is_reserved(&stem) { format!("{stem}_") } else { stem.clone() };
         let high = std::iter::repeat_with(|| FEW + 1 + self.high_numbers.replace(self.high_numbers.get() + 1));

@@ -10,6 +10,8 @@ use crate::tree::{Hole, Ty};
 
 /// To copy and compare this many words of a table takes as long as to lower an expression.
 const WORDS_IN_A_STEP: usize = 512;
+/// NVRTC takes about 500 bytes of memory for each.
+const MOST_TABLE_NUMBERS: usize = 2_000_000;
 
 impl Lowering {
     pub(super) fn named_type(&self, name: &TypeName) -> Option<Scalar> {
@@ -36,8 +38,29 @@ impl Lowering {
 
     pub(super) fn constant(&mut self, hole: HoleId) -> Flow {
         if let Hole::Value(_, words) = self.hole(hole) {
+            self.check_table_size(words.len())?;
             self.spend(words.len() / WORDS_IN_A_STEP)?;
         }
+        let value = self.evaluated(hole)?;
+        let tables = self
+            .kernel
+            .constants
+            .iter()
+            .map(|data| if let Contents::Table(words) = &data.contents { words.len() } else { 0 });
+        self.check_table_size(tables.sum()).map(|()| value)
+    }
+
+    fn check_table_size(&self, numbers: usize) -> Flow<()> {
+        if numbers > MOST_TABLE_NUMBERS {
+            return self.refuse_past_limit(format!(
+                "this takes the kernel's constant tables to {numbers} numbers, but the limit is {MOST_TABLE_NUMBERS}: \
+                 pass the table as a `&[T]` from a `Buffer`"
+            ));
+        }
+        Ok(())
+    }
+
+    fn evaluated(&mut self, hole: HoleId) -> Flow {
         match self.hole(hole) {
             Hole::Type(option) => self.zero(option),
             Hole::Static(ty, id) => {

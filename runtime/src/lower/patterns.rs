@@ -98,6 +98,7 @@ impl Lowering {
             let empty = self.declare("empty", ty, Init::Zero);
             return self.kernel.place(empty).into();
         }
+        self.address(array);
         let first = array.expr.index(&ir::Expr::usize(positions.start)).address();
         Value::at(first.cast(ty.pointer(first.space())).index(&ir::Expr::usize(0)), &array.guards)
     }

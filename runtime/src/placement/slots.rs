@@ -166,7 +166,8 @@ impl Follower<'_> {
     /// For each statement, the pointers of this list that no later one mentions. Forgetting them keeps the worlds small.
     fn last_uses(&self, list: &[Stmt]) -> Vec<Vec<VarId>> {
         let declared = list.iter().filter_map(Stmt::declared);
-        let mut open: HashSet<_> = declared.filter(|it| self.pools_of.contains_key(it) && !self.owners.contains(it)).collect();
+        let mut open: HashSet<_> =
+            declared.filter(|it| self.pools_of.contains_key(it) && !self.owners.contains(it)).collect();
         let mut last_uses = vec![Vec::new(); list.len()];
         for (stmt, unused_afterwards) in list.iter().zip(&mut last_uses).rev() {
             if !open.is_empty() {

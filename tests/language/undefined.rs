@@ -1,4 +1,4 @@
-//! What C++ leaves undefined and Rust does not: endless loops, and shared memory that nothing wrote.
+//! What C++ leaves undefined and Rust does not: endless loops, shared memory that nothing wrote, and mixed types.
 
 use warpsmith::{Result, prelude::*};
 
@@ -77,6 +77,34 @@ fn nvrtc_keeps_endless_loops_and_loads_of_unwritten_memory() -> Result<()> {
         }
         let report = index_from_nothing(&mut dev.zeros(4)?).grid(1).compile_for(architecture)?;
         assert!(report.ptx.contains("ld.shared"), "{}", report.ptx);
+    }
+    Ok(())
+}
+
+/// # Safety
+///
+/// Neither slice may be empty.
+#[device(cuda = "unsigned before = *(unsigned*)read; written[0] = 1.0f; return before + *(unsigned*)read;")]
+unsafe fn read_round_a_write(read: &mut [f32], written: &mut [f32]) -> u32 {
+    written[0] = 1.0;
+    read[0].to_bits().wrapping_mul(2)
+}
+
+#[kernel(block = 1)]
+fn punned(read: &mut [f32], written: &mut [f32], out: &mut [u32]) {
+    // SAFETY: the test only compiles this.
+    out[0] = unsafe { read_round_a_write(read, written) };
+}
+
+/// Wide accesses and atomics reach an element through a pointer of another type.
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_does_not_tell_memory_apart_by_its_type() -> Result<()> {
+    let dev = Device::simulator();
+    for architecture in ["sm_75", "sm_90", "sm_100", "sm_120"] {
+        let (mut read, mut written, mut out) = (dev.zeros(1)?, dev.zeros(1)?, dev.zeros(1)?);
+        let report = punned(&mut read, &mut written, &mut out).grid(1).compile_for(architecture)?;
+        assert_eq!(report.ptx.matches("ld.global").count(), 2, "{}", report.ptx);
     }
     Ok(())
 }
