@@ -1,4 +1,4 @@
-// CUDA's keywords, indices, barriers, warp calls and atomics, on the scheduler in `src/threads.rs`.
+// CUDA's keywords, indices, barriers, warp calls and atomics, on the scheduler in `src/grid.rs`.
 // The shim includes no header: that keeps compiling quick, and hides nothing that NVRTC lacks.
 
 typedef __SIZE_TYPE__ size_t;
@@ -13,14 +13,14 @@ typedef __SIZE_TYPE__ size_t;
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define offsetof __builtin_offsetof
-#define memcpy __builtin_memcpy
+#define SHIM_UNCHECKED __attribute__((no_sanitize_address))
 
 struct uint3 { unsigned x, y, z; };
 
 namespace shim {
 
 // `Request` and `Thread` mirror the types of these names in Rust.
-enum Request : unsigned { Barrier, Warp, Pause, Exit, Fail };
+enum Request : unsigned { Barrier, Warp, Pause, Exit };
 
 struct Thread {
     uint3 thread_idx, block_idx, block_dim, grid_dim;
@@ -31,28 +31,25 @@ struct Thread {
     unsigned long long value;
     unsigned long long lanes[32];
     unsigned char* dynamic_shared;
-    size_t dynamic_shared_bytes;
-    const char* problem;
-    unsigned line;
     void (*suspend)(Thread*, Request);
+    void (*fail)(Thread*, const char* problem, unsigned line);
+    void (*check)(Thread*, const void* place, size_t bytes, bool writes);
+    void* (*new_frame)(Thread*, size_t bytes);
+    void (*share)(Thread*, const volatile void* array, size_t bytes);
+    bool (*is_shared)(Thread*, const void* place);
 };
 
 static Thread* self;
 
-inline Thread& request(Request what, unsigned members = 0, unsigned long long value = 0) {
+SHIM_UNCHECKED inline Thread& request(Request what, unsigned members = 0, unsigned long long value = 0) {
     Thread* me = self;
     me->members = members, me->value = value;
     me->suspend(me, what);
     return *(self = me);
 }
 
-inline void fail(const char* problem, unsigned line = 0) {
-    self->problem = problem, self->line = line;
-    request(Fail);
-}
-
 template <typename To, typename From>
-To bits_as(From from) {
+SHIM_UNCHECKED To bits_as(From from) {
     To to = To();
     __builtin_memcpy(&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
     return to;
@@ -73,32 +70,29 @@ T atomic(T* place, Update update) {
     return old;
 }
 
-// Static shared arrays lie in the library, where `dladdr` finds them. Global memory is on the heap.
-extern "C" int dladdr(const void* address, void* info);
-
-inline bool is_shared(const void* place) {
-    void* info[4];
-    return (size_t) place - (size_t) self->dynamic_shared < self->dynamic_shared_bytes || dladdr(place, info);
-}
-
 // In global memory, `atom.add.f32` takes a subnormal operand or result for a zero of its sign.
 inline float flushed(const float* place, float value) {
     const unsigned bits = bits_as<unsigned>(value);
     const bool is_subnormal = value != 0 && (bits & 0x7f800000) == 0;
-    return is_subnormal && !is_shared(place) ? bits_as<float>(bits & 0x80000000) : value;
+    return is_subnormal && !self->is_shared(self, place) ? bits_as<float>(bits & 0x80000000) : value;
+}
+
+template <typename T>
+SHIM_UNCHECKED T argument(void* bytes) {
+    T value = T();
+    __builtin_memcpy(&value, bytes, __is_empty(T) ? 0 : sizeof(T));
+    return value;
 }
 
 // Calls a kernel with the arguments that the driver would be given.
 template <typename... Parameters>
-void call(void (*kernel)(Parameters...), void** arguments) {
+SHIM_UNCHECKED void call(void (*kernel)(Parameters...), Thread* thread, void** arguments) {
     struct Call {
-        Call(void (*kernel)(Parameters...), Parameters... values) { kernel(values...); }
+        SHIM_UNCHECKED Call(void (*kernel)(Parameters...), Parameters... values) { kernel(values...); }
     };
+    self = thread;
     // Braces evaluate from left to right.
-    Call{kernel, [](auto value, void* bytes) {
-        __builtin_memcpy(&value, bytes, __is_empty(decltype(value)) ? 0 : sizeof(value));
-        return value;
-    }(Parameters(), *arguments++)...};
+    Call{kernel, argument<Parameters>(*arguments++)...};
 }
 
 }  // namespace shim

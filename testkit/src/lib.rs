@@ -1,19 +1,24 @@
 //! Runs warpsmith's generated CUDA C without a GPU, for tests.
 //!
-//! The host's C++ compiler (`CXX`, or else `c++`) compiles it with UBSan, behind the headers in `shim/`, which stand in
-//! for CUDA's built-ins. Lowering, the analysis, the emitter and the reporting of faults are those that a GPU gets.
+//! The host's C++ compiler (`CXX`, or else `c++`) compiles it with UBSan and AddressSanitizer, behind the headers in
+//! `shim/`, which stand in for CUDA's built-ins. Lowering, the analysis, the emitter and the reporting of faults are
+//! those that a GPU gets.
 
 mod compile;
+mod grid;
 pub mod library;
+mod memory;
+mod shadow;
+mod stack;
 #[cfg(test)]
 mod tests;
-mod threads;
+mod thread;
 mod translate;
 
 use warpsmith::__private::{Execution, set_executor};
 use warpsmith::Device;
 
-/// A device whose launches run the generated C on the host. Undefined behaviour in it fails the launch.
+/// A device whose launches run the generated C on the host. Undefined behaviour or a stray access fails the launch.
 pub fn host_c() -> Device {
     let device = Device::simulator();
     set_executor(&device, |execution| {
@@ -25,15 +30,14 @@ pub fn host_c() -> Device {
 fn execute(execution: &Execution) -> Result<(), String> {
     let compiled = compile::compile(execution.source, execution.entry)?;
     let library = compiled.lock().map_err(|_| "an earlier launch of this kernel panicked")?;
-    let missing = |error| format!("the compiled kernel lacks a symbol: {error:?}");
     for (name, bytes) in execution.constants {
         // SAFETY: the source declares the constant with as many bytes, and the lock keeps other launches away.
-        unsafe { library.get::<*mut u8>(name.as_str()).map_err(missing)?.copy_from(bytes.as_ptr(), bytes.len()) };
+        unsafe { compile::symbol::<*mut u8>(&library, name)?.copy_from(bytes.as_ptr(), bytes.len()) };
     }
-    let grid = threads::Grid {
-        // SAFETY: `translate` defines this function with the field's type.
-        run_thread: *unsafe { library.get(translate::RUN_THREAD) }.map_err(missing)?,
+    let grid = grid::Grid {
+        library: &library,
         arguments: execution.parameters.as_ptr(),
+        memory: execution.memory,
         grid: execution.grid,
         block: execution.block,
         dynamic_shared_bytes: execution.dynamic_shared_bytes,

@@ -1,7 +1,11 @@
 //! The few changes that make CUDA C into C++ for the host.
 
-const SHIM: [&str; 3] =
-    [include_str!("../shim/threads.h"), include_str!("../shim/numbers.h"), include_str!("../shim/sanitizer.h")];
+const SHIM: [&str; 4] = [
+    include_str!("../shim/threads.h"),
+    include_str!("../shim/numbers.h"),
+    include_str!("../shim/undefined.h"),
+    include_str!("../shim/addresses.h"),
+];
 
 /// The function through which Rust runs one thread.
 pub const RUN_THREAD: &str = "shim_run_thread";
@@ -11,9 +15,8 @@ pub fn translate(source: &str, entry: &str) -> String {
     let lines: Vec<String> = source.lines().map(translate_line).collect();
     format!(
         "{}#line 1 \"kernel.cu\"\n{}\n\
-         extern \"C\" void {RUN_THREAD}(struct shim::Thread* shim_thread, void** shim_arguments) {{\n\
-             shim::self = shim_thread;\n\
-             shim::call({entry}, shim_arguments);\n\
+         extern \"C\" SHIM_UNCHECKED void {RUN_THREAD}(struct shim::Thread* shim_thread, void** shim_arguments) {{\n\
+             shim::call({entry}, shim_thread, shim_arguments);\n\
          }}\n",
         SHIM.concat(),
         lines.join("\n"),
@@ -24,12 +27,22 @@ fn translate_line(line: &str) -> String {
     if line.trim_start().starts_with("extern __shared__") {
         return "unsigned char* dynamic_shared = shim::self->dynamic_shared;".into();
     }
+    if let Some(line) = shared_declaration(line) {
+        return line;
+    }
     // An empty `asm` speaks only to NVRTC's optimiser.
     if line.trim_start().starts_with("asm volatile(\"\"") {
         return "asm volatile(\"\");".into();
     }
     // A kernel with C's linkage could take the place of a function of the C library, such as `exit`.
     inline_ptx(line).unwrap_or_else(|| line.replace("extern \"C\" __global__", "static"))
+}
+
+/// Follows `__shared__ float tile[4];` by the call that fills it with garbage, once for each block.
+fn shared_declaration(line: &str) -> Option<String> {
+    let (declaration, rest) = line.split_once(';').filter(|_| line.trim_start().starts_with("__shared__ "))?;
+    let name = declaration.split('[').next()?.rsplit([' ', '*']).next()?;
+    Some(format!("{declaration}; shim::self->share(shim::self, &{name}, sizeof {name});{rest}"))
 }
 
 /// Turns `asm("cvt.f32.f16 %0, %1;" : "=f"(a) : "h"(b));` into `shim::ptx::cvt_f32_f16((a), (b));`.

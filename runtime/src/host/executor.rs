@@ -7,8 +7,9 @@ use super::plan::Dispatch;
 use super::queue::{Backend, Shared};
 use super::tables::lock;
 use crate::ir::{Channel, FAULT_WORDS, FaultRecord, Maths};
-use crate::{Error, Result};
+use crate::{Error, Result, sim};
 use std::ffi::c_void;
+use std::ops::Range;
 
 pub(super) type Executor = fn(&Execution) -> Result<(), String>;
 
@@ -26,6 +27,8 @@ pub struct Execution<'a> {
     pub parameters: &'a [*mut c_void],
     /// What to copy to each `__constant__` before the launch.
     pub constants: &'a [(String, Vec<u8>)],
+    /// The addresses of all global memory that the kernel may read, each with whether it may also write there.
+    pub memory: &'a [(Range<usize>, bool)],
 }
 
 /// Makes `executor` run the launches of a simulator, its clones and its later streams. A GPU is left as it is.
@@ -56,6 +59,8 @@ pub(super) unsafe fn execute(executor: Executor, shared: &Shared, mut launch: Di
         prints: prints.as_mut_ptr() as u64,
         record: &raw mut record as u64,
     };
+    let mut memory: Vec<_> = inputs.iter().filter_map(slice_addresses).collect();
+    memory.extend([addresses(&channel), addresses(&record), addresses(&prints[..])].map(|range| (range, true)));
     executor(&Execution {
         source: &variant.module()?.source,
         entry: &variant.module()?.entry,
@@ -65,10 +70,21 @@ pub(super) unsafe fn execute(executor: Executor, shared: &Shared, mut launch: Di
         dynamic_shared_bytes: geometry.dynamic_shared_bytes as usize,
         parameters: launch.driver_parameters(&(&raw mut channel as u64)),
         constants: &Symbol::all_of(variant)?.into_iter().map(contents).collect::<Vec<_>>(),
+        memory: &memory,
     })
     .map_err(Error::compile)?;
 
     prints.truncate(channel.print_used as usize);
     channel::print(&prints, channel.print_used, |tag| (tag == variant.tag).then_some(&*variant.kernel));
     channel::fault(&record, &variant.kernel).map_or(Ok(()), |fault| Err(fault.into()))
+}
+
+fn addresses<T: ?Sized>(value: &T) -> Range<usize> {
+    let start = std::ptr::from_ref(value).addr();
+    start..start + size_of_val(value)
+}
+
+fn slice_addresses(input: &sim::Input) -> Option<(Range<usize>, bool)> {
+    let sim::Input::Slice { data, len, element_size, writable } = *input else { return None };
+    Some((data.addr()..data.addr() + len * element_size, writable))
 }

@@ -6,7 +6,7 @@ struct SourceLocation { const char* file; unsigned line, column; };
 
 #define SHIM_HANDLER(name, symbol)                                                         \
     __attribute__((visibility("hidden"))) void name(SourceLocation* at) __asm__(symbol);   \
-    void name(SourceLocation* at) { fail("undefined behaviour (" #name ")", at->line); }
+    void name(SourceLocation* at) { self->fail(self, "undefined behaviour (" #name ")", at->line); }
 #define SHIM_CHECK(name) SHIM_HANDLER(name, "__ubsan_handle_" #name "_abort")
 
 SHIM_CHECK(add_overflow) SHIM_CHECK(sub_overflow) SHIM_CHECK(mul_overflow) SHIM_CHECK(negate_overflow)

@@ -1,57 +1,28 @@
 //! Runs the threads of a block as coroutines, which take turns at barriers, warp calls and atomics.
 
+use crate::compile::symbol;
+use crate::memory::{Image, Memory};
+use crate::shadow::Shadow;
+use crate::stack::{Locals, STACK_BYTES};
+use crate::thread::{Position, Request, Thread, WARP};
+use crate::translate::RUN_THREAD;
 use corosensei::stack::DefaultStack;
-use corosensei::{Coroutine, CoroutineResult, Yielder};
-use std::ffi::{CStr, c_char, c_void};
-
-const WARP: usize = 32;
-
-/// Room for the most local memory that a thread may have.
-const STACK_BYTES: usize = 2 << 20;
+use corosensei::{Coroutine, CoroutineResult};
+use libloading::Library;
+use std::ffi::c_void;
+use std::ops::Range;
 
 /// How many turns a block may take in which its threads only call atomics. Blocks run one after another, so one that
 /// waits for a later block would wait for ever.
 const SPIN_LIMIT: usize = 10_000_000;
 
-/// Why a thread stopped. Mirrors `shim/threads.h`.
-#[repr(u32)]
-#[derive(Clone, Copy, PartialEq)]
-#[allow(dead_code, reason = "C++ makes the variants")]
-enum Request {
-    Barrier,
-    Warp,
-    Pause,
-    Exit,
-    Fail,
-}
+type RunThread = unsafe extern "C" fn(*mut Thread, *const *mut c_void);
 
-/// Mirrors `shim/threads.h`, which does not know of the last field.
-#[repr(C)]
-pub struct Thread {
-    thread_idx: [u32; 3],
-    block_idx: [u32; 3],
-    block_dim: [u32; 3],
-    grid_dim: [u32; 3],
-    lane: u32,
-    members: u32,
-    value: u64,
-    lanes: [u64; WARP],
-    dynamic_shared: *mut u8,
-    dynamic_shared_bytes: usize,
-    problem: *const c_char,
-    line: u32,
-    suspend: unsafe extern "C" fn(*mut Thread, Request),
-    yielder: *const Yielder<(), Request>,
-}
-
-unsafe extern "C" fn suspend(thread: *mut Thread, request: Request) {
-    // SAFETY: C++ passes the running thread, whose coroutine set the yielder when it started.
-    unsafe { (*(*thread).yielder).suspend(request) }
-}
-
-pub struct Grid {
-    pub run_thread: unsafe extern "C" fn(*mut Thread, *const *mut c_void),
+pub struct Grid<'a> {
+    pub library: &'a Library,
     pub arguments: *const *mut c_void,
+    /// The addresses of the global memory that the kernel may read, each with whether it may also write there.
+    pub memory: &'a [(Range<usize>, bool)],
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: usize,
@@ -62,38 +33,40 @@ fn indices([x, y, z]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
     (0..z).flat_map(move |k| (0..y).flat_map(move |j| (0..x).map(move |i| [i, j, k])))
 }
 
-impl Grid {
+impl Grid<'_> {
     /// # Safety
     ///
-    /// The arguments must be those that the kernel takes.
+    /// The library must come from [`compile`](crate::compile::compile), and the arguments must be those of its kernel.
     pub unsafe fn run(&self) -> Result<(), String> {
         #[derive(Clone)]
         #[repr(align(256))]
         struct Chunk(#[allow(dead_code, reason = "C++ reads it")] [u8; 256]);
-        let mut shared = vec![Chunk([0xab; 256]); self.dynamic_shared_bytes.div_ceil(size_of::<Chunk>())];
-        let mut stacks = Vec::new();
+        let mut chunks = vec![Chunk([0; 256]); self.dynamic_shared_bytes.div_ceil(size_of::<Chunk>())];
+        let (dynamic_shared, mut stacks) = (chunks.as_mut_ptr().cast(), Vec::new());
+        // SAFETY: the shim defines both with these types.
+        let (run_thread, image) =
+            unsafe { (symbol(self.library, RUN_THREAD)?, &*symbol::<*const Image>(self.library, "shim_image")?) };
         for block_idx in indices(self.grid) {
-            let describe = |(number, thread_idx)| Thread {
-                thread_idx,
-                block_idx,
-                block_dim: self.block,
-                grid_dim: self.grid,
-                lane: (number % WARP) as u32,
-                members: 0,
-                value: 0,
-                lanes: [0; WARP],
-                dynamic_shared: shared.as_mut_ptr().cast(),
-                dynamic_shared_bytes: self.dynamic_shared_bytes,
-                problem: std::ptr::null(),
-                line: 0,
-                suspend,
-                yielder: std::ptr::null(),
+            // SAFETY: the library is loaded.
+            let mut memory = unsafe { Memory::new(image, self.memory) };
+            // SAFETY: the chunks hold as many bytes.
+            unsafe { memory.share(dynamic_shared, self.dynamic_shared_bytes) };
+            let memory = &raw mut memory;
+            let describe = |(number, thread_idx)| {
+                let lane = (number % WARP) as u32;
+                let position = Position { thread_idx, block_idx, block_dim: self.block, grid_dim: self.grid, lane };
+                // SAFETY: the memory outlives the threads, of which one runs at a time.
+                unsafe { Thread::new(position, dynamic_shared, memory) }
             };
             let mut threads: Vec<Thread> = indices(self.block).enumerate().map(describe).collect();
-            let (first, count) = (threads.as_mut_ptr(), threads.len());
-            let coroutines = (0..count).map(|_| None).collect();
-            let mut block =
-                Block { grid: self, first, stops: vec![Request::Pause; count], coroutines, stacks: &mut stacks };
+            let mut block = Block {
+                run_thread,
+                arguments: self.arguments,
+                first: threads.as_mut_ptr(),
+                stops: vec![Request::Pause; threads.len()],
+                coroutines: threads.iter().map(|_| None).collect(),
+                stacks: &mut stacks,
+            };
             block.run().map_err(|problem| format!("{problem}, in block {block_idx:?}"))?;
         }
         Ok(())
@@ -101,7 +74,8 @@ impl Grid {
 }
 
 struct Block<'a> {
-    grid: &'a Grid,
+    run_thread: RunThread,
+    arguments: *const *mut c_void,
     /// The threads, to which C++ holds pointers too.
     first: *mut Thread,
     /// Where each thread waits. One that has paused can go on.
@@ -146,19 +120,19 @@ impl Block<'_> {
         if stop == Request::Exit {
             self.end(number);
         }
-        if stop == Request::Fail {
-            let Thread { problem, line, thread_idx, .. } = *self.thread(number);
-            // SAFETY: the shim's `fail` stores a string literal before it stops.
-            let problem = unsafe { CStr::from_ptr(problem) }.to_string_lossy();
-            return Err(format!("{problem} on line {line}, in thread {thread_idx:?}"));
-        }
-        Ok(())
+        let thread = self.thread(number);
+        thread
+            .problem
+            .take()
+            .map_or(Ok(()), |problem| Err(format!("{problem}, in thread {:?}", thread.position.thread_idx)))
     }
 
     fn start(&mut self, number: usize) -> Result<Coroutine<(), Request, ()>, String> {
         let stack = self.stacks.pop().map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
         let stack = stack.map_err(|error| format!("cannot allocate a stack: {error}"))?;
-        let (thread, &Grid { run_thread, arguments, .. }) = (self.first.wrapping_add(number), self.grid);
+        // SAFETY: `end` drops the locals before it gives the stack to another thread.
+        self.thread(number).locals = Some(unsafe { Locals::new(&stack, Shadow::new()?) });
+        let (thread, run_thread, arguments) = (self.first.wrapping_add(number), self.run_thread, self.arguments);
         // SAFETY: the thread outlives the block's coroutines, and the caller of `Grid::run` vouches for the arguments.
         Ok(Coroutine::with_stack(stack, move |yielder, ()| unsafe {
             (*thread).yielder = yielder;
@@ -170,6 +144,7 @@ impl Block<'_> {
         if let Some(mut coroutine) = self.coroutines[number].take() {
             // SAFETY: nothing on the stack has a destructor.
             unsafe { coroutine.force_reset() };
+            self.thread(number).locals = None;
             self.stacks.push(coroutine.into_stack());
         }
     }

@@ -1,0 +1,98 @@
+//! The global, shared and constant memory that a block may touch. Every other address is a stray one.
+
+use std::ops::Range;
+
+/// What shared memory holds when a block starts.
+const GARBAGE: u8 = 0xab;
+
+/// An atomic on a smaller type works on the aligned word around it.
+const ATOMIC_WORD: usize = 4;
+
+/// The compiled library in memory. Mirrors `shim/addresses.h`.
+#[repr(C)]
+pub struct Image {
+    start: usize,
+    end: usize,
+    globals: *const Global,
+    global_count: usize,
+}
+
+/// A variable of the library, as AddressSanitizer lists it.
+#[repr(C)]
+struct Global {
+    start: usize,
+    bytes: usize,
+    bytes_with_padding: usize,
+    names_and_flags: [usize; 5],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    ReadOnly,
+    Writable,
+    Shared,
+}
+
+pub struct Memory {
+    regions: Vec<(Range<usize>, Kind)>,
+    /// The compiler does not list every constant, so all of the library but its `padding` may be read.
+    image: Range<usize>,
+    padding: Vec<Range<usize>>,
+}
+
+impl Memory {
+    /// `global` has the addresses of each slice, and whether the kernel may write there.
+    ///
+    /// # Safety
+    ///
+    /// `image` must be that of a loaded library.
+    pub unsafe fn new(image: &Image, global: &[(Range<usize>, bool)]) -> Self {
+        // SAFETY: the library listed its globals when it was loaded, and the shim has one.
+        let globals = unsafe { std::slice::from_raw_parts(image.globals, image.global_count) };
+        let kind = |is_writable| if is_writable { Kind::Writable } else { Kind::ReadOnly };
+        let slices = global.iter().map(|(bytes, is_writable)| (bytes.clone(), kind(*is_writable)));
+        Self {
+            regions: globals.iter().map(|it| (it.start..it.start + it.bytes, Kind::Writable)).chain(slices).collect(),
+            image: image.start..image.end,
+            padding: globals.iter().map(|it| it.start + it.bytes..it.start + it.bytes_with_padding).collect(),
+        }
+    }
+
+    /// Adds a shared array and fills it with garbage, unless another thread of the block has done so.
+    ///
+    /// # Safety
+    ///
+    /// The bytes must be writable.
+    pub unsafe fn share(&mut self, start: *mut u8, bytes: usize) {
+        let region = (start.addr()..start.addr() + bytes, Kind::Shared);
+        if !self.regions.contains(&region) {
+            self.regions.push(region);
+            // SAFETY: the caller's promise.
+            unsafe { start.write_bytes(GARBAGE, bytes) };
+        }
+    }
+
+    pub fn is_shared(&self, address: usize) -> bool {
+        self.regions.iter().any(|(bytes, kind)| *kind == Kind::Shared && bytes.contains(&address))
+    }
+
+    /// What is wrong with an access.
+    pub fn problem(&mut self, start: usize, end: usize, writes: bool) -> Option<&'static str> {
+        let is_word = end - start == ATOMIC_WORD && start % ATOMIC_WORD == 0;
+        let holds = |bytes: &Range<usize>| match is_word {
+            true => bytes.start < end && start < bytes.end && bytes.start < bytes.end,
+            false => bytes.start <= start && end <= bytes.end,
+        };
+        let allows = |(bytes, kind): &(Range<usize>, Kind)| holds(bytes) && !(writes && *kind == Kind::ReadOnly);
+        if let Some(position) = self.regions.iter().position(allows) {
+            // The next access is likely to be there too.
+            self.regions.swap(position / 2, position);
+            return None;
+        }
+        if self.regions.iter().any(|(bytes, _)| holds(bytes)) {
+            return Some("a slice that is only lent for reading");
+        }
+        let is_padding = self.padding.iter().any(|padding| padding.start < end && start < padding.end);
+        (writes || is_padding || !holds(&self.image)).then_some("outside every global, shared and constant array")
+    }
+}

@@ -1,0 +1,102 @@
+//! A thread's local variables. Those whose address is taken lie in frames that are not reused at once after their
+//! function has returned, so that a pointer into one meets its marks and not the next call's variables.
+
+use crate::shadow::{AFTER_RETURN, AFTER_SCOPE, Shadow};
+use corosensei::stack::{DefaultStack, Stack};
+use std::ops::Range;
+
+/// Room for the most local memory that a thread may have, above the frames.
+pub const STACK_BYTES: usize = (2 << 20) + FRAME_BYTES;
+
+/// The frames take the far end of the stack.
+const FRAME_BYTES: usize = 256 << 10;
+
+/// More than the guard page of a stack, on any host.
+const GUARD_BYTES: usize = 64 << 10;
+
+/// Compiled code takes a frame to be this large, or else a greater power of two.
+const LEAST_FRAME: usize = 64;
+
+pub struct Locals {
+    shadow: Shadow,
+    room_for_frames: Range<usize>,
+    /// In the order of the calls. All that have not returned are among them.
+    frames: Vec<Range<usize>>,
+    /// The end of the last byte that a frame has used.
+    frames_reached: usize,
+    /// The part of the stack that was in use when the thread last stopped.
+    in_use: Range<usize>,
+}
+
+/// An address just below the variables of the caller's callers.
+#[inline(never)]
+fn stack_pointer() -> usize {
+    let marker = 0u8;
+    std::hint::black_box(&raw const marker).addr()
+}
+
+impl Locals {
+    /// # Safety
+    ///
+    /// `stack` must serve only this thread, and outlive the result.
+    pub unsafe fn new(stack: &DefaultStack, shadow: Shadow) -> Self {
+        let (low, high) = (stack.limit().get() + GUARD_BYTES, stack.base().get());
+        let room_for_frames = low..low + FRAME_BYTES - GUARD_BYTES;
+        Self { shadow, room_for_frames, frames: Vec::new(), frames_reached: low, in_use: high..high }
+    }
+
+    /// The address of a frame. With 0, the caller uses the stack itself.
+    pub fn new_frame(&mut self, bytes: usize) -> usize {
+        let bytes = bytes.next_power_of_two().max(LEAST_FRAME);
+        if self.next_frame(bytes).is_none() {
+            // SAFETY: the frames lie in this thread's stack.
+            let has_returned = |frame: &mut Range<usize>| unsafe { self.shadow.mark_of(frame.start) } == AFTER_RETURN;
+            while self.frames.pop_if(has_returned).is_some() {}
+        }
+        let Some(frame) = self.next_frame(bytes) else { return 0 };
+        // SAFETY: the frame lies in this thread's stack, and is free. Compiled code clears the byte that the last word
+        // points to when it returns, and nothing reads that.
+        unsafe {
+            self.shadow.clear(frame.clone());
+            std::ptr::with_exposed_provenance_mut::<usize>(frame.end).sub(1).write(frame.start);
+        }
+        self.frames_reached = self.frames_reached.max(frame.end);
+        self.frames.push(frame.clone());
+        frame.start
+    }
+
+    fn next_frame(&self, bytes: usize) -> Option<Range<usize>> {
+        let start = self.frames.last().map_or(self.room_for_frames.start, |last| last.end).next_multiple_of(bytes);
+        Some(start..start + bytes).filter(|frame| frame.end <= self.room_for_frames.end)
+    }
+
+    pub fn holds(&self, start: usize, end: usize) -> bool {
+        self.room_for_frames.start <= start && end <= self.in_use.end
+    }
+
+    /// What is wrong with an access that this [holds](Self::holds), by the running thread.
+    pub fn problem(&self, start: usize, end: usize) -> Option<&'static str> {
+        // SAFETY: the bytes lie in this thread's stack.
+        match unsafe { self.shadow.objection(start, end) } {
+            Some(AFTER_SCOPE) => Some("a local variable after its scope"),
+            Some(AFTER_RETURN) => Some("a local variable after its function returned"),
+            None if end <= self.frames_reached || start > stack_pointer() => None,
+            _ => Some("outside a local variable"),
+        }
+    }
+
+    /// The thread calls this before it stops, since it may never go on to clear its marks.
+    pub fn note_depth(&mut self) {
+        self.in_use.start = stack_pointer();
+    }
+}
+
+impl Drop for Locals {
+    fn drop(&mut self) {
+        // SAFETY: both lie in this thread's stack, which is still there.
+        unsafe {
+            self.shadow.clear(self.room_for_frames.start..self.frames_reached);
+            self.shadow.clear(self.in_use.clone());
+        }
+    }
+}
