@@ -1,7 +1,13 @@
 //! Facts that pass into and out of `#[device]` functions.
 
-use crate::assert_free;
+use crate::Trial;
 use warpsmith::prelude::*;
+
+crate::trials![
+    a_guard_an_index_and_an_option_from_methods,
+    rows_given_to_helpers_and_positions_given_back,
+    a_merge_of_two_local_arrays
+];
 
 #[derive(Clone, Copy, DeviceCopy)]
 #[repr(C)]
@@ -29,9 +35,7 @@ impl Board {
     }
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_guard_an_index_and_an_option_from_methods() {
+fn a_guard_an_index_and_an_option_from_methods(trial: &Trial) {
     #[kernel(block = (4, 4))]
     fn fall(cells: &[f32], out: &mut [f32], board: Board) {
         let Dim3 { x, y, .. } = thread::global_idx();
@@ -42,7 +46,7 @@ fn a_guard_an_index_and_an_option_from_methods() {
             };
         }
     }
-    assert_free([30, 30], |cells, out| fall(cells, out, Board { w: 6, h: 5 }).threads((6, 5)));
+    trial.assert_free([30, 30], |cells, out| fall(cells, out, Board { w: 6, h: 5 }).threads((6, 5)));
 }
 
 #[device]
@@ -76,9 +80,7 @@ fn position_of(values: &[f32], wanted: f32) -> Option<usize> {
     None
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn rows_given_to_helpers_and_positions_given_back() {
+fn rows_given_to_helpers_and_positions_given_back(trial: &Trial) {
     #[kernel(block = 32)]
     fn score(x: &[f32], out: &mut [f32], cols: usize) {
         let row = thread::global_idx().x;
@@ -88,12 +90,10 @@ fn rows_given_to_helpers_and_positions_given_back() {
             out[row] = dot(mine, &x[..cols]) + mine[position_of_greatest(mine)] + found;
         }
     }
-    assert_free([9 * 5, 9], |x, out| score(x, out, 5).grid(1));
+    trial.assert_free([9 * 5, 9], |x, out| score(x, out, 5).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_merge_of_two_local_arrays() {
+fn a_merge_of_two_local_arrays(trial: &Trial) {
     #[device]
     fn merge(a: &[f32], b: &[f32], out: &mut [f32]) {
         let (mut i, mut j) = (0, 0);
@@ -113,5 +113,5 @@ fn a_merge_of_two_local_arrays() {
         merge(&x[t..t + n], &x[t + n..t + 2 * n], &mut both);
         out[t] = both[n];
     }
-    assert_free([41, 32], |x, out| medians(x, out, 5).grid(1));
+    trial.assert_free([41, 32], |x, out| medians(x, out, 5).grid(1));
 }

@@ -1,11 +1,19 @@
 //! Rows, batches, tiles and strides.
 
-use crate::assert_free;
+use crate::Trial;
 use warpsmith::prelude::*;
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_tiled_product_with_ragged_edges() {
+crate::trials![
+    a_tiled_product_with_ragged_edges,
+    bodies_in_tiles_of_which_the_last_is_short,
+    a_block_for_each_row,
+    offsets_that_step_along,
+    a_chunk_for_each_thread_and_wide_loads,
+    triangles_and_reversals,
+    data_that_is_guarded_masked_or_narrow
+];
+
+fn a_tiled_product_with_ragged_edges(trial: &Trial) {
     const TILE: usize = 4;
     #[kernel(block = (TILE, TILE))]
     fn gram(a: &[f32], c: &mut [f32], m: usize, k: usize) {
@@ -27,12 +35,10 @@ fn a_tiled_product_with_ragged_edges() {
             c[(batch * m + row) * m + col] = acc;
         }
     }
-    assert_free([2 * 6 * 7, 2 * 6 * 6], |a, c| gram(a, c, 6, 7).threads((6, 6, 2)));
+    trial.assert_free([2 * 6 * 7, 2 * 6 * 6], |a, c| gram(a, c, 6, 7).threads((6, 6, 2)));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn bodies_in_tiles_of_which_the_last_is_short() {
+fn bodies_in_tiles_of_which_the_last_is_short(trial: &Trial) {
     #[kernel(block = 32)]
     fn attract(bodies: &[f32], force: &mut [f32]) {
         let mut tile = shared::array::<f32>(32);
@@ -56,12 +62,10 @@ fn bodies_in_tiles_of_which_the_last_is_short() {
             force[i] = sum * bodies[3 * i + 1];
         }
     }
-    assert_free([3 * 50, 50], |bodies, force| attract(bodies, force).threads(50));
+    trial.assert_free([3 * 50, 50], |bodies, force| attract(bodies, force).threads(50));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_block_for_each_row() {
+fn a_block_for_each_row(trial: &Trial) {
     #[kernel(block = 32)]
     fn softmax(x: &[f32], out: &mut [f32], rows: usize, cols: usize) {
         let mut row = block::idx().x;
@@ -78,12 +82,10 @@ fn a_block_for_each_row() {
             row += grid::dim().x;
         }
     }
-    assert_free([5 * 40, 5 * 40], |x, out| softmax(x, out, 5, 40).grid(2));
+    trial.assert_free([5 * 40, 5 * 40], |x, out| softmax(x, out, 5, 40).grid(2));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn offsets_that_step_along() {
+fn offsets_that_step_along(trial: &Trial) {
     #[kernel(block = 32)]
     fn walk(x: &[f32], out: &mut [f32], rows: usize) {
         let col = thread::idx().x;
@@ -104,12 +106,10 @@ fn offsets_that_step_along() {
         }
         out[col] = if count > 0 { kept[count - 1] } else { sum };
     }
-    assert_free([3 * 32, 32], |x, out| walk(x, out, 3).grid(1));
+    trial.assert_free([3 * 32, 32], |x, out| walk(x, out, 3).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_chunk_for_each_thread_and_wide_loads() {
+fn a_chunk_for_each_thread_and_wide_loads(trial: &Trial) {
     #[kernel(block = 32)]
     fn chunks(x: &[f32], out: &mut [f32], chunk: usize) {
         let i = thread::global_idx().x;
@@ -130,12 +130,10 @@ fn a_chunk_for_each_thread_and_wide_loads() {
         }
         out[i] = sum;
     }
-    assert_free([101, 15], |x, out| chunks(x, out, 7).grid(1));
+    trial.assert_free([101, 15], |x, out| chunks(x, out, 7).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn triangles_and_reversals() {
+fn triangles_and_reversals(trial: &Trial) {
     #[kernel(block = 32)]
     fn pairs(x: &[f32], out: &mut [f32]) {
         let (i, n) = (thread::global_idx().x, x.len());
@@ -150,12 +148,10 @@ fn triangles_and_reversals() {
             out[i * (i + 1) / 2] = sum;
         }
     }
-    assert_free([20, 191], |x, out| pairs(x, out).grid(1));
+    trial.assert_free([20, 191], |x, out| pairs(x, out).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn data_that_is_guarded_masked_or_narrow() {
+fn data_that_is_guarded_masked_or_narrow(trial: &Trial) {
     #[kernel(block = 32)]
     fn count(x: &[f32], bins: &mut [f32], size: usize) {
         let mut by_byte = local::array::<f32>(256);
@@ -169,5 +165,5 @@ fn data_that_is_guarded_masked_or_narrow() {
             }
         }
     }
-    crate::assert_proved([100, 8], |x, bins| count(x, bins, 8).grid(2));
+    trial.assert_proved([100, 8], |x, bins| count(x, bins, 8).grid(2));
 }

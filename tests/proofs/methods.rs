@@ -1,23 +1,29 @@
 //! Indices that come from the methods of numbers and iterators, and from tables.
 
-use crate::{assert_free, assert_proved};
+use crate::{Trial, Tried};
 use warpsmith::prelude::*;
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_periodic_boundary() {
+crate::trials![
+    a_periodic_boundary,
+    offsets_in_tables_of_tuples_and_structs,
+    a_row_that_a_faulted_thread_did_not_copy_may_hold_anything,
+    strides_that_are_skipped_to_or_counted_first,
+    a_window_with_weights_by_distance,
+    counted_and_reversed_bits,
+    an_element_that_get_mut_gave_is_tested_once
+];
+
+fn a_periodic_boundary(trial: &Trial) {
     #[kernel(block = 8)]
     fn shift(x: &[f32], out: &mut [f32]) {
         let (i, n) = (thread::idx().x, x.len());
         out[(i as i32 - 1).rem_euclid(n as i32) as usize] = x[(i as isize - 20).rem_euclid(n as isize) as usize];
     }
-    let source = assert_proved([8, 8], |x, out| shift(x, out).grid(1));
+    let source = trial.assert_proved([8, 8], |x, out| shift(x, out).grid(1));
     assert!(source.contains("out[rem_euclid(i - 1, n)] = x[rem_euclid(i - 20, n)];"), "{source}");
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn offsets_in_tables_of_tuples_and_structs() {
+fn offsets_in_tables_of_tuples_and_structs(trial: &Trial) {
     #[derive(Clone, Copy, DeviceCopy)]
     #[repr(C)]
     struct Tap {
@@ -42,25 +48,21 @@ fn offsets_in_tables_of_tuples_and_structs() {
             out[(i as i32 + dx) as usize] += weight as f32;
         }
     }
-    assert_free([3, 3], |x, out| spread(x, out).grid(1));
+    trial.assert_free([3, 3], |x, out| spread(x, out).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_row_that_a_faulted_thread_did_not_copy_may_hold_anything() {
+fn a_row_that_a_faulted_thread_did_not_copy_may_hold_anything(trial: &Trial) {
     const ROWS: [[usize; 2]; 2] = [[0, 1], [1, 0]];
     #[kernel(block = 1)]
     fn pick(x: &[f32], out: &mut [f32]) {
         let rows = [ROWS[x[0] as usize], ROWS[1]];
         out[0] = x[rows[thread::idx().x][0]];
     }
-    let (_, report, source) = crate::try_launch([2, 1], &|x, out| pick(x, out).grid(1));
-    assert_eq!(report.checks_left, 2, "{report}\n{source}");
+    let Tried { report, source, .. } = trial.launch([2, 1], |x, out| pick(x, out).grid(1));
+    report.inspect(|report| assert_eq!(report.checks_left, 2, "{report}\n{source}"));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn strides_that_are_skipped_to_or_counted_first() {
+fn strides_that_are_skipped_to_or_counted_first(trial: &Trial) {
     #[kernel(block = 4)]
     fn copy(x: &[f32], out: &mut [f32]) {
         let t = thread::idx().x;
@@ -74,13 +76,13 @@ fn strides_that_are_skipped_to_or_counted_first() {
             out[t + round * 4] *= 2.0;
         }
     }
-    assert_free([10, 10], |x, out| copy(x, out).grid(1));
-    assert!(assert_proved([12, 12], |x, out| copy(x, out).grid(1)).contains("for (int j = t; j < x_len; j += 4)"));
+    trial.assert_free([10, 10], |x, out| copy(x, out).grid(1));
+    assert!(
+        trial.assert_proved([12, 12], |x, out| copy(x, out).grid(1)).contains("for (int j = t; j < x_len; j += 4)")
+    );
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_window_with_weights_by_distance() {
+fn a_window_with_weights_by_distance(trial: &Trial) {
     #[kernel(block = 8)]
     fn blur(x: &[f32], out: &mut [f32], radius: usize) {
         let (i, weights) = (thread::idx().x, &x[..radius + 1]);
@@ -88,12 +90,10 @@ fn a_window_with_weights_by_distance() {
             out[i] += x[j] * weights[i.abs_diff(j)];
         }
     }
-    assert_free([8, 8], |x, out| blur(x, out, 2).grid(1));
+    trial.assert_free([8, 8], |x, out| blur(x, out, 2).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn counted_and_reversed_bits() {
+fn counted_and_reversed_bits(trial: &Trial) {
     #[kernel(block = 16)]
     fn permute(x: &[f32], out: &mut [f32]) {
         let (t, n) = (thread::idx().x, x.len());
@@ -105,12 +105,10 @@ fn counted_and_reversed_bits() {
         }
         out[(t as u32).reverse_bits() as usize >> (32 - n.ilog2())] = sum;
     }
-    assert_proved([16, 16], |x, out| permute(x, out).grid(1));
+    trial.assert_proved([16, 16], |x, out| permute(x, out).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn an_element_that_get_mut_gave_is_tested_once() {
+fn an_element_that_get_mut_gave_is_tested_once(trial: &Trial) {
     #[kernel(block = 4)]
     fn update(x: &[f32], out: &mut [f32]) {
         let t = thread::idx().x;
@@ -121,6 +119,6 @@ fn an_element_that_get_mut_gave_is_tested_once() {
         let Some(element) = out.get_mut(t + 4) else { return };
         *element += 1.0;
     }
-    let (_, _, source) = crate::try_launch([4, 6], &|x, out| update(x, out).grid(1));
+    let Tried { source, .. } = trial.launch([4, 6], |x, out| update(x, out).grid(1));
     assert_eq!(source.matches(" out_len)").count() + source.matches(" out_len ?").count(), 2, "{source}");
 }

@@ -1,11 +1,17 @@
 //! Indices that one round of a loop leaves to the next.
 
-use crate::{assert_free, try_launch};
+use crate::{Trial, Tried};
 use warpsmith::prelude::*;
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn buffers_that_take_turns() {
+crate::trials![
+    buffers_that_take_turns,
+    three_rows_in_rotation_along_a_wavefront,
+    positions_in_a_ring,
+    a_list_that_grows_up_to_a_limit,
+    positions_that_searches_find
+];
+
+fn buffers_that_take_turns(trial: &Trial) {
     #[kernel(block = 8)]
     fn relax(x: &[f32], out: &mut [f32], rounds: usize) {
         let mut rows = shared::array::<f32>([2, 8]);
@@ -23,12 +29,10 @@ fn buffers_that_take_turns() {
         }
         out[t] = rows[[from, t]];
     }
-    assert_free([8, 8], |x, out| relax(x, out, 9).grid(1));
+    trial.assert_free([8, 8], |x, out| relax(x, out, 9).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn three_rows_in_rotation_along_a_wavefront() {
+fn three_rows_in_rotation_along_a_wavefront(trial: &Trial) {
     #[kernel(block = 4)]
     fn align(x: &[f32], out: &mut [f32], m: usize) {
         let (a, b) = x.split_at(m);
@@ -48,12 +52,10 @@ fn three_rows_in_rotation_along_a_wavefront() {
             (older, old, new) = (old, new, older);
         }
     }
-    assert_free([11 + 7, 7], |x, out| align(x, out, 11).grid(1));
+    trial.assert_free([11 + 7, 7], |x, out| align(x, out, 11).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn positions_in_a_ring() {
+fn positions_in_a_ring(trial: &Trial) {
     #[kernel(block = 1)]
     fn fold_up(x: &[f32], out: &mut [f32], size: usize) {
         let (mut up, mut down, mut leaping) = (0, 0, 0);
@@ -72,12 +74,10 @@ fn positions_in_a_ring() {
             }
         }
     }
-    assert_free([40, 5], |x, out| fold_up(x, out, 5).grid(1));
+    trial.assert_free([40, 5], |x, out| fold_up(x, out, 5).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_list_that_grows_up_to_a_limit() {
+fn a_list_that_grows_up_to_a_limit(trial: &Trial) {
     #[kernel(block = 1)]
     fn neighbours(x: &[f32], out: &mut [f32]) {
         let (mut near, mut count) = ([0.0; 8], 0);
@@ -91,12 +91,10 @@ fn a_list_that_grows_up_to_a_limit() {
             out[k] = near[k];
         }
     }
-    assert_free([100, 8], |x, out| neighbours(x, out).grid(1));
+    trial.assert_free([100, 8], |x, out| neighbours(x, out).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn positions_that_searches_find() {
+fn positions_that_searches_find(trial: &Trial) {
     #[kernel(block = 1)]
     fn mark(x: &[f32], out: &mut [f32]) {
         let squares = x.iter().map(|v| v * v).enumerate();
@@ -107,8 +105,8 @@ fn positions_that_searches_find() {
         }
         out[(0..x.len()).reduce(|a, b| if x[b] < x[a] { b } else { a }).unwrap()] = 3.0;
     }
-    assert_free([4, 4], |x, out| mark(x, out).grid(1));
+    trial.assert_free([4, 4], |x, out| mark(x, out).grid(1));
 
-    let (outcome, ..) = try_launch([0, 1], &|x, out| mark(x, out).grid(1));
+    let Tried { outcome, .. } = trial.launch([0, 1], |x, out| mark(x, out).grid(1));
     assert!(outcome.unwrap_err().to_string().contains("unwrap"));
 }

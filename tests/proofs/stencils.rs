@@ -1,11 +1,18 @@
 //! Neighbours and borders.
 
-use crate::{assert_free, assert_proved};
+use crate::Trial;
 use warpsmith::prelude::*;
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn five_points_inside_a_border() {
+crate::trials![
+    five_points_inside_a_border,
+    seven_points_from_a_flat_index,
+    signed_offsets_that_are_tested_or_clamped,
+    windows_that_saturate_wrap_or_are_padded,
+    a_shared_tile_with_a_halo,
+    pooling_with_a_stride_and_a_struct_of_sizes
+];
+
+fn five_points_inside_a_border(trial: &Trial) {
     #[kernel(block = (8, 4))]
     fn laplace(u: &[f32], out: &mut [f32], w: usize, h: usize) {
         let Dim3 { x, y, .. } = thread::global_idx();
@@ -15,12 +22,10 @@ fn five_points_inside_a_border() {
         }
         out[i] = u[i - 1] + u[i + 1] + u[i - w] + u[i + w] - 4.0 * u[i];
     }
-    assert_free([13 * 7, 13 * 6 - 1], |u, out| laplace(u, out, 13, 7).threads((13, 7)));
+    trial.assert_free([13 * 7, 13 * 6 - 1], |u, out| laplace(u, out, 13, 7).threads((13, 7)));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn seven_points_from_a_flat_index() {
+fn seven_points_from_a_flat_index(trial: &Trial) {
     #[kernel(block = 32)]
     fn diffuse(u: &[f32], out: &mut [f32], nx: usize, ny: usize, nz: usize) {
         let i = thread::global_idx().x;
@@ -46,12 +51,10 @@ fn seven_points_from_a_flat_index() {
         }
         out[i] = sum;
     }
-    assert_free([105, 105], |u, out| diffuse(u, out, 7, 5, 3).threads(105));
+    trial.assert_free([105, 105], |u, out| diffuse(u, out, 7, 5, 3).threads(105));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn signed_offsets_that_are_tested_or_clamped() {
+fn signed_offsets_that_are_tested_or_clamped(trial: &Trial) {
     const STEPS: [(i32, i32); 4] = [(-1, 0), (1, 0), (0, -1), (0, 1)];
     #[kernel(block = (8, 4))]
     fn blur(image: &[f32], out: &mut [f32], w: i32, h: i32, radius: i32) {
@@ -72,12 +75,10 @@ fn signed_offsets_that_are_tested_or_clamped() {
             out[(y * w + x) as usize] = sum;
         }
     }
-    assert_free([11 * 6, 11 * 6], |image, out| blur(image, out, 11, 6, 2).threads((11, 6)));
+    trial.assert_free([11 * 6, 11 * 6], |image, out| blur(image, out, 11, 6, 2).threads((11, 6)));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn windows_that_saturate_wrap_or_are_padded() {
+fn windows_that_saturate_wrap_or_are_padded(trial: &Trial) {
     #[kernel(block = 32)]
     fn smooth(x: &[f32], out: &mut [f32], radius: usize) {
         let (i, n) = (thread::global_idx().x, x.len());
@@ -98,12 +99,10 @@ fn windows_that_saturate_wrap_or_are_padded() {
         }
         out[i] = sum + x[i.wrapping_sub(1).min(n - 1)];
     }
-    assert_proved([50, 50], |x, out| smooth(x, out, 3).threads(50));
+    trial.assert_proved([50, 50], |x, out| smooth(x, out, 3).threads(50));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_shared_tile_with_a_halo() {
+fn a_shared_tile_with_a_halo(trial: &Trial) {
     #[kernel]
     fn convolve(x: &[f32], out: &mut [f32], radius: usize) {
         let mut tile = shared::dynamic::<f32>();
@@ -123,12 +122,10 @@ fn a_shared_tile_with_a_halo() {
             out[start + t] = sum;
         }
     }
-    assert_free([70, 70], |x, out| convolve(x, out, 4).threads(70).block(32).dynamic_shared(40));
+    trial.assert_free([70, 70], |x, out| convolve(x, out, 4).threads(70).block(32).dynamic_shared(40));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn pooling_with_a_stride_and_a_struct_of_sizes() {
+fn pooling_with_a_stride_and_a_struct_of_sizes(trial: &Trial) {
     #[derive(Clone, Copy, DeviceCopy)]
     #[repr(C)]
     struct Sizes {
@@ -157,5 +154,5 @@ fn pooling_with_a_stride_and_a_struct_of_sizes() {
         }
     }
     let sizes = Sizes { channels: 3, image: [7, 9], window: 3, stride: 2 };
-    assert_free([3 * 7 * 9, 3 * 3 * 4], |image, out| max_pool(image, out, sizes).threads(36));
+    trial.assert_free([3 * 7 * 9, 3 * 3 * 4], |image, out| max_pool(image, out, sizes).threads(36));
 }

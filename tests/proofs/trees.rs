@@ -1,11 +1,18 @@
 //! Loops whose stride doubles or halves.
 
-use crate::assert_free;
+use crate::Trial;
 use warpsmith::prelude::*;
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_scan_by_doubling() {
+crate::trials![
+    a_scan_by_doubling,
+    a_scan_that_sweeps_up_and_down,
+    interleaved_reductions,
+    bitonic_sorts,
+    butterflies,
+    a_binary_search_and_an_insertion_sort
+];
+
+fn a_scan_by_doubling(trial: &Trial) {
     #[kernel(block = 64)]
     fn scan(x: &[f32], out: &mut [f32]) {
         let mut both = shared::array::<f32>([2, 64]);
@@ -22,12 +29,10 @@ fn a_scan_by_doubling() {
             out[i] = both[[from, t]];
         }
     }
-    assert_free([100, 100], |x, out| scan(x, out).threads(100));
+    trial.assert_free([100, 100], |x, out| scan(x, out).threads(100));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_scan_that_sweeps_up_and_down() {
+fn a_scan_that_sweeps_up_and_down(trial: &Trial) {
     #[kernel]
     fn scan(x: &[f32], out: &mut [f32]) {
         let mut tree = shared::dynamic::<f32>();
@@ -58,12 +63,10 @@ fn a_scan_that_sweeps_up_and_down() {
         block::sync();
         (out[2 * t], out[2 * t + 1]) = (tree[2 * t], tree[2 * t + 1]);
     }
-    assert_free([64, 64], |x, out| scan(x, out).grid(1).block(32).dynamic_shared(64));
+    trial.assert_free([64, 64], |x, out| scan(x, out).grid(1).block(32).dynamic_shared(64));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn interleaved_reductions() {
+fn interleaved_reductions(trial: &Trial) {
     #[kernel(block = 64)]
     fn sum(x: &[f32], out: &mut [f32]) {
         let mut part = shared::array::<f32>(64);
@@ -88,12 +91,10 @@ fn interleaved_reductions() {
             out[block::idx().x] = part[0];
         }
     }
-    assert_free([192, 3], |x, out| sum(x, out).grid(3));
+    trial.assert_free([192, 3], |x, out| sum(x, out).grid(3));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn bitonic_sorts() {
+fn bitonic_sorts(trial: &Trial) {
     #[kernel(block = 64)]
     fn in_block(x: &[f32], out: &mut [f32]) {
         let mut keys = shared::array::<f32>(64);
@@ -121,13 +122,11 @@ fn bitonic_sorts() {
         let low = 2 * t - (t & (gap - 1));
         (out[low], out[low + gap]) = (x[low].min(x[low + gap]), x[low].max(x[low + gap]));
     }
-    assert_free([128, 128], |x, out| in_block(x, out).grid(2));
-    assert_free([128, 128], |x, out| one_pass(x, out, 16).grid(2));
+    trial.assert_free([128, 128], |x, out| in_block(x, out).grid(2));
+    trial.assert_free([128, 128], |x, out| one_pass(x, out, 16).grid(2));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn butterflies() {
+fn butterflies(trial: &Trial) {
     #[kernel(block = 32)]
     fn hadamard(x: &[f32], out: &mut [f32], stages: u32) {
         let mut line = shared::array::<f32>(64);
@@ -144,12 +143,10 @@ fn butterflies() {
         block::sync();
         (out[t], out[t + 32]) = (line[t], line[t + 32]);
     }
-    assert_free([64, 64], |x, out| hadamard(x, out, 6).grid(1));
+    trial.assert_free([64, 64], |x, out| hadamard(x, out, 6).grid(1));
 }
 
-#[test]
-#[ignore = "needs NVRTC"]
-fn a_binary_search_and_an_insertion_sort() {
+fn a_binary_search_and_an_insertion_sort(trial: &Trial) {
     #[kernel(block = 32)]
     fn rank(x: &[f32], out: &mut [f32]) {
         let mut sorted = local::array::<f32>(12);
@@ -172,5 +169,5 @@ fn a_binary_search_and_an_insertion_sort() {
         }
         out[thread::idx().x] = sorted[low.min(11)];
     }
-    assert_free([12, 32], |x, out| rank(x, out).grid(1));
+    trial.assert_free([12, 32], |x, out| rank(x, out).grid(1));
 }
