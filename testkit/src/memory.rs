@@ -78,7 +78,7 @@ impl Memory {
 
     /// What is wrong with an access.
     pub fn problem(&mut self, start: usize, end: usize, writes: bool) -> Option<&'static str> {
-        let is_word = end - start == ATOMIC_WORD && start % ATOMIC_WORD == 0;
+        let is_word = end - start == ATOMIC_WORD && start.is_multiple_of(ATOMIC_WORD);
         let holds = |bytes: &Range<usize>| match is_word {
             true => bytes.start < end && start < bytes.end && bytes.start < bytes.end,
             false => bytes.start <= start && end <= bytes.end,
