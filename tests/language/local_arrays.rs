@@ -172,6 +172,18 @@ gives! {
         (out[0], out[1]) = (give_back()[0], numbers[0]);
     }
 
+    fn a_variable_whose_length_turns_out_to_vary_is_not_copied(out: &mut [u32]) = [3, 21], {
+        let mut source = counting(2, 10);
+        if out[0] == 0 {
+            source = counting(3, 20);
+        }
+        let mut kept = source;
+        if out[0] == 1 {
+            kept = counting(2, 30);
+        }
+        (out[0], out[1]) = (kept.len() as u32, kept[1]);
+    }
+
     fn a_variable_gets_its_array_late(out: &mut [u32]) = [12], {
         let mut late;
         let mut round = out[0];

@@ -33,6 +33,27 @@ fn use_up(_array: Array1<u32>, leaves_early: bool) -> u32 {
     2
 }
 
+#[device]
+fn renewed(mut array: Array1<u32>, renews: bool) -> Array1<u32> {
+    if renews {
+        array = local::array::<u32>(1);
+    }
+    array
+}
+
+#[kernel(block = 1)]
+fn add_to_either(out: &mut [u32]) {
+    let mut either = if out[0] == 0 { marked(1) } else { local::array::<u32>(1) };
+    out[0] = either.atomic_add(0, 1);
+}
+
+#[test]
+fn an_atomic_on_what_may_be_a_local_array_is_refused() -> Result<()> {
+    let dev = Device::auto()?;
+    assert_fails(add_to_either(&mut dev.zeros(1)?).grid(1).run(&dev), &["may be a local one", "shared_arrays.rs"]);
+    Ok(())
+}
+
 #[kernel(block = 4)]
 fn two_tiles(x: &[u32], y: &[u32], out: &mut [u32]) {
     let (a, b, t) = (staged(x), staged(y), thread::idx().x);
@@ -169,6 +190,38 @@ gives! {
             Some(array) => out[2] = marked(5)[0] - 5 + array[0],
             None => {}
         }
+    }
+
+    fn an_option_that_is_none_has_dropped_its_array(out: &mut [u32]) = [1, 2, 3, 0], {
+        let never = out[3] > 0;
+        let first = never.then_some(marked(1));
+        out[0] = cell()[0];
+        let array = marked(2);
+        let _second = never.then_some(move || array[0]);
+        out[1] = cell()[0];
+        let array = marked(3);
+        let _third = Some(move || array[0]).filter(|_| never);
+        (out[2], out[3]) = (cell()[0], first.map_or(0, |first| first[0]));
+    }
+
+    fn a_single_thread_may_keep_an_array_as_it_likes(out: &mut [u32]) = [1, 2], {
+        let keeps = out.atomic_load(0) == 0;
+        let kept = Some(marked(1)).filter(|_| keeps);
+        let second = marked(2);
+        (out[0], out[1]) = (kept.map_or(0, |first| first[0]), second[0]);
+    }
+
+    fn a_variable_that_copies_local_arrays_does_not_copy_a_shared_one(out: &mut [u32]) = [0, 7], {
+        out[0] = renewed(local::array::<u32>(1), out[0] == 0)[0];
+        renewed(marked(1), false)[0] = 7;
+        out[1] = cell()[0];
+    }
+
+    fn an_atomic_on_a_chosen_array_does_not_mind_other_choices(out: &mut [u32]) = [11, 3], {
+        let own = if out[0] == 0 { local::array::<u32>(3) } else { local::array::<u32>(2) };
+        let mut chosen = if out[0] == 0 { marked(1) } else { marked(2) };
+        chosen.atomic_add(0, 10);
+        (out[0], out[1]) = (chosen[0], own.len() as u32);
     }
 
     fn a_replaced_array_is_free_once_it_is_dropped(out: &mut [u32]) = [1, 2], {

@@ -1,6 +1,6 @@
 //! Where pointers can get to, whatever the order of the statements.
 
-use super::{Kernel, Stmt, Type, VarId};
+use super::{Kernel, Space, Stmt, Type, VarId, Variable};
 
 pub struct Reach {
     /// How many statements lie around the declaration of each variable.
@@ -31,6 +31,18 @@ impl Reach {
     /// The pointer variables that are given the address or the value of `var` itself.
     pub fn receivers(&self, var: VarId) -> &[VarId] {
         &self.flows[var.0]
+    }
+
+    /// For each variable, whether it lies in a thread's own memory or, if it is a pointer, may point there.
+    pub fn leads_into_local_memory(&self, kernel: &Kernel) -> Vec<bool> {
+        let is_own = |variable: &Variable| variable.space == Space::Local && !matches!(variable.ty, Type::Pointer(..));
+        let mut is_local: Vec<bool> = kernel.variables.iter().map(is_own).collect();
+        let mut pending: Vec<usize> = (0..is_local.len()).filter(|&var| is_local[var]).collect();
+        while let Some(source) = pending.pop() {
+            let receivers = self.flows[source].iter().map(|receiver| receiver.0);
+            pending.extend(receivers.filter(|&receiver| !std::mem::replace(&mut is_local[receiver], true)));
+        }
+        is_local
     }
 
     /// For each variable whose address gets out of its scope, the depth of the outermost pointer that may hold it.

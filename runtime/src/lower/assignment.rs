@@ -88,6 +88,13 @@ impl Lowering {
                 part: Some(part),
                 freedom: self.freedoms.needed.get(&part).copied().unwrap_or_default(),
             });
+            let home = match part {
+                // What the variable starts with may differ between calls, and between passes.
+                Value::Array(array) if home.is_copied() && !can_be_copied(array, array) => {
+                    self.grant(home, Freedom { start: Start::Moving, ..home.freedom })
+                }
+                _ => home,
+            };
             let kept = match part {
                 Value::Leaf(leaf) => Value::Leaf(self.keep_leaf(leaf, name, Role::Data, Storage::Mutable, fresh)?),
                 Value::Array(array) if home.is_copied() => self.copy_of(&array.view, name)?,
@@ -144,17 +151,25 @@ impl Lowering {
         let Some(home) = place.home() else { unreachable!("only a variable is assigned") };
         let place = place.detached();
         let needed = freedom_for(&place, value, home.freedom);
-        if let Some(part) = home.part.filter(|_| needed != home.freedom) {
-            let known = self.freedoms.needed.entry(part).or_default();
-            known.start = known.start.max(needed.start);
-            known.changes_shape |= needed.changes_shape;
-            self.freedoms.have_grown = true;
+        if home.part.is_some() && needed != home.freedom {
+            self.grant(home, needed);
             return Ok(());
         }
         match (&place, value) {
             (Value::Array(to), Value::Array(from)) if home.is_copied() => self.copy(&to.view, &from.view),
             _ => self.fill(&place, value),
         }
+    }
+
+    /// Notes for the next pass that a variable needs more freedom, and gives the home that has it.
+    fn grant(&mut self, home: Home, needed: Freedom) -> Home {
+        if let Some(part) = home.part {
+            let known = self.freedoms.needed.entry(part).or_default();
+            known.start = known.start.max(needed.start);
+            known.changes_shape |= needed.changes_shape;
+            self.freedoms.have_grown = true;
+        }
+        Home { freedom: needed, ..home }
     }
 
     /// Writes each leaf of `place`, which `value` does not read. Both are [detached](Value::detached).

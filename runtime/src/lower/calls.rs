@@ -148,7 +148,7 @@ impl Lowering {
                     "an atomic works on global and shared memory, but no other thread sees this local array: index it",
                 );
             }
-            Space::Any => self.atomic_on_any = Some(self.at),
+            Space::Any => self.atomics_on_any.push((self.at, view.start.clone())),
             _ => {}
         }
         let Value::Leaf(element) = self.element(&view, &arguments[1])? else {

@@ -28,16 +28,23 @@ pub fn kernel(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<K
         Ok((body, _)) => body,
     };
     let mistake = |at, message| Refusal { at, message, is_limit: false };
-    if let Some(at) = lowering.atomic_on_any.filter(|_| lowering.local_became_any) {
-        let message = "this slice is chosen while the kernel runs, as is a local one, and an atomic cannot work on local \
-            memory: choose between the atomics instead of the slices";
+    let mut kernel = Kernel { body, ..lowering.kernel };
+    if let Some(at) = atomic_on_local(&kernel, &lowering.atomics_on_any) {
+        let message = "this slice is chosen while the kernel runs and may be a local one, but an atomic cannot work on \
+            local memory: choose between the atomics instead of the slices";
         return Err(mistake(at, message.into()));
     }
-    let mut kernel = Kernel { body, ..lowering.kernel };
     let shared = placement::place(&mut kernel, &lowering.arrays).map_err(|it| mistake(it.at, it.message))?;
     check_shared_size(&mut kernel, &shared)?;
     verify(&kernel).map_err(|flaw| mistake(flaw.at, flaw.message))?;
     Ok(kernel)
+}
+
+/// The place of the first of these atomics whose pointer may lead into local memory.
+fn atomic_on_local(kernel: &Kernel, atomics: &[(Location, Expr)]) -> Option<Location> {
+    atomics.first()?;
+    let is_local = Reach::of(kernel).leads_into_local_memory(kernel);
+    atomics.iter().find(|(_, pointer)| pointer.roots().iter().any(|root| is_local[root.0])).map(|(at, _)| *at)
 }
 
 impl Lowering {
@@ -69,8 +76,7 @@ impl Lowering {
             budget,
             dynamic: Vec::new(),
             loans: Default::default(),
-            local_became_any: false,
-            atomic_on_any: None,
+            atomics_on_any: Vec::new(),
             at: function.at,
         }
     }

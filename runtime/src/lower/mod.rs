@@ -31,7 +31,7 @@ mod storage;
 mod uses;
 mod value;
 
-use crate::ir::{Kernel, Label, Location};
+use crate::ir::{Expr, Kernel, Label, Location};
 use crate::placement::Arrays;
 use crate::tree::syntax::LocalId;
 use crate::tree::{Description, Frames, Hole, Ty};
@@ -96,9 +96,8 @@ struct Lowering {
     budget: limits::Budget,
     dynamic: Vec<Value>,
     loans: places::Loans,
-    /// Whether a pointer to local memory became one that could point anywhere, and where an atomic uses such a one.
-    local_became_any: bool,
-    atomic_on_any: Option<Location>,
+    /// The atomics whose pointer's type does not tell which memory it points into, each with that pointer.
+    atomics_on_any: Vec<(Location, Expr)>,
     /// What is being lowered.
     at: Location,
 }

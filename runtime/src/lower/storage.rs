@@ -122,9 +122,8 @@ impl Lowering {
     }
 
     /// The same pointer, of the type for one into `space`.
-    pub(super) fn pointer_into(&mut self, pointer: Expr, space: Space) -> Expr {
-        let Type::Pointer(element, own) = pointer.ty() else { return pointer };
-        self.local_became_any |= *own == Space::Local && space == Space::Any;
+    pub(super) fn pointer_into(&self, pointer: Expr, space: Space) -> Expr {
+        let Type::Pointer(element, _) = pointer.ty() else { return pointer };
         pointer.cast(Type::Pointer(element.clone(), space))
     }
 

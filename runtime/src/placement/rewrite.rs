@@ -90,7 +90,7 @@ impl Rewrite<'_> {
     }
 
     fn check_threads_agree(&self, kernel: &Kernel) -> Result<(), Conflict> {
-        if self.chosen.is_empty() {
+        if self.chosen.is_empty() || kernel.block == [1; 3] {
             return Ok(());
         }
         let uniformity = Uniformity::of(kernel);

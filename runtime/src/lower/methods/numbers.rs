@@ -29,7 +29,10 @@ pub const ROWS: &[Row<Value>] = &[
         };
         Ok(Value::option(fits(&number, target), converted.into()))
     }),
-    ("then_some", |this, flag, arguments| Ok(Value::option(this.scalar_of(&flag)?, arguments[0].clone()))),
+    ("then_some", |this, flag, arguments| {
+        let flag = this.scalar_of(&flag)?;
+        this.some_or_dropped(flag, arguments[0].clone())
+    }),
     ("then", |this, flag, arguments| {
         let flag = this.scalar_of(&flag)?;
         this.some_if(flag, |this| this.invoke(&arguments[0], Vec::new()))

@@ -2,6 +2,7 @@
 
 use super::Row;
 use crate::ir::{BinaryOp, Expr, Message};
+use crate::lower::ownership::owners_in;
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowering, Stop};
 use crate::tree::Hole;
@@ -65,10 +66,7 @@ pub const ROWS: &[Row<Optional>] = &[
         let Ok(payload) = option.payload else { return Ok(Value::none()) };
         let borrowed = this.borrow(payload.clone(), false);
         let passes = this.passes(option.is_some, &arguments[0], Ok(borrowed))?;
-        if payload.is_changed_by_moving() && !payload.is_abstract() {
-            return this.some_if(passes, |_| Ok(payload));
-        }
-        Ok(Value::option(passes, payload))
+        this.some_or_dropped(passes, payload)
     }),
     ("copied", copied),
     ("cloned", copied),
@@ -87,6 +85,21 @@ impl Lowering {
 
     pub(super) fn some_if(&mut self, is_some: Expr, payload: impl FnOnce(&mut Self) -> Flow) -> Flow {
         self.or_none(is_some, |this| Ok(Value::option(Expr::bool(true), payload(this)?)))
+    }
+
+    /// An `Option` of a value that is there already. If that is `None`, it owns none of the value's arrays.
+    pub(super) fn some_or_dropped(&mut self, is_some: Expr, payload: Value) -> Flow {
+        if owners_in(&payload, false).is_empty() {
+            return Ok(Value::option(is_some, payload));
+        }
+        if !payload.is_abstract() {
+            return self.some_if(is_some, |_| Ok(payload));
+        }
+        self.when(is_some.not(), |this| {
+            this.drop_value(&payload);
+            Ok(())
+        })?;
+        Ok(Value::option(is_some, payload))
     }
 
     fn or_none(&mut self, is_some: Expr, option: impl FnOnce(&mut Self) -> Flow) -> Flow {
