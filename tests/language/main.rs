@@ -8,6 +8,7 @@ mod bounds;
 mod captures;
 mod cases;
 mod closures;
+mod comparisons;
 mod constants;
 mod control;
 mod conversions;

@@ -80,6 +80,11 @@ impl Compiler {
         !self.nvrtc.is_12_0()
     }
 
+    /// The compute capability that NVRTC optimises for, on a GPU that has `architecture`.
+    pub fn optimizes_for(&self, architecture: u32) -> u32 {
+        self.optimize_for.unwrap_or(architecture)
+    }
+
     /// The image for a GPU of this compute capability, from the cache if it is there.
     pub fn image(&self, source: &Source, architecture: u32) -> Result<Vec<u8>> {
         let optimizer = self.optimize_for.map(|other| format!(", optimized for sm_{other}")).unwrap_or_default();

@@ -111,6 +111,9 @@ impl Emitter<'_> {
                 C::call(if op == Min { "min" } else { "max" }, arguments, working)
             }
             RemEuclid => self.rem_euclid(working, [a, b]),
+            _ if op.is_comparison() && ty.is_float() && self.options.hides_float_comparisons => {
+                self.hidden_comparison(op, if ty == Scalar::F64 { ty } else { Scalar::F32 }, [a, b])
+            }
             _ if op.is_comparison() || matches!(op, And | Or) => infix(a, op, b),
             Rem if !is_direct(op, ty, exact) => C::call(if ty == Scalar::F32 { "fmodf" } else { "fmod" }, [a, b], ty),
             Add | Sub | Mul if !is_direct(op, ty, exact) && is_narrow => {
@@ -147,6 +150,21 @@ impl Emitter<'_> {
             "{DEVICE} {name} opaque({name} x) {{ asm(\"mov.b{bits} %0, %0;\" : \"+{register}\"(x)); return x; }}\n"
         ));
         C::call("opaque", [value.to(ty)], ty)
+    }
+
+    /// A comparison of floats that the optimiser cannot relate to another. It assembles to the same instruction.
+    fn hidden_comparison(&mut self, op: BinaryOp, ty: Scalar, operands: [C; 2]) -> C {
+        let name = format!("{op:?}").to_lowercase();
+        // Only `!=` holds for NaN.
+        let instruction = format!("{name}{}.u32.{}", if op == Ne { "u" } else { "" }, ty.rust_name());
+        let definition = include_str!("support/compare_floats.cuh")
+            .replace("NAME", &name)
+            .replace("TYPE", ty.c_name())
+            .replace("INSTRUCTION", &instruction)
+            .replace("REGISTER", if ty == Scalar::F64 { "d" } else { "f" })
+            .replace("OPERATOR", operator(op).map_or("", |(symbol, _)| symbol));
+        self.define(definition);
+        C::call(&format!("compare_{name}"), operands.map(|operand| operand.to(ty)), Scalar::Bool)
     }
 
     /// Cuts a result to 16 bits. Left to itself, NVRTC 13.0 may negate in 16 bits, and there `-MIN` does not wrap.

@@ -34,6 +34,8 @@ use std::sync::Arc;
 pub struct Options {
     /// Whether to say which Rust line each statement comes from, for profilers.
     pub line_directives: bool,
+    /// Whether to write round a fault of the optimiser that NVRTC uses for sm_100 and later.
+    pub hides_float_comparisons: bool,
 }
 
 #[derive(Clone, Debug)]

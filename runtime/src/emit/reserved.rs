@@ -14,7 +14,7 @@ const EVERYWHERE: &str = "\
     FaultRecord HostChannel Reporter as_i8 as_i16 as_i32 as_i64 as_u8 as_u16 as_u32 as_u64 bf16 copy_array \
     copy_bools defer_check dynamic_shared f16 fail_now load_bool print_words report_fault reporter round_to_odd \
     opaque rem_euclid stop_if_another_faulted stop_if_faulted wrapping_add wrapping_mul wrapping_neg wrapping_sub \
-    zero_array";
+    zero_array compare_eq compare_ge compare_gt compare_le compare_lt compare_ne";
 
 /// Functions and types that a local may hide, but that nothing else at file scope may be named as.
 const AT_FILE_SCOPE: &str = "\

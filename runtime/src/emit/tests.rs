@@ -195,7 +195,8 @@ fn only_jumps_out_of_an_inner_loop_need_a_goto() {
 fn line_directives_are_escaped() {
     let (kernel, out) = Builder::new("k");
     let body = vec![Stmt::Line(AT), assign(&out.index(&int(0)), int(1))];
-    let source = emit(&Kernel { body, ..kernel.0 }, Options { line_directives: true }).unwrap().source;
+    let source =
+        emit(&Kernel { body, ..kernel.0 }, Options { line_directives: true, ..Options::default() }).unwrap().source;
     assert!(source.contains("#line 7 \"src/\\042odd\\042\\134\\303\\251.rs\"\n    out[0] = 1;"), "{source}");
 }
 

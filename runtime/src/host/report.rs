@@ -56,18 +56,20 @@ pub struct Check {
 
 pub(super) fn cuda_source(request: &Request, arguments: &[Argument]) -> Result<String> {
     let plan = Plan::new(request, arguments, &Properties::h100())?;
-    with_variant(&plan, request, arguments, &Settings::read()?, |variant, _, _| Ok(variant.emit(false)?.source))?
+    with_variant(&plan, request, arguments, &Settings::read()?, |variant, _, _| {
+        Ok(variant.emit(Default::default())?.source)
+    })?
 }
 
 pub(super) fn compile_for(request: &Request, arguments: &[Argument], architecture: &str) -> Result<Report> {
-    architecture_number(architecture)?;
+    let capability = architecture_number(architecture)?;
     // NVRTC may know a card that is not in the table. None allows more than an H100.
     let card = Properties::of_architecture(architecture).unwrap_or_else(|_| Properties::h100());
     let (plan, settings) = (Plan::new(request, arguments, &card)?, Settings::read()?);
     with_variant(&plan, request, arguments, &settings, |variant, prover, facts| {
         let compiler = Compiler::new(&settings, None)?;
         limits::memory(&plan.instance, plan.dynamic_bytes as u128, &card.limited_by(&compiler))?;
-        let (usage, ptx) = compiler.inspect(&variant.source()?, architecture)?;
+        let (usage, ptx) = variant.with_source(capability, |source| compiler.inspect(source, architecture))?;
         let left = crate::large_stack::run(|| analysis::checks_left(&variant.kernel, prover, facts, &variant.proof));
         let check = |analysis::CheckLeft { at, subject, why }| Check {
             file: at.file.into(),

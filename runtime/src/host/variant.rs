@@ -8,6 +8,11 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
+/// From this compute capability on, NVRTC uses another optimiser.
+const SECOND_OPTIMIZER: u32 = 100;
+const COMPILED: emit::Options = emit::Options { line_directives: true, hides_float_comparisons: false };
+const FOR_THE_SECOND_OPTIMIZER: emit::Options = emit::Options { hides_float_comparisons: true, ..COMPILED };
+
 pub(super) struct Variant {
     /// Unique in the process. A launch passes it, and its faults and prints come back with it.
     pub tag: u32,
@@ -33,8 +38,7 @@ impl Variant {
         })
     }
 
-    pub fn emit(&self, line_directives: bool) -> Result<emit::Module> {
-        let options = emit::Options { line_directives };
+    pub fn emit(&self, options: emit::Options) -> Result<emit::Module> {
         let emitted = large_stack::run(|| emit::emit(&analysis::apply(&self.kernel, &self.proof), options));
         emitted.map_err(|ir::Flaw { at, message }| {
             Error::compile(format!("kernel `{}` cannot be compiled at {at}:\n{message}", self.kernel.name))
@@ -43,11 +47,14 @@ impl Variant {
 
     /// The CUDA C as it is compiled: with line directives, so that profilers show the Rust.
     pub fn module(&self) -> Result<&emit::Module> {
-        self.module.get_or_init(|| self.emit(true)).as_ref().map_err(Error::clone)
+        self.module.get_or_init(|| self.emit(COMPILED)).as_ref().map_err(Error::clone)
     }
 
-    pub fn source(&self) -> Result<Source<'_>> {
-        Ok(Source { name: self.kernel.name, text: &self.module()?.source, maths: self.kernel.maths })
+    /// Calls `compile` with the CUDA C for NVRTC's optimiser of this compute capability.
+    pub fn with_source<R>(&self, architecture: u32, compile: impl FnOnce(&Source) -> Result<R>) -> Result<R> {
+        let own = (architecture >= SECOND_OPTIMIZER).then(|| self.emit(FOR_THE_SECOND_OPTIMIZER)).transpose()?;
+        let module = own.as_ref().map_or_else(|| self.module(), Ok)?;
+        compile(&Source { name: self.kernel.name, text: &module.source, maths: self.kernel.maths })
     }
 
     /// Compiles once, while other threads that want the same wait.
@@ -56,14 +63,16 @@ impl Variant {
         if let Some((_, image)) = images.iter().find(|(known, _)| *known == architecture) {
             return Ok(image.clone());
         }
-        let image: Arc<[u8]> = compiler.image(&self.source()?, architecture)?.into();
+        let image: Arc<[u8]> = self
+            .with_source(compiler.optimizes_for(architecture), |source| compiler.image(source, architecture))?
+            .into();
         images.push((architecture, image.clone()));
         Ok(image)
     }
 
     pub fn dump_once(&self, folder: &Path) -> Result<()> {
         if !self.dumped.load(Relaxed) {
-            self.source()?.dump(folder)?;
+            self.with_source(0, |source| source.dump(folder))?;
             self.dumped.store(true, Relaxed);
         }
         Ok(())

@@ -60,14 +60,19 @@ fn a_profile_needs_the_simulator() -> Result<()> {
     Ok(())
 }
 
-#[derive(Clone, Copy, DeviceCopy)]
-#[repr(C, align(32))]
-struct Wide([f32; 8]);
+/// # Safety
+///
+/// `y` must be a whole buffer of four elements.
+#[device(cuda = r#"asm volatile("st.global.v4.u64 [%0], {1, 1, 1, 1};" :: "l"(y) : "memory");"#)]
+unsafe fn store_256_bits(y: &mut [u64]) {
+    y.fill(1);
+}
 
-/// For sm_100 NVRTC copies each element with one load and one store of 256 bits.
-#[kernel(block = 32)]
-fn copy_wide(x: &[Wide], y: &mut [Wide]) {
-    y[thread::idx().x] = x[thread::idx().x];
+/// Cards before sm_100 have no such store.
+#[kernel(block = 1)]
+fn store_wide(y: &mut [u64]) {
+    // SAFETY: the launch gives four elements.
+    unsafe { store_256_bits(y) };
 }
 
 #[test]
@@ -78,8 +83,8 @@ fn code_that_is_optimized_for_a_later_card_runs_or_names_what_this_one_lacks() {
         let mut x = dev.upload(&[21])?;
         double(&mut x).grid(1).run(&dev)?;
         assert_eq!(x.to_vec()?, [42]);
-        copy_wide(&dev.zeros(32)?, &mut dev.zeros(32)?).grid(1).run(&dev)
+        store_wide(&mut dev.zeros(4)?).grid(1).run(&dev)
     });
     let output = child.with("WARPSMITH_OPTIMIZE_FOR", "sm_100").output();
-    holds(&output, &["cannot assemble kernel `copy_wide`", "256 bit", "WARPSMITH_OPTIMIZE_FOR"]);
+    holds(&output, &["cannot assemble kernel `store_wide`", "256 bit", "WARPSMITH_OPTIMIZE_FOR"]);
 }
