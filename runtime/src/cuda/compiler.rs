@@ -21,6 +21,8 @@ pub(crate) struct Source<'a> {
     pub name: &'a str,
     pub text: &'a str,
     pub maths: Maths,
+    /// Gives a text of the same meaning, in whose wrapping arithmetic NVRTC can find no absolute value.
+    pub without_abs: Option<&'a dyn Fn() -> Result<String>>,
 }
 
 impl<'a> Source<'a> {
@@ -53,7 +55,8 @@ impl<'a> Source<'a> {
     /// Reads what [`Self::dump`] wrote.
     pub fn from_dump(name: &'a str, dumped: &'a str) -> Option<Self> {
         let (_, text) = dumped.split_once('\n')?;
-        let candidates = [Maths::Exact, Maths::Fused, Maths::Fast].map(|maths| Self { name, text, maths });
+        let candidates =
+            [Maths::Exact, Maths::Fused, Maths::Fast].map(|maths| Self { name, text, maths, without_abs: None });
         candidates.into_iter().find(|source| source.with_options() == dumped)
     }
 }
@@ -141,15 +144,29 @@ impl Compiler {
         Ok((Usage::parse(&log).ok_or_else(unread)?, String::from_utf8_lossy(&ptx).trim_end_matches('\0').into()))
     }
 
+    /// The assembler of CUDA 13.0 takes the `abs` of an integer never to be negative, though that of `MIN` is. It would
+    /// drop a test that a proof relies on.
     fn compile(&self, source: &Source, architecture: &str) -> Result<Compiled> {
+        let count_abs = |compiled: &Compiled| String::from_utf8_lossy(&compiled.ptx).matches("\tabs.s").count();
+        let plain = self.compile_text(source, architecture)?;
+        let Some(without_abs) = source.without_abs.filter(|_| count_abs(&plain) > 0) else { return Ok(plain) };
+        let text = without_abs()?;
+        if text == source.text {
+            return Ok(plain);
+        }
+        let careful = self.compile_text(&Source { text: &text, ..*source }, architecture)?;
+        Ok(if count_abs(&careful) < count_abs(&plain) { careful } else { plain })
+    }
+
+    fn compile_text(&self, source: &Source, architecture: &str) -> Result<Compiled> {
         let nvrtc = Nvrtc::load(&self.nvrtc.path)?;
         let (name, version, start) = (source.name, nvrtc.version, Instant::now());
         let mut options = source.options().map(String::from).to_vec();
         options.extend([format!("--gpu-architecture={architecture}"), "--ptxas-options=-v".into()]);
         // A hit in NVRTC's own cache leaves the log empty.
         options.extend((version >= Version(12, 9)).then(|| "--no-cache".into()));
-        let file = source.file_stem() + ".cu";
-        let compiled = with_stack_for(source.text.len(), || nvrtc.compile(&file, source.text, &options))?;
+        let (file, text) = (source.file_stem() + ".cu", source.text);
+        let compiled = with_stack_for(source.text.len(), || nvrtc.compile(&file, text, &options))?;
         let compiled = compiled.map_err(|log| {
             Error::compile(format!("NVRTC {version} cannot compile kernel `{name}` for {architecture}: {log}"))
         })?;

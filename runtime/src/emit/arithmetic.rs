@@ -103,6 +103,7 @@ impl Emitter<'_> {
         }
         let ty = left.scalar();
         let (a, b) = (self.expr(left), self.right_side(op, ty, right, exact));
+        let (a, b) = if self.hides(op, ty, exact) { (self.opaque(a, ty), self.opaque(b, ty)) } else { (a, b) };
         let is_narrow = ty.size() < 4 && !ty.is_float();
         let working = if is_narrow { Scalar::I32 } else { ty };
         match op {
@@ -130,6 +131,11 @@ impl Emitter<'_> {
                 if is_narrow && may_overflow { result.to(ty) } else { result }
             }
         }
+    }
+
+    /// Whether the optimiser must know nothing of the operands.
+    pub(super) fn hides(&self, op: BinaryOp, ty: Scalar, exact: bool) -> bool {
+        self.options.hides_wrapping && matches!(op, Add | Sub | Mul) && !exact && ty.is_integer() && ty.size() >= 4
     }
 
     /// The right operand of `op` on a `ty`. A shift's distance is taken modulo the width.

@@ -36,6 +36,8 @@ pub struct Options {
     pub line_directives: bool,
     /// Whether to write round a fault of the optimiser that NVRTC uses for sm_100 and later.
     pub hides_float_comparisons: bool,
+    /// Whether to keep the optimiser from finding an absolute value in arithmetic that may wrap.
+    pub hides_wrapping: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -141,6 +141,7 @@ impl Emitter<'_> {
             && left == place
             && !matches!(ty, Scalar::Bool | Scalar::F16 | Scalar::Bf16)
             && is_direct(*op, ty, *exact)
+            && !self.hides(*op, ty, *exact)
             && negated(*op, left, right).is_none()
             && let Some((symbol, _)) = operator(*op)
         {

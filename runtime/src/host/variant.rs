@@ -10,8 +10,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 /// From this compute capability on, NVRTC uses another optimiser.
 const SECOND_OPTIMIZER: u32 = 100;
-const COMPILED: emit::Options = emit::Options { line_directives: true, hides_float_comparisons: false };
-const FOR_THE_SECOND_OPTIMIZER: emit::Options = emit::Options { hides_float_comparisons: true, ..COMPILED };
+const COMPILED: emit::Options =
+    emit::Options { line_directives: true, hides_float_comparisons: false, hides_wrapping: false };
 
 pub(super) struct Variant {
     /// Unique in the process. A launch passes it, and its faults and prints come back with it.
@@ -52,9 +52,16 @@ impl Variant {
 
     /// Calls `compile` with the CUDA C for NVRTC's optimiser of this compute capability.
     pub fn with_source<R>(&self, architecture: u32, compile: impl FnOnce(&Source) -> Result<R>) -> Result<R> {
-        let own = (architecture >= SECOND_OPTIMIZER).then(|| self.emit(FOR_THE_SECOND_OPTIMIZER)).transpose()?;
+        let options = emit::Options { hides_float_comparisons: architecture >= SECOND_OPTIMIZER, ..COMPILED };
+        let own = options.hides_float_comparisons.then(|| self.emit(options)).transpose()?;
         let module = own.as_ref().map_or_else(|| self.module(), Ok)?;
-        compile(&Source { name: self.kernel.name, text: &module.source, maths: self.kernel.maths })
+        let without_abs = || Ok(self.emit(emit::Options { hides_wrapping: true, ..options })?.source);
+        compile(&Source {
+            name: self.kernel.name,
+            text: &module.source,
+            maths: self.kernel.maths,
+            without_abs: Some(&without_abs),
+        })
     }
 
     /// Compiles once, while other threads that want the same wait.
