@@ -1,5 +1,6 @@
 //! The changes that translation asks of the body that rustc compiles.
 
+use crate::watch::Watch;
 use proc_macro2::{Ident, Span, TokenStream};
 use std::collections::HashMap;
 use syn::Expr;
@@ -28,23 +29,25 @@ pub enum Edit {
     ProbeNumber(Ident),
     /// Lets a probe learn any type, with its lifetimes erased.
     Probe(Ident),
-    /// The same for a place that is written.
+    /// The same for a place that is updated.
     ProbeTarget(Ident),
+    /// The same for one that may be in memory that threads share.
+    ProbeSharedTarget(Ident),
     /// The same for a place or a value that is only looked at.
     ProbeShown(Ident),
     /// The same for a format's argument, which becomes the value that a GPU would report.
     Show(Ident),
     /// Unwraps a call's result, and lets a probe learn the callee.
     Resolve(Ident),
-    /// Tells the simulator of an access: `read`, `write` or `update`.
+    /// Tells the simulator of a `write` or an `update` of a place.
     Track(&'static str),
+    /// Tells it of anything else.
+    Watch(Watch),
     Parenthesize,
     /// Marks a range as an index, so that even a plain array gives a view.
     Part,
     /// Turns any array or slice into a view of all of it. Unlike a call, an index keeps a borrowed temporary alive.
     Whole,
-    /// Lets the argument of `copy_from_slice` serve a view and a plain array alike.
-    Source,
     /// Turns whatever a `&[T]` or `&mut [T]` accepts into a view.
     View {
         mutable: bool,
@@ -92,7 +95,6 @@ impl Edit {
                 | Self::Resolve(_)
                 | Self::Part
                 | Self::Whole
-                | Self::Source
                 | Self::View { .. }
                 | Self::Declare { .. }
                 | Self::Macro(_)

@@ -24,6 +24,7 @@ mod tests;
 mod translate;
 mod types;
 mod unfold;
+mod watch;
 
 use proc_macro::TokenStream;
 

@@ -96,3 +96,8 @@ pub fn spelling(ident: &Ident) -> String {
 pub fn is_capitalized(ident: &Ident) -> bool {
     spelling(ident).trim_start_matches('_').starts_with(char::is_uppercase)
 }
+
+/// `unsafe { value }` at `span`. It stays the macro's, so that a crate may forbid unsafe code.
+pub fn unsafe_block(value: TokenStream, span: Span) -> TokenStream {
+    quote_spanned!(Span::call_site().located_at(span)=> unsafe { #value })
+}

@@ -6,6 +6,7 @@ use crate::edit::{Edit, Edits, Key, Message};
 use crate::editor::{PLACEHOLDER, in_editor};
 use crate::errors::Errors;
 use crate::names::{Root, ends, mentions, spanning};
+use crate::watch::Watcher;
 use crate::{types, unfold};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -13,8 +14,11 @@ use std::collections::HashMap;
 use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
 
-pub fn rewrite(body: &mut syn::Block, edits: Edits, root: &Root, errors: &mut Errors) {
-    Rewriter { edits, root, errors, hoisted: HashMap::new() }.visit_block_mut(body);
+/// Returns `let`s that must go before the body.
+pub fn rewrite(body: &mut syn::Block, edits: Edits, root: &Root, errors: &mut Errors) -> TokenStream {
+    let mut rewriter = Rewriter { edits, root, errors, hoisted: HashMap::new(), watcher: Watcher::new(root) };
+    rewriter.visit_block_mut(body);
+    rewriter.watcher.prologue
 }
 
 struct Rewriter<'a> {
@@ -22,6 +26,7 @@ struct Rewriter<'a> {
     root: &'a Root,
     errors: &'a mut Errors,
     hoisted: HashMap<Ident, Expr>,
+    watcher: Watcher<'a>,
 }
 
 impl VisitMut for Rewriter<'_> {
@@ -32,6 +37,15 @@ impl VisitMut for Rewriter<'_> {
             Some(error) => syn::Type::Verbatim(error.into_compile_error()),
             None => types::with_views(ty, self.root),
         };
+    }
+
+    fn visit_stmt_mut(&mut self, statement: &mut syn::Stmt) {
+        visit_mut::visit_stmt_mut(self, statement);
+        if let syn::Stmt::Local(syn::Local { init: Some(init), .. }) = statement
+            && let Some(hook) = self.watcher.hook_before(Key::of(&init.expr))
+        {
+            *statement = syn::Stmt::Expr(Expr::Verbatim(quote!(#hook; #statement)), None);
+        }
     }
 
     /// A refused value leaves its variable without a type, so that nothing more is said of either.
@@ -66,7 +80,8 @@ impl VisitMut for Rewriter<'_> {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let mut edits = self.edits.remove(&Key::of(expr)).unwrap_or_default();
+        let key = Key::of(expr);
+        let mut edits = self.edits.remove(&key).unwrap_or_default();
         edits.retain(|edit| !in_editor() || edit.matters_in_editor());
         let (first, last) = if edits.is_empty() { (Span::call_site(), Span::call_site()) } else { ends(&*expr) };
         if in_editor() || !edits.iter().any(|edit| matches!(edit, Edit::Replace(_) | Edit::Refuse(_))) {
@@ -74,7 +89,10 @@ impl VisitMut for Rewriter<'_> {
         }
         for edit in edits {
             let old = std::mem::replace(expr, Expr::PLACEHOLDER);
-            *expr = Expr::Verbatim(self.apply(edit, old, first, last));
+            *expr = match edit {
+                Edit::Watch(watch) => self.watcher.apply(watch, key, old, (first, last)),
+                _ => Expr::Verbatim(self.apply(edit, old, first, last)),
+            };
         }
     }
 }
@@ -84,7 +102,8 @@ impl Rewriter<'_> {
         let root = self.root.at(first);
         let in_parentheses = |inside: TokenStream| quote_spanned!(last=> (#inside));
         match edit {
-            Edit::Replace(_) if in_editor() => quote!((*(&#expr).__current())),
+            Edit::Watch(_) => unreachable!("the watcher applies these"),
+            Edit::Replace(_) if in_editor() => quote!((*unsafe { (&#expr).__current() })),
             Edit::Replace(tokens) => tokens,
             Edit::Unparsed => match expr {
                 Expr::Macro(found) => found.mac.tokens,
@@ -105,6 +124,7 @@ impl Rewriter<'_> {
             Edit::ProbeNumber(probe) => quote_spanned!(first=> (if true { #expr } else { #probe.number() })),
             Edit::Probe(probe) => quote_spanned!(first=> (if true { #expr } else { #probe.value() })),
             Edit::ProbeTarget(probe) => quote_spanned!(first=> (*#probe.target(&mut #expr))),
+            Edit::ProbeSharedTarget(probe) => quote_spanned!(first=> (*#probe.shared_target(&mut #expr))),
             Edit::ProbeShown(probe) => quote_spanned!(first=> *#probe.shown(&(#expr))),
             Edit::Show(probe) => quote_spanned!(first=> #probe.show(&(#expr))),
             Edit::Resolve(_) if in_editor() => quote!(#expr.device_call_result(#root::__private::Probe::NEW)),
@@ -113,9 +133,7 @@ impl Rewriter<'_> {
                 quote_spanned!(last=> #expr.device_call_result(#probe))
             }
             Edit::Track(access) => {
-                let mutability = (access != "read").then(|| quote_spanned!(first=> mut));
-                let (access, place) =
-                    (Ident::new(access, first), in_parentheses(quote_spanned!(first=> &#mutability #expr)));
+                let (access, place) = (Ident::new(access, first), in_parentheses(quote_spanned!(first=> &mut #expr)));
                 quote_spanned!(first=> *#root::__private::#access #place)
             }
             Edit::Parenthesize => in_parentheses(expr.into_token_stream()),
@@ -124,10 +142,6 @@ impl Rewriter<'_> {
                 quote_spanned!(first=> #root::__private::slice_range #range)
             }
             Edit::Whole => quote_spanned!(last=> (#expr)[#root::__private::slice_range(..)]),
-            Edit::Source => {
-                let memory = in_parentheses(expr.into_token_stream());
-                quote_spanned!(first=> &#root::__private::source #memory)
-            }
             Edit::View { mutable: false } => quote_spanned!(first=> #root::AsMem::as_mem(#expr)),
             Edit::View { mutable: true } => quote_spanned!(first=> #root::AsMemMut::as_mem_mut(#expr)),
             Edit::Hoist(mut name) => {

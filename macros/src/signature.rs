@@ -40,6 +40,8 @@ pub struct Signature {
     /// Whether a type in it was refused, so that nothing more should be asked of those types.
     pub has_bad_type: bool,
     pub is_in_impl: bool,
+    /// Whether `Self` is a struct or an enum. In the `impl` of an operator it may be a reference.
+    pub self_is_data: bool,
     pub result: Option<Type>,
 }
 
@@ -48,7 +50,7 @@ const OTHER_KNOWN_BOUNDS: [&str; 12] =
     ["DeviceCopy", "Copy", "Clone", "Default", "Debug", "Display", "PartialOrd", "Eq", "Ord", "Send", "Sync", "From"];
 
 impl Signature {
-    pub fn parse(role: Role, signature: &syn::Signature, outer: Option<&syn::Generics>, errors: &mut Errors) -> Self {
+    pub fn parse(role: Role, signature: &syn::Signature, outer: Option<&syn::ItemImpl>, errors: &mut Errors) -> Self {
         let mut parameters: Vec<_> =
             signature.inputs.iter().map(|input| Parameter::parse(role, input, errors)).collect();
         let mut type_errors = Errors::default();
@@ -64,7 +66,7 @@ impl Signature {
         let has_bad_type = !type_errors.is_empty() || parameters.iter().any(|parameter| parameter.refusal.is_some());
         errors.append(type_errors);
 
-        let mut generics = outer.cloned().unwrap_or_default();
+        let mut generics = outer.map(|block| block.generics.clone()).unwrap_or_default();
         generics.params.extend(signature.generics.params.clone());
         let predicates = signature.generics.where_clause.iter().flat_map(|clause| clause.predicates.clone());
         generics.make_where_clause().predicates.extend(predicates);
@@ -73,7 +75,8 @@ impl Signature {
             _ => None,
         };
         let (name, is_in_impl) = (signature.ident.clone(), outer.is_some());
-        Self { role, name, parameters, generics, has_bad_type, is_in_impl, result }
+        let self_is_data = outer.is_some_and(|block| !types::holds_a_reference(&block.self_ty));
+        Self { role, name, parameters, generics, has_bad_type, is_in_impl, self_is_data, result }
     }
 
     /// The type parameters that are bound to be numbers.

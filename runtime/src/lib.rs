@@ -194,8 +194,9 @@ pub mod prelude {
 pub mod __private {
     pub use crate::host::private::*;
     pub use crate::ir::Type;
-    pub use crate::lang::{Mem, read, source, update, write};
+    pub use crate::lang::{Given, KeptIndex, Mem, NoItems, PlainArray, Seen, Unseen, Use};
+    pub use crate::lang::{bound, compares_by_itself, operand, read, referent, update, write};
     pub use crate::lower::is_built_in;
-    pub use crate::sim::{Frame, Site, as_host_code};
+    pub use crate::sim::{Frame, Site, as_host_code, enter_foreign_body, enter_section, leave_section};
     pub use crate::tree::*;
 }

@@ -6,6 +6,7 @@ mod generic_types;
 mod handing_over;
 mod positions;
 mod rereading;
+mod sizes;
 mod subnormals;
 mod warps;
 

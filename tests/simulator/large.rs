@@ -49,6 +49,37 @@ fn large_elements_are_copied() -> Result<()> {
     Ok(())
 }
 
+#[derive(Clone, Copy, DeviceCopy)]
+#[repr(C)]
+struct Image([u8; 300 << 20]);
+
+#[device]
+impl Image {
+    fn brighten(&mut self, pixel: usize) -> u8 {
+        self.0[pixel] += 5;
+        self.0[pixel]
+    }
+}
+
+#[device]
+fn pixel_of(pixels: &[u8; 300 << 20], pixel: usize) -> u8 {
+    pixels[pixel]
+}
+
+#[kernel(block = 1)]
+fn touch_one_pixel(images: &mut [Image], out: &mut [u8]) {
+    out[0] = images[0].brighten(7) + pixel_of(&images[0].0, 7);
+}
+
+#[test]
+fn an_element_of_any_size_can_be_used_by_reference() -> Result<()> {
+    let sim = Device::simulator();
+    let mut out = sim.zeros(1)?;
+    touch_one_pixel(&mut sim.zeros(1)?, &mut out).grid(1).run(&sim)?;
+    assert_eq!(out.to_vec()?, [10]);
+    Ok(())
+}
+
 #[device]
 fn zeros<const N: usize>() -> [u32; N] {
     [0; N]

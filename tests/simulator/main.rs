@@ -1,12 +1,17 @@
 //! What only the simulator does: its reports, its profile and its options.
 
 mod divergence;
+mod foreign;
+mod kept_references;
 mod large;
 mod order;
 mod panics;
 mod profile;
 mod races;
+mod references;
 mod scheduling;
+mod skipping;
+mod touching;
 mod unwritten;
 
 use warpsmith::Result;

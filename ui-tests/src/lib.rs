@@ -99,6 +99,40 @@ pub fn blur(#[specialize] radius: usize, #[constant] taps: &[f32], edge: Edge, p
     let _ = out.atomic_add(0, warp::sum(part[0]));
 }
 
+#[device]
+impl PartialEq<f32> for Point {
+    fn eq(&self, &norm: &f32) -> bool {
+        self.norm() > norm - 0.5 && self.norm() < norm + 0.5
+    }
+}
+
+/// Reads through references in each way that the simulator is told of.
+#[device]
+pub fn through_references(&Point { x, .. }: &Point, points: &mut [Point], order: &[usize], rows: &[[u32; 2]]) -> f32 {
+    let Point { y, .. } = points[order[0]];
+    let mut sum = points[order[1]].x.abs() + points.iter().map(|&Point { x, .. }| x).sum::<f32>();
+    let mut found = order.first();
+    while let Some(&i @ (0 | 1..=9)) = found {
+        found = order.get(i + 1);
+        if points[i] == x && warp::any(found < order.last()) {
+            continue;
+        }
+        sum += match &rows[i] {
+            [0, _] => block::sum(y),
+            &[first, ref second] if first > *second => 1.0,
+            _ => 2.0,
+        };
+    }
+    for (point, &[weight, _]) in points.iter_mut().zip(rows) {
+        if let Some(&last) = order.last() {
+            core::mem::swap(&mut point.x, &mut point.y);
+            sum += warp::sum((last + weight as usize) as f32);
+        }
+    }
+    (0..2).for_each(|_| block::sync());
+    sum
+}
+
 /// A generic kernel with no slice.
 #[kernel]
 pub fn idle<T: Float, const N: usize>(_values: [T; N]) {}

@@ -7,6 +7,7 @@ use crate::names::hidden;
 use crate::options::Options;
 use crate::signature::{Passing, Signature};
 use crate::translate::translate;
+use crate::watch::Hook;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Stmt;
@@ -20,6 +21,10 @@ pub struct Body {
     /// Statements that fill the holes and hand the description over. The editor has none.
     pub description: Option<TokenStream>,
     pub dynamic_ranks: Vec<usize>,
+    /// Whether threads may wait for each other in it.
+    pub may_meet: bool,
+    /// For each parameter, what its pattern reads.
+    pub parameter_hooks: Vec<Option<Hook>>,
 }
 
 /// What the added code, which carries the user's spans, would set off. Clippy's `correctness` lints still see the body.
@@ -46,13 +51,13 @@ pub fn expand(
     crate::unfold::unfold(&mut block);
     let translation = translate(signature, &block, options.maths, &options.root);
     errors.append(translation.errors);
-    crate::rewrite::rewrite(&mut block, translation.edits, &options.root, errors);
+    let kept_indices = crate::rewrite::rewrite(&mut block, translation.edits, &options.root, errors);
     let (private, dynamic_ranks) = (options.root.private(), translation.dynamic_ranks);
     let may_have_associated_types = !signature.generics_with_foreign_bounds().is_empty();
     let float_order = may_have_associated_types.then(|| quote!(FloatOrder as _,));
     if in_editor() {
-        let prologue = quote!(use #private::{#float_order Current as _, Resolve as _};);
-        return Body { prologue, statements: quote!(#block), description: None, dynamic_ranks };
+        let prologue = quote!(use #private::{#float_order Current as _, PlainArray as _, Resolve as _};);
+        return Body { prologue, statements: quote!(#block), dynamic_ranks, ..Body::default() };
     }
     let (items, statements): (Vec<_>, _) =
         block.stmts.drain(..).partition(|statement| matches!(statement, Stmt::Item(_)));
@@ -69,9 +74,13 @@ pub fn expand(
     let owner = signature.is_in_impl.then(|| quote!(#holes_name.owner::<Self>();));
     let prologue = quote! {
         #[allow(unused_imports)]
-        use #private::{#float_order Current as _, Equality as _, Debugged as _, NoEquality as _, NotDebugged as _, Resolve as _};
+        use #private::{
+            #float_order Current as _, Debugged as _, DeviceEquality as _, Equality as _, NoEquality as _, NoItems as _,
+            NotDebugged as _, Otherwise as _, PlainArray as _, Resolve as _, Unseen as _,
+        };
         #(#items)*
         #prologue
+        #kept_indices
     };
     let description = quote! {
         let mut #holes_name = #private::Holes::default();
@@ -80,5 +89,7 @@ pub fn expand(
         #owner
         unsafe { #holes_name.describe::<#marker>(#text, &[#(#files),*]) };
     };
-    Body { prologue, statements: quote!(#instance #block), description: Some(description), dynamic_ranks }
+    let (may_meet, parameter_hooks) = (translation.may_meet, translation.parameter_hooks);
+    let (statements, description) = (quote!(#instance #block), Some(description));
+    Body { prologue, statements, description, dynamic_ranks, may_meet, parameter_hooks }
 }

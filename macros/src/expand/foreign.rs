@@ -1,11 +1,22 @@
 //! `#[device(cuda = "..")]`: the GPU runs the user's CUDA C, and the simulator the Rust body, which can be any Rust.
 
+use super::body::Body;
+use super::foreign_places;
+use crate::editor::in_editor;
 use crate::errors::Errors;
-use crate::names::{Root, spelling};
+use crate::names::{Root, hidden, spelling};
 use crate::signature::{Passing, Signature};
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::quote;
+
+pub fn body(mut block: syn::Block, signature: &Signature, root: &Root) -> Body {
+    if !in_editor() {
+        foreign_places::track(&mut block, signature, root);
+    }
+    let (private, guard) = (root.private(), hidden("foreign_body", 0));
+    Body { statements: quote!(let #guard = #private::enter_foreign_body(); #block), may_meet: true, ..Body::default() }
+}
 
 pub fn callee(
     sig: &syn::Signature,

@@ -2,14 +2,16 @@
 
 use super::body::{self, Body, allowed_lints};
 use super::marker::{Marker, add_needed_bounds, call_with_type};
-use crate::editor::{borrowed, copied};
+use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
 use crate::names::{Root, ends, hidden, relocate, with_empty_generics};
 use crate::options::Options;
 use crate::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
+use crate::watch::bind_after_hook;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use syn::parse_quote;
 
 /// Where a function stands.
@@ -36,14 +38,14 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
     let syn::ItemFn { mut attrs, vis, mut sig, block } = function;
     let (options, root, private) = (context.options, &context.options.root, context.options.root.private());
     crate::attributes::check_on_function(&mut attrs, errors);
-    let signature = Signature::parse(Role::Device, &sig, context.block.map(|block| &block.generics), errors);
+    let signature = Signature::parse(Role::Device, &sig, context.block, errors);
     let marker = Marker::new(&signature, context.block.map(|block| &*block.self_ty), context.place, root);
     let braces = borrowed(block.brace_token.span.join());
     let (body, callee) = match &options.cuda {
-        Some(code) => {
-            let body = Body { statements: quote!(#block), ..Body::default() };
-            (body, super::foreign::callee(&sig, &signature, code, root, errors))
-        }
+        Some(code) => (
+            super::foreign::body(*block, &signature, root),
+            super::foreign::callee(&sig, &signature, code, root, errors),
+        ),
         None => (
             body::expand(&signature, *block, &[], &marker, options, errors),
             callee(&sig, &signature, &marker, context),
@@ -55,11 +57,19 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
         if let syn::FnArg::Typed(_) = input {
             *input = input_of(position, parameter, root, &mut views);
         }
+        if let (syn::FnArg::Typed(typed), Some(Some(hook))) = (input, body.parameter_hooks.get(position)) {
+            let attributes = std::mem::take(&mut typed.attrs);
+            views.extend(bind_after_hook(&mut typed.pat, &attributes, hook, position));
+        }
+    }
+    let is_operator = context.block.is_some_and(|block| block.trait_.is_some());
+    if is_operator && sig.ident == "eq" && !in_editor() {
+        views = [withdraw_operands(&mut sig, root), views].into_iter().collect();
     }
     let result = signature.result.as_ref().map_or(quote!(()), |ty| types::with_views(ty, root).into_token_stream());
     let mut value = run_or_describe(&body, &views, &signature, &marker, root);
     // A trait fixes its methods' signatures. An operator is found through a companion trait instead.
-    if context.block.is_none_or(|block| block.trait_.is_none()) {
+    if !is_operator {
         let marker = marker.ty();
         let end = borrowed(sig.paren_token.span.close());
         let end = quote_spanned!(signature.result.as_ref().map_or(end, |ty| ends(ty).1)=> >);
@@ -76,6 +86,20 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
     Expanded { function: quote!(#lints #(#attrs)* #[track_caller] #vis #sig #body), companions, marker }
 }
 
+/// The statements by which `eq` tells the simulator that its operands are not simply read. Each gets a name for that.
+fn withdraw_operands(sig: &mut syn::Signature, root: &Root) -> TokenStream {
+    let private = root.private();
+    let withdraw = |input: &mut syn::FnArg| match input {
+        syn::FnArg::Receiver(syn::Receiver { self_token, .. }) => quote!(#private::compares_by_itself(#self_token);),
+        syn::FnArg::Typed(syn::PatType { attrs, pat, .. }) => {
+            let (attributes, name) = (std::mem::take(attrs), hidden("operand", 0));
+            let pattern = std::mem::replace(&mut **pat, syn::Pat::Verbatim(quote!(#name)));
+            quote!(#private::compares_by_itself(#name); #(#attributes)* let #pattern = #name;)
+        }
+    };
+    sig.inputs.iter_mut().map(withdraw).collect()
+}
+
 /// The function's value. The body is a closure, whose frame may be too large to enter when the function only describes
 /// itself. `bindings` are the `let`s that give the body its parameters.
 fn run_or_describe(
@@ -88,7 +112,14 @@ fn run_or_describe(
     let Body { prologue, statements, description, .. } = body;
     let (private, caller, guard) = (root.private(), hidden("caller", 0), hidden("call", 0));
     let result = signature.result.as_ref().map_or(quote!(()), |ty| copied(types::with_views(ty, root)));
-    let run = quote!(#private::call(|#caller| -> #result { let #guard = #caller.enter(); #bindings #statements }));
+    let section = body.may_meet.then(|| {
+        let (name, mut hasher) = (hidden("section", 0), DefaultHasher::new());
+        signature.name.to_string().hash(&mut hasher);
+        let function = hasher.finish() as u32;
+        quote!(let #name = #private::enter_section(#caller.section(#function));)
+    });
+    let enter = quote!(let #guard = #caller.enter(); #section);
+    let run = quote!(#private::call(|#caller| -> #result { #enter #bindings #statements }));
     let Some(description) = description else { return quote!({ #prologue #run }) };
     let blank = match &signature.result {
         _ if signature.has_bad_type => quote!(#private::unknown()),
@@ -161,13 +192,19 @@ fn companions(
     attributes: &[syn::Attribute],
 ) -> TokenStream {
     let (private, ty) = (root.private(), marker.ty());
+    let receiver = signature.parameters.first().map(|first| first.passing);
+    let borrows_self = matches!(receiver, Some(Passing::Receiver { reference: true, .. })).then(|| {
+        quote!(
+            const BORROWS_SELF: bool = true;
+        )
+    });
     let mut items = vec![
         marker.declaration(),
         marker.implement(
             quote!(unsafe impl),
             quote!(),
             quote!(#private::Function for #ty),
-            quote!(fn callee() -> #private::Callee { #callee }),
+            quote!(#borrows_self fn callee() -> #private::Callee { #callee }),
         ),
     ];
     let run_time =

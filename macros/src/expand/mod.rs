@@ -2,6 +2,7 @@
 
 mod body;
 mod foreign;
+mod foreign_places;
 mod function;
 mod kernel;
 mod marker;

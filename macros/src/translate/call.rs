@@ -1,14 +1,16 @@
 //! Calls of functions.
 
 use super::expr::{joined, start};
-use super::facts::{Constness, Facts, Origin};
+use super::facts::{Constness, Facts, Length, Origin};
 use super::path::{as_ident, last_two, owner_tokens};
+use super::reach::Reach;
 use super::text::{list, optional, text};
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
 use crate::names::{ends, is_capitalized, relocate, spanning, spelling};
 use crate::types;
 use crate::unfold::bare;
+use crate::watch::{Extent, Watch};
 use proc_macro2::{Ident, Span};
 use quote::{quote, quote_spanned};
 use syn::Expr;
@@ -26,12 +28,14 @@ impl<'a> Translator<'a> {
             Expr::Macro(found) => return self.opened_macro(expr, &found.mac, call),
             Expr::Path(path) if !is_variable => path,
             _ => {
-                let closure = self.expr(&call.func);
-                let node = self.invoke(expr, closure.text, call, closure.facts.plain);
-                return Node {
-                    facts: Facts { iterator: closure.facts.iterator, ..node.facts.caused_by(expr) },
-                    ..node
-                };
+                // A closure is called where it is, since it may change.
+                let (start, closure) = (self.passed, self.place(&call.func).node);
+                let node = self.invoke(expr, closure.text, call, closure.facts.plain, |_, _, _| ());
+                if closure.facts.may_meet {
+                    self.section(expr, Extent::Call, start);
+                }
+                let Facts { iterator, may_meet, reach, .. } = closure.facts;
+                return Node { facts: Facts { iterator, may_meet, reach, ..node.facts.caused_by(expr) }, ..node };
             }
         };
         let (owner, Some(name)) = last_two(path) else { return self.refuse(expr, "expected a name") };
@@ -42,7 +46,7 @@ impl<'a> Translator<'a> {
         }
         let owner_name = owner.map(spelling).unwrap_or_default();
         match (owner_name.as_str(), spelling(name).as_str()) {
-            _ if self.const_calls.contains(&Key::of(expr)) => self.rust_constant(expr),
+            _ if self.hindsight.const_calls.contains(&Key::of(expr)) => self.rust_constant(expr),
             (_, "size_of" | "align_of") if call.args.is_empty() => self.rust_constant(expr),
             (_, "Some") => {
                 let (payload, facts) = self.exprs(&call.args);
@@ -64,12 +68,19 @@ impl<'a> Translator<'a> {
                 self.check_is_from_core(path, quote!(<u8, 0, fn(usize) -> u8>));
                 let closure = self.expr(&call.args[0]);
                 let text = text!("Generate", closure.text, self.type_hole(expr, Edit::Probe));
-                Node { text, facts: Facts { private: true, sized: true, ..closure.facts.caused_by(expr) } }
+                Node {
+                    text,
+                    facts: Facts { reach: Reach::DATA, length: Length::OfType, ..closure.facts.caused_by(expr) },
+                }
             }
             ("iter", "zip") if call.args.len() == 2 => {
                 self.check_is_from_core(path, quote!(<[u8; 0], [u8; 0]>));
                 let (at, left, right) = (self.at(name.span()), self.expr(&call.args[0]), self.expr(&call.args[1]));
                 let facts = Facts { iterator: true, ..Facts::joined([&left.facts, &right.facts]).caused_by(expr) };
+                let facts = facts.clone().reaching(facts.reach.derived(Reach::PRIVATE));
+                if facts.reach.lends {
+                    self.watch(expr, Watch::Items);
+                }
                 Node {
                     text: text!(
                         "Method",
@@ -89,7 +100,8 @@ impl<'a> Translator<'a> {
             }
             _ if self.is_number_function(path) => {
                 let function = self.number_function(path, name);
-                self.invoke(expr, function, call, true)
+                let node = self.invoke(expr, function, call, true, Self::note_read_argument);
+                Node { facts: node.facts.reaching(Reach::DATA), ..node }
             }
             _ => {
                 let is_about_threads = ["thread", "block", "grid", "warp"].contains(&owner_name.as_str());
@@ -128,19 +140,55 @@ impl<'a> Translator<'a> {
     }
 
     fn core_function(&mut self, expr: &'a Expr, name: &Ident, call: &'a syn::ExprCall) -> Node<'a> {
-        for argument in &call.args {
-            if let Expr::Reference(reference) = bare(argument)
-                && let Some(variable) = as_ident(&reference.expr)
-            {
-                self.scopes.rebind(variable);
-            }
-        }
         let function = text!("Function", self.at(name.span()), name, "-");
-        self.invoke(expr, function, call, true)
+        if is_folding(name) {
+            return self.invoke(expr, function, call, true, Self::note_read_argument);
+        }
+        let mut exchanged = if name == "swap" { 2 } else { 1 };
+        let node = self.invoke(expr, function, call, true, |this, argument, facts| {
+            if exchanged > 0 {
+                exchanged -= 1;
+                this.note_exchanged(argument, facts);
+            }
+        });
+        Node { facts: node.facts.clone().reaching(node.facts.reach.derived(Reach::PRIVATE)), ..node }
     }
 
-    fn invoke(&mut self, expr: &'a Expr, function: String, call: &'a syn::ExprCall, is_plain: bool) -> Node<'a> {
-        let (arguments, mut facts) = self.exprs(&call.args);
+    fn note_read_argument(&mut self, argument: &Expr, facts: &Facts) {
+        self.note_argument(argument, facts, self.use_named("Contents"));
+    }
+
+    /// `argument` is a `&mut` to what `mem::swap` or `mem::replace` reads and writes.
+    fn note_exchanged(&mut self, argument: &Expr, facts: &Facts) {
+        match bare(argument) {
+            Expr::Reference(reference) => match bare(&reference.expr) {
+                Expr::Unary(inner) => self.note_replaced_through(&self.facts_of_variable(&inner.expr)),
+                variable => self.note_replaced(variable),
+            },
+            _ => self.note_replaced_through(facts),
+        }
+        if facts.reach.lends {
+            self.watch(argument, Watch::Through("update"));
+        }
+    }
+
+    fn facts_of_variable(&self, variable: &Expr) -> Facts<'a> {
+        let number = as_ident(variable).and_then(|name| self.scopes.find(name));
+        number.map_or_else(Facts::refused, |number| self.scopes.local(number).facts.clone())
+    }
+
+    /// `note` tells the simulator what the function does with an argument.
+    fn invoke(
+        &mut self,
+        expr: &'a Expr,
+        function: String,
+        call: &'a syn::ExprCall,
+        is_plain: bool,
+        mut note: impl FnMut(&mut Self, &Expr, &Facts),
+    ) -> Node<'a> {
+        let nodes: Vec<_> = call.args.iter().map(|argument| self.expr(argument)).collect();
+        call.args.iter().zip(&nodes).for_each(|(argument, node)| note(self, argument, &node.facts));
+        let (arguments, mut facts) = joined(&nodes);
         let folds = matches!(bare(&call.func), Expr::Path(path) if last_two(path).1.is_some_and(is_folding) && path.path.get_ident().is_none());
         facts.plain &= is_plain;
         facts = if folds {
@@ -159,8 +207,11 @@ impl<'a> Translator<'a> {
         is_about_threads: bool,
     ) -> Node<'a> {
         let nodes: Vec<_> = call.args.iter().map(|argument| self.expr(argument)).collect();
-        let callee = self.callee(expr, name, false, call.args.iter().zip(&nodes));
+        let probe = self.probe();
+        let callee = self.callee(expr, &probe, name, false, call.args.iter().zip(&nodes));
+        self.passed.calls += 1;
         let (arguments, facts) = joined(&nodes);
+        let facts = facts.clone().reaching(facts.reach.derived(Reach::OWNED));
         let facts = if is_about_threads {
             // Some lanes are no number: their methods are built-ins that must be resolved.
             Facts { plain: facts.plain && name != "masked", ..facts.caused_by(expr) }
@@ -178,7 +229,9 @@ pub fn is_folding(name: &Ident) -> bool {
 /// A call on Rust constants is a constant if a size needs it to be one. It is then taken for that of a `const fn`.
 pub fn maybe_const_call<'a>(call: &'a Expr, mut facts: Facts<'a>) -> Facts<'a> {
     facts.constness = match facts.constness {
-        Constness::Constant { rust: true, .. } => Constness::Constant { rust: true, calls: vec![Key::of(call)] },
+        Constness::Constant { rust: true, .. } => {
+            Constness::Constant { rust: true, calls: vec![Key::of(call)], doubts: Vec::new() }
+        }
         Constness::Constant { .. } => Constness::RunTime(Origin::Call(call).into()),
         Constness::RunTime(_) => Constness::RunTime(Origin::Expr(call).into()),
     };

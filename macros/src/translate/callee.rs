@@ -12,10 +12,11 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Expr;
 
 impl<'a> Translator<'a> {
-    /// The hole that tells what `call` calls.
+    /// The hole that tells what `call` calls, which `probe` learns.
     pub(super) fn callee<'n>(
         &mut self,
         call: &Expr,
+        probe: &Ident,
         name: &Ident,
         may_be_built_in: bool,
         arguments: impl DoubleEndedIterator<Item = (&'a Expr, &'n Node<'a>)>,
@@ -23,12 +24,14 @@ impl<'a> Translator<'a> {
     where
         'a: 'n,
     {
-        let probe = self.probe_with(call, Edit::Resolve);
+        self.edit(call, Edit::Resolve(probe.clone()));
         for (from_end, (argument, node)) in arguments.rev().enumerate() {
-            if !node.facts.constness.is_settled_constant()
-                && !matches!(bare(argument), Expr::Reference(_) | Expr::Closure(_))
-            {
-                self.check_not_specialized(&probe, from_end, argument, &node.facts.constness);
+            match bare(argument) {
+                Expr::Reference(_) | Expr::Closure(_) => {}
+                _ if node.facts.constness.is_settled_constant() => {
+                    self.check_constant_argument(probe, from_end, argument, &node.facts);
+                }
+                _ => self.check_not_specialized(probe, from_end, argument, &node.facts.constness),
             }
         }
         let (span, known) = (name.span(), self.callee_trait(name, may_be_built_in));

@@ -1,9 +1,12 @@
 //! Branches, loops, jumps and closures.
 
 use super::facts::{Facts, Origin};
+use super::reach::Reach;
 use super::scope::Target;
 use super::text::{list, optional, text};
 use super::{Node, Translator};
+use crate::edit::Edit;
+use crate::watch::{Extent, Watch};
 use std::collections::BTreeSet;
 use syn::Expr;
 
@@ -17,7 +20,8 @@ impl<'a> Translator<'a> {
         if block.label.is_none() {
             return self.plain_block(&block.block);
         }
-        let body = self.target_block(&block.label, false, &block.block);
+        let (start, body) = (self.passed, self.target_block(&block.label, false, &block.block));
+        self.section(expr, Extent::Whole, start);
         Node { text: text!("Labelled", body), facts: Facts::run_time(Origin::Expr(expr), false) }
     }
 
@@ -32,25 +36,54 @@ impl<'a> Translator<'a> {
         body
     }
 
-    pub(super) fn branch(&mut self, branch: &'a syn::ExprIf) -> Node<'a> {
-        let mark = self.scopes.mark();
-        let (condition, then) = (self.expr(&branch.cond), self.plain_block(&branch.then_branch));
+    pub(super) fn branch(&mut self, expr: &'a Expr, branch: &'a syn::ExprIf) -> Node<'a> {
+        let (mark, before_condition) = (self.scopes.mark(), self.passed);
+        let (condition, hook) = self.condition(&branch.cond);
+        let is_chain = has_let(&branch.cond) && matches!(*branch.cond, Expr::Binary(_));
+        let (start, then) =
+            (if is_chain { before_condition } else { self.passed }, self.plain_block(&branch.then_branch));
         self.scopes.leave(mark);
         let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| self.expr(otherwise));
+
+        let lends_temporaries = has_let(&branch.cond) && otherwise.is_some();
+        if lends_temporaries {
+            self.section(expr, Extent::Arms, start);
+        }
+        hook.into_iter().for_each(|hook| self.watch(expr, hook));
+        if !lends_temporaries {
+            self.section(expr, Extent::Whole, start);
+        }
         let facts = Facts::joined([&condition, &then].into_iter().chain(&otherwise).map(|node| &node.facts));
         Node { text: text!("If", condition.text, then.text, optional(otherwise.map(|node| node.text))), facts }
     }
 
+    /// The condition of an `if` or a `while`, and the edit that the `if` or `while` needs for it.
+    fn condition(&mut self, condition: &'a Expr) -> (Node<'a>, Option<Watch>) {
+        match condition {
+            Expr::Let(test) => self.let_condition(condition, test),
+            _ => (self.expr(condition), None),
+        }
+    }
+
+    pub(super) fn let_in_chain(&mut self, expr: &'a Expr, test: &'a syn::ExprLet) -> Node<'a> {
+        let (node, hook) = self.let_condition(expr, test);
+        hook.into_iter().for_each(|hook| self.watch(expr, hook));
+        node
+    }
+
     /// Its variables stay in scope until the `if`, `while` or arm around it ends.
-    pub(super) fn let_condition(&mut self, expr: &'a Expr, test: &'a syn::ExprLet) -> Node<'a> {
+    fn let_condition(&mut self, expr: &'a Expr, test: &'a syn::ExprLet) -> (Node<'a>, Option<Watch>) {
+        self.check_attributes(&test.attrs, false);
         let value = self.expr(&test.expr);
+        let hook = self.note_let(&test.pat, &test.expr, &value.facts, true).map(Watch::AfterHook);
         let text = text!("Let", self.testing_pattern(&test.pat, &value.facts), value.text);
-        Node { text, facts: Facts::run_time(Origin::Expr(expr), true) }
+        (Node { text, facts: Facts::run_time(Origin::Expr(expr), true).reaching(Reach::DATA) }, hook)
     }
 
     pub(super) fn choice(&mut self, expr: &'a Expr, choice: &'a syn::ExprMatch) -> Node<'a> {
         let value = self.expr(&choice.expr);
-        let mut facts = Facts { plain: true, ..Facts::joined([&value.facts]) };
+        let start = self.passed;
+        let mut facts = Facts { plain: true, ..Facts::joined([&value.facts]).reaching(Reach::DATA) };
         let arms = list(choice.arms.iter().map(|arm| {
             self.check_attributes(&arm.attrs, false);
             let mark = self.scopes.mark();
@@ -64,24 +97,27 @@ impl<'a> Translator<'a> {
             }
             text!(pattern, optional(guard), body.text)
         }));
+        self.section(expr, Extent::Arms, start);
+        self.note_match(expr, choice, &value.facts);
         Node { text: text!("Match", value.text, arms), facts }
     }
 
     pub(super) fn repetition(&mut self, expr: &'a Expr) -> Node<'a> {
-        let mark = self.scopes.mark();
+        let (mark, start, mut hook) = (self.scopes.mark(), self.passed, None);
         let text = match expr {
             Expr::ForLoop(each) => {
                 let (unroll, items) = (self.check_attributes(&each.attrs, true), self.expr(&each.expr));
-                let item = Facts {
-                    lends: items.facts.lends,
-                    ..Facts::run_time(Origin::Pattern("a loop variable"), items.facts.plain)
-                };
+                let item = Facts::run_time(Origin::Pattern("a loop variable"), items.facts.plain);
+                let item = item.reaching(items.facts.reach.derived(items.facts.reach));
+                self.note_bindings(expr, [&*each.pat], &item);
                 let pattern = self.binding_pattern(&each.pat, &item);
                 text!("For", unroll, pattern, items.text, self.target_block(&each.label, true, &each.body))
             }
             Expr::While(repeat) => {
                 self.enter_target(&repeat.label, true);
-                let text = text!("While", self.expr(&repeat.cond).text, self.block(&repeat.body).text);
+                let condition;
+                (condition, hook) = self.condition(&repeat.cond);
+                let text = text!("While", condition.text, self.block(&repeat.body).text);
                 self.scopes.targets.pop();
                 text
             }
@@ -89,6 +125,11 @@ impl<'a> Translator<'a> {
             _ => unreachable!("only loops come here"),
         };
         self.scopes.leave(mark);
+        if self.passed.continues > start.continues {
+            self.section(expr, Extent::Body, start);
+        }
+        hook.into_iter().for_each(|hook| self.watch(expr, hook));
+        self.section(expr, Extent::Whole, start);
         Node { text, facts: Facts::run_time(Origin::Expr(expr), false) }
     }
 
@@ -96,17 +137,23 @@ impl<'a> Translator<'a> {
         // rustc refuses a jump that has no target.
         let distance =
             |label: &Option<syn::Lifetime>| self.scopes.distance(label.as_ref().map(|label| &label.ident)).unwrap_or(0);
-        let (text, plain) = match expr {
-            Expr::Break(jump) => (text!("Break", distance(&jump.label), self.optional_expr(&jump.expr)), true),
-            Expr::Continue(jump) => (text!("Continue", distance(&jump.label)), true),
-            Expr::Return(jump) => (text!("Return", self.optional_expr(&jump.expr)), true),
+        let never = Facts::run_time(Origin::Expr(expr), true).reaching(Reach::DATA);
+        let (text, facts) = match expr {
+            Expr::Break(jump) => (text!("Break", distance(&jump.label), self.optional_expr(&jump.expr)), never),
+            Expr::Continue(jump) => (text!("Continue", distance(&jump.label)), never),
+            Expr::Return(jump) => (text!("Return", self.optional_expr(&jump.expr)), never),
             Expr::Try(attempt) => {
                 let option = self.expr(&attempt.expr);
-                (text!("Try", option.text), option.facts.plain)
+                if matches!(*attempt.expr, Expr::Field(_) | Expr::Index(_)) {
+                    self.edit(&attempt.expr, Edit::Parenthesize);
+                }
+                (text!("Try", option.text), Facts { plain: option.facts.plain, reach: option.facts.reach, ..never })
             }
             _ => unreachable!("only jumps come here"),
         };
-        Node { text, facts: Facts::run_time(Origin::Expr(expr), plain) }
+        self.passed.continues += usize::from(matches!(expr, Expr::Continue(_)));
+        self.passed.returns += usize::from(matches!(expr, Expr::Return(_) | Expr::Try(_)));
+        Node { text, facts }
     }
 
     fn optional_expr(&mut self, expr: &'a Option<Box<Expr>>) -> String {
@@ -119,17 +166,34 @@ impl<'a> Translator<'a> {
         }
         let (mark, outer_count, first_use) = (self.scopes.mark(), self.scopes.count(), self.scopes.uses.len());
         let outer_targets = std::mem::take(&mut self.scopes.targets);
-        let argument = Facts { lends: true, ..Facts::run_time(Origin::Pattern("a closure's parameter"), false) };
+        let argument = Facts::run_time(Origin::Pattern("a closure's parameter"), false);
+        self.note_bindings(expr, &closure.inputs, &argument);
         let parameters = list(closure.inputs.iter().map(|pattern| self.binding_pattern(pattern, &argument)));
-        let body = self.expr(&closure.body);
+        let (start, body) = (self.passed, self.expr(&closure.body));
+        let (returns, may_meet) = (self.passed.returns > start.returns, self.passed.calls > start.calls);
+        if returns {
+            self.section(expr, Extent::Body, start);
+        }
+        self.passed.closures += usize::from(may_meet);
         self.scopes.targets = outer_targets;
         self.scopes.leave(mark);
         let used =
             self.scopes.uses[first_use..].iter().filter(|&&number| number < outer_count && closure.capture.is_some());
         let copied = list(used.collect::<BTreeSet<_>>());
+        // A closure reaches what it gives.
+        let facts = Facts::run_time(Origin::Expr(expr), body.facts.plain);
+        let reach = if returns { Reach::ANY } else { body.facts.reach };
         Node {
             text: text!("Closure", copied, parameters, body.text),
-            facts: Facts { iterator: body.facts.iterator, ..Facts::run_time(Origin::Expr(expr), body.facts.plain) },
+            facts: Facts { iterator: body.facts.iterator, may_meet, reach, ..facts },
         }
+    }
+}
+
+/// Whether a condition is a `let`, or a chain with one.
+pub fn has_let(condition: &Expr) -> bool {
+    match condition {
+        Expr::Binary(syn::ExprBinary { left, op: syn::BinOp::And(_), right, .. }) => has_let(right) || has_let(left),
+        _ => matches!(condition, Expr::Let(_)),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::facts::Facts;
 use super::path::last_two;
+use super::reach::Reach;
 use super::text::{optional, text};
 use super::{Node, Translator};
 use crate::edit::Edit;
@@ -38,7 +39,8 @@ impl<'a> Translator<'a> {
             "is_err" => ("is_none", None),
             _ => return None,
         };
-        let value = self.expr(value);
+        let (written, value) = (value, self.expr(value));
+        self.note_operand(written, &value.facts);
         let (arguments, facts) = self.exprs(call.args.iter().filter(|_| message.is_none()));
         let target = match target {
             Some(function) => self.owner_hole(function),
@@ -49,7 +51,7 @@ impl<'a> Translator<'a> {
         let converted = text!("Method", at, "try_into -", optional(Some(target)), value.text, "[ ]");
         Some(Node {
             text: text!("Method", at, method, "-", optional(message), converted, arguments),
-            facts: Facts { plain: true, ..Facts::joined([&value.facts, &facts]).caused_by(expr) },
+            facts: Facts { plain: true, ..Facts::joined([&value.facts, &facts]).caused_by(expr).reaching(Reach::DATA) },
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Sends each kind of expression to its rule, and holds the rules for those that only build a value.
 
-use super::facts::{Constness, Facts};
+use super::facts::{Constness, Facts, Length};
+use super::reach::Reach;
 use super::text::{list, optional, text};
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
@@ -73,8 +74,8 @@ impl<'a> Translator<'a> {
             Expr::Closure(closure) => self.closure(expr, closure),
             Expr::Block(block) => self.labelled_block(expr, block),
             Expr::Unsafe(block) => self.plain_block(&block.block),
-            Expr::If(branch) => self.branch(branch),
-            Expr::Let(test) => self.let_condition(expr, test),
+            Expr::If(branch) => self.branch(expr, branch),
+            Expr::Let(test) => self.let_in_chain(expr, test),
             Expr::Match(choice) => self.choice(expr, choice),
             Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => self.repetition(expr),
             Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => self.jump(expr),
@@ -103,7 +104,7 @@ impl<'a> Translator<'a> {
         let mut nodes = vec![self.expr(first)];
         nodes.extend(array.elems.iter().skip(1).map(|element| self.typed_by_context(element)));
         let (elements, facts) = joined(&nodes);
-        Node { text: text!("Array", elements), facts: Facts { private: true, sized: true, ..facts } }
+        Node { text: text!("Array", elements), facts: Facts { length: Length::OfType, ..facts } }
     }
 
     fn repeat(&mut self, expr: &'a Expr, repeat: &'a syn::ExprRepeat) -> Node<'a> {
@@ -112,7 +113,7 @@ impl<'a> Translator<'a> {
         }
         let element = self.expr(&repeat.expr);
         let text = text!("Repeat", element.text, self.type_hole(expr, Edit::Probe));
-        Node { text, facts: Facts { private: true, sized: true, ..Facts::joined([&element.facts]) } }
+        Node { text, facts: Facts { reach: Reach::DATA, length: Length::OfType, ..Facts::joined([&element.facts]) } }
     }
 
     fn struct_literal(&mut self, expr: &'a Expr, literal: &'a syn::ExprStruct) -> Node<'a> {
@@ -133,7 +134,7 @@ impl<'a> Translator<'a> {
         let names = list(fields.iter().map(|(name, _)| name));
         let (values, facts) = self.exprs(fields.iter().map(|(_, value)| *value).chain(base));
         let text = text!("Struct", self.type_hole(expr, Edit::Probe), names, values);
-        Node { text, facts: Facts { plain: false, private: true, ..facts } }
+        Node { text, facts: Facts { plain: false, reach: Reach::DATA, ..facts } }
     }
 
     /// The ends of a range have one type, which is `usize` in an index.
@@ -152,6 +153,7 @@ impl<'a> Translator<'a> {
             facts: Facts {
                 iterator: true,
                 plain: true,
+                reach: Reach::DATA,
                 constness: facts.constness.clone().and(&Constness::FOLDED),
                 ..facts
             },

@@ -1,8 +1,10 @@
 //! What the macro can tell of a value without types. Above all, whether it is constant, and if not, why.
 
+use super::doubts::Doubt;
+use super::reach::Reach;
 use crate::edit::Key;
 use crate::errors::snippet;
-use crate::signature::{Parameter, Passing};
+use crate::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
 use proc_macro2::Ident;
 use std::rc::Rc;
@@ -15,12 +17,10 @@ pub struct Facts<'a> {
     pub plain: bool,
     /// It is an iterator, or a closure that gives one.
     pub iterator: bool,
-    /// It may be or hold a reference into memory that threads share.
-    pub lends: bool,
-    /// It surely lies in the thread's own memory, so that the simulator need not track it.
-    pub private: bool,
-    /// Its `len()` and `shape()` are constants.
-    pub sized: bool,
+    /// It is or holds a closure that may wait for other threads.
+    pub may_meet: bool,
+    pub reach: Reach,
+    pub length: Length<'a>,
     pub in_constant_memory: bool,
     /// It is a local or shared array of numbers with several dimensions, so that `a[i][j]` is a mistake.
     pub takes_index_list: bool,
@@ -28,18 +28,36 @@ pub struct Facts<'a> {
 
 #[derive(Clone)]
 pub enum Constness<'a> {
-    /// Constant, if `calls` are of `const fn`s. With `rust` rustc can evaluate it; without, only lowering can.
+    /// Constant, if `calls` are of `const fn`s and rustc clears the `doubts`. With `rust` rustc can evaluate it;
+    /// without, only lowering can.
     Constant {
         rust: bool,
         calls: Vec<Key>,
+        doubts: Vec<Rc<Doubt>>,
     },
     RunTime(Rc<Origin<'a>>),
+}
+
+/// Why a value's `len()` and `shape()` are constants, if they are.
+#[derive(Clone)]
+pub enum Length<'a> {
+    Unknown,
+    /// It is a plain array, so every value of its type is as long.
+    OfType,
+    /// It is an array or a slice of a known length, which these variables have owned or lent.
+    OfValue(Vec<&'a Ident>),
+    /// It is a constant, which is a plain array unless the doubt holds.
+    OfConstant(Rc<Doubt>),
+    /// It is in a variable that is assigned somewhere.
+    Assigned(Constness<'a>),
 }
 
 /// Where a run-time value comes from.
 pub enum Origin<'a> {
     Parameter(&'a Ident, &'a Type),
     Mutable(&'a Ident),
+    /// The length of this array or slice, which is assigned or swapped.
+    Replaced(&'a Ident),
     /// A name that a `let` gave to an expression.
     Let(&'a Ident, &'a Expr, Rc<Origin<'a>>),
     /// A name that another kind of pattern binds, and what kind that is.
@@ -57,49 +75,62 @@ impl<'a> Facts<'a> {
             constness,
             plain,
             iterator: false,
-            lends: false,
-            private: false,
-            sized: false,
+            may_meet: false,
+            reach: Reach::DATA,
+            length: Length::Unknown,
             in_constant_memory: false,
             takes_index_list: false,
         }
     }
 
     pub fn rust_constant(plain: bool) -> Self {
-        Self::new(Constness::Constant { rust: true, calls: Vec::new() }, plain)
+        Self::new(Constness::Constant { rust: true, calls: Vec::new(), doubts: Vec::new() }, plain)
     }
 
     pub fn run_time(origin: Origin<'a>, plain: bool) -> Self {
-        Self::new(Constness::RunTime(Rc::new(origin)), plain)
+        Self::new(Constness::RunTime(Rc::new(origin)), plain).reaching(Reach::ANY)
+    }
+
+    pub fn reaching(self, reach: Reach) -> Self {
+        Self { reach, ..self }
     }
 
     /// Those of a mistake, which cause no further errors.
     pub fn refused() -> Self {
-        Self { sized: true, ..Self::new(Constness::FOLDED, true) }
+        Self { length: Length::OfType, ..Self::new(Constness::FOLDED, true) }
     }
 
-    pub fn of_parameter(parameter: &'a Parameter, numeric_generics: &[Ident]) -> Self {
+    pub fn of_parameter(parameter: &'a Parameter, signature: &Signature, numeric_generics: &[Ident]) -> Self {
         let constness = match (parameter.passing, parameter.name()) {
             (Passing::Specialize, _) => Constness::FOLDED,
             (_, Some(name)) => Constness::RunTime(Rc::new(Origin::Parameter(name, &parameter.ty))),
             (_, None) => Constness::RunTime(Rc::new(Origin::Pattern("part of a parameter"))),
         };
         let in_constant_memory = parameter.passing == Passing::Constant;
-        let facts = Self::new(constness, false).with_type(&parameter.ty, numeric_generics);
-        Self { in_constant_memory, sized: facts.sized || in_constant_memory, ..facts }
+        let is_self = types::as_ident(&parameter.ty).is_some_and(|name| name == "Self");
+        let reach = match parameter.passing {
+            _ if is_self && signature.self_is_data => Reach::DATA,
+            Passing::Value if signature.role == Role::Kernel => Reach::DATA,
+            Passing::Specialize => Reach::DATA,
+            _ => Reach::ANY,
+        };
+        let facts = Self::new(constness, false).reaching(reach).with_type(&parameter.ty, numeric_generics);
+        let length = if in_constant_memory { Length::OfValue(Vec::new()) } else { facts.length };
+        Self { in_constant_memory, length, ..facts }
     }
 
     /// Adds what a written type tells.
     pub fn with_type(self, ty: &Type, numeric_generics: &[Ident]) -> Self {
-        let (referent, lends) = match types::bare(ty) {
-            Type::Reference(reference) => (types::bare(&reference.elem), true),
-            other => (other, false),
+        let referent = if let Type::Reference(reference) = types::bare(ty) { &reference.elem } else { ty };
+        let length = match (types::bare(referent), self.length) {
+            (Type::Array(_), _) => Length::OfType,
+            (Type::Slice(_), Length::OfType | Length::OfConstant(_)) => Length::OfValue(Vec::new()),
+            (_, length) => length,
         };
         Self {
             plain: self.plain || types::is_plain(ty, numeric_generics),
-            lends: self.lends || lends,
-            private: self.private || matches!(types::bare(ty), Type::Array(_)),
-            sized: self.sized || matches!(referent, Type::Array(_)),
+            reach: Reach::of_type(ty, numeric_generics).unwrap_or(self.reach),
+            length,
             ..self
         }
     }
@@ -110,7 +141,8 @@ impl<'a> Facts<'a> {
         'a: 'b,
     {
         parts.into_iter().fold(Self::rust_constant(true), |all, part| Self {
-            lends: all.lends || part.lends,
+            may_meet: all.may_meet || part.may_meet,
+            reach: all.reach.and(part.reach),
             ..Self::new(all.constness.and(&part.constness), all.plain && part.plain)
         })
     }
@@ -126,18 +158,58 @@ impl<'a> Facts<'a> {
     }
 }
 
+impl<'a> Length<'a> {
+    pub fn constness(&self) -> Option<Constness<'a>> {
+        match self {
+            Self::Unknown => None,
+            Self::Assigned(constness) => Some(constness.clone()),
+            _ => Some(Constness::FOLDED),
+        }
+    }
+
+    /// That of the variable `name`, which starts with such a value.
+    pub fn in_variable(self, name: &'a Ident, is_assigned: bool) -> Self {
+        match self {
+            Self::OfValue(_) if is_assigned => Self::Assigned(Constness::RunTime(Rc::new(Origin::Replaced(name)))),
+            Self::OfValue(owners) => Self::OfValue([&owners[..], &[name]].concat()),
+            Self::OfConstant(doubt) if is_assigned => Self::Assigned(Constness::FOLDED.doubted(doubt)),
+            other => other,
+        }
+    }
+}
+
 impl Constness<'_> {
-    pub const FOLDED: Self = Self::Constant { rust: false, calls: Vec::new() };
+    pub const FOLDED: Self = Self::Constant { rust: false, calls: Vec::new(), doubts: Vec::new() };
 
     pub fn and(self, other: &Self) -> Self {
         match (self, other) {
-            (Self::Constant { rust, mut calls }, Self::Constant { rust: other_rust, calls: other_calls }) => {
-                calls.extend(other_calls.iter().filter(|call| !calls.contains(call)).collect::<Vec<_>>());
-                Self::Constant { rust: rust && *other_rust, calls }
+            (Self::Constant { rust, mut calls, doubts }, Self::Constant { rust: also_rust, calls: more, .. }) => {
+                calls.extend(more.iter().filter(|call| !calls.contains(call)).collect::<Vec<_>>());
+                let both = Self::Constant { rust: rust && *also_rust, calls, doubts };
+                other.doubts().iter().cloned().fold(both, Self::doubted)
             }
             (Self::RunTime(origin), _) => Self::RunTime(origin),
             (_, other) => other.clone(),
         }
+    }
+
+    /// The same, but constant only if rustc clears `doubt`.
+    pub fn doubted(mut self, doubt: Rc<Doubt>) -> Self {
+        if let Self::Constant { doubts, .. } = &mut self
+            && !doubts.iter().any(|known| Rc::ptr_eq(known, &doubt))
+        {
+            doubts.push(doubt);
+        }
+        self
+    }
+
+    pub fn doubts(&self) -> &[Rc<Doubt>] {
+        if let Self::Constant { doubts, .. } = self { doubts } else { &[] }
+    }
+
+    /// Whether it is the length of an array that is assigned, which says more than any expression around that.
+    pub fn is_replaced_length(&self) -> bool {
+        matches!(self, Self::RunTime(origin) if matches!(origin.first_cause(), Origin::Replaced(_)))
     }
 
     pub fn is_rust_constant(&self) -> bool {
@@ -157,6 +229,7 @@ impl Origin<'_> {
         match self {
             Self::Parameter(name, _) => format!("`{name}` is a parameter, {LATE}"),
             Self::Mutable(name) => format!("`{name}` is `mut`, so it can change while the kernel runs"),
+            Self::Replaced(name) => format!("`{name}` is assigned or swapped, so its length can change"),
             Self::Bound(name, kind) => format!("`{name}` is {kind}, {LATE}"),
             Self::Pattern(kind) => format!("this is {kind}, {LATE}"),
             Self::Expr(expr) => format!("`{}` is {LATE}", snippet(expr)),

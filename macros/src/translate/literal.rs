@@ -1,6 +1,7 @@
 //! Literals and casts. Checking time grows with the square of the probes, so a literal gets one only if it must.
 
 use super::facts::Facts;
+use super::reach::Reach;
 use super::text::text;
 use super::{Node, Translator};
 use crate::edit::Edit;
@@ -106,7 +107,7 @@ impl<'a> Translator<'a> {
         let operand = self.expr(&cast.expr);
         Node {
             text: text!("Cast", operand.text, target),
-            facts: Facts { plain: true, ..Facts::joined([&operand.facts]) },
+            facts: Facts { plain: true, ..Facts::joined([&operand.facts]).reaching(Reach::DATA) },
         }
     }
 }

@@ -91,6 +91,8 @@ impl<'a> Translator<'a> {
         message: &mut Option<TokenStream>,
     ) -> String {
         let (left_node, right_node) = (self.expr(left), self.expr(right));
+        self.note_looked_at(left, &left_node.facts, true);
+        self.note_looked_at(right, &right_node.facts, true);
         let probes = (self.probe_with(left, Edit::ProbeShown), self.probe_with(right, Edit::ProbeShown));
         let is_plain = left_node.facts.plain && right_node.facts.plain;
         let overload = (!is_plain).then(|| self.overload("Eq", ends(left).0, &probes.0, &probes.1));
@@ -119,7 +121,9 @@ impl<'a> Translator<'a> {
             let shown = if as_string(value).is_some() {
                 value.to_token_stream()
             } else {
-                values.push(self.expr(value).text);
+                let node = self.expr(value);
+                self.note_looked_at(value, &node.facts, false);
+                values.push(node.text);
                 recorded.push(read(&self.probe_with(value, if is_count { Edit::ProbeShown } else { Edit::Show })));
                 parameters.push(hidden("shown", values.len()));
                 spanning(parameters.last(), ends(value))

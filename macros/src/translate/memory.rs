@@ -1,7 +1,8 @@
 //! Declarations of local and shared arrays, and the size rule.
 
-use super::facts::{Constness, Facts, Origin};
+use super::facts::{Constness, Facts, Length, Origin};
 use super::path::last_two;
+use super::reach::Reach;
 use super::text::text;
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
@@ -58,7 +59,7 @@ impl<'a> Translator<'a> {
     fn array_facts(&self, declaration: &Declaration<'a>, has_rows: bool) -> Facts<'a> {
         let plain = declaration.element.is_some_and(|element| types::is_plain(element, &self.numeric_generics));
         let takes_index_list = has_rows && plain && declaration.element.and_then(types::as_ident).is_some();
-        Facts { takes_index_list, ..Facts::run_time(Origin::Expr(declaration.expr), plain) }
+        Facts { takes_index_list, ..Facts::run_time(Origin::Expr(declaration.expr), plain).reaching(Reach::VIEW) }
     }
 
     fn fixed_array(&mut self, declaration: &Declaration<'a>, is_shared: bool) -> Node<'a> {
@@ -70,21 +71,22 @@ impl<'a> Translator<'a> {
         let size = self.index(shape);
         let (private, number) = (self.root.private(), self.hole_count as u32);
         let instance = if is_shared { hidden("instance", 0).into_token_stream() } else { quote!(0) };
-        let site = quote!(#private::Site::new(#instance, #number, #name));
+        let site = quote!(unsafe { #private::Site::new(#instance, #number, #name) });
         self.edit(expr, Edit::Declare { shape: None, at: ends(shape), site });
         match &size.facts.constness {
-            Constness::Constant { calls, .. } => self.const_calls.extend(calls),
+            Constness::Constant { calls, .. } => self.hindsight.const_calls.extend(calls),
             Constness::RunTime(origin) => {
                 let message = self.size_message(declaration, shape, origin, is_shared);
                 return self.refuse_at(expr, shape, message);
             }
         }
+        self.check_size(&size.facts.constness);
         if is_shared {
             self.check_shared_limit(declaration.element, shape, &size.facts);
         }
         let (at, ty) = (self.at(ends(shape).0), self.type_hole(expr, Edit::Probe));
         let facts = self.array_facts(declaration, matches!(bare(shape), Expr::Array(_)));
-        let facts = Facts { sized: true, private: !is_shared, ..facts };
+        let facts = Facts { length: Length::OfValue(Vec::new()), ..facts };
         Node { text: text!("Fixed", at, is_shared, name, ty, size.text), facts }
     }
 
@@ -95,6 +97,10 @@ impl<'a> Translator<'a> {
         let mut help = |help: String| message += &format!("\nhelp: {help}");
         if let Origin::Mutable(name) = origin.first_cause() {
             help(format!("if `{name}` never changes, remove its `mut`"));
+        }
+        if let Origin::Replaced(name) = origin.first_cause() {
+            help(format!("give the size that `{name}` starts with a `let` of its own, and use that here too"));
+            return message;
         }
         if let Origin::Call(_) = origin.first_cause() {
             help("write out its arithmetic here, or call it on the host and pass the result as #[specialize]".into());
@@ -153,7 +159,11 @@ impl<'a> Translator<'a> {
         let shape = if rank == 1 { quote!(0usize) } else { quote!([0usize; 2]) };
         self.edit(
             expr,
-            Edit::Declare { shape: Some(shape), at: ends(expr), site: quote!(#private::Site::new(0, #index, #name)) },
+            Edit::Declare {
+                shape: Some(shape),
+                at: ends(expr),
+                site: quote!(unsafe { #private::Site::new(0, #index, #name) }),
+            },
         );
         let ty = self.type_hole(expr, Edit::Probe);
         self.dynamic.push(text!(name, ty));

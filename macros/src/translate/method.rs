@@ -1,13 +1,16 @@
 //! Calls of methods.
 
 use super::call::{is_folding, maybe_const_call};
-use super::facts::{Constness, Facts, Origin};
+use super::facts::{Constness, Facts, Length, Origin};
 use super::path::as_ident;
+use super::place::Place;
+use super::reach::Reach;
 use super::text::{list, optional, text};
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
 use crate::names::{is_capitalized, spelling};
 use crate::unfold::as_string;
+use crate::watch::{Extent, Watch};
 use proc_macro2::Span;
 use quote::quote;
 use syn::Expr;
@@ -17,7 +20,7 @@ const ITERATOR_SOURCES: [&str; 8] =
 
 impl<'a> Translator<'a> {
     pub(super) fn method_call(&mut self, expr: &'a Expr, call: &'a syn::ExprMethodCall) -> Node<'a> {
-        if self.const_calls.contains(&Key::of(expr)) {
+        if self.hindsight.const_calls.contains(&Key::of(expr)) {
             return self.rust_constant(expr);
         }
         if let Some(converted) = self.after_conversion(expr, call) {
@@ -26,6 +29,7 @@ impl<'a> Translator<'a> {
         if call.method == "try_into" {
             return self.refuse_at(expr, &call.method, super::conversion::ALONE);
         }
+        let start = self.passed;
         let (name, place) = (spelling(&call.method), self.place(&call.receiver));
         let writes =
             ["fill", "swap", "copy_from_slice", "reverse", "store"].contains(&&*name) || name.ends_with("_mut");
@@ -37,7 +41,6 @@ impl<'a> Translator<'a> {
         if let Some(advice) = advice(&name, &place.node.facts) {
             return self.refuse_at(expr, &call.method, advice);
         }
-        self.track_receiver(&call.receiver, &place, &name);
         let receiver = &place.node.facts;
         let expected = call.args.first().and_then(as_string).filter(|_| name == "expect" && call.args.len() == 1);
         let arguments = call.args.iter().filter(|_| expected.is_none());
@@ -49,15 +52,21 @@ impl<'a> Translator<'a> {
             );
             return self.refuse_at(expr, function, message);
         }
-        if let ("copy_from_slice", Some(source)) = (&*name, call.args.first()) {
-            self.edit(source, Edit::Source);
-        }
         // These take their type from their use, and a method cannot be called on them before that is known.
         let is_inferred = name == "into" || (receiver.iterator && matches!(&*name, "sum" | "product"));
         // A number has only built-in methods, so the first call of each is enough for rustc to check the name.
         let is_checked = receiver.plain && !name.starts_with("atomic_") && !self.plain_methods.insert(name.clone());
-        let needs_callee = !(is_inferred || is_checked);
-        let callee = needs_callee.then(|| self.callee(expr, &call.method, true, call.args.iter().zip(&nodes)));
+        let probe = (!is_inferred && !is_checked).then(|| self.probe());
+        let own_method = probe.as_ref().filter(|_| !receiver.plain && receiver.reach != Reach::VIEW);
+        let reach = reach_of_result(&name, &place, &nodes, own_method.is_none());
+
+        let may_read = !receiver.iterator || !(is_adaptor(&name) || takes_a_closure(&name));
+        self.note_method(expr, call, may_read.then_some(&place), nodes.iter().map(|node| &node.facts), own_method);
+        if reach.lends && name != "clone" && (ITERATOR_SOURCES.contains(&&*name) || is_adaptor(&name)) {
+            self.watch(expr, Watch::Items);
+        }
+        let callee = probe.as_ref().map(|it| self.callee(expr, it, &call.method, true, call.args.iter().zip(&nodes)));
+        self.passed.calls += usize::from(own_method.is_some() && !receiver.iterator);
         if !receiver.iterator {
             self.note_what_bounds_mean_by(&call.method);
         }
@@ -72,16 +81,29 @@ impl<'a> Translator<'a> {
         self.hoist(expr, None, &place, false);
 
         let mut facts = Facts::joined([receiver].into_iter().chain(nodes.iter().map(|node| &node.facts)));
-        facts = match &*name {
-            "len" | "shape" if receiver.sized => Facts::new(Constness::FOLDED, true),
+        facts = match (&*name, receiver.length.constness()) {
+            ("len" | "shape", Some(constness)) => Facts::new(constness, true),
             _ if is_about_length(&name) => Facts::run_time(Origin::Expr(expr), true),
             _ if is_folding(&call.method) => {
                 Facts { constness: facts.constness.clone().and(&Constness::FOLDED), ..facts }
             }
-            _ => Facts { lends: name.ends_with("_mut") || facts.lends, ..maybe_const_call(expr, facts) },
+            _ => maybe_const_call(expr, facts),
         };
-        facts.sized = receiver.sized && matches!(&*name, "flat" | "flat_mut" | "row" | "row_mut");
+        if let Some(callee) = own_method.filter(|_| is_about_length(&name) || is_folding(&call.method)) {
+            facts.constness = facts.constness.doubted(self.doubt_of_method(&call.method, callee));
+        }
+        facts.reach = reach;
+        facts.length = match (&receiver.length, &*name) {
+            (Length::OfValue(_), "flat" | "flat_mut" | "row" | "row_mut") => Length::OfValue(Vec::new()),
+            (Length::Assigned(_), "flat" | "flat_mut" | "row" | "row_mut") => receiver.length.clone(),
+            _ => Length::Unknown,
+        };
         facts.iterator = ITERATOR_SOURCES.contains(&&*name) || (receiver.iterator && is_adaptor(&name));
+        // A closure runs as often as the method likes. That of an adaptor runs later.
+        if self.passed.closures > start.closures && !facts.iterator {
+            self.section(expr, Extent::Call, start);
+            (self.passed.closures, self.passed.calls, facts.may_meet) = (start.closures, self.passed.calls + 1, false);
+        }
         let (at, arguments) = (self.at(call.method.span()), list(nodes.iter().map(|node| &node.text)));
         Node { text: text!("Method", at, name, optional(callee), optional(extra), place.node.text, arguments), facts }
     }
@@ -90,6 +112,21 @@ impl<'a> Translator<'a> {
     fn is_function(&self, argument: &Expr) -> bool {
         as_ident(argument).is_some_and(|name| !is_capitalized(name) && self.scopes.find(name).is_none())
     }
+}
+
+/// Which memory a method's result may lead to.
+fn reach_of_result(name: &str, receiver: &Place, arguments: &[Node], is_built_in: bool) -> Reach {
+    let of_receiver = receiver.node.facts.reach;
+    let of_arguments = arguments.iter().fold(Reach::DATA, |all, argument| all.and(argument.facts.reach));
+    let borrows = ITERATOR_SOURCES.contains(&name)
+        || name.ends_with("_mut")
+        || matches!(name, "get" | "first" | "last" | "split_at" | "flat" | "row" | "clone");
+    let holds_no_reference = matches!(of_receiver, Reach::DATA | Reach::VIEW) && of_arguments == Reach::DATA;
+    if is_built_in && (is_about_length(name) || (holds_no_reference && !borrows)) {
+        return Reach::DATA;
+    }
+    let given = if receiver.may_be_shared() { Reach::ANY } else { of_receiver.and(of_arguments) };
+    given.derived(if is_built_in || receiver.node.facts.iterator { Reach::PRIVATE } else { Reach::OWNED })
 }
 
 fn is_about_length(name: &str) -> bool {

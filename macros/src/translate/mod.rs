@@ -9,6 +9,7 @@ mod callee;
 mod coercion;
 mod control;
 mod conversion;
+mod doubts;
 mod expr;
 mod facts;
 mod literal;
@@ -18,8 +19,12 @@ mod method;
 mod operator;
 mod path;
 mod pattern;
+mod pattern_reads;
 mod place;
+mod reach;
+mod reads;
 mod scope;
+mod sections;
 mod shared_limit;
 mod statement;
 mod text;
@@ -28,6 +33,7 @@ use crate::edit::{Edit, Edits, Key};
 use crate::errors::Errors;
 use crate::names::{Root, hidden};
 use crate::signature::{Passing, Signature};
+use crate::watch::Hook;
 use facts::Facts;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
@@ -50,14 +56,29 @@ pub struct Translation {
     /// The rank of each dynamic array.
     pub dynamic_ranks: Vec<usize>,
     pub has_static_shared: bool,
+    /// Whether threads may wait for each other in it.
+    pub may_meet: bool,
+    /// For each parameter, what its pattern reads.
+    pub parameter_hooks: Vec<Option<Hook>>,
     /// Mistakes that no edit reports in place.
     pub errors: Errors,
 }
 
 pub fn translate(signature: &Signature, body: &syn::Block, maths: &str, root: &Root) -> Translation {
-    // A call is of a `const fn` if a size turns out to need it, which may show only further down.
-    let (first, const_calls) = Translator::new(signature, root, HashSet::new()).function(body, maths);
-    if const_calls.is_empty() { first } else { Translator::new(signature, root, const_calls).function(body, maths).0 }
+    let (first, hindsight) = Translator::new(signature, root, Hindsight::default()).function(body, maths);
+    if hindsight.const_calls.is_empty() && hindsight.replaced.is_empty() {
+        return first;
+    }
+    Translator::new(signature, root, hindsight).function(body, maths).0
+}
+
+/// What may show only further down in the body, and then takes a second translation.
+#[derive(Default)]
+struct Hindsight {
+    /// The calls that are of a `const fn`, since a size needs them.
+    const_calls: HashSet<Key>,
+    /// The variables of a known length that are assigned or swapped, by the address of their declaration.
+    replaced: HashSet<*const Ident>,
 }
 
 /// A translated expression.
@@ -71,7 +92,7 @@ struct Translator<'a> {
     root: &'a Root,
     numeric_generics: Vec<Ident>,
     scopes: Scopes<'a>,
-    const_calls: HashSet<Key>,
+    hindsight: Hindsight,
     /// Literals that a cast gives their type, with that type.
     cast_literals: HashMap<Key, String>,
     /// The hole for each number type that a cast names.
@@ -94,19 +115,21 @@ struct Translator<'a> {
     dynamic: Vec<String>,
     /// The bytes of the static shared arrays so far, as far as rustc can evaluate them.
     shared_bytes: Vec<TokenStream>,
+    passed: sections::Passed,
+    section_count: u64,
     hole_count: usize,
     hidden_count: usize,
     out: Translation,
 }
 
 impl<'a> Translator<'a> {
-    fn new(signature: &'a Signature, root: &'a Root, const_calls: HashSet<Key>) -> Self {
+    fn new(signature: &'a Signature, root: &'a Root, hindsight: Hindsight) -> Self {
         Self {
             signature,
             root,
             numeric_generics: signature.numeric_generics(),
             scopes: Scopes::default(),
-            const_calls,
+            hindsight,
             cast_literals: HashMap::new(),
             named_types: HashMap::new(),
             part_names: HashMap::new(),
@@ -119,15 +142,18 @@ impl<'a> Translator<'a> {
             definitions: HashMap::new(),
             dynamic: Vec::new(),
             shared_bytes: Vec::new(),
+            passed: sections::Passed::default(),
+            section_count: 0,
             hole_count: 0,
             hidden_count: 0,
             out: Translation::default(),
         }
     }
 
-    fn function(mut self, body: &'a syn::Block, maths: &str) -> (Translation, HashSet<Key>) {
+    fn function(mut self, body: &'a syn::Block, maths: &str) -> (Translation, Hindsight) {
         let parameters = list(self.signature.parameters.iter().map(|parameter| {
-            let facts = Facts::of_parameter(parameter, &self.numeric_generics);
+            let facts = Facts::of_parameter(parameter, self.signature, &self.numeric_generics);
+            self.out.parameter_hooks.push(self.reads_of(&parameter.pattern, &facts, false, false));
             let passing = match parameter.passing {
                 Passing::Value | Passing::Receiver { reference: false, .. } => "Value".into(),
                 Passing::Slice { mutable } => text!("Slice", mutable),
@@ -140,9 +166,9 @@ impl<'a> Translator<'a> {
         self.expect_type(self.signature.result.as_ref(), coercion::tail(body));
         let body = self.block(body).text;
         let (name, at) = (crate::names::spelling(&self.signature.name), self.at(self.signature.name.span()));
-        let (dynamic, rebound) = (list(self.dynamic.drain(..)), list(self.scopes.rebound()));
-        self.out.text = text!(name, at, maths, self.scopes.count(), rebound, dynamic, parameters, body);
-        (self.out, self.const_calls)
+        self.out.text = text!(name, at, maths, list(self.dynamic.drain(..)), parameters, body);
+        self.out.may_meet = self.may_have_met_since(sections::Passed::default());
+        (self.out, self.hindsight)
     }
 
     fn edit(&mut self, expr: &Expr, edit: Edit) {

@@ -1,13 +1,17 @@
 //! Unary and binary operators. Where an operand could be a struct, probes find the `impl` that rustc chose.
 
+use super::control::has_let;
+use super::doubts::Operand;
 use super::expr::start;
 use super::facts::Facts;
 use super::literal::is_untyped;
+use super::reach::Reach;
 use super::text::{optional, text};
 use super::{Node, Translator};
 use crate::edit::Edit;
 use crate::names::{ends, spanning};
 use crate::operators;
+use crate::watch::Extent;
 use proc_macro2::{Ident, Span};
 use quote::quote_spanned;
 use syn::Expr;
@@ -15,12 +19,15 @@ use syn::Expr;
 impl<'a> Translator<'a> {
     pub(super) fn unary(&mut self, expr: &'a Expr, unary: &'a syn::ExprUnary) -> Node<'a> {
         let (name, operand) = (operators::unary_trait(&unary.op), self.expr(&unary.expr));
+        self.note_operand(&unary.expr, &operand.facts);
+        let mut facts = Facts::joined([&operand.facts]).reaching(Reach::DATA);
         let overload = (!operand.facts.plain).then(|| {
             let probe = self.probe_with(&unary.expr, Edit::Probe);
+            let operands = [(); 2].map(|()| Operand { expr: &unary.expr, facts: &operand.facts, probe: &probe });
+            self.doubt_operator(&mut facts, unary.op, false, operands);
             self.overload(name, ends(unary.op).0, &probe, &probe)
         });
-        let text = text!("Unary", self.at(start(expr)), name, operand.text, optional(overload));
-        Node { text, facts: Facts::joined([&operand.facts]) }
+        Node { text: text!("Unary", self.at(start(expr)), name, operand.text, optional(overload)), facts }
     }
 
     pub(super) fn binary(&mut self, expr: &'a Expr, binary: &'a syn::ExprBinary) -> Node<'a> {
@@ -30,21 +37,43 @@ impl<'a> Translator<'a> {
         if name.ends_with("Assign") {
             return self.update(expr, binary, name);
         }
-        let (left, right) = self.operands(&binary.left, &binary.right, name.starts_with("Sh"));
-        let facts = Facts::joined([&left.facts, &right.facts]);
         if matches!(name, "And" | "Or") {
-            return Node { text: text!(name, left.text, right.text), facts: Facts { plain: true, ..facts } };
+            return self.lazy_boolean(expr, binary, name);
         }
+        let (left, right) = self.operands(&binary.left, &binary.right, name.starts_with("Sh"));
+        let mut facts = Facts::joined([&left.facts, &right.facts]).reaching(Reach::DATA);
         let is_ordering = matches!(name, "Lt" | "Le" | "Gt" | "Ge");
         let is_equality = matches!(name, "Eq" | "Ne");
+        let sides = [(&*binary.left, &left.facts), (&*binary.right, &right.facts)];
+        if is_ordering {
+            self.note_looked_at(&binary.left, &left.facts, false);
+            self.note_right_of_ordering(expr, &binary.right, &right.facts);
+        } else if is_equality {
+            sides.into_iter().for_each(|(side, facts)| self.note_looked_at(side, facts, true));
+        } else {
+            sides.into_iter().for_each(|(side, facts)| self.note_operand(side, facts));
+        }
         // An `impl PartialEq` is reached through references, so the operands stay places.
         let edit = if is_equality { Edit::ProbeShown } else { Edit::Probe };
         let overload = (!facts.plain && !is_ordering).then(|| {
-            let probes = (self.probe_with(&binary.left, edit), self.probe_with(&binary.right, edit));
-            self.overload(name, ends(binary.op).0, &probes.0, &probes.1)
+            let probes = sides.map(|(side, _)| self.probe_with(side, edit));
+            let operands = [0, 1].map(|n| Operand { expr: sides[n].0, facts: sides[n].1, probe: &probes[n] });
+            self.doubt_operator(&mut facts, binary.op, is_equality, operands);
+            self.overload(name, ends(binary.op).0, &probes[0], &probes[1])
         });
         let text = text!("Binary", self.at(start(expr)), name, left.text, right.text, optional(overload));
         Node { text, facts: Facts { plain: facts.plain || is_ordering || is_equality, ..facts } }
+    }
+
+    fn lazy_boolean(&mut self, expr: &'a Expr, binary: &'a syn::ExprBinary, name: &str) -> Node<'a> {
+        let left = self.expr(&binary.left);
+        let (start, right) = (self.passed, self.expr(&binary.right));
+        // The `if` or `while` around a chain of `let`s is a section itself.
+        if !has_let(expr) {
+            self.section(expr, Extent::Whole, start);
+        }
+        let facts = Facts { plain: true, ..Facts::joined([&left.facts, &right.facts]).reaching(Reach::DATA) };
+        Node { text: text!(name, left.text, right.text), facts }
     }
 
     /// Beside a number, a literal has that number's type. A shift's distance may have any type.
@@ -70,6 +99,7 @@ impl<'a> Translator<'a> {
 
     /// The hole that tells which `impl` the operator `name` uses.
     pub(super) fn overload(&mut self, name: &str, span: Span, left: &Ident, right: &Ident) -> usize {
+        self.passed.operators += 1;
         let [left, right] = [left, right].map(|probe| spanning(probe, (span, span)));
         let root = self.root.at(span);
         match operators::number(name) {

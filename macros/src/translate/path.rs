@@ -1,11 +1,12 @@
 //! Names: variables, constants and `None`.
 
-use super::facts::{Constness, Facts};
+use super::facts::{Constness, Facts, Length};
+use super::reach::Reach;
 use super::scope::same_hygiene;
 use super::text::text;
 use super::{Node, Translator};
 use crate::edit::Edit;
-use crate::names::{ends, is_capitalized, relocate};
+use crate::names::{ends, is_capitalized, relocate, unsafe_block};
 use crate::types;
 use crate::unfold::bare;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -63,7 +64,8 @@ impl<'a> Translator<'a> {
             let plain = is_const_generic
                 || owner.is_some_and(|owner| self.is_number_type(owner) || owner == "consts" || owner == "warp");
             let node = self.rust_constant(expr);
-            return Node { facts: Facts { plain, ..node.facts }, ..node };
+            let facts = if plain { Facts::rust_constant(true) } else { node.facts };
+            return Node { facts: Facts { in_constant_memory: true, ..facts }, ..node };
         }
         if let Some((cuda, ours)) = CUDA_NAMES.iter().find(|(cuda, _)| owner.is_none() && name == cuda) {
             return self.refuse(expr, format!("CUDA's `{cuda}` is written `{ours}`"));
@@ -91,7 +93,7 @@ impl<'a> Translator<'a> {
     fn none(&mut self, expr: &'a Expr) -> Node<'a> {
         let (probe, value) = (self.probe_with(expr, Edit::Probe), self.among_items(expr));
         let hole = self.hole(Span::call_site(), quote!(none(#probe, || #value)));
-        Node { text: text!("Constant", hole), facts: Facts::rust_constant(false) }
+        Node { text: text!("Constant", hole), facts: Facts::rust_constant(false).reaching(Reach::PRIVATE) }
     }
 
     pub(super) fn is_number_type(&self, name: &Ident) -> bool {
@@ -123,6 +125,7 @@ impl<'a> Translator<'a> {
         self.scopes.uses.extend(&candidates);
         let local = self.scopes.local(likeliest);
         let facts = local.facts.clone();
+        self.passed.closures += usize::from(facts.may_meet);
         if candidates.len() == 1 && same_hygiene(local.name, name) {
             return Some(Node { text: text!("Local", likeliest), facts });
         }
@@ -157,8 +160,14 @@ impl<'a> Translator<'a> {
             (quote_spanned!(first=> (#borrowed)), self.among_items(&borrowed))
         };
         let current = quote_spanned!(last=> __current());
-        self.edit(expr, Edit::Replace(quote_spanned!(first=> (*#in_body.#current))));
-        let facts = Facts { sized: true, private: true, in_constant_memory: true, ..Facts::rust_constant(false) };
+        let current = quote_spanned!(first=> #in_body.#current);
+        let current = unsafe_block(current, first);
+        self.edit(expr, Edit::Replace(quote_spanned!(first=> (*#current))));
+        let mut facts = Facts::rust_constant(false).reaching(Reach::PRIVATE);
+        (facts.length, facts.in_constant_memory) = (Length::OfConstant(self.doubt_of_length(expr, &in_hole)), true);
+        if let Expr::Path(_) = expr {
+            facts.constness = facts.constness.doubted(self.doubt_of_constant(expr, &in_hole));
+        }
         Node { text: self.constant_hole(first, in_hole), facts }
     }
 

@@ -4,6 +4,7 @@ use super::Translator;
 use super::expr::member_name;
 use super::facts::{Constness, Facts, Origin};
 use super::path::last_two;
+use super::reach::Reach;
 use super::scope::Local;
 use super::text::{list, optional, text};
 use crate::names::{ends, is_capitalized, spelling};
@@ -50,8 +51,7 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn testing_pattern(&mut self, pattern: &'a Pat, tested: &Facts<'a>) -> String {
-        let facts =
-            Facts { lends: tested.lends, ..Facts::run_time(Origin::Pattern("bound by a pattern"), tested.plain) };
+        let facts = Facts::run_time(Origin::Pattern("bound by a pattern"), tested.plain).reaching(tested.reach);
         self.pattern(pattern, &Subject { refutable: true, ..Subject::new(&facts) })
     }
 
@@ -145,6 +145,12 @@ impl<'a> Translator<'a> {
         }
         let mut facts = subject.facts.clone();
         facts.in_constant_memory &= subject.value.is_none();
+        facts.length = facts.length.in_variable(name, self.hindsight.replaced.contains(&std::ptr::from_ref(name)));
+        if pattern.by_ref.is_some() {
+            facts.reach = Reach::ANY;
+        } else if pattern.mutability.is_some() {
+            facts.reach = facts.reach.when_assigned();
+        }
         facts.constness = match (facts.constness, subject.value) {
             (Constness::Constant { .. }, _) if pattern.mutability.is_some() => {
                 Constness::RunTime(Rc::new(Origin::Mutable(name)))
@@ -166,7 +172,7 @@ impl<'a> Translator<'a> {
     fn check_is_no_constant(&mut self, name: &Ident) {
         let span = ends(name).0;
         let root = self.root.at(span);
-        let check = quote_spanned!(span=> { #[allow(warnings)] let #name = #root::__private::NameItInCapitals; });
+        let check = quote_spanned!(span=> { #[allow(warnings, unused_variables)] let #name = #root::__private::NameItInCapitals; });
         let check = self.among_items(check);
         self.out.holes.extend(check);
     }
@@ -205,7 +211,7 @@ impl<'a> Translator<'a> {
                 text!("Fields", list(fields))
             }
             _ => {
-                let place = self.target(expr, "write");
+                let place = self.target(expr);
                 self.refuse_constant_memory(expr, &place);
                 self.hoist_within(expr, &place);
                 text!("Place", place.node.text)

@@ -1,8 +1,9 @@
 //! Places: reading, borrowing and assigning them, and telling the simulator of it.
 
 use super::expr::{joined, member_name, start};
-use super::facts::Facts;
+use super::facts::{Facts, Length};
 use super::path::as_ident;
+use super::reach::Reach;
 use super::text::{optional, text};
 use super::{Node, Translator};
 use crate::edit::Edit;
@@ -13,52 +14,20 @@ use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{Expr, UnOp};
 
-/// Methods of numbers, with names that no method taking `&mut self` is likely to have.
-const READING_METHODS: [&str; 20] = [
-    "abs",
-    "abs_diff",
-    "min",
-    "max",
-    "sqrt",
-    "hypot",
-    "recip",
-    "mul_add",
-    "pow",
-    "powi",
-    "powf",
-    "exp",
-    "ln",
-    "sin",
-    "cos",
-    "tanh",
-    "floor",
-    "ceil",
-    "signum",
-    "rem_euclid",
-];
-const READING_PREFIXES: [&str; 5] = ["to_", "is_", "wrapping_", "saturating_", "checked_"];
-
 /// A translated place, and the way to it from its root.
 pub struct Place<'a> {
     pub(super) node: Node<'a>,
     root: &'a Expr,
-    root_facts: Facts<'a>,
+    pub(super) root_facts: Facts<'a>,
     indices: Vec<&'a Expr>,
     steps: usize,
-    dereferences: bool,
-    /// Whether a field or a further index follows an index.
-    is_part_of_element: bool,
 }
 
 impl Place<'_> {
-    fn may_be_shared(&self) -> bool {
-        self.steps > 0 && !self.root_facts.private
-    }
-
-    /// Indexing tells the simulator of a whole element's read by itself. Anything finer, it has to be told.
-    fn is_read_unseen(&self) -> bool {
-        let through_a_loan = self.root_facts.lends && (self.dereferences || self.indices.is_empty());
-        self.may_be_shared() && (self.is_part_of_element || through_a_loan)
+    /// Whether it may lie in memory that threads share, and is no slice.
+    pub(super) fn may_be_shared(&self) -> bool {
+        let Reach { shares, lends, .. } = self.root_facts.reach;
+        self.node.facts.reach != Reach::VIEW && ((lends && self.steps > 0) || (shares && !self.indices.is_empty()))
     }
 }
 
@@ -72,15 +41,7 @@ impl<'a> Translator<'a> {
             _ => {
                 let node = self.expr(expr);
                 let root_facts = node.facts.clone();
-                return Place {
-                    node,
-                    root: expr,
-                    root_facts,
-                    indices: vec![],
-                    steps: 0,
-                    dereferences: false,
-                    is_part_of_element: false,
-                };
+                return Place { node, root: expr, root_facts, indices: vec![], steps: 0 };
             }
         };
         if let (Expr::Index(_), [_], 1) = (expr, &place.indices[..], place.steps)
@@ -95,20 +56,25 @@ impl<'a> Translator<'a> {
         let base = &place.node;
         let mut facts = Facts::joined([&base.facts]);
         place.steps += 1;
-        place.is_part_of_element |= !place.indices.is_empty();
         let text = match expr {
-            Expr::Field(field) => text!("Field", base.text, member_name(&field.member)),
+            Expr::Field(field) => {
+                if let syn::Member::Named(_) = field.member {
+                    facts.reach = Reach::DATA;
+                }
+                text!("Field", base.text, member_name(&field.member))
+            }
             Expr::Index(index) => {
                 let position = self.index(&index.index);
                 place.indices.push(&index.index);
+                let is_view = place.root_facts.reach.shares && matches!(bare(&index.index), Expr::Range(_));
+                facts.reach = if is_view { Reach::VIEW } else { Reach::DATA };
                 facts.constness = facts.constness.and(&position.facts.constness);
-                if !place.root_facts.constness.is_settled_constant() {
+                if !place.root_facts.constness.is_settled_constant() && !facts.constness.is_replaced_length() {
                     facts = facts.caused_by(expr);
                 }
                 text!("Index", self.at(start(expr)), self.at(index.bracket_token.span.open()), base.text, position.text)
             }
             _ => {
-                place.dereferences = true;
                 text!("Deref", base.text)
             }
         };
@@ -135,27 +101,10 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// Tells the simulator what a method of a number or of a plain array does to its receiver, as far as the name shows.
-    /// A `#[device]` method tells it by itself.
-    pub(super) fn track_receiver(&mut self, receiver: &'a Expr, place: &Place, method: &str) {
-        let only_reads =
-            READING_METHODS.contains(&method) || READING_PREFIXES.iter().any(|start| method.starts_with(start));
-        let is_element = place.indices.last().is_some_and(|index| !matches!(bare(index), Expr::Range(_)));
-        let access = match method {
-            _ if only_reads && place.is_read_unseen() => "read",
-            "fill" | "copy_from_slice" if is_element && place.may_be_shared() => "write",
-            _ => return,
-        };
-        self.edit(receiver, Edit::Track(access));
-        self.edit(receiver, Edit::Parenthesize);
-    }
-
     pub(super) fn read(&mut self, expr: &'a Expr) -> Node<'a> {
         let place = self.place(expr);
-        if place.is_read_unseen() {
-            self.edit(expr, Edit::Track("read"));
-        }
-        Node { facts: Facts { lends: false, ..place.node.facts }, ..place.node }
+        self.note_read(expr, &place);
+        place.node
     }
 
     pub(super) fn borrow(&mut self, expr: &'a Expr, reference: &'a syn::ExprReference) -> Node<'a> {
@@ -166,7 +115,13 @@ impl<'a> Translator<'a> {
             }
             self.hoist(expr, None, &place, false);
         }
-        let facts = Facts { lends: true, sized: place.node.facts.sized, ..Facts::joined([&place.node.facts]) };
+        let reach = match place.node.facts.reach {
+            _ if place.may_be_shared() => Reach::ANY,
+            Reach::DATA => Reach::PRIVATE,
+            reach if mutable => reach.when_assigned(),
+            reach => reach,
+        };
+        let facts = Facts { reach, length: place.node.facts.length.clone(), ..Facts::joined([&place.node.facts]) };
         Node { text: text!("Borrow", mutable, place.node.text), facts }
     }
 
@@ -179,7 +134,7 @@ impl<'a> Translator<'a> {
             let value = self.expr(&assign.right);
             return Node { text: text!("Destructure", self.assignee(&assign.left), value.text), facts };
         }
-        let place = self.target(&assign.left, "write");
+        let place = self.target(&assign.left);
         if let Some(refused) = self.refuse_constant_memory(expr, &place) {
             return refused;
         }
@@ -193,35 +148,53 @@ impl<'a> Translator<'a> {
 
     /// `place op= value`. The value goes first whatever its type, so that `s[t] += s[t + 1]` compiles.
     pub(super) fn update(&mut self, expr: &'a Expr, binary: &'a syn::ExprBinary, name: &str) -> Node<'a> {
-        let place = self.target(&binary.left, "update");
+        let place = self.place(&binary.left);
         if let Some(refused) = self.refuse_constant_memory(expr, &place) {
             return refused;
         }
         let value = self.beside(&binary.right, &place.node.facts);
+        self.note_operand(&binary.right, &value.facts);
         let overload = (!place.node.facts.plain || !value.facts.plain).then(|| {
-            let probes =
-                (self.probe_with(&binary.left, Edit::ProbeTarget), self.probe_with(&binary.right, Edit::Probe));
+            let target = if place.may_be_shared() { Edit::ProbeSharedTarget } else { Edit::ProbeTarget };
+            let probes = (self.probe_with(&binary.left, target), self.probe_with(&binary.right, Edit::Probe));
             self.overload(name, ends(binary.op).0, &probes.0, &probes.1)
         });
+        if overload.is_none() && place.may_be_shared() {
+            self.edit(&binary.left, Edit::Track("update"));
+        }
         self.hoist(expr, Some(&binary.right), &place, overload.is_some() || place.steps > 0);
         let (at, op) = (self.at(start(expr)), name.trim_end_matches("Assign"));
         let text = text!("Update", at, op, place.node.text, value.text, optional(overload));
         Node { text, facts: Facts::refused().caused_by(expr) }
     }
 
-    /// A place that is written.
-    pub(super) fn target(&mut self, expr: &'a Expr, access: &'static str) -> Place<'a> {
+    /// A place that is assigned.
+    pub(super) fn target(&mut self, expr: &'a Expr) -> Place<'a> {
         let place = self.place(expr);
         if place.may_be_shared() {
-            self.edit(expr, Edit::Track(access));
+            self.edit(expr, Edit::Track("write"));
         }
-        self.note_rebinding(&place);
+        match bare(expr) {
+            Expr::Unary(_) => self.note_replaced_through(&place.root_facts),
+            variable => self.note_replaced(variable),
+        }
         place
     }
 
-    pub(super) fn note_rebinding(&mut self, place: &Place) {
-        if let Some(name) = as_ident(place.root).filter(|_| place.indices.is_empty() && !place.dereferences) {
-            self.scopes.rebind(name);
+    /// Notes that `variable`, if it is one, is given a value that may have another length.
+    pub(super) fn note_replaced(&mut self, variable: &Expr) {
+        for number in as_ident(variable).map(|name| self.scopes.candidates(name)).unwrap_or_default() {
+            let local = self.scopes.local(number);
+            if matches!(local.facts.length, Length::OfValue(_) | Length::OfConstant(_)) {
+                self.hindsight.replaced.insert(local.name);
+            }
+        }
+    }
+
+    /// The same for whatever a `&mut` with these facts may refer to.
+    pub(super) fn note_replaced_through(&mut self, reference: &Facts) {
+        if let Length::OfValue(owners) = &reference.length {
+            self.hindsight.replaced.extend(owners.iter().copied().map(std::ptr::from_ref));
         }
     }
 

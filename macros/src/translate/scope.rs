@@ -2,7 +2,6 @@
 
 use super::facts::Facts;
 use proc_macro2::{Ident, Span};
-use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 pub struct Local<'a> {
@@ -22,7 +21,6 @@ pub struct Scopes<'a> {
     /// Every variable so far, by number.
     locals: Vec<Local<'a>>,
     visible: Vec<(String, usize)>,
-    rebound: BTreeSet<usize>,
     /// Every use of a variable so far.
     pub uses: Vec<usize>,
     /// The loops and labelled blocks around this point, up to the nearest closure.
@@ -80,15 +78,6 @@ impl<'a> Scopes<'a> {
         }
         let exact = candidates.iter().rfind(|&&number| same_hygiene(self.locals[number].name, name));
         exact.or(candidates.last()).copied()
-    }
-
-    /// Notes that the variable `name` may be made to refer to something else.
-    pub fn rebind(&mut self, name: &Ident) {
-        self.rebound.extend(self.candidates(name));
-    }
-
-    pub fn rebound(&self) -> impl Iterator<Item = usize> {
-        self.rebound.iter().copied()
     }
 
     /// How many targets out a `break` or `continue` goes.

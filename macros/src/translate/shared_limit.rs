@@ -77,7 +77,9 @@ impl Translator<'_> {
         let (before, root) = (&self.shared_bytes, self.root.at(first));
         let arguments = quote_spanned!(last=> (&[#(#before),*], #bytes));
         let check = quote_spanned!(first=> #root::__private::check_static_shared #arguments);
-        self.out.prologue.extend(quote!(const _: () = #check;));
+        let doubts = self.checks_in_const_item(&facts.constness);
+        let doubts = (!doubts.is_empty()).then(|| quote!(let _ = || { #doubts };));
+        self.out.prologue.extend(quote!(const _: () = { #doubts #check };));
         // An array in an inner block may be in a branch that constants rule out, so it does not count for later ones.
         if self.scopes.items.len() == 1 {
             self.shared_bytes.push(bytes);

@@ -86,6 +86,7 @@ impl<'a> Translator<'a> {
             self.out.edits.remove(&Key::of(&init.expr));
             value = self.refuse_with(&init.expr, error);
         }
+        self.note_let(&local.pat, &init.expr, &value.facts, init.diverge.is_some());
         let otherwise = init.diverge.as_ref().map(|(_, otherwise)| self.expr(otherwise).text);
         let definition = self.arithmetic_of_constants(&init.expr);
         let (variable, is_usize) = (self.scopes.count(), ty.is_none_or(|ty| snippet(ty) == "usize"));

@@ -1,8 +1,7 @@
 //! Iterators over the elements and the runs of a [`Mem`].
 
-use super::place::note_element;
 use super::{Array1, Mem};
-use crate::sim;
+use crate::sim::{self, Access};
 use std::fmt;
 use std::iter::Zip;
 use std::ops::Range;
@@ -41,14 +40,20 @@ impl<'a, T> Cursor<'a, T> {
     }
 
     #[inline]
-    fn noted_element(&self, position: usize) -> *mut T {
-        note_element(self.element(position), self.at);
-        self.element(position)
+    fn element(&self, position: usize) -> *mut T {
+        self.lent(position, Access::Read)
     }
 
     #[inline]
-    fn element(&self, position: usize) -> *mut T {
-        self.whole.pointer(position)
+    fn element_mut(&self, position: usize) -> *mut T {
+        self.lent(position, Access::Write)
+    }
+
+    #[inline(always)]
+    fn lent(&self, position: usize, access: Access) -> *mut T {
+        let element = self.whole.pointer(position);
+        sim::lend(element, access, self.at);
+        element
     }
 
     #[inline]
@@ -85,7 +90,7 @@ macro_rules! iterators {
                 self.item(position)
             }
 
-            // What is skipped must not count as read.
+            // What is skipped must not count as lent.
             fn nth(&mut self, n: usize) -> Option<Self::Item> {
                 let position = self.0.left.nth(n);
                 self.item(position)
@@ -119,23 +124,29 @@ macro_rules! iterators {
 
 iterators! {
     /// What [`Mem::iter`] gives.
-    Iter: noted_element -> T;
+    Iter: element -> T;
     /// What [`Mem::iter_mut`] gives.
-    IterMut: element -> T, mut;
+    IterMut: element_mut -> T, mut;
     /// What [`Mem::chunks`], [`Mem::chunks_exact`] and [`Mem::windows`] give.
     Chunks: run -> Mem<T>;
     /// What [`Mem::chunks_mut`] and [`Mem::chunks_exact_mut`] give.
     ChunksMut: run -> Mem<T>, mut;
 }
 
-impl<T> Iter<'_, T> {
-    /// As [`Iterator::zip`], which takes one element too many from the longer side. That would count as a read.
-    pub fn zip<U: IntoIterator>(mut self, other: U) -> Zip<Self, U::IntoIter> {
-        let other = other.into_iter();
-        self.0.left.end = self.0.left.start + self.len().min(other.size_hint().1.unwrap_or(usize::MAX));
-        Iterator::zip(self, other)
-    }
+macro_rules! zips {
+    ($($name:ident)*) => {$(
+        impl<T> $name<'_, T> {
+            /// As [`Iterator::zip`], which takes one element too many from the longer side. That would count as lent.
+            pub fn zip<U: IntoIterator>(mut self, other: U) -> Zip<Self, U::IntoIter> {
+                let other = other.into_iter();
+                self.0.left.end = self.0.left.start + self.len().min(other.size_hint().1.unwrap_or(usize::MAX));
+                Iterator::zip(self, other)
+            }
+        }
+    )*};
 }
+
+zips!(Iter IterMut);
 
 macro_rules! into_iterators {
     ($($reference:ty: $method:ident -> $iterator:ident;)*) => {$(

@@ -1,6 +1,6 @@
 //! The slice of device code, and the things that can stand for one.
 
-use super::place::{note, note_element};
+use super::place::note;
 use super::{Array1, Constant};
 use crate::sim::{self, Access};
 use std::cell::UnsafeCell;
@@ -172,7 +172,7 @@ impl<T> Index<usize> for Mem<T> {
     #[track_caller]
     fn index(&self, index: usize) -> &T {
         let element = self.element(index);
-        note_element(element, Location::caller());
+        sim::lend(element, Access::Read, Location::caller());
         // SAFETY: the index was checked.
         unsafe { &*element }
     }
@@ -182,13 +182,15 @@ impl<T> IndexMut<usize> for Mem<T> {
     #[inline(always)]
     #[track_caller]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        // SAFETY: the index is checked, and a mutable view is made only of writable memory.
-        unsafe { &mut *self.element(index) }
+        let element = self.element(index);
+        sim::lend(element, Access::Write, Location::caller());
+        // SAFETY: the index was checked, and a mutable view is made only of writable memory.
+        unsafe { &mut *element }
     }
 }
 
 /// A range as an index, which gives a [`Mem`] whatever it is taken from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Part<R>(pub R);
 
 macro_rules! index_by_part {

@@ -41,7 +41,13 @@ impl<T: Copy> Mem<T> {
     where
         T: PartialEq,
     {
-        self.iter().any(|element| element == wanted)
+        // Not in a closure, which would hide the user's line from the checkers.
+        for index in 0..self.len() {
+            if self.read_at(index) == *wanted {
+                return true;
+            }
+        }
+        false
     }
 
     /// How many elements `is_before` holds for, by binary search. Those must all come before the others.
@@ -114,16 +120,19 @@ impl<T: Copy> Mem<T> {
 mutating_methods! {
     impl<T: Copy> {
         /// The element at `index`, if there is one.
+        #[track_caller]
         pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
             if index < self.len() { Some(&mut self[index]) } else { None }
         }
 
         /// The first element, if there is one.
+        #[track_caller]
         pub fn first_mut(&mut self) -> Option<&mut T> {
             self.get_mut(0)
         }
 
         /// The last element, if there is one.
+        #[track_caller]
         pub fn last_mut(&mut self) -> Option<&mut T> {
             self.get_mut(self.len().wrapping_sub(1))
         }
@@ -185,6 +194,7 @@ mutating_methods! {
         }
 
         /// Iterates over the elements.
+        #[track_caller]
         pub fn iter_mut(&mut self) -> IterMut<'_, T> {
             IterMut::new(Cursor::elements(self))
         }

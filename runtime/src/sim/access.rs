@@ -2,8 +2,6 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
-    /// Takes an element by reference. That is a read of all of it, unless a `Read` within it follows.
-    Element,
     Read,
     Write,
     Update,
@@ -27,7 +25,7 @@ impl Access {
 
     #[inline(always)]
     pub(super) const fn writes(self) -> bool {
-        !matches!(self, Self::Element | Self::Read | Self::AtomicLoad)
+        !matches!(self, Self::Read | Self::AtomicLoad)
     }
 
     #[inline(always)]
@@ -49,7 +47,7 @@ impl Access {
 
     pub(super) fn verb(self) -> &'static str {
         match self {
-            Self::Element | Self::Read => "reads",
+            Self::Read => "reads",
             Self::Write => "writes",
             Self::Update => "updates",
             Self::AtomicLoad => "atomically loads",

@@ -1,8 +1,10 @@
 //! The threads of one block: which may run, which wait, and what they get when they meet.
 
 use super::check::BlockOrder;
+use super::loans::Loan;
 use super::profile::Requests;
 use super::region::Region;
+use super::sections::Trail;
 use super::shared::SharedArray;
 use super::spin::History;
 use super::{Location, WARP_SIZE};
@@ -44,6 +46,11 @@ pub(super) struct Thread {
     /// What it brings to a meeting, and then what it takes away.
     pub word: u64,
     pub atomics: History,
+    pub trail: Trail,
+    /// How many Rust bodies of `#[device(cuda = ..)]` functions it is in.
+    pub foreign_bodies: usize,
+    /// The references that it took since it last met others, oldest first, in a kernel with fences.
+    pub loans: Vec<Loan>,
 }
 
 impl Thread {
@@ -81,10 +88,15 @@ pub(super) enum Met {
         lane: usize,
         returned: bool,
     },
+    /// This thread waits at a call that others of its group skipped.
+    Skipped {
+        thread: usize,
+    },
 }
 
 #[derive(Default)]
 pub(super) struct Block {
+    pub number: u64,
     pub index: [u32; 3],
     pub threads: Vec<Thread>,
     warps: Vec<Warp>,
@@ -115,8 +127,8 @@ pub(super) fn lanes(mut mask: u32) -> impl Iterator<Item = usize> + Clone {
 }
 
 impl Block {
-    pub fn begin(&mut self, index: [u32; 3], size: usize) {
-        (self.index, self.started, self.live) = (index, 0, size);
+    pub fn begin(&mut self, number: u64, index: [u32; 3], size: usize) {
+        (self.number, self.index, self.started, self.live) = (number, index, 0, size);
         self.threads.resize_with(size, Thread::default);
         let warp = |first: usize| Warp { live: u32::MAX >> WARP_SIZE.saturating_sub(size - first), waiting: 0 };
         self.warps.clear();
@@ -158,9 +170,13 @@ impl Block {
         if self.at_barrier < self.live {
             return None;
         }
-        let first = self.threads.iter().find(|thread| thread.wait.is_some())?;
+        let thread = self.threads.iter().position(|thread| thread.wait.is_some())?;
+        let first = &self.threads[thread];
         if !self.threads.iter().all(|thread| thread.wait.is_none() || thread.waits_with(first)) {
             return None;
+        }
+        if self.live < self.threads.len() && self.skippers(thread).next().is_some() {
+            return Some(Met::Skipped { thread });
         }
         let outcome = first.wait?.outcome;
         self.at_barrier = 0;
@@ -175,6 +191,9 @@ impl Block {
         let is_here = |member: usize| self.threads[member].waits_with(&self.threads[thread]);
         if named & live & !waiting != 0 || !members.clone().all(is_here) {
             return None;
+        }
+        if named & !live != 0 && self.skippers(thread).next().is_some() {
+            return Some(Met::Skipped { thread });
         }
         let first = warp * WARP_SIZE;
         let mut words = [0; WARP_SIZE];
@@ -192,6 +211,19 @@ impl Block {
         self.warps[warp].waiting &= !named;
         self.release(members, outcome);
         matches!(outcome, Outcome::Order).then_some(Met::Lanes { warp, lanes: named })
+    }
+
+    /// The threads that should meet `waiting`, but skipped its call, went on and have ended.
+    pub fn skippers(&self, waiting: usize) -> impl Iterator<Item = usize> {
+        let Thread { wait, trail, .. } = &self.threads[waiting];
+        let (warps, named) = match wait.map(|wait| wait.group).filter(|_| trail.is_in_a_section()) {
+            Some(Group::Block) => (0..self.warps.len(), u32::MAX),
+            Some(Group::Lanes(named)) => (waiting / WARP_SIZE..waiting / WARP_SIZE + 1, named),
+            None => (0..0, 0),
+        };
+        let ended_in =
+            move |warp: usize| lanes(named & !self.warps[warp].live).map(move |lane| warp * WARP_SIZE + lane);
+        warps.flat_map(ended_in).filter(|&ended| self.threads.get(ended).is_some_and(|it| it.trail.went_past(trail)))
     }
 
     /// Lets those of `members` that wait go on.

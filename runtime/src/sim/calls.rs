@@ -7,17 +7,20 @@ use crate::ir::StaticId;
 use std::fmt;
 
 pub(crate) fn access(address: usize, size: usize, access: Access, at: Location) {
-    let stops = machine::with(|machine| machine.watch.is_on() && machine.access(address, size, access, at));
-    if let Some(true) = stops {
-        suspend();
-    }
+    stop_if(machine::with(|machine| machine.access(address, size, access, at)));
 }
 
 /// Notes an atomic that has just run.
 #[track_caller]
 pub(crate) fn atomic(atomic: Atomic, size: usize, access: Access) {
     let at = std::panic::Location::caller();
-    if let Some(true) = machine::with(|machine| machine.atomic(atomic, size, access, at)) {
+    stop_if(machine::with(|machine| machine.atomic(atomic, size, access, at)));
+}
+
+/// Takes the machine's answer to whether the running thread must stop for now.
+#[inline(always)]
+pub(super) fn stop_if(must_stop: Option<bool>) {
+    if let Some(true) = must_stop {
         suspend();
     }
 }
@@ -99,6 +102,12 @@ impl Caller {
             machine.block.threads[machine.thread].calls.push(self.0);
         });
         CallGuard(())
+    }
+
+    /// The number of the section that this call is. `function` is a number that the function has by its name.
+    #[inline(always)]
+    pub fn section(self, function: u32) -> u64 {
+        (function as u64) << 32 ^ (self.0.line() as u64) << 12 ^ self.0.column() as u64
     }
 }
 

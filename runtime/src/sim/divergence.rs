@@ -1,4 +1,4 @@
-//! The report on a block whose threads all wait, and not for the same thing.
+//! The reports on threads that do not come to the same barrier or warp call.
 
 use super::block::{Block, Group, Thread, Wait};
 use std::fmt::Write;
@@ -29,13 +29,36 @@ pub(super) fn report(block: &Block) -> String {
     }
     let mut report = String::from("divergent threads wait for each other at different places:");
     for (thread, wait, numbers) in places.iter().take(LISTED) {
-        _ = write!(report, "\n  {} at {} at {}", list(numbers), wait.call(), wait.at);
-        thread.calls.iter().rev().for_each(|call| _ = write!(report, ", called from {call}"));
+        report += &place(numbers, thread, wait);
     }
     if places.len() > LISTED {
         _ = write!(report, "\n  and others at {} more places", places.len() - LISTED);
     }
     report + "\nhelp: all threads that take part and have not returned must reach the same call, through the same calls"
+}
+
+/// Lists who waits with `waiting`, and who skipped its call.
+pub(super) fn report_skipped(block: &Block, waiting: usize, wait: Wait) -> String {
+    let thread = &block.threads[waiting];
+    let with_it: Vec<_> = (0..block.threads.len()).filter(|&other| block.threads[other].waits_with(thread)).collect();
+    let skippers: Vec<_> = block.skippers(waiting).collect();
+    let mut report = format!("divergent threads: some skip a call and go on:{}", place(&with_it, thread, &wait));
+    _ = write!(report, "\n  {} past it", list(&skippers));
+    if let Some(at) = skippers.first().and_then(|&first| block.threads[first].trail.last_write) {
+        _ = write!(report, ", with a write at {at}");
+    }
+    report += "\nhelp: all threads that have not returned must make the call, so move it out of the condition";
+    if wait.group != Group::Block {
+        report += ", or name the lanes with `warp::masked`";
+    }
+    report
+}
+
+/// The line for the threads `numbers`, which wait as `thread` does.
+fn place(numbers: &[usize], thread: &Thread, wait: &Wait) -> String {
+    let mut line = format!("\n  {} at {} at {}", list(numbers), wait.call(), wait.at);
+    thread.calls.iter().rev().for_each(|call| _ = write!(line, ", called from {call}"));
+    line
 }
 
 /// "threads 0-15, 32".

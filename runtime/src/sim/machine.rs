@@ -1,7 +1,10 @@
 //! The state of a launch on one host thread, as device code finds it.
 
 use super::block::{Block, Met, Wait};
+use super::loans::Following;
+use super::sections::SectionTree;
 use super::spin::SpinWatch;
+use super::uses::Uses;
 use super::watch::{FIRST_FUEL, LATER_FUEL, Watch};
 use super::{Allocation, Job, Location, WARP_SIZE, divergence};
 use crate::ir::{Kernel, StaticId};
@@ -77,7 +80,10 @@ pub(super) struct Machine {
     /// The most stack that a thread was seen to use.
     pub stack_depth: usize,
     pub watch: Watch,
+    /// Kept only for a kernel whose threads meet.
+    pub sections: Option<SectionTree>,
     pub spins: SpinWatch,
+    _following: Following,
     /// How many blocks have not begun.
     blocks_left: u64,
     pub panics_abort: bool,
@@ -87,7 +93,7 @@ pub(super) struct Machine {
 
 impl Machine {
     pub fn new(job: &Job, profiles: bool) -> Self {
-        let block_dim = job.kernel.block;
+        let (block_dim, uses) = (job.kernel.block, Uses::of(job.kernel));
         let aligned = |&(id, value): &(StaticId, *const u8)| {
             // No type is aligned to more than its size allows.
             let align = 1 << id.size.max(1).trailing_zeros().min(id.address.trailing_zeros());
@@ -107,7 +113,9 @@ impl Machine {
             thread: 0,
             yielder: ptr::null(),
             stack_depth: 0,
-            watch: Watch::new(job, profiles),
+            watch: Watch::new(job, uses, profiles),
+            sections: uses.meetings.then(SectionTree::new),
+            _following: Following::new(uses.foreign_bodies || (uses.fences && job.options.checkers)),
             spins: SpinWatch::new(job.options.spin_limit),
             blocks_left: job.block_count(),
             panics_abort: job.panics_abort,
@@ -140,7 +148,7 @@ impl Machine {
 
     pub fn begin_block(&mut self, number: u64) {
         let size = self.thread_positions.len();
-        self.block.begin(coordinates(number, self.grid_dim), size);
+        self.block.begin(number, coordinates(number, self.grid_dim), size);
         self.blocks_left = self.grid_dim.map(u64::from).iter().product::<u64>() - number - 1;
         self.spins.progress();
         if let Some(checker) = &mut self.watch.checker {
@@ -199,7 +207,7 @@ impl Machine {
 
     #[inline]
     pub fn end_thread(&mut self) {
-        self.settle();
+        self.end_references();
         self.spins.progress();
         if self.block.retire(self.thread) {
             self.block.meet_without(self.thread).into_iter().for_each(|met| self.after(met));
@@ -208,7 +216,7 @@ impl Machine {
 
     #[inline]
     pub fn arrive(&mut self, wait: Wait, word: u64) {
-        self.settle();
+        self.end_references();
         let lane = self.thread % WARP_SIZE;
         if matches!(wait.group, super::Group::Lanes(mask) if mask & (1 << lane) == 0) {
             let message = format!("divergent warp call: lane {lane} calls {}, whose mask leaves it out", wait.call());
@@ -227,6 +235,10 @@ impl Machine {
             (Met::Block, None) => self.end_phase(),
             (Met::Lanes { warp, lanes }, Some(checker)) => checker.order.warp_sync(&mut self.block.order, warp, lanes),
             (Met::Lanes { .. }, None) => {}
+            (Met::Skipped { thread }, _) => {
+                let Some(wait) = self.block.threads[thread].wait else { return };
+                self.fail(thread, wait.at, divergence::report_skipped(&self.block, thread, wait));
+            }
             (Met::AbsentLane { thread, lane, returned }, _) => {
                 let Some(wait) = self.block.threads[thread].wait else { return };
                 let why = if returned { "it has returned" } else { "the mask leaves it out" };

@@ -30,7 +30,6 @@ pub(super) struct Region {
     element: Type,
     pub element_size: usize,
     pub element_align: usize,
-    pub has_scalar_elements: bool,
     cells: Cells,
     pub shadow: Shadow,
 }
@@ -39,24 +38,11 @@ impl Region {
     pub fn new(start: *const u8, kind: Kind, name: &str, shape: &[usize], element: Type) -> Self {
         let (element_size, element_align) = (element.size(), element.align());
         let (in_element, width) = (element.word_count(), element_align.min(narrowest(&element)));
-        let has_scalar_elements = in_element == 1;
         let is_even = in_element.saturating_mul(width) == element_size;
         let cells = if is_even { Cells::Even { shift: width.ilog2() } } else { Cells::Uneven { in_element } };
         let bytes = shape.iter().fold(element_size, |bytes, &extent| bytes.saturating_mul(extent));
         let (start, name, shape, shadow) = (start as usize, name.into(), shape.into(), Shadow::default());
-        Self {
-            start,
-            bytes,
-            kind,
-            name,
-            shape,
-            element,
-            element_size,
-            element_align,
-            has_scalar_elements,
-            cells,
-            shadow,
-        }
+        Self { start, bytes, kind, name, shape, element, element_size, element_align, cells, shadow }
     }
 
     /// The slices of a launch that lie in global memory, with their positions among its arguments.

@@ -17,8 +17,11 @@ pub struct Site {
 }
 
 impl Site {
+    /// # Safety
+    ///
+    /// Only device code may declare an array with it, and no declaration of another type may have the same numbers.
     #[inline(always)]
-    pub const fn new(instance: u64, number: u32, name: &'static str) -> Self {
+    pub const unsafe fn new(instance: u64, number: u32, name: &'static str) -> Self {
         Self { instance, number, name }
     }
 }

@@ -6,24 +6,30 @@ use crate::ir::{Effect, Kernel, Space, Stmt};
 pub(crate) const FENCE: &str = "__threadfence";
 /// The C name of the only warp call that orders memory.
 pub(crate) const WARP_SYNC: &str = "__syncwarp";
-/// What the names of users' own CUDA C start with. It may hold atomics.
+/// What the names of users' own CUDA C start with. It may hold atomics and barriers.
 const WRITTEN_BY_USER: &str = "cuda_";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Uses {
     pub fences: bool,
     pub warp_syncs: bool,
     pub global_atomics: bool,
+    /// Functions with CUDA C of their own.
+    pub foreign_bodies: bool,
+    /// Barriers and warp calls.
+    pub meetings: bool,
 }
 
 impl Uses {
     pub fn of(kernel: &Kernel) -> Self {
-        let mut uses = Self { fences: false, warp_syncs: false, global_atomics: false };
+        let mut uses = Self::default();
         let mut note = |statement: &Stmt| {
             if let Stmt::Native { native, arguments, .. } = statement {
                 uses.fences |= native.name.starts_with(FENCE);
                 uses.warp_syncs |= native.name == WARP_SYNC;
-                uses.global_atomics |= native.name.starts_with(WRITTEN_BY_USER);
+                uses.foreign_bodies |= native.name.starts_with(WRITTEN_BY_USER);
+                uses.meetings |= native.effect == Effect::Collective || uses.foreign_bodies;
+                uses.global_atomics |= uses.foreign_bodies;
                 uses.global_atomics |= native.effect == Effect::Atomic && {
                     let root = arguments[0].root().map(|root| kernel.place(root));
                     let in_block = |space| matches!(space, Space::Shared | Space::Local);

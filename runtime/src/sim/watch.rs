@@ -2,6 +2,7 @@
 
 use super::check::{Checker, Event, Finding};
 use super::machine::Machine;
+use super::pending::Pending;
 use super::profile::Profile;
 use super::region::{Kind, Region};
 use super::spin::{Atomic, Verdict};
@@ -13,27 +14,27 @@ use super::{Access, Job, Location, Scope};
 pub(super) const FIRST_FUEL: u32 = 1 << 22;
 pub(super) const LATER_FUEL: u32 = 1 << 10;
 
-/// How many elements may wait to learn which part of them is read. Only an index within an index needs more than one.
-const MOST_UNSETTLED: usize = 8;
-
 pub(super) struct Watch {
     pub checker: Option<Checker>,
     pub profile: Option<Profile>,
     global: Vec<Region>,
-    /// The running thread's [`Access::Element`]s. They count as whole reads once it does anything but read.
-    unsettled: Vec<Event>,
+    /// Those of the running thread.
+    pub pending: Vec<Pending>,
+    /// Whether a read through a reference is judged by when that was taken.
+    pub judges_loans: bool,
     pub fuel: u32,
 }
 
 impl Watch {
-    pub fn new(job: &Job, profiles: bool) -> Self {
+    pub fn new(job: &Job, uses: Uses, profiles: bool) -> Self {
         let checks = job.options.checkers;
-        let matters = |region: &Region| profiles || (checks && region.kind == Kind::Global);
+        let matters = |region: &Region| profiles || region.kind == Kind::Global;
         Self {
-            checker: checks.then(|| Checker::new(Uses::of(job.kernel), job.kernel.block, job.grid)),
+            checker: checks.then(|| Checker::new(uses, job.kernel.block, job.grid)),
             profile: profiles.then(Profile::default),
             global: Region::of_arguments(job).map(|(_, region)| region).filter(matters).collect(),
-            unsettled: Vec::new(),
+            pending: Vec::new(),
+            judges_loans: checks && uses.fences,
             fuel: FIRST_FUEL,
         }
     }
@@ -67,20 +68,28 @@ impl Machine {
     /// Notes an access of the running thread. Returns whether the thread must stop for now.
     #[inline(always)]
     pub fn access(&mut self, address: usize, size: usize, access: Access, at: Location) -> bool {
+        if access.writes() {
+            self.note_write(address, at);
+        }
+        if !self.watch.is_on() {
+            return false;
+        }
         let Some(region) = region_of(&mut self.block.regions, &mut self.watch.global, address) else { return false };
-        let mut event = Event { address, size, access, thread: self.thread, at };
-        let is_simple = self.watch.profile.is_none() && self.watch.unsettled.is_empty();
-        match &mut self.watch.checker {
-            Some(checker) if is_simple && (access != Access::Element || region.has_scalar_elements) => {
-                if access == Access::Element {
-                    event.access = Access::Read;
-                }
+        let event = Event { address, size, access, thread: self.thread, at };
+        match (&mut self.watch.checker, &self.watch.profile, self.watch.pending.as_slice()) {
+            (Some(checker), None, []) if !self.watch.judges_loans => {
                 if let Err(finding) = checker.check(region, &self.block.order, &event) {
                     self.report(*finding);
                 }
             }
-            _ => self.access_among_unsettled(event),
+            _ => self.record_among_pending(&event),
         }
+        self.use_fuel()
+    }
+
+    /// Counts an access. Returns whether the thread must stop for now.
+    #[inline(always)]
+    pub fn use_fuel(&mut self) -> bool {
         self.watch.fuel -= 1;
         if self.watch.fuel == 0 {
             self.watch.fuel = LATER_FUEL;
@@ -89,51 +98,44 @@ impl Machine {
         self.failure.is_some()
     }
 
-    fn access_among_unsettled(&mut self, event: Event) {
-        let unsettled = &mut self.watch.unsettled;
-        match event.access {
-            Access::Element => {
-                unsettled.push(Event { access: Access::Read, ..event });
-                if unsettled.len() > MOST_UNSETTLED {
-                    let oldest = unsettled.remove(0);
-                    self.record(&oldest);
-                }
-                return;
-            }
-            Access::Read => {
-                let holds_it = |element: &Event| event.address.wrapping_sub(element.address) < element.size;
-                if let Some(position) = unsettled.iter().rposition(holds_it) {
-                    unsettled.remove(position);
-                }
-            }
-            _ => self.settle(),
-        }
-        self.record(&event);
+    /// Whether `address` is in shared memory or in a slice argument that matters. The writable ones always do.
+    pub fn has_region_at(&mut self, address: usize) -> bool {
+        region_of(&mut self.block.regions, &mut self.watch.global, address).is_some()
     }
 
-    #[inline(always)]
-    pub fn settle(&mut self) {
-        while !self.watch.unsettled.is_empty() {
-            let oldest = self.watch.unsettled.remove(0);
-            self.record(&oldest);
-        }
+    pub fn watches(&mut self, address: usize) -> bool {
+        self.watch.is_on() && self.has_region_at(address)
     }
 
-    fn record(&mut self, event: &Event) {
+    pub fn record(&mut self, event: &Event) {
+        let is_judged_earlier = self.watch.judges_loans && event.access == Access::Read;
+        let at_loan = if is_judged_earlier { self.order_at_loan(event.address) } else { None };
         let Some(region) = region_of(&mut self.block.regions, &mut self.watch.global, event.address) else { return };
         if self.watch.profile.is_some() {
             self.block.requests.add(region, event, &self.block.threads[event.thread].calls);
         }
-        if let Some(checker) = self.watch.checker.as_mut().filter(|_| region.kind != Kind::ReadOnly)
-            && let Err(finding) = checker.check(region, &self.block.order, event)
-        {
+        let Some(checker) = self.watch.checker.as_mut().filter(|_| region.kind != Kind::ReadOnly) else { return };
+        let checked = match at_loan {
+            Some(known) => checker.check_as_of(known, region, &mut self.block.order, event),
+            None => checker.check(region, &self.block.order, event),
+        };
+        if let Err(finding) = checked {
             self.report(*finding);
+        }
+    }
+
+    /// The running thread ends or meets others, and no reference to an element outlives that.
+    #[inline(always)]
+    pub fn end_references(&mut self) {
+        self.settle();
+        if self.watch.judges_loans {
+            self.block.threads[self.thread].loans.clear();
         }
     }
 
     /// Notes an atomic that the running thread has just done. Returns whether the thread must stop for now.
     pub fn atomic(&mut self, atomic: Atomic, size: usize, access: Access, at: Location) -> bool {
-        let stops = self.watch.is_on() && self.access(atomic.address, size, access, at);
+        let stops = self.access(atomic.address, size, access, at);
         if let Some(checker) = &mut self.watch.checker {
             let shared = region_of(&mut self.block.regions, &mut [], atomic.address).is_some();
             checker.order.atomic(&mut self.block.order, self.thread, atomic.address, access, shared);

@@ -51,6 +51,9 @@ impl<T, F> fmt::Debug for DeviceOnly<T, F> {
 ///
 /// A GPU runs the callee in place of each function that returns this marker.
 pub unsafe trait Function: 'static {
+    /// Whether it is a method that takes `&self` or `&mut self`.
+    const BORROWS_SELF: bool = false;
+
     fn callee() -> Callee;
 }
 

@@ -2,6 +2,8 @@
 
 use super::{Described, DeviceCopy, Form, Ty, Words, device_reference, device_value};
 use crate::ir::{Scalar, Type};
+use crate::lang::Use;
+use std::panic::Location;
 
 macro_rules! scalars {
     ($($ty:ty: $scalar:ident, $to_word:expr, $from_word:expr;)*) => {$(
@@ -105,6 +107,13 @@ unsafe impl<T: Described> Described for Option<T> {
         self.as_ref().map_or(size_of::<Self>(), T::bytes)
     }
 
+    #[inline]
+    fn note_referents(&self, how: Use, at: &'static Location<'static>) {
+        if let Some(payload) = self {
+            payload.note_referents(how.of_parts(), at);
+        }
+    }
+
     fn read(words: &mut Words) -> Self::Shown {
         let is_some = words.specimen || words.word() != 0;
         is_some.then_some(T::read(words))
@@ -134,6 +143,11 @@ macro_rules! references {
 
             fn bytes(&self) -> usize {
                 T::bytes(self)
+            }
+
+            #[inline(always)]
+            fn note_referents(&self, how: Use, at: &'static Location<'static>) {
+                how.of_referent().note::<T>(self, at);
             }
 
             fn read(words: &mut Words) -> T::Shown {
@@ -169,6 +183,11 @@ macro_rules! tuples {
 
             fn bytes(&self) -> usize {
                 0usize $(.saturating_add(self.$position.bytes()))*
+            }
+
+            #[inline]
+            fn note_referents(&self, how: Use, at: &'static Location<'static>) {
+                $(self.$position.note_referents(how.of_parts(), at);)*
             }
 
             fn read(words: &mut Words) -> Self::Shown {

@@ -1,6 +1,8 @@
 //! Types as lowering sees them, and their values as lists of words.
 
 use crate::ir::{Scalar, StructKind, Type};
+use crate::lang::Use;
+use std::panic::Location;
 
 /// A type whose values can be copied to and from a GPU, bit for bit.
 ///
@@ -105,6 +107,11 @@ pub unsafe trait Described: Sized {
     fn bytes(&self) -> usize {
         size_of::<Self>()
     }
+
+    /// Tells the simulator that what the value's references lead to is put to this use.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn note_referents(&self, _: Use, _at: &'static Location<'static>) {}
 
     #[doc(hidden)]
     fn read(words: &mut Words) -> Self::Shown;

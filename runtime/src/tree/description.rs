@@ -75,8 +75,6 @@ fn stand_in(name: &'static str) -> syntax::Function {
         name,
         at,
         maths: Maths::Exact,
-        _local_count: 0,
-        _rebound: Vec::new(),
         dynamic: Vec::new(),
         parameters: vec![(Pattern::Any, Passing::Value)],
         body: Block { statements: Vec::new(), tail: Some((at, Box::new(Expr::Loop(nothing)))) },

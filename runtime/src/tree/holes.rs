@@ -1,6 +1,6 @@
 //! What rustc knows and the macro does not: types, the values of constants, and callees.
 
-use super::{Call, Callee, Described, DeviceCopy, MOST_DESCRIBED_BYTES, Probe, Ty, Words, words_of};
+use super::{Call, Callee, Described, DeviceCopy, Folded, MOST_DESCRIBED_BYTES, Probe, Ty, Words, words_of};
 use crate::ir::{Message, StaticId, Type};
 use crate::{Constant, Scalar};
 use std::sync::Arc;
@@ -185,10 +185,18 @@ pub struct Contents<'a, T> {
 
 /// Reads a path in capitals. Method lookup prefers those of [`Constant`], so a `#[constant] static` reads as its value.
 pub trait Current: Sized {
+    /// # Safety
+    ///
+    /// Only device code may call this, since a changed value lasts only as long as the launch.
     #[doc(hidden)]
     #[inline(always)]
-    fn __current(&self) -> &Self {
+    unsafe fn __current(&self) -> &Self {
         self
+    }
+
+    #[doc(hidden)]
+    fn __folding(&self) -> Probe<Folded> {
+        Probe::NEW
     }
 
     #[doc(hidden)]
@@ -200,9 +208,12 @@ pub trait Current: Sized {
 impl<T> Current for T {}
 
 impl<T> Constant<T> {
+    /// # Safety
+    ///
+    /// As for [`Current::__current`].
     #[doc(hidden)]
     #[inline]
-    pub fn __current(&self) -> &T {
+    pub unsafe fn __current(&self) -> &T {
         self.in_device_code()
     }
 
@@ -214,8 +225,11 @@ impl<T> Constant<T> {
 
 // A size has called a `#[device]` function. With these, rustc says only that it is not a `const fn`.
 impl<T, F> Call<T, F> {
+    /// # Safety
+    ///
+    /// It asks nothing, and is `unsafe` only as the others of its name are.
     #[doc(hidden)]
-    pub fn __current(&self) -> &T {
+    pub unsafe fn __current(&self) -> &T {
         &self.0
     }
 

@@ -1,6 +1,9 @@
 //! Probes: zero-sized values whose type rustc infers from an expression of the user's.
 
-use super::{Call, Callee, Described, DeviceOnly, Function, TakesRunTime, Words, words_of};
+use super::{
+    Call, Callee, Described, DeviceOnly, Folded, Form, Function, KnownAtRunTime, TakesRunTime, Words, words_of,
+};
+use crate::lang::{Use, update};
 use std::marker::PhantomData;
 
 pub struct Probe<T>(PhantomData<fn() -> T>);
@@ -33,6 +36,35 @@ impl<E> Probe<E> {
     #[inline(always)]
     pub fn shown<T: Described<Erased = E>>(self, place: &T) -> &T {
         place
+    }
+
+    /// The same for a place that may be in memory that threads share. A struct's operator tells what it touches itself.
+    #[inline(always)]
+    #[track_caller]
+    pub fn shared_target<T: Described<Erased = E>>(self, place: &mut T) -> &mut T {
+        if let Form::Scalar = T::FORM { update(place) } else { place }
+    }
+
+    /// What the callee does with its receiver: `built_in` if it is one. A method that borrows tells that itself.
+    #[inline(always)]
+    pub fn use_of_receiver(self, built_in: Use) -> Use
+    where
+        E: Identity,
+    {
+        match (E::IS_BUILT_IN, E::BORROWS_SELF) {
+            (true, _) => built_in,
+            (false, true) => Use::Nothing,
+            (false, false) => Use::Value,
+        }
+    }
+
+    /// The same for an argument.
+    #[inline(always)]
+    pub fn use_of_argument(self, built_in: Use) -> Use
+    where
+        E: Identity,
+    {
+        if E::IS_BUILT_IN { built_in } else { Use::Nothing }
     }
 
     pub fn read(self, words: &mut Words) -> E::Shown
@@ -97,6 +129,9 @@ impl<T, F> DeviceOnly<T, F> {
 /// As for [`Function`].
 pub unsafe trait Identity {
     type IfCallable<Other>;
+    type Folding;
+    const IS_BUILT_IN: bool;
+    const BORROWS_SELF: bool;
 
     fn callee() -> Option<Callee> {
         None
@@ -106,6 +141,9 @@ pub unsafe trait Identity {
 // SAFETY: the function vouches for its callee.
 unsafe impl<F: Function> Identity for F {
     type IfCallable<Other> = Other;
+    type Folding = KnownAtRunTime;
+    const IS_BUILT_IN: bool = false;
+    const BORROWS_SELF: bool = F::BORROWS_SELF;
 
     fn callee() -> Option<Callee> {
         Some(F::callee())
@@ -115,6 +153,9 @@ unsafe impl<F: Function> Identity for F {
 // SAFETY: it has no callee.
 unsafe impl Identity for OrdinaryFunction {
     type IfCallable<Other> = Self;
+    type Folding = Folded;
+    const IS_BUILT_IN: bool = true;
+    const BORROWS_SELF: bool = false;
 }
 
 #[diagnostic::do_not_recommend]

@@ -14,9 +14,6 @@ readable! {
         name: Name,
         at: Location,
         maths: Maths,
-        _local_count: usize,
-        /// The variables that may be made to refer to other memory.
-        _rebound: Vec<LocalId>,
         /// The name and the type of each dynamic array.
         dynamic: Vec<(Name, HoleId)>,
         parameters: Vec<(Pattern, Passing)>,

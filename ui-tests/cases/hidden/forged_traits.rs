@@ -11,6 +11,9 @@ impl Function for Forged { //~ `unsafe impl`
 
 impl Identity for AlsoForged { //~ `unsafe impl`
     type IfCallable<Other> = Other;
+    type Folding = ();
+    const IS_BUILT_IN: bool = false;
+    const BORROWS_SELF: bool = false;
 }
 
 impl Operator<0, Self, Self, Self> for Forged {} //~ `unsafe impl`
@@ -18,6 +21,7 @@ impl Operator<0, Self, Self, Self> for Forged {} //~ `unsafe impl`
 impl Described for Forged { //~ `unsafe impl`
     type Erased = Self;
     type Shown = Self;
+    type Viewed = Self;
 
     fn ty() -> Ty {
         u64::ty()

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 /// For each key, the time before which its accesses are known to have happened.
 #[derive(Clone, Default)]
-pub(super) struct Clock(Option<Rc<Node>>);
+pub(in crate::sim) struct Clock(Option<Rc<Node>>);
 
 struct Node {
     /// The bits that all keys below share; those under `split` mean nothing.
@@ -23,6 +23,11 @@ enum Below {
 impl Clock {
     pub fn is_empty(&self) -> bool {
         self.0.is_none()
+    }
+
+    /// Whether one is a clone of the other.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
     }
 
     pub fn time(&self, key: u64) -> u64 {

@@ -6,6 +6,7 @@ mod record;
 mod report;
 mod shadow;
 
+pub(super) use clock::Clock;
 pub(super) use order::BlockOrder;
 pub(super) use shadow::Shadow;
 
@@ -52,6 +53,24 @@ impl Checker {
 
     pub fn take_unwritten(&mut self) -> Option<Finding> {
         Some(self.unwritten.take()?.1)
+    }
+
+    /// Checks a read through a reference that was taken when fences had ordered only what is `known`.
+    pub fn check_as_of(
+        &mut self,
+        known: Clock,
+        region: &mut Region,
+        block: &mut BlockOrder,
+        event: &Event,
+    ) -> Result<(), Box<Finding>> {
+        let now = std::mem::replace(block.known(event.thread), known);
+        let checked = self.check(region, block, event);
+        *block.known(event.thread) = now;
+        checked.map_err(|mut finding| {
+            finding.message += "\nhelp: a reference counts as read from where it is taken, and this one was taken \
+                before a fence: index the slice again after that";
+            finding
+        })
     }
 
     #[inline(always)]

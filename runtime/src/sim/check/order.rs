@@ -66,6 +66,11 @@ impl BlockOrder {
         &mut self.threads
     }
 
+    /// What fences and masked syncs order before the next access of `thread`.
+    pub fn known(&mut self, thread: usize) -> &mut Clock {
+        &mut self.clocks()[thread].known
+    }
+
     fn share(&mut self, members: impl Iterator<Item = usize> + Clone, mut joined: Clocks) {
         let threads = self.clocks();
         members.clone().for_each(|member| joined.join(&threads[member]));

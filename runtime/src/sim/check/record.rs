@@ -52,7 +52,7 @@ impl Record {
     #[inline(always)]
     pub fn access(self) -> Access {
         use Access::*;
-        [Element, Read, Write, Update, AtomicLoad, AtomicStore, AtomicUpdate, Element][self.0 as usize & 7]
+        [Read, Write, Update, AtomicLoad, AtomicStore, AtomicUpdate, Read, Read][self.0 as usize & 7]
     }
 }
 

@@ -1,0 +1,105 @@
+//! The part of the size rule that needs types: what looks like a constant, and is none.
+//!
+//! A name in capitals may be a `#[constant] static`, and an operator or a method on constants may be `#[device]` code.
+
+use super::Translator;
+use super::facts::{Constness, Facts};
+use crate::names::{ends, spanning};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use std::rc::Rc;
+use syn::Expr;
+
+pub struct Doubt {
+    /// The runtime's function that refuses a size for this reason.
+    check: &'static str,
+    at: (Span, Span),
+    /// A probe of whether lowering folds the value.
+    verdict: TokenStream,
+    /// The same for a `const` item, which sees no probes.
+    in_const_item: Option<TokenStream>,
+}
+
+/// An operand, with the probe of its type.
+pub struct Operand<'n, 'a> {
+    pub expr: &'a Expr,
+    pub facts: &'n Facts<'a>,
+    pub probe: &'n Ident,
+}
+
+impl<'a> Translator<'a> {
+    /// Whether the constant to which `borrowed` refers is in constant memory.
+    pub(super) fn doubt_of_constant(&self, path: &Expr, borrowed: &TokenStream) -> Rc<Doubt> {
+        let in_const_item = self.among_items(quote!((&#path).__folding()));
+        Rc::new(Doubt {
+            check: "size_from_constant",
+            at: ends(path),
+            verdict: quote!((#borrowed).__folding()),
+            in_const_item: Some(in_const_item),
+        })
+    }
+
+    /// Whether that constant is a slice, which another of its type may replace.
+    pub(super) fn doubt_of_length(&self, constant: &Expr, borrowed: &TokenStream) -> Rc<Doubt> {
+        let private = self.root.private();
+        let verdict = quote!(#private::Seen(#borrowed).length_folding());
+        Rc::new(Doubt { check: "size_from_length", at: ends(constant), verdict, in_const_item: None })
+    }
+
+    /// Whether a method with a built-in's name is the user's.
+    pub(super) fn doubt_of_method(&self, name: &Ident, callee: &Ident) -> Rc<Doubt> {
+        let verdict = quote!(#callee.callee_folding());
+        Rc::new(Doubt { check: "size_from_device_code", at: ends(name), verdict, in_const_item: None })
+    }
+
+    /// Adds to the `facts` of an operator's result the doubt whether the operator is the user's.
+    pub(super) fn doubt_operator(
+        &self,
+        facts: &mut Facts,
+        op: impl ToTokens,
+        is_equality: bool,
+        operands: [Operand; 2],
+    ) {
+        if let Constness::RunTime(_) = facts.constness {
+            return;
+        }
+        let private = self.root.private();
+        let method = if is_equality { quote!(__equality_folding) } else { quote!(__operator_folding) };
+        let (probes, values) = (operands.each_ref().map(|it| it.probe), operands.each_ref().map(|it| it.expr));
+        let is_for_rustc = operands.iter().all(|operand| operand.facts.constness.is_rust_constant());
+        let in_const_item = || quote!(#private::Pair(#(#private::Probe::of(&(#values))),*).#method());
+        facts.constness = facts.constness.clone().doubted(Rc::new(Doubt {
+            check: "size_from_device_code",
+            at: ends(op),
+            verdict: quote!(#private::Pair(#(#probes),*).#method()),
+            in_const_item: is_for_rustc.then(|| self.among_items(in_const_item())),
+        }));
+    }
+
+    fn check_of(&self, doubt: &Doubt, verdict: &TokenStream) -> TokenStream {
+        let (root, check) = (self.root.at(doubt.at.0), Ident::new(doubt.check, doubt.at.0));
+        let verdict = spanning(verdict, doubt.at);
+        quote_spanned!(doubt.at.0=> #root::__private::#check(#verdict);)
+    }
+
+    /// Makes rustc refuse a size of which a doubt holds.
+    pub(super) fn check_size(&mut self, size: &Constness) {
+        let checks: Vec<_> = size.doubts().iter().map(|doubt| self.check_of(doubt, &doubt.verdict)).collect();
+        self.out.holes.extend(checks);
+    }
+
+    /// The same errors in a `const` item that evaluates the size. With them, rustc does not add that it cannot.
+    pub(super) fn checks_in_const_item(&self, size: &Constness) -> TokenStream {
+        size.doubts().iter().filter_map(|doubt| Some(self.check_of(doubt, doubt.in_const_item.as_ref()?))).collect()
+    }
+
+    /// Makes rustc refuse an argument of which a doubt holds, if its parameter is `#[specialize]`.
+    pub(super) fn check_constant_argument(&mut self, callee: &Ident, from_end: usize, argument: &Expr, facts: &Facts) {
+        let at = ends(argument);
+        let root = self.root.at(at.0);
+        for Doubt { verdict, .. } in facts.constness.doubts().iter().map(Rc::as_ref) {
+            let callee = spanning(quote!(#verdict.unless_folded(#callee)), at);
+            self.out.holes.extend(quote_spanned!(at.0=> #root::__private::run_time_argument::<#from_end, _>(#callee);));
+        }
+    }
+}

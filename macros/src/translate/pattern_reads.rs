@@ -1,0 +1,210 @@
+//! Tells the simulator what a pattern reads: the parts that it tests, and, if it matches, those that it copies.
+//!
+//! The hook takes a reference to the subject apart level by level, so that rustc follows the references in it as it
+//! does for the pattern itself.
+
+use super::Translator;
+use super::facts::Facts;
+use crate::edit::Key;
+use crate::names::{ends, hidden, is_capitalized};
+use crate::watch::{Hook, Watch};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, Pat};
+
+/// Writes the hook of one pattern. A name at each depth refers to the part of the subject that is matched there.
+struct Reads<'t, 'a> {
+    translator: &'t Translator<'a>,
+    /// Whether a name in capitals is a constant.
+    refutable: bool,
+}
+
+fn part_at(depth: usize) -> Ident {
+    hidden("part", depth)
+}
+
+/// The patterns directly inside a tuple, a struct or an array.
+fn parts_mut(pattern: &mut Pat) -> Vec<&mut Pat> {
+    let parts: Vec<&mut Pat> = match pattern {
+        Pat::Tuple(syn::PatTuple { elems, .. })
+        | Pat::TupleStruct(syn::PatTupleStruct { elems, .. })
+        | Pat::Slice(syn::PatSlice { elems, .. }) => elems.iter_mut().collect(),
+        Pat::Struct(structure) => {
+            structure.fields.iter_mut().for_each(|field| field.colon_token = Some(Default::default()));
+            structure.fields.iter_mut().map(|field| &mut *field.pat).collect()
+        }
+        _ => Vec::new(),
+    };
+    parts.into_iter().filter(|part| !matches!(part, Pat::Rest(_))).collect()
+}
+
+/// The `..` of `name @ ..`, if that is the pattern.
+fn rest_of(pattern: &Pat) -> Option<&Pat> {
+    let Pat::Ident(syn::PatIdent { subpat: Some((_, rest)), .. }) = pattern else { return None };
+    matches!(**rest, Pat::Rest(_)).then_some(rest)
+}
+
+impl Reads<'_, '_> {
+    fn is_test(&self, pattern: &Pat) -> bool {
+        match pattern {
+            Pat::Ident(name) => {
+                name.ident == "None" || (self.refutable && name.subpat.is_none() && is_capitalized(&name.ident))
+            }
+            // Text has been refused.
+            Pat::Lit(literal) => !matches!(literal.lit, syn::Lit::Char(_) | syn::Lit::Str(_)),
+            _ => matches!(pattern, Pat::Range(_) | Pat::Path(_)),
+        }
+    }
+
+    /// Matches the outermost level of `pattern`, with a name for each part of which `code_for` makes something.
+    fn level(
+        pattern: &Pat,
+        depth: usize,
+        mut code_for: impl FnMut(&Pat) -> Option<TokenStream>,
+    ) -> (Pat, Vec<TokenStream>) {
+        let (mut shape, mut code, inner) = (pattern.clone(), Vec::new(), part_at(depth + 1));
+        for (position, part) in parts_mut(&mut shape).into_iter().enumerate() {
+            let (name, found) = (hidden("field", position), code_for(part));
+            let binder = match (&found, rest_of(part)) {
+                (Some(_), Some(rest)) => quote!(#name @ #rest),
+                (Some(_), None) => quote!(#name),
+                (None, rest) => rest.map_or(quote!(_), ToTokens::to_token_stream),
+            };
+            *part = Pat::Verbatim(binder);
+            code.extend(found.map(|found| quote!(match #name { #inner => #found })));
+        }
+        (shape, code)
+    }
+
+    /// Code for what lies behind the `&` of a pattern.
+    fn behind_reference(&self, depth: usize, code: TokenStream) -> TokenStream {
+        let (private, outer, inner) = (self.translator.root.private(), part_at(depth), part_at(depth + 1));
+        quote!(match #private::referent(#outer) { #inner => #code })
+    }
+
+    /// Whether the pattern matches, unless it always does. `reads` is set if that may read shared memory.
+    fn test(&self, pattern: &Pat, depth: usize, reads: &mut bool) -> Option<TokenStream> {
+        let part = part_at(depth);
+        match pattern {
+            _ if self.is_test(pattern) => {
+                *reads |= !matches!(pattern, Pat::Ident(name) if name.ident == "None");
+                let hook = self.translator.hook(ends(pattern).0, true, self.translator.use_named("Data"));
+                let hook = hook.on(quote!(*#part));
+                Some(quote!(match (#hook, #part).1 { &(#pattern) => true, _ => false }))
+            }
+            Pat::Paren(syn::PatParen { pat, .. }) | Pat::Type(syn::PatType { pat, .. }) => self.test(pat, depth, reads),
+            Pat::Ident(name) => self.test(&name.subpat.as_ref()?.1, depth, reads),
+            Pat::Reference(inner) => Some(self.behind_reference(depth, self.test(&inner.pat, depth + 1, reads)?)),
+            Pat::Or(choices) => {
+                let tests = choices.cases.iter().map(|case| self.test(case, depth, reads).unwrap_or(quote!(true)));
+                Some(quote!((#((#tests))||*)))
+            }
+            Pat::Tuple(_) | Pat::TupleStruct(_) | Pat::Struct(_) | Pat::Slice(_) => {
+                let (shape, tests) = Self::level(pattern, depth, |inner| self.test(inner, depth + 1, reads));
+                let may_fail = !tests.is_empty() || (self.refutable && matches!(pattern, Pat::TupleStruct(_)));
+                may_fail.then(|| quote!(match #part { #shape => true #(&& #tests)*, _ => false }))
+            }
+            _ => None,
+        }
+    }
+
+    /// Reads what the pattern copies. `whole` is the depth of the place that it is in, if that may be shared.
+    fn copies(&self, pattern: &Pat, depth: usize, whole: Option<usize>) -> Option<TokenStream> {
+        let part = part_at(depth);
+        match pattern {
+            _ if self.is_test(pattern) => None,
+            Pat::Paren(syn::PatParen { pat, .. }) | Pat::Type(syn::PatType { pat, .. }) => {
+                self.copies(pat, depth, whole)
+            }
+            Pat::Ident(name) if name.by_ref.is_some() => self.copies(&name.subpat.as_ref()?.1, depth, whole),
+            Pat::Ident(name) => {
+                let span = ends(&name.ident).0;
+                let root = self.translator.root.at(span);
+                // Before the edition of 2024, `mut` makes a copy also behind a reference.
+                if whole == Some(depth) || (name.mutability.is_some() && depth > 0) {
+                    return Some(quote_spanned!(span=> _ = #root::__private::read(#part)));
+                }
+                let whole = part_at(whole?);
+                Some(quote_spanned!(span=> #root::__private::bound(#whole, #part)))
+            }
+            Pat::Reference(inner) => {
+                Some(self.behind_reference(depth, self.copies(&inner.pat, depth + 1, Some(depth + 1))?))
+            }
+            Pat::Or(choices) => {
+                let copies: Vec<_> = choices.cases.iter().map(|case| self.copies(case, depth, whole)).collect();
+                let tests = choices.cases.iter().map(|case| self.test(case, depth, &mut false).unwrap_or(quote!(true)));
+                copies.iter().any(Option::is_some).then(|| quote!(#(if (#tests) { #copies } else)* {}))
+            }
+            Pat::Tuple(_) | Pat::TupleStruct(_) | Pat::Struct(_) | Pat::Slice(_) => {
+                let (shape, copies) = Self::level(pattern, depth, |inner| self.copies(inner, depth + 1, whole));
+                (!copies.is_empty()).then(|| quote!(match #part { #shape => { #(#copies;)* } _ => {} }))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether `pattern` is `name` or `mut name`, with or without a type.
+fn is_plain_name(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Type(typed) => is_plain_name(&typed.pat),
+        _ => matches!(pattern, Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none()),
+    }
+}
+
+impl<'a> Translator<'a> {
+    /// The hook for what `pattern` reads of a subject with these facts, if anything.
+    pub(super) fn reads_of(&self, pattern: &Pat, facts: &Facts, in_memory: bool, refutable: bool) -> Option<Hook> {
+        if !in_memory && !facts.reach.lends {
+            return None;
+        }
+        let (reads, mut tests_read) = (Reads { translator: self, refutable }, false);
+        let (test, copies) =
+            (reads.test(pattern, 0, &mut tests_read), reads.copies(pattern, 0, in_memory.then_some(0)));
+        let code = match (test, copies) {
+            (Some(test), copies) if tests_read || copies.is_some() => quote!(if (#test) { #copies }),
+            (_, copies) => copies?,
+        };
+        let part = part_at(0);
+        let after = quote!({ #[allow(warnings, unreachable_patterns)] #part => #code });
+        Some(Hook { before: quote!(match), after, span: ends(pattern).0 })
+    }
+
+    /// Notes what the pattern of a `let` reads of `subject`. Returns the key by which its hook waits.
+    pub(super) fn note_let(&mut self, pattern: &Pat, subject: &Expr, facts: &Facts, refutable: bool) -> Option<Key> {
+        if !refutable && is_plain_name(pattern) {
+            return None;
+        }
+        let in_memory = self.take_back_read(subject);
+        self.watch(subject, Watch::Hook(self.reads_of(pattern, facts, in_memory, refutable)?));
+        Some(Key::of(subject))
+    }
+
+    pub(super) fn note_match(&mut self, expr: &Expr, choice: &syn::ExprMatch, facts: &Facts) {
+        let in_memory = self.take_back_read(&choice.expr);
+        // Once an arm has tested the whole subject, the others read nothing new.
+        let mut is_read = false;
+        let hooks: Vec<_> = Vec::from_iter(choice.arms.iter().map(|arm| {
+            let hook = if is_read { None } else { self.reads_of(&arm.pat, facts, in_memory, true) };
+            let first = if let Pat::Or(choices) = &arm.pat { choices.cases.first() } else { Some(&arm.pat) };
+            is_read |= matches!(first, Some(Pat::Lit(_) | Pat::Range(_)));
+            hook
+        }));
+        if hooks.iter().any(Option::is_some) {
+            self.watch(expr, Watch::Arms(hooks));
+        }
+    }
+
+    /// Notes what the pattern of a `for`, or those of a closure, read.
+    pub(super) fn note_bindings<'p>(
+        &mut self,
+        expr: &Expr,
+        patterns: impl IntoIterator<Item = &'p Pat>,
+        facts: &Facts,
+    ) {
+        let hooks: Vec<_> = patterns.into_iter().map(|pattern| self.reads_of(pattern, facts, false, false)).collect();
+        if hooks.iter().any(Option::is_some) {
+            self.watch(expr, Watch::Bindings(hooks));
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Which memory a value may lead to, so that the simulator is told only of what can touch memory that threads share.
+
+use crate::types;
+use proc_macro2::Ident;
+use syn::Type;
+
+/// Each flag errs on the side of more.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Reach {
+    /// It may be or hold a view of memory that threads share, a shared array, or a reference into either.
+    pub shares: bool,
+    /// It may be or hold a reference to an element of that memory, or to a part of one.
+    pub lends: bool,
+    /// The flags hold for every value of its type, so also after an assignment.
+    by_type: bool,
+}
+
+impl Reach {
+    /// Numbers, and structs and arrays of them. Buffers, structs and arrays hold nothing else.
+    pub const DATA: Self = Self { shares: false, lends: false, by_type: true };
+    /// A slice, or a local or shared array.
+    pub const VIEW: Self = Self { shares: true, lends: false, by_type: true };
+    /// Its references, if it has any, are to constants and to the thread's own variables.
+    pub const PRIVATE: Self = Self { shares: false, lends: false, by_type: false };
+    /// What a function gives that was lent nothing. It may be a shared array.
+    pub const OWNED: Self = Self { shares: true, lends: false, by_type: false };
+    pub const ANY: Self = Self { shares: true, lends: true, by_type: true };
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            shares: self.shares || other.shares,
+            lends: self.lends || other.lends,
+            by_type: self.by_type && other.by_type,
+        }
+    }
+
+    /// That of a variable or a place that starts with such a value, and may be given another.
+    pub fn when_assigned(self) -> Self {
+        if self.by_type { self } else { Self::ANY }
+    }
+
+    /// That of what a function or an iterator makes of such a value. `otherwise` holds if it shares nothing.
+    pub fn derived(self, otherwise: Self) -> Self {
+        if self.shares { Self::ANY } else { otherwise }
+    }
+
+    /// What the spelling of a type tells.
+    pub fn of_type(ty: &Type, numeric_generics: &[Ident]) -> Option<Self> {
+        let is_data = |name: &Ident| types::is_primitive(name) || numeric_generics.contains(name);
+        match types::bare(ty) {
+            Type::Array(_) => Some(Self::DATA),
+            Type::Tuple(tuple) => {
+                let mut parts = tuple.elems.iter().map(|part| Self::of_type(part, numeric_generics));
+                parts.try_fold(Self::DATA, |all, part| Some(all.and(part?)))
+            }
+            _ if types::as_slice(ty).is_some() => Some(Self::VIEW),
+            _ => types::as_ident(ty).is_some_and(is_data).then_some(Self::DATA),
+        }
+    }
+}

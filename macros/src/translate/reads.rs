@@ -1,0 +1,134 @@
+//! Tells the simulator where Rust reads through a reference by itself: in operators, and in the standard library.
+//!
+//! A `#[device]` function tells of its own accesses, whatever it is called. So a name matters only once rustc has found
+//! it to be that of a built-in, whose code cannot tell.
+
+use super::Translator;
+use super::facts::Facts;
+use super::place::Place;
+use crate::edit::{Edit, Key};
+use crate::names::ends;
+use crate::unfold::bare;
+use crate::watch::{Hook, Watch};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Expr;
+
+/// The runtime's `Use` for what the built-in of this name reads of its receiver. Any method of a number reads that.
+fn use_of_receiver(built_in: &str) -> &'static str {
+    match built_in {
+        "into_iter" => "Taken",
+        "clone" | "map" => "Data",
+        "copied" | "cloned" => "Contents",
+        "contains" => "Value",
+        _ if compares(built_in) => "Contents",
+        _ => "Value",
+    }
+}
+
+/// Whether the built-in of this name reads what its arguments refer to.
+fn compares(built_in: &str) -> bool {
+    matches!(built_in, "cmp" | "partial_cmp" | "total_cmp" | "min" | "max" | "clamp" | "contains")
+}
+
+impl<'a> Translator<'a> {
+    pub(super) fn watch(&mut self, expr: &Expr, watch: Watch) {
+        self.edit(expr, Edit::Watch(watch));
+    }
+
+    /// A variant of the runtime's `Use`.
+    pub(super) fn use_named(&self, name: &str) -> TokenStream {
+        let (private, name) = (self.root.private(), Ident::new(name, Span::call_site()));
+        quote!(#private::Use::#name)
+    }
+
+    /// The hook that puts a place to the use `how`. Unless it is `in_memory`, only its references lead to shared memory.
+    pub(super) fn hook(&self, span: Span, in_memory: bool, how: TokenStream) -> Hook {
+        let (root, method) =
+            (self.root.at(span), Ident::new(if in_memory { "in_memory" } else { "in_variable" }, span));
+        Hook {
+            before: quote_spanned!(span=> #root::__private::Seen),
+            after: quote_spanned!(span=> .#method(#how)),
+            span,
+        }
+    }
+
+    /// Reads the place `expr`, whose value is used.
+    pub(super) fn note_read(&mut self, expr: &Expr, place: &Place) {
+        if !place.may_be_shared() {
+            return;
+        }
+        // A part of a tuple may be a `&mut`, an array or an iterator, which has to move.
+        let watch = match expr {
+            Expr::Field(_) if place.node.facts.reach.shares => {
+                Watch::Use(self.hook(ends(expr).0, true, self.use_named("Data")))
+            }
+            _ => Watch::Read,
+        };
+        self.watch(expr, watch);
+    }
+
+    /// Takes that back, where the place is not copied after all. Returns whether it may be in shared memory.
+    pub(super) fn take_back_read(&mut self, expr: &Expr) -> bool {
+        let is_read = |edit: &mut Edit| matches!(edit, Edit::Watch(Watch::Read | Watch::Use(_)));
+        self.out.edits.get_mut(&Key::of(bare(expr))).and_then(|edits| edits.pop_if(is_read)).is_some()
+    }
+
+    /// An operand of arithmetic.
+    pub(super) fn note_operand(&mut self, expr: &Expr, facts: &Facts) {
+        if facts.reach.lends {
+            self.watch(expr, Watch::Through("operand"));
+        }
+    }
+
+    /// An operand of a comparison or of a format, which Rust borrows and reads in full.
+    pub(super) fn note_looked_at(&mut self, expr: &Expr, facts: &Facts, is_equality: bool) {
+        let may_be_device_code = is_equality && !facts.plain;
+        if !facts.reach.shares && !may_be_device_code {
+            return;
+        }
+        let in_memory = self.take_back_read(expr);
+        if in_memory || facts.reach.lends {
+            let how = self.use_named(if may_be_device_code { "Equality" } else { "Contents" });
+            self.watch(expr, Watch::LookAt(self.hook(ends(expr).0, in_memory, how)));
+        }
+    }
+
+    /// The right operand of the ordering `whole`. Rust reborrows a `&mut` there, so it stays as it is written.
+    pub(super) fn note_right_of_ordering(&mut self, whole: &Expr, right: &Expr, facts: &Facts) {
+        if facts.reach.lends {
+            let in_memory = self.take_back_read(right);
+            self.watch(right, Watch::Hook(self.hook(ends(right).0, in_memory, self.use_named("Contents"))));
+            self.watch(whole, Watch::AfterHook(Key::of(right)));
+        }
+    }
+
+    /// An argument of a function of the standard library that reads all that it is given.
+    pub(super) fn note_argument(&mut self, expr: &Expr, facts: &Facts, how: TokenStream) {
+        if facts.reach.lends && !matches!(bare(expr), Expr::Closure(_)) {
+            self.watch(expr, Watch::Use(self.hook(ends(expr).0, false, how)));
+        }
+    }
+
+    /// What a method reads of its receiver and its arguments. Without a `callee` to ask, it is a built-in.
+    pub(super) fn note_method<'n>(
+        &mut self,
+        expr: &Expr,
+        call: &syn::ExprMethodCall,
+        receiver: Option<&Place>,
+        arguments: impl Iterator<Item = &'n Facts<'n>>,
+        callee: Option<&Ident>,
+    ) {
+        let name = crate::names::spelling(&call.method);
+        if let Some(place) = receiver.filter(|place| place.may_be_shared() || place.node.facts.reach.lends) {
+            let how = self.use_named(use_of_receiver(&name));
+            let how = callee.map_or(how.clone(), |callee| quote!(#callee.use_of_receiver(#how)));
+            self.watch(&call.receiver, Watch::Hook(self.hook(ends(&call.receiver).0, place.may_be_shared(), how)));
+            self.watch(expr, Watch::AfterHook(Key::of(&call.receiver)));
+        }
+        for (argument, facts) in call.args.iter().zip(arguments).filter(|_| compares(&name)) {
+            let how = self.use_named("Contents");
+            self.note_argument(argument, facts, callee.map_or(how.clone(), |it| quote!(#it.use_of_argument(#how))));
+        }
+    }
+}

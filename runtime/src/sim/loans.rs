@@ -1,0 +1,105 @@
+//! References to elements. To take one is no access, so they are followed only in the two kinds of kernel that need it.
+//!
+//! - The Rust body of a `#[device(cuda = ..)]` function may hand one to any Rust. There it is a pending access.
+//! - A fence can order another thread's write between the making of a `&` and its use. Rust promises that the element
+//!   stays as it is, and a GPU may read it at either point. So the use is judged by the order at the making.
+
+use super::check::{Clock, Event};
+use super::machine::{self, Machine};
+use super::pending::Cause;
+use super::{Access, Location};
+use std::cell::Cell;
+
+/// A thread forgets the older half of its loans at this many, which can only hide a report.
+const MOST_LOANS: usize = 4096;
+
+thread_local! {
+    static FOLLOWS_LOANS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Says for the time of a launch whether its references are followed.
+pub(super) struct Following {
+    before: bool,
+}
+
+impl Following {
+    pub fn new(follows: bool) -> Self {
+        Self { before: FOLLOWS_LOANS.replace(follows) }
+    }
+}
+
+impl Drop for Following {
+    fn drop(&mut self) {
+        FOLLOWS_LOANS.set(self.before);
+    }
+}
+
+pub(super) struct Loan {
+    address: usize,
+    size: usize,
+    /// What fences had ordered before it. A `&mut` has none, since it means the memory itself on a GPU too.
+    known: Option<Clock>,
+}
+
+/// Notes that a reference to `element` is made, which allows `access`.
+#[inline(always)]
+pub(crate) fn lend<T>(element: *const T, access: Access, at: Location) {
+    if follows_loans() {
+        lend_bytes(element as usize, size_of::<T>(), access, at);
+    }
+}
+
+#[inline]
+fn follows_loans() -> bool {
+    FOLLOWS_LOANS.get()
+}
+
+#[inline(never)]
+fn lend_bytes(address: usize, size: usize, access: Access, at: Location) {
+    let lend =
+        |machine: &mut Machine| machine.lend_element(Event { address, size, access, thread: machine.thread, at });
+    super::calls::stop_if(machine::with(lend));
+}
+
+/// Lives while the Rust body of a `#[device(cuda = ..)]` function runs.
+#[derive(Debug)]
+pub struct ForeignBody(());
+
+pub fn enter_foreign_body() -> ForeignBody {
+    machine::with(|machine| machine.block.threads[machine.thread].foreign_bodies += 1);
+    ForeignBody(())
+}
+
+impl Drop for ForeignBody {
+    fn drop(&mut self) {
+        machine::with(|machine| {
+            machine.settle();
+            machine.block.threads[machine.thread].foreign_bodies -= 1;
+        });
+    }
+}
+
+impl Machine {
+    /// Returns whether the thread must stop for now.
+    fn lend_element(&mut self, event: Event) -> bool {
+        let thread = &mut self.block.threads[self.thread];
+        if self.watch.judges_loans {
+            if thread.loans.len() == MOST_LOANS {
+                thread.loans.drain(..MOST_LOANS / 2);
+            }
+            let known = (event.access == Access::Read).then(|| self.block.order.known(self.thread).clone());
+            thread.loans.push(Loan { address: event.address, size: event.size, known });
+        }
+        thread.foreign_bodies > 0 && self.defer(Cause::Loan, event)
+    }
+
+    /// What fences had ordered when the running thread last took a reference to `address`, if they now order more.
+    pub fn order_at_loan(&mut self, address: usize) -> Option<Clock> {
+        let loans = &mut self.block.threads[self.thread].loans;
+        let position = loans.iter().rposition(|loan| address.wrapping_sub(loan.address) < loan.size)?;
+        // A reference that is used in a loop is then found at once.
+        loans[position..].rotate_left(1);
+        let known = loans.last()?.known.as_ref()?;
+        (!known.is_same(self.block.order.known(self.thread))).then(|| known.clone())
+    }
+}

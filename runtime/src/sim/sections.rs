@@ -1,0 +1,175 @@
+//! Tells a thread that skipped a barrier or a warp call and went on from one that returned before it.
+//!
+//! The macros make a *section* of each branch, loop and call that may hold such a call. A thread that has ended skipped
+//! the call at which another waits, if it left a section that the other is still in, and wrote to memory after that.
+//!
+//! Sections form a tree, by the way in which threads enter them. One *pass* through a section is known by the pass
+//! around it, and by how many passes through the same section came before it there.
+
+use super::Location;
+use super::machine::{self, Machine};
+
+/// The sections that any thread has entered. The first stands for the kernel's body.
+pub(super) struct SectionTree {
+    /// For each, the macros' number and the position of each section inside it.
+    inner: Vec<Vec<(u64, usize)>>,
+}
+
+impl SectionTree {
+    pub fn new() -> Self {
+        Self { inner: vec![Vec::new()] }
+    }
+
+    #[inline(always)]
+    fn find(&mut self, outer: usize, number: u64) -> usize {
+        // Slice patterns, since iterators are slow in the debug builds that tests run.
+        let mut known = self.inner[outer].as_slice();
+        while let [(first, section), rest @ ..] = known {
+            if *first == number {
+                return *section;
+            }
+            known = rest;
+        }
+        self.add(outer, number)
+    }
+
+    #[cold]
+    fn add(&mut self, outer: usize, number: u64) -> usize {
+        let section = self.inner.len();
+        self.inner.push(Vec::new());
+        self.inner[outer].push((number, section));
+        section
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Pass {
+    section: usize,
+    /// The passes through this section that had ended when this one began.
+    earlier: Count,
+}
+
+impl Pass {
+    /// A hash of the passes that lead here.
+    #[inline(always)]
+    fn identity(&self) -> u64 {
+        let seed = self.earlier.within ^ (self.section as u64) << 40 ^ self.earlier.passes;
+        let product = seed as u128 * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    }
+}
+
+/// How many passes through a section have ended within one pass through the section around it.
+#[derive(Clone, Copy, Default)]
+struct Count {
+    within: u64,
+    passes: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    ended: Count,
+    /// What `ended` was at the thread's last write, if the thread's `writes` are still these. Else it has not changed.
+    before_write: Count,
+    writes: u64,
+}
+
+/// One thread's way through the sections. The threads of later blocks reuse it, since no pass is in two blocks.
+#[derive(Default)]
+pub(super) struct Trail {
+    open: Vec<Pass>,
+    tallies: Vec<Tally>,
+    /// Whether a pass has ended since the last write.
+    has_left: bool,
+    /// How many writes came first after the end of a pass, and where the last of them was.
+    writes: u64,
+    pub last_write: Option<Location>,
+}
+
+impl Trail {
+    pub fn is_in_a_section(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    /// Whether this thread, which has ended, skipped the call at which `waiting` is, and wrote after that.
+    pub fn went_past(&self, waiting: &Self) -> bool {
+        waiting.open.iter().any(|pass| {
+            let Some(tally) = self.tallies.get(pass.section) else { return false };
+            let ended = if tally.writes == self.writes { tally.before_write } else { tally.ended };
+            ended.within == pass.earlier.within && ended.passes > pass.earlier.passes
+        })
+    }
+}
+
+/// Lives for one pass through a section.
+#[derive(Debug)]
+pub struct Section {
+    is_tracked: bool,
+}
+
+/// `number` tells a section from the others directly inside the same one.
+#[inline(never)]
+pub fn enter_section(number: u64) -> Section {
+    Section { is_tracked: matches!(machine::with(|machine| machine.enter_section(number)), Some(true)) }
+}
+
+/// Ends a section around a call, once the call has given its `value`.
+#[inline(always)]
+pub fn leave_section<T>(_section: Section, value: T) -> T {
+    value
+}
+
+impl Drop for Section {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[inline(never)]
+        fn leave() {
+            machine::with(Machine::leave_section);
+        }
+        if self.is_tracked {
+            leave();
+        }
+    }
+}
+
+impl Machine {
+    #[inline(always)]
+    fn enter_section(&mut self, number: u64) -> bool {
+        let Some(tree) = &mut self.sections else { return false };
+        let trail = &mut self.block.threads[self.thread].trail;
+        let (outer, within) = match trail.open.as_slice() {
+            [.., pass] => (pass.section, pass.identity()),
+            [] => (0, !self.block.number),
+        };
+        let section = tree.find(outer, number);
+        if trail.tallies.len() <= section {
+            trail.tallies.resize(section + 1, Tally::default());
+        }
+        let ended = trail.tallies[section].ended;
+        trail
+            .open
+            .push(Pass { section, earlier: if ended.within == within { ended } else { Count { within, passes: 0 } } });
+        true
+    }
+
+    #[inline(always)]
+    fn leave_section(&mut self) {
+        let trail = &mut self.block.threads[self.thread].trail;
+        let Some(Pass { section, earlier }) = trail.open.pop() else { return };
+        let tally = &mut trail.tallies[section];
+        if tally.writes != trail.writes {
+            (tally.before_write, tally.writes) = (tally.ended, trail.writes);
+        }
+        tally.ended = Count { passes: earlier.passes + 1, ..earlier };
+        trail.has_left = true;
+    }
+
+    /// Notes a write of the running thread. Only one to shared or global memory counts as going on.
+    #[inline(always)]
+    pub fn note_write(&mut self, address: usize, at: Location) {
+        if self.sections.is_some() && self.block.threads[self.thread].trail.has_left && self.has_region_at(address) {
+            let trail = &mut self.block.threads[self.thread].trail;
+            (trail.has_left, trail.writes, trail.last_write) = (false, trail.writes + 1, Some(at));
+        }
+    }
+}
