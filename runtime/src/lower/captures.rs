@@ -28,6 +28,14 @@ impl Capture {
     pub fn owned(&self) -> impl Iterator<Item = &Value> {
         self.owned.iter().map(|(path, _)| path.iter().fold(&self.value, |value, position| &value.parts()[*position]))
     }
+
+    pub fn replace_owned(&mut self, map: &mut dyn FnMut(&Value) -> Flow) -> Flow<()> {
+        for (path, _) in &self.owned {
+            let part = part_at(&mut self.value, path);
+            *part = map(part)?;
+        }
+        Ok(())
+    }
 }
 
 /// What the body does with one part of a variable.

@@ -20,6 +20,13 @@ impl Closure {
     pub fn owned(&self) -> Vec<&Value> {
         self.captures.iter().flat_map(Capture::owned).collect()
     }
+
+    /// The same closure, which owns what `map` makes of those values.
+    pub fn map_owned(&self, map: &mut dyn FnMut(&Value) -> Flow) -> Flow {
+        let mut closure = self.clone();
+        closure.captures.iter_mut().try_for_each(|capture| capture.replace_owned(map))?;
+        Ok(Value::Closure(closure.into()))
+    }
 }
 
 impl Lowering {

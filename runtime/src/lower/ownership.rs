@@ -5,7 +5,7 @@
 //! these variables to tell which memory is free, and then removes all that it does not need while the kernel runs.
 
 use super::iterators::Iter;
-use super::value::{Array, Value};
+use super::value::{Array, Value, View};
 use super::{Flow, Lowering};
 use crate::ir::{Expr, Init, Space, Stmt, Type, VarId};
 
@@ -109,6 +109,36 @@ impl Lowering {
 
     pub(super) fn drop_value(&mut self, value: &Value) {
         owners_in(value, false).into_iter().for_each(|owner| self.disown(owner));
+    }
+
+    /// Drops a value that no branch can choose, unless it `is_kept`. Its pointers then lead nowhere, so that placement
+    /// sees that they are not used after their memory has been given out again.
+    pub(super) fn dropped_unless(&mut self, is_kept: &Expr, value: &Value) -> Flow {
+        let mut starts = Vec::new();
+        let value = self.with_start_variables(value, &mut starts)?;
+        self.when(is_kept.not(), |this| {
+            this.drop_value(&value);
+            for place in starts {
+                this.emit(Stmt::Assign { value: Expr::word(place.ty().clone(), 0), place });
+            }
+            Ok(())
+        })?;
+        Ok(value)
+    }
+
+    /// The same value, where each array is reached through one of the variables that it adds to `starts`.
+    fn with_start_variables(&mut self, value: &Value, starts: &mut Vec<Expr>) -> Flow {
+        value.map_parts("", &mut |_, part| match part {
+            Value::Closure(closure) => closure.map_owned(&mut |owned| self.with_start_variables(owned, starts)),
+            Value::Array(array) if !array.home.is_some_and(|home| home.is_copied()) => {
+                let start = self.declare("start", array.view.start.ty().clone(), Init::Value(array.view.start.clone()));
+                self.make_changing(start);
+                let view = View { start: self.kernel.place(start), ..array.view.clone() };
+                starts.push(view.start.clone());
+                Ok(Value::Array(Array { view, ..array.clone() }))
+            }
+            _ => Ok(part.clone()),
+        })
     }
 
     /// Moves an array from one owner to another, which drops what it had.

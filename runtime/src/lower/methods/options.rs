@@ -95,11 +95,8 @@ impl Lowering {
         if !payload.is_abstract() {
             return self.some_if(is_some, |_| Ok(payload));
         }
-        self.when(is_some.not(), |this| {
-            this.drop_value(&payload);
-            Ok(())
-        })?;
-        Ok(Value::option(is_some, payload))
+        let is_some = self.frozen(is_some);
+        Ok(Value::option(is_some.clone(), self.dropped_unless(&is_some, &payload)?))
     }
 
     fn or_none(&mut self, is_some: Expr, option: impl FnOnce(&mut Self) -> Flow) -> Flow {
