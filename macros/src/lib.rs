@@ -19,6 +19,7 @@ mod options;
 mod recover;
 mod rewrite;
 mod signature;
+mod temporaries;
 #[cfg(test)]
 mod tests;
 mod translate;

@@ -5,7 +5,8 @@
 use crate::edit::{Edit, Edits, Key, Message};
 use crate::editor::{PLACEHOLDER, in_editor};
 use crate::errors::Errors;
-use crate::names::{Root, ends, mentions, spanning};
+use crate::names::{Root, ends, hidden, mentions, relocate, spanning};
+use crate::temporaries::leaves_temporary;
 use crate::watch::Watcher;
 use crate::{types, unfold};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -84,6 +85,7 @@ impl VisitMut for Rewriter<'_> {
         let mut edits = self.edits.remove(&key).unwrap_or_default();
         edits.retain(|edit| !in_editor() || edit.matters_in_editor());
         let (first, last) = if edits.is_empty() { (Span::call_site(), Span::call_site()) } else { ends(&*expr) };
+        let keeps_temporary = edits.iter().any(|edit| matches!(edit, Edit::Probe(_))) && leaves_temporary(expr);
         if in_editor() || !edits.iter().any(|edit| matches!(edit, Edit::Replace(_) | Edit::Refuse(_))) {
             visit_mut::visit_expr_mut(self, expr);
         }
@@ -91,6 +93,13 @@ impl VisitMut for Rewriter<'_> {
             let old = std::mem::replace(expr, Expr::PLACEHOLDER);
             *expr = match edit {
                 Edit::Watch(watch) => self.watcher.apply(watch, key, old, (first, last)),
+                // A branch of an `if` drops its temporaries, and the subject of a `match` does not.
+                Edit::Probe(_) if keeps_temporary => {
+                    let name = relocate(hidden("probed", 0).into_token_stream(), first);
+                    let probed = self.apply(edit, Expr::Verbatim(name.clone()), first, last);
+                    let arms = quote_spanned!(last=> { #name => #probed });
+                    Expr::Verbatim(quote_spanned!(first=> (match (#old) #arms)))
+                }
                 _ => Expr::Verbatim(self.apply(edit, old, first, last)),
             };
         }

@@ -61,6 +61,17 @@ same_as_rust! {
         pair[0] + 2 * pair[1]
     }
 
+    fn a_pattern_keeps_a_borrowed_temporary_alive(x: [u32; 3] = INPUTS) -> u32 {
+        let row = &x;
+        let [head @ .., (2, _)] = &mut [(x[0], *row), (row[1], x)] else { return 77 };
+        head[0].0 += 10;
+        head[0].0
+    }
+
+    fn a_none_may_name_a_slice(x: [u32; 3] = INPUTS) -> u32 {
+        None::<&[u32]>.unwrap_or(&x[1..])[0]
+    }
+
     fn a_receiver_by_value_is_read_before_the_closure_runs(x: [u32; 3] = INPUTS) -> [u32; 3] {
         let mut v = x;
         let mapped = v.map(|e| {

@@ -204,6 +204,22 @@ gives! {
         (out[2], out[3]) = (cell()[0], first.map_or(0, |first| first[0]));
     }
 
+    fn a_closure_in_an_option_keeps_its_array_while_that_is_some(out: &mut [u32]) = [1, 2], {
+        let array = marked(1);
+        let read = (out[0] == 0).then_some(move || array[0]);
+        let second = marked(2);
+        (out[0], out[1]) = (read.map_or(0, |read| read()), second[0]);
+    }
+
+    fn a_temporary_in_an_operand_is_owned_until_its_statement_ends(out: &mut [u32]) = [11, 2], {
+        let ten = Some(10u32).unwrap();
+        let (sum, second) = (marked(1)[0] + ten, marked(2));
+        out[0] = sum;
+        out[1] = second[0] + cell()[0] - 1;
+        use_up(second, true);
+        out[1] += cell()[0] - 1;
+    }
+
     fn a_single_thread_may_keep_an_array_as_it_likes(out: &mut [u32]) = [1, 2], {
         let keeps = out.atomic_load(0) == 0;
         let kept = Some(marked(1)).filter(|_| keeps);

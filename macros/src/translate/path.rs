@@ -91,7 +91,12 @@ impl<'a> Translator<'a> {
 
     /// That of `Option`, whose type only a probe can give, or else a variant of the user's.
     fn none(&mut self, expr: &'a Expr) -> Node<'a> {
-        let (probe, value) = (self.probe_with(expr, Edit::Probe), self.among_items(expr));
+        // The probe knows the type arguments, in which a slice has become a view.
+        let mut path = bare(expr).clone();
+        if let Expr::Path(syn::ExprPath { path, .. }) = &mut path {
+            path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
+        }
+        let (probe, value) = (self.probe_with(expr, Edit::Probe), self.among_items(path));
         let hole = self.hole(Span::call_site(), quote!(none(#probe, || #value)));
         Node { text: text!("Constant", hole), facts: Facts::rust_constant(false).reaching(Reach::PRIVATE) }
     }

@@ -172,7 +172,7 @@ impl<'a> Translator<'a> {
 
     /// Notes what the pattern of a `let` reads of `subject`. Returns the key by which its hook waits.
     pub(super) fn note_let(&mut self, pattern: &Pat, subject: &Expr, facts: &Facts, refutable: bool) -> Option<Key> {
-        if !refutable && is_plain_name(pattern) {
+        if (!refutable && is_plain_name(pattern)) || crate::temporaries::borrows_temporary(subject) {
             return None;
         }
         let in_memory = self.take_back_read(subject);

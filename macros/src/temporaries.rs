@@ -1,0 +1,51 @@
+//! Finds the temporaries that added code must not drop earlier than the user's code does.
+
+use crate::unfold::bare;
+use syn::Expr;
+use syn::visit::{self, Visit};
+
+/// Whether `expr` leaves a value behind that lives until its statement ends. That may be a shared array, which its
+/// declaration does not give out again until then.
+pub fn leaves_temporary(expr: &Expr) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 |= match expr {
+                Expr::Index(syn::ExprIndex { expr: used, .. })
+                | Expr::Field(syn::ExprField { base: used, member: syn::Member::Unnamed(_), .. })
+                | Expr::MethodCall(syn::ExprMethodCall { receiver: used, .. })
+                | Expr::Reference(syn::ExprReference { expr: used, .. })
+                | Expr::Match(syn::ExprMatch { expr: used, .. }) => may_give_array(used),
+                _ => false,
+            };
+            if !self.0 {
+                visit::visit_expr(self, expr);
+            }
+        }
+    }
+    let mut search = Search(false);
+    search.visit_expr(expr);
+    search.0
+}
+
+fn may_give_array(expr: &Expr) -> bool {
+    use Expr::{Block, Call, If, Loop, Match, MethodCall, Try, Tuple};
+    matches!(bare(expr), Block(_) | Call(_) | If(_) | Loop(_) | Match(_) | MethodCall(_) | Try(_) | Tuple(_))
+}
+
+/// Whether the value of a `let` borrows a temporary, which then lives as long as the variables do.
+pub fn borrows_temporary(value: &Expr) -> bool {
+    fn is_temporary(expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Field(field) => is_temporary(&field.base),
+            Expr::Reference(inner) => is_temporary(&inner.expr),
+            Expr::Path(_) | Expr::Index(_) | Expr::Unary(_) => false,
+            _ => true,
+        }
+    }
+    match bare(value) {
+        Expr::Reference(reference) => is_temporary(&reference.expr),
+        Expr::Tuple(tuple) => tuple.elems.iter().any(borrows_temporary),
+        _ => false,
+    }
+}
