@@ -172,14 +172,11 @@ fn callee(sig: &syn::Signature, signature: &Signature, marker: &Marker, context:
     });
     let unsafety = sig.unsafety.map(|_| quote!(unsafe));
     let types = signature.parameters.iter().map(|parameter| &parameter.ty).chain(&signature.result);
-    let checks = types.filter_map(|ty| types::check_hides_no_slice(ty, root));
+    let checks: TokenStream = types.filter_map(|ty| types::check_hides_no_slice(ty, root)).collect();
     // A result that device code cannot hold gives the error that it gives in the body, and rustc leaves out the check's.
     let result = signature.result.iter().map(|ty| marker.blank(ty, root));
-    let call = quote!(#unsafety {
-        #[allow(deprecated)]
-        let _ = #owner #name::<#(#generics),*>(#(#blanks),*);
-        let _ = || { #(let _ = #result;)* #(#checks)* };
-    });
+    let checks = (!checks.is_empty()).then(|| quote!(let _ = || { #(let _ = #result;)* #checks };));
+    let call = quote!(#unsafety { #[allow(deprecated)] let _ = #owner #name::<#(#generics),*>(#(#blanks),*); #checks });
     let describer = marker.describer(signature, call, root);
     quote!(#root::__private::Callee::Device(#describer))
 }

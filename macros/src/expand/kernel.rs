@@ -81,16 +81,18 @@ fn inner_function(
     let Some(description) = description else { return quote!({ #prologue let _ = #closure; }) };
 
     let (private, name) = (root.private(), body_name(signature));
-    let (frame, body) = (hidden("frame", 0), hidden("body", 0));
+    let frame = hidden("frame", 0);
     let (parameters, clause) = (&generics.params, &generics.where_clause);
     let arguments = parts.iter().map(|part| &part.from_frame);
+    // The body's frame stays apart from the one in which the kernel describes itself, since it may be too large to enter.
+    let body = quote!((#[inline(never)] #closure,));
     // The launcher makes each argument of the type by which it is taken here.
-    let run = (!signature.has_bad_type).then(|| quote!(#private::run(move || #body(#(unsafe { #arguments }),*))));
+    let run =
+        if signature.has_bad_type { quote!(let _ = #body;) } else { quote!((#body.0)(#(unsafe { #arguments }),*)) };
     quote! {
         fn #name<#parameters>(#frame: ::core::option::Option<&#private::Frame>) #clause {
             #checks
             #prologue
-            let #body = #closure;
             if let ::core::option::Option::Some(#frame) = #frame { #run } else { #description }
         }
     }

@@ -82,13 +82,14 @@ impl<'a> Translator<'a> {
         quote_spanned!(doubt.at.0=> #root::__private::#check(#verdict);)
     }
 
-    /// Makes rustc refuse a size of which a doubt holds.
-    pub(super) fn check_size(&mut self, size: &Constness) {
-        let checks: Vec<_> = size.doubts().iter().map(|doubt| self.check_of(doubt, &doubt.verdict)).collect();
+    /// Makes rustc refuse a size of which a doubt holds, as far as a `const` item does not.
+    pub(super) fn check_size(&mut self, size: &Constness, has_const_item: bool) {
+        let left = size.doubts().iter().filter(|doubt| !has_const_item || doubt.in_const_item.is_none());
+        let checks: Vec<_> = left.map(|doubt| self.check_of(doubt, &doubt.verdict)).collect();
         self.out.holes.extend(checks);
     }
 
-    /// The same errors in a `const` item that evaluates the size. With them, rustc does not add that it cannot.
+    /// The same in a `const` item that evaluates the size. With them, rustc does not add that it cannot.
     pub(super) fn checks_in_const_item(&self, size: &Constness) -> TokenStream {
         size.doubts().iter().filter_map(|doubt| Some(self.check_of(doubt, doubt.in_const_item.as_ref()?))).collect()
     }

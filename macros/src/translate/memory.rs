@@ -80,10 +80,8 @@ impl<'a> Translator<'a> {
                 return self.refuse_at(expr, shape, message);
             }
         }
-        self.check_size(&size.facts.constness);
-        if is_shared {
-            self.check_shared_limit(declaration.element, shape, &size.facts);
-        }
+        let has_const_item = is_shared && self.check_shared_limit(declaration.element, shape, &size.facts);
+        self.check_size(&size.facts.constness, has_const_item);
         let (at, ty) = (self.at(ends(shape).0), self.type_hole(expr, Edit::Probe));
         let facts = self.array_facts(declaration, matches!(bare(shape), Expr::Array(_)));
         let facts = Facts { length: Length::OfValue(Vec::new()), ..facts };

@@ -59,8 +59,9 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn check_shared_limit(&mut self, element: Option<&Type>, shape: &Expr, facts: &Facts) {
-        let (Some(element), Some(constant)) = (element, self.constant_shape(shape, facts)) else { return };
+    /// Returns whether a `const` item can evaluate the size.
+    pub(super) fn check_shared_limit(&mut self, element: Option<&Type>, shape: &Expr, facts: &Facts) -> bool {
+        let (Some(element), Some(constant)) = (element, self.constant_shape(shape, facts)) else { return false };
         let generics = &self.signature.generics;
         let is_generic = |name: &Ident| {
             name == "Self"
@@ -69,7 +70,7 @@ impl Translator<'_> {
                 || generics.const_params().any(|parameter| parameter.ident == *name)
         };
         if mentions(quote!(#element #constant), &is_generic) {
-            return;
+            return false;
         }
         let (first, last) = ends(shape);
         let len = checked_shape(constant, (first, last), self.root, "len");
@@ -84,5 +85,6 @@ impl Translator<'_> {
         if self.scopes.items.len() == 1 {
             self.shared_bytes.push(bytes);
         }
+        true
     }
 }

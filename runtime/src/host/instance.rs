@@ -12,6 +12,8 @@ pub(super) struct Instance {
     pub kernel: Arc<ir::Kernel>,
     pub memory: MemoryUse,
     pub frames: crate::tree::Frames,
+    /// A GPU has no use for this.
+    pub uses: OnceLock<crate::sim::Uses>,
     /// With the channel's pointer and the tag.
     pub parameter_bytes: usize,
     /// The simulator has no use for this.
@@ -61,7 +63,7 @@ impl Instance {
         let placed = types.map(|ty| (ty.align(), ty.size().max(1))).chain([(8, 8), (4, 4)]);
         let parameter_bytes = placed.fold(0usize, |end, (align, size)| end.next_multiple_of(align) + size);
         let memory = analysis::memory_use(&kernel);
-        Self { memory, frames, parameter_bytes, kernel: kernel.into(), proving: OnceLock::new() }
+        Self { memory, frames, uses: OnceLock::new(), parameter_bytes, kernel: kernel.into(), proving: OnceLock::new() }
     }
 
     fn proving(&self) -> &Proving {

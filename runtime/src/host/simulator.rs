@@ -123,6 +123,7 @@ impl Simulation {
             kernel: &plan.instance.kernel,
             body: request.kernel.simulate,
             frames: plan.instance.frames,
+            uses: *plan.instance.uses.get_or_init(|| sim::Uses::of(&plan.instance.kernel)),
             local_bytes: plan.instance.memory.local,
             panics_abort: request.kernel.panics_abort,
             grid: plan.geometry.grid,

@@ -39,20 +39,17 @@ impl<'a, T> Cursor<'a, T> {
         Self { left: 0..whole.len().saturating_sub(size - 1), size, ..Self::elements(whole) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn element(&self, position: usize) -> *mut T {
-        self.lent(position, Access::Read)
-    }
-
-    #[inline]
-    fn element_mut(&self, position: usize) -> *mut T {
-        self.lent(position, Access::Write)
+        let element = self.whole.pointer(position);
+        sim::lend(element, Access::Read, self.at);
+        element
     }
 
     #[inline(always)]
-    fn lent(&self, position: usize, access: Access) -> *mut T {
+    fn element_mut(&self, position: usize) -> *mut T {
         let element = self.whole.pointer(position);
-        sim::lend(element, access, self.at);
+        sim::lend(element, Access::Write, self.at);
         element
     }
 

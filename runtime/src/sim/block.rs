@@ -54,16 +54,22 @@ pub(super) struct Thread {
 }
 
 impl Thread {
-    #[inline]
+    #[inline(always)]
     pub fn waits_with(&self, other: &Self) -> bool {
-        let same = |a: Location, b: Location| ptr::eq(a, b) || a == b;
+        let same = |a: Location, b: Location| ptr::eq(a, b) || is_same_place(a, b);
         let (Some(mine), Some(theirs)) = (&self.wait, &other.wait) else { return false };
         same(mine.at, theirs.at)
             && mine.group == theirs.group
             && (ptr::eq(mine.name, theirs.name) || mine.name == theirs.name)
             && self.calls.len() == other.calls.len()
-            && self.calls.iter().zip(&other.calls).all(|(a, b)| same(a, b))
+            && (self.calls.is_empty() || self.calls.iter().zip(&other.calls).all(|(a, b)| same(a, b)))
     }
+}
+
+/// One place in the source nearly always has one `Location`.
+#[cold]
+fn is_same_place(a: Location, b: Location) -> bool {
+    a == b
 }
 
 #[derive(Clone, Copy)]
@@ -165,11 +171,14 @@ impl Block {
         met
     }
 
-    #[inline]
+    #[inline(always)]
     fn meet_as_block(&mut self) -> Option<Met> {
-        if self.at_barrier < self.live {
-            return None;
-        }
+        if self.at_barrier < self.live { None } else { self.end_barrier() }
+    }
+
+    /// All threads that have not returned wait at a barrier.
+    #[inline(never)]
+    fn end_barrier(&mut self) -> Option<Met> {
         let thread = self.threads.iter().position(|thread| thread.wait.is_some())?;
         let first = &self.threads[thread];
         if !self.threads.iter().all(|thread| thread.wait.is_none() || thread.waits_with(first)) {

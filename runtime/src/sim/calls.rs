@@ -1,13 +1,23 @@
 //! What device code asks of the simulator. Outside a launch, each call acts as in a launch of one thread.
 
+use super::attention::attention;
 use super::block::Wait;
 use super::machine::{self, Position};
 use super::{Access, Atomic, Group, Location, Outcome, Scope, Site, WARP_SIZE};
 use crate::ir::StaticId;
 use std::fmt;
 
+/// Only an optimised build gains from asking the attention before a call.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn access(address: usize, size: usize, access: Access, at: Location) {
-    stop_if(machine::with(|machine| machine.access(address, size, access, at)));
+    #[cfg_attr(debug_assertions, inline(always))]
+    #[cfg_attr(not(debug_assertions), inline(never))]
+    fn note(address: usize, size: usize, access: Access, at: Location) {
+        stop_if(machine::with(|machine| machine.access(address, size, access, at)));
+    }
+    if cfg!(debug_assertions) || attention().accesses {
+        note(address, size, access, at);
+    }
 }
 
 /// Notes an atomic that has just run.

@@ -1,7 +1,7 @@
 //! A launch as the host hands it over, and what comes back.
 
 use super::worker::Worker;
-use super::{Profile, parallel, stacks};
+use super::{Profile, Uses, parallel, stacks};
 use crate::Error;
 use crate::ir::{self, StaticId};
 use crate::lang::Mem;
@@ -32,6 +32,7 @@ pub(crate) struct Job<'a> {
     pub kernel: &'a Arc<ir::Kernel>,
     pub body: fn(&Frame),
     pub frames: Frames,
+    pub uses: Uses,
     /// The most that one thread's arrays take at one time.
     pub local_bytes: usize,
     pub panics_abort: bool,

@@ -4,35 +4,14 @@
 //! - A fence can order another thread's write between the making of a `&` and its use. Rust promises that the element
 //!   stays as it is, and a GPU may read it at either point. So the use is judged by the order at the making.
 
+use super::attention::attention;
 use super::check::{Clock, Event};
 use super::machine::{self, Machine};
 use super::pending::Cause;
 use super::{Access, Location};
-use std::cell::Cell;
 
 /// A thread forgets the older half of its loans at this many, which can only hide a report.
 const MOST_LOANS: usize = 4096;
-
-thread_local! {
-    static FOLLOWS_LOANS: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Says for the time of a launch whether its references are followed.
-pub(super) struct Following {
-    before: bool,
-}
-
-impl Following {
-    pub fn new(follows: bool) -> Self {
-        Self { before: FOLLOWS_LOANS.replace(follows) }
-    }
-}
-
-impl Drop for Following {
-    fn drop(&mut self) {
-        FOLLOWS_LOANS.set(self.before);
-    }
-}
 
 pub(super) struct Loan {
     address: usize,
@@ -44,14 +23,9 @@ pub(super) struct Loan {
 /// Notes that a reference to `element` is made, which allows `access`.
 #[inline(always)]
 pub(crate) fn lend<T>(element: *const T, access: Access, at: Location) {
-    if follows_loans() {
+    if attention().loans {
         lend_bytes(element as usize, size_of::<T>(), access, at);
     }
-}
-
-#[inline]
-fn follows_loans() -> bool {
-    FOLLOWS_LOANS.get()
 }
 
 #[inline(never)]

@@ -1,10 +1,9 @@
 //! The state of a launch on one host thread, as device code finds it.
 
+use super::attention::Attending;
 use super::block::{Block, Met, Wait};
-use super::loans::Following;
 use super::sections::SectionTree;
 use super::spin::SpinWatch;
-use super::uses::Uses;
 use super::watch::{FIRST_FUEL, LATER_FUEL, Watch};
 use super::{Allocation, Job, Location, WARP_SIZE, divergence};
 use crate::ir::{Kernel, StaticId};
@@ -25,14 +24,20 @@ thread_local! {
 /// that is gone while it runs.
 #[inline(always)]
 pub(super) fn with<R>(action: impl FnOnce(&mut Machine) -> R) -> Option<R> {
-    let machine = CURRENT.get();
-    if machine.is_null() {
+    // One look-up serves three accesses, which counts in the debug builds that tests run.
+    let current = CURRENT.with(|current| current as *const Cell<*mut Machine> as *mut *mut Machine);
+    // SAFETY: this host thread's cell outlives the call, and no reference into it exists.
+    let machine = unsafe { *current };
+    if machine as usize == 0 {
         return None;
     }
-    CURRENT.set(ptr::null_mut());
-    // SAFETY: `Machine::lend` keeps it alive, and no other reference to it is in use.
-    let result = action(unsafe { &mut *machine });
-    CURRENT.set(machine);
+    // SAFETY: as above. `Machine::lend` keeps the machine alive, and no other reference to it is in use.
+    let result = unsafe {
+        *current = ptr::null_mut();
+        let result = action(&mut *machine);
+        *current = machine;
+        result
+    };
     Some(result)
 }
 
@@ -80,10 +85,10 @@ pub(super) struct Machine {
     /// The most stack that a thread was seen to use.
     pub stack_depth: usize,
     pub watch: Watch,
-    /// Kept only for a kernel whose threads meet.
+    /// Kept only for a kernel in which a thread may skip a meeting.
     pub sections: Option<SectionTree>,
     pub spins: SpinWatch,
-    _following: Following,
+    _attending: Attending,
     /// How many blocks have not begun.
     blocks_left: u64,
     pub panics_abort: bool,
@@ -93,7 +98,7 @@ pub(super) struct Machine {
 
 impl Machine {
     pub fn new(job: &Job, profiles: bool) -> Self {
-        let (block_dim, uses) = (job.kernel.block, Uses::of(job.kernel));
+        let block_dim = job.kernel.block;
         let aligned = |&(id, value): &(StaticId, *const u8)| {
             // No type is aligned to more than its size allows.
             let align = 1 << id.size.max(1).trailing_zeros().min(id.address.trailing_zeros());
@@ -113,9 +118,9 @@ impl Machine {
             thread: 0,
             yielder: ptr::null(),
             stack_depth: 0,
-            watch: Watch::new(job, uses, profiles),
-            sections: uses.meetings.then(SectionTree::new),
-            _following: Following::new(uses.foreign_bodies || (uses.fences && job.options.checkers)),
+            watch: Watch::new(job, profiles),
+            sections: job.uses.meetings_apart.then(SectionTree::new),
+            _attending: Attending::to(job, profiles),
             spins: SpinWatch::new(job.options.spin_limit),
             blocks_left: job.block_count(),
             panics_abort: job.panics_abort,

@@ -5,6 +5,7 @@
 
 mod access;
 mod allocation;
+mod attention;
 mod block;
 mod calls;
 mod check;
@@ -43,7 +44,7 @@ pub use sections::{enter_section, leave_section};
 pub use shared::Site;
 pub(crate) use shared::{Ownership, SharedRequest, shared_array};
 pub(crate) use spin::Atomic;
-pub(crate) use uses::{FENCE, WARP_SYNC};
+pub(crate) use uses::{FENCE, Uses, WARP_SYNC};
 
 type Location = &'static std::panic::Location<'static>;
 

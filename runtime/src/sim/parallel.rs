@@ -2,7 +2,6 @@
 //! threads touch the same memory. Afterwards every scalar that a worker changed is copied back.
 
 use super::region::{Kind, Region};
-use super::uses::Uses;
 use super::worker::Worker;
 use super::{Allocation, Input, Job, stacks};
 use crate::Error;
@@ -22,7 +21,7 @@ unsafe impl<T> Send for Shared<T> {}
 /// How many host threads should run `job`.
 pub(super) fn worker_count(job: &Job) -> usize {
     // The checkers follow one schedule, and through atomics blocks see each other's writes.
-    if job.options.checkers || job.block_count() < 2 || Uses::of(job.kernel).global_atomics {
+    if job.options.checkers || job.block_count() < 2 || job.uses.global_atomics {
         return 1;
     }
     let size = |input: &Input| match *input {

@@ -7,6 +7,7 @@
 //! around it, and by how many passes through the same section came before it there.
 
 use super::Location;
+use super::attention::attention;
 use super::machine::{self, Machine};
 
 /// The sections that any thread has entered. The first stands for the kernel's body.
@@ -108,9 +109,13 @@ pub struct Section {
 }
 
 /// `number` tells a section from the others directly inside the same one.
-#[inline(never)]
+#[inline]
 pub fn enter_section(number: u64) -> Section {
-    Section { is_tracked: matches!(machine::with(|machine| machine.enter_section(number)), Some(true)) }
+    #[inline(never)]
+    fn enter(number: u64) -> bool {
+        matches!(machine::with(|machine| machine.enter_section(number)), Some(true))
+    }
+    Section { is_tracked: attention().sections && enter(number) }
 }
 
 /// Ends a section around a call, once the call has given its `value`.
@@ -165,9 +170,9 @@ impl Machine {
     }
 
     /// Notes a write of the running thread. Only one to shared or global memory counts as going on.
-    #[inline(always)]
+    #[inline(never)]
     pub fn note_write(&mut self, address: usize, at: Location) {
-        if self.sections.is_some() && self.block.threads[self.thread].trail.has_left && self.has_region_at(address) {
+        if self.block.threads[self.thread].trail.has_left && self.has_region_at(address) {
             let trail = &mut self.block.threads[self.thread].trail;
             (trail.has_left, trail.writes, trail.last_write) = (false, trail.writes + 1, Some(at));
         }

@@ -1,6 +1,6 @@
 //! Which ways to communicate a kernel uses anywhere. What it does without, the simulator need not be ready for.
 
-use crate::ir::{Effect, Kernel, Space, Stmt};
+use crate::ir::{Effect, Kernel, Space, Stmt, Uniformity};
 
 /// What the C names of all fences start with.
 pub(crate) const FENCE: &str = "__threadfence";
@@ -10,14 +10,14 @@ pub(crate) const WARP_SYNC: &str = "__syncwarp";
 const WRITTEN_BY_USER: &str = "cuda_";
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Uses {
+pub(crate) struct Uses {
     pub fences: bool,
     pub warp_syncs: bool,
     pub global_atomics: bool,
     /// Functions with CUDA C of their own.
     pub foreign_bodies: bool,
-    /// Barriers and warp calls.
-    pub meetings: bool,
+    /// Barriers or warp calls that some threads may reach while others skip them.
+    pub meetings_apart: bool,
 }
 
 impl Uses {
@@ -28,7 +28,6 @@ impl Uses {
                 uses.fences |= native.name.starts_with(FENCE);
                 uses.warp_syncs |= native.name == WARP_SYNC;
                 uses.foreign_bodies |= native.name.starts_with(WRITTEN_BY_USER);
-                uses.meetings |= native.effect == Effect::Collective || uses.foreign_bodies;
                 uses.global_atomics |= uses.foreign_bodies;
                 uses.global_atomics |= native.effect == Effect::Atomic && {
                     let root = arguments[0].root().map(|root| kernel.place(root));
@@ -39,6 +38,15 @@ impl Uses {
             false
         };
         kernel.body.iter().for_each(|statement| _ = statement.any(&mut note));
+        uses.meetings_apart = uses.foreign_bodies || meets_apart(&kernel.body, &Uniformity::of(kernel));
         uses
     }
+}
+
+fn meets_apart(body: &[Stmt], uniformity: &Uniformity) -> bool {
+    let mut meets = |inner: &Stmt| matches!(inner, Stmt::Native { native, .. } if native.effect == Effect::Collective);
+    body.iter().any(|statement| match uniformity.diverges(statement) {
+        true => statement.any(&mut meets),
+        false => statement.bodies().into_iter().any(|inner| meets_apart(inner, uniformity)),
+    })
 }

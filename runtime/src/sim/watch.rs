@@ -6,7 +6,6 @@ use super::pending::Pending;
 use super::profile::Profile;
 use super::region::{Kind, Region};
 use super::spin::{Atomic, Verdict};
-use super::uses::Uses;
 use super::{Access, Job, Location, Scope};
 
 /// After this many accesses in its first turn, a block may be spinning on plain memory. From then on its threads take
@@ -15,6 +14,8 @@ pub(super) const FIRST_FUEL: u32 = 1 << 22;
 pub(super) const LATER_FUEL: u32 = 1 << 10;
 
 pub(super) struct Watch {
+    /// Whether there is a checker or a profile.
+    pub is_on: bool,
     pub checker: Option<Checker>,
     pub profile: Option<Profile>,
     global: Vec<Region>,
@@ -26,10 +27,11 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub fn new(job: &Job, uses: Uses, profiles: bool) -> Self {
-        let checks = job.options.checkers;
+    pub fn new(job: &Job, profiles: bool) -> Self {
+        let (checks, uses) = (job.options.checkers, job.uses);
         let matters = |region: &Region| profiles || region.kind == Kind::Global;
         Self {
+            is_on: checks || profiles,
             checker: checks.then(|| Checker::new(uses, job.kernel.block, job.grid)),
             profile: profiles.then(Profile::default),
             global: Region::of_arguments(job).map(|(_, region)| region).filter(matters).collect(),
@@ -37,11 +39,6 @@ impl Watch {
             judges_loans: checks && uses.fences,
             fuel: FIRST_FUEL,
         }
-    }
-
-    #[inline(always)]
-    pub fn is_on(&self) -> bool {
-        self.checker.is_some() || self.profile.is_some()
     }
 }
 
@@ -68,10 +65,10 @@ impl Machine {
     /// Notes an access of the running thread. Returns whether the thread must stop for now.
     #[inline(always)]
     pub fn access(&mut self, address: usize, size: usize, access: Access, at: Location) -> bool {
-        if access.writes() {
+        if let (Some(_), true) = (&self.sections, access.writes()) {
             self.note_write(address, at);
         }
-        if !self.watch.is_on() {
+        if !self.watch.is_on {
             return false;
         }
         let Some(region) = region_of(&mut self.block.regions, &mut self.watch.global, address) else { return false };
@@ -104,7 +101,7 @@ impl Machine {
     }
 
     pub fn watches(&mut self, address: usize) -> bool {
-        self.watch.is_on() && self.has_region_at(address)
+        self.watch.is_on && self.has_region_at(address)
     }
 
     pub fn record(&mut self, event: &Event) {

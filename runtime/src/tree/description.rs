@@ -47,7 +47,7 @@ fn all() -> MutexGuard<'static, BTreeMap<TypeId, &'static Description>> {
     ALL.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline)]
 pub fn is_describing() -> bool {
     DESCRIBING.get()
 }

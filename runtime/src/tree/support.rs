@@ -4,9 +4,10 @@ use super::{Described, DeviceCopy, words_of};
 use crate::Float;
 use crate::ir::STATIC_SHARED_BYTES;
 use crate::sim::Caller;
+use crate::word_map::WordHasher;
 use std::any::TypeId;
 use std::fmt::Debug;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 
 /// What a type parameter of a `#[device]` function may be: a type without references.
 pub trait Owned: Described<Erased = Self, Shown = Self, Viewed = Self> + 'static {}
@@ -47,14 +48,8 @@ pub fn path_of<F>(_function: F) -> &'static str {
     std::any::type_name::<F>()
 }
 
-/// Runs the body of a kernel. Its frame stays apart from the one in which the kernel describes itself, since it may be
-/// too large to enter.
-#[inline(never)]
-pub fn run(body: impl FnOnce()) {
-    body();
-}
-
-/// The same for a `#[device]` function. A closure does not inherit `#[track_caller]`, so its faults stay its own.
+/// Runs the body of a `#[device]` function. Its frame stays apart from the one in which the function describes itself,
+/// since it may be too large to enter. A closure does not inherit `#[track_caller]`, so its faults stay its own.
 ///
 /// Other threads run while this one waits on an atomic, and may write what its parameters refer to. The optimiser is
 /// kept from seeing that the body uses those parameters, or it would take them to be the only way to that memory.
@@ -65,11 +60,11 @@ pub fn call<T>(body: impl FnOnce(Caller) -> T) -> T {
 }
 
 /// Tells the simulator which instance of a function declares a shared array.
-pub struct Instance(DefaultHasher);
+pub struct Instance(WordHasher);
 
 impl Instance {
     pub fn of<Marker: 'static>() -> Self {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = WordHasher::default();
         TypeId::of::<Marker>().hash(&mut hasher);
         Self(hasher)
     }

@@ -1,0 +1,45 @@
+//! What the launch on this host thread wants to hear of. Device code asks this first, since it costs less than a call.
+
+use super::Job;
+use std::cell::Cell;
+
+#[derive(Clone, Copy)]
+#[repr(align(4))]
+pub(super) struct Attention {
+    pub accesses: bool,
+    pub loans: bool,
+    pub sections: bool,
+}
+
+thread_local! {
+    static ATTENTION: Cell<Attention> = const { Cell::new(Attention { accesses: false, loans: false, sections: false }) };
+}
+
+/// Inlined into a crate that is not optimised, a thread-local is slow to read.
+#[cfg_attr(not(debug_assertions), inline)]
+pub(super) fn attention() -> Attention {
+    ATTENTION.get()
+}
+
+/// Sets the attention for as long as it lives.
+pub(super) struct Attending {
+    before: Attention,
+}
+
+impl Attending {
+    pub fn to(job: &Job, profiles: bool) -> Self {
+        let (checks, uses) = (job.options.checkers, job.uses);
+        let attention = Attention {
+            accesses: checks || profiles || uses.meetings_apart,
+            loans: uses.foreign_bodies || (checks && uses.fences),
+            sections: uses.meetings_apart,
+        };
+        Self { before: ATTENTION.replace(attention) }
+    }
+}
+
+impl Drop for Attending {
+    fn drop(&mut self) {
+        ATTENTION.set(self.before);
+    }
+}
