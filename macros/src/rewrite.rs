@@ -7,7 +7,7 @@ use crate::editor::{PLACEHOLDER, in_editor};
 use crate::errors::Errors;
 use crate::names::{Root, ends, hidden, mentions, relocate, spanning};
 use crate::temporaries::leaves_temporary;
-use crate::watch::Watcher;
+use crate::watch::{Watcher, enclose_else};
 use crate::{types, unfold};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -47,6 +47,11 @@ impl VisitMut for Rewriter<'_> {
         {
             *statement = syn::Stmt::Expr(Expr::Verbatim(quote!(#hook; #statement)), None);
         }
+    }
+
+    fn visit_expr_if_mut(&mut self, branch: &mut syn::ExprIf) {
+        visit_mut::visit_expr_if_mut(self, branch);
+        enclose_else(branch);
     }
 
     /// A refused value leaves its variable without a type, so that nothing more is said of either.

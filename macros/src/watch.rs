@@ -79,6 +79,17 @@ fn prepend(block: &mut syn::Block, statements: TokenStream) {
     };
 }
 
+/// Puts a rewritten `else` in braces of the user's. With the macro's, an `if let` would follow the macro's edition.
+pub fn enclose_else(branch: &mut syn::ExprIf) {
+    if let Some((keyword, otherwise)) = &mut branch.else_branch
+        && let Expr::Verbatim(_) = **otherwise
+    {
+        let stmts = vec![Stmt::Expr(std::mem::replace(otherwise, Expr::PLACEHOLDER), None)];
+        let block = syn::Block { brace_token: syn::token::Brace(keyword.span), stmts };
+        **otherwise = Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block });
+    }
+}
+
 /// Binds a value to a name of its own, and gives the statements that run `hook` on it and then match `pattern`.
 pub fn bind_after_hook(pattern: &mut Pat, attributes: &[syn::Attribute], hook: &Hook, position: usize) -> TokenStream {
     let name = hidden("bound", position);
@@ -212,6 +223,7 @@ impl<'a> Watcher<'a> {
             (Extent::Arms, Expr::If(branch)) => {
                 prepend(&mut branch.then_branch, enter.clone());
                 branch.else_branch.iter_mut().for_each(|(_, otherwise)| **otherwise = inside(otherwise));
+                enclose_else(branch);
             }
             (Extent::Body, Expr::Closure(closure)) => *closure.body = inside(&closure.body),
             (

@@ -73,7 +73,6 @@ fn run(dev: &Device, way: u32) -> Result<u32> {
 }
 
 testkit::on_each_back_end! {
-    /// Only an optimised build can get this wrong.
     fn a_mutable_reference_means_the_memory_itself(dev: &Device) -> Result<()> {
         assert_eq!([run(dev, 0)?, run(dev, 4)?], [7, 7]);
         Ok(())

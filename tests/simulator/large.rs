@@ -10,7 +10,7 @@ fn assert_limit(outcome: Result<()>, parts: &[&str]) {
 
 const ROW: usize = 200_000;
 
-#[derive(Clone, Copy, DeviceCopy)]
+#[derive(Clone, Copy, DeviceCopy, PartialEq)]
 #[repr(C)]
 struct Tagged {
     tag: u8,
@@ -49,7 +49,7 @@ fn large_elements_are_copied() -> Result<()> {
     Ok(())
 }
 
-#[derive(Clone, Copy, DeviceCopy)]
+#[derive(Clone, Copy, DeviceCopy, PartialEq)]
 #[repr(C)]
 struct Image([u8; 300 << 20]);
 
@@ -77,6 +77,23 @@ fn an_element_of_any_size_can_be_used_by_reference() -> Result<()> {
     let mut out = sim.zeros(1)?;
     touch_one_pixel(&mut sim.zeros(1)?, &mut out).grid(1).run(&sim)?;
     assert_eq!(out.to_vec()?, [10]);
+    let (from, mut to) = (sim.zeros::<Image>(1)?, sim.zeros(1)?);
+    assert_limit(copy_elements(&from, &mut to).grid(1).block(1).run(&sim), &["copies 314572800 bytes"]);
+    Ok(())
+}
+
+#[kernel(block = 1)]
+fn compare_elements<T: DeviceCopy + PartialEq>(x: &[T], out: &mut [bool]) {
+    out[0] = x[0] == x[1];
+}
+
+#[test]
+fn large_elements_are_compared_or_refused() -> Result<()> {
+    let sim = Device::simulator();
+    let mut out = sim.zeros(1)?;
+    compare_elements(&sim.zeros::<Tagged>(2)?, &mut out).grid(1).run(&sim)?;
+    assert_eq!(out.to_vec()?, [true]);
+    assert_limit(compare_elements(&sim.zeros::<Image>(2)?, &mut out).grid(1).run(&sim), &["`==`", "629145600 bytes"]);
     Ok(())
 }
 

@@ -6,10 +6,11 @@ use crate::errors::Errors;
 use crate::names::hidden;
 use crate::options::Options;
 use crate::signature::{Passing, Signature};
-use crate::translate::translate;
+use crate::translate::{Translation, translate};
 use crate::watch::Hook;
 use proc_macro2::TokenStream;
 use quote::quote;
+use std::collections::BTreeSet;
 use syn::Stmt;
 
 #[derive(Default)]
@@ -23,6 +24,8 @@ pub struct Body {
     pub dynamic_ranks: Vec<usize>,
     /// Whether threads may wait for each other in it.
     pub may_meet: bool,
+    /// The `&mut` parameters whose referents are assigned or swapped, counted from the last.
+    pub replaced_parameters: BTreeSet<usize>,
     /// For each parameter, what its pattern reads.
     pub parameter_hooks: Vec<Option<Hook>>,
 }
@@ -89,7 +92,7 @@ pub fn expand(
         #owner
         unsafe { #holes_name.describe::<#marker>(#text, &[#(#files),*]) };
     };
-    let (may_meet, parameter_hooks) = (translation.may_meet, translation.parameter_hooks);
+    let Translation { may_meet, replaced_parameters, parameter_hooks, .. } = translation;
     let (statements, description) = (quote!(#instance #block), Some(description));
-    Body { prologue, statements, description, dynamic_ranks, may_meet, parameter_hooks }
+    Body { prologue, statements, description, dynamic_ranks, may_meet, replaced_parameters, parameter_hooks }
 }

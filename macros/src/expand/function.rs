@@ -80,7 +80,7 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
     (sig.constness, sig.asyncness, sig.abi, sig.variadic) = (None, None, None, None);
 
     let callee = if signature.has_bad_type { quote!(#private::unknown()) } else { callee };
-    let companions = companions(&signature, &marker, &callee, root, &attrs);
+    let companions = companions(&signature, &body, &marker, &callee, root, &attrs);
     let (lints, body) = (allowed_lints(), quote_spanned!(braces=> { #value }));
     let sig = with_empty_generics(&sig, |word| *word == sig.ident);
     Expanded { function: quote!(#lints #(#attrs)* #[track_caller] #vis #sig #body), companions, marker }
@@ -183,6 +183,7 @@ fn callee(sig: &syn::Signature, signature: &Signature, marker: &Marker, context:
 
 fn companions(
     signature: &Signature,
+    body: &Body,
     marker: &Marker,
     callee: &TokenStream,
     root: &Root,
@@ -216,6 +217,9 @@ fn companions(
         let item =
             marker.implement(quote!(impl), generics, quote!(#private::TakesRunTime<#from_end> for #ty), quote!());
         quote!(#[diagnostic::do_not_recommend] #item)
+    }));
+    items.extend(body.replaced_parameters.iter().map(|from_end| {
+        marker.implement(quote!(impl), quote!(), quote!(#private::Replaces<#from_end> for #ty), quote!())
     }));
     let conditions: Vec<_> = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
     items.into_iter().map(|item| quote!(#(#conditions)* #item)).collect()

@@ -160,21 +160,10 @@ impl<'a> Translator<'a> {
 
     /// `argument` is a `&mut` to what `mem::swap` or `mem::replace` reads and writes.
     fn note_exchanged(&mut self, argument: &Expr, facts: &Facts) {
-        match bare(argument) {
-            Expr::Reference(reference) => match bare(&reference.expr) {
-                Expr::Unary(inner) => self.note_replaced_through(&self.facts_of_variable(&inner.expr)),
-                variable => self.note_replaced(variable),
-            },
-            _ => self.note_replaced_through(facts),
-        }
+        self.note_replaced_through(argument);
         if facts.reach.lends {
             self.watch(argument, Watch::Through("update"));
         }
-    }
-
-    fn facts_of_variable(&self, variable: &Expr) -> Facts<'a> {
-        let number = as_ident(variable).and_then(|name| self.scopes.find(name));
-        number.map_or_else(Facts::refused, |number| self.scopes.local(number).facts.clone())
     }
 
     /// `note` tells the simulator what the function does with an argument.
@@ -230,7 +219,7 @@ pub fn is_folding(name: &Ident) -> bool {
 pub fn maybe_const_call<'a>(call: &'a Expr, mut facts: Facts<'a>) -> Facts<'a> {
     facts.constness = match facts.constness {
         Constness::Constant { rust: true, .. } => {
-            Constness::Constant { rust: true, calls: vec![Key::of(call)], doubts: Vec::new() }
+            Constness::Constant { rust: true, calls: vec![Key::of(call)], doubts: Vec::new(), arrays: Vec::new() }
         }
         Constness::Constant { .. } => Constness::RunTime(Origin::Call(call).into()),
         Constness::RunTime(_) => Constness::RunTime(Origin::Expr(call).into()),

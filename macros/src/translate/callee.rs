@@ -26,6 +26,7 @@ impl<'a> Translator<'a> {
     {
         self.edit(call, Edit::Resolve(probe.clone()));
         for (from_end, (argument, node)) in arguments.rev().enumerate() {
+            self.note_lending(probe, from_end, argument, &node.facts);
             match bare(argument) {
                 Expr::Reference(_) | Expr::Closure(_) => {}
                 _ if node.facts.constness.is_settled_constant() => {

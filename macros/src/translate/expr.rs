@@ -1,6 +1,6 @@
 //! Sends each kind of expression to its rule, and holds the rules for those that only build a value.
 
-use super::facts::{Constness, Facts, Length};
+use super::facts::{Constness, Facts, Length, Parts};
 use super::reach::Reach;
 use super::text::{list, optional, text};
 use super::{Node, Translator};
@@ -104,7 +104,10 @@ impl<'a> Translator<'a> {
         let mut nodes = vec![self.expr(first)];
         nodes.extend(array.elems.iter().skip(1).map(|element| self.typed_by_context(element)));
         let (elements, facts) = joined(&nodes);
-        Node { text: text!("Array", elements), facts: Facts { length: Length::OfType, ..facts } }
+        Node {
+            text: text!("Array", elements),
+            facts: Facts { length: Length::OfType, parts: Parts::FoldOnce, ..facts },
+        }
     }
 
     fn repeat(&mut self, expr: &'a Expr, repeat: &'a syn::ExprRepeat) -> Node<'a> {
@@ -113,7 +116,15 @@ impl<'a> Translator<'a> {
         }
         let element = self.expr(&repeat.expr);
         let text = text!("Repeat", element.text, self.type_hole(expr, Edit::Probe));
-        Node { text, facts: Facts { reach: Reach::DATA, length: Length::OfType, ..Facts::joined([&element.facts]) } }
+        Node {
+            text,
+            facts: Facts {
+                reach: Reach::DATA,
+                length: Length::OfType,
+                parts: Parts::DoNotFold,
+                ..Facts::joined([&element.facts])
+            },
+        }
     }
 
     fn struct_literal(&mut self, expr: &'a Expr, literal: &'a syn::ExprStruct) -> Node<'a> {

@@ -21,6 +21,7 @@ pub struct Facts<'a> {
     pub may_meet: bool,
     pub reach: Reach,
     pub length: Length<'a>,
+    pub parts: Parts,
     pub in_constant_memory: bool,
     /// It is a local or shared array of numbers with several dimensions, so that `a[i][j]` is a mistake.
     pub takes_index_list: bool,
@@ -34,8 +35,19 @@ pub enum Constness<'a> {
         rust: bool,
         calls: Vec<Key>,
         doubts: Vec<Rc<Doubt>>,
+        /// The variables whose lengths went into it.
+        arrays: Vec<&'a Ident>,
     },
     RunTime(Rc<Origin<'a>>),
+}
+
+/// Which parts of a constant lowering folds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Parts {
+    Fold,
+    /// It is an array literal, whose elements fold if they are numbers.
+    FoldOnce,
+    DoNotFold,
 }
 
 /// Why a value's `len()` and `shape()` are constants, if they are.
@@ -78,13 +90,14 @@ impl<'a> Facts<'a> {
             may_meet: false,
             reach: Reach::DATA,
             length: Length::Unknown,
+            parts: Parts::Fold,
             in_constant_memory: false,
             takes_index_list: false,
         }
     }
 
     pub fn rust_constant(plain: bool) -> Self {
-        Self::new(Constness::Constant { rust: true, calls: Vec::new(), doubts: Vec::new() }, plain)
+        Self::new(Constness::Constant { rust: true, calls: Vec::new(), doubts: Vec::new(), arrays: Vec::new() }, plain)
     }
 
     pub fn run_time(origin: Origin<'a>, plain: bool) -> Self {
@@ -163,7 +176,10 @@ impl<'a> Length<'a> {
         match self {
             Self::Unknown => None,
             Self::Assigned(constness) => Some(constness.clone()),
-            _ => Some(Constness::FOLDED),
+            Self::OfValue(owners) => {
+                Some(Constness::Constant { rust: false, calls: Vec::new(), doubts: Vec::new(), arrays: owners.clone() })
+            }
+            Self::OfType | Self::OfConstant(_) => Some(Constness::FOLDED),
         }
     }
 
@@ -179,13 +195,18 @@ impl<'a> Length<'a> {
 }
 
 impl Constness<'_> {
-    pub const FOLDED: Self = Self::Constant { rust: false, calls: Vec::new(), doubts: Vec::new() };
+    pub const FOLDED: Self = Self::Constant { rust: false, calls: Vec::new(), doubts: Vec::new(), arrays: Vec::new() };
 
     pub fn and(self, other: &Self) -> Self {
         match (self, other) {
-            (Self::Constant { rust, mut calls, doubts }, Self::Constant { rust: also_rust, calls: more, .. }) => {
-                calls.extend(more.iter().filter(|call| !calls.contains(call)).collect::<Vec<_>>());
-                let both = Self::Constant { rust: rust && *also_rust, calls, doubts };
+            (
+                Self::Constant { rust, mut calls, doubts, mut arrays },
+                Self::Constant { rust: also_rust, calls: more_calls, arrays: more_arrays, .. },
+            ) => {
+                calls.extend(more_calls.iter().filter(|call| !calls.contains(call)).collect::<Vec<_>>());
+                let is_new = |array: &&&Ident| !arrays.iter().any(|known| std::ptr::eq(*known, **array));
+                arrays.extend(more_arrays.iter().filter(is_new).collect::<Vec<_>>());
+                let both = Self::Constant { rust: rust && *also_rust, calls, doubts, arrays };
                 other.doubts().iter().cloned().fold(both, Self::doubted)
             }
             (Self::RunTime(origin), _) => Self::RunTime(origin),

@@ -74,7 +74,10 @@ impl<'a> Translator<'a> {
         let site = quote!(unsafe { #private::Site::new(#instance, #number, #name) });
         self.edit(expr, Edit::Declare { shape: None, at: ends(shape), site });
         match &size.facts.constness {
-            Constness::Constant { calls, .. } => self.hindsight.const_calls.extend(calls),
+            Constness::Constant { calls, arrays, .. } => {
+                self.hindsight.const_calls.extend(calls);
+                self.sizing_arrays.extend(arrays.iter().copied().map(std::ptr::from_ref));
+            }
             Constness::RunTime(origin) => {
                 let message = self.size_message(declaration, shape, origin, is_shared);
                 return self.refuse_at(expr, shape, message);

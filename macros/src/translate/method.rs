@@ -94,8 +94,9 @@ impl<'a> Translator<'a> {
         }
         facts.reach = reach;
         facts.length = match (&receiver.length, &*name) {
-            (Length::OfValue(_), "flat" | "flat_mut" | "row" | "row_mut") => Length::OfValue(Vec::new()),
-            (Length::Assigned(_), "flat" | "flat_mut" | "row" | "row_mut") => receiver.length.clone(),
+            (Length::OfValue(_) | Length::Assigned(_), "flat" | "flat_mut" | "row" | "row_mut") => {
+                receiver.length.clone()
+            }
             _ => Length::Unknown,
         };
         facts.iterator = ITERATOR_SOURCES.contains(&&*name) || (receiver.iterator && is_adaptor(&name));

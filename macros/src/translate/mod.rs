@@ -12,6 +12,7 @@ mod conversion;
 mod doubts;
 mod expr;
 mod facts;
+mod lengths;
 mod literal;
 mod macros;
 mod memory;
@@ -38,7 +39,7 @@ use facts::Facts;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use scope::Scopes;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use syn::Expr;
 use text::{list, text};
 
@@ -58,6 +59,8 @@ pub struct Translation {
     pub has_static_shared: bool,
     /// Whether threads may wait for each other in it.
     pub may_meet: bool,
+    /// The `&mut` parameters whose referents are assigned or swapped, counted from the last.
+    pub replaced_parameters: BTreeSet<usize>,
     /// For each parameter, what its pattern reads.
     pub parameter_hooks: Vec<Option<Hook>>,
     /// Mistakes that no edit reports in place.
@@ -115,6 +118,9 @@ struct Translator<'a> {
     dynamic: Vec<String>,
     /// The bytes of the static shared arrays so far, as far as rustc can evaluate them.
     shared_bytes: Vec<TokenStream>,
+    lendings: Vec<lengths::Lending>,
+    /// The variables whose lengths give sizes, by the address of their declaration.
+    sizing_arrays: HashSet<*const Ident>,
     passed: sections::Passed,
     section_count: u64,
     hole_count: usize,
@@ -142,6 +148,8 @@ impl<'a> Translator<'a> {
             definitions: HashMap::new(),
             dynamic: Vec::new(),
             shared_bytes: Vec::new(),
+            lendings: Vec::new(),
+            sizing_arrays: HashSet::new(),
             passed: sections::Passed::default(),
             section_count: 0,
             hole_count: 0,
@@ -167,6 +175,7 @@ impl<'a> Translator<'a> {
         let body = self.block(body).text;
         let (name, at) = (crate::names::spelling(&self.signature.name), self.at(self.signature.name.span()));
         self.out.text = text!(name, at, maths, list(self.dynamic.drain(..)), parameters, body);
+        self.check_lendings();
         self.out.may_meet = self.may_have_met_since(sections::Passed::default());
         (self.out, self.hindsight)
     }

@@ -1,7 +1,7 @@
 //! Places: reading, borrowing and assigning them, and telling the simulator of it.
 
 use super::expr::{joined, member_name, start};
-use super::facts::{Facts, Length};
+use super::facts::{Facts, Parts};
 use super::path::as_ident;
 use super::reach::Reach;
 use super::text::{optional, text};
@@ -56,6 +56,13 @@ impl<'a> Translator<'a> {
         let base = &place.node;
         let mut facts = Facts::joined([&base.facts]);
         place.steps += 1;
+        match (base.facts.parts, expr) {
+            (parts, Expr::Unary(_)) => facts.parts = parts,
+            (Parts::DoNotFold, _) => facts = facts.at_run_time(expr),
+            (Parts::FoldOnce, _) => facts.parts = Parts::DoNotFold,
+            (_, Expr::Index(index)) if matches!(bare(&index.index), Expr::Range(_)) => facts.parts = Parts::DoNotFold,
+            _ => {}
+        }
         let text = match expr {
             Expr::Field(field) => {
                 if let syn::Member::Named(_) = field.member {
@@ -121,7 +128,12 @@ impl<'a> Translator<'a> {
             reach if mutable => reach.when_assigned(),
             reach => reach,
         };
-        let facts = Facts { reach, length: place.node.facts.length.clone(), ..Facts::joined([&place.node.facts]) };
+        let facts = Facts {
+            reach,
+            length: place.node.facts.length.clone(),
+            parts: place.node.facts.parts,
+            ..Facts::joined([&place.node.facts])
+        };
         Node { text: text!("Borrow", mutable, place.node.text), facts }
     }
 
@@ -174,28 +186,8 @@ impl<'a> Translator<'a> {
         if place.may_be_shared() {
             self.edit(expr, Edit::Track("write"));
         }
-        match bare(expr) {
-            Expr::Unary(_) => self.note_replaced_through(&place.root_facts),
-            variable => self.note_replaced(variable),
-        }
+        self.note_replaced(expr);
         place
-    }
-
-    /// Notes that `variable`, if it is one, is given a value that may have another length.
-    pub(super) fn note_replaced(&mut self, variable: &Expr) {
-        for number in as_ident(variable).map(|name| self.scopes.candidates(name)).unwrap_or_default() {
-            let local = self.scopes.local(number);
-            if matches!(local.facts.length, Length::OfValue(_) | Length::OfConstant(_)) {
-                self.hindsight.replaced.insert(local.name);
-            }
-        }
-    }
-
-    /// The same for whatever a `&mut` with these facts may refer to.
-    pub(super) fn note_replaced_through(&mut self, reference: &Facts) {
-        if let Length::OfValue(owners) = &reference.length {
-            self.hindsight.replaced.extend(owners.iter().copied().map(std::ptr::from_ref));
-        }
     }
 
     pub(super) fn refuse_constant_memory(&mut self, expr: &Expr, place: &Place) -> Option<Node<'a>> {

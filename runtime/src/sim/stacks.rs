@@ -5,11 +5,14 @@
 
 use super::Job;
 use crate::Error;
+use crate::ir::{Space, Stmt};
 use corosensei::stack::DefaultStack;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The most bytes of arrays and structs that a kernel's functions may hold by value.
 const MOST_HELD: usize = 64 << 20;
+/// The most bytes of one array that is copied as a whole. The copy lies on the stack, and the checkers keep many more.
+const MOST_COPIED: usize = 4 << 20;
 /// The most memory that the threads under way may take together, for their stacks and their local arrays.
 const MOST_FOR_THREADS: usize = 800 << 20;
 /// No block joins once this many threads are under way. Each stack takes two of the 65,530 mappings that Linux allows.
@@ -37,6 +40,11 @@ fn limit(job: &Job, problem: String) -> Error {
 
 /// Refuses a kernel of which not even one thread should run.
 pub(super) fn check_frames(job: &Job) -> Result<(), Error> {
+    let copied = if job.frames.at_most > MOST_COPIED { largest_copy(&job.kernel.body) } else { 0 };
+    if copied > MOST_COPIED {
+        let problem = format!("copies {copied} bytes at once, but the simulator's limit is {MOST_COPIED}");
+        return Err(limit(job, problem + ". Let each thread copy a part"));
+    }
     let bytes = job.frames.held;
     if bytes <= MOST_HELD {
         return Ok(());
@@ -46,6 +54,14 @@ pub(super) fn check_frames(job: &Job) -> Result<(), Error> {
          branches that never run count too, since rustc makes room for them. A `local::array` takes none until it runs"
     );
     Err(limit(job, problem))
+}
+
+fn largest_copy(body: &[Stmt]) -> usize {
+    let of_statement = |statement: &Stmt| match statement {
+        Stmt::Assign { value, .. } => value.ty().size(),
+        _ => statement.bodies().into_iter().map(|inner| largest_copy(inner)).fold(0, usize::max),
+    };
+    body.iter().map(of_statement).fold(0, usize::max)
 }
 
 /// How many blocks surely fit in memory at once.
@@ -65,7 +81,7 @@ pub(super) struct Stacks<'a> {
 
 impl<'a> Stacks<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
-        let variables = job.kernel.variables.iter().filter(|variable| variable.space == crate::ir::Space::Local);
+        let variables = job.kernel.variables.iter().filter(|variable| variable.space == Space::Local);
         let copies = variables.fold(0, |total: usize, variable| total.saturating_add(variable.ty.size())) * 4;
         let size = (job.frames.at_most.max(copies).min(MOST_RESERVED - SPARE) + SPARE).next_power_of_two();
         let mut pool = pool();

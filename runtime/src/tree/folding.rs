@@ -63,16 +63,38 @@ pub trait NotDeviceCode {}
 )]
 pub trait NotReplaced {}
 
+#[diagnostic::on_unimplemented(
+    message = "a size comes from this array's length, but this call assigns or swaps the array",
+    label = "its length can change here",
+    note = "give the size that the array starts with a `let` of its own, and use that in both places"
+)]
+pub trait NotReplacedByCall {}
+
 #[diagnostic::do_not_recommend]
 impl NotInConstantMemory for Folded {}
 #[diagnostic::do_not_recommend]
 impl NotDeviceCode for Folded {}
 #[diagnostic::do_not_recommend]
 impl NotReplaced for Folded {}
+#[diagnostic::do_not_recommend]
+impl NotReplacedByCall for Folded {}
 
 pub fn size_from_constant<F: NotInConstantMemory>(_verdict: Probe<F>) {}
 pub fn size_from_device_code<F: NotDeviceCode>(_verdict: Probe<F>) {}
 pub fn size_from_length<F: NotReplaced>(_verdict: Probe<F>) {}
+pub fn size_from_lent_array<F: NotReplacedByCall>(_verdict: Probe<F>) {}
+
+/// Holds for a function that assigns or swaps what the argument at `FROM_END`, counted from the last, refers to.
+pub trait Replaces<const FROM_END: usize> {}
+
+/// An argument of the callee `F`.
+pub struct Lent<const FROM_END: usize, F>(pub Probe<F>);
+
+impl<const FROM_END: usize, F: Replaces<FROM_END>> Lent<FROM_END, F> {
+    pub fn __lent_folding(self) -> Probe<KnownAtRunTime> {
+        Probe::NEW
+    }
+}
 
 impl<T> Constant<T> {
     #[doc(hidden)]
@@ -126,6 +148,11 @@ pub trait Otherwise {
     fn __equality_folding(&self) -> Probe<Folded> {
         Probe::NEW
     }
+
+    fn __lent_folding(&self) -> Probe<Folded> {
+        Probe::NEW
+    }
 }
 
 impl<L, R> Otherwise for Pair<L, R> {}
+impl<const FROM_END: usize, F> Otherwise for Lent<FROM_END, F> {}

@@ -53,14 +53,16 @@ impl Frames {
 /// Why a function could not describe itself.
 fn excess(function: &Description) -> Option<String> {
     let (what, bytes, cure) = if function.signature_bytes > MOST_DESCRIBED_BYTES {
-        ("parameters and the result", function.signature_bytes, "pass a large array as a slice")
+        ("parameters and the result of", function.signature_bytes, "pass a large array as a slice")
     } else if function.constant_bytes > MOST_DESCRIBED_BYTES {
-        ("constants", function.constant_bytes, "pass a large table as a `&[T]` from a `Buffer`")
+        ("constants of", function.constant_bytes, "pass a large table as a `&[T]` from a `Buffer`")
     } else {
-        return None;
+        let compared = |hole: &Hole| if let Hole::Equality(Some(comparer)) = hole { comparer.bytes } else { 0 };
+        let bytes = function.holes.iter().map(compared).find(|&bytes| bytes > MOST_DESCRIBED_BYTES)?;
+        ("operands of an `==` in", bytes, "compare them in a loop")
     };
     let name = function.function.name;
-    Some(format!("the {what} of `{name}` take {bytes} bytes, but the limit is {MOST_DESCRIBED_BYTES}: {cure}"))
+    Some(format!("the {what} `{name}` take {bytes} bytes, but the limit is {MOST_DESCRIBED_BYTES}: {cure}"))
 }
 
 fn held_bytes(hole: &Hole) -> usize {

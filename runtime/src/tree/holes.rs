@@ -146,9 +146,11 @@ unsafe impl<const NUMBER: usize, L, R> Operator<NUMBER, bool, L, R> for bool {}
 /// Runs the `==` that rustc chose. No trait tells a derived `PartialEq` from another, so lowering tries it out.
 #[derive(Clone, Copy)]
 pub struct Comparer {
-    /// Compares the values that two lists of words stand for, and tells how many words the first takes.
+    /// Compares the values that two lists of words stand for, and tells how many words of the first to try.
     pub(crate) compare: fn(&[u64], &[u64]) -> (bool, usize),
     pub(crate) left: &'static str,
+    /// The size of both values. Above the limit for a description they are not made, and the kernel is refused.
+    pub(super) bytes: usize,
 }
 
 /// The operands of `==`. Method lookup prefers [`Equality`], and where that does not hold rustc has complained already.
@@ -160,11 +162,16 @@ pub trait Equality {
 
 impl<L: Described<Shown: PartialEq<R::Shown>>, R: Described> Equality for Pair<L, R> {
     fn __equality(&self) -> Option<Comparer> {
+        /// Each trial makes both values anew, so large ones get few.
+        const MOST_WORDS_MADE: usize = 1 << 22;
         let compare = |left: &[u64], right: &[u64]| {
             let [mut left, mut right] = [left, right].map(Words::specimen);
-            (L::read(&mut left) == R::read(&mut right), left.taken)
+            let is_equal = L::read(&mut left) == R::read(&mut right);
+            (is_equal, left.taken.min(MOST_WORDS_MADE / left.taken.max(1)))
         };
-        Some(Comparer { compare, left: std::any::type_name::<L::Shown>() })
+        let bytes = size_of::<L::Shown>().saturating_add(size_of::<R::Shown>());
+        let compare = if bytes <= MOST_DESCRIBED_BYTES { compare } else { |_: &[u64], _: &[u64]| (true, 0) };
+        Some(Comparer { compare, left: std::any::type_name::<L::Shown>(), bytes })
     }
 }
 

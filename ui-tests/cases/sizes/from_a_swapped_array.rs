@@ -33,6 +33,20 @@ fn shortened(#[constant] mut taps: &[f32], out: &mut [usize]) {
     out[0] = local::array::<f32>(taps.len()).len(); //~ `taps` is assigned or swapped
 }
 
+#[device]
+fn flip(a: &mut Array1<f32>, b: &mut Array1<f32>, count: &mut [usize]) {
+    core::mem::swap(a, b);
+    count[0] += 1;
+}
+
+#[kernel]
+fn by_a_helper(out: &mut [usize]) {
+    let (mut a, mut b) = (local::array::<f32>(2), local::array::<f32>(3));
+    let mut count = local::array::<usize>(1);
+    flip(&mut a, &mut b, &mut count); //~ this call assigns or swaps the array
+    out[0] = local::array::<f32>(a.len() + count.len()).len();
+}
+
 const SHORT: &[f32] = &[1.0];
 const LONG: &[f32] = &[1.0, 2.0];
 
