@@ -1,7 +1,10 @@
 //! What a batch of programs calls: runs each on several inputs, as plain Rust and on every back end.
 
+use crate::inputs::{Arguments, Input};
+use crate::plain::scheduler::{UNWRITTEN, run_block};
 use crate::random::Random;
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -13,134 +16,137 @@ use warpsmith::{Error, Result};
 /// This many programs share a kernel, which picks one by its seed, so that they also share a compilation.
 pub const GROUP: u64 = 10;
 
+/// In place of a seed, it makes a kernel hold all programs of its group.
+pub const ANY_SEED: u64 = u64::MAX;
+
 /// On how many inputs each program runs.
 const ROUNDS: usize = 8;
 
 /// How long one program may take, with its compilation.
-const PATIENCE: Duration = Duration::from_secs(45);
+const PATIENCE: Duration = Duration::from_secs(120);
 
-macro_rules! scalars {
-    ($($name:ident: $ty:ty),*) => {
-        #[repr(C)]
-        #[derive(Clone, Copy, Debug, DeviceCopy)]
-        pub struct Scalars {
-            $(pub $name: $ty,)*
-            pub of_f32: f32,
-            pub of_f64: f64,
-            pub of_bool: bool,
-        }
-
-        impl Scalars {
-            fn new(random: &mut Random) -> Self {
-                Self {
-                    $($name: random.integer(<$ty>::MIN as i128, <$ty>::MAX as i128) as $ty,)*
-                    of_f32: random.float() as f32,
-                    of_f64: random.float(),
-                    of_bool: random.one_in(2),
-                }
-            }
-        }
-    };
-}
-
-scalars! {
-    of_u8: u8, of_u16: u16, of_u32: u32, of_u64: u64, of_usize: usize,
-    of_i8: i8, of_i16: i16, of_i32: i32, of_i64: i64, of_isize: isize
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, DeviceCopy)]
-pub struct Input {
-    /// That of the program to run.
-    pub seed: u64,
-    pub a: Scalars,
-    pub b: Scalars,
-}
-
-/// What stands for local arrays in plain Rust.
-pub mod local {
-    pub fn array<T: Clone + Default>(len: usize) -> Box<[T]> {
-        vec![T::default(); len].into()
-    }
-}
-
-pub type Launcher = fn(&Device, &Buffer<Input>, usize, i32, &mut Buffer<i32>, &mut Buffer<u64>) -> Result<()>;
-pub type Plain = fn(Input, usize, i32, &mut [i32]) -> u64;
+pub type Launcher = fn(&Device, u64, &Buffer<Input>, usize, i32, &mut Buffer<i32>, &mut Buffer<u64>) -> Result<()>;
+pub type Plain = fn(Input, u64, usize, i32, &mut [i32]) -> u64;
 
 pub struct Group {
+    pub blocks: usize,
+    /// Of each block.
+    pub threads: usize,
     pub launch: Launcher,
     /// Each seed, and its program as plain Rust.
     pub programs: &'static [(u64, Plain)],
 }
 
-#[derive(Debug)]
-struct Arguments {
-    input: Input,
-    n: usize,
-    k: i32,
-    data: Vec<i32>,
-}
-
 #[derive(Debug, PartialEq)]
 enum Outcome {
-    Finished { hash: u64, data: Vec<i32> },
-    Faulted(String),
-    Failed(String),
+    Finished {
+        hashes: Vec<u64>,
+        data: Vec<i32>,
+    },
+    /// Plain Rust gives the message of each thread that may be the first to fault, and a back end gives one.
+    Faulted(BTreeSet<String>),
 }
 
-impl Arguments {
-    fn new(seed: u64, random: &mut Random) -> Self {
-        // The analysis reads these, so a group shares them, or each program would need a variant of its own.
-        let mut shared = Random::new(!(seed / GROUP));
-        let (Scalars { of_usize: n, of_i32: k, .. }, len) = (Scalars::new(&mut shared), 2 + shared.below(5));
-        let input = Input { seed, a: Scalars::new(random), b: Scalars::new(random) };
-        Self { input, n, k, data: (0..len).map(|_| Scalars::new(random).of_i32).collect() }
+/// Why a program does not agree.
+struct Disagreement {
+    description: String,
+    /// The error of a launch that gave no outcome. Another program of the kernel may be to blame for that.
+    error: Option<Error>,
+}
+
+/// Counts runs.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    compared: usize,
+    faulted: usize,
+}
+
+type Devices = [(&'static str, Device)];
+
+impl Group {
+    fn in_rust(&self, plain: Plain, Arguments { inputs, n, k, data }: &Arguments) -> Outcome {
+        let parts: Vec<_> = data.chunks(data.len() / (self.blocks * self.threads)).enumerate().collect();
+        let thread = |&(number, part): &(usize, &[i32])| {
+            let (input, dice, n, k, mut part) = (inputs[number % inputs.len()], inputs[0].dice, *n, *k, part.to_vec());
+            move || (plain(input, dice, n, k, &mut part), part)
+        };
+        let (mut hashes, mut data, mut faults) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for outcome in parts.chunks(self.threads).flat_map(|block| run_block(block.iter().map(thread).collect())) {
+            match outcome {
+                Some(Ok((hash, part))) => (_, _) = (hashes.push(hash), data.extend(part)),
+                Some(Err(panic)) => _ = faults.insert(message(&*panic)),
+                None => {}
+            }
+        }
+        if faults.is_empty() { Outcome::Finished { hashes, data } } else { Outcome::Faulted(faults) }
     }
 
-    fn in_rust(&self, plain: Plain) -> Outcome {
-        let mut data = self.data.clone();
-        match catch_unwind(AssertUnwindSafe(|| plain(self.input, self.n, self.k, &mut data))) {
-            Ok(hash) => Outcome::Finished { hash, data },
-            Err(panic) => Outcome::Faulted(message(&*panic)),
+    fn on(&self, dev: &Device, only: u64, Arguments { inputs, n, k, data }: &Arguments) -> Result<Outcome> {
+        let (mut data, mut hashes) = (dev.upload(data)?, dev.zeros(self.blocks * self.threads)?);
+        match (self.launch)(dev, only, &dev.upload(inputs)?, *n, *k, &mut data, &mut hashes) {
+            Ok(()) => Ok(Outcome::Finished { hashes: hashes.to_vec()?, data: data.to_vec()? }),
+            Err(Error::Fault(fault)) => Ok(Outcome::Faulted([fault.message].into())),
+            Err(error) => Err(error),
         }
     }
 
-    fn on(&self, dev: &Device, launch: Launcher) -> Outcome {
-        let run = || {
-            let (mut data, mut hash) = (dev.upload(&self.data)?, dev.zeros(1)?);
-            launch(dev, &dev.upload(&[self.input])?, self.n, self.k, &mut data, &mut hash)?;
-            Ok(Outcome::Finished { hash: hash.to_vec()?[0], data: data.to_vec()? })
+    /// Runs one program, in a kernel that holds `only` it or all of the group.
+    fn check(&self, (seed, plain): (u64, Plain), only: u64, devices: &Devices) -> Result<Tally, Disagreement> {
+        let (mut random, mut tally) = (Random::new(seed.rotate_right(1) ^ 0x5eed), Tally::default());
+        for _ in 0..ROUNDS {
+            let arguments = Arguments::new(seed, self.blocks * self.threads, &mut random);
+            let expected = self.in_rust(plain, &arguments);
+            if matches!(&expected, Outcome::Faulted(faults) if faults.contains(UNWRITTEN)) {
+                continue;
+            }
+            for (name, dev) in devices {
+                let (got, error) = match catch_unwind(AssertUnwindSafe(|| self.on(dev, only, &arguments))) {
+                    Ok(Ok(got)) if got.is_allowed_by(&expected) => continue,
+                    Ok(Ok(got)) => (format!("{got:?}"), None),
+                    Ok(Err(error)) => (error.to_string(), Some(error)),
+                    Err(panic) => (format!("warpsmith panicked: {}", message(&*panic)), None),
+                };
+                let description =
+                    format!("on {name}\n  given    {arguments:?}\n  expected {expected:?}\n  got      {got}");
+                return Err(Disagreement { description, error });
+            }
+            tally.compared += 1;
+            tally.faulted += usize::from(matches!(expected, Outcome::Faulted(_)));
+        }
+        Ok(tally)
+    }
+
+    /// Where the kernel of the whole group fails, each program gets a kernel of its own, so that none hides another.
+    fn check_all(&self, devices: &Devices) -> Vec<Result<Tally, Disagreement>> {
+        let check = |program: (u64, Plain), only| watched(program.0, || self.check(program, only, devices));
+        let together: Vec<_> = self.programs.iter().map(|&program| check(program, ANY_SEED)).collect();
+        if together.iter().all(Result::is_ok) {
+            return together;
+        }
+        let again = |(&program, outcome): (&(u64, Plain), &Result<Tally, _>)| match outcome {
+            Ok(tally) => Ok(*tally),
+            Err(_) => check(program, program.0),
         };
-        match catch_unwind(AssertUnwindSafe(run)) {
-            Ok(Ok(outcome)) => outcome,
-            Ok(Err(Error::Fault(fault))) => Outcome::Faulted(fault.message),
-            Ok(Err(error)) => Outcome::Failed(error.to_string()),
-            Err(panic) => Outcome::Failed(format!("warpsmith panicked: {}", message(&*panic))),
+        let alone: Vec<_> = self.programs.iter().zip(&together).map(again).collect();
+        // Ten programs may also need more shared memory than a kernel can have.
+        let is_limit = |outcome: &Result<_, Disagreement>| {
+            matches!(outcome, Err(Disagreement { error: Some(Error::Limit { .. }), .. }))
+        };
+        if alone.iter().any(Result::is_err) || together.iter().any(is_limit) { alone } else { together }
+    }
+}
+
+impl Outcome {
+    fn is_allowed_by(&self, expected: &Self) -> bool {
+        match (self, expected) {
+            (Self::Faulted(got), Self::Faulted(allowed)) => got.is_subset(allowed),
+            _ => self == expected,
         }
     }
 }
 
 fn message(panic: &dyn Any) -> String {
     panic.downcast_ref::<&str>().map(|text| text.to_string()).or(panic.downcast_ref().cloned()).unwrap_or_default()
-}
-
-/// Gives the number of inputs on which a program faults, or describes its first disagreement.
-fn check(seed: u64, plain: Plain, launch: Launcher, devices: &[(&str, Device)]) -> Result<usize, String> {
-    let (mut random, mut faults) = (Random::new(seed.rotate_right(1) ^ 0x5eed), 0);
-    for _ in 0..ROUNDS {
-        let arguments = Arguments::new(seed, &mut random);
-        let expected = arguments.in_rust(plain);
-        faults += usize::from(matches!(expected, Outcome::Faulted(_)));
-        for (name, dev) in devices {
-            let got = match arguments.on(dev, launch) {
-                got if got == expected => continue,
-                Outcome::Failed(error) => error,
-                got => format!("{got:?}"),
-            };
-            return Err(format!("on {name}\n  given    {arguments:?}\n  expected {expected:?}\n  got      {got}"));
-        }
-    }
-    Ok(faults)
 }
 
 /// Ends the process if `work` hangs, since nothing else can stop it.
@@ -169,17 +175,18 @@ fn devices() -> Result<Vec<(&'static str, Device)>> {
 pub fn main(groups: &[Group]) -> ExitCode {
     // Programs panic on purpose.
     std::panic::set_hook(Box::new(|_| {}));
-    let [next, agreed, faults] = [0; 3].map(AtomicUsize::new);
+    let [next, agreed, compared, faulted] = [0; 4].map(AtomicUsize::new);
     let work = || {
         let devices = devices()?;
         while let Some(group) = groups.get(next.fetch_add(1, Relaxed)) {
-            for &(seed, plain) in group.programs {
-                match watched(seed, || check(seed, plain, group.launch, &devices)) {
-                    Ok(faulted) => {
+            for ((seed, _), outcome) in group.programs.iter().zip(group.check_all(&devices)) {
+                match outcome {
+                    Ok(tally) => {
                         agreed.fetch_add(1, Relaxed);
-                        faults.fetch_add(faulted, Relaxed);
+                        compared.fetch_add(tally.compared, Relaxed);
+                        faulted.fetch_add(tally.faulted, Relaxed);
                     }
-                    Err(disagreement) => println!("program {seed} disagrees {disagreement}"),
+                    Err(disagreement) => println!("program {seed} disagrees {}", disagreement.description),
                 }
             }
         }
@@ -190,13 +197,12 @@ pub fn main(groups: &[Group]) -> ExitCode {
         let handles: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
         handles.into_iter().map(|handle| handle.join().expect("a worker catches its panics")).collect()
     });
-    let (agreed, faults) = (agreed.into_inner(), faults.into_inner());
+    let [agreed, compared, faulted] = [agreed, compared, faulted].map(AtomicUsize::into_inner);
     let count: usize = groups.iter().map(|group| group.programs.len()).sum();
     match ran {
         Ok(names) => println!(
-            "{agreed} of {count} programs agree with plain Rust on {}; {faults} of their {} runs end in a fault",
-            names[0],
-            agreed * ROUNDS
+            "{agreed} of {count} programs agree with plain Rust on {}; {faulted} of their {compared} runs end in a fault",
+            names[0]
         ),
         Err(error) => println!("{error}"),
     }

@@ -1,6 +1,5 @@
 //! Writes random programs into a scratch crate, a batch at a time, and has cargo build and run it.
 
-use fuzz::generate::Style;
 use std::error::Error;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -8,32 +7,44 @@ use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 const USAGE: &str = "\
-usage: cargo run -p fuzz -- [--first SEED] [--count N] [--dense] [--binary FILE | --show]
+usage: cargo run -p fuzz -- [--first SEED] [--count N] [--binary FILE | --show | --edited FILE]
 
-Compares the programs of N seeds (200, from 0) with plain Rust: on the simulator and the generated C, or on a GPU if
+Compares the programs of N seeds (600, from 0) with plain Rust: on the simulator and the generated C, or on a GPU if
 WARPSMITH_DEVICE names one.
-  --dense        writes programs with many more side effects inside operands
   --binary FILE  only builds a program that does so, for a machine without Rust
-  --show         only prints the programs";
+  --show         only prints the programs
+  --edited FILE  takes the program of the first seed from a file, to reduce what --show printed";
 
-/// How many programs go into one crate.
-const BATCH: u64 = 200;
+/// How many programs CI runs.
+const DEFAULT_COUNT: u64 = 600;
+
+/// How many programs go into one binary. rustc checks a crate on one core, so each core builds one.
+const BATCH: usize = 300;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Programs, each after its seed.
+type Batch = Vec<(u64, String)>;
 
 enum Action {
     Compare,
     Build(PathBuf),
     Show,
+    CompareEdited(PathBuf),
 }
 
 fn main() -> ExitCode {
-    let done = options().and_then(|(seeds, style, action)| match action {
-        Action::Compare => compare(seeds, style),
-        Action::Build(file) => Ok(fs::copy(build(seeds, style)?, file).map(drop)?),
+    let done = options().and_then(|(seeds, action)| match action {
+        Action::Compare => compare(seeds),
+        Action::Build(file) => Ok(fs::copy(&build(&[programs(seeds)])?[0], file).map(drop)?),
         Action::Show => {
-            seeds.for_each(|seed| println!("// Program {seed}\n{}", fuzz::generate::program(seed, style)));
+            programs(seeds).iter().for_each(|(seed, program)| println!("// Program {seed}\n{program}"));
             Ok(())
+        }
+        Action::CompareEdited(file) => {
+            let program =
+                fs::read_to_string(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+            run(&build(&[vec![(seeds.start, program)]])?[0])
         }
     });
     done.map_or_else(
@@ -45,8 +56,8 @@ fn main() -> ExitCode {
     )
 }
 
-fn options() -> Result<(Range<u64>, Style, Action)> {
-    let (mut first, mut count, mut style, mut action) = (0u64, BATCH, Style::Broad, Action::Compare);
+fn options() -> Result<(Range<u64>, Action)> {
+    let (mut first, mut count, mut action) = (0u64, DEFAULT_COUNT, Action::Compare);
     let mut arguments = env::args().skip(1);
     while let Some(option) = arguments.next() {
         let mut value = || arguments.next().ok_or(format!("{option} needs a value\n\n{USAGE}"));
@@ -55,24 +66,29 @@ fn options() -> Result<(Range<u64>, Style, Action)> {
             "--first" => first = number(value()?)?,
             "--count" => count = number(value()?)?,
             "--binary" => action = Action::Build(value()?.into()),
-            "--dense" => style = Style::Dense,
+            "--edited" => action = Action::CompareEdited(value()?.into()),
             "--show" => action = Action::Show,
             _ => return Err(USAGE.into()),
         }
     }
-    Ok((first..first.checked_add(count).ok_or("the last seed must fit 64 bits")?, style, action))
+    Ok((first..first.checked_add(count).ok_or("the last seed must fit 64 bits")?, action))
 }
 
-fn compare(seeds: Range<u64>, style: Style) -> Result<()> {
-    let mut failed = Vec::new();
-    for first in seeds.clone().step_by(BATCH as usize) {
-        let batch = first..seeds.end.min(first.saturating_add(BATCH));
-        println!("programs {batch:?}");
-        match build(batch.clone(), style).and_then(|binary| Ok(Command::new(binary).status()?)) {
-            Ok(status) if status.success() => {}
-            Ok(status) => failed.push(format!("programs {batch:?}: {status}")),
-            Err(error) => failed.push(format!("programs {batch:?}: {error}")),
-        }
+fn programs(seeds: Range<u64>) -> Batch {
+    seeds.map(|seed| (seed, fuzz::generate::program(seed))).collect()
+}
+
+fn compare(seeds: Range<u64>) -> Result<()> {
+    let (at_once, mut failed) = (BATCH * std::thread::available_parallelism()?.get(), Vec::new());
+    for first in seeds.clone().step_by(at_once) {
+        let some = first..seeds.end.min(first.saturating_add(at_once as u64));
+        println!("programs {some:?}");
+        let batches: Vec<Batch> = programs(some.clone()).chunks(BATCH).map(<[_]>::to_vec).collect();
+        let errors = match build(&batches) {
+            Ok(binaries) => binaries.iter().filter_map(|binary| run(binary).err()).collect(),
+            Err(error) => vec![error],
+        };
+        failed.extend(errors.iter().map(|error| format!("programs {some:?}: {error}")));
     }
     if !failed.is_empty() {
         return Err(failed.join("\n").into());
@@ -81,18 +97,36 @@ fn compare(seeds: Range<u64>, style: Style) -> Result<()> {
     Ok(())
 }
 
-/// Builds the programs, and gives the binary.
-fn build(seeds: Range<u64>, style: Style) -> Result<PathBuf> {
+fn run(binary: &Path) -> Result<()> {
+    let status = Command::new(binary).status()?;
+    if status.success() { Ok(()) } else { Err(status.to_string().into()) }
+}
+
+/// Builds each batch, and gives the binaries.
+fn build(batches: &[Batch]) -> Result<Vec<PathBuf>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().ok_or("the fuzzer lies in the workspace")?;
     let folder = env::var_os("CARGO_TARGET_DIR").map_or(root.join("target"), PathBuf::from).join("fuzz");
-    fs::create_dir_all(folder.join("src"))?;
+    let sources = folder.join("src");
+    if sources.exists() {
+        fs::remove_dir_all(&sources)?;
+    }
+    fs::create_dir_all(sources.join("bin"))?;
     let manifest = format!(include_str!("manifest.toml.in"), fuzz = root.join("fuzz"), runtime = root.join("runtime"));
     fs::write(folder.join("Cargo.toml"), manifest)?;
     fs::copy(root.join("Cargo.lock"), folder.join("Cargo.lock"))?;
-    fs::write(folder.join("src/main.rs"), fuzz::generate::batch(seeds, style))?;
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    if !cargo.args(["build", "--quiet", "--target-dir", "target"]).current_dir(&folder).status()?.success() {
-        return Err(format!("{} does not compile", folder.join("src/main.rs").display()).into());
+    let mut binaries = Vec::new();
+    for (number, batch) in batches.iter().enumerate() {
+        fs::write(sources.join(format!("bin/batch{number}.rs")), fuzz::generate::batch(batch))?;
+        binaries.push(folder.join(format!("target/debug/batch{number}{}", env::consts::EXE_SUFFIX)));
     }
-    Ok(folder.join("target/debug/programs").with_extension(env::consts::EXE_EXTENSION))
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    if !cargo
+        .args(["build", "--quiet", "--keep-going", "--target-dir", "target"])
+        .current_dir(&folder)
+        .status()?
+        .success()
+    {
+        return Err(format!("the programs in {} do not compile", sources.display()).into());
+    }
+    Ok(binaries)
 }

@@ -27,6 +27,10 @@ impl Random {
         choices[self.below(choices.len())].clone()
     }
 
+    pub fn any_of<T: Clone>(&mut self, choices: &[T]) -> Option<T> {
+        (!choices.is_empty()).then(|| self.pick(choices))
+    }
+
     /// One of the words of `choices`.
     pub fn word_of(&mut self, choices: &'static str) -> &'static str {
         self.pick(&choices.split_whitespace().collect::<Vec<_>>())

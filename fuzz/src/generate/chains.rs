@@ -38,7 +38,7 @@ impl Generator {
     }
 
     /// The closures of a chain live at the same time, so only the last one sees the variables.
-    fn consumed(&mut self, mut chain: String, element: Ty, ty: &Ty, depth: usize) -> String {
+    pub(super) fn consumed(&mut self, mut chain: String, element: Ty, ty: &Ty, depth: usize) -> String {
         if self.random.one_in(3) {
             let (parameter, test) = self.sealed(|this| this.inline_closure(Some(&element), &Ty::Bool, depth + 1));
             let adaptor = self.random.word_of("filter take_while skip_while");

@@ -9,10 +9,7 @@ impl Generator {
     /// An expression with a trap in it, at times.
     pub(super) fn trap(&mut self, ty: &Ty, context: Context, depth: usize) -> Option<String> {
         Some(match (self.random.below(16), ty) {
-            // Shows in the hash whether and when it was evaluated.
-            (0..=2, _) if self.in_run => {
-                format!("({{ hash = hash * 31u64 + {}u64; {} }})", self.random.below(99), self.expr(ty, context, depth))
-            }
+            (0..=2, _) if self.in_run => format!("({{ {}{} }})", self.tick(), self.expr(ty, context, depth)),
             // Changes a variable between two reads of it.
             (3 | 4, Ty::Int(_)) if self.spend(depth) => {
                 let place = self.place(Access::Write, 0, &|other| other == ty)?.text;

@@ -2,60 +2,106 @@
 
 use super::Context::{self, Fixes, Open};
 use super::scope::{Access, Target};
-use super::types::{I32, Ty, U8, USIZE};
+use super::types::{I32, Ty, U8};
 use super::{Generator, Style};
 
 impl Generator {
+    /// Only an expression whose own type cannot be copied moves variables. Those are written in the order in which they
+    /// run, which not all others are.
     pub(super) fn expr(&mut self, ty: &Ty, context: Context, depth: usize) -> String {
+        match (self.is_joint && !ty.has_tile(), ty.is_copy()) {
+            (true, _) => self.uniform(ty),
+            (_, true) => self.pinned(|this| this.any_expr(ty, context, depth)),
+            (_, false) => self.any_expr(ty, context, depth),
+        }
+    }
+
+    fn any_expr(&mut self, ty: &Ty, context: Context, depth: usize) -> String {
         if self.style == Style::Dense
             && let Some(trap) = self.trap(ty, context, depth)
         {
             return trap;
         }
-        if self.random.one_in(5) || !self.spend(depth) {
+        if self.random.one_in(if self.is_about_expressions() { 5 } else { 2 }) || !self.spend(depth) {
             return self.leaf(ty, context, depth);
         }
         let depth = depth - 1;
-        self.any(32, |this, form| match (form, ty) {
-            (0 | 1, _) => {
+        if let Some(text) = self.expr_of_a_style(ty, depth) {
+            return text;
+        }
+        let can_be_chosen = ty.is_assignable();
+        self.any(if ty.is_plain() { 32 } else { 16 }, |this, form| match (form, ty) {
+            (0 | 1, _) if can_be_chosen => {
                 let condition = this.expr(&Ty::Bool, Open, depth);
-                Some(format!(
-                    "(if {condition} {} else {})",
-                    this.block(ty, context, depth),
-                    this.block(ty, Fixes, depth)
-                ))
+                let blocks = this.branches(2, |this, branch| this.block(ty, [context, Fixes][branch], depth));
+                Some(format!("(if {condition} {})", blocks.join(" else ")))
             }
-            (2, _) => Some(format!("({})", this.match_on(depth, |this| this.expr(ty, context, depth)))),
+            (2, _) if can_be_chosen => Some(this.on_subject(depth, |this, subject| {
+                format!("({})", this.match_on(subject, depth, |this| this.expr(ty, context, depth)))
+            })),
             (3 | 4, _) => Some(format!("({})", this.with_effect(ty, context, depth))),
-            (5, _) => Some(this.left_early(ty, context, depth)),
+            (5, _) if can_be_chosen => Some(this.pinned(|this| this.left_early(ty, context, depth))),
             (6, _) => Some(this.unwrapped(ty, depth)),
             (7..=9, _) => this.call(ty, depth),
             (10, _) => {
-                let whole = Ty::Tuple(vec![this.number_type(), ty.clone()]);
+                let whole = Ty::Tuple(vec![this.int_type(), ty.clone()]);
                 Some(format!("{}.1", this.expr(&whole, Open, depth)))
             }
-            (11, _) => {
-                let whole = this.expr(&Ty::Array(Box::new(ty.clone()), 2), Open, depth);
+            (11, _) if ty.is_plain() => {
+                let whole = this.expr(&ty.array(2), Open, depth);
                 Some(format!("({{ {whole} }})[{}]", this.index("2", depth)))
             }
+            (11, _) => this.of_handles(ty, depth),
             (12, _) if ty.is_number() || *ty == Ty::Bool => Some(this.chain(ty, depth)),
-            (13, _) if matches!(this.returns, Some(Ty::Option(_))) => {
-                Some(format!("({}?)", this.expr(&Ty::Option(Box::new(ty.clone())), Open, depth)))
+            (13, _) if this.exit.allows_question_mark() => {
+                Some(format!("({}?)", this.expr(&ty.optional(), Open, depth)))
             }
             (_, Ty::Int(int)) => this.integer(*int, context, depth),
             (_, Ty::Float(_)) => this.float(ty, context, depth),
             (_, Ty::Bool) => this.condition(depth),
-            (_, Ty::Option(payload)) if this.random.one_in(2) => this.option(payload, depth),
+            (_, Ty::Option(payload)) if can_be_chosen && this.random.one_in(2) => this.option(payload, depth),
             (_, Ty::Pair) if this.random.one_in(2) => Some(this.pair(depth)),
             _ => Some(this.construct(ty, context, depth)),
         })
     }
 
+    /// At times, an expression that some style is about.
+    fn expr_of_a_style(&mut self, ty: &Ty, depth: usize) -> Option<String> {
+        if ty.is_plain() && self.favours(Style::Closures, 8) {
+            Some(self.with_bait(ty, depth))
+        } else if ty.is_assignable() && self.favours(Style::Long, 3) {
+            self.long_expr(ty, depth)
+        } else if ty.is_number() && self.favours(Style::Owners, 4) {
+            // A temporary array.
+            let array = self.owned_type();
+            let (value, is_grid) = (self.expr(&array, Open, depth), matches!(&array, Ty::Owned(it) if it.is_grid()));
+            Some(format!("(({{ {value} }})[{}] as {ty})", if is_grid { "[1, 1]" } else { "1" }))
+        } else if self.random.one_in(2) {
+            self.call_closure(ty, depth)
+        } else {
+            None
+        }
+    }
+
+    /// What only a type with arrays, references or closures in it can do.
+    fn of_handles(&mut self, ty: &Ty, depth: usize) -> Option<String> {
+        match ty {
+            // A `&` would be looked through.
+            Ty::Ref(..) => None,
+            _ if ty.is_copy() => Some(format!("{}.clone()", self.expr(ty, Open, depth))),
+            _ => {
+                let (count, first) = (self.expr(&U8, Open, 0), self.expr(ty, Open, depth));
+                let (parameter, body) = self.inline_closure(Some(ty), ty, depth + 1);
+                Some(format!("(0..{count} % 4).fold({first}, |{parameter}, _| {body})"))
+            }
+        }
+    }
+
     pub(super) fn leaf(&mut self, ty: &Ty, context: Context, depth: usize) -> String {
         if !self.random.one_in(4)
-            && let Some(place) = self.place(Access::Read, depth, &|other| other == ty)
+            && let Some(text) = self.existing(ty, depth)
         {
-            return place.text;
+            return text;
         }
         if self.in_run && (ty.is_number() || *ty == Ty::Bool) && !self.random.one_in(3) {
             return format!("given.{}.of_{ty}", self.random.word_of("a b"));
@@ -63,24 +109,13 @@ impl Generator {
         self.construct(ty, context, depth)
     }
 
-    /// Runs `write` while no variable may change.
-    pub(super) fn without_writes<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        let before = self.variables.clone();
-        self.variables
-            .iter_mut()
-            .filter(|variable| variable.access == Access::Write)
-            .for_each(|variable| variable.access = Access::Read);
-        let result = write(self);
-        self.variables = before;
-        result
-    }
-
-    /// Runs `write` without any of the variables in scope.
-    pub(super) fn sealed<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        let outside = (std::mem::take(&mut self.variables), std::mem::take(&mut self.in_run));
-        let result = write(self);
-        (self.variables, self.in_run) = outside;
-        result
+    /// The value of a place.
+    fn existing(&mut self, ty: &Ty, depth: usize) -> Option<String> {
+        match ty {
+            Ty::Ref(..) if self.random.one_in(2) => None,
+            _ if ty.is_copy() => Some(self.place(Access::Read, depth, &|other| other == ty)?.text),
+            _ => self.moved_out(ty).or_else(|| self.random.one_in(3).then(|| self.replaced(ty, 0))?),
+        }
     }
 
     /// A literal, or a value built from its parts.
@@ -89,22 +124,25 @@ impl Generator {
             |types: Vec<&Ty>| types.iter().map(|ty| self.expr(ty, context, depth)).collect::<Vec<_>>().join(", ");
         match ty {
             Ty::Tuple(parts) => format!("({})", list(parts.iter().collect())),
+            Ty::Array(element, len @ 6..) => self.long_array(element, *len, depth),
             Ty::Array(element, len @ 3) if element.is_number() => format!("[{}; {len}]", list(vec![element])),
             Ty::Array(element, len) => format!("[{}]", list(vec![element; *len])),
             Ty::Option(payload) if !self.random.one_in(4) => format!("Some({})", self.expr(payload, context, depth)),
-            Ty::Option(payload) => {
-                if context == Fixes {
-                    "None".into()
-                } else {
-                    format!("None::<{payload}>")
-                }
+            // Nothing else could tell the type of a closure.
+            Ty::Option(payload) if !ty.is_assignable() => {
+                format!("{}.then_some({})", self.expr(&Ty::Bool, Open, depth), self.expr(payload, Open, depth))
             }
+            Ty::Option(_) if context == Fixes => "None".into(),
+            Ty::Option(payload) => format!("None::<{payload}>"),
             // Fields are evaluated as written, not as declared.
             Ty::Pair => {
                 format!("(Pair {{ value: {}, tag: {} }})", self.expr(&I32, Fixes, depth), self.expr(&U8, Fixes, depth))
             }
             Ty::Kind => format!("Kind::{}", self.random.word_of("Zero One Far")),
             Ty::Bool => self.random.word_of("true false").into(),
+            Ty::Owned(array) => self.new_array(array, depth),
+            Ty::Ref(loan, referent) => self.new_reference(*loan, referent, depth),
+            Ty::Closure(closure) => closure.spare.clone().expect("only a closure that can be copied is asked for"),
             _ => self.literal(ty, context),
         }
     }
@@ -128,7 +166,7 @@ impl Generator {
         }
     }
 
-    fn with_effect(&mut self, ty: &Ty, context: Context, depth: usize) -> String {
+    pub(super) fn with_effect(&mut self, ty: &Ty, context: Context, depth: usize) -> String {
         self.scoped(|this| {
             let effect = if this.random.one_in(2) { this.assignment(&|other| other == ty, depth) } else { None };
             format!("{{ {} {} }}", effect.unwrap_or_else(|| this.statement(depth)), this.expr(ty, context, depth))
@@ -155,93 +193,5 @@ impl Generator {
             let last = self.within(Target::Condition, |this| this.expr(ty, context, depth));
             format!("({label}: {{ if {condition} {{ break {label} {first}; }} {body} {last} }})")
         }
-    }
-
-    fn unwrapped(&mut self, ty: &Ty, depth: usize) -> String {
-        let option = self.expr(&Ty::Option(Box::new(ty.clone())), Open, depth);
-        match self.random.below(12) {
-            0 => format!("{option}.unwrap()"),
-            1 | 2 => format!("{option}.unwrap_or_else(|| {})", self.inline_closure(None, ty, depth).1),
-            3 | 4 => {
-                let (otherwise, (name, value)) = (self.expr(ty, Open, depth), self.inline_closure(Some(ty), ty, depth));
-                format!("{option}.map_or({otherwise}, |{name}| {value})")
-            }
-            _ => format!("{option}.unwrap_or({})", self.expr(ty, Fixes, depth)),
-        }
-    }
-
-    fn option(&mut self, payload: &Ty, depth: usize) -> Option<String> {
-        let option = |this: &mut Self| this.expr(&Ty::Option(Box::new(payload.clone())), Open, depth);
-        Some(match (self.random.below(10), payload) {
-            (8, _) => {
-                let sequence = self.sequence(Access::Read, depth, &|element| element == payload)?;
-                let index = self.borrowing(sequence.root, Access::Read, |this| this.expr(&USIZE, Open, depth));
-                let call = self.random.pick(&["first()".into(), "last()".into(), format!("get({index})")]);
-                format!("{}.{call}.copied()", sequence.text)
-            }
-            (9, _) => {
-                let (option, (name, test)) = (option(self), self.inline_closure(Some(payload), &Ty::Bool, depth));
-                format!("{option}.filter(|item| {{ let {name} = *item; {test} }})")
-            }
-            (0, _) => format!("{}.then_some({})", self.expr(&Ty::Bool, Open, depth), self.expr(payload, Open, depth)),
-            (1, _) => format!(
-                "{}.then(|| {})",
-                self.expr(&Ty::Bool, Open, depth),
-                self.inline_closure(None, payload, depth).1
-            ),
-            (2, _) => format!("{}.or({})", option(self), option(self)),
-            (3, _) => {
-                let (option, (name, value)) = (option(self), self.inline_closure(Some(payload), payload, depth));
-                format!("{option}.map(|{name}| {value})")
-            }
-            (_, Ty::Int(_)) => {
-                let method = self.random.word_of("add sub mul div rem div_euclid");
-                format!("{}.checked_{method}({})", self.expr(payload, Open, depth), self.expr(payload, Fixes, depth))
-            }
-            _ => return None,
-        })
-    }
-
-    fn condition(&mut self, depth: usize) -> Option<String> {
-        let flag = |this: &mut Self| this.expr(&Ty::Bool, Open, depth);
-        Some(match self.random.below(16) {
-            14 => {
-                let ty = self.value_type(1);
-                let value = self.expr(&ty, Open, depth);
-                self.scoped(|this| format!("matches!({value}, {})", this.pattern(&ty, true)))
-            }
-            15 => {
-                let ty = Ty::Tuple(vec![self.number_type(), Ty::Option(Box::new(self.number_type()))]);
-                let (left, right) = (self.expr(&ty, Open, depth), self.expr(&ty, Open, depth));
-                format!("(({{ {left} }}) {} {right})", self.random.word_of("< <= > >="))
-            }
-            0..=3 => format!("({} {} {})", flag(self), self.random.word_of("&& || && || & | ^ == <"), flag(self)),
-            4 => format!("(!{})", flag(self)),
-            5 => {
-                // `==` borrows operands that are not scalars.
-                let ty = self.value_type(1);
-                self.without_writes(|this| {
-                    format!(
-                        "({} {} {})",
-                        this.expr(&ty, Open, depth),
-                        this.random.word_of("== !="),
-                        this.expr(&ty, Open, depth)
-                    )
-                })
-            }
-            6 => {
-                let ty = Ty::Option(Box::new(self.number_type()));
-                format!("{}.{}()", self.expr(&ty, Open, depth), self.random.word_of("is_some is_none"))
-            }
-            7 => {
-                let ty = Ty::Float(self.random.word_of("f32 f64"));
-                format!("{}.{}()", self.expr(&ty, Open, depth), self.random.word_of("is_nan is_finite is_infinite"))
-            }
-            _ => {
-                let ty = self.number_type();
-                let left = self.expr(&ty, Open, depth);
-                format!("({left} {} {})", self.random.word_of("== != < <= > >="), self.operand(&ty, depth))
-            }
-        })
     }
 }

@@ -7,10 +7,17 @@ use super::types::{I16, I32, Int, Ty, U32, USIZE};
 
 impl Generator {
     pub(super) fn literal(&mut self, ty: &Ty, context: Context) -> String {
+        let constants = if let Ty::Int(_) = ty { "MIN MAX" } else { "MAX EPSILON INFINITY NAN" };
+        if self.random.one_in(12) {
+            format!("{ty}::{}", self.random.word_of(constants))
+        } else {
+            self.digits(ty, context)
+        }
+    }
+
+    pub(super) fn digits(&mut self, ty: &Ty, context: Context) -> String {
         let digits = match ty {
-            Ty::Int(_) if self.random.one_in(12) => return format!("{ty}::{}", self.random.word_of("MIN MAX")),
             Ty::Int(int) => self.random.integer(int.range().0, int.range().1).to_string(),
-            _ if self.random.one_in(12) => return format!("{ty}::{}", self.random.word_of("MAX EPSILON INFINITY NAN")),
             _ => format!("{}{:?}", self.random.pick(&["", "", "-"]), self.random.magnitude()),
         };
         let literal = if context == Fixes { digits } else { format!("{digits}{ty}") };

@@ -2,7 +2,8 @@
 
 use super::Context::{Fixes, Open};
 use super::Generator;
-use super::scope::{Access, Place, Variable};
+use super::places::Place;
+use super::scope::{Access, Variable};
 use super::types::{Ty, USIZE};
 
 impl Generator {
@@ -10,66 +11,51 @@ impl Generator {
     pub(super) fn through_reference(&mut self, depth: usize) -> Option<String> {
         let is_slice = self.random.one_in(3);
         let Place { text, ty, root } = match is_slice {
-            true => self.slice(depth, &|_| true)?,
-            false => self.place(Access::Write, depth, &Ty::is_value)?,
+            true => self.sequence(Access::Write, depth, &|_| true)?.as_slice(),
+            false => self.place(Access::Write, depth, &Ty::is_assignable)?,
         };
         let [name, second] = ["r", "r"].map(|stem| self.fresh(stem));
+        let lent = |name: &str, ty: &Ty| Variable::behind_reference(name, ty.clone(), Access::Write);
         self.borrowing(root, Access::None, |this| {
             let other = match ty.element() {
-                Some(element) if is_slice => this.slice(0, &|other| other == element),
+                Some(element) if is_slice => {
+                    this.sequence(Access::Write, 0, &|it| it == element).map(|it| it.as_slice())
+                }
                 _ => this.place(Access::Write, 0, &|other| *other == ty),
             };
-            let lend = |head: String, lent: &[(&String, &Ty)], also: usize, this: &mut Self| {
-                let body = this.borrowing(also, Access::None, |this| {
-                    this.scoped(|this| {
-                        this.variables.extend(
-                            lent.iter().map(|&(name, ty)| Variable::behind_reference(name, ty.clone(), Access::Write)),
-                        );
-                        this.body(depth)
-                    })
-                });
-                Some(format!("{{ {head} {body} }}"))
-            };
-            match (other, &ty, this.random.below(4)) {
-                (Some(other), _, 0) if !is_slice => Some(format!("core::mem::swap(&mut {text}, &mut {});", other.text)),
+            let (head, variables, also) = match (other, &ty, this.random.below(4)) {
+                (Some(other), _, 0) if !is_slice => {
+                    return Some(format!("core::mem::swap(&mut {text}, &mut {});", other.text));
+                }
                 (Some(other), _, 0..=2) => {
                     let condition = this.expr(&Ty::Bool, Open, depth);
                     let head = format!("let {name} = if {condition} {{ &mut {text} }} else {{ &mut {} }};", other.text);
-                    lend(head, &[(&name, &ty)], other.root, this)
-                }
-                (_, Ty::Tuple(parts), 0..=2) => lend(
-                    format!("let ({name}, {second}) = &mut {text};"),
-                    &[(&name, &parts[0]), (&second, &parts[1])],
-                    root,
-                    this,
-                ),
-                (_, Ty::Option(payload), 0..=2) => {
-                    lend(format!("if let Some({name}) = &mut {text}"), &[(&name, payload)], root, this)
+                    (head, vec![Variable::behind_choice(&name, ty.clone())], other.root)
                 }
                 (_, Ty::Slice(element), 0) => {
                     let head = format!("if let Some({name}) = {text}.get_mut({} % 4)", this.expr(&USIZE, Open, depth));
-                    lend(head, &[(&name, element)], root, this)
+                    (head, vec![lent(&name, element)], root)
                 }
-                (_, Ty::Slice(_), 1) => lend(
-                    format!("let ({name}, {second}) = {text}.split_at_mut(1);"),
-                    &[(&name, &ty), (&second, &ty)],
-                    root,
-                    this,
-                ),
-                _ => lend(format!("let {name} = &mut {text};"), &[(&name, &ty)], root, this),
-            }
+                (_, Ty::Slice(_), 1) => {
+                    let head = format!("let ({name}, {second}) = {text}.split_at_mut(1);");
+                    (head, vec![lent(&name, &ty), lent(&second, &ty)], root)
+                }
+                _ => (format!("let {name} = &mut {text};"), vec![lent(&name, &ty)], root),
+            };
+            let body = |this: &mut Self| {
+                let since = this.variables.len();
+                variables.into_iter().for_each(|variable| this.declare(variable));
+                this.body_about(since, depth)
+            };
+            Some(format!("{{ {head} {} }}", this.borrowing(also, Access::None, |this| this.scoped(body))))
         })
-    }
-
-    /// A sequence with a range after it, so that a reference to it is one to a slice.
-    pub(super) fn slice(&mut self, depth: usize, wanted: &dyn Fn(&Ty) -> bool) -> Option<Place> {
-        let Place { text, ty, root } = self.sequence(Access::Write, depth, wanted)?;
-        Some(Place { text: format!("{text}[..]"), ty: Ty::Slice(Box::new(ty.element()?.clone())), root })
     }
 
     /// An access whose guard is right or nearly so. A proof that is wrong then shows as a fault that is missing.
     pub(super) fn guarded_access(&mut self, depth: usize) -> Option<String> {
-        let Place { text, ty, root } = self.place(Access::Write, 0, &|ty| ty.element().is_some_and(Ty::is_number))?;
+        let is_row =
+            |ty: &Ty| !matches!(ty, Ty::Owned(array) if array.is_grid()) && ty.element().is_some_and(Ty::is_number);
+        let Place { text, ty, root } = self.place(Access::Write, 0, &is_row)?;
         let (i, len) = (self.fresh("i"), format!("{text}.len()"));
         let (start, value) = (
             self.expr(&USIZE, Open, depth),
@@ -94,7 +80,11 @@ impl Generator {
             _ => format!("{{ let mut @ = {bound}; while @ > 0 {{ @ /= 2; ACCESS }} }}"),
         };
         let spell = |text: &str| text.replace('@', &i).replace('#', &len);
-        let access = format!("{text}[{}] += {value};", spell(index));
+        let access = match ty {
+            // In plain Rust, `IndexMut` borrows before the index is evaluated.
+            Ty::Owned(_) => format!("let at = {}; {text}[at] += {value};", spell(index)),
+            _ => format!("{text}[{}] += {value};", spell(index)),
+        };
         Some(spell(&form).replace("START", &start).replace("ACCESS", &access))
     }
 }

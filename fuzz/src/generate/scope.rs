@@ -1,16 +1,26 @@
 //! The variables in scope, and what the borrow checker allows with them.
 
-use super::types::{Ty, USIZE};
-use super::{Context, Generator};
+use super::Generator;
+use super::types::{Owned, Ty};
+use std::mem;
 
 /// Few, so that they shadow each other, and some of them awkward in C.
 const NAMES: &str = "a b c x y int float max größe r#struct threadIdx result";
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
     None,
     Read,
     Write,
+}
+
+/// A variable's part in the [loan](super::lending) of this number.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Loan {
+    /// References may point into it.
+    Source(usize),
+    /// It is the `&mut` that points into one source after another.
+    Pointer(usize),
 }
 
 #[derive(Clone)]
@@ -20,15 +30,45 @@ pub struct Variable {
     pub place: String,
     pub ty: Ty,
     pub access: Access,
+    /// Whether it is a whole variable of the function or closure that is being written. Only those can be moved.
+    pub is_own: bool,
+    /// Whether it must keep its value: it is borrowed, or the code may run again or before code that was written earlier.
+    pub is_pinned: bool,
+    pub is_moved: bool,
+    /// Whether joint code made it, so that it is the same in all threads.
+    pub is_joint: bool,
+    pub loan: Option<Loan>,
 }
 
 impl Variable {
     pub fn new(name: &str, ty: Ty, access: Access) -> Self {
-        Self { name: name.into(), place: name.into(), ty, access }
+        let (name, place, is_own) = (name.into(), name.into(), !matches!(ty, Ty::Slice(_)));
+        Self { name, place, ty, access, is_own, is_pinned: false, is_moved: false, is_joint: false, loan: None }
     }
 
     pub fn behind_reference(name: &str, ty: Ty, access: Access) -> Self {
-        Self { place: format!("(*{name})"), ..Self::new(name, ty, access) }
+        Self { place: format!("(*{name})"), is_own: false, ..Self::new(name, ty, access) }
+    }
+
+    /// What a `&mut` leads to that is chosen while the kernel runs. The language lets no array or reference be assigned
+    /// through that.
+    pub fn behind_choice(name: &str, ty: Ty) -> Self {
+        match ty {
+            Ty::Owned(array) => {
+                Self::behind_reference(name, Ty::Owned(Owned { is_fixed: true, ..array }), Access::Write)
+            }
+            _ if ty.is_plain() || matches!(ty, Ty::Slice(_)) => Self::behind_reference(name, ty, Access::Write),
+            _ => Self::behind_reference(name, ty, Access::Read),
+        }
+    }
+
+    pub fn can_move(&self) -> bool {
+        self.is_own && !self.is_pinned
+    }
+
+    /// Leaves at most `access` to it, and pins it.
+    pub fn borrow(&mut self, access: Access) {
+        (self.access, self.is_pinned) = (self.access.min(access), true);
     }
 }
 
@@ -46,11 +86,24 @@ pub enum Target {
     Condition,
 }
 
-pub struct Place {
-    pub text: String,
-    pub ty: Ty,
-    /// The position of the variable that it is a part of.
-    pub root: usize,
+#[derive(Clone)]
+pub struct Exit {
+    pub keyword: String,
+    pub value: Option<Ty>,
+}
+
+impl Exit {
+    pub fn with_hash() -> Self {
+        Self { keyword: "return hash".into(), value: None }
+    }
+
+    pub fn returning(ty: &Ty) -> Self {
+        Self { keyword: "return".into(), value: Some(ty.clone()) }
+    }
+
+    pub fn allows_question_mark(&self) -> bool {
+        self.keyword == "return" && matches!(self.value, Some(Ty::Option(_)))
+    }
 }
 
 impl Generator {
@@ -60,30 +113,112 @@ impl Generator {
         if self.variables[since..].iter().any(|variable| variable.name == name) { self.fresh("v") } else { name.into() }
     }
 
-    /// The positions of the variables that are not shadowed and allow `access`.
-    pub(super) fn usable(&self, access: Access) -> Vec<usize> {
-        let is_usable = |&position: &usize| {
-            let variable = &self.variables[position];
-            variable.access >= access && self.variables[position + 1..].iter().all(|later| later.name != variable.name)
-        };
-        (0..self.variables.len()).filter(is_usable).collect()
+    pub(super) fn declare(&mut self, variable: Variable) {
+        self.variables.push(Variable { is_joint: self.is_joint, ..variable });
     }
 
-    /// Runs `write`, and then forgets the variables that it declared.
+    /// The positions of the variables that are not shadowed and are `wanted`.
+    pub(super) fn in_sight(&self, wanted: impl Fn(&Variable) -> bool) -> Vec<usize> {
+        let is_in_sight = |&position: &usize| {
+            let variable = &self.variables[position];
+            wanted(variable) && self.variables[position + 1..].iter().all(|later| later.name != variable.name)
+        };
+        (0..self.variables.len()).filter(is_in_sight).collect()
+    }
+
+    /// The positions of the variables that allow `access`.
+    pub(super) fn usable(&self, access: Access) -> Vec<usize> {
+        self.in_sight(|variable| variable.access >= access && !variable.is_moved)
+    }
+
+    /// One of the variables that allow `access` and are `wanted`.
+    pub(super) fn some_variable(&mut self, access: Access, wanted: impl Fn(&Variable) -> bool) -> Option<usize> {
+        let roots = self.in_sight(|variable| variable.access >= access && !variable.is_moved && wanted(variable));
+        // The later of two tries, since the parameters would otherwise crowd out what the program computed.
+        self.random.any_of(&roots).max(self.random.any_of(&roots))
+    }
+
+    /// Runs `write`, and then forgets the variables that it declared, and the values that it gave to moved ones.
     pub(super) fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        let count = self.variables.len();
+        let moved = self.moved();
         let result = write(self);
-        self.variables.truncate(count);
+        self.variables.truncate(moved.len());
+        self.note_moved(&moved);
+        result
+    }
+
+    fn moved(&self) -> Vec<bool> {
+        self.variables.iter().map(|variable| variable.is_moved).collect()
+    }
+
+    fn note_moved(&mut self, moved: &[bool]) {
+        self.variables.iter_mut().zip(moved).for_each(|(variable, is_moved)| variable.is_moved |= is_moved);
+    }
+
+    /// Writes `count` branches of which one runs, so that each may move the same variables.
+    pub(super) fn branches(&mut self, count: usize, mut write: impl FnMut(&mut Self, usize) -> String) -> Vec<String> {
+        let (before, mut after_each) = (self.moved(), Vec::new());
+        let mut branch = |number| {
+            self.variables.iter_mut().zip(&before).for_each(|(variable, is_moved)| variable.is_moved = *is_moved);
+            let text = self.scoped(|this| write(this, number));
+            after_each.push(self.moved());
+            text
+        };
+        let texts = (0..count).map(&mut branch).collect();
+        after_each.iter().for_each(|moved| self.note_moved(moved));
+        texts
+    }
+
+    /// Runs `write` with other rules for the variables, which `change` makes from each and its position.
+    pub(super) fn with_rules<T>(
+        &mut self,
+        mut change: impl FnMut(usize, &mut Variable),
+        write: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let before = self.variables.clone();
+        self.variables.iter_mut().enumerate().for_each(|(position, variable)| change(position, variable));
+        let result = write(self);
+        for (variable, old) in self.variables.iter_mut().zip(before) {
+            *variable = Variable { is_moved: variable.is_moved, ..old };
+        }
         result
     }
 
     /// Runs `write` while a borrow leaves at most `access` to a variable.
     pub(super) fn borrowing<T>(&mut self, root: usize, access: Access, write: impl FnOnce(&mut Self) -> T) -> T {
-        let before = self.variables[root].access;
-        self.variables[root].access = if access < before { access } else { before };
+        let borrow = |position, variable: &mut Variable| {
+            if position == root {
+                variable.borrow(access);
+            }
+        };
+        self.with_rules(borrow, write)
+    }
+
+    /// Runs `write` while no variable may change.
+    pub(super) fn without_writes<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_rules(|_, variable| variable.borrow(Access::Read), write)
+    }
+
+    /// Runs `write` while no variable may be moved.
+    pub(super) fn pinned<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_rules(|_, variable| variable.is_pinned = true, write)
+    }
+
+    /// Runs `write` without any of the variables in scope.
+    pub(super) fn sealed<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        self.among(Vec::new(), write).0
+    }
+
+    /// Runs `write` with only these variables, and gives them back.
+    pub(super) fn among<T>(
+        &mut self,
+        variables: Vec<Variable>,
+        write: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Vec<Variable>) {
+        let (outside, in_run) = (mem::replace(&mut self.variables, variables), mem::take(&mut self.in_run));
         let result = write(self);
-        self.variables[root].access = before;
-        result
+        self.in_run = in_run;
+        (result, mem::replace(&mut self.variables, outside))
     }
 
     pub(super) fn within<T>(&mut self, target: Target, write: impl FnOnce(&mut Self) -> T) -> T {
@@ -93,45 +228,11 @@ impl Generator {
         result
     }
 
-    /// A variable or a part of one, whose type is `wanted`.
-    pub(super) fn place(&mut self, access: Access, depth: usize, wanted: &dyn Fn(&Ty) -> bool) -> Option<Place> {
-        fn holds(ty: &Ty, wanted: &dyn Fn(&Ty) -> bool) -> bool {
-            wanted(ty)
-                || ty.element().is_some_and(|ty| holds(ty, wanted))
-                || ty.fields().iter().any(|(_, ty)| holds(ty, wanted))
-        }
-        let mut roots = self.usable(access);
-        roots.retain(|&root| holds(&self.variables[root].ty, wanted));
-        // The later of two tries, since the parameters would otherwise crowd out what the program computed.
-        let root = (!roots.is_empty()).then(|| self.random.pick(&roots).max(self.random.pick(&roots)))?;
-        let Variable { place: mut text, mut ty, .. } = self.variables[root].clone();
-        loop {
-            let mut parts = ty.fields();
-            parts.extend(ty.element().map(|element| (String::new(), element.clone())));
-            parts.retain(|(_, part)| holds(part, wanted));
-            if wanted(&ty) && (parts.is_empty() || self.random.one_in(2)) {
-                return Some(Place { text, ty, root });
-            }
-            let (field, part) = self.random.pick(&parts);
-            text = match &ty {
-                Ty::Array(_, len) => format!("{text}[{}]", self.index(&format!("{len}"), depth)),
-                Ty::Slice(_) => {
-                    let index = self.borrowing(root, Access::Read, |this| this.index(&format!("{text}.len()"), depth));
-                    format!("{text}[{index}]")
-                }
-                _ => format!("{text}.{field}"),
-            };
-            ty = part;
-        }
-    }
-
-    /// An index that is seldom out of bounds.
-    pub(super) fn index(&mut self, len: &str, depth: usize) -> String {
-        match self.random.below(12) {
-            0..=3 => "0".into(),
-            4 | 5 => format!("{len} - 1"),
-            6 => format!("{} & 3", self.expr(&USIZE, Context::Open, depth.saturating_sub(1))),
-            _ => format!("{} % {len}", self.expr(&USIZE, Context::Open, depth.saturating_sub(1))),
-        }
+    /// Runs `write`, which only `exit` may leave.
+    pub(super) fn leaving_by<T>(&mut self, exit: Exit, write: impl FnOnce(&mut Self) -> T) -> T {
+        let outside = (mem::take(&mut self.targets), mem::replace(&mut self.exit, exit));
+        let result = write(self);
+        (self.targets, self.exit) = outside;
+        result
     }
 }

@@ -1,7 +1,9 @@
 //! The types that programs use.
 
 use super::Generator;
+use super::style::Style;
 use std::fmt;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Int {
@@ -22,8 +24,34 @@ pub enum Ty {
     Pair,
     /// The library's enum.
     Kind,
-    /// A slice or a local array, which is not a value.
+    /// What a slice refers to, which is not a value.
     Slice(Box<Ty>),
+    /// A local or shared array.
+    Owned(Owned),
+    /// A `&` into what the [loan](super::lending) of this number has frozen.
+    Ref(usize, Box<Ty>),
+    Closure(Rc<Closure>),
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Owned {
+    pub element: Box<Ty>,
+    /// The least length that it has along each axis.
+    pub least_shape: Vec<usize>,
+    /// Whether several threads share it.
+    pub is_tile: bool,
+    /// Whether only its elements can be assigned.
+    pub is_fixed: bool,
+}
+
+#[derive(PartialEq)]
+pub struct Closure {
+    /// A variable with a copy of it that nothing calls, unless it cannot be copied.
+    pub spare: Option<String>,
+    /// That of its first variable, which tells it from other closures.
+    pub name: String,
+    pub takes: Ty,
+    pub gives: Ty,
 }
 
 const fn int(name: &'static str, bits: u32, signed: bool) -> Ty {
@@ -34,13 +62,14 @@ pub const U8: Ty = int("u8", 8, false);
 pub const I16: Ty = int("i16", 16, true);
 pub const I32: Ty = int("i32", 32, true);
 pub const U32: Ty = int("u32", 32, false);
+pub const U64: Ty = int("u64", 64, false);
 pub const USIZE: Ty = int("usize", 64, false);
 
 const INTS: [Ty; 10] = [
     U8,
     int("u16", 16, false),
     U32,
-    int("u64", 64, false),
+    U64,
     USIZE,
     int("i8", 8, true),
     I16,
@@ -55,13 +84,76 @@ impl Int {
     }
 }
 
+impl Owned {
+    pub fn is_grid(&self) -> bool {
+        self.least_shape.len() == 2
+    }
+}
+
 impl Ty {
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Int(_) | Self::Float(_))
     }
 
-    pub fn is_value(&self) -> bool {
-        !matches!(self, Self::Slice(_))
+    /// Whether `test` holds for this type, or for one in its tuples and `Option`s.
+    fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        match self {
+            Self::Tuple(parts) => parts.iter().any(|part| part.any(test)),
+            Self::Option(payload) => payload.any(test),
+            _ => test(self),
+        }
+    }
+
+    /// Whether it is data alone, which can be compared and can lie in an array.
+    pub fn is_plain(&self) -> bool {
+        !self.any(&|part| matches!(part, Self::Slice(_) | Self::Owned(_) | Self::Ref(..) | Self::Closure(_)))
+    }
+
+    pub fn is_copy(&self) -> bool {
+        !self.any(&|part| matches!(part, Self::Slice(_) | Self::Owned(_))) && self.can_be_made()
+    }
+
+    /// Whether an expression can give a new value of it.
+    pub fn can_be_made(&self) -> bool {
+        !self.any(&|part| match part {
+            Self::Owned(array) => array.is_fixed,
+            Self::Closure(closure) => closure.spare.is_none(),
+            _ => matches!(part, Self::Slice(_)),
+        })
+    }
+
+    /// The language lets no closure be assigned, or chosen while the kernel runs.
+    pub fn is_assignable(&self) -> bool {
+        self.can_be_made() && !self.any(&|part| matches!(part, Self::Closure(_)))
+    }
+
+    pub fn has_array(&self) -> bool {
+        self.any(&|part| matches!(part, Self::Owned(_)))
+    }
+
+    pub fn has_tile(&self) -> bool {
+        self.any(&|part| matches!(part, Self::Owned(array) if array.is_tile))
+    }
+
+    pub fn has_reference(&self) -> bool {
+        self.any(&|part| matches!(part, Self::Ref(..)))
+    }
+
+    /// Whether a pattern can take it apart.
+    pub fn has_parts(&self) -> bool {
+        matches!(self, Self::Tuple(_) | Self::Array(..) | Self::Option(_) | Self::Pair)
+    }
+
+    pub fn optional(&self) -> Self {
+        Self::Option(Box::new(self.clone()))
+    }
+
+    pub fn array(&self, len: usize) -> Self {
+        Self::Array(Box::new(self.clone()), len)
+    }
+
+    pub fn slice(&self) -> Self {
+        Self::Slice(Box::new(self.clone()))
     }
 
     /// The fields of a tuple or of the struct.
@@ -76,7 +168,10 @@ impl Ty {
     }
 
     pub fn element(&self) -> Option<&Ty> {
-        if let Self::Array(element, _) | Self::Slice(element) = self { Some(element) } else { None }
+        match self {
+            Self::Array(element, _) | Self::Slice(element) | Self::Owned(Owned { element, .. }) => Some(element),
+            _ => None,
+        }
     }
 }
 
@@ -91,6 +186,9 @@ impl fmt::Display for Ty {
             Self::Pair => write!(f, "Pair"),
             Self::Kind => write!(f, "Kind"),
             Self::Slice(element) => write!(f, "[{element}]"),
+            Self::Owned(array) => write!(f, "Array{}<{}>", array.least_shape.len(), array.element),
+            Self::Ref(_, referent) => write!(f, "&{referent}"),
+            Self::Closure(_) => write!(f, "_"),
         }
     }
 }
@@ -110,14 +208,57 @@ impl Generator {
         }
     }
 
+    /// A [plain](Ty::is_plain) type.
     pub(super) fn value_type(&mut self, depth: usize) -> Ty {
+        if depth > 0 && self.favours(Style::Long, 5) {
+            return self.long_array_type();
+        }
+        if depth > 0 && self.style == Style::Borrows && self.random.one_in(2) {
+            return self.type_with_parts(depth);
+        }
         match self.random.below(14) {
             0 => Ty::Bool,
             1 => self.random.pick(&[Ty::Pair, Ty::Pair, Ty::Kind]),
-            2 | 3 if depth > 0 => Ty::Tuple(vec![self.value_type(depth - 1), self.value_type(depth - 1)]),
-            4 | 5 if depth > 0 => Ty::Array(Box::new(self.value_type(depth - 1)), 2 + self.random.below(2)),
-            6 if depth > 0 => Ty::Option(Box::new(self.value_type(depth - 1))),
+            2..=6 if depth > 0 => self.type_with_parts(depth),
             _ => self.number_type(),
+        }
+    }
+
+    /// Its parts are often alike, so that the alternatives of a pattern can bind one or another.
+    pub(super) fn type_with_parts(&mut self, depth: usize) -> Ty {
+        let part = self.value_type(depth.saturating_sub(1));
+        match self.random.below(6) {
+            0 => Ty::Tuple(vec![part, self.value_type(depth.saturating_sub(1))]),
+            1 => Ty::Tuple(vec![part; 2 + usize::from(self.random.one_in(3))]),
+            2 => part.optional(),
+            _ if part.is_number() => part.array(2 + self.random.below(4)),
+            _ => part.array(2 + self.random.below(2)),
+        }
+    }
+
+    /// Any type that a variable can have: often one that holds arrays, references or closures, where the code is about those.
+    pub(super) fn variable_type(&mut self, depth: usize) -> Ty {
+        let handle = if self.is_joint || self.favours(Style::Owners, 2) {
+            self.owned_type()
+        } else if !self.handles.is_empty() && self.random.one_in(2) {
+            self.random.pick(&self.handles)
+        } else {
+            return self.value_type(depth);
+        };
+        self.type_around(handle)
+    }
+
+    /// `handle`, or tuples and `Option`s with it. Most often a variable has the type, so that values can move.
+    pub(super) fn type_around(&mut self, handle: Ty) -> Ty {
+        let mut in_use: Vec<Ty> = self.variables.iter().map(|variable| variable.ty.clone()).collect();
+        in_use.retain(|ty| ty.any(&|part| *part == handle) && ty.can_be_made());
+        match self.random.below(12) {
+            0..=2 if !in_use.is_empty() => self.random.pick(&in_use),
+            3 | 4 => handle.optional(),
+            5 => Ty::Tuple(vec![handle, self.int_type()]),
+            6 => Ty::Tuple(vec![handle; 2]),
+            7 => self.random.pick(&[Ty::Tuple(vec![U8, handle.optional()]), Ty::Tuple(vec![handle, U8]).optional()]),
+            _ => handle,
         }
     }
 }

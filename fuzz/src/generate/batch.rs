@@ -1,0 +1,57 @@
+//! The crate around some programs: their kernels, their twins in plain Rust, and a `main` that compares the two.
+
+use super::style::blocks_and_threads;
+use crate::compare::{ANY_SEED, GROUP};
+use std::fmt::Write;
+
+/// What all programs share.
+const LIBRARY: &str = include_str!("library.rs.in");
+
+/// The source of a crate that compares these programs. Each comes after its seed.
+pub fn batch(programs: &[(u64, String)]) -> String {
+    let (mut modules, mut kernels, mut groups) = (String::from(LIBRARY), String::new(), String::new());
+    for (seed, program) in programs {
+        let _ = write!(modules, "\npub mod p{seed} {{\nuse super::*;\n{program}}}\n");
+    }
+    let seeds: Vec<u64> = programs.iter().map(|(seed, _)| *seed).collect();
+    for group in seeds.chunk_by(|a, b| a / GROUP == b / GROUP) {
+        let (name, (blocks, threads)) = (format!("from_{}", group[0]), blocks_and_threads(group[0]));
+        kernels += &kernel(&name, threads, group);
+        let plain: String = group.iter().map(|seed| format!("({seed}, plain::p{seed}::run), ")).collect();
+        let _ = writeln!(
+            groups,
+            "fuzz::compare::Group {{ blocks: {blocks}, threads: {threads}, programs: &[{plain}], \
+             launch: |dev, only, input, n, k, data, hash| \
+             device::{name}(only, input, n, k, data, hash).grid({blocks}).run(dev) }},"
+        );
+    }
+    let plain = plain_twin(&modules);
+    format!(
+        "#![allow(warnings, arithmetic_overflow, overflowing_literals, unconditional_panic)]\n\
+         mod device {{\nuse warpsmith::prelude::*;\n{modules}{kernels}}}\n\n\
+         mod plain {{\nuse fuzz::plain::*;\nuse warpsmith::Scalar;\n{plain}}}\n\n\
+         fn main() -> std::process::ExitCode {{\nfuzz::compare::main(&[\n{groups}])\n}}\n"
+    )
+}
+
+/// The same code without warpsmith's attributes. The declarations of arrays get the type argument of their shape.
+fn plain_twin(code: &str) -> String {
+    let code = code.replace("#[device]", "").replace("#[specialize]", "").replace(", DeviceCopy", "");
+    let mut parts = code.split("::array::<");
+    let first = parts.next().unwrap_or_default().to_string();
+    parts.fold(first, |code, part| code + "::array::<" + &part.replacen('>', ", _>", 1))
+}
+
+/// A kernel that runs the program whose seed is in its input, or holds just the one that `only` names.
+fn kernel(name: &str, threads: usize, seeds: &[u64]) -> String {
+    let own_part = "let len = data.len() / hash.len();\nlet data = &mut data[i * len..][..len];\n";
+    let own_part = if threads > 1 { own_part } else { "" };
+    let arm = |seed| format!("{seed} => p{seed}::run(input[i % input.len()], input[0].dice, n, k, data),\n");
+    format!(
+        "\n#[kernel(block = {threads})]\n\
+         pub fn {name}(#[specialize] only: u64, input: &[Input], n: usize, k: i32, data: &mut [i32], hash: &mut [u64]) {{\n\
+         let i = thread::global_idx().x;\n{own_part}\
+         hash[i] = match if only == {ANY_SEED} {{ input[0].seed }} else {{ only }} {{\n{}_ => 0 }};\n}}\n",
+        seeds.iter().map(arm).collect::<String>()
+    )
+}

@@ -1,0 +1,8 @@
+//! The built-ins that programs use, in plain Rust. They follow the manual, and share no code with warpsmith.
+
+mod arrays;
+mod collectives;
+pub(crate) mod scheduler;
+
+pub use arrays::{Array1, Array2, Atomics, local, shared};
+pub use collectives::{block, thread, warp};
