@@ -150,6 +150,9 @@ impl Generator {
 
     /// An assignment to the variable `root`, or more often to a part of it.
     pub(super) fn change(&mut self, root: usize, depth: usize) -> Option<String> {
+        if self.variables[root].is_moved {
+            return None;
+        }
         // Unlike a random assignment, this one is sure to show.
         if !self.is_joint && holds(&self.variables[root].ty, Access::Write, &Ty::is_number) && self.random.one_in(2) {
             let Place { text, ty, .. } = self.place_in(root, Access::Write, depth, &Ty::is_number);
