@@ -159,6 +159,23 @@ pub fn holds_a_reference(ty: &Type) -> bool {
     search.0
 }
 
+/// Whether a part of `ty`, or a length in it, is `_`.
+pub fn has_blank(ty: &Type) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_type_infer(&mut self, _: &syn::TypeInfer) {
+            self.0 = true;
+        }
+
+        fn visit_expr(&mut self, length: &syn::Expr) {
+            self.0 |= matches!(length, syn::Expr::Infer(_));
+        }
+    }
+    let mut search = Search(false);
+    search.visit_type(ty);
+    search.0
+}
+
 /// The generic arguments of `path::Name<..>`.
 fn generic_arguments(ty: &Type) -> Vec<&syn::GenericArgument> {
     let Type::Path(path) = bare(ty) else { return Vec::new() };

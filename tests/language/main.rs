@@ -8,6 +8,7 @@ mod bounds;
 mod captures;
 mod cases;
 mod closures;
+mod coercions;
 mod comparisons;
 mod constants;
 mod control;

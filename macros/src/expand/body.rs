@@ -79,7 +79,7 @@ pub fn expand(
         #[allow(unused_imports)]
         use #private::{
             #float_order Current as _, Debugged as _, DeviceEquality as _, Equality as _, NoEquality as _, NoItems as _,
-            NotDebugged as _, Otherwise as _, PlainArray as _, Resolve as _, Unseen as _,
+            NotDebugged as _, Otherwise as _, PlainArray as _, Resolve as _, Undescribed as _, Unseen as _,
         };
         #(#items)*
         #prologue

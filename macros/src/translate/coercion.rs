@@ -1,17 +1,72 @@
-//! Rust turns a reference to an array into a slice by itself, but not into the view that stands for a slice here.
+//! Coercions. Rust turns a reference to an array into a slice by itself, but not into the view that stands for a slice
+//! here. It also turns a `&&T` into a `&T`, which lowering can tell only from the declared type.
 
 use super::text::text;
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
+use crate::signature::Signature;
 use crate::types;
 use crate::unfold::bare;
-use syn::{Expr, Stmt, Type};
+use proc_macro2::Span;
+use quote::quote;
+use syn::{Expr, Stmt, Type, parse_quote};
 
 pub fn tail(block: &syn::Block) -> Option<&Expr> {
     if let Some(Stmt::Expr(tail, None)) = block.stmts.last() { Some(tail) } else { None }
 }
 
+/// Whether `ty` may hold a reference to something other than a slice. Any name but those known here may be an alias.
+fn may_hold_thin_reference(ty: &Type, signature: &Signature) -> bool {
+    match types::bare(ty) {
+        Type::Reference(_) => types::as_slice(ty).is_none(),
+        Type::Tuple(tuple) => tuple.elems.iter().any(|part| may_hold_thin_reference(part, signature)),
+        Type::Path(path) => path.path.segments.last().is_some_and(|last| match types::first_type_argument(last) {
+            Some(payload) if last.ident == "Option" => may_hold_thin_reference(payload, signature),
+            _ => {
+                let is_generic = signature.generics.type_params().any(|generic| generic.ident == last.ident);
+                !is_generic && !types::is_primitive(&last.ident)
+            }
+        }),
+        _ => false,
+    }
+}
+
+/// `ty` with `()` for each part that is left to inference, since a hole must name its type in full.
+fn without_blanks(ty: &Type) -> Type {
+    let mut ty = types::bare(ty).clone();
+    let has_blank = types::has_blank(&ty);
+    match &mut ty {
+        _ if !has_blank => {}
+        Type::Reference(reference) => *reference.elem = without_blanks(&reference.elem),
+        Type::Tuple(tuple) => tuple.elems.iter_mut().for_each(|part| *part = without_blanks(part)),
+        Type::Array(_) | Type::Slice(_) => ty = parse_quote!([(); 0]),
+        Type::Path(path) => {
+            let option = path.path.segments.last().filter(|last| last.ident == "Option");
+            let payload = option.and_then(types::first_type_argument).map(without_blanks);
+            ty = payload.map_or(parse_quote!(()), |payload| parse_quote!(::core::option::Option<#payload>));
+        }
+        _ => ty = parse_quote!(()),
+    }
+    ty
+}
+
 impl<'a> Translator<'a> {
+    /// The hole for a type that the user wrote, if a coercion to it can take references off a value.
+    pub(super) fn declared_type(&mut self, ty: &Type) -> Option<usize> {
+        if self.signature.has_bad_type || types::refusal(ty).is_some() || !may_hold_thin_reference(ty, self.signature) {
+            return None;
+        }
+        let (private, ty) = (self.root.private(), types::with_views(&without_blanks(ty), self.root));
+        let described = self.among_items(quote!(#private::Probe::<#ty>::NEW.__declared()));
+        Some(self.hole(Span::call_site(), quote!(declared(#described))))
+    }
+
+    pub(super) fn with_declared_type(&mut self, pattern: String, ty: &Type) -> String {
+        match self.declared_type(ty) {
+            Some(hole) => text!("Typed", hole, pattern),
+            None => pattern,
+        }
+    }
     /// If `ty` is a slice, notes each expression that can give `value` its value.
     pub(super) fn expect_type(&mut self, ty: Option<&Type>, value: Option<&Expr>) {
         let (Some((reference, _)), Some(value)) = (ty.and_then(types::as_slice), value.map(bare)) else { return };

@@ -169,6 +169,7 @@ impl<'a> Translator<'a> {
         let argument = Facts::run_time(Origin::Pattern("a closure's parameter"), false);
         self.note_bindings(expr, &closure.inputs, &argument);
         let parameters = list(closure.inputs.iter().map(|pattern| self.binding_pattern(pattern, &argument)));
+        let result = if let syn::ReturnType::Type(_, ty) = &closure.output { self.declared_type(ty) } else { None };
         let (start, body) = (self.passed, self.expr(&closure.body));
         let (returns, may_meet) = (self.passed.returns > start.returns, self.passed.calls > start.calls);
         if returns {
@@ -184,7 +185,7 @@ impl<'a> Translator<'a> {
         let facts = Facts::run_time(Origin::Expr(expr), body.facts.plain);
         let reach = if returns { Reach::ANY } else { body.facts.reach };
         Node {
-            text: text!("Closure", copied, parameters, body.text),
+            text: text!("Closure", copied, parameters, optional(result), body.text),
             facts: Facts { iterator: body.facts.iterator, may_meet, reach, ..facts },
         }
     }

@@ -33,7 +33,7 @@ mod text;
 use crate::edit::{Edit, Edits, Key};
 use crate::errors::Errors;
 use crate::names::{Root, hidden};
-use crate::signature::{Passing, Signature};
+use crate::signature::{Passing, Role, Signature};
 use crate::watch::Hook;
 use facts::Facts;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -41,7 +41,7 @@ use quote::ToTokens;
 use scope::Scopes;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use syn::Expr;
-use text::{list, text};
+use text::{list, optional, text};
 
 pub use statement::is_lint_or_doc;
 
@@ -169,12 +169,15 @@ impl<'a> Translator<'a> {
                 Passing::Specialize => "Specialize".into(),
                 Passing::Constant => "Constant".into(),
             };
-            text!(self.binding_pattern(&parameter.pattern, &facts), passing)
+            let pattern = self.binding_pattern(&parameter.pattern, &facts);
+            let may_be_coerced = parameter.passing == Passing::Value && self.signature.role != Role::Kernel;
+            text!(if may_be_coerced { self.with_declared_type(pattern, &parameter.ty) } else { pattern }, passing)
         }));
+        let result = optional(self.signature.result.as_ref().and_then(|ty| self.declared_type(ty)));
         self.expect_type(self.signature.result.as_ref(), coercion::tail(body));
         let body = self.block(body).text;
         let (name, at) = (crate::names::spelling(&self.signature.name), self.at(self.signature.name.span()));
-        self.out.text = text!(name, at, maths, list(self.dynamic.drain(..)), parameters, body);
+        self.out.text = text!(name, at, maths, list(self.dynamic.drain(..)), parameters, result, body);
         self.check_lendings();
         self.out.may_meet = self.may_have_met_since(sections::Passed::default());
         (self.out, self.hindsight)

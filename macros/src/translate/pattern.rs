@@ -63,7 +63,8 @@ impl<'a> Translator<'a> {
             Pat::Paren(inner) => self.pattern(&inner.pat, subject),
             Pat::Type(typed) => {
                 let facts = subject.facts.clone().with_type(&typed.ty, &self.numeric_generics);
-                self.pattern(&typed.pat, &Subject { facts, ..subject.clone() })
+                let inner = self.pattern(&typed.pat, &Subject { facts, ..subject.clone() });
+                self.with_declared_type(inner, &typed.ty)
             }
             Pat::Ident(name) if name.ident == "None" => "None".into(),
             Pat::Ident(name) if subject.refutable && is_capitalized(&name.ident) && name.subpat.is_none() => {

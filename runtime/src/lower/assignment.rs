@@ -116,8 +116,9 @@ impl Lowering {
 
     /// `place = value`.
     pub(super) fn store(&mut self, place: &Value, value: &Value) -> Flow<()> {
+        let value = value.no_deeper_than(place);
         // In `p = Point { x: p.y, y: p.x }` the first write must not change what the second reads.
-        let value = if place.leaves().len() > 1 { self.freeze(value)? } else { value.clone() };
+        let value = if place.leaves().len() > 1 { self.freeze(&value)? } else { value };
         self.builder.writes += 1;
         self.store_parts(place, &value)
     }
@@ -175,7 +176,7 @@ impl Lowering {
     /// Writes each leaf of `place`, which `value` does not read. Both are [detached](Value::detached).
     pub(super) fn fill(&mut self, place: &Value, value: &Value) -> Flow<()> {
         // A payload that the value lacks stays as it is, but owns nothing any more.
-        let value = value.completed(place, "", &mut |_, payload| {
+        let value = value.no_deeper_than(place).completed(place, "", &mut |_, payload| {
             self.drop_value(payload);
             Flow::Ok(payload.clone())
         })?;

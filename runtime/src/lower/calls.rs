@@ -52,6 +52,7 @@ impl Lowering {
         let caller =
             std::mem::replace(&mut self.frame, Frame::new(description, (description.id, specialized), Some(exit)));
         self.callers.push(description);
+        self.declare_type_of(exit.join, self.declared_type(function.result));
         let mut parameters = Vec::new();
         let lowered = self.nested(|this| {
             for ((pattern, _), argument) in function.parameters.iter().zip(&arguments) {

@@ -132,6 +132,7 @@ fn needs_of_pattern(pattern: &'static Pattern, value: &Value, path: Path) -> Vec
         |position: usize, inner| needs_of_pattern(inner, &value.parts()[position], [&path[..], &[position]].concat());
     match (pattern, value) {
         (Pattern::Any, _) => Vec::new(),
+        (Pattern::Typed(_, inner), _) => needs_of_pattern(inner, value, path),
         (Pattern::Parts(patterns), Value::Record(_, parts)) => {
             let named = paired(patterns, parts.len()).filter(|(inner, _)| !matches!(inner, Pattern::Rest));
             named.flat_map(|(inner, positions)| inside(positions.start, inner)).collect()

@@ -3,8 +3,8 @@
 use super::captures::Capture;
 use super::value::Value;
 use super::{Flow, Frame, Instance, Local, Lowering};
-use crate::tree::Description;
-use crate::tree::syntax::{Expr, Pattern};
+use crate::tree::syntax::{Expr, HoleId, Pattern};
+use crate::tree::{Description, Ty};
 
 #[derive(Clone)]
 pub struct Closure {
@@ -12,6 +12,7 @@ pub struct Closure {
     instance: Instance,
     captures: Vec<Capture>,
     parameters: &'static [Pattern],
+    result: Option<&'static Ty>,
     body: &'static Expr,
 }
 
@@ -30,10 +31,17 @@ impl Closure {
 }
 
 impl Lowering {
-    pub(super) fn closure(&mut self, is_move: bool, parameters: &'static [Pattern], body: &'static Expr) -> Flow {
+    pub(super) fn closure(
+        &mut self,
+        is_move: bool,
+        parameters: &'static [Pattern],
+        result: Option<HoleId>,
+        body: &'static Expr,
+    ) -> Flow {
+        let result = self.declared_type(result);
         let (description, instance) = (self.frame.description, self.frame.instance.clone());
         let captures = self.captures(body, is_move)?;
-        Ok(Value::Closure(Closure { description, instance, captures, parameters, body }.into()))
+        Ok(Value::Closure(Closure { description, instance, captures, parameters, result, body }.into()))
     }
 
     /// The same closure, whose calls no longer change what the original owns.
@@ -65,10 +73,11 @@ impl Lowering {
         let (caller, at) = (std::mem::replace(&mut self.frame, frame), self.at);
         let result = self.labelled(|this, exit| {
             this.frame.exit = Some(exit);
+            this.declare_type_of(exit.join, closure.result);
             for (pattern, argument) in closure.parameters.iter().zip(arguments) {
                 this.bind(pattern, argument)?;
             }
-            this.value(closure.body)
+            Ok(this.value(closure.body)?.coerced_to(closure.result))
         });
         (self.frame, self.at) = (caller, at);
         result

@@ -1,10 +1,11 @@
 //! Blocks, loops and jumps.
 
 use super::branches::conjuncts;
-use super::patterns::binders;
+use super::patterns::{binders, paired};
 use super::value::Value;
 use super::{Exit, Flow, Local, Lowering, Stop};
 use crate::ir::{Location, Stmt};
+use crate::tree::Ty;
 use crate::tree::syntax::{Block, Expr, Pattern, Statement};
 
 impl Lowering {
@@ -23,14 +24,25 @@ impl Lowering {
             Statement::Expr(at, expr) => {
                 self.on_line(*at, |this| this.scoped(|this| this.value(expr).map(|_| Value::UNIT)))?;
             }
-            Statement::Declare(pattern) => {
+            Statement::Declare(pattern) => self.declare_late(pattern, None),
+        }
+        Ok(())
+    }
+
+    /// Declares variables that get their values later.
+    fn declare_late(&mut self, pattern: &'static Pattern, ty: Option<&'static Ty>) {
+        match (pattern, ty) {
+            (Pattern::Typed(hole, inner), _) => self.declare_late(inner, self.declared_type(Some(*hole))),
+            (Pattern::Parts(patterns), Some(Ty::Tuple(types))) => paired(patterns, types.len())
+                .for_each(|(part, positions)| self.declare_late(part, types.get(positions.start))),
+            _ => {
                 for binder in binders(pattern) {
                     let join = self.join(binder.name, true);
+                    self.declare_type_of(join, ty.filter(|_| pattern.is_plain_name()));
                     self.frame.locals.insert(binder.local, Local::Late(join));
                 }
             }
         }
-        Ok(())
     }
 
     fn on_line(&mut self, at: Location, lower: impl FnOnce(&mut Self) -> Flow) -> Flow {

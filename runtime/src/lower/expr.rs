@@ -82,7 +82,9 @@ impl Lowering {
             Expr::While(condition, body) => self.repetition(Some(condition), body),
             Expr::For(unroll, pattern, items, body) => self.for_loop(*unroll, pattern, items, body),
             Expr::Break(..) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => self.jump(expr),
-            Expr::Closure(copied, parameters, body) => self.closure(!copied.is_empty(), parameters, body),
+            Expr::Closure(copied, parameters, result, body) => {
+                self.closure(!copied.is_empty(), parameters, *result, body)
+            }
             Expr::Function(at, name, owner) => self.function(*at, name, *owner),
             Expr::Invoke(callee, arguments) => {
                 let (callee, arguments) = (self.place(callee, false)?, self.in_order(arguments)?);

@@ -5,6 +5,7 @@ use super::builder::Origin;
 use super::value::{Kind, Leaf, Role, Value};
 use super::{Exit, Flow, Lowering, Stop};
 use crate::ir::*;
+use crate::tree::Ty;
 
 #[derive(Clone, Copy)]
 pub struct JoinId(usize);
@@ -20,13 +21,27 @@ pub struct Join {
     pub variables: Vec<VarId>,
     /// Whether the user's code assigns it too, so that it can change after the paths have met.
     is_late_variable: bool,
+    /// The type to which each value is coerced, if the user wrote one.
+    declared: Option<&'static Ty>,
 }
 
 impl Lowering {
     pub(super) fn join(&mut self, name: &'static str, is_late_variable: bool) -> JoinId {
         let (depth, scope) = (self.depth(), self.scopes.innermost());
-        self.joins.push(Join { name, depth, scope, slots: None, variables: Vec::new(), is_late_variable });
+        self.joins.push(Join {
+            name,
+            depth,
+            scope,
+            slots: None,
+            variables: Vec::new(),
+            is_late_variable,
+            declared: None,
+        });
         JoinId(self.joins.len() - 1)
+    }
+
+    pub(super) fn declare_type_of(&mut self, join: JoinId, ty: Option<&'static Ty>) {
+        self.joins[join.0].declared = ty;
     }
 
     pub(super) fn joined(&self, join: JoinId) -> &Join {
@@ -51,7 +66,7 @@ impl Lowering {
     /// Assigns one of several values.
     pub(super) fn arrive(&mut self, join: JoinId, value: &Value) -> Flow<()> {
         self.reserve(join, value)?;
-        self.fill(&self.outcome(join)?.detached(), &value.detached())
+        self.fill(&self.outcome(join)?.detached(), &value.coerced_to(self.joined(join).declared).detached())
     }
 
     /// Declares the variables for a value like this one. Those of an `Option` start as `None`.
@@ -63,8 +78,10 @@ impl Lowering {
         // A `None` without a payload leaves the payload's variables as they are.
         let has_option = value.any(&|part| matches!(part, Value::Record(Kind::Option, _)));
         let init = if has_option { Init::Zero } else { Init::Later };
-        let Join { name, is_late_variable, .. } = *self.joined(join);
-        let known = self.joined(join).slots.clone();
+        let Join { name, is_late_variable, declared, .. } = *self.joined(join);
+        let value = value.coerced_to(declared);
+        // Rust also coerces the earlier branches to the type of a later one.
+        let known = self.joined(join).slots.as_ref().map(|known| known.no_deeper_than(&value));
         let mut new_slots = |name: &str, value: &Value| {
             value.map_parts(name, &mut |name, part| {
                 let mut slot = |name: &str, role, leaf: &Leaf| {
@@ -83,8 +100,8 @@ impl Lowering {
 
     /// Gives the only value that arrives. What is known of it stays known: constants, and where its pointers point.
     pub(super) fn arrive_alone(&mut self, join: JoinId, value: &Value) -> Flow {
-        let (name, depth) = (self.joined(join).name, self.joined(join).depth);
-        value.map(name, &mut |name, role, leaf| {
+        let Join { name, depth, declared, .. } = *self.joined(join);
+        value.coerced_to(declared).map(name, &mut |name, role, leaf| {
             let is_inner = |node: &Expr| matches!(node.kind(), ExprKind::Var(var, Space::Local | Space::Shared) if self.builder.states[var.0].depth > depth);
             let is_fixed = if role == Role::Referent { self.is_pinned(&leaf.expr) } else { self.is_stable(&leaf.expr) };
             if is_fixed && leaf.guards.is_empty() && !leaf.expr.any(&mut |node| is_inner(node)) {

@@ -10,6 +10,7 @@ mod builder;
 mod calls;
 mod captures;
 mod closures;
+mod coercions;
 mod compare;
 mod constants;
 mod control;

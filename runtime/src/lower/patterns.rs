@@ -53,6 +53,7 @@ impl Lowering {
     /// Pairs the parts of a pattern with those of `value`. Through a reference, each part is a reference too.
     fn take_apart(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<Vec<(&'static Pattern, Value)>> {
         match (pattern, value) {
+            (Pattern::Typed(hole, inner), _) => Ok(vec![(inner, value.coerced_to(self.declared_type(Some(*hole))))]),
             (Pattern::Deref(inner), Value::Ref(reference)) => Ok(vec![(inner, self.follow(reference.clone())?)]),
             (Pattern::Parts(_) | Pattern::Fields(_) | Pattern::Some(_), Value::Ref(reference)) => {
                 let referent = self.follow(reference.clone())?;

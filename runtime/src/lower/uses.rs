@@ -101,7 +101,7 @@ impl Finder {
                 self.values([&**head]);
                 self.block(body);
             }
-            Expr::Closure(moved, _, body) => {
+            Expr::Closure(moved, .., body) => {
                 let first = self.uses.len();
                 self.values([&**body]);
                 if !moved.is_empty() {

@@ -77,6 +77,7 @@ fn stand_in(name: &'static str) -> syntax::Function {
         maths: Maths::Exact,
         dynamic: Vec::new(),
         parameters: vec![(Pattern::Any, Passing::Value)],
+        result: None,
         body: Block { statements: Vec::new(), tail: Some((at, Box::new(Expr::Loop(nothing)))) },
     }
 }

@@ -10,6 +10,8 @@ const LEAST_TABLE: usize = 256;
 
 pub(crate) enum Hole {
     Type(Ty),
+    /// `None` stands for a type without a description, such as an iterator's.
+    Declared(Option<Ty>),
     Local(usize),
     Value(Ty, Arc<[u64]>),
     Static(Ty, StaticId),
@@ -37,6 +39,10 @@ impl Holes {
 
     pub fn of<T: Described>(&mut self) {
         self.holes.push(Hole::Type(T::ty()));
+    }
+
+    pub fn declared(&mut self, ty: Option<Ty>) {
+        self.holes.push(Hole::Declared(ty));
     }
 
     pub fn local(&mut self, number: usize) {
@@ -120,6 +126,21 @@ impl Holes {
         self.owner = std::any::type_name::<T>();
     }
 }
+
+impl<T: Described> Probe<T> {
+    pub fn __declared(self) -> Option<Ty> {
+        Some(T::ty())
+    }
+}
+
+/// Method lookup comes here for a declared type that has no description.
+pub trait Undescribed: Sized {
+    fn __declared(self) -> Option<Ty> {
+        None
+    }
+}
+
+impl<T> Undescribed for Probe<T> {}
 
 /// The companion of a trait of `core::ops`, whose methods cannot carry their identity. It is implemented for the left
 /// operand's value, and `Left` and `Right` are the operands' types with their references.

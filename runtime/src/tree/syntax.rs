@@ -17,6 +17,8 @@ readable! {
         /// The name and the type of each dynamic array.
         dynamic: Vec<(Name, HoleId)>,
         parameters: Vec<(Pattern, Passing)>,
+        /// The result's type, if that may hold a reference.
+        result: Option<HoleId>,
         body: Block,
     }
 
@@ -47,6 +49,8 @@ readable! {
         Rest,
         Bind(Binder),
         Deref(Box<Pattern>),
+        /// With a declared type that may hold a reference.
+        Typed(HoleId, Box<Pattern>),
         Or(Vec<Pattern>),
         /// Of a tuple, a tuple struct or an array.
         Parts(Vec<Pattern>),
@@ -134,8 +138,8 @@ readable! {
         Continue(usize),
         Return(Option<Box<Expr>>),
         Try(Box<Expr>),
-        /// With the variables that `move` copies.
-        Closure(Vec<LocalId>, Vec<Pattern>, Box<Expr>),
+        /// With the variables that `move` copies, and a declared result that may hold a reference.
+        Closure(Vec<LocalId>, Vec<Pattern>, Option<HoleId>, Box<Expr>),
         /// A function of a number type, or else of `core`.
         Function(Location, Name, Option<HoleId>),
         /// A call of a closure or of a `Function`.
@@ -179,7 +183,7 @@ impl Pattern {
     pub fn inner(&self) -> Vec<&Pattern> {
         match self {
             Self::Bind(binder) => binder.inner.as_deref().into_iter().collect(),
-            Self::Deref(inner) => vec![inner],
+            Self::Deref(inner) | Self::Typed(_, inner) => vec![inner],
             Self::Or(parts) | Self::Parts(parts) | Self::Some(parts) => parts.iter().collect(),
             Self::Fields(fields) => fields.iter().map(|(_, field)| field).collect(),
             _ => Vec::new(),
@@ -188,7 +192,10 @@ impl Pattern {
 
     /// Whether it is `name` or `mut name`.
     pub fn is_plain_name(&self) -> bool {
-        matches!(self, Self::Bind(Binder { by_reference: false, inner: None, .. }))
+        match self {
+            Self::Typed(_, inner) => inner.is_plain_name(),
+            _ => matches!(self, Self::Bind(Binder { by_reference: false, inner: None, .. })),
+        }
     }
 }
 
