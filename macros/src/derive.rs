@@ -162,6 +162,8 @@ fn of_enum(input: &DeriveInput, data: &syn::DataEnum, private: &TokenStream) -> 
     };
     let (name, variants) = (spelling(ident), data.variants.iter().map(|variant| &variant.ident).collect::<Vec<_>>());
     let variants: Vec<_> = variants.into_iter().map(crate::editor::copied).collect();
+    // In a `repr` the name means the primitive, whatever type of that name is in scope.
+    let integer = quote!(::core::primitive::#integer);
     let message = format!("`{name}` needs a variant that is 0, since new GPU memory is all zeros");
     Ok(Methods {
         layout: quote!(#private::enum_layout::<#integer, Self>(#name, &[#(Self::#variants),*])),

@@ -90,6 +90,33 @@ fn a_panic_hook_that_is_set_between_launches_gets_only_the_panics_of_the_host() 
     assert_eq!(child.succeeds().matches("hooked").count(), 2);
 }
 
+#[device]
+fn tile() -> warpsmith::Array1<u32> {
+    shared::array::<u32>(1000)
+}
+
+#[kernel(block = 1)]
+fn fill_and_divide(x: &mut [u32]) {
+    tile().fill(7);
+    x[0] = 1 / x[0];
+}
+
+#[test]
+fn a_panic_hook_gets_no_shared_memory_of_the_launch() {
+    let mut child = Child::running(|| {
+        let sim = Device::simulator();
+        let fail = || fill_and_divide(&mut sim.zeros(1)?).grid(1).run(&sim);
+        let (first, previous) = (fail(), std::panic::take_hook());
+        std::panic::set_hook(Box::new(move |info| {
+            println!("the hook's array starts with {}", tile().value()[0]);
+            previous(info);
+        }));
+        assert_eq!(fail(), first);
+        Ok(())
+    });
+    holds(&child.succeeds(), &["the hook's array starts with 0"]);
+}
+
 #[kernel(block = 1)]
 fn greet(n: i32, x: f32) {
     println!("n = {n}, x = {x:.2}");

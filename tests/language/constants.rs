@@ -21,6 +21,14 @@ fn scratch_len<const N: usize>(#[specialize] wide: bool) -> usize {
 }
 
 gives! {
+    fn a_constant_slice_of_empty_elements_has_its_length(out: &mut [usize]) = [3, 3], {
+        const EMPTIES: &[[u32; 0]] = &[[], [], []];
+        out[0] = EMPTIES.len();
+        for _ in EMPTIES {
+            out[1] += 1;
+        }
+    }
+
     fn constants_of_every_shape(out: &mut [f32]) = [0.75, -3.0, 8.0, std::f32::consts::PI, 13.0, 8.0], {
         const INNER: f32 = 6.0;
         out[0] = WEIGHTS.iter().sum();

@@ -90,3 +90,23 @@ gives! {
         (out[0], out[1]) = (Activation::Relu.is_identity(), Activation::None.is_identity());
     }
 }
+
+mod where_u8_is_wide {
+    #[allow(non_camel_case_types, dead_code)]
+    type u8 = u64;
+
+    #[derive(Clone, Copy, Debug, PartialEq, warpsmith::DeviceCopy)]
+    #[repr(u8)]
+    pub enum Switch {
+        Off,
+        On,
+    }
+}
+
+use where_u8_is_wide::Switch;
+
+gives! {
+    fn a_repr_names_the_primitive(out: &mut [Switch]) = [Switch::Off, Switch::On, Switch::Off], {
+        out[1] = Switch::On;
+    }
+}

@@ -116,8 +116,8 @@ impl<'a> Part<'a> {
     fn new(position: usize, signature: &'a Signature, root: &Root) -> Self {
         let parameter = &signature.parameters[position];
         let text_of = |parameter: &Parameter| parameter.element().to_token_stream().to_string();
-        // The `$crate`s of two crates are spelt alike.
-        let text = Some(text_of(parameter)).filter(|text| !text.contains('$'));
+        // The `$crate`s of two crates are spelt alike, and a macro such as `line!` can give two things for one spelling.
+        let text = Some(text_of(parameter)).filter(|text| !text.contains(['$', '!']));
         let first_alike = signature.parameters.iter().find(|other| Some(text_of(other)) == text);
         let first_element = first_alike.unwrap_or(parameter).element();
 

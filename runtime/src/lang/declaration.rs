@@ -67,7 +67,7 @@ fn shared<T: DeviceCopy, S: Shape>(shape: S, site: Site, dynamic: bool) -> S::Ar
     let request =
         SharedRequest { site, dynamic, shape: shape.extents(), len, element: Layout::new::<T>(), layout: T::layout };
     shape.arrange(match sim::shared_array(&request) {
-        // SAFETY: the block keeps `len` elements of this type there, and it outlives its threads.
+        // SAFETY: `ownership` keeps `len` elements of this type there.
         Some((first, ownership)) => unsafe { Array1::shared(first.cast(), len, ownership) },
         None => Array1::zeros(len),
     })

@@ -70,8 +70,8 @@ impl Lowering {
             Hole::Value(Ty::Ref { to, .. }, words) if matches!(**to, Ty::View { .. }) => {
                 let Ty::View { element, .. } = &**to else { unreachable!() };
                 let element = self.stored_type(element.stored())?;
-                let len = words.len().checked_div(element.word_count()).unwrap_or(0);
-                let table = self.constant_data("table", element.array(len), Contents::Table(words.to_vec()));
+                let (&len, words) = words.split_first().expect("a slice's words start with its length");
+                let table = self.constant_data("table", element.array(len as usize), Contents::Table(words.to_vec()));
                 Ok(self.view(table.into())?.borrowed())
             }
             Hole::Value(ty, words) => {

@@ -10,6 +10,7 @@ use super::spin::History;
 use super::{Location, WARP_SIZE};
 use std::collections::VecDeque;
 use std::ptr;
+use std::rc::Rc;
 
 /// Who takes part in a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +116,7 @@ pub(super) struct Block {
     /// Those that spin, and go on in its next turn.
     pub paused: Vec<usize>,
     /// The next block reuses these, with whatever they hold, as on a GPU.
-    pub shared: Vec<SharedArray>,
+    pub shared: Vec<Rc<SharedArray>>,
     /// One for each of `shared`.
     pub regions: Vec<Region>,
     pub order: BlockOrder,

@@ -37,20 +37,21 @@ pub(crate) struct SharedRequest<'a> {
 
 pub(super) struct SharedArray {
     key: Key,
-    pub memory: Allocation,
+    memory: Allocation,
     /// Whether each thread of the block owns it.
-    owners: Rc<[Cell<bool>]>,
+    owners: Box<[Cell<bool>]>,
 }
 
-/// One thread's hold on a shared array, which ends where Rust drops the array.
+/// One thread's hold on a shared array, which ends where Rust drops the array. The memory lasts as long, so an array
+/// that reaches host code stays valid.
 pub(crate) struct Ownership {
-    owners: Rc<[Cell<bool>]>,
+    array: Rc<SharedArray>,
     thread: usize,
 }
 
 impl Drop for Ownership {
     fn drop(&mut self) {
-        self.owners[self.thread].set(false);
+        self.array.owners[self.thread].set(false);
     }
 }
 
@@ -63,9 +64,12 @@ impl SharedRequest<'_> {
     }
 }
 
-/// The block's memory for an array, inside a launch.
+/// The block's memory for an array, inside a launch. A panic's hook is host code, and gets none.
 #[track_caller]
 pub(crate) fn shared_array(request: &SharedRequest) -> Option<(*mut u8, Ownership)> {
+    if std::thread::panicking() {
+        return None;
+    }
     let array = machine::with(|machine| machine.free_array(request).map(|position| machine.own(position)))?;
     if array.is_none() {
         // Before the edition of 2024, the temporaries of a block's last expression outlive the block.
@@ -91,13 +95,13 @@ impl Machine {
         let memory = Allocation::zeroed(request.element, request.len);
         self.block.regions.push(Region::new(memory.start(), Kind::Shared, name, request.shape, (request.layout)()));
         let owners = self.block.threads.iter().map(|_| Cell::new(false)).collect();
-        self.block.shared.push(SharedArray { key, memory, owners });
+        self.block.shared.push(Rc::new(SharedArray { key, memory, owners }));
         Some(self.block.shared.len() - 1)
     }
 
     fn own(&self, position: usize) -> (*mut u8, Ownership) {
-        let SharedArray { memory, owners, .. } = &self.block.shared[position];
-        owners[self.thread].set(true);
-        (memory.start(), Ownership { owners: owners.clone(), thread: self.thread })
+        let array = self.block.shared[position].clone();
+        array.owners[self.thread].set(true);
+        (array.memory.start(), Ownership { array, thread: self.thread })
     }
 }

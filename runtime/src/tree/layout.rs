@@ -33,7 +33,10 @@ impl<T> Field<T> {
 }
 
 pub fn layout_of<T: Described>() -> Type {
-    T::ty().stored().expect("the derive describes its type as data")
+    let layout = T::ty().stored().expect("the derive describes its type as data");
+    // Buffers are read and written by this layout.
+    assert_eq!(layout.size(), size_of::<T>(), "the derive describes its type with the size that rustc gives it");
+    layout
 }
 
 /// `T` is `#[repr(C)]`, so its fields and its alignment give its layout.

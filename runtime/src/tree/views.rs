@@ -12,6 +12,14 @@ fn slice<T: Described>(mutable: bool) -> Ty {
     Ty::Ref { mutable, to: Box::new(view::<T>(1)) }
 }
 
+/// The length comes first, since the words of empty elements do not tell it.
+fn write_slice<T: Described>(slice: &[T], words: &mut Vec<u64>) {
+    words.push(slice.len() as u64);
+    if size_of::<T>() > 0 {
+        slice.iter().for_each(|element| element.write(words));
+    }
+}
+
 /// A slice as a format's argument. It cannot be printed, so the mistake is a compile error.
 #[derive(PartialEq)]
 pub struct WholeSlice;
@@ -51,7 +59,7 @@ macro_rules! views {
 
 views! {
     for<'a> &'a [T] => &'static [T::Erased], &'a Mem<T>, slice::<T>(false), &[],
-        |self, words| self.iter().for_each(|item| item.write(words));
+        |self, words| write_slice(self, words);
     for<'a> &'a mut [T] => &'static mut [T::Erased], &'a mut Mem<T>, slice::<T>(true), &mut [], |self, _words| ();
     for<> &Mem<T> => &'static Mem<T::Erased>, Self, slice::<T>(false), Mem::from_slice(&[]), |self, _words| ();
     for<> &mut Mem<T> => &'static mut Mem<T::Erased>, Self, slice::<T>(true), Mem::from_slice_mut(&mut []),
