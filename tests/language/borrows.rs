@@ -142,3 +142,42 @@ gives! {
         out.copy_from_slice(&rows[0]);
     }
 }
+
+same_as_rust! {
+    fn a_variable_does_not_change_the_length_that_an_iterator_has(x: [u32; 3] = INPUTS) -> [u32; 4] {
+        let mut v = [1, 2, 3, 4];
+        let mut both = match &mut v[..x[2] as usize] { part => (part.len(), part.iter_mut()) };
+        both.0 += 20;
+        for element in both.1 {
+            *element = both.0 as u32;
+        }
+        v
+    }
+
+    fn a_variable_does_not_move_a_reference_beside_it(x: [u32; 3] = INPUTS) -> [u32; 2] {
+        let rows = [[1u32, 2], [3, 4], [5, 6], [7, 8]];
+        let mut both = match &rows[..x[2] as usize] { part => (&part[part.len() - 1], part.len()) };
+        both.1 += 1;
+        [both.0[0], both.1 as u32]
+    }
+
+    fn a_variable_does_not_change_the_array_that_a_closure_has(x: [u32; 3] = INPUTS) -> [u32; 3] {
+        let with_reader = |row: [u32; 2]| (move |i: usize| row[i], row);
+        let mut both = with_reader([x[0], x[1]]);
+        both.1[0] = 90;
+        let mut twice = match [x[1], x[2]] { row => (row, row) };
+        twice.1[0] = 80;
+        [(both.0)(0), both.1[0], twice.0[0] + twice.1[0]]
+    }
+
+    fn a_none_without_a_payload_leaves_the_other_parts_in_place(x: [u32; 3] = INPUTS) -> [usize; 2] {
+        let (long, short) = (&x[..x[2] as usize], &x[..x[0] as usize % 2]);
+        let first = (Some(long), short);
+        let second = ((x[0] > 99).then(|| -> &[u32] { panic!() }), long);
+        let mut chosen = &first;
+        if x[1] > 1 {
+            chosen = &second;
+        }
+        [short.len(), chosen.1.len()]
+    }
+}

@@ -66,3 +66,21 @@ same_as_rust! {
         [10 * pop() + pop(), copy(), rest.len() as u32]
     }
 }
+
+same_as_rust! {
+    fn a_cloned_closure_has_its_own_iterator(x: u32 = INPUTS) -> [u32; 2] {
+        let mut count = x;
+        let items = (0..2u32).map(move |_| { count += 1; count });
+        let total = move || items.sum::<u32>();
+        let again = total.clone();
+        [again(), total()]
+    }
+
+    fn a_closure_copies_a_reference_that_was_coerced(x: u32 = INPUTS) -> u32 {
+        let mut cell = x;
+        let seen: &u32 = &mut cell;
+        let mut pair = (seen, 0u32);
+        let mut count = || { pair.1 += 1; let copy = pair; copy.1 };
+        count() + pair.1
+    }
+}

@@ -100,3 +100,35 @@ same_as_rust! {
         [first[0] + first[1], second[0] + second[1], third[0] + third[1], row[0], other[0], assigned[0]]
     }
 }
+
+#[device]
+fn only_if(cell: &u32, wanted: bool) -> Option<&u32> {
+    wanted.then(|| cell)
+}
+
+#[device]
+fn exchange(first: &mut u32, second: &mut u32) {
+    std::mem::swap(first, second);
+}
+
+gives! {
+    fn a_none_is_not_read_where_it_is_coerced(out: &mut [u32]) = [9, 5, 9, 5], {
+        for i in 0..2 {
+            let (mut cell, mut other) = (out[i] + 5, out[i] + 5);
+            let mut found: Option<&u32> = None;
+            if out[i] == 0 {
+                found = only_if(&mut cell, i == 1);
+            }
+            let lent = &mut other;
+            let declared: Option<&u32> = (i == 1).then(|| -> &u32 { lent });
+            (out[i], out[i + 2]) = (found.map_or(9, |it| *it), declared.map_or(9, |it| *it));
+        }
+    }
+
+    fn a_swap_reaches_the_numbers_behind_coerced_references(out: &mut [u32]) = [50, 1], {
+        let (mut first, mut second) = (out[0] + 1, 50);
+        let (mut to_first, mut to_second) = (&mut first, &mut second);
+        exchange(&mut to_first, &mut to_second);
+        (out[0], out[1]) = (first, second);
+    }
+}

@@ -110,3 +110,51 @@ gives! {
         out[1] = Switch::On;
     }
 }
+
+#[derive(Clone, Copy, DeviceCopy)]
+#[repr(C)]
+pub struct Keyed {
+    key: u32,
+    note: u32,
+}
+
+#[device]
+impl PartialEq for Keyed {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+mod consts {
+    pub const FIRST: super::Keyed = super::Keyed { key: 1, note: 2 };
+    pub const SECOND: super::Keyed = super::Keyed { key: 1, note: 3 };
+}
+
+mod grid {
+    #[warpsmith::device]
+    pub fn cell(note: u32) -> super::Keyed {
+        super::Keyed { key: 1, note }
+    }
+}
+
+gives! {
+    fn modules_that_are_named_like_built_in_ones(out: &mut [bool]) = [true, true], {
+        out[0] = consts::FIRST == consts::SECOND;
+        out[1] = grid::cell(2) == grid::cell(3);
+    }
+}
+
+same_as_rust! {
+    fn an_item_hides_a_variable_from_outside_its_block(x: u32 = [1]) -> [u32; 3] {
+        let N = x;
+        let hidden = {
+            const N: u32 = 77;
+            N
+        };
+        let beside_a_glob = {
+            use std::f32::consts::*;
+            N + PI as u32
+        };
+        [hidden, beside_a_glob, N]
+    }
+}

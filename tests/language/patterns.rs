@@ -86,3 +86,47 @@ same_as_rust! {
         ]
     }
 }
+
+same_as_rust! {
+    fn some_by_another_name_or_with_braces(x: u32 = [0, 2, 3]) -> [u32; 3] {
+        use Option::Some as Just;
+        let renamed = match (x.checked_sub(2), 0) {
+            (None, _) => 2,
+            (Just(rest), _) => rest + 10,
+        };
+        let braced = if let Some { 0: rest } = x.checked_sub(2) { rest + 20 } else { 3 };
+        [renamed, braced, matches!(x.checked_sub(3), Just(_)) as u32]
+    }
+
+    fn a_reference_pattern_on_the_result_of_a_built_in(x: u32 = [0, 1, 2]) -> [bool; 2] {
+        let twice = &&x;
+        #[allow(suspicious_double_ref_op)]
+        let cloned = twice.clone();
+        [matches!((&x).max(&1u32), &1), matches!(cloned, &1)]
+    }
+
+    fn a_guard_changes_what_a_later_arm_binds(x: u32 = [0, 1, 2]) -> [u32; 2] {
+        let (mut whole, mut pair) = (x, (x, x));
+        let first = match whole {
+            _ if { whole += 10; x == 1 } => 0,
+            later => later,
+        };
+        let second = match pair {
+            (key, _) if { pair.1 += 20; key == 1 } => key,
+            (_, later) => later,
+        };
+        [first, second]
+    }
+
+    fn a_rest_in_parentheses_is_a_whole_tuple(x: u32 = [1]) -> u32 {
+        let second;
+        ((..), second, ..) = ((1u32, 2u32), x, 40u32, 50u32);
+        second
+    }
+}
+
+gives! {
+    fn the_patterns_of_the_older_edition(out: &mut [[u32; 3]]) = [[7; 3]], {
+        out[0] = edition_2021::parts_behind_a_reference(out[0][0] + 7);
+    }
+}

@@ -96,7 +96,15 @@ fn zero_of<T: SortKey>() -> T {
     T::from_bits(0)
 }
 
+mod grid {
+    #[warpsmith::device]
+    pub fn dim() -> super::Tagged {
+        super::Tagged { value: 1, tag: 2 }
+    }
+}
+
 #[kernel(block = 1)]
+#[allow(unreachable_patterns, unused_assignments)]
 fn refused(#[specialize] case: u8, tagged: Tagged, out: &mut [u32]) {
     match case {
         0 => out[0] = is_even(out[0]) as u32,
@@ -129,10 +137,34 @@ fn refused(#[specialize] case: u8, tagged: Tagged, out: &mut [u32]) {
             let number: &u32 = &tagged;
             out[0] = *number as u8 as u32;
         }
-        _ => {
+        14 => {
             use Choice::*;
             out[0] = matches!(One, None) as u32;
         }
+        15 => out[0] = matches!(Choice::One, Choice::None { .. } | Choice::None {}) as u32,
+        16 => out[0] = matches!(out[0].checked_sub(1), None {}) as u32,
+        17 => out[0] = Choice::One {} as u32,
+        18 => {
+            let (first, second) = ([out[0], 1], [50, 60]);
+            let mut row = &first;
+            out[0] = row[{
+                row = &second;
+                0
+            }];
+        }
+        19 => {
+            let (mut first, mut second, mut third) = (0, 0, 0);
+            let (mut cell, other) = (&mut first, &mut second);
+            let write = || {
+                cell = other;
+                let moved = cell;
+                *moved = 1;
+            };
+            cell = &mut third;
+            write();
+            out[0] = *cell;
+        }
+        _ => out[0] = (grid::dim() == grid::dim()) as u32,
     }
 }
 
@@ -155,6 +187,12 @@ fn each_refusal_names_its_cause_and_its_file() -> Result<()> {
         "not of `Wrapper`: on the GPU `Deref` is not followed",
         "`Deref` is not followed",
         "write your own with its type",
+        "a variant has no braces",
+        "a variant has no braces",
+        "a variant has no braces",
+        "cannot assign the reference that it indexes",
+        "cannot both assign a `&mut` variable and move it",
+        "named like a built-in number",
     ];
     for (case, cause) in (0..).zip(causes) {
         assert_fails(

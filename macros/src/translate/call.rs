@@ -18,6 +18,10 @@ use syn::Expr;
 /// The methods that keep a size constant.
 const FOLDING_METHODS: [&str; 5] = ["min", "max", "pow", "div_ceil", "next_power_of_two"];
 
+/// The built-ins of the modules `thread`, `block`, `grid` and `warp`. A module of the user's may have such a name too.
+const THREAD_FUNCTIONS: &str = "idx global_idx dim threads lane masked sync sync_count sync_all sync_any sum min max \
+    shuffle shuffle_up shuffle_down shuffle_xor ballot all any";
+
 impl<'a> Translator<'a> {
     pub(super) fn call(&mut self, expr: &'a Expr, call: &'a syn::ExprCall) -> Node<'a> {
         if let Some(array) = self.declaration(expr, None) {
@@ -104,7 +108,8 @@ impl<'a> Translator<'a> {
                 Node { facts: node.facts.reaching(Reach::DATA), ..node }
             }
             _ => {
-                let is_about_threads = ["thread", "block", "grid", "warp"].contains(&owner_name.as_str());
+                let is_about_threads = ["thread", "block", "grid", "warp"].contains(&owner_name.as_str())
+                    && THREAD_FUNCTIONS.split_whitespace().any(|known| name == known);
                 self.device_call(expr, call, name, is_about_threads)
             }
         }

@@ -49,6 +49,9 @@ pub fn owner_tokens(path: &syn::ExprPath) -> TokenStream {
 
 impl<'a> Translator<'a> {
     pub(super) fn path(&mut self, expr: &'a Expr, path: &'a syn::ExprPath) -> Node<'a> {
+        if let Some(name) = as_ident(expr).filter(|name| is_capitalized(name) && self.scopes.may_be_hidden(name)) {
+            self.check_is_no_constant(name);
+        }
         if let Some(local) = as_ident(expr).and_then(|name| self.local(name)) {
             return local;
         }
@@ -61,8 +64,13 @@ impl<'a> Translator<'a> {
         }
         if is_capitalized(name) {
             let is_const_generic = self.signature.generics.const_params().any(|parameter| parameter.ident == *name);
-            let plain = is_const_generic
-                || owner.is_some_and(|owner| self.is_number_type(owner) || owner == "consts" || owner == "warp");
+            let mut modules = path.path.segments.iter().rev().skip(2);
+            let is_number_constant = |owner: &Ident| {
+                self.is_number_type(owner)
+                    || (owner == "consts" && modules.next().is_some_and(|ty| types::is_primitive(&ty.ident)))
+                    || (owner == "warp" && name == "SIZE")
+            };
+            let plain = is_const_generic || owner.is_some_and(is_number_constant);
             let node = self.rust_constant(expr);
             let facts = if plain { Facts::rust_constant(true) } else { node.facts };
             return Node { facts: Facts { in_constant_memory: true, ..facts }, ..node };

@@ -78,13 +78,13 @@ impl<'a> Translator<'a> {
             Pat::TupleStruct(some) if some.path.segments.last().is_some_and(|last| last.ident == "Some") => {
                 text!("Some", self.patterns(&some.elems, &part))
             }
-            Pat::TupleStruct(structure) => text!("Parts", self.patterns(&structure.elems, &part)),
+            Pat::TupleStruct(structure) => text!("Named Parts", self.patterns(&structure.elems, &part)),
             Pat::Struct(structure) => {
                 let fields = structure.fields.iter().map(|field| {
                     self.check_attributes(&field.attrs, false);
                     text!(member_name(&field.member), self.pattern(&field.pat, &part))
                 });
-                text!("Fields", list(fields))
+                text!("Named Fields", list(fields))
             }
             Pat::Path(path) if matches!(last_two(path), (Some(owner), Some(name)) if owner == "Option" && name == "None") => {
                 "None".into()
@@ -170,7 +170,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Only rustc knows whether the name is that of a constant or a variant. Then this `let` is a type error.
-    fn check_is_no_constant(&mut self, name: &Ident) {
+    pub(super) fn check_is_no_constant(&mut self, name: &Ident) {
         let span = ends(name).0;
         let root = self.root.at(span);
         let check = quote_spanned!(span=> { #[allow(warnings, unused_variables)] let #name = #root::__private::NameItInCapitals; });
@@ -200,7 +200,11 @@ impl<'a> Translator<'a> {
     pub(super) fn assignee(&mut self, expr: &'a Expr) -> String {
         match bare(expr) {
             Expr::Infer(_) => "Any".into(),
-            Expr::Range(syn::ExprRange { start: None, end: None, .. }) => "Rest".into(),
+            Expr::Range(syn::ExprRange { start: None, end: None, .. }) => match expr {
+                // As in a pattern, `(..)` is a whole tuple.
+                Expr::Paren(_) => text!("Parts", list(["Rest".to_string()])),
+                _ => "Rest".into(),
+            },
             Expr::Tuple(syn::ExprTuple { elems: parts, .. })
             | Expr::Array(syn::ExprArray { elems: parts, .. })
             | Expr::Call(syn::ExprCall { args: parts, .. }) => {

@@ -1,8 +1,10 @@
 //! The variables, labels and items that are in scope.
 
 use super::facts::Facts;
+use crate::names::{is_capitalized, spelling};
 use proc_macro2::{Ident, Span};
 use std::sync::LazyLock;
+use syn::{Item, Stmt, UseTree};
 
 pub struct Local<'a> {
     pub name: &'a Ident,
@@ -16,11 +18,22 @@ pub struct Target<'a> {
     pub is_loop: bool,
 }
 
+/// What a spelling stands for in a block.
+#[derive(Clone, Copy)]
+enum Meaning {
+    Variable(usize),
+    /// An item hides the variables from outside its block.
+    Item,
+}
+
+/// The spelling that stands for all names of a `use` with `*`.
+const GLOB: &str = "*";
+
 #[derive(Default)]
 pub struct Scopes<'a> {
     /// Every variable so far, by number.
     locals: Vec<Local<'a>>,
-    visible: Vec<(String, usize)>,
+    visible: Vec<(String, Meaning)>,
     /// Every use of a variable so far.
     pub uses: Vec<usize>,
     /// The loops and labelled blocks around this point, up to the nearest closure.
@@ -31,9 +44,30 @@ pub struct Scopes<'a> {
 
 impl<'a> Scopes<'a> {
     pub fn declare(&mut self, local: Local<'a>) -> usize {
-        self.visible.push((crate::names::spelling(local.name), self.locals.len()));
+        self.visible.push((spelling(local.name), Meaning::Variable(self.locals.len())));
         self.locals.push(local);
         self.locals.len() - 1
+    }
+
+    pub fn hide_behind_items(&mut self, block: &syn::Block) {
+        let mut names = Vec::new();
+        for statement in &block.stmts {
+            match statement {
+                Stmt::Item(Item::Const(item)) => names.push(spelling(&item.ident)),
+                Stmt::Item(Item::Static(item)) => names.push(spelling(&item.ident)),
+                Stmt::Item(Item::Fn(item)) => names.push(spelling(&item.sig.ident)),
+                Stmt::Item(Item::Use(item)) => imported_names(&item.tree, &mut names),
+                _ => {}
+            }
+        }
+        self.visible.extend(names.into_iter().map(|name| (name, Meaning::Item)));
+    }
+
+    /// Whether a `use` with `*` stands between this point and the variable `name`.
+    pub fn may_be_hidden(&self, name: &Ident) -> bool {
+        let wanted = spelling(name);
+        let nearest = self.visible.iter().rfind(|(known, _)| *known == wanted || known == GLOB);
+        nearest.is_some_and(|(known, _)| known == GLOB) && self.find(name).is_some()
     }
 
     pub fn local(&self, number: usize) -> &Local<'a> {
@@ -55,9 +89,10 @@ impl<'a> Scopes<'a> {
     /// The variables that `name` could mean, oldest first. There are several only where `macro_rules!` hygiene may keep
     /// names of one spelling apart, and then rustc has to choose.
     pub fn candidates(&self, name: &Ident) -> Vec<usize> {
-        let spelling = crate::names::spelling(name);
+        let spelling = spelling(name);
         let mut found: Vec<usize> = Vec::new();
-        for &(_, number) in self.visible.iter().rev().filter(|(known, _)| *known == spelling) {
+        for &(_, meaning) in self.visible.iter().rev().filter(|(known, _)| *known == spelling) {
+            let Meaning::Variable(number) = meaning else { break };
             if !found.iter().any(|&newer| same_hygiene(self.locals[newer].name, self.locals[number].name)) {
                 found.insert(0, number);
             }
@@ -86,6 +121,18 @@ impl<'a> Scopes<'a> {
         let Some(label) = label else { return find(&|target| target.is_loop) };
         find(&|target| target.label.is_some_and(|known| known == label && same_hygiene(known, label)))
             .or_else(|| find(&|target| target.label == Some(label)))
+    }
+}
+
+/// Adds the names that a `use` gives to constants. One in lower case is more likely a module's, which hides no variable.
+fn imported_names(tree: &UseTree, names: &mut Vec<String>) {
+    match tree {
+        UseTree::Path(path) => imported_names(&path.tree, names),
+        UseTree::Group(group) => group.items.iter().for_each(|tree| imported_names(tree, names)),
+        UseTree::Name(syn::UseName { ident: name }) | UseTree::Rename(syn::UseRename { rename: name, .. }) => {
+            names.extend(is_capitalized(name).then(|| spelling(name)));
+        }
+        UseTree::Glob(_) => names.push(GLOB.into()),
     }
 }
 

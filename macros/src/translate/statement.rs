@@ -18,6 +18,7 @@ pub fn is_lint_or_doc(attribute: &syn::Attribute) -> bool {
 impl<'a> Translator<'a> {
     pub(super) fn block(&mut self, block: &'a syn::Block) -> Node<'a> {
         let mark = self.scopes.mark();
+        self.scopes.hide_behind_items(block);
         let items = self.items(block);
         self.scopes.items.push(items);
         let (mut statements, mut tail) = (Vec::new(), None);

@@ -13,7 +13,7 @@ pub struct Flaw {
 }
 
 /// Checks that every variable and label is used within its scope, that no pointer outlives the variable that it points
-/// into, and that each assignment has its place's type.
+/// into, and that each assignment is to a mutable variable and has its place's type.
 pub fn verify(kernel: &Kernel) -> Result<(), Flaw> {
     let mut verifier = Verifier {
         kernel,
@@ -56,7 +56,12 @@ impl Verifier<'_> {
             Stmt::Break(label) | Stmt::Continue(label) if !self.labels.contains(label) => {
                 return Err(self.flaw("a jump has no target".into()));
             }
-            Stmt::Assign { place, value } => self.assignable(place, value)?,
+            Stmt::Assign { place, value } => {
+                if let Some(var) = place.as_var().filter(|var| !self.kernel.variable(*var).mutable) {
+                    return Err(self.flaw_of(var, "is assigned, but other code takes it never to change"));
+                }
+                self.assignable(place, value)?;
+            }
             _ => {}
         }
         stmt.assignments().into_iter().try_for_each(|(var, value)| self.assignable(&self.kernel.place(var), value))?;

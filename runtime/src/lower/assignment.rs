@@ -9,6 +9,7 @@ use super::value::{Array, Leaf, Role, Value};
 use super::{Flow, Lowering};
 use crate::ir::{Expr, Space, Stmt, Type};
 use std::collections::HashMap;
+use std::convert::Infallible;
 
 /// A small local array that is assigned is copied, since a pointer to it would keep it out of registers.
 const MOST_COPIED_BYTES: usize = 256;
@@ -82,6 +83,8 @@ impl Lowering {
     /// Keeps `value` in variables that can be assigned. Without a holder they are free to refer to anything.
     /// Temporaries from the number `fresh` on belong to the value alone, and are taken over.
     pub(super) fn keep_mutable(&mut self, value: &Value, name: &str, holder: Option<Holder>, fresh: usize) -> Flow {
+        // An iterator or a closure does not show which temporaries it reads.
+        let fresh = if value.is_abstract() || self.reads_a_temporary_twice(value, fresh) { usize::MAX } else { fresh };
         let mut positions = 0..;
         value.map_parts(name, &mut |name, part| {
             let home = holder.zip(positions.next()).map_or(Home::FREE, |part| Home {
@@ -109,6 +112,19 @@ impl Lowering {
         })
     }
 
+    /// Whether two parts of `value` read one temporary from the number `fresh` on, so that neither may change it.
+    fn reads_a_temporary_twice(&self, value: &Value, fresh: usize) -> bool {
+        let mut readers = HashMap::new();
+        let leaves = if fresh < self.kernel.variables.len() { value.leaves() } else { Vec::new() };
+        leaves.iter().enumerate().any(|(position, (_, leaf))| {
+            let mut is_read_by_another = |node: &Expr| {
+                let temporary = node.as_var().filter(|var| var.0 >= fresh && self.is_temporary(*var));
+                temporary.is_some_and(|var| *readers.entry(var).or_insert(position) != position)
+            };
+            leaf.expr.any(&mut is_read_by_another) || leaf.is_allowed().any(&mut is_read_by_another)
+        })
+    }
+
     /// Variables that a loop updates.
     pub(super) fn accumulator(&mut self, name: &str, first: &Value) -> Flow {
         self.keep_mutable(first, name, None, usize::MAX)
@@ -116,7 +132,7 @@ impl Lowering {
 
     /// `place = value`.
     pub(super) fn store(&mut self, place: &Value, value: &Value) -> Flow<()> {
-        let value = value.no_deeper_than(place);
+        let value = value.coerced_for(place);
         // In `p = Point { x: p.y, y: p.x }` the first write must not change what the second reads.
         let value = if place.leaves().len() > 1 { self.freeze(&value)? } else { value };
         self.builder.writes += 1;
@@ -176,7 +192,7 @@ impl Lowering {
     /// Writes each leaf of `place`, which `value` does not read. Both are [detached](Value::detached).
     pub(super) fn fill(&mut self, place: &Value, value: &Value) -> Flow<()> {
         // A payload that the value lacks stays as it is, but owns nothing any more.
-        let value = value.no_deeper_than(place).completed(place, "", &mut |_, payload| {
+        let value = value.coerced_for(place).completed(place, "", &mut |_, payload| {
             self.drop_value(payload);
             Flow::Ok(payload.clone())
         })?;
@@ -235,6 +251,8 @@ fn freedom_for(place: &Value, value: &Value, so_far: Freedom) -> Freedom {
         return Freedom { start: Start::Copied, ..so_far };
     }
     let mut needed = Freedom { start: so_far.start.max(Start::Moving), ..so_far };
+    // A payload that the value lacks stays as it is.
+    let Ok(value) = value.completed::<Infallible>(place, "", &mut |_, payload| Ok(payload.clone()));
     for ((role, place), (_, value)) in place.leaves().iter().zip(&value.leaves()) {
         let is_null = value.expr.roots().is_empty();
         match role {

@@ -5,6 +5,7 @@ use super::value::{Leaf, Role, Value};
 use super::{Flow, Lowering, Stop};
 use crate::ir::{self, Stmt};
 use crate::tree::syntax::{Arm, Expr, Pattern};
+use std::cell::Cell;
 
 /// More cases than this stand one after another, and not each in the `else` of the one before.
 const MOST_NESTED_CASES: usize = 16;
@@ -22,6 +23,29 @@ struct Case {
     conditions: Vec<&'static Expr>,
     /// The missing `else` of an `if` has none.
     body: Option<&'static Expr>,
+}
+
+/// What the arms of a `match` are tried on.
+struct Subject {
+    copy: Value,
+    /// Where the copy came from. Rust lets a guard change the parts that no pattern tests.
+    place: Option<Value>,
+    has_guard_written: Cell<bool>,
+}
+
+impl Subject {
+    fn new(copy: Value, place: Option<Value>) -> Self {
+        Self { copy, place, has_guard_written: Cell::new(false) }
+    }
+
+    /// For the links of an `if`.
+    fn none() -> Self {
+        Self::new(Value::UNIT, None)
+    }
+
+    fn value(&self) -> &Value {
+        self.place.as_ref().filter(|_| self.has_guard_written.get()).unwrap_or(&self.copy)
+    }
 }
 
 /// The parts of a condition that holds a `let`, or else the whole of it.
@@ -115,7 +139,7 @@ impl Lowering {
         let later = later_links(otherwise);
         self.scoped(|this| match (&first.conditions[..], otherwise) {
             _ if later.len() > MOST_NESTED_CASES => {
-                this.in_turn(&Value::UNIT, [&first].into_iter().chain(&later), |_| Err(Stop::Diverged))
+                this.in_turn(&Subject::none(), [&first].into_iter().chain(&later), |_| Err(Stop::Diverged))
             }
             (&[conjunct], Some(otherwise)) => {
                 let (holds, found) = this.test_conjunct(conjunct)?;
@@ -129,12 +153,19 @@ impl Lowering {
                 )
             }
             (conjuncts, None) => this.when_all(conjuncts, &mut |this| this.value(then).map(drop)).map(|()| Value::UNIT),
-            (_, Some(otherwise)) => this.in_turn(&Value::UNIT, [&first], |this| this.value(otherwise)),
+            (_, Some(otherwise)) => this.in_turn(&Subject::none(), [&first], |this| this.value(otherwise)),
         })
     }
 
     pub(super) fn choice(&mut self, subject: &'static Expr, arms: &'static [Arm]) -> Flow {
-        let (subject, mut cases) = (self.subject(subject)?, Vec::new());
+        let subject = if subject.is_place() && arms.iter().any(|arm| arm.guard.is_some()) {
+            let place = self.place(subject, false)?;
+            let place = self.pinned(place)?;
+            Subject::new(self.settled(place.clone())?, Some(place))
+        } else {
+            Subject::new(self.subject(subject)?, None)
+        };
+        let mut cases = Vec::new();
         for arm in arms {
             let ways = if arm.guard.is_some() { self.ways_to_match(&arm.pattern)? } else { vec![Vec::new()] };
             cases.extend(ways.into_iter().map(|picks| Case {
@@ -174,7 +205,7 @@ impl Lowering {
     }
 
     /// Puts each case in the `else` of the one before.
-    fn nested_cases(&mut self, subject: &Value, cases: &[Case]) -> Flow {
+    fn nested_cases(&mut self, subject: &Subject, cases: &[Case]) -> Flow {
         let Some((case, rest)) = cases.split_first() else { return Err(Stop::Diverged) };
         let Case { pattern: Some((pattern, picks)), body: Some(body), .. } = case else { unreachable!("it is an arm") };
         let guard = match case.conditions[..] {
@@ -182,13 +213,20 @@ impl Lowering {
             [guard] if binders(pattern).is_empty() && !matches!(guard, Expr::Let(..)) => Some(guard),
             _ => return self.in_turn(subject, [case], |this| this.nested_cases(subject, rest)),
         };
-        let mut holds = if rest.is_empty() { ir::Expr::bool(true) } else { self.test(pattern, subject, picks)? };
+        let mut holds =
+            if rest.is_empty() { ir::Expr::bool(true) } else { self.test(pattern, subject.value(), picks)? };
         if let Some(guard) = guard {
+            let writes = self.builder.writes;
             holds = self.short_circuit(holds, true, |this| this.condition(guard))?;
+            subject.has_guard_written.update(|before| before || self.builder.writes != writes);
         }
         self.branch(
             holds,
-            |this| this.scoped(|this| this.bind_picked(pattern, subject, picks, true).and_then(|()| this.value(body))),
+            |this| {
+                this.scoped(|this| {
+                    this.bind_picked(pattern, subject.value(), picks, true).and_then(|()| this.value(body))
+                })
+            },
             |this| this.nested_cases(subject, rest),
         )
     }
@@ -196,7 +234,7 @@ impl Lowering {
     /// Puts the cases one after another, in a block that the first to apply leaves.
     fn in_turn<'a>(
         &mut self,
-        subject: &Value,
+        subject: &Subject,
         cases: impl IntoIterator<Item = &'a Case>,
         otherwise: impl FnOnce(&mut Self) -> Flow,
     ) -> Flow {
@@ -224,19 +262,26 @@ impl Lowering {
         })
     }
 
-    fn when_it_applies(&mut self, subject: &Value, case: &Case, then: &mut Then) -> Flow<()> {
+    fn when_it_applies(&mut self, subject: &Subject, case: &Case, then: &mut Then) -> Flow<()> {
         let Some((pattern, picks)) = &case.pattern else { return self.when_all(&case.conditions, then) };
-        let matches = self.test(pattern, subject, picks)?;
+        let (value, writes) = (subject.value(), self.builder.writes);
+        let matches = self.test(pattern, value, picks)?;
+        let mut writes_in_body = 0;
         self.when(matches, |this| {
             // Nothing moves until the guard has held.
-            this.bind_picked(pattern, subject, picks, false)?;
+            this.bind_picked(pattern, value, picks, false)?;
             this.when_all(&case.conditions, &mut |this| {
-                if subject.is_changed_by_moving() {
-                    this.bind_picked(pattern, subject, picks, true)?;
+                let before_body = this.builder.writes;
+                if value.is_changed_by_moving() {
+                    this.bind_picked(pattern, value, picks, true)?;
                 }
-                then(this)
+                let outcome = then(this);
+                writes_in_body = this.builder.writes - before_body;
+                outcome
             })
-        })
+        })?;
+        subject.has_guard_written.update(|before| before || self.builder.writes != writes + writes_in_body);
+        Ok(())
     }
 }
 

@@ -111,6 +111,10 @@ impl Lowering {
         VarId(self.kernel.variables.len() - 1)
     }
 
+    pub(super) fn is_temporary(&self, var: VarId) -> bool {
+        self.builder.states[var.0].origin == Origin::Temporary
+    }
+
     pub(super) fn make_changing(&mut self, var: VarId) {
         self.kernel.variables[var.0].mutable = true;
         self.builder.states[var.0].changing = true;

@@ -74,6 +74,12 @@ impl Lowering {
                 }
             }
         }
+        if written.iter().any(|path| uses.iter().any(|found| may_move_a_reference(&value, path, found))) {
+            return self.refuse(
+                "on the GPU a closure cannot both assign a `&mut` variable and move it: make it a `move` closure, or \
+                 write `&mut *` before the variable",
+            );
+        }
         owned.sort_by(|(a, _), (b, _)| a.cmp(b));
         owned.dedup_by(|(inner, _), (outer, _)| inner.starts_with(outer));
         read.sort();
@@ -94,20 +100,14 @@ impl Lowering {
             let part = part_at(&mut capture.value, path);
             let can_change = part.any(&|inner| inner.home().is_some())
                 || part.leaves().iter().any(|(role, leaf)| *role == Role::Data && !self.is_stable(&leaf.expr));
-            let value = self.taken(part.clone())?;
+            let value = self.cloned(part.clone())?;
             *part = if can_change { self.keep_mutable(&value, "captured", Some(*holder), usize::MAX)? } else { value };
         }
         Ok(capture)
     }
 
     fn needs(&self, variable: &Value, found: &Use) -> Vec<(Path, Need)> {
-        let (mut part, mut path) = (variable, Path::new());
-        for field in &found.fields {
-            let Some(position) = part.kind().and_then(|kind| kind.position_of(field)) else { break };
-            path.push(position);
-            part = &part.parts()[position];
-        }
-        let goes_on = found.goes_on || path.len() < found.fields.len();
+        let (part, path, goes_on) = named_part(variable, found);
         let need = match found.access {
             _ if goes_on => Need::Read,
             Access::Borrow { mutable: true } => Need::Write,
@@ -116,7 +116,7 @@ impl Lowering {
             Access::Arms(arms) => {
                 return arms.iter().flat_map(|arm| needs_of_pattern(&arm.pattern, part, path.clone())).collect();
             }
-            Access::Value => by_value(part),
+            Access::Value | Access::Argument => by_value(part),
             Access::Receiver(method) => match self.receiving(method, part) {
                 Receiving::Value => by_value(part),
                 Receiving::Borrowed { mutable: true } if !matches!(part, Value::Ref(_)) => Need::Write,
@@ -127,12 +127,37 @@ impl Lowering {
     }
 }
 
+/// The part of `variable` that a use names, the path to it, and whether the use goes on behind that part.
+fn named_part<'a>(variable: &'a Value, found: &Use) -> (&'a Value, Path, bool) {
+    let (mut part, mut path) = (variable, Path::new());
+    for field in &found.fields {
+        let Some(position) = part.kind().and_then(|kind| kind.position_of(field)) else { break };
+        path.push(position);
+        part = &part.parts()[position];
+    }
+    let goes_on = found.goes_on || path.len() < found.fields.len();
+    (part, path, goes_on)
+}
+
+/// Whether `found` takes a `&mut` by value that lies at `path`. Only its type would tell a move from a new borrow.
+fn may_move_a_reference(variable: &Value, path: &Path, found: &Use) -> bool {
+    let (part, named, goes_on) = named_part(variable, found);
+    let is_by_value = match found.access {
+        Access::Value => true,
+        Access::Matched(pattern) => matches!(pattern, Pattern::Bind(_)) && pattern.is_plain_name(),
+        Access::Arms(arms) => arms.iter().any(|arm| arm.pattern.is_plain_name()),
+        Access::Argument | Access::Borrow { .. } | Access::Receiver(_) => false,
+    };
+    is_by_value && !goes_on && named.starts_with(path) && matches!(part, Value::Ref(reference) if reference.mutable)
+}
+
 fn needs_of_pattern(pattern: &'static Pattern, value: &Value, path: Path) -> Vec<(Path, Need)> {
     let inside =
         |position: usize, inner| needs_of_pattern(inner, &value.parts()[position], [&path[..], &[position]].concat());
     match (pattern, value) {
         (Pattern::Any, _) => Vec::new(),
         (Pattern::Typed(_, inner), _) => needs_of_pattern(inner, value, path),
+        (Pattern::Named(inner), Value::Record(Kind::Named(_), _)) => needs_of_pattern(inner, value, path),
         (Pattern::Parts(patterns), Value::Record(_, parts)) => {
             let named = paired(patterns, parts.len()).filter(|(inner, _)| !matches!(inner, Pattern::Rest));
             named.flat_map(|(inner, positions)| inside(positions.start, inner)).collect()

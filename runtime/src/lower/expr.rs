@@ -192,6 +192,9 @@ impl Lowering {
         let Ty::Data(Type::Struct(layout)) = self.type_in(hole) else {
             return self.refuse("only a struct with #[derive(DeviceCopy)] can be built on the GPU");
         };
+        if let ir::StructKind::Enum(_) = layout.kind {
+            return self.refuse("on the GPU a variant has no braces: write it as in `Kind::First`");
+        }
         let values = self.in_order(values)?;
         let field = |(position, field): (usize, &ir::Field)| match (
             names.iter().position(|name| *name == field.name),

@@ -1,10 +1,12 @@
 //! Operators and casts.
 
+use super::methods::is_ordering;
 use super::value::{Kind, Leaf, Value};
 use super::{Flow, Lowering};
 use crate::ir::{self, BinaryOp, Init, Location, Message, Scalar, Stmt, StructKind, UnaryOp};
 use crate::tree::syntax::{Expr, HoleId, Operator, TypeName};
 use crate::tree::{Callee, Hole};
+use crate::{DeviceCopy, Dim3};
 
 fn binary_op(operator: &Operator) -> BinaryOp {
     macro_rules! same_names {
@@ -16,6 +18,12 @@ fn binary_op(operator: &Operator) -> BinaryOp {
         };
     }
     same_names!(Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Eq Ne Lt Le Gt Ge)
+}
+
+/// Whether this is a struct or an enum that may have a `PartialEq` of its own.
+fn is_users_type(value: &Value) -> bool {
+    let is_built_in = is_ordering(value) || value.stored_type() == Some(Dim3::layout());
+    matches!(value.kind(), Some(Kind::Named(_))) && !is_built_in
 }
 
 impl Lowering {
@@ -50,6 +58,10 @@ impl Lowering {
     ) -> Flow {
         let (op, [left, right]) = (binary_op(operator), self.pair(operands, None)?);
         self.at = at;
+        if matches!(op, BinaryOp::Eq | BinaryOp::Ne) && overload.is_none() && left.any(&is_users_type) {
+            return self
+                .refuse("this is named like a built-in number, but is of your own type: give its `let` that type");
+        }
         if op.is_comparison() {
             return Ok(self.comparison(op, left, right, overload)?.into());
         }

@@ -5,7 +5,7 @@ use super::builder::Origin;
 use super::expr::scalar_type;
 use super::value::{Kind, Leaf, Reference, Value};
 use super::{Flow, Local, Lowering};
-use crate::ir::{self, BinaryOp::*, Init, Type};
+use crate::ir::{self, BinaryOp::*, Init, StructKind, Type};
 use crate::tree::syntax::{Binder, Expr, Pattern};
 use std::ops::Range;
 
@@ -54,7 +54,12 @@ impl Lowering {
     fn take_apart(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<Vec<(&'static Pattern, Value)>> {
         match (pattern, value) {
             (Pattern::Typed(hole, inner), _) => Ok(vec![(inner, value.coerced_to(self.declared_type(Some(*hole))))]),
-            (Pattern::Deref(inner), Value::Ref(reference)) => Ok(vec![(inner, self.follow(reference.clone())?)]),
+            (Pattern::Named(inner), _) => Ok(vec![(inner, value.clone())]),
+            (Pattern::Deref(inner), _) => match self.without_implicit_reference(value)? {
+                Value::Ref(reference) => Ok(vec![(inner, self.follow(reference)?)]),
+                // Some built-ins, such as `max`, give the number where Rust gives a reference to it.
+                copy => Ok(vec![(inner, copy)]),
+            },
             (Pattern::Parts(_) | Pattern::Fields(_) | Pattern::Some(_), Value::Ref(reference)) => {
                 let referent = self.follow(reference.clone())?;
                 let parts = self.take_apart(pattern, &referent)?;
@@ -63,11 +68,17 @@ impl Lowering {
                     Value::Ref(inner) if matches!(referent, Value::Ref(_)) => {
                         Value::Ref(Reference { mutable: inner.mutable && reference.mutable, ..inner })
                     }
-                    part => Value::Ref(Reference { to: Box::new(part), home: None, ..*reference }),
+                    part => Value::Ref(Reference { to: Box::new(part), is_implicit: true, home: None, ..*reference }),
                 };
                 Ok(parts.into_iter().map(|(pattern, part)| (pattern, borrow(part))).collect())
             }
-            (Pattern::Some(inner), Value::Record(_, parts)) => Ok(inner.iter().zip(parts.get(1).cloned()).collect()),
+            (Pattern::Some(inner), Value::Record(_, parts))
+            | (Pattern::Parts(inner), Value::Record(Kind::Option, parts)) => {
+                Ok(inner.iter().zip(parts.get(1).cloned()).collect())
+            }
+            (Pattern::Fields(fields), Value::Record(Kind::Option, parts)) => {
+                Ok(fields.iter().map(|(_, payload)| payload).zip(parts.get(1).cloned()).collect())
+            }
             (Pattern::Fields(fields), Value::Record(kind, parts)) => Ok(fields
                 .iter()
                 .filter_map(|(name, field)| Some((field, parts[kind.position_of(name)?].clone())))
@@ -89,6 +100,30 @@ impl Lowering {
             (Pattern::Bind(Binder { inner: Some(inner), .. }), _) => Ok(vec![(inner, value.clone())]),
             _ => Ok(Vec::new()),
         }
+    }
+
+    /// Before the edition of 2024, `mut`, `ref` and `&` in a pattern see the part itself, also behind a reference.
+    fn without_implicit_reference(&mut self, value: &Value) -> Flow {
+        match value {
+            Value::Ref(reference) if reference.is_implicit => self.follow(reference.clone()),
+            _ => Ok(value.clone()),
+        }
+    }
+
+    /// Whether `value` is the struct or the variant that the path before the pattern `parts` names.
+    fn is_named_variant(&mut self, parts: &Pattern, value: &Value) -> Flow<ir::Expr> {
+        let is_one_of_several = match self.peel(value.clone())? {
+            Value::Record(Kind::Option, _) if !matches!(parts, Pattern::Fields(fields) if fields.is_empty()) => {
+                return self.is_some(value);
+            }
+            Value::Record(Kind::Named(layout), _) => matches!(&layout.kind, StructKind::Enum(all) if all.len() > 1),
+            other => matches!(other.kind(), Some(Kind::Option)),
+        };
+        if is_one_of_several {
+            return self
+                .refuse("on the GPU a variant has no braces: write it as in `Kind::First`, `Some(_)` or `None`");
+        }
+        Ok(ir::Expr::bool(true))
     }
 
     /// Some neighbouring elements of an array, as the place of a shorter one.
@@ -139,6 +174,7 @@ impl Lowering {
                     "on the GPU a bare `None` or `Some` is that of `Option`: write your own with its type, as in `Kind::None`",
                 );
             }
+            Pattern::Named(parts) => self.is_named_variant(parts, value)?,
             Pattern::Some(_) => self.is_some(value)?,
             Pattern::None => self.is_some(value)?.not(),
             _ => ir::Expr::bool(true),
@@ -154,9 +190,7 @@ impl Lowering {
     /// With `moves`, what is bound by value is [taken](Self::taken) from its place.
     fn bindings(&mut self, pattern: &'static Pattern, value: &Value, picks: Picks, moves: bool) -> Flow<Bindings> {
         let mut bindings = match pattern {
-            Pattern::Bind(binder) if binder.by_reference => vec![(binder, self.borrow(value.clone(), false))],
-            Pattern::Bind(binder) if moves => vec![(binder, self.taken(value.clone())?)],
-            Pattern::Bind(binder) => vec![(binder, value.clone())],
+            Pattern::Bind(binder) => vec![(binder, self.bound_value(binder, value, moves)?)],
             Pattern::Or(choices) if !binders(pattern).is_empty() => {
                 return self.first_matching(open_choices(choices, picks), value, picks, moves);
             }
@@ -166,6 +200,19 @@ impl Lowering {
             bindings.extend(self.bindings(pattern, &part, picks, moves)?);
         }
         Ok(bindings)
+    }
+
+    fn bound_value(&mut self, binder: &Binder, value: &Value, moves: bool) -> Flow {
+        let value = match value {
+            _ if binder.mutable || binder.by_reference => self.without_implicit_reference(value)?,
+            Value::Ref(reference) => Value::Ref(Reference { is_implicit: false, ..reference.clone() }),
+            _ => value.clone(),
+        };
+        match (binder.by_reference, moves) {
+            (true, _) => Ok(self.borrow(value, false)),
+            (false, true) => self.taken(value),
+            (false, false) => Ok(value),
+        }
     }
 
     fn first_matching(
@@ -262,6 +309,6 @@ impl Lowering {
 }
 
 fn can_fail(pattern: &Pattern) -> bool {
-    matches!(pattern, Pattern::Some(_) | Pattern::None | Pattern::Equal(_) | Pattern::Range(..))
+    matches!(pattern, Pattern::Some(_) | Pattern::None | Pattern::Named(_) | Pattern::Equal(_) | Pattern::Range(..))
         || pattern.inner().into_iter().any(can_fail)
 }

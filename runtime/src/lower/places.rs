@@ -70,7 +70,9 @@ impl Lowering {
             Expr::Index(start, bracket, base, index) => {
                 let base = self.place(base, mutable)?;
                 let base = self.peel(base)?;
+                let (before, first) = (base.clone(), self.statements().len());
                 let (base, index) = self.holding_place(base, |this| this.value_in(index, Some(Scalar::U64)))?;
+                self.check_reference_is_kept(&before, first)?;
                 // Rust reports a plain array's fault where the expression starts, and any other at the bracket.
                 self.at = if matches!((&base, &index), (Value::Leaf(_), Value::Leaf(_))) { *start } else { *bracket };
                 self.index(base, &index)
@@ -90,6 +92,19 @@ impl Lowering {
                 }
             }
         }
+    }
+
+    /// Rust follows a reference to a plain array only after the index, whose statements start at the position `first`.
+    fn check_reference_is_kept(&mut self, array: &Value, first: usize) -> Flow<()> {
+        let Value::Leaf(array) = array else { return Ok(()) };
+        let Some(pointer) = array.expr.root().map(|root| self.kernel.place(root)).filter(ir::Expr::is_pointer) else {
+            return Ok(());
+        };
+        let assigns_it = |stmt: &ir::Stmt| matches!(stmt, ir::Stmt::Assign { place, .. } if *place == pointer);
+        if ir::walk::holds_any(&self.statements()[first..], assigns_it) {
+            return self.refuse("on the GPU an index cannot assign the reference that it indexes: assign it first");
+        }
+        Ok(())
     }
 
     pub(super) fn variable_value(&self, local: LocalId) -> Flow {
@@ -123,7 +138,7 @@ impl Lowering {
     pub(super) fn borrow(&mut self, place: Value, mutable: bool) -> Value {
         let is_shared = |part: &Value| matches!(part, Value::Leaf(leaf) if matches!(leaf.expr.space(), Space::Shared | Space::Global));
         let born = (!matches!(place, Value::Ref(_)) && place.any(&is_shared)).then(|| self.loans.now());
-        Value::Ref(Reference { mutable, to: Box::new(place), born, home: None })
+        Value::Ref(Reference { mutable, to: Box::new(place), born, is_implicit: false, home: None })
     }
 
     pub(super) fn follow(&mut self, reference: Reference) -> Flow {

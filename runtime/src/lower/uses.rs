@@ -16,6 +16,8 @@ pub struct Use {
 pub enum Access {
     /// A move or a copy.
     Value,
+    /// The same where a type is expected, so that a `&mut` is borrowed again.
+    Argument,
     Borrow {
         mutable: bool,
     },
@@ -41,6 +43,10 @@ struct Finder {
 impl Finder {
     fn values(&mut self, exprs: impl IntoIterator<Item = &'static Expr>) {
         exprs.into_iter().for_each(|expr| self.expr(expr, Access::Value));
+    }
+
+    fn arguments(&mut self, exprs: impl IntoIterator<Item = &'static Expr>) {
+        exprs.into_iter().for_each(|expr| self.expr(expr, Access::Argument));
     }
 
     fn place(&mut self, mut place: &'static Expr, access: Access) {
@@ -74,9 +80,10 @@ impl Finder {
             Expr::Number(..) | Expr::Unknown(..) | Expr::Constant(_) | Expr::Zero(_) => {}
             Expr::Continue(_) | Expr::Function(..) | Expr::Dynamic(_) => {}
             Expr::Some(parts) | Expr::Tuple(parts) | Expr::Array(parts) => self.values(parts),
-            Expr::Struct(.., parts) | Expr::Call(.., parts) => self.values(parts),
+            Expr::Struct(.., parts) | Expr::Call(.., parts) => self.arguments(parts),
+            Expr::Slice(_, inner) => self.arguments([&**inner]),
             Expr::Repeat(inner, _) | Expr::Generate(inner, _) | Expr::Cast(inner, _) => self.values([&**inner]),
-            Expr::Unary(_, _, inner, _) | Expr::Slice(_, inner) | Expr::Try(inner) => self.values([&**inner]),
+            Expr::Unary(_, _, inner, _) | Expr::Try(inner) => self.values([&**inner]),
             Expr::Fixed(.., shape) => self.values([&**shape]),
             Expr::Break(_, value) | Expr::Return(value) => self.values(value.as_deref()),
             Expr::Range(start, end, _) => self.values(start.as_deref().into_iter().chain(end.as_deref())),
@@ -89,7 +96,7 @@ impl Finder {
             Expr::Borrow(mutable, place) => self.expr(place, Access::Borrow { mutable: *mutable }),
             Expr::Assign(place, value) | Expr::Update(_, _, place, value, _) => {
                 self.expr(place, WRITE);
-                self.values([&**value]);
+                self.arguments([&**value]);
             }
             Expr::Destructure(pattern, value) | Expr::Let(pattern, value) => self.matched(value, pattern),
             Expr::Block(block) | Expr::Labelled(block) | Expr::Loop(block) => self.block(block),
@@ -110,11 +117,11 @@ impl Finder {
             }
             Expr::Invoke(callee, arguments) => {
                 self.expr(callee, READ);
-                self.values(arguments);
+                self.arguments(arguments);
             }
             Expr::Method(method) => {
                 self.expr(&method.receiver, Access::Receiver(method));
-                self.values(&method.arguments);
+                self.arguments(&method.arguments);
             }
             Expr::Report(_, report, _, shown) => {
                 match report {

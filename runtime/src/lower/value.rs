@@ -57,6 +57,8 @@ pub struct Reference {
     pub to: Box<Value>,
     /// When it was made, if it refers to an element that other threads can write.
     pub born: Option<usize>,
+    /// Whether a pattern made it, for a part of a value behind a reference, and no variable has it yet.
+    pub is_implicit: bool,
     pub home: Option<Home>,
 }
 
@@ -158,7 +160,7 @@ impl Value {
     }
 
     pub fn reference(to: Value, mutable: bool) -> Self {
-        Self::Ref(Reference { mutable, to: Box::new(to), born: None, home: None })
+        Self::Ref(Reference { mutable, to: Box::new(to), born: None, is_implicit: false, home: None })
     }
 
     pub fn option(is_some: Expr, payload: Value) -> Self {

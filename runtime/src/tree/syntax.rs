@@ -52,6 +52,8 @@ readable! {
         /// With a declared type that may hold a reference.
         Typed(HoleId, Box<Pattern>),
         Or(Vec<Pattern>),
+        /// `Parts` or `Fields` after a path, which may be that of a struct or of a variant.
+        Named(Box<Pattern>),
         /// Of a tuple, a tuple struct or an array.
         Parts(Vec<Pattern>),
         Fields(Vec<(Name, Pattern)>),
@@ -183,7 +185,7 @@ impl Pattern {
     pub fn inner(&self) -> Vec<&Pattern> {
         match self {
             Self::Bind(binder) => binder.inner.as_deref().into_iter().collect(),
-            Self::Deref(inner) | Self::Typed(_, inner) => vec![inner],
+            Self::Deref(inner) | Self::Typed(_, inner) | Self::Named(inner) => vec![inner],
             Self::Or(parts) | Self::Parts(parts) | Self::Some(parts) => parts.iter().collect(),
             Self::Fields(fields) => fields.iter().map(|(_, field)| field).collect(),
             _ => Vec::new(),
