@@ -57,7 +57,8 @@ fn weighted<T: Scalar>(rows: GenericRows<T>, weights: Table) -> f32 {
 #[kernel(block = 1)]
 fn through_aliases(x: &[f32], out: &mut [f32]) {
     let rows: Rows<'_> = (x, 2);
-    out[0] = row(rows, 1)[1] + first_of(rows);
+    let plain = [0.0, 1.0];
+    out[0] = row(rows, 1)[1] + first_of(rows) + first_of((&plain[..], 2));
     put(Some(&mut out[1..]), weighted(rows, WEIGHTS));
 }
 

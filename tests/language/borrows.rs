@@ -181,3 +181,12 @@ same_as_rust! {
         [short.len(), chosen.1.len()]
     }
 }
+
+same_as_rust! {
+    fn a_variable_does_not_change_a_temporary_that_is_borrowed(x: [u32; 3] = INPUTS) -> [u32; 2] {
+        let kept;
+        let mut copy = match &[1u32, 2] { row => { kept = row; *row } };
+        copy[x[0] as usize % 2] = 50;
+        [kept[0] + kept[1], copy[0] + copy[1]]
+    }
+}

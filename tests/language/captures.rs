@@ -84,3 +84,47 @@ same_as_rust! {
         count() + pair.1
     }
 }
+
+same_as_rust! {
+    fn a_pattern_that_copies_leaves_the_variable_shared(x: u32 = INPUTS) -> [u32; 4] {
+        let mut pending = Some((0..3u32, x));
+        let mut take = || if let Some((_, number)) = pending { pending = None; number } else { 0 };
+        let taken = take();
+        let mut pair = (0..3u32, x);
+        let mut bump = || { pair.1 += 10; let read = move || { let (_, number) = pair; number }; read() };
+        [taken, pending.is_some() as u32, bump(), pair.1]
+    }
+
+    fn a_comparison_only_borrows(x: u32 = INPUTS) -> [u32; 2] {
+        let (mut first, mut second) = (x, 2u32);
+        let (mut left, right) = ((&mut first, 0u32), (&mut second, 5u32));
+        let mut is_less = || { left.1 += 10; left.cmp(&right).is_lt() };
+        [is_less() as u32, left.1]
+    }
+
+    fn a_closure_keeps_what_it_sees_through_two_references(x: u32 = INPUTS) -> [u32; 3] {
+        let (first, second, third) = (x, 50, 60);
+        let mut inner = &first;
+        let outer = &mut inner;
+        let read = || **outer;
+        *outer = &second;
+        let (before, after) = (read(), **outer);
+        let mut assign = || *outer = &third;
+        assign();
+        [before, after, *inner]
+    }
+
+    fn a_closure_moves_one_that_cannot_be_copied(x: u32 = INPUTS) -> [u32; 2] {
+        let mut range = 0..x;
+        let mut grow = move || { range.end += 1; range.clone().count() as u32 };
+        let twice = || { grow(); let mut own = grow; own() };
+        let again = twice.clone();
+        [again(), twice()]
+    }
+
+    fn a_ref_parameter_refers_to_a_copy(x: u32 = INPUTS) -> [u32; 2] {
+        let mut row = [x, 1];
+        let first_before = |ref copy: [u32; 2], same: &mut [u32; 2]| { same[0] = 50; copy[0] };
+        [first_before(row, &mut row), row[0]]
+    }
+}

@@ -132,3 +132,17 @@ gives! {
         (out[0], out[1]) = (first, second);
     }
 }
+
+type Numbers = [u32];
+
+same_as_rust! {
+    fn an_array_becomes_a_slice_behind_an_alias(x: [u32; 3] = INPUTS) -> [usize; 2] {
+        let short = [x[0]];
+        let mut chosen: &Numbers = &x;
+        let before = chosen.len();
+        if x[0] > 0 {
+            chosen = &short;
+        }
+        [before, chosen.len()]
+    }
+}

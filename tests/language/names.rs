@@ -158,3 +158,17 @@ same_as_rust! {
         [hidden, beside_a_glob, N]
     }
 }
+
+#[device]
+fn payload_plus_ten(N: u32, given: Option<u32>) -> u32 {
+    match given {
+        Some(N) => N + 10,
+        _ => N,
+    }
+}
+
+gives! {
+    fn a_name_in_capitals_binds_where_it_is_a_variable(out: &mut [u32]) = [17, 5], {
+        (out[0], out[1]) = (payload_plus_ten(5, Some(out[0] + 7)), payload_plus_ten(5, None));
+    }
+}

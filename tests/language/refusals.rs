@@ -1,7 +1,7 @@
 //! What rustc cannot see is refused at the first launch, on every back end.
 
 use crate::harness::assert_fails;
-use std::ops::Deref;
+use std::ops::{Deref, Index};
 use warpsmith::{Result, prelude::*};
 
 #[derive(Clone, Copy, DeviceCopy)]
@@ -96,6 +96,22 @@ fn zero_of<T: SortKey>() -> T {
     T::from_bits(0)
 }
 
+type Numbers = [u32];
+
+impl Index<Tagged> for [u32; 2] {
+    type Output = u32;
+
+    fn index(&self, _: Tagged) -> &u32 {
+        &self[1]
+    }
+}
+
+#[device]
+fn tag_of(tagged: &Tagged) -> u32 {
+    let Tagged { value, .. } = *tagged;
+    value
+}
+
 mod grid {
     #[warpsmith::device]
     pub fn dim() -> super::Tagged {
@@ -164,7 +180,30 @@ fn refused(#[specialize] case: u8, tagged: Tagged, out: &mut [u32]) {
             write();
             out[0] = *cell;
         }
-        _ => out[0] = (grid::dim() == grid::dim()) as u32,
+        20 => out[0] = (grid::dim() == grid::dim()) as u32,
+        21 => {
+            let wrapper = Wrapper { value: 1, inner: tagged };
+            out[0] = tag_of(&wrapper);
+        }
+        22 => out[0] = [1u32, 2][tagged],
+        23 => {
+            let (long, short): (&Numbers, &Numbers) = (&[out[0]; 40], &[1, 1]);
+            out[0] = (long == short) as u32;
+        }
+        24 => {
+            let short: &Numbers = &[out[0], 1];
+            out[0] = matches!(short, [_, _, _]) as u32;
+        }
+        25 => out[0] = [shared::array::<u32>(8), shared::array::<u32>(8)][0].len() as u32,
+        26 => out[0] = Some(out[0]).take().unwrap(),
+        _ => {
+            let given: u32 = out[0];
+            let next = || {
+                let number: Option<u32> = given.try_into().unwrap();
+                Some(number? + 1)
+            };
+            out[0] = next().unwrap_or(77);
+        }
     }
 }
 
@@ -193,6 +232,13 @@ fn each_refusal_names_its_cause_and_its_file() -> Result<()> {
         "cannot assign the reference that it indexes",
         "cannot both assign a `&mut` variable and move it",
         "named like a built-in number",
+        "`Deref` is not followed: name the field of `Wrapper`",
+        "your own `Index` is not called",
+        "a slice cannot be compared",
+        "cannot take a slice apart",
+        "cannot hold local or shared arrays",
+        "write `mem::replace(&mut option, None)`",
+        "does not convert into an `Option`",
     ];
     for (case, cause) in (0..).zip(causes) {
         assert_fails(

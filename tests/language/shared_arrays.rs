@@ -110,7 +110,60 @@ testkit::on_each_back_end! {
     }
 }
 
+#[kernel(block = 4)]
+fn until_all_are_large(#[specialize] by_vote: bool, out: &mut [u32]) {
+    let t = thread::idx().x;
+    let mut tile = own_value(t as u32);
+    if by_vote {
+        while block::sync_any(tile[t] < 5) {
+            tile = own_value(tile[3 - t] + 1);
+        }
+    } else {
+        for _ in (t..20).step_by(4) {
+            tile = own_value(tile[3 - t] + 1);
+        }
+    }
+    out[t] = tile[t];
+}
+
+#[device]
+fn own_value(value: u32) -> Array1<u32> {
+    let mut tile = shared::array::<u32>(4);
+    block::sync();
+    tile[thread::idx().x] = value;
+    block::sync();
+    tile
+}
+
+testkit::on_each_back_end! {
+    fn threads_agree_on_the_rounds_of_a_loop_with_a_barrier(dev: &Device) -> Result<()> {
+        for by_vote in [true, false] {
+            let mut out = dev.zeros(4)?;
+            until_all_are_large(by_vote, &mut out).grid(1).run(dev)?;
+            assert_eq!(out.to_vec()?, [8, 7, 6, 5]);
+        }
+        Ok(())
+    }
+}
+
 gives! {
+    fn a_dropped_array_is_given_out_again(out: &mut [u32]) = [7, 7], {
+        let first = marked(7);
+        out[0] = first[0];
+        std::mem::drop(first);
+        out[1] = cell()[0];
+    }
+
+    fn a_method_of_a_reference_leaves_the_array_with_its_owner(out: &mut [u32]) = [1, 1, 2], {
+        let first = marked(1);
+        let borrowed = &first;
+        #[allow(noop_method_call, suspicious_double_ref_op)]
+        let same = borrowed.clone();
+        out[0] = first.into_iter().take(1).sum();
+        let second = marked(2);
+        (out[1], out[2]) = (same[0], second[0]);
+    }
+
     fn a_reference_into_one_array_sees_no_write_to_the_next(out: &mut [u32]) = [1, 2], {
         let first = marked(1);
         let element: &u32 = &first[0];

@@ -64,7 +64,7 @@ impl<'a> Translator<'a> {
                     None,
                 )
             }
-            ("cmp", "min" | "max") | ("mem", "swap" | "replace") => {
+            ("cmp", "min" | "max") | ("mem", "swap" | "replace" | "drop") => {
                 self.check_is_from_core(path, quote!(<u8>));
                 self.core_function(expr, name, call)
             }
@@ -149,7 +149,11 @@ impl<'a> Translator<'a> {
         if is_folding(name) {
             return self.invoke(expr, function, call, true, Self::note_read_argument);
         }
-        let mut exchanged = if name == "swap" { 2 } else { 1 };
+        let mut exchanged = match spelling(name).as_str() {
+            "swap" => 2,
+            "replace" => 1,
+            _ => 0,
+        };
         let node = self.invoke(expr, function, call, true, |this, argument, facts| {
             if exchanged > 0 {
                 exchanged -= 1;

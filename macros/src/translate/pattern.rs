@@ -67,7 +67,13 @@ impl<'a> Translator<'a> {
                 self.with_declared_type(inner, &typed.ty)
             }
             Pat::Ident(name) if name.ident == "None" => "None".into(),
-            Pat::Ident(name) if subject.refutable && is_capitalized(&name.ident) && name.subpat.is_none() => {
+            // Where a variable of this name is in scope, no constant is.
+            Pat::Ident(name)
+                if subject.refutable
+                    && is_capitalized(&name.ident)
+                    && name.subpat.is_none()
+                    && (self.scopes.find(&name.ident).is_none() || self.scopes.may_be_hidden(&name.ident)) =>
+            {
                 text!("Equal", self.pattern_constant(name))
             }
             Pat::Ident(name) => self.variable(name, subject),

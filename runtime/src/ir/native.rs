@@ -14,6 +14,8 @@ pub struct Native {
     /// Natives that the code calls by their names.
     pub needs: Vec<Arc<Native>>,
     pub effect: Effect,
+    /// Whether it is a barrier for the whole block, whose threads all get one result.
+    pub meets_block: bool,
     /// Static shared memory that the code declares.
     pub shared_bytes: usize,
     /// What it computes from its one unsigned argument, if the analysis can follow that.
@@ -50,6 +52,21 @@ pub enum Effect {
 impl Native {
     pub fn new(name: &str, parameters: &[(&str, Type)], result: Option<Scalar>, effect: Effect, code: Code) -> Self {
         let parameters = parameters.iter().map(|(name, ty)| (name.to_string(), ty.clone())).collect();
-        Self { name: name.into(), parameters, result, code, needs: Vec::new(), effect, shared_bytes: 0, meaning: None }
+        Self {
+            name: name.into(),
+            parameters,
+            result,
+            code,
+            needs: Vec::new(),
+            effect,
+            meets_block: false,
+            shared_bytes: 0,
+            meaning: None,
+        }
+    }
+
+    /// A barrier for the whole block.
+    pub fn over_block(name: &str, parameters: &[(&str, Type)], result: Option<Scalar>, code: Code) -> Self {
+        Self { meets_block: true, ..Self::new(name, parameters, result, Effect::Collective, code) }
     }
 }

@@ -55,6 +55,11 @@ impl Uniformity {
     }
 }
 
+/// Whether this is a loop with a barrier for the block. Its threads must then agree on its rounds, whatever they test.
+fn repeats_a_barrier(stmt: &Stmt) -> bool {
+    stmt.is_loop() && stmt.any(&mut |inner| matches!(inner, Stmt::Native { native, .. } if native.meets_block))
+}
+
 /// One walk through the body. The walks repeat until nothing more is found to vary.
 struct Pass {
     uniformity: Uniformity,
@@ -73,7 +78,8 @@ impl Pass {
             stmt.declared().into_iter().for_each(|var| self.depths[var.0] = depth);
             stmt.declared_inside().into_iter().for_each(|var| self.depths[var.0] = depth + 1);
             self.statement(stmt, parted_at);
-            let parted_inside = if self.uniformity.diverges(stmt) { Some(depth) } else { parted_at };
+            let parts = self.uniformity.diverges(stmt) && !repeats_a_barrier(stmt);
+            let parted_inside = if parts { Some(depth) } else { parted_at };
             self.around.push(stmt.label());
             stmt.bodies().into_iter().for_each(|body| self.list(body, parted_inside));
             self.around.pop();
@@ -103,6 +109,7 @@ impl Pass {
                     self.vary(counted.counter);
                 }
             }
+            Stmt::Native { native, .. } if native.meets_block => {}
             Stmt::Native { result: Some(result), .. } => self.vary(*result),
             Stmt::Break(label) | Stmt::Continue(label) => {
                 let target = self.around.iter().rposition(|around| *around == Some(*label));

@@ -3,7 +3,7 @@
 //! Rust's borrow checker speaks of the user's variables. Lowering and the later stages make variables of their own, in
 //! scopes of their own, so this checks the result and not each rule that led to it.
 
-use super::{Expr, Kernel, Label, Location, Reach, Stmt, Type, VarId};
+use super::{Expr, ExprKind, Kernel, Label, Location, Reach, Stmt, Type, VarId};
 
 /// A broken invariant. It is warpsmith's mistake, and the kernel must not run.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +59,9 @@ impl Verifier<'_> {
             Stmt::Assign { place, value } => {
                 if let Some(var) = place.as_var().filter(|var| !self.kernel.variable(*var).mutable) {
                     return Err(self.flaw_of(var, "is assigned, but other code takes it never to change"));
+                }
+                if !matches!(place.kind(), ExprKind::Var(..) | ExprKind::Index(..) | ExprKind::Field(..)) {
+                    return Err(self.flaw("a value that is no place is assigned".into()));
                 }
                 self.assignable(place, value)?;
             }

@@ -27,7 +27,7 @@ use super::word::scalar;
 use crate::Scalar;
 use crate::ir::Scalar::{Bool, U64};
 use crate::ir::Special::BlockIdx;
-use crate::ir::{self, Code, Effect, Native};
+use crate::ir::{self, Code, Native};
 use crate::sim::{self, Group, Outcome};
 use crate::tree::Builtin;
 
@@ -49,7 +49,7 @@ builtin! {
     /// Waits for all threads of the block: CUDA's `__syncthreads`.
     fn sync() -> () as Barrier {
         simulator: _ = sim::meet("sync", Group::Block, Outcome::Order, 0),
-        gpu: Builtin::Native(|_| Native::new("__syncthreads", &[], None, Effect::Collective, Code::Provided)),
+        gpu: Builtin::Native(|_| Native::over_block("__syncthreads", &[], None, Code::Provided)),
     }
 
     /// A barrier that counts the threads whose `predicate` is true.
@@ -96,5 +96,5 @@ fn vote(name: &'static str, combine: fn(u64, u64) -> u64, predicate: bool) -> u6
 
 fn vote_in_c(kind: &str, result: ir::Scalar) -> Native {
     let name = format!("__syncthreads_{kind}");
-    Native::new(&name, &[("predicate", Bool.into())], Some(result), Effect::Collective, Code::Provided)
+    Native::over_block(&name, &[("predicate", Bool.into())], Some(result), Code::Provided)
 }

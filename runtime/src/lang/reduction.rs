@@ -128,7 +128,7 @@ return {result};",
             )
         };
         let name = format!("block_{}", self.name());
-        let native = Native::new(&name, &[("value", ty.into())], Some(ty), Effect::Collective, Code::Body(body));
+        let native = Native::over_block(&name, &[("value", ty.into())], Some(ty), Code::Body(body));
         let shared_bytes = if warps == 1 { 0 } else { warps as usize * wide.size() };
         Native { needs: vec![over_lanes], shared_bytes, ..native }
     }

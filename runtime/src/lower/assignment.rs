@@ -132,7 +132,7 @@ impl Lowering {
 
     /// `place = value`.
     pub(super) fn store(&mut self, place: &Value, value: &Value) -> Flow<()> {
-        let value = value.coerced_for(place);
+        let value = self.coerced_for(place, value)?;
         // In `p = Point { x: p.y, y: p.x }` the first write must not change what the second reads.
         let value = if place.leaves().len() > 1 { self.freeze(&value)? } else { value };
         self.builder.writes += 1;
@@ -192,7 +192,7 @@ impl Lowering {
     /// Writes each leaf of `place`, which `value` does not read. Both are [detached](Value::detached).
     pub(super) fn fill(&mut self, place: &Value, value: &Value) -> Flow<()> {
         // A payload that the value lacks stays as it is, but owns nothing any more.
-        let value = value.coerced_for(place).completed(place, "", &mut |_, payload| {
+        let value = self.coerced_for(place, value)?.completed(place, "", &mut |_, payload| {
             self.drop_value(payload);
             Flow::Ok(payload.clone())
         })?;

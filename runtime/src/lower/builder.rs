@@ -31,7 +31,7 @@ pub struct State {
 pub enum Origin {
     Named,
     Temporary,
-    /// A counter or a parameter, which only a `let` without `mut` may take over.
+    /// A counter, a parameter or a borrowed temporary, which only a `let` without `mut` may take over.
     ReadOnly,
 }
 
@@ -113,6 +113,12 @@ impl Lowering {
 
     pub(super) fn is_temporary(&self, var: VarId) -> bool {
         self.builder.states[var.0].origin == Origin::Temporary
+    }
+
+    pub(super) fn keep_unchanged(&mut self, var: VarId) {
+        if self.is_temporary(var) {
+            self.builder.states[var.0].origin = Origin::ReadOnly;
+        }
     }
 
     pub(super) fn make_changing(&mut self, var: VarId) {

@@ -57,7 +57,8 @@ impl Lowering {
         let lowered = self.nested(|this| {
             for ((pattern, _), argument) in function.parameters.iter().zip(&arguments) {
                 let fresh = this.kernel.variables.len();
-                let argument = this.with_own_pointers(argument);
+                let argument = this.for_parameter(pattern, argument)?;
+                let argument = this.with_own_pointers(&argument);
                 this.bind_temporary(pattern, &argument, fresh)?;
             }
             parameters = take_parameters(this.statements());

@@ -1,6 +1,7 @@
 //! Closures. Each call lowers the body again, among the variables that the closure captured.
 
 use super::captures::Capture;
+use super::needs::is_copy;
 use super::value::Value;
 use super::{Flow, Frame, Instance, Local, Lowering};
 use crate::tree::syntax::{Expr, HoleId, Pattern};
@@ -20,6 +21,10 @@ impl Closure {
     /// The values that move with it.
     pub fn owned(&self) -> Vec<&Value> {
         self.captures.iter().flat_map(Capture::owned).collect()
+    }
+
+    pub fn is_copy(&self) -> bool {
+        self.owned().into_iter().all(is_copy)
     }
 
     /// The same closure, which owns what `map` makes of those values.
@@ -75,9 +80,11 @@ impl Lowering {
             this.frame.exit = Some(exit);
             this.declare_type_of(exit.join, closure.result);
             for (pattern, argument) in closure.parameters.iter().zip(arguments) {
-                this.bind(pattern, argument)?;
+                let argument = this.for_parameter(pattern, argument)?;
+                this.bind(pattern, &argument)?;
             }
-            Ok(this.value(closure.body)?.coerced_to(closure.result))
+            let value = this.value(closure.body)?;
+            this.coerced_to(closure.result, &value)
         });
         (self.frame, self.at) = (caller, at);
         result

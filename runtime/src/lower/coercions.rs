@@ -1,33 +1,43 @@
-//! Rust turns a `&&T` or a `&mut T` into a `&T` wherever it expects one, and the syntax does not show that. A reference
-//! too many would make `*r` an alias where Rust makes a copy.
+//! Wherever Rust expects a `&T` it makes one of a `&&T`, a `&mut T` or a reference to an array, and the syntax does not
+//! show that. A reference too many would make `*r` an alias where Rust makes a copy.
 
-use super::Lowering;
 use super::value::{Kind, Reference, Value};
+use super::{Flow, Lowering};
+use crate::ir::{Struct, Type};
 use crate::tree::syntax::HoleId;
 use crate::tree::{Hole, Ty};
+use std::sync::Arc;
 
 /// As much of a type as a coercion looks at.
 enum Expected {
     Anything,
-    /// This many references, the outermost of which is `mutable` or not.
     References {
         depth: usize,
+        /// That of the outermost.
         mutable: bool,
+        referent: Referent,
     },
     /// The parts of a tuple, or an `Option`'s flag and payload.
     Parts(Vec<Expected>),
 }
 
+/// What is expected behind all references.
+enum Referent {
+    /// It is left to inference, so it may be a further reference.
+    Unknown,
+    Slice,
+    Struct(Arc<Struct>),
+    Other,
+}
+
 impl Expected {
-    /// The macros write `()` for a part that is left to inference.
     fn of_type(ty: &Ty) -> Self {
         match ty {
-            Ty::Ref { mutable, to } => match (&**to, Self::of_type(to)) {
-                (_, Self::References { depth, .. }) => {
-                    Self::References { depth: depth.saturating_add(1), mutable: *mutable }
+            Ty::Ref { mutable, to } => match Self::of_type(to) {
+                Self::References { depth, referent, .. } => {
+                    Self::References { depth: depth + 1, mutable: *mutable, referent }
                 }
-                (Ty::Tuple(parts), _) if parts.is_empty() => Self::References { depth: usize::MAX, mutable: *mutable },
-                _ => Self::References { depth: 1, mutable: *mutable },
+                _ => Self::References { depth: 1, mutable: *mutable, referent: Referent::of_type(to) },
             },
             Ty::Tuple(parts) => Self::Parts(parts.iter().map(Self::of_type).collect()),
             Ty::Option(payload) => Self::Parts(vec![Self::Anything, Self::of_type(payload)]),
@@ -35,20 +45,36 @@ impl Expected {
         }
     }
 
-    fn of_value(value: &Value) -> Self {
-        match value {
-            Value::Ref(reference) => Self::References { depth: value.reference_depth(), mutable: reference.mutable },
-            Value::Record(Kind::Tuple | Kind::Option, parts) => Self::Parts(parts.iter().map(Self::of_value).collect()),
+    fn of_place(place: &Value) -> Self {
+        match place {
+            Value::Ref(reference) => Self::References {
+                depth: place.reference_depth(),
+                mutable: reference.mutable,
+                referent: Referent::of_value(place),
+            },
+            Value::Record(Kind::Tuple | Kind::Option, parts) => Self::Parts(parts.iter().map(Self::of_place).collect()),
             _ => Self::Anything,
         }
     }
+}
 
-    /// The same number of references, which may stay as mutable as they are.
-    fn of_any_mutability(self) -> Self {
-        match self {
-            Self::References { depth, .. } => Self::References { depth, mutable: true },
-            Self::Parts(parts) => Self::Parts(parts.into_iter().map(Self::of_any_mutability).collect()),
-            Self::Anything => self,
+impl Referent {
+    fn of_type(ty: &Ty) -> Self {
+        match ty {
+            // The macros write `()` for `_`.
+            Ty::Tuple(parts) if parts.is_empty() => Self::Unknown,
+            Ty::View { .. } => Self::Slice,
+            Ty::Data(Type::Struct(layout)) => Self::Struct(layout.clone()),
+            _ => Self::Other,
+        }
+    }
+
+    fn of_value(value: &Value) -> Self {
+        match value {
+            Value::Ref(reference) => Self::of_value(&reference.to),
+            Value::View(_) | Value::Array(_) => Self::Slice,
+            Value::Record(Kind::Named(layout), _) => Self::Struct(layout.clone()),
+            _ => Self::Other,
         }
     }
 }
@@ -59,44 +85,68 @@ impl Lowering {
         let Hole::Declared(ty) = self.hole(hole?) else { unreachable!("the macro asked for a declared type") };
         ty.as_ref()
     }
+
+    /// `value` where `ty` is expected.
+    pub(super) fn coerced_to(&mut self, ty: Option<&Ty>, value: &Value) -> Flow {
+        self.coerced(&ty.map_or(Expected::Anything, Expected::of_type), value)
+    }
+
+    /// `value` where it is stored in `place`.
+    pub(super) fn coerced_for(&mut self, place: &Value, value: &Value) -> Flow {
+        self.coerced(&Expected::of_place(place), value)
+    }
+
+    fn coerced(&mut self, expected: &Expected, value: &Value) -> Flow {
+        match (expected, value) {
+            (Expected::References { depth, mutable, referent }, Value::Ref(reference)) => {
+                match (referent, Referent::of_value(value)) {
+                    (Referent::Unknown, _) => {}
+                    _ if value.reference_depth() > *depth => return self.coerced(expected, &reference.to),
+                    (Referent::Struct(wanted), Referent::Struct(given)) if *wanted == given => {}
+                    (_, Referent::Struct(given)) => {
+                        let name = given.name;
+                        return self.refuse(format!("on the GPU `Deref` is not followed: name the field of `{name}`"));
+                    }
+                    (Referent::Slice, Referent::Other) if *depth == 1 => return self.slice(value.clone(), *mutable),
+                    _ => {}
+                }
+                let only_reads = reference.mutable && !mutable;
+                Ok(if only_reads {
+                    Value::Ref(Reference { mutable: false, home: None, ..reference.clone() })
+                } else {
+                    value.clone()
+                })
+            }
+            (Expected::Parts(expected), Value::Record(kind @ (Kind::Tuple | Kind::Option), parts)) => {
+                let mut coerced = parts.clone();
+                for (expected, part) in expected.iter().zip(&mut coerced) {
+                    *part = self.coerced(expected, part)?;
+                }
+                // What a `&` refers to is read at once, and the pointer in a `None` may be null.
+                if let (Kind::Option, [Value::Leaf(is_some), payload], [_, expected]) =
+                    (kind, &parts[..], &expected[..])
+                    && !payload.has_roles_of(&coerced[1])
+                {
+                    coerced[1] = self.coerced(expected, &payload.guarded_by(&is_some.expr))?;
+                }
+                Ok(Value::Record(kind.clone(), coerced))
+            }
+            _ => Ok(value.clone()),
+        }
+    }
 }
 
 impl Value {
-    /// This value where `ty` is expected.
-    pub fn coerced_to(&self, ty: Option<&Ty>) -> Self {
-        self.coerced(&ty.map_or(Expected::Anything, Expected::of_type))
-    }
-
-    /// This value where it is stored in `place`.
-    pub fn coerced_for(&self, place: &Self) -> Self {
-        self.coerced(&Expected::of_value(place))
-    }
-
     /// This place without the outer references that `other` lacks. Its leaves keep their roles.
     pub fn no_deeper_than(&self, other: &Self) -> Self {
-        self.coerced(&Expected::of_value(other).of_any_mutability())
-    }
-
-    fn coerced(&self, expected: &Expected) -> Self {
-        match (self, expected) {
-            (Self::Ref(reference), Expected::References { depth, .. }) if self.reference_depth() > *depth => {
-                reference.to.coerced(expected)
+        match (self, other) {
+            (Self::Ref(reference), Self::Ref(_)) if self.reference_depth() > other.reference_depth() => {
+                reference.to.no_deeper_than(other)
             }
-            (Self::Ref(reference), Expected::References { mutable: false, .. }) if reference.mutable => {
-                Self::Ref(Reference { mutable: false, home: None, ..reference.clone() })
-            }
-            (Self::Record(kind @ (Kind::Tuple | Kind::Option), parts), Expected::Parts(expected)) => {
-                let coerce = |position: usize, part: &Self| {
-                    expected.get(position).map_or_else(|| part.clone(), |expected| part.coerced(expected))
-                };
-                let mut coerced: Vec<_> = parts.iter().enumerate().map(|(position, it)| coerce(position, it)).collect();
-                // What a `&` refers to is read at once, and the pointer in a `None` may be null.
-                if let (Kind::Option, [Self::Leaf(is_some), payload]) = (kind, &parts[..])
-                    && !payload.has_roles_of(&coerced[1])
-                {
-                    coerced[1] = coerce(1, &payload.guarded_by(&is_some.expr));
-                }
-                Self::Record(kind.clone(), coerced)
+            (Self::Record(kind, parts), Self::Record(_, others)) => {
+                let mut parts = parts.clone();
+                parts.iter_mut().zip(others).for_each(|(part, other)| *part = part.no_deeper_than(other));
+                Self::Record(kind.clone(), parts)
             }
             _ => self.clone(),
         }

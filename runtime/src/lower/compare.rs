@@ -13,6 +13,8 @@ const MOST_ELEMENTS: usize = 1024;
 /// An array of more numbers is compared or mapped by a loop.
 pub const MOST_UNROLLED: usize = 16;
 
+const NO_WHOLE_SLICES: &str = "on the GPU a slice cannot be compared or shown as a whole: write a loop";
+
 /// The two sides of a comparison.
 enum Operands {
     Numbers(Expr, Expr),
@@ -104,7 +106,7 @@ impl Lowering {
                 Ok(Value::Record(Kind::Option, vec![parts[0].clone(), parts[1].guarded_by(&is_some)]))
             }
             value @ (Value::Record(..) | Value::Leaf(_)) => Ok(value),
-            _ => self.refuse("on the GPU a slice cannot be compared or shown as a whole: write a loop"),
+            _ => self.refuse(NO_WHOLE_SLICES),
         }
     }
 
@@ -112,6 +114,10 @@ impl Lowering {
         Ok(match (self.comparable(left)?, self.comparable(right)?) {
             (Value::Record(kind, left), Value::Record(_, right)) => Operands::Parts(kind, left, right),
             (Value::Leaf(left), Value::Leaf(right)) if left.is_array() && right.is_array() => {
+                // Rust has made slices of two arrays whose lengths differ.
+                if left.array_len() != right.array_len() {
+                    return self.refuse(NO_WHOLE_SLICES);
+                }
                 if left.expr.ty().word_count().max(left.array_len()) > MOST_UNROLLED {
                     Operands::Long(left, right)
                 } else {

@@ -118,6 +118,12 @@ impl Lowering {
 
     /// There is at least one element.
     pub(super) fn array(&mut self, elements: &[Value]) -> Flow {
+        if elements.iter().any(|element| matches!(element, Value::Array(_))) {
+            return self.refuse(
+                "on the GPU an array cannot hold local or shared arrays: exchange two variables with `mem::swap`, or \
+                 declare one array with a further axis",
+            );
+        }
         let element = self.stored_type(elements.iter().find_map(Value::stored_type))?;
         let scalars =
             element.as_scalar().map(|_| elements.iter().map(|element| self.scalar_of(element)).collect::<Flow<_>>());

@@ -65,8 +65,9 @@ impl Lowering {
 
     /// Assigns one of several values.
     pub(super) fn arrive(&mut self, join: JoinId, value: &Value) -> Flow<()> {
-        self.reserve(join, value)?;
-        self.fill(&self.outcome(join)?.detached(), &value.coerced_to(self.joined(join).declared).detached())
+        let value = self.coerced_to(self.joined(join).declared, value)?;
+        self.reserve(join, &value)?;
+        self.fill(&self.outcome(join)?.detached(), &value.detached())
     }
 
     /// Declares the variables for a value like this one. Those of an `Option` start as `None`.
@@ -78,10 +79,9 @@ impl Lowering {
         // A `None` without a payload leaves the payload's variables as they are.
         let has_option = value.any(&|part| matches!(part, Value::Record(Kind::Option, _)));
         let init = if has_option { Init::Zero } else { Init::Later };
-        let Join { name, is_late_variable, declared, .. } = *self.joined(join);
-        let value = value.coerced_to(declared);
+        let Join { name, is_late_variable, .. } = *self.joined(join);
         // Rust also coerces the earlier branches to the type of a later one.
-        let known = self.joined(join).slots.as_ref().map(|known| known.no_deeper_than(&value));
+        let known = self.joined(join).slots.as_ref().map(|known| known.no_deeper_than(value));
         let mut new_slots = |name: &str, value: &Value| {
             value.map_parts(name, &mut |name, part| {
                 let mut slot = |name: &str, role, leaf: &Leaf| {
@@ -101,7 +101,7 @@ impl Lowering {
     /// Gives the only value that arrives. What is known of it stays known: constants, and where its pointers point.
     pub(super) fn arrive_alone(&mut self, join: JoinId, value: &Value) -> Flow {
         let Join { name, depth, declared, .. } = *self.joined(join);
-        value.coerced_to(declared).map(name, &mut |name, role, leaf| {
+        self.coerced_to(declared, value)?.map(name, &mut |name, role, leaf| {
             let is_inner = |node: &Expr| matches!(node.kind(), ExprKind::Var(var, Space::Local | Space::Shared) if self.builder.states[var.0].depth > depth);
             let is_fixed = if role == Role::Referent { self.is_pinned(&leaf.expr) } else { self.is_stable(&leaf.expr) };
             if is_fixed && leaf.guards.is_empty() && !leaf.expr.any(&mut |node| is_inner(node)) {

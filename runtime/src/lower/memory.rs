@@ -99,11 +99,15 @@ pub fn check_shared_size(kernel: &mut Kernel, declared_at: &[Location]) -> Resul
     let counts = Vec::from_iter(1..=arrays.len());
     let fitting = counts.partition_point(|count| bytes_of(*count) <= STATIC_SHARED_BYTES);
     if let Some(&at) = declared_at.get(fitting) {
-        return Err(Refusal {
-            at,
-            message: too_much_static_shared(bytes_of(fitting + 1)).as_str().into(),
-            is_limit: true,
-        });
+        let mut message = too_much_static_shared(bytes_of(fitting + 1)).as_str().to_string();
+        let copies = declared_at.iter().filter(|other| **other == at).count();
+        if copies > 1 {
+            message += &format!(
+                "\nnote: this declaration makes {copies} arrays: one for each that is owned at the same time, and for \
+                 each set of generics and specialised values"
+            );
+        }
+        return Err(Refusal { at, message, is_limit: true });
     }
     (kernel.shared, kernel.body) = (arrays, body);
     Ok(())

@@ -22,6 +22,7 @@ mod leaves;
 mod limits;
 mod memory;
 mod methods;
+mod needs;
 mod operators;
 mod ownership;
 mod patterns;

@@ -11,6 +11,8 @@ use std::ops::Range;
 
 type Bindings = Vec<(&'static Binder, Value)>;
 
+const NO_SLICE_PATTERNS: &str = "on the GPU a pattern cannot take a slice apart: index it";
+
 /// One alternative of each `|` that is tried by itself.
 pub type Picks<'a> = &'a [&'static Pattern];
 
@@ -33,6 +35,11 @@ pub fn paired(patterns: &[Pattern], len: usize) -> impl Iterator<Item = (&Patter
     })
 }
 
+/// Whether `patterns` can be those of an array of `len` elements. If not, Rust has made a slice of the array.
+fn fits(patterns: &[Pattern], len: usize) -> bool {
+    if patterns.iter().any(is_rest) { patterns.len() - 1 <= len } else { patterns.len() == len }
+}
+
 /// The alternatives that are still open.
 fn open_choices(choices: &'static [Pattern], picks: Picks) -> &'static [Pattern] {
     let picked = choices.iter().find(|choice| picks.iter().any(|pick| std::ptr::eq(*pick, *choice)));
@@ -53,7 +60,9 @@ impl Lowering {
     /// Pairs the parts of a pattern with those of `value`. Through a reference, each part is a reference too.
     fn take_apart(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<Vec<(&'static Pattern, Value)>> {
         match (pattern, value) {
-            (Pattern::Typed(hole, inner), _) => Ok(vec![(inner, value.coerced_to(self.declared_type(Some(*hole))))]),
+            (Pattern::Typed(hole, inner), _) => {
+                Ok(vec![(inner, self.coerced_to(self.declared_type(Some(*hole)), value)?)])
+            }
             (Pattern::Named(inner), _) => Ok(vec![(inner, value.clone())]),
             (Pattern::Deref(inner), _) => match self.without_implicit_reference(value)? {
                 Value::Ref(reference) => Ok(vec![(inner, self.follow(reference)?)]),
@@ -87,7 +96,7 @@ impl Lowering {
                 let single = paired(patterns, parts.len()).filter(|(pattern, _)| !is_rest(pattern));
                 Ok(single.map(|(pattern, positions)| (pattern, parts[positions.start].clone())).collect())
             }
-            (Pattern::Parts(patterns), Value::Leaf(array)) if array.is_array() => {
+            (Pattern::Parts(patterns), Value::Leaf(array)) if array.is_array() && fits(patterns, array.array_len()) => {
                 let named =
                     paired(patterns, array.array_len()).filter(|(pattern, _)| !matches!(pattern, Pattern::Rest));
                 let part = |(pattern, positions): (_, Range<usize>)| match is_rest(pattern) {
@@ -96,7 +105,7 @@ impl Lowering {
                 };
                 Ok(named.map(part).collect())
             }
-            (Pattern::Parts(_), _) => self.refuse("on the GPU a pattern cannot take a slice apart: index it"),
+            (Pattern::Parts(_), _) => self.refuse(NO_SLICE_PATTERNS),
             (Pattern::Bind(Binder { inner: Some(inner), .. }), _) => Ok(vec![(inner, value.clone())]),
             _ => Ok(Vec::new()),
         }
@@ -143,7 +152,8 @@ impl Lowering {
     pub(super) fn is_some(&mut self, option: &Value) -> Flow<ir::Expr> {
         match self.peel(option.clone())? {
             Value::Record(Kind::Option, parts) if parts.len() == 2 => self.scalar_of(&parts[0]),
-            _ => Ok(ir::Expr::bool(false)),
+            Value::Record(Kind::Option, _) => Ok(ir::Expr::bool(false)),
+            _ => self.refuse("on the GPU a number does not convert into an `Option`: write `Some(..)`"),
         }
     }
 
@@ -175,6 +185,11 @@ impl Lowering {
                 );
             }
             Pattern::Named(parts) => self.is_named_variant(parts, value)?,
+            Pattern::Parts(patterns) => match self.peel(value.clone())? {
+                Value::Leaf(array) if array.is_array() => ir::Expr::bool(fits(patterns, array.array_len())),
+                Value::View(_) => return self.refuse(NO_SLICE_PATTERNS),
+                _ => ir::Expr::bool(true),
+            },
             Pattern::Some(_) => self.is_some(value)?,
             Pattern::None => self.is_some(value)?.not(),
             _ => ir::Expr::bool(true),
@@ -245,6 +260,15 @@ impl Lowering {
         self.branch(holds, first, |this| this.values_of_first_matching(&choices[1..], value, picks, moves))
     }
 
+    /// A parameter with `ref` refers to a copy, which the caller's variable does not change.
+    pub(super) fn for_parameter(&mut self, pattern: &Pattern, argument: &Value) -> Flow {
+        if binders(pattern).iter().any(|binder| binder.by_reference) {
+            self.freeze(argument)
+        } else {
+            Ok(argument.clone())
+        }
+    }
+
     /// Binds the variables of a pattern that matches the place, or the temporary, `value`.
     pub(super) fn bind(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<()> {
         self.bind_picked(pattern, value, &[], true)
@@ -309,6 +333,7 @@ impl Lowering {
 }
 
 fn can_fail(pattern: &Pattern) -> bool {
-    matches!(pattern, Pattern::Some(_) | Pattern::None | Pattern::Named(_) | Pattern::Equal(_) | Pattern::Range(..))
+    use Pattern::*;
+    matches!(pattern, Some(_) | None | Named(_) | Parts(_) | Equal(_) | Range(..))
         || pattern.inner().into_iter().any(can_fail)
 }

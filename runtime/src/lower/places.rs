@@ -136,6 +136,8 @@ impl Lowering {
     }
 
     pub(super) fn borrow(&mut self, place: Value, mutable: bool) -> Value {
+        // The reference may be kept anywhere, so no `let mut` may take over a temporary that it refers to.
+        place.leaves().iter().filter_map(|(_, leaf)| leaf.expr.root()).for_each(|root| self.keep_unchanged(root));
         let is_shared = |part: &Value| matches!(part, Value::Leaf(leaf) if matches!(leaf.expr.space(), Space::Shared | Space::Global));
         let born = (!matches!(place, Value::Ref(_)) && place.any(&is_shared)).then(|| self.loans.now());
         Value::Ref(Reference { mutable, to: Box::new(place), born, is_implicit: false, home: None })
@@ -206,6 +208,11 @@ impl Lowering {
             }
             _ => return self.refuse("on the GPU only slices and arrays can be indexed"),
         };
+        if let Value::Record(Kind::Named(_), _) = self.peel(index.clone())? {
+            return self.refuse(
+                "on the GPU an index is a `usize`, an array of them or a range: your own `Index` is not called",
+            );
+        }
         let positions =
             self.scalars(index)?.into_iter().map(|position| self.repeatable("index", position)).collect::<Vec<_>>();
         let mut flat = ir::Expr::usize(0);

@@ -5,11 +5,18 @@ use crate::tree::syntax::{Arm, Block, Expr, Method, Name, Operator, Pattern, Rep
 /// One mention of a variable.
 pub struct Use {
     pub variable: &'static Expr,
-    /// The fields that follow the variable, up to the first index or `*`.
-    pub fields: Vec<Name>,
-    /// Whether an index or a `*` follows them.
-    pub goes_on: bool,
+    /// What follows the variable, in the order in which it is applied.
+    pub steps: Vec<Step>,
     pub access: Access,
+    /// Whether a `move` closure inside the body takes what this names.
+    pub is_moved: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Field(Name),
+    Deref,
+    Index,
 }
 
 #[derive(Clone, Copy)]
@@ -50,22 +57,25 @@ impl Finder {
     }
 
     fn place(&mut self, mut place: &'static Expr, access: Access) {
-        let (mut fields, mut goes_on) = (Vec::new(), false);
+        let mut steps = Vec::new();
         loop {
             place = match place {
                 Expr::Field(base, name) => {
-                    fields.insert(0, *name);
+                    steps.push(Step::Field(name));
                     base
                 }
-                Expr::Index(_, _, base, _) | Expr::Deref(base) => {
-                    if let Expr::Index(.., index) = place {
-                        self.expr(index, Access::Value);
-                    }
-                    (fields, goes_on) = (Vec::new(), true);
+                Expr::Deref(base) => {
+                    steps.push(Step::Deref);
+                    base
+                }
+                Expr::Index(_, _, base, index) => {
+                    self.expr(index, Access::Value);
+                    steps.push(Step::Index);
                     base
                 }
                 Expr::Local(_) | Expr::Resolved(_) => {
-                    return self.uses.push(Use { variable: place, fields, goes_on, access });
+                    steps.reverse();
+                    return self.uses.push(Use { variable: place, steps, access, is_moved: false });
                 }
                 temporary => return self.expr(temporary, Access::Value),
             }
@@ -112,7 +122,7 @@ impl Finder {
                 let first = self.uses.len();
                 self.values([&**body]);
                 if !moved.is_empty() {
-                    self.uses[first..].iter_mut().for_each(|it| (it.access, it.goes_on) = (Access::Value, false));
+                    self.uses[first..].iter_mut().for_each(|found| found.is_moved = true);
                 }
             }
             Expr::Invoke(callee, arguments) => {

@@ -98,7 +98,7 @@ impl Rewrite<'_> {
         let Some((pointer, at)) = self.chosen.iter().find(differs) else { return Ok(()) };
         let message = format!(
             "some threads may still own an earlier `{}` when this declaration runs again, and others not, so they would \
-             get different shared arrays: let all threads of the block keep it, or none",
+             get different shared arrays: keep or assign it only under conditions that are the same for the whole block",
             kernel.variable(*pointer).name
         );
         Err(Conflict { at: *at, message })

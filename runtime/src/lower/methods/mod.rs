@@ -84,6 +84,15 @@ const fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     }
 }
 
+/// Where a value cannot be cloned, rustc clones the reference to it.
+fn can_be_cloned(value: &Value) -> bool {
+    match value {
+        Value::Record(_, parts) => parts.iter().all(can_be_cloned),
+        Value::Ref(reference) => !reference.mutable,
+        _ => value.as_view().is_none(),
+    }
+}
+
 fn find<Receiver>(
     rows: &'static [Row<Receiver>],
     name: &str,
@@ -99,6 +108,8 @@ impl Lowering {
         self.check_iterator_is_used_up(method, &place)?;
         let referent = self.peel(place.clone())?;
         let receiver = match self.receiving(method, &referent) {
+            // Only a reference to a slice or to a local or shared array can be iterated, so Rust takes one.
+            _ if method.name == "into_iter" && place.as_view().is_some() => self.borrow(place, false),
             _ if method.name == "into_iter" && callee.is_none() => self.taken(place)?,
             Receiving::Value => self.taken(referent)?,
             Receiving::Borrowed { mutable } => self.borrow(referent, mutable),
@@ -136,8 +147,8 @@ impl Lowering {
                 _ => Receiving::Value,
             },
             (_, name) if slices::writes(name) => Receiving::Borrowed { mutable: true },
-            (_, "into_iter" | "map") => Receiving::Value,
-            (_, "len" | "is_empty" | "contains" | "clone" | "is_some" | "is_none") => {
+            (_, "into_iter" | "map") if receiver.as_view().is_none() => Receiving::Value,
+            (_, "len" | "is_empty" | "contains" | "clone" | "is_some" | "is_none" | "cmp" | "partial_cmp") => {
                 Receiving::Borrowed { mutable: false }
             }
             _ if is_array => Receiving::Borrowed { mutable: false },
@@ -149,7 +160,7 @@ impl Lowering {
         let value = self.peel(receiver.clone())?;
         let is_array = matches!(&value, Value::Leaf(leaf) if leaf.is_array());
         if name == "clone" {
-            return self.cloned(value);
+            return if can_be_cloned(&value) { self.cloned(value) } else { Ok(receiver) };
         }
         if let ("is_empty", Value::Record(Kind::Range { inclusive }, ends)) = (name, &value) {
             let order = if *inclusive { BinaryOp::Le } else { BinaryOp::Lt };
@@ -178,6 +189,9 @@ impl Lowering {
             (Value::Leaf(leaf), None) if !is_array => {
                 let all = [std::slice::from_ref(&value), arguments.values].concat();
                 self.core_function(name, Some(leaf.expr.scalar()), all)
+            }
+            (Value::Record(Kind::Option, _), None) if name == "take" => {
+                self.refuse("an `Option` has no method `take` on the GPU: write `mem::replace(&mut option, None)`")
             }
             _ => self.refuse(format!("this value has no method `{name}` on the GPU")),
         }

@@ -88,6 +88,7 @@ impl Lowering {
                 let old = self.moved_out(&place)?;
                 self.store(&place, value).map(|()| old)
             }
+            ("drop", None, [_]) => Ok(Value::UNIT),
             ("default", Some(ty), []) => Ok(Expr::word(ty, 0).into()),
             ("from", Some(ty), [value]) => Ok(self.scalar_of(value)?.cast(ty).into()),
             (_, _, values) => match (find(COMPARISONS, name), values) {
