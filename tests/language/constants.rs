@@ -20,6 +20,18 @@ fn scratch_len<const N: usize>(#[specialize] wide: bool) -> usize {
     local::array::<u8>(if wide { N * 2 } else { N }).len()
 }
 
+same_as_rust! {
+    fn a_const_block_keeps_its_type_beside_an_inner_item(x: u32 = [1, 2]) -> [u64; 3] {
+        let mut found = [0; 3];
+        if x < 9 {
+            const AT: usize = 1;
+            let (byte, wide, table): (u8, u64, [u64; 2]) = (const { 200 }, const { 1 << 31 }, const { [5, 6] });
+            found = [byte.wrapping_add(100) as u64, wide << AT, table[x as usize - AT]];
+        }
+        found
+    }
+}
+
 gives! {
     fn a_constant_slice_of_empty_elements_has_its_length(out: &mut [usize]) = [3, 3], {
         const EMPTIES: &[[u32; 0]] = &[[], [], []];

@@ -111,3 +111,17 @@ fn an_overflow_in_an_update_is_reported_on_its_line() -> Result<()> {
     assert_fails(lower(1, &mut sim.zeros(1)?).grid(1).run(&sim), &["overflow", &format!("faults.rs:{LINE}:9")]);
     Ok(())
 }
+
+#[kernel(block = 1)]
+fn compare_with_none(x: &[u32]) {
+    let missing = (x[0] > 8).then(|| -> (u32, u8) { panic!() });
+    assert_eq!((missing, x[0] + 40), (Some((3, 4)), 7), "{missing:?} and {}", x[0] + 50);
+}
+
+testkit::on_each_back_end! {
+    fn a_none_does_not_shift_the_values_of_a_message(dev: &Device) -> Result<()> {
+        let outcome = compare_with_none(&dev.upload(&[1])?).grid(1).run(dev);
+        assert_fails(outcome, &["None and 51", "left: (None, 41)", "right: (Some((3, 4)), 7)"]);
+        Ok(())
+    }
+}

@@ -196,6 +196,10 @@ fn refused(#[specialize] case: u8, tagged: Tagged, out: &mut [u32]) {
         }
         25 => out[0] = [shared::array::<u32>(8), shared::array::<u32>(8)][0].len() as u32,
         26 => out[0] = Some(out[0]).take().unwrap(),
+        27 => {
+            let chosen: &Numbers = if out[0] > 0 { &[1, 2] } else { &[3] };
+            out[0] = chosen[0];
+        }
         _ => {
             let given: u32 = out[0];
             let next = || {
@@ -238,6 +242,7 @@ fn each_refusal_names_its_cause_and_its_file() -> Result<()> {
         "cannot take a slice apart",
         "cannot hold local or shared arrays",
         "write `mem::replace(&mut option, None)`",
+        "arrays of two lengths do not meet",
         "does not convert into an `Option`",
     ];
     for (case, cause) in (0..).zip(causes) {

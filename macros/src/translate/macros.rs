@@ -102,7 +102,13 @@ impl<'a> Translator<'a> {
             .map_or(quote!(::core::option::Option::None), |detail| quote!(::core::option::Option::Some(#detail)));
         let [left, right] = [left, right].map(|value| quote!(&(&#private::Operand(#value)).__debugged()));
         *message = Some(quote!(#private::comparison_failed(#equal, #left, #right, #detail)));
-        text!("Compare", equal, left_node.text, right_node.text, optional(overload))
+        let (left, right) = (self.shown(left_node, &probes.0), self.shown(right_node, &probes.1));
+        text!("Compare", equal, left, right, optional(overload))
+    }
+
+    /// A value with the hole for its type.
+    fn shown(&mut self, value: Node, probe: &Ident) -> String {
+        text!(value.text, self.hole(Span::call_site(), quote!(declared(#probe.__declared()))))
     }
 
     /// The values that the GPU records, the closure that formats them, and its call on the host.
@@ -123,8 +129,9 @@ impl<'a> Translator<'a> {
             } else {
                 let node = self.expr(value);
                 self.note_looked_at(value, &node.facts, false);
-                values.push(node.text);
-                recorded.push(read(&self.probe_with(value, if is_count { Edit::ProbeShown } else { Edit::Show })));
+                let probe = self.probe_with(value, if is_count { Edit::ProbeShown } else { Edit::Show });
+                values.push(self.shown(node, &probe));
+                recorded.push(read(&probe));
                 parameters.push(hidden("shown", values.len()));
                 spanning(parameters.last(), ends(value))
             };

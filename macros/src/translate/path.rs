@@ -169,8 +169,13 @@ impl<'a> Translator<'a> {
             let name = self.hidden("constant");
             self.out.prologue.extend(quote!(let #name = #borrowed;));
             (relocate(name.to_token_stream(), first), name.into_token_stream())
-        } else {
+        } else if let Expr::Path(_) = expr {
             (quote_spanned!(first=> (#borrowed)), self.among_items(&borrowed))
+        } else {
+            // The copy in the hole must get the type that rustc infers for the one in the body.
+            let probe = self.probe();
+            let tied = quote_spanned!(first=> #probe.constant(#borrowed));
+            (tied.clone(), self.among_items(tied))
         };
         let current = quote_spanned!(last=> __current());
         let current = quote_spanned!(first=> #in_body.#current);

@@ -208,6 +208,9 @@ impl Lowering {
                     self.hand_over(&place.expr, &value.expr);
                     continue;
                 }
+                (Role::Referent, _) if place.expr.ty() != value.expr.ty() => {
+                    return self.refuse("on the GPU references to arrays of two lengths do not meet: write `&..[..]`");
+                }
                 (Role::Referent, Role::Referent) => (place.expr.address().into(), self.address(value).into()),
                 (Role::Referent, _) => return self.refuse("a `&mut` and a `&` meet here: make both a `&`"),
                 _ => (place.clone(), value.clone()),

@@ -4,7 +4,7 @@ use super::value::Value;
 use super::{Flow, Lowering};
 use crate::ir::{self, BinaryOp, FAULT_WORDS, Location, Stmt};
 use crate::tree::Hole;
-use crate::tree::syntax::{Expr, HoleId, Report};
+use crate::tree::syntax::{HoleId, Report, Shown};
 
 impl Lowering {
     pub(super) fn report(
@@ -12,7 +12,7 @@ impl Lowering {
         at: Location,
         report: &'static Report,
         message: HoleId,
-        shown: &'static [Expr],
+        shown: &'static [Shown],
     ) -> Flow<()> {
         let Hole::Message(message) = self.hole(message) else { unreachable!("the macro asked for a message") };
         let (holds, subject, mut values) = match report {
@@ -26,7 +26,8 @@ impl Lowering {
             Report::Panic => (ir::Expr::bool(false), "the panic", Vec::new()),
             Report::Holds(condition) => (self.condition(condition)?, "the assertion", Vec::new()),
             Report::Compare(equal, left, right, overload) => {
-                let operands = Value::tuple(self.pair([left, right], None)?);
+                let operands = Value::tuple(self.pair([&left.value, &right.value], None)?);
+                let sides = [&**left, right];
                 let operands = self.freeze(&operands)?;
                 let [left, right] = operands.parts() else { unreachable!("a pair was made") };
                 self.at = at;
@@ -36,7 +37,7 @@ impl Lowering {
                     right.clone(),
                     *overload,
                 )?;
-                (holds, "the assertion", self.scalars(&operands)?)
+                (holds, "the assertion", self.words_shown(sides, operands.parts())?)
             }
         };
         if holds.as_bool() == Some(true) {
@@ -62,8 +63,25 @@ impl Lowering {
         })
     }
 
-    fn shown(&mut self, values: &'static [Expr]) -> Flow<Vec<ir::Expr>> {
-        let values = Value::tuple(self.in_order(values)?);
-        self.scalars(&values)
+    fn shown(&mut self, shown: &'static [Shown]) -> Flow<Vec<ir::Expr>> {
+        let values = self.in_order(shown.iter().map(|shown| &shown.value))?;
+        self.words_shown(shown, &values)
+    }
+
+    /// The host reads the words by their types, so a `None` that lacks its payload gets one.
+    fn words_shown(
+        &mut self,
+        shown: impl IntoIterator<Item = &'static Shown>,
+        values: &[Value],
+    ) -> Flow<Vec<ir::Expr>> {
+        let mut words = Vec::new();
+        for (shown, value) in shown.into_iter().zip(values) {
+            let whole = match self.declared_type(Some(shown.ty)).filter(|_| value.any(&Value::lacks_payload)) {
+                Some(ty) => value.completed(&self.zero(ty)?, "", &mut |_, payload| Flow::Ok(payload.clone()))?,
+                None => value.clone(),
+            };
+            words.extend(self.scalars(&whole)?);
+        }
+        Ok(words)
     }
 }

@@ -136,10 +136,12 @@ impl Finder {
             Expr::Report(_, report, _, shown) => {
                 match report {
                     Report::Holds(condition) => self.values([&**condition]),
-                    Report::Compare(_, left, right, _) => [left, right].into_iter().for_each(|it| self.expr(it, READ)),
+                    Report::Compare(_, left, right, _) => {
+                        [left, right].into_iter().for_each(|it| self.expr(&it.value, READ))
+                    }
                     Report::Panic | Report::Print => {}
                 }
-                shown.iter().for_each(|value| self.expr(value, READ));
+                shown.iter().for_each(|shown| self.expr(&shown.value, READ));
             }
         }
     }

@@ -29,6 +29,11 @@ impl<E> Probe<E> {
     }
 
     #[inline(always)]
+    pub fn constant(self, value: &E) -> &E {
+        value
+    }
+
+    #[inline(always)]
     pub fn target<T: Described<Erased = E>>(self, place: &mut T) -> &mut T {
         place
     }

@@ -152,7 +152,12 @@ readable! {
         Fixed(Location, bool, Name, HoleId, Box<Expr>),
         Dynamic(usize),
         /// A macro with a message, and the values that the message shows.
-        Report(Location, Report, HoleId, Vec<Expr>),
+        Report(Location, Report, HoleId, Vec<Shown>),
+    }
+
+    struct Shown {
+        value: Expr,
+        ty: HoleId,
     }
 
     struct Arm {
@@ -174,7 +179,7 @@ readable! {
     enum Report {
         Holds(Box<Expr>),
         /// With whether the two should be equal.
-        Compare(bool, Box<Expr>, Box<Expr>, Option<HoleId>),
+        Compare(bool, Box<Shown>, Box<Shown>, Option<HoleId>),
         Panic,
         Print,
     }
