@@ -146,3 +146,9 @@ same_as_rust! {
         [before, chosen.len()]
     }
 }
+
+same_as_rust! {
+    fn the_greater_of_two_references_is_a_reference(x: [u32; 3] = INPUTS) -> u32 {
+        x.iter().reduce(|a, b| a.max(b)).map_or(0, |greatest| *greatest)
+    }
+}

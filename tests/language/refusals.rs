@@ -200,6 +200,10 @@ fn refused(#[specialize] case: u8, tagged: Tagged, out: &mut [u32]) {
             let chosen: &Numbers = if out[0] > 0 { &[1, 2] } else { &[3] };
             out[0] = chosen[0];
         }
+        28 => {
+            let (mut first, mut second) = (out[0], 2);
+            out[0] = std::mem::replace(std::cmp::min(&mut first, &mut second), 7);
+        }
         _ => {
             let given: u32 = out[0];
             let next = || {
@@ -243,6 +247,7 @@ fn each_refusal_names_its_cause_and_its_file() -> Result<()> {
         "cannot hold local or shared arrays",
         "write `mem::replace(&mut option, None)`",
         "arrays of two lengths do not meet",
+        "choose the reference with an `if`",
         "does not convert into an `Option`",
     ];
     for (case, cause) in (0..).zip(causes) {

@@ -154,6 +154,39 @@ gives! {
         out[1] = cell()[0];
     }
 
+    fn a_moved_iterator_or_closure_drops_its_array(out: &mut [u32]) = [1, 2, 2, 3, 3], {
+        let first = marked(1);
+        let items = (0..2).map(move |_| first[0]);
+        for _ in items {}
+        out[0] = cell()[0];
+        let second = marked(2);
+        let items = (0..2).map(move |_| second[0]);
+        out[1] = items.count() as u32;
+        out[2] = cell()[0];
+        let third = marked(3);
+        (out[3], out[4]) = (std::array::from_fn::<u32, 2, _>(move |_| third[0])[0], cell()[0]);
+    }
+
+    fn a_let_keeps_only_the_temporaries_that_it_borrows(out: &mut [u32]) = [2, 1, 3, 3, 4, 5, 6, 7], {
+        let sum = &(marked(1)[0] + 1);
+        out[1] = cell()[0];
+        let (_, ref copy) = (&0, marked(3)[0]);
+        out[3] = cell()[0];
+        (out[0], out[2]) = (*sum, *copy);
+        let Some(_) = marked(4).first().copied().filter(|_| out[0] == 0) else {
+            out[4] = cell()[0];
+            let (element, in_block) = (&marked(5)[0], { &marked(6)[0] });
+            out[7] = marked(7)[0];
+            (out[5], out[6]) = (*element, *in_block);
+            return;
+        };
+    }
+
+    fn an_element_is_read_before_its_array_is_given_out_again(out: &mut [u32]) = [21], {
+        let read = || marked(1)[0];
+        out[0] = read() + 10 * marked(2)[0];
+    }
+
     fn a_method_of_a_reference_leaves_the_array_with_its_owner(out: &mut [u32]) = [1, 1, 2], {
         let first = marked(1);
         let borrowed = &first;

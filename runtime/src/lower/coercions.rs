@@ -117,6 +117,10 @@ impl Lowering {
                     value.clone()
                 })
             }
+            // Some built-ins, such as `max`, give the number where Rust gives a reference to it.
+            (Expected::References { depth: 1, mutable: false, .. }, Value::Leaf(_)) => {
+                Ok(Value::reference(value.clone(), false))
+            }
             (Expected::Parts(expected), Value::Record(kind @ (Kind::Tuple | Kind::Option), parts)) => {
                 let mut coerced = parts.clone();
                 for (expected, part) in expected.iter().zip(&mut coerced) {

@@ -64,20 +64,23 @@ impl Lowering {
     ) -> Flow {
         let (fresh, binders) = (self.kernel.variables.len(), binders(pattern));
         let borrows = binders.iter().any(|binder| binder.by_reference);
-        let subject = match otherwise {
-            _ if pattern.is_plain_name() => self.value(value)?,
-            None if value.is_place() => self.place(value, false)?,
-            None if !borrows => self.value(value)?,
-            _ => self.subject(value)?,
-        };
-        if let Some(otherwise) = otherwise {
-            let fails = self.test(pattern, &subject, &[])?.not();
-            self.when(fails, |this| this.value(otherwise).map(drop))?;
-        }
-        self.bind_temporary(pattern, &subject, fresh)?;
-        if borrows || borrows_a_temporary(value) {
-            self.extend_temporaries();
-        }
+        self.extending_temporaries(value, borrows, |this| {
+            let subject = match otherwise {
+                _ if pattern.is_plain_name() => this.value(value)?,
+                None if value.is_place() => this.place(value, false)?,
+                None if !borrows => this.value(value)?,
+                _ => this.subject(value)?,
+            };
+            this.note_temporary(value, &subject);
+            if let Some(otherwise) = otherwise {
+                let fails = this.test(pattern, &subject, &[])?.not();
+                this.when(fails, |this| {
+                    this.drop_temporaries();
+                    this.value(otherwise).map(drop)
+                })?;
+            }
+            this.bind_temporary(pattern, &subject, fresh)
+        })?;
         binders.iter().map(|binder| self.variable_value(binder.local)).collect::<Flow<Vec<_>>>().map(Value::tuple)
     }
 
@@ -153,15 +156,5 @@ impl Lowering {
         }
         self.emit(Stmt::Return);
         Err(Stop::Diverged)
-    }
-}
-
-/// Whether a `let` of this value keeps a temporary alive until its block ends.
-fn borrows_a_temporary(value: &Expr) -> bool {
-    match value {
-        Expr::Borrow(..) => true,
-        Expr::Slice(_, inner) => borrows_a_temporary(inner),
-        Expr::Some(parts) | Expr::Tuple(parts) => parts.iter().any(borrows_a_temporary),
-        _ => false,
     }
 }

@@ -70,6 +70,7 @@ impl Lowering {
             callers: Vec::new(),
             joins: Vec::new(),
             scopes: Default::default(),
+            extended: Default::default(),
             arrays: Default::default(),
             shared: Default::default(),
             freedoms,

@@ -49,8 +49,10 @@ impl Lowering {
             Expr::Repeat(element, hole) => self.repeat(element, *hole),
             Expr::Generate(closure, hole) => {
                 let closure = self.value(closure)?;
-                self.filled_array(self.length_in(*hole), Some(*hole), |this, position| {
-                    this.invoke(&closure, vec![position.into()])
+                self.consuming(std::slice::from_ref(&closure), |this| {
+                    this.filled_array(this.length_in(*hole), Some(*hole), |this, position| {
+                        this.invoke(&closure, vec![position.into()])
+                    })
                 })
             }
             Expr::Struct(hole, names, values) => self.structure(*hole, names, values),
@@ -80,7 +82,7 @@ impl Lowering {
             Expr::Match(subject, arms) => self.choice(subject, arms),
             Expr::Loop(body) => self.repetition(None, body),
             Expr::While(condition, body) => self.repetition(Some(condition), body),
-            Expr::For(unroll, pattern, items, body) => self.for_loop(*unroll, pattern, items, body),
+            Expr::For(unroll, pattern, items, body) => self.scoped(|this| this.for_loop(*unroll, pattern, items, body)),
             Expr::Break(..) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => self.jump(expr),
             Expr::Closure(copied, parameters, result, body) => {
                 self.closure(!copied.is_empty(), parameters, *result, body)

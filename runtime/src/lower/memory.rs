@@ -64,6 +64,8 @@ impl Lowering {
     /// The calls of one instance of a function run the same declaration.
     fn shared_run(&mut self, name: &str, ty: Type, hole: HoleId) -> VarId {
         let run = self.variable(name, ty, Space::Shared, Origin::Named);
+        // The memory may be that of a dropped array, from which an earlier operand has yet to be loaded.
+        self.builder.writes += 1;
         self.emit(Stmt::Let(run, Init::Later));
         let declarations = &mut self.arrays.declarations;
         let declaration = *self.shared.entry((self.frame.instance.clone(), hole)).or_insert_with(|| {

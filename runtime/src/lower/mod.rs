@@ -30,6 +30,7 @@ mod places;
 mod reports;
 mod stages;
 mod storage;
+mod temporaries;
 mod uses;
 mod value;
 
@@ -91,6 +92,7 @@ struct Lowering {
     callers: Vec<&'static Description>,
     joins: Vec<join::Join>,
     scopes: ownership::Scopes,
+    extended: temporaries::Extended,
     arrays: Arrays,
     /// The position of each shared declaration among those of `arrays`, by its instance and its hole.
     shared: HashMap<(Instance, usize), usize>,

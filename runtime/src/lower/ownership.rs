@@ -23,7 +23,7 @@ impl Scopes {
     }
 
     /// Hands `owner` from the scope `from`, if that has it, to the scope `to`.
-    fn pass(&mut self, owner: VarId, from: usize, to: usize) {
+    pub fn pass(&mut self, owner: VarId, from: usize, to: usize) {
         if let Some(position) = self.0[from].iter().rposition(|known| *known == owner) {
             self.0[from].remove(position);
             self.add(owner, to);
@@ -74,13 +74,6 @@ impl Lowering {
             owners.for_each(|owner| this.scopes.pass(owner, inner - 1, inner));
             lower(this)
         })
-    }
-
-    /// Lets the temporaries of the current statement live until its block ends.
-    pub(super) fn extend_temporaries(&mut self) {
-        let inner = self.scopes.innermost();
-        let owners = std::mem::take(&mut self.scopes.0[inner]);
-        self.scopes.0[inner - 1].extend(owners);
     }
 
     /// Drops what the innermost scope owns so far, on this path only.
@@ -154,6 +147,7 @@ impl Lowering {
         }
         place.map_parts("", &mut |_, part| match part {
             Value::Closure(closure) => self.copy_of_closure(closure),
+            Value::Iter(_) => self.cloned(part.clone()),
             Value::Array(array) if array.home.is_some_and(|home| home.is_copied()) => {
                 self.copy_of(&array.view, "moved")
             }

@@ -83,13 +83,15 @@ impl Lowering {
                 // `{ array }` is a copy, which a later write to the array does not reach.
                 let is_stale_later =
                     |(role, leaf): &(Role, Leaf)| *role == Role::Data && leaf.is_array() && !self.is_stable(&leaf.expr);
-                if mutable {
-                    self.keep_mutable(&value, "value", Some(Holder::of(expr)), fresh)
+                let place = if mutable {
+                    self.keep_mutable(&value, "value", Some(Holder::of(expr)), fresh)?
                 } else if value.leaves().iter().any(is_stale_later) {
-                    self.freeze(&value)
+                    self.freeze(&value)?
                 } else {
-                    Ok(value)
-                }
+                    value
+                };
+                self.note_temporary(expr, &place);
+                Ok(place)
             }
         }
     }

@@ -3,6 +3,7 @@
 use super::assignment::Home;
 use super::closures::Closure;
 use super::iterators::Iter;
+use super::ownership::owners_in;
 use crate::ir::{BinaryOp, Check, Expr, Location, Scalar, Struct, StructKind, Type};
 use crate::tree::{option_layout, tuple_layout};
 use std::rc::Rc;
@@ -213,7 +214,10 @@ impl Value {
 
     /// Whether a move or a copy of it is more than its bits: it holds an array that has an owner, or a closure.
     pub fn is_changed_by_moving(&self) -> bool {
-        self.any(&|part| matches!(part, Self::Array(_) | Self::Closure(_)))
+        self.any(&|part| match part {
+            Self::Iter(_) => !owners_in(part, false).is_empty(),
+            _ => matches!(part, Self::Array(_) | Self::Closure(_)),
+        })
     }
 
     /// Whether this is a `&mut` to a variable whose reference or array is assigned somewhere.

@@ -79,6 +79,9 @@ impl Lowering {
     /// A function of the number type `owner`, or else of `core::cmp` or `core::mem`.
     pub(in crate::lower) fn core_function(&mut self, name: &str, owner: Option<Scalar>, arguments: Vec<Value>) -> Flow {
         match (name, owner, &arguments[..]) {
+            ("swap", None, [Value::Leaf(_), _] | [_, Value::Leaf(_)]) | ("replace", None, [Value::Leaf(_), _]) => {
+                self.refuse("on the GPU `min` and `max` give a number, not a `&mut`: choose the reference with an `if`")
+            }
             ("swap", None, [a, b]) => {
                 let (a, b) = (self.dereferenced(a.clone())?, self.dereferenced(b.clone())?);
                 self.swap(a, b).map(|()| Value::UNIT)
