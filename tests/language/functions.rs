@@ -133,3 +133,15 @@ fn a_host_test_calls_a_device_function() {
     add_first_to_all(&mut values);
     assert_eq!(values, [1, 3, 3]);
 }
+
+#[device]
+fn first_or_zero(bias: Option<&[f32]>) -> f32 {
+    bias.map(|bias| bias[0]).unwrap_or_default()
+}
+
+gives! {
+    fn a_helper_is_given_none_for_a_slice(out: &mut [f32]) = [2.0, 2.0], {
+        out[0] = first_or_zero(None) + 2.0;
+        out[1] = first_or_zero(Some(&out[..1]));
+    }
+}

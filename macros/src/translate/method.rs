@@ -73,8 +73,9 @@ impl<'a> Translator<'a> {
         let extra = match expected {
             Some(message) => Some(self.hole(Span::call_site(), quote!(text(#message)))),
             None => {
-                let has_own_type =
-                    is_inferred || (call.turbofish.is_some() && matches!(&*name, "sum" | "product")) || name == "load";
+                let has_own_type = is_inferred
+                    || (call.turbofish.is_some() && matches!(&*name, "sum" | "product"))
+                    || matches!(&*name, "load" | "unwrap_or_default");
                 has_own_type.then(|| self.type_hole(expr, Edit::Probe))
             }
         };

@@ -23,6 +23,9 @@ pub struct Loans {
 const STALE_LOAN: &str = "this reference to an element of shared or global memory lives across a barrier or a warp call, \
     where other threads may change it: copy the element, or index the slice again";
 
+const ONLY_NUMBERS_INDEX: &str =
+    "on the GPU an index is a `usize`, an array of them or a range: your own `Index` is not called";
+
 const NO_VARIABLE: &str = "this name is not a variable here";
 
 impl Loans {
@@ -211,12 +214,14 @@ impl Lowering {
             _ => return self.refuse("on the GPU only slices and arrays can be indexed"),
         };
         if let Value::Record(Kind::Named(_), _) = self.peel(index.clone())? {
-            return self.refuse(
-                "on the GPU an index is a `usize`, an array of them or a range: your own `Index` is not called",
-            );
+            return self.refuse(ONLY_NUMBERS_INDEX);
         }
         let positions =
             self.scalars(index)?.into_iter().map(|position| self.repeatable("index", position)).collect::<Vec<_>>();
+        // A signed index would pass its check.
+        if positions.len() != shape.len() || positions.iter().any(|position| position.scalar() != Scalar::U64) {
+            return self.refuse(ONLY_NUMBERS_INDEX);
+        }
         let mut flat = ir::Expr::usize(0);
         for (axis, (position, extent)) in positions.iter().zip(&shape).enumerate() {
             let (holds, subject, values, text) = self.index_check(&start, position, extent);

@@ -27,8 +27,9 @@ pub const ROWS: &[Row<Optional>] = &[
         };
         this.require(option.is_some, "the `expect`", Vec::new(), message.clone()).and(option.payload)
     }),
-    ("unwrap_or_default", |this, option, _| {
-        let number = this.scalar_of(&option.payload.unwrap_or(Value::UNIT))?;
+    ("unwrap_or_default", |this, option, arguments| {
+        let zero = arguments.result_type().and_then(|ty| ty.as_scalar()).map(|ty| Expr::word(ty, 0).into());
+        let number = this.scalar_of(&option.payload.ok().or(zero).unwrap_or(Value::UNIT))?;
         Ok(option.is_some.select(&number, &Expr::word(number.scalar(), 0)).into())
     }),
     ("unwrap_or", |this, option, arguments| {
