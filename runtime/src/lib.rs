@@ -49,33 +49,31 @@ compile_error!(
 
 extern crate self as warpsmith;
 
-mod analysis;
+#[allow(missing_debug_implementations, reason = "only the macros name its types")]
+mod compile;
 mod cuda;
-mod emit;
+mod device;
 mod error;
+#[allow(missing_debug_implementations, reason = "only the macros name its types")]
+mod expansion;
 mod host;
-mod ir;
-mod lang;
 mod large_stack;
-mod lower;
-mod numbers;
-mod placement;
+#[allow(missing_debug_implementations, reason = "but for `Call` and `DeviceOnly`, only the macros name its types")]
+mod reflect;
 mod settings;
 mod sim;
-#[allow(missing_debug_implementations, reason = "but for `Call` and `DeviceOnly`, only the macros name its types")]
-mod tree;
 mod word_map;
 
 pub use cudarc;
+pub use device::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Dim3, Mem, Shape};
+pub use device::{Float, Int, Scalar};
+pub use device::{block, fence, grid, local, shared, thread, warp};
 pub use error::{Error, Fault, Result};
 pub use half::{bf16, f16};
 pub use host::{Buffer, BufferSlice, BufferSliceMut, Device, Event, Pinned, Properties, Simulator};
 pub use host::{Check, Dimensions, HostSlice, Input, Launch, Needs, NoBlock, NoGrid, Output, Ready, Report};
-pub use lang::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Dim3, Mem, Shape};
-pub use lang::{block, fence, grid, local, shared, thread, warp};
-pub use numbers::{Float, Int, Scalar};
+pub use reflect::{Call, Described as DeviceValue, DeviceCopy, DeviceOnly};
 pub use sim::{Profile, ProfileLine};
-pub use tree::{Call, Described as DeviceValue, DeviceCopy, DeviceOnly};
 
 /// Lets a `#[repr(C)]` struct, or a fieldless enum with an integer `repr`, be used in device code.
 ///
@@ -192,11 +190,12 @@ pub mod prelude {
 /// What the macros expand to. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::compile::input::*;
+    pub use crate::compile::ir::Type;
+    pub use crate::compile::lower::is_built_in;
+    pub use crate::device::{Mem, PlainArray};
+    pub use crate::expansion::*;
     pub use crate::host::private::*;
-    pub use crate::ir::Type;
-    pub use crate::lang::{Given, KeptIndex, Mem, NoItems, PlainArray, Seen, Unseen, Use};
-    pub use crate::lang::{bound, compares_by_itself, operand, read, referent, update, write};
-    pub use crate::lower::is_built_in;
+    pub use crate::reflect::*;
     pub use crate::sim::{Frame, Site, as_host_code, enter_foreign_body, enter_section, leave_section};
-    pub use crate::tree::*;
 }

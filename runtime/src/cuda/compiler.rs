@@ -6,7 +6,7 @@ use super::locate::{Located, Target, locate};
 use super::nvrtc::{Compiled, Nvrtc};
 use super::stack::with_stack_for;
 use super::usage::Usage;
-use crate::ir::Maths;
+use crate::compile::ir::Maths;
 use crate::settings::Settings;
 use crate::{Error, Result};
 use std::path::Path;

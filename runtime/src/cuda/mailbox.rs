@@ -3,7 +3,7 @@
 use super::copies::fill_with_zeros;
 use super::{Allocator, Memory, PageLocked, copy_to_device, copy_to_host, finish};
 use crate::Result;
-use crate::ir::{Channel, FaultRecord};
+use crate::compile::ir::{Channel, FaultRecord};
 use cudarc::driver::CudaStream;
 use cudarc::driver::sys::CUdeviceptr;
 use std::mem::offset_of;

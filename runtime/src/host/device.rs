@@ -1,8 +1,9 @@
 //! The handle to a GPU or a simulator.
 
-use super::gpu::Gpu;
-use super::queue::{Backend, Queue, Shared};
-use super::{Properties, Simulator};
+use super::Properties;
+use super::backend::Simulator;
+use super::backend::gpu::Gpu;
+use super::backend::queue::{Backend, Queue, Shared};
 use crate::cuda::Compiler;
 use crate::cuda::driver::{self, Unavailable};
 use crate::settings::{DeviceChoice, Settings};

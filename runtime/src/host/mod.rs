@@ -1,60 +1,31 @@
 //! What host code calls: devices, buffers and launches.
 //!
-//! A launch goes from the builder (`launch`) to `submit`. Its `plan` holds the kernel's `instance` against the device's
-//! `limits`, and is kept among the thread's `recent` ones. On a GPU the launch's integers then choose a `variant`.
+//! A [`launch`] makes a plan, which holds the kernel's instance from the [`cache`] against the device's limits. On a GPU
+//! the launch's integers then choose a variant, which the [`backend`] runs.
 
-mod allocation;
-mod argument;
-mod buffer;
-mod channel;
-mod constants;
-mod copy;
+mod backend;
+mod cache;
 mod device;
-mod dimensions;
 mod event;
-mod executor;
-mod gpu;
-mod instance;
-mod instances;
 mod launch;
-mod layout;
-mod limits;
-mod pinned;
-mod plan;
+mod memory;
 mod properties;
-mod queue;
-mod recent;
-mod region;
-mod report;
-mod request;
-mod simulator;
-mod slices;
-mod state;
-mod submit;
-mod suspects;
 mod tables;
-mod variant;
-mod variants;
 
-pub use buffer::{Buffer, BufferSlice, BufferSliceMut};
+pub use backend::Simulator;
 pub use device::Device;
-pub use dimensions::Dimensions;
 pub use event::Event;
-pub use launch::Launch;
-pub use pinned::Pinned;
+pub use launch::{Check, Dimensions, Launch, Needs, NoBlock, NoGrid, Ready, Report};
+pub use memory::{Buffer, BufferSlice, BufferSliceMut, HostSlice, Input, Output, Pinned};
 pub use properties::Properties;
-pub use report::{Check, Report};
-pub use simulator::Simulator;
-pub use slices::{HostSlice, Input, Output};
-pub use state::{Needs, NoBlock, NoGrid, Ready};
 
-/// The part of `__private` that lives here.
+/// What the macros and the testkit name.
 pub(crate) mod private {
-    pub use super::argument::Argument;
-    pub use super::executor::{Execution, set_executor};
-    pub use super::launch::launch;
-    pub use super::report::compile_dump;
-    pub use super::request::Kernel;
-    pub use super::state::{Needs, NoBlock, NoGrid, Ready};
-    pub use crate::ir::Maths;
+    pub use crate::compile::ir::Maths;
+    pub use crate::host::backend::executor::{Execution, set_executor};
+    pub use crate::host::launch::argument::Argument;
+    pub use crate::host::launch::builder::launch;
+    pub use crate::host::launch::report::compile_dump;
+    pub use crate::host::launch::request::Kernel;
+    pub use crate::host::launch::state::{Needs, NoBlock, NoGrid, Ready};
 }

@@ -4,7 +4,7 @@ use super::attention::attention;
 use super::block::Wait;
 use super::machine::{self, Position};
 use super::{Access, Atomic, Group, Location, Outcome, Scope, Site, WARP_SIZE};
-use crate::ir::StaticId;
+use crate::compile::ir::StaticId;
 use std::fmt;
 
 /// Only an optimised build gains from asking the attention before a call.

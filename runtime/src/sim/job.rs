@@ -3,9 +3,9 @@
 use super::worker::Worker;
 use super::{Profile, Uses, parallel, stacks};
 use crate::Error;
-use crate::ir::{self, StaticId};
-use crate::lang::Mem;
-use crate::tree::Frames;
+use crate::compile::input::Frames;
+use crate::compile::ir::{self, StaticId};
+use crate::device::Mem;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 

@@ -6,7 +6,7 @@ use super::sections::SectionTree;
 use super::spin::SpinWatch;
 use super::watch::{FIRST_FUEL, LATER_FUEL, Watch};
 use super::{Allocation, Job, Location, WARP_SIZE, divergence};
-use crate::ir::{Kernel, StaticId};
+use crate::compile::ir::{Kernel, StaticId};
 use crate::{Dim3, Fault};
 use corosensei::Yielder;
 use std::alloc::Layout;

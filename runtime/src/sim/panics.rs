@@ -1,7 +1,7 @@
 //! Turns a Rust panic in device code into a failure of the launch, without a word on stderr unless it aborts.
 
 use super::machine::{self, Machine};
-use crate::ir::{Kernel, Location, Message};
+use crate::compile::ir::{Kernel, Location, Message};
 use std::any::Any;
 use std::panic::{self, PanicHookInfo};
 use std::sync::{Arc, Mutex, PoisonError, Weak};

@@ -2,7 +2,7 @@
 
 use super::check::Shadow;
 use super::{Input, Job};
-use crate::ir::{Source, StructKind, Type};
+use crate::compile::ir::{Source, StructKind, Type};
 use std::fmt::Write;
 use std::ops::Range;
 

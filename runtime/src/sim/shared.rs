@@ -3,7 +3,7 @@
 use super::Allocation;
 use super::machine::{self, Machine};
 use super::region::{Kind, Region};
-use crate::ir::Type;
+use crate::compile::ir::Type;
 use std::alloc::Layout;
 use std::cell::Cell;
 use std::rc::Rc;

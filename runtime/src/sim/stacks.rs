@@ -5,7 +5,7 @@
 
 use super::Job;
 use crate::Error;
-use crate::ir::{Space, Stmt};
+use crate::compile::ir::{Space, Stmt};
 use corosensei::stack::DefaultStack;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -1,6 +1,6 @@
 //! Which ways to communicate a kernel uses anywhere. What it does without, the simulator need not be ready for.
 
-use crate::ir::{Effect, Kernel, Space, Stmt, Uniformity};
+use crate::compile::ir::{Effect, Kernel, Space, Stmt, Uniformity};
 
 /// What the C names of all fences start with.
 pub(crate) const FENCE: &str = "__threadfence";

@@ -1,0 +1,118 @@
+//! The kernel's own function, and the memory that it declares.
+
+use super::Emitter;
+use super::literals::{initialiser, lay_out};
+use super::rereads::rereads_global_memory;
+use super::text::{braced, signature};
+use crate::compile::ir::{Contents, Source, Space, Type, VarId};
+
+/// Shared arrays start at a multiple of this, so that 128-bit accesses work on them.
+const SHARED_ALIGNMENT: usize = 16;
+
+impl Emitter<'_> {
+    /// Defines the constants in use, and lists those that the host fills.
+    pub(super) fn define_constants(&mut self) -> Vec<(String, Contents)> {
+        let mut filled = Vec::new();
+        for constant in &self.kernel.constants {
+            let variable = self.kernel.variable(constant.var);
+            if !self.is_needed(constant.var) {
+                continue;
+            }
+            let name = self.names.global(&variable.name);
+            let declared = self.declaration(&variable.ty, &name);
+            self.variables.insert(constant.var, name.clone());
+            let definition = match &constant.contents {
+                Contents::Table(words) => match initialiser(&variable.ty, &mut words.iter().copied()) {
+                    Some(value) => format!("static __device__ const {declared} = {value};\n"),
+                    None => self.table_of_bytes(constant.var, &name, words),
+                },
+                contents => {
+                    filled.push((name, contents.clone()));
+                    format!("__constant__ {declared};\n")
+                }
+            };
+            self.sections.constants.push(definition);
+        }
+        filled
+    }
+
+    /// Defines a table for which C has no constant expression.
+    fn table_of_bytes(&mut self, var: VarId, name: &str, words: &[u64]) -> String {
+        let ty = &self.kernel.variable(var).ty;
+        let mut bytes = vec![0; ty.size()];
+        lay_out(ty, &mut words.iter().copied(), &mut bytes);
+        let pointer = self.type_name(&ty.clone().pointer(Space::ReadOnly));
+        self.variables.insert(var, format!("(*({pointer}){name})"));
+        let bytes = braced(&bytes.iter().map(u8::to_string).collect::<Vec<_>>());
+        format!("static __device__ __align__({}) const unsigned char {name}[] = {bytes};\n", ty.align())
+    }
+
+    fn is_needed(&self, var: VarId) -> bool {
+        self.usage.is_read(var) && self.kernel.variable(var).ty.size() > 0
+    }
+
+    pub(super) fn define_entry(&mut self, entry: &str) {
+        let kernel = self.kernel;
+        let restricts = !rereads_global_memory(&kernel.body);
+        let mut parameters: Vec<String> =
+            kernel.parameters.iter().map(|parameter| self.parameter(parameter.var, restricts)).collect();
+        self.declare_shared();
+        self.declare_dynamic();
+        self.statements(&kernel.body, true);
+
+        let mut reporter = String::new();
+        if self.function.reports {
+            let (channel, tag) = (self.names.local("channel"), self.names.local("tag"));
+            reporter = format!("    Reporter {} = {{{channel}, {tag}}};\n", self.reporter());
+            parameters.extend([format!("HostChannel* {channel}"), format!("unsigned {tag}")]);
+        } else {
+            parameters.extend(["void*".into(), "unsigned".into()]);
+        }
+        let threads: u64 = kernel.block.iter().map(|&extent| u64::from(extent)).product();
+        let head =
+            signature(&format!("extern \"C\" __global__ void __launch_bounds__({threads}) {entry}"), &parameters);
+        self.sections.functions.push(format!("{head}{reporter}{}}}\n", self.function.text));
+    }
+
+    /// Only here is `__restrict__` sound: nothing writes a kernel's `&[T]` while it runs.
+    fn parameter(&mut self, var: VarId, restricts: bool) -> String {
+        let (ty, name) = (&self.kernel.variable(var).ty, self.name(var));
+        let restrict = if restricts && matches!(ty, Type::Pointer(_, Space::ReadOnly)) { "__restrict__ " } else { "" };
+        self.declaration(ty, &format!("{restrict}{name}"))
+    }
+
+    fn declare_shared(&mut self) {
+        let needed: Vec<_> = self.kernel.shared.iter().copied().filter(|var| self.is_needed(*var)).collect();
+        for &var in &needed {
+            let alignment = self.kernel.variable(var).ty.align().max(SHARED_ALIGNMENT);
+            let declared = self.declare(var);
+            self.punctuation(&format!("__shared__ __align__({alignment}) {declared};"));
+        }
+        // An element that NVRTC sees nothing write would be a different number at each use, and could pass a check.
+        for var in needed {
+            let array = self.variable(var);
+            self.punctuation(&format!("asm volatile(\"\" :: \"l\"({array})); // It may hold anything at first."));
+        }
+    }
+
+    fn declare_dynamic(&mut self) {
+        let kernel = self.kernel;
+        if !kernel.dynamic.iter().any(|array| self.is_needed(array.var)) {
+            return;
+        }
+        let alignment = kernel.dynamic.iter().map(|array| array.element.align()).fold(SHARED_ALIGNMENT, usize::max);
+        self.punctuation(&format!("extern __shared__ __align__({alignment}) unsigned char dynamic_shared[];"));
+        for (position, array) in kernel.dynamic.iter().enumerate() {
+            if !self.is_needed(array.var) {
+                continue;
+            }
+            let offset = kernel.parameters.iter().find(|parameter| parameter.source == Source::DynamicOffset(position));
+            let start = match offset {
+                Some(offset) => format!("(dynamic_shared + {})", self.variable(offset.var)),
+                None => "dynamic_shared".into(),
+            };
+            let (pointer, declared) = (self.type_name(&kernel.variable(array.var).ty), self.declare(array.var));
+            self.line(&format!("{declared} = ({pointer}){start};"));
+        }
+    }
+}

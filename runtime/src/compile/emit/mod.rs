@@ -1,0 +1,117 @@
+//! From the typed tree to readable, header-free CUDA C with exactly the tree's meaning.
+//!
+//! [`tidy`] first removes what a person would not have written. An [`Emitter`] then prints the kernel's function, and
+//! defines each struct, helper and device function when the text first mentions it.
+
+mod arithmetic;
+mod calls;
+mod entry;
+mod expr;
+mod faults;
+mod flags;
+mod halves;
+mod helpers;
+mod jumps;
+mod literals;
+mod liveness;
+mod loops;
+mod names;
+mod progress;
+mod rereads;
+mod reserved;
+mod stmt;
+#[cfg(test)]
+mod tests;
+mod text;
+mod tidy;
+mod types;
+
+use super::ir::{Contents, Flaw, Kernel, Location, Native, SiteId, Struct, VarId, verify};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Whether to say which Rust line each statement comes from, for profilers.
+    pub line_directives: bool,
+    /// Whether to write round a fault of the optimiser that NVRTC uses for sm_100 and later.
+    pub hides_float_comparisons: bool,
+    /// Whether to keep the optimiser from finding an absolute value in arithmetic that may wrap.
+    pub hides_wrapping: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub source: String,
+    /// The name of the `__global__` function.
+    pub entry: String,
+    /// The `__constant__` symbols that the host must fill.
+    pub constants: Vec<(String, Contents)>,
+}
+
+/// Prints a kernel that the analysis has prepared, unless it fails [`verify`].
+pub fn emit(kernel: &Kernel, options: Options) -> Result<Module, Flaw> {
+    let mut kernel = kernel.clone();
+    let usage = tidy::tidy(&mut kernel);
+    verify(&kernel)?;
+    let mut emitter = Emitter::new(&kernel, &usage, options);
+    emitter.name_natives();
+    let entry = emitter.names.global(kernel.name);
+    let constants = emitter.define_constants();
+    emitter.define_entry(&entry);
+    Ok(Module { source: emitter.sections.join(), entry, constants })
+}
+
+struct Emitter<'k> {
+    kernel: &'k Kernel,
+    usage: &'k liveness::Usage,
+    options: Options,
+    defers_wide_values: bool,
+    names: names::Namer,
+    /// The C text of each variable in scope.
+    variables: HashMap<VarId, String>,
+    /// The C names of each struct and of its fields.
+    structs: HashMap<Arc<Struct>, (String, Vec<String>)>,
+    natives: Vec<(Arc<Native>, String)>,
+    /// The name of each device function, by what its copies have in common.
+    functions: HashMap<String, String>,
+    /// The sites in use, by their place and a sample of their message.
+    sites: HashMap<(Location, String), SiteId>,
+    function: text::Function,
+    sections: Sections,
+}
+
+impl<'k> Emitter<'k> {
+    fn new(kernel: &'k Kernel, usage: &'k liveness::Usage, options: Options) -> Self {
+        Self {
+            kernel,
+            usage,
+            options,
+            defers_wide_values: helpers::defers_wide_values(kernel),
+            names: names::Namer::default(),
+            variables: HashMap::new(),
+            structs: HashMap::new(),
+            natives: Vec::new(),
+            functions: HashMap::new(),
+            sites: HashMap::new(),
+            function: text::Function::new(kernel.at),
+            sections: Sections::default(),
+        }
+    }
+}
+
+/// The definitions in the file. Each may use those before it.
+#[derive(Default)]
+struct Sections {
+    structs: Vec<String>,
+    helpers: Vec<String>,
+    constants: Vec<String>,
+    functions: Vec<String>,
+}
+
+impl Sections {
+    fn join(self) -> String {
+        let own = [self.structs, self.helpers, self.constants, self.functions].concat().join("\n");
+        halves::definitions_for(&own) + &own
+    }
+}

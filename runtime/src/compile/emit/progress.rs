@@ -1,0 +1,81 @@
+//! Whether a loop may run for ever with no effect that C++ counts.
+//!
+//! C++ lets the compiler assume that such a loop ends, and NVRTC then runs what follows it, unguarded. An empty
+//! `asm volatile` forbids that. It also keeps loads from moving out of the loop, so a loop that plainly ends gets none.
+
+use super::jumps::Jump;
+use super::liveness::Usage;
+use super::tidy::{is_empty, only};
+use crate::compile::ir::BinaryOp::{self, *};
+use crate::compile::ir::{Effect, Expr, ExprKind, Label, Stmt, UnaryOp, VarId, walk};
+use std::collections::HashMap;
+
+pub fn may_spin(label: Label, body: &[Stmt], usage: &Usage) -> bool {
+    let goes_round = |stmt: &Stmt| Jump::Continue(label).occurs_in(std::slice::from_ref(stmt));
+    let in_every_round = &body[..body.iter().position(goes_round).unwrap_or(body.len())];
+    let waits = |stmt: &Stmt| matches!(stmt, Stmt::Native { native, .. } if matches!(native.effect, Effect::Collective | Effect::Atomic));
+    if in_every_round.iter().any(waits) {
+        return false;
+    }
+
+    let mut writes: HashMap<VarId, usize> = HashMap::new();
+    walk::statements(body, &mut |stmt| {
+        let assigned = if let Stmt::Assign { place, .. } = stmt { place.as_var() } else { stmt.declared() };
+        assigned.into_iter().for_each(|var| *writes.entry(var).or_default() += 1);
+    });
+    let changes = |node: &Expr| match node.kind() {
+        ExprKind::Var(var, _) => writes.contains_key(var) || usage.is_borrowed(*var),
+        ExprKind::Index(..) | ExprKind::Faulted => true,
+        _ => false,
+    };
+    let runs_out = |(counter, test, limit): (Expr, BinaryOp, Expr)| {
+        let Some(var) = counter.as_var().filter(|var| writes.get(var) == Some(&1) && !usage.is_borrowed(*var)) else {
+            return false;
+        };
+        let steps = |stmt: &Stmt| matches!(stmt, Stmt::Assign { place, value } if place.as_var() == Some(var) && nears(value, var, test, &limit));
+        counter.scalar().is_integer() && !limit.any(&mut |node| changes(node)) && in_every_round.iter().any(steps)
+    };
+    !in_every_round.iter().filter_map(|stmt| exit_condition(stmt, label)).flat_map(conditions_to_go_on).any(runs_out)
+}
+
+fn exit_condition(stmt: &Stmt, label: Label) -> Option<&Expr> {
+    let Stmt::If { condition, then, otherwise } = stmt else { return None };
+    (only(then).and_then(Jump::of) == Some(Jump::Break(label)) && is_empty(otherwise)).then_some(condition)
+}
+
+/// Comparisons that hold while `exit` does not, each both ways round.
+fn conditions_to_go_on(exit: &Expr) -> Vec<(Expr, BinaryOp, Expr)> {
+    let goes_on = exit.unary(UnaryOp::Not);
+    let ExprKind::Binary { op, left, right, .. } = goes_on.kind() else { return Vec::new() };
+    let mirrored = match op {
+        And => return [left, right].into_iter().flat_map(|side| conditions_to_go_on(&side.not())).collect(),
+        Lt => Gt,
+        Le => Ge,
+        Gt => Lt,
+        Ge => Le,
+        _ => return Vec::new(),
+    };
+    vec![(left.clone(), *op, right.clone()), (right.clone(), mirrored, left.clone())]
+}
+
+/// Whether `next` brings `counter` closer to failing `counter test limit`, without wrapping round.
+fn nears(next: &Expr, counter: VarId, test: BinaryOp, limit: &Expr) -> bool {
+    let ExprKind::Binary { op, left, right, exact } = without_sign_cast(next).kind() else { return false };
+    let exact = *exact && left.scalar() == next.scalar();
+    let Some(by) = right.as_int().filter(|_| without_sign_cast(left).as_var() == Some(counter)) else { return false };
+    let stays_positive = limit.as_int().is_some_and(|limit| limit >= i128::from(test == Ge));
+    match (op, test) {
+        (Add, Lt) | (Sub, Gt) if by == 1 => true,
+        (Add, Lt | Le) | (Sub, Gt | Ge) => by > 0 && exact,
+        (Div, Gt | Ge) => by > 1 && stays_positive,
+        (Shr, Gt | Ge) => (1..left.scalar().bits().into()).contains(&by) && stays_positive,
+        _ => false,
+    }
+}
+
+fn without_sign_cast(expr: &Expr) -> &Expr {
+    match expr.kind() {
+        ExprKind::Cast(inner) if inner.scalar().is_integer() && inner.scalar().size() == expr.scalar().size() => inner,
+        _ => expr,
+    }
+}

@@ -1,0 +1,67 @@
+//! Whether a kernel may read global memory that it has written.
+//!
+//! Such a kernel gets no `__restrict__`. NVRTC 13.0 merges the loads of `c ? output[i] : input[i]` into one, takes that
+//! for read-only because `input` is, and moves it ahead of stores and barriers.
+
+use crate::compile::ir::{Effect, Expr, ExprKind, Space, Stmt, Type};
+
+pub fn rereads_global_memory(body: &[Stmt]) -> bool {
+    reads_after_write(body, &mut false)
+}
+
+/// Goes through the text in order, in which a loop's body also comes after itself.
+fn reads_after_write(body: &[Stmt], written: &mut bool) -> bool {
+    body.iter().any(|statement| {
+        if matches!(statement, Stmt::For(_) | Stmt::Loop { .. }) {
+            *written |= statement.any(&mut writes);
+        }
+        let rereads = *written && reads(statement);
+        *written |= writes(statement);
+        rereads || statement.bodies().into_iter().any(|inner| reads_after_write(inner, written))
+    })
+}
+
+fn is_writable_global(expr: &Expr) -> bool {
+    matches!(expr.space(), Space::Global | Space::Any)
+}
+
+/// After an atomic or a fence a thread may see the writes of others, wherever those stand.
+fn writes(statement: &Stmt) -> bool {
+    match statement {
+        Stmt::Assign { place, .. } => place.as_var().is_none() && is_writable_global(place),
+        Stmt::Native { native, arguments, .. } => match native.effect {
+            Effect::Atomic => true,
+            Effect::Memory => arguments.is_empty() || arguments.iter().any(is_writable_global),
+            Effect::None | Effect::Collective => false,
+        },
+        _ => false,
+    }
+}
+
+fn reads(statement: &Stmt) -> bool {
+    match statement {
+        Stmt::Assign { place, value } => loads_on_the_way(place) || loads(value),
+        Stmt::Native { native, arguments, .. } if native.effect == Effect::Memory => {
+            arguments.iter().any(|argument| is_writable_global(argument) || loads(argument))
+        }
+        _ => statement.expressions().into_iter().any(loads),
+    }
+}
+
+fn loads(value: &Expr) -> bool {
+    match value.kind() {
+        ExprKind::Address(place) => loads_on_the_way(place),
+        ExprKind::Index(..) | ExprKind::Field(..) => is_writable_global(value) || loads_on_the_way(value),
+        _ => value.operands().into_iter().any(loads),
+    }
+}
+
+/// Whether finding a place loads, in its indices or its pointer.
+fn loads_on_the_way(place: &Expr) -> bool {
+    match place.kind() {
+        ExprKind::Index(base, index) if matches!(base.ty(), Type::Pointer(..)) => loads(base) || loads(index),
+        ExprKind::Index(base, index) => loads_on_the_way(base) || loads(index),
+        ExprKind::Field(base, _) => loads_on_the_way(base),
+        _ => false,
+    }
+}

@@ -1,0 +1,143 @@
+//! How a function describes itself: it is called with blank arguments while a flag is set, and then skips its body.
+//! A kernel needs no arguments for that.
+
+use super::reader::{Read, Reader};
+use super::syntax::{self, Block, Expr, Passing, Pattern};
+use crate::compile::ir::{Location, Maths, Type};
+use crate::expansion::{Hole, Holes};
+use std::any::TypeId;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The most bytes that a function's parameters and result may take together, and the most that its constants may.
+pub(crate) const MOST_DESCRIBED_BYTES: usize = 16 << 20;
+
+pub(crate) struct Description {
+    /// Identifies the function and its generics.
+    pub id: TypeId,
+    pub function: syntax::Function,
+    /// The text from which `function` was read.
+    pub text: &'static str,
+    pub holes: Vec<Hole>,
+    /// For a kernel, each parameter's type, or its elements'.
+    pub parameters: Vec<Type>,
+    /// For a method, the name of the `impl`'s type.
+    pub owner: &'static str,
+    /// The name and the path of each method that is called here and that a user's trait gives to a type parameter.
+    pub from_bounds: Vec<(&'static str, &'static str)>,
+    /// The bytes of its parameters and its result. Above the limit, the rest of this description only stands in.
+    pub signature_bytes: usize,
+    /// The same for its constants.
+    pub constant_bytes: usize,
+}
+
+thread_local! {
+    static DESCRIBING: Cell<bool> = const { Cell::new(false) };
+    /// Those of the function that is being called for its description.
+    static SIGNATURE_BYTES: Cell<usize> = const { Cell::new(0) };
+    static DESCRIBED: Cell<Option<&'static Description>> = const { Cell::new(None) };
+    /// What `description_of` has given within `with_descriptions`.
+    static GIVEN: RefCell<BTreeMap<TypeId, &'static Description>> = const { RefCell::new(BTreeMap::new()) };
+}
+
+/// A description never changes, so each is made once and kept for ever.
+fn all() -> MutexGuard<'static, BTreeMap<TypeId, &'static Description>> {
+    static ALL: Mutex<BTreeMap<TypeId, &'static Description>> = Mutex::new(BTreeMap::new());
+    ALL.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg_attr(not(debug_assertions), inline)]
+pub fn is_describing() -> bool {
+    DESCRIBING.get()
+}
+
+/// Makes the function that `Marker` stands for describe itself, by a `call` whose blanks have these `sizes`.
+pub fn ask_for_description<Marker: 'static>(name: &'static str, sizes: &[usize], call: fn()) {
+    ask(TypeId::of::<Marker>(), name, sizes, call);
+}
+
+/// Never inlined, so that the blanks take no stack until they are known to fit.
+#[inline(never)]
+fn ask(id: TypeId, name: &'static str, sizes: &[usize], call: fn()) {
+    let bytes = sizes.iter().fold(0, |total: usize, &size| total.saturating_add(size));
+    if bytes <= MOST_DESCRIBED_BYTES && !all().contains_key(&id) {
+        SIGNATURE_BYTES.set(bytes);
+        return std::hint::black_box(call)();
+    }
+    Holes::default().hand_over(id, "", bytes, || stand_in(name));
+}
+
+/// A function that never returns, so that lowering asks no more of it. Its kernel is refused afterwards.
+fn stand_in(name: &'static str) -> syntax::Function {
+    let (at, nothing) = (Location { file: "", line: 0, column: 0 }, Block { statements: Vec::new(), tail: None });
+    syntax::Function {
+        name,
+        at,
+        maths: Maths::Exact,
+        dynamic: Vec::new(),
+        parameters: vec![(Pattern::Any, Passing::Value)],
+        result: None,
+        body: Block { statements: Vec::new(), tail: Some((at, Box::new(Expr::Loop(nothing)))) },
+    }
+}
+
+impl Holes {
+    /// Hands over the description of the function that `Marker` stands for.
+    ///
+    /// # Safety
+    ///
+    /// The text and the holes must be what the macros made of that function, since a GPU runs them.
+    pub unsafe fn describe<Marker: 'static>(self, text: &'static str, files: &'static [&'static str]) {
+        self.hand_over_text(TypeId::of::<Marker>(), text, files);
+    }
+
+    fn hand_over_text(self, id: TypeId, text: &'static str, files: &'static [&'static str]) {
+        let is_whole = self.constant_bytes <= MOST_DESCRIBED_BYTES;
+        self.hand_over(id, text, SIGNATURE_BYTES.take(), || {
+            let function: syntax::Function = Read::read(&mut Reader::new(text, files));
+            if is_whole { function } else { stand_in(function.name) }
+        });
+    }
+
+    fn hand_over(
+        self,
+        id: TypeId,
+        text: &'static str,
+        signature_bytes: usize,
+        function: impl FnOnce() -> syntax::Function,
+    ) {
+        let description = *all().entry(id).or_insert_with(|| {
+            let Self { holes, parameters, owner, from_bounds, constant_bytes, .. } = self;
+            Box::leak(Box::new(Description {
+                id,
+                function: function(),
+                text,
+                holes,
+                parameters,
+                owner,
+                from_bounds,
+                signature_bytes,
+                constant_bytes,
+            }))
+        });
+        DESCRIBED.set(DESCRIBED.get().or(Some(description)));
+    }
+}
+
+/// The description of the first device function that `call` calls.
+pub(crate) fn description_of(call: impl FnOnce()) -> Option<&'static Description> {
+    DESCRIBING.set(true);
+    call();
+    DESCRIBING.set(false);
+    DESCRIBED
+        .take()
+        .inspect(|&description| _ = GIVEN.with_borrow_mut(|given| given.insert(description.id, description)))
+}
+
+/// What `work` gives, and the descriptions that it asked for.
+pub(crate) fn with_descriptions<R>(work: impl FnOnce() -> R) -> (R, Vec<&'static Description>) {
+    GIVEN.take();
+    let result = work();
+    (result, GIVEN.take().into_values().collect())
+}

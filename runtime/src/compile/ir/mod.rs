@@ -1,0 +1,32 @@
+//! The typed tree of one instance: a kernel with its generics, specialised values and block size filled in.
+//!
+//! Invariants that every stage keeps:
+//! - Expressions have no side effects, so the order of statements is the order of evaluation.
+//! - Every operation is total. What can fail in Rust has a [`Check`] before it.
+//! - Tuples, structs, `Option`s and slices in variables are split into scalars, arrays and pointers.
+//! - No pointer outlives the variable that it points into. [`verify`] checks that, and the scopes, before each emit.
+//! - Each [`Call`] owns a copy of its callee, and variables and labels are numbered across the whole kernel.
+
+mod channel;
+mod expr;
+mod fold;
+mod kernel;
+mod memory;
+mod native;
+mod reach;
+mod stmt;
+mod types;
+mod uniform;
+mod verify;
+pub mod walk;
+
+pub use channel::*;
+pub use expr::*;
+pub use kernel::*;
+pub use memory::*;
+pub use native::*;
+pub use reach::*;
+pub use stmt::*;
+pub use types::*;
+pub use uniform::*;
+pub use verify::*;

@@ -1,0 +1,167 @@
+//! Wherever Rust expects a `&T` it makes one of a `&&T`, a `&mut T` or a reference to an array, and the syntax does not
+//! show that. A reference too many would make `*r` an alias where Rust makes a copy.
+
+use super::value::{Kind, Reference, Value};
+use super::{Flow, Lowering};
+use crate::compile::input::syntax::HoleId;
+use crate::compile::ir::{Struct, Type};
+use crate::expansion::Hole;
+use crate::reflect::Ty;
+use std::sync::Arc;
+
+/// As much of a type as a coercion looks at.
+enum Expected {
+    Anything,
+    References {
+        depth: usize,
+        /// That of the outermost.
+        mutable: bool,
+        referent: Referent,
+    },
+    /// The parts of a tuple, or an `Option`'s flag and payload.
+    Parts(Vec<Expected>),
+}
+
+/// What is expected behind all references.
+enum Referent {
+    /// It is left to inference, so it may be a further reference.
+    Unknown,
+    Slice,
+    Struct(Arc<Struct>),
+    Other,
+}
+
+impl Expected {
+    fn of_type(ty: &Ty) -> Self {
+        match ty {
+            Ty::Ref { mutable, to } => match Self::of_type(to) {
+                Self::References { depth, referent, .. } => {
+                    Self::References { depth: depth + 1, mutable: *mutable, referent }
+                }
+                _ => Self::References { depth: 1, mutable: *mutable, referent: Referent::of_type(to) },
+            },
+            Ty::Tuple(parts) => Self::Parts(parts.iter().map(Self::of_type).collect()),
+            Ty::Option(payload) => Self::Parts(vec![Self::Anything, Self::of_type(payload)]),
+            _ => Self::Anything,
+        }
+    }
+
+    fn of_place(place: &Value) -> Self {
+        match place {
+            Value::Ref(reference) => Self::References {
+                depth: place.reference_depth(),
+                mutable: reference.mutable,
+                referent: Referent::of_value(place),
+            },
+            Value::Record(Kind::Tuple | Kind::Option, parts) => Self::Parts(parts.iter().map(Self::of_place).collect()),
+            _ => Self::Anything,
+        }
+    }
+}
+
+impl Referent {
+    fn of_type(ty: &Ty) -> Self {
+        match ty {
+            // The macros write `()` for `_`.
+            Ty::Tuple(parts) if parts.is_empty() => Self::Unknown,
+            Ty::View { .. } => Self::Slice,
+            Ty::Data(Type::Struct(layout)) => Self::Struct(layout.clone()),
+            _ => Self::Other,
+        }
+    }
+
+    fn of_value(value: &Value) -> Self {
+        match value {
+            Value::Ref(reference) => Self::of_value(&reference.to),
+            Value::View(_) | Value::Array(_) => Self::Slice,
+            Value::Record(Kind::Named(layout), _) => Self::Struct(layout.clone()),
+            _ => Self::Other,
+        }
+    }
+}
+
+impl Lowering {
+    /// The type that the user wrote, unless device code has no description of it.
+    pub(super) fn declared_type(&self, hole: Option<HoleId>) -> Option<&'static Ty> {
+        let Hole::Declared(ty) = self.hole(hole?) else { unreachable!("the macro asked for a declared type") };
+        ty.as_ref()
+    }
+
+    /// `value` where `ty` is expected.
+    pub(super) fn coerced_to(&mut self, ty: Option<&Ty>, value: &Value) -> Flow {
+        self.coerced(&ty.map_or(Expected::Anything, Expected::of_type), value)
+    }
+
+    /// `value` where it is stored in `place`.
+    pub(super) fn coerced_for(&mut self, place: &Value, value: &Value) -> Flow {
+        self.coerced(&Expected::of_place(place), value)
+    }
+
+    fn coerced(&mut self, expected: &Expected, value: &Value) -> Flow {
+        match (expected, value) {
+            (Expected::References { depth, mutable, referent }, Value::Ref(reference)) => {
+                match (referent, Referent::of_value(value)) {
+                    (Referent::Unknown, _) => {}
+                    _ if value.reference_depth() > *depth => return self.coerced(expected, &reference.to),
+                    (Referent::Struct(wanted), Referent::Struct(given)) if *wanted == given => {}
+                    (_, Referent::Struct(given)) => {
+                        let name = given.name;
+                        return self.refuse(format!("on the GPU `Deref` is not followed: name the field of `{name}`"));
+                    }
+                    (Referent::Slice, Referent::Other) if *depth == 1 => return self.slice(value.clone(), *mutable),
+                    _ => {}
+                }
+                let only_reads = reference.mutable && !mutable;
+                Ok(if only_reads {
+                    Value::Ref(Reference { mutable: false, home: None, ..reference.clone() })
+                } else {
+                    value.clone()
+                })
+            }
+            // Some built-ins, such as `max`, give the number where Rust gives a reference to it.
+            (Expected::References { depth: 1, mutable: false, .. }, Value::Leaf(_)) => {
+                Ok(Value::reference(value.clone(), false))
+            }
+            (Expected::Parts(expected), Value::Record(kind @ (Kind::Tuple | Kind::Option), parts)) => {
+                let mut coerced = parts.clone();
+                for (expected, part) in expected.iter().zip(&mut coerced) {
+                    *part = self.coerced(expected, part)?;
+                }
+                // What a `&` refers to is read at once, and the pointer in a `None` may be null.
+                if let (Kind::Option, [Value::Leaf(is_some), payload], [_, expected]) =
+                    (kind, &parts[..], &expected[..])
+                    && !payload.has_roles_of(&coerced[1])
+                {
+                    coerced[1] = self.coerced(expected, &payload.guarded_by(&is_some.expr))?;
+                }
+                Ok(Value::Record(kind.clone(), coerced))
+            }
+            _ => Ok(value.clone()),
+        }
+    }
+}
+
+impl Value {
+    /// This place without the outer references that `other` lacks. Its leaves keep their roles.
+    pub fn no_deeper_than(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Ref(reference), Self::Ref(_)) if self.reference_depth() > other.reference_depth() => {
+                reference.to.no_deeper_than(other)
+            }
+            (Self::Record(kind, parts), Self::Record(_, others)) => {
+                let mut parts = parts.clone();
+                parts.iter_mut().zip(others).for_each(|(part, other)| *part = part.no_deeper_than(other));
+                Self::Record(kind.clone(), parts)
+            }
+            _ => self.clone(),
+        }
+    }
+
+    fn has_roles_of(&self, other: &Self) -> bool {
+        self.leaves().into_iter().map(|(role, _)| role).eq(other.leaves().into_iter().map(|(role, _)| role))
+    }
+
+    fn reference_depth(&self) -> usize {
+        if let Self::Ref(reference) = self { 1 + reference.to.reference_depth() } else { 0 }
+    }
+}

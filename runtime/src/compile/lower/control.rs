@@ -1,0 +1,160 @@
+//! Blocks, loops and jumps.
+
+use super::branches::conjuncts;
+use super::patterns::{binders, paired};
+use super::value::Value;
+use super::{Exit, Flow, Local, Lowering, Stop};
+use crate::compile::input::syntax::{Block, Expr, Pattern, Statement};
+use crate::compile::ir::{Location, Stmt};
+use crate::reflect::Ty;
+
+impl Lowering {
+    pub(super) fn block(&mut self, block: &'static Block) -> Flow {
+        self.scoped(|this| {
+            block.statements.iter().try_for_each(|statement| this.statement(statement))?;
+            block.tail.as_ref().map_or(Ok(Value::UNIT), |(at, tail)| this.on_line(*at, |this| this.value(tail)))
+        })
+    }
+
+    fn statement(&mut self, statement: &'static Statement) -> Flow<()> {
+        match statement {
+            Statement::Let(at, pattern, value, otherwise) => {
+                self.on_line(*at, |this| this.scoped(|this| this.let_statement(pattern, value, otherwise.as_ref())))?;
+            }
+            Statement::Expr(at, expr) => {
+                self.on_line(*at, |this| this.scoped(|this| this.value(expr).map(|_| Value::UNIT)))?;
+            }
+            Statement::Declare(pattern) => self.declare_late(pattern, None),
+        }
+        Ok(())
+    }
+
+    /// Declares variables that get their values later.
+    fn declare_late(&mut self, pattern: &'static Pattern, ty: Option<&'static Ty>) {
+        match (pattern, ty) {
+            (Pattern::Typed(hole, inner), _) => self.declare_late(inner, self.declared_type(Some(*hole))),
+            (Pattern::Parts(patterns), Some(Ty::Tuple(types))) => paired(patterns, types.len())
+                .for_each(|(part, positions)| self.declare_late(part, types.get(positions.start))),
+            _ => {
+                for binder in binders(pattern) {
+                    let join = self.join(binder.name, true);
+                    self.declare_type_of(join, ty.filter(|_| pattern.is_plain_name()));
+                    self.frame.locals.insert(binder.local, Local::Late(join));
+                }
+            }
+        }
+    }
+
+    fn on_line(&mut self, at: Location, lower: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.at = at;
+        let position = self.statements().len();
+        let result = lower(self);
+        if self.statements().get(position).is_some_and(|first| !matches!(first, Stmt::Line(_))) {
+            self.statements().insert(position, Stmt::Line(at));
+        }
+        result
+    }
+
+    /// Gives the values of its variables, which outlive the statement.
+    fn let_statement(
+        &mut self,
+        pattern: &'static Pattern,
+        value: &'static Expr,
+        otherwise: Option<&'static Expr>,
+    ) -> Flow {
+        let (fresh, binders) = (self.kernel.variables.len(), binders(pattern));
+        let borrows = binders.iter().any(|binder| binder.by_reference);
+        self.extending_temporaries(value, borrows, |this| {
+            let subject = match otherwise {
+                _ if pattern.is_plain_name() => this.value(value)?,
+                None if value.is_place() => this.place(value, false)?,
+                None if !borrows => this.value(value)?,
+                _ => this.subject(value)?,
+            };
+            this.note_temporary(value, &subject);
+            if let Some(otherwise) = otherwise {
+                let fails = this.test(pattern, &subject, &[])?.not();
+                this.when(fails, |this| {
+                    this.drop_temporaries();
+                    this.value(otherwise).map(drop)
+                })?;
+            }
+            this.bind_temporary(pattern, &subject, fresh)
+        })?;
+        binders.iter().map(|binder| self.variable_value(binder.local)).collect::<Flow<Vec<_>>>().map(Value::tuple)
+    }
+
+    /// A block that `lower` may leave early, through the exit that it is given.
+    pub(super) fn labelled(&mut self, lower: impl FnOnce(&mut Self, Exit) -> Flow) -> Flow {
+        let exit = self.exit();
+        let (body, tail) = self.nested(|this| lower(this, exit))?;
+        if self.joined(exit.join).slots.is_none() {
+            self.splice(body);
+            return tail.ok_or(Stop::Diverged);
+        }
+        let (body, _) = self.continued(body, |this| tail.map_or(Ok(()), |tail| this.arrive(exit.join, &tail)))?;
+        self.emit(Stmt::Block { label: exit.label, body });
+        self.outcome(exit.join)
+    }
+
+    pub(super) fn with_target<T>(&mut self, exit: Exit, lower: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+        self.frame.targets.push(exit);
+        let result = lower(self);
+        self.frame.targets.pop();
+        result
+    }
+
+    pub(super) fn repetition(&mut self, condition: Option<&'static Expr>, body: &'static Block) -> Flow {
+        let exit = self.exit();
+        let round = |this: &mut Self| {
+            for conjunct in condition.map(conjuncts).unwrap_or_default() {
+                let (holds, found) = this.test_conjunct(conjunct)?;
+                this.when(holds.not(), |this| this.leave(exit, &Value::UNIT))?;
+                this.bind_match(found)?;
+            }
+            this.block(body)
+        };
+        let (body, _) = self.in_rounds(|this| this.nested(|this| this.with_target(exit, round)))?;
+        self.emit(Stmt::Loop { label: exit.label, body });
+        match self.outcome(exit.join) {
+            // The condition may only seem constant. This pass goes on, to find what else the next one has to know.
+            Err(Stop::Diverged) if condition.is_some() && self.freedoms.have_grown => Ok(Value::UNIT),
+            outcome => outcome,
+        }
+    }
+
+    pub(super) fn jump(&mut self, expr: &'static Expr) -> Flow {
+        let target = |this: &Self, distance: usize| this.frame.targets[this.frame.targets.len() - 1 - distance];
+        match expr {
+            Expr::Break(distance, value) => {
+                let value = value.as_deref().map_or(Ok(Value::UNIT), |value| self.value(value))?;
+                self.leave(target(self, *distance), &value)
+            }
+            Expr::Continue(distance) => {
+                self.emit(Stmt::Continue(target(self, *distance).label));
+                Err(Stop::Diverged)
+            }
+            Expr::Return(value) => {
+                let value = value.as_deref().map_or(Ok(Value::UNIT), |value| self.value(value))?;
+                self.return_value(&value)
+            }
+            Expr::Try(option) => {
+                let option = self.value(option)?;
+                let option = self.freeze(&option)?;
+                let is_none = self.is_some(&option)?.not();
+                let is_none = self.never_certain(is_none);
+                self.when(is_none, |this| this.return_value(&Value::none()))?;
+                option.parts().get(1).cloned().ok_or(Stop::Diverged)
+            }
+            _ => unreachable!("only jumps come here"),
+        }
+    }
+
+    fn return_value<T>(&mut self, value: &Value) -> Flow<T> {
+        if let Some(exit) = self.frame.exit {
+            return self.leave(exit, value);
+        }
+        self.emit(Stmt::Return);
+        Err(Stop::Diverged)
+    }
+}

@@ -1,0 +1,124 @@
+//! Walks over the parts and the leaves of a value.
+
+use super::value::{Array, Guard, Kind, Leaf, Reference, Role, Value, View};
+use crate::compile::ir::Expr;
+use std::convert::Infallible;
+
+/// Gets a name for the leaf too.
+type LeafMap<'a, E> = dyn FnMut(&str, Role, &Leaf) -> Result<Leaf, E> + 'a;
+type PartMap<'a, E> = dyn FnMut(&str, &Value) -> Result<Value, E> + 'a;
+
+impl Value {
+    /// The same records over other parts that are no records. Each gets a name that starts with `name`.
+    pub fn map_parts<E>(&self, name: &str, map: &mut PartMap<E>) -> Result<Self, E> {
+        let Self::Record(kind, parts) = self else { return map(name, self) };
+        let part = |(position, part): (usize, &Self)| part.map_parts(&kind.part_name(name, position), map);
+        Ok(Self::Record(kind.clone(), parts.iter().enumerate().map(part).collect::<Result<_, _>>()?))
+    }
+
+    /// The same value over other leaves. Each gets a name that starts with `name`.
+    ///
+    /// A variable that is lent by `&mut`, and that holds a reference or an array, may be assigned through that loan. So
+    /// its leaves are not the loan's own, and they stay as they are.
+    pub fn map<E>(&self, name: &str, map: &mut LeafMap<E>) -> Result<Self, E> {
+        self.map_behind(None, name, map)
+    }
+
+    /// `mutable` tells of the innermost reference around this value.
+    fn map_behind<E>(&self, mutable: Option<bool>, name: &str, map: &mut LeafMap<E>) -> Result<Self, E> {
+        self.map_parts(name, &mut |name, part| {
+            Ok(match part {
+                _ if mutable == Some(true) && part.home().is_some_and(|home| home.is_assigned()) => part.clone(),
+                Self::Leaf(leaf) => {
+                    let role = match mutable {
+                        None => Role::Data,
+                        Some(false) if !leaf.is_array() => Role::Borrowed,
+                        Some(_) => Role::Referent,
+                    };
+                    Self::Leaf(map(name, role, leaf)?)
+                }
+                Self::Ref(reference) => {
+                    let to = Box::new(reference.to.map_behind(Some(reference.mutable), name, map)?);
+                    Self::Ref(Reference { to, ..*reference })
+                }
+                Self::View(view) => Self::View(view.map(name, map)?),
+                Self::Array(Array { view, owner, home }) => {
+                    let view = view.map(name, map)?;
+                    let owner = match mutable {
+                        None => map(&format!("{name}_owned"), Role::Owner, &owner.clone().into())?.expr,
+                        Some(_) => owner.clone(),
+                    };
+                    Self::Array(Array { view, owner, home: *home })
+                }
+                Self::Record(..) | Self::Iter(_) | Self::Closure(_) | Self::Function(..) => part.clone(),
+            })
+        })
+    }
+
+    pub fn leaves(&self) -> Vec<(Role, Leaf)> {
+        let mut leaves = Vec::new();
+        let Ok(_) = self.map::<Infallible>("", &mut |_, role, leaf| {
+            leaves.push((role, leaf.clone()));
+            Ok(leaf.clone())
+        });
+        leaves
+    }
+
+    /// The payload of an `Option`, for code that reads it whatever the flag is. Its pointers may be null without it.
+    pub fn guarded_by(&self, is_some: &Expr) -> Self {
+        let Ok(value) = self.map::<Infallible>("", &mut |_, role, leaf| {
+            let guard = (role == Role::Referent).then(|| Guard { holds: is_some.clone(), check: None });
+            Ok(Leaf { expr: leaf.expr.clone(), guards: leaf.guards.iter().cloned().chain(guard).collect() })
+        });
+        value
+    }
+
+    /// The same value, but no reference or array in it belongs to a variable, and a borrowed array is just its view.
+    /// That is all that is left of them once they are chosen while the kernel runs.
+    pub fn detached(&self) -> Self {
+        self.detached_behind(false)
+    }
+
+    fn detached_behind(&self, is_borrowed: bool) -> Self {
+        let Ok(value) = self.map_parts::<Infallible>("", &mut |_, part| {
+            Ok(match part {
+                Self::Ref(reference) => {
+                    Self::Ref(Reference { to: Box::new(reference.to.detached_behind(true)), home: None, ..*reference })
+                }
+                Self::Array(array) if is_borrowed => Self::View(array.view.clone()),
+                _ => part.clone().with_home(None),
+            })
+        });
+        value
+    }
+
+    /// The same value, with what `make` gives for each payload that it lacks and that `other` has.
+    pub fn completed<E>(&self, other: &Self, name: &str, make: &mut PartMap<E>) -> Result<Self, E> {
+        Ok(match (self, other) {
+            (Self::Record(Kind::Option, parts), Self::Record(_, others)) if parts.len() < others.len() => {
+                Self::Record(Kind::Option, vec![parts[0].clone(), make(name, &others[1])?])
+            }
+            (Self::Record(kind, parts), Self::Record(_, others)) => {
+                let part = |(position, part): (usize, &Self)| match others.get(position) {
+                    Some(other) => part.completed(other, &kind.part_name(name, position), make),
+                    None => Ok(part.clone()),
+                };
+                Self::Record(kind.clone(), parts.iter().enumerate().map(part).collect::<Result<_, _>>()?)
+            }
+            (Self::Ref(reference), Self::Ref(other)) => {
+                Self::Ref(Reference { to: Box::new(reference.to.completed(&other.to, name, make)?), ..*reference })
+            }
+            _ => self.clone(),
+        })
+    }
+}
+
+impl View {
+    fn map<E>(&self, name: &str, map: &mut LeafMap<E>) -> Result<Self, E> {
+        let mut word = |name: &str, role, expr: &Expr| Ok(map(name, role, &expr.clone().into())?.expr);
+        let suffixes = [&["len"][..], &["rows", "cols"], &["depth", "rows", "cols"]][self.shape.len() - 1];
+        let start = word(name, Role::Start, &self.start)?;
+        let extent = |(extent, suffix)| word(&format!("{name}_{suffix}"), Role::Extent, extent);
+        Ok(Self { start, shape: self.shape.iter().zip(suffixes).map(extent).collect::<Result<_, _>>()? })
+    }
+}

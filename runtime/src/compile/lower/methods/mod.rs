@@ -1,0 +1,200 @@
+//! Method calls. Each built-in method is one row in the table for its kind of receiver.
+
+mod adaptors;
+mod consumers;
+mod numbers;
+mod options;
+mod orderings;
+mod refusals;
+mod slices;
+mod wide;
+
+pub(super) use orderings::is_ordering;
+
+use super::calls::described;
+use super::value::{Kind, Value};
+use super::{Flow, Lowering};
+use crate::compile::input::syntax::{Method, Passing};
+use crate::compile::ir::{BinaryOp, Scalar, Type};
+use crate::expansion::Hole;
+use crate::reflect::{Callee, Ty};
+
+/// A built-in method's name and meaning.
+type Row<Receiver> = (&'static str, fn(&mut Lowering, Receiver, Arguments) -> Flow);
+
+#[derive(Clone, Copy)]
+struct Arguments<'a> {
+    values: &'a [Value],
+    extra: Option<&'static Hole>,
+}
+
+/// How a method takes its receiver.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Receiving {
+    Value,
+    Borrowed { mutable: bool },
+}
+
+impl Arguments<'_> {
+    fn result_type(&self) -> Option<Type> {
+        if let Hole::Type(ty) = self.extra? { ty.stored() } else { None }
+    }
+
+    /// The number that the result is, or holds if it is an `Option`.
+    fn number_in_result(&self) -> Option<Scalar> {
+        let Hole::Type(ty) = self.extra? else { return None };
+        if let Ty::Option(payload) = ty { payload } else { ty }.stored()?.as_scalar()
+    }
+}
+
+impl std::ops::Index<usize> for Arguments<'_> {
+    type Output = Value;
+
+    fn index(&self, position: usize) -> &Value {
+        &self.values[position]
+    }
+}
+
+/// Whether device code has a method or a number function of this name. rustc evaluates this at each such call.
+pub const fn is_built_in(name: &str) -> bool {
+    crate::compile::numbers::is_method(name)
+        || has(slices::ROWS, name)
+        || has(adaptors::ROWS, name)
+        || has(consumers::ROWS, name)
+        || has(options::ROWS, name)
+        || has(numbers::ROWS, name)
+        || has(orderings::ROWS, name)
+        || has(orderings::COMPARISONS, name)
+}
+
+const fn has<Receiver>(mut rows: &[Row<Receiver>], name: &str) -> bool {
+    while let [(known, _), rest @ ..] = rows {
+        if known.len() == name.len() && same_bytes(known.as_bytes(), name.as_bytes()) {
+            return true;
+        }
+        rows = rest;
+    }
+    false
+}
+
+/// `==` on slices is not `const`.
+const fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    match (a, b) {
+        ([x, a @ ..], [y, b @ ..]) => *x == *y && same_bytes(a, b),
+        _ => a.is_empty() && b.is_empty(),
+    }
+}
+
+/// Where a value cannot be cloned, rustc clones the reference to it.
+fn can_be_cloned(value: &Value) -> bool {
+    match value {
+        Value::Record(_, parts) => parts.iter().all(can_be_cloned),
+        Value::Ref(reference) => !reference.mutable,
+        _ => value.as_view().is_none(),
+    }
+}
+
+fn find<Receiver>(
+    rows: &'static [Row<Receiver>],
+    name: &str,
+) -> Option<fn(&mut Lowering, Receiver, Arguments) -> Flow> {
+    rows.iter().find(|(known, _)| *known == name).map(|(_, meaning)| *meaning)
+}
+
+impl Lowering {
+    pub(super) fn method(&mut self, method: &'static Method) -> Flow {
+        let callee = method.callee.and_then(|hole| self.callee_in(hole));
+        let is_written = self.receiving(method, &Value::UNIT) == Receiving::Borrowed { mutable: true };
+        let place = self.place(&method.receiver, is_written)?;
+        self.check_iterator_is_used_up(method, &place)?;
+        let referent = self.peel(place.clone())?;
+        let receiver = match self.receiving(method, &referent) {
+            // Only a reference to a slice or to a local or shared array can be iterated, so Rust takes one.
+            _ if method.name == "into_iter" && place.as_view().is_some() => self.borrow(place, false),
+            _ if method.name == "into_iter" && callee.is_none() => self.taken(place)?,
+            Receiving::Value => self.taken(referent)?,
+            Receiving::Borrowed { mutable } => self.borrow(referent, mutable),
+        };
+        let held = self.hold(receiver);
+        let mut arguments = self.in_order(&method.arguments)?;
+        let mut receiver = self.release(held)?;
+        // A closure may write the places that the other operands were read from.
+        if callee.is_none() && arguments.iter().any(Value::is_abstract) {
+            receiver = self.freeze(&receiver)?;
+            arguments = arguments.iter().map(|argument| self.freeze(argument)).collect::<Flow<_>>()?;
+        }
+        self.at = method.at;
+        if let Some(callee) = callee {
+            self.check_is_own_method(callee, &receiver)?;
+            arguments.insert(0, receiver);
+            return self.call_with(callee, arguments);
+        }
+        if !self.peel(receiver.clone())?.is_iterator() {
+            self.check_is_not_from_a_bound(method.name)?;
+        }
+        let extra = method.extra.map(|hole| self.hole(hole));
+        let operands = [std::slice::from_ref(&receiver), &arguments].concat();
+        self.consuming(&operands, |this| {
+            this.built_in_method(method.name, receiver, Arguments { values: &arguments, extra })
+        })
+    }
+
+    /// How `method` takes a `receiver` that is behind no reference.
+    pub(super) fn receiving(&self, method: &Method, receiver: &Value) -> Receiving {
+        let is_array = receiver.as_view().is_some() || matches!(receiver, Value::Leaf(leaf) if leaf.is_array());
+        match (method.callee.and_then(|hole| self.callee_in(hole)), method.name) {
+            (Some(Callee::Device(describe)), _) => match described(*describe).function.parameters[0].1 {
+                Passing::Borrowed(mutable) => Receiving::Borrowed { mutable },
+                _ => Receiving::Value,
+            },
+            (_, name) if slices::writes(name) => Receiving::Borrowed { mutable: true },
+            (_, "into_iter" | "map") if receiver.as_view().is_none() => Receiving::Value,
+            (_, "len" | "is_empty" | "contains" | "clone" | "is_some" | "is_none" | "cmp" | "partial_cmp") => {
+                Receiving::Borrowed { mutable: false }
+            }
+            _ if is_array => Receiving::Borrowed { mutable: false },
+            _ => Receiving::Value,
+        }
+    }
+
+    fn built_in_method(&mut self, name: &str, receiver: Value, arguments: Arguments) -> Flow {
+        let value = self.peel(receiver.clone())?;
+        let is_array = matches!(&value, Value::Leaf(leaf) if leaf.is_array());
+        if name == "clone" {
+            return if can_be_cloned(&value) { self.cloned(value) } else { Ok(receiver) };
+        }
+        if let ("is_empty", Value::Record(Kind::Range { inclusive }, ends)) = (name, &value) {
+            let order = if *inclusive { BinaryOp::Le } else { BinaryOp::Lt };
+            return Ok(self.comparison(order, ends[0].clone(), ends[1].clone(), None)?.not().into());
+        }
+        if name == "into_iter" || value.is_iterator() {
+            if let Some(meaning) = find(adaptors::ROWS, name).or(find(consumers::ROWS, name)) {
+                let items = self.iterator(if value.is_iterator() { value } else { receiver })?;
+                return meaning(self, items, arguments);
+            }
+        } else if let Some(meaning) = find(slices::ROWS, name).filter(|_| is_array || value.as_view().is_some()) {
+            let view = self.view(value)?;
+            return meaning(self, view, arguments);
+        } else if let (Some(meaning), Value::Record(Kind::Option, _)) = (find(options::ROWS, name), &value) {
+            let option = self.optional(&value)?;
+            return meaning(self, option, arguments);
+        } else if let Some(meaning) = find(orderings::ROWS, name).filter(|_| orderings::is_ordering(&value)) {
+            let sign = self.sign_of(&value)?;
+            return meaning(self, sign, arguments);
+        }
+        let comparison = find(orderings::COMPARISONS, name).filter(|_| !value.is_iterator());
+        match (&value, find(numbers::ROWS, name).or(comparison)) {
+            (Value::Record(Kind::Named(layout), _), _) => self
+                .refuse(format!("`{}::{name}` is not a #[device] function: put #[device] on its `impl`", layout.name)),
+            (_, Some(meaning)) => meaning(self, value, arguments),
+            (Value::Leaf(leaf), None) if !is_array => {
+                let all = [std::slice::from_ref(&value), arguments.values].concat();
+                self.core_function(name, Some(leaf.expr.scalar()), all)
+            }
+            (Value::Record(Kind::Option, _), None) if name == "take" => {
+                self.refuse("an `Option` has no method `take` on the GPU: write `mem::replace(&mut option, None)`")
+            }
+            _ => self.refuse(format!("this value has no method `{name}` on the GPU")),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Method calls that rustc accepts, but that would mean something else on the GPU.
+
+use crate::compile::input::syntax::{Expr, Method};
+use crate::compile::lower::calls::described;
+use crate::compile::lower::value::{Kind, Value};
+use crate::compile::lower::{Flow, Lowering};
+use crate::reflect::Callee;
+
+impl Lowering {
+    /// rustc may have found the method through `Deref`.
+    pub(super) fn check_is_own_method(&mut self, callee: &Callee, receiver: &Value) -> Flow<()> {
+        let (Callee::Device(describe), Value::Record(Kind::Named(layout), _)) = (callee, self.peel(receiver.clone())?)
+        else {
+            return Ok(());
+        };
+        let owner = described(*describe).owner;
+        match owner.split('<').next().and_then(|path| path.rsplit([':', '#', '&', ' ']).next()) {
+            Some(name) if name != layout.name => self.refuse(format!(
+                "this is a method of `{owner}`, not of `{}`: on the GPU `Deref` is not followed",
+                layout.name
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// The receiver's type in the source is not known here, so any call by such a name could mean the user's method.
+    pub(super) fn check_is_not_from_a_bound(&self, name: &str) -> Flow<()> {
+        let Some((_, path)) = self.frame.description.from_bounds.iter().find(|found| found.0 == name) else {
+            return Ok(());
+        };
+        self.refuse(format!(
+            "here `{name}` may mean `{path}`, but device code cannot call the methods of your own traits: \
+             write a generic #[device] function, or give the trait's method another name"
+        ))
+    }
+
+    /// An iterator here has no position, so it cannot be left partly used.
+    pub(super) fn check_iterator_is_used_up(&mut self, method: &Method, receiver: &Value) -> Flow<()> {
+        let is_place =
+            matches!(*method.receiver, Expr::Local(_) | Expr::Resolved(_) | Expr::Field(..) | Expr::Deref(_));
+        let goes_on = match method.name {
+            "len" | "is_empty" | "contains" | "clone" => false,
+            name => {
+                matches!(receiver, Value::Ref(_))
+                    || (is_place && matches!(name, "any" | "all" | "position" | "find" | "nth"))
+            }
+        };
+        if goes_on && self.peel(receiver.clone())?.is_iterator() {
+            self.at = method.at;
+            return self.refuse(format!(
+                "on the GPU an iterator cannot go on after `{}`: call it on a `.clone()`, or on the whole chain",
+                method.name
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! `load` and `store`, which move several elements with one instruction where the address allows.
+
+use super::slices::number;
+use crate::compile::ir::{BinaryOp, Code, Effect, Expr, Init, Native, Scalar, Space, Type};
+use crate::compile::lower::value::{Value, View};
+use crate::compile::lower::{Flow, Lowering};
+
+/// The most bytes that one instruction moves.
+const WIDEST: usize = 16;
+
+impl Lowering {
+    pub(super) fn wide_load(&mut self, view: &View, first: &Value, ty: Type) -> Flow {
+        let var = self.declare("run", ty, Init::Later);
+        let array = Value::from(self.kernel.place(var));
+        let to = self.view(array.clone())?;
+        let from = self.run(view, first, to.len())?;
+        self.move_run(&to, &from, true).map(|()| array)
+    }
+
+    pub(super) fn wide_store(&mut self, view: &View, first: &Value, values: &Value) -> Flow<()> {
+        let values = self.freeze(values)?;
+        let from = self.view(values)?;
+        let to = self.run(view, first, from.len())?;
+        self.move_run(&to, &from, false)
+    }
+
+    fn run(&mut self, view: &View, first: &Value, len: Expr) -> Flow<View> {
+        let first = number(self, first)?;
+        let part = self.checked_part(view, &first, &first.binary(BinaryOp::Add, &len), false)?;
+        Ok(View::slice(part.start, len))
+    }
+
+    fn move_run(&mut self, to: &View, from: &View, is_load: bool) -> Flow<()> {
+        let memory = if is_load { from } else { to };
+        let len = memory.len().as_word().unwrap_or(0) as usize;
+        let element = memory.start.ty().element().and_then(Type::as_scalar).filter(|element| *element != Scalar::Bool);
+        let width = element.map_or(0, |element| 1 << ((element.size() * len) | WIDEST).trailing_zeros());
+        // Asking for a local array's address would force it out of registers.
+        let Some(element) =
+            element.filter(|element| len > 1 && width > element.size() && memory.start.space() != Space::Local)
+        else {
+            return self.copy(to, from);
+        };
+        let vector = ["unsigned short", "unsigned", "uint2", "uint4"][width.ilog2() as usize - 1];
+        let (count, address) = (element.size() * len / width, if is_load { "from" } else { "to" });
+        let wide = if is_load {
+            format!(
+                "for (int k = 0; k < {count}; k++) run[k] = ((const {vector}*)from)[k];\n    memcpy(to, run, sizeof run);"
+            )
+        } else {
+            format!(
+                "memcpy(run, from, sizeof run);\n    for (int k = 0; k < {count}; k++) (({vector}*)to)[k] = run[k];"
+            )
+        };
+        let code = format!(
+            "if ((size_t){address} % {width} == 0) {{\n    {vector} run[{count}];\n    {wide}\n}} else {{\n    \
+             for (int k = 0; k < {len}; k++) to[k] = from[k];\n}}"
+        );
+        let (name, parameters) =
+            (format!("{}{len}", if is_load { "load" } else { "store" }), [("to", to), ("from", from)]);
+        let parameters = parameters.map(|(name, view)| (name, view.start.ty().clone()));
+        self.call_native(
+            Native::new(&name, &parameters, None, Effect::Memory, Code::Body(code)),
+            vec![to.start.clone(), from.start.clone()],
+        );
+        Ok(())
+    }
+}

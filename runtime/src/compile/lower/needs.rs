@@ -1,0 +1,149 @@
+//! What one mention of a variable in a closure's body needs of the variable's parts.
+
+use super::Lowering;
+use super::assignment::Home;
+use super::methods::Receiving;
+use super::patterns::paired;
+use super::uses::{Access, Step, Use};
+use super::value::{Kind, Value};
+use crate::compile::input::syntax::{Binder, Pattern};
+
+/// The positions that lead from a variable to one of its parts.
+pub type Path = Vec<usize>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    Read,
+    Write,
+    Own,
+}
+
+impl Lowering {
+    pub(super) fn needs(&self, variable: &Value, found: &Use) -> Vec<(Path, Need)> {
+        let (path, goes_on) = named_part(variable, found);
+        let part = part_of(variable, &path);
+        let mut needs = match found.access {
+            _ if goes_on => vec![(path, Need::Read)],
+            Access::Borrow { mutable } => vec![(path, if mutable { Need::Write } else { Need::Read })],
+            Access::Matched(pattern) => needs_of_pattern(pattern, part, &path),
+            Access::Arms(arms) => arms.iter().flat_map(|arm| needs_of_pattern(&arm.pattern, part, &path)).collect(),
+            Access::Value | Access::Argument => vec![(path, by_value(part))],
+            Access::Receiver(method) => match self.receiving(method, part) {
+                Receiving::Value => vec![(path, by_value(part))],
+                Receiving::Borrowed { mutable: true } if !matches!(part, Value::Ref(_)) => vec![(path, Need::Write)],
+                Receiving::Borrowed { .. } => vec![(path, Need::Read)],
+            },
+        };
+        if found.is_moved {
+            needs.iter_mut().for_each(|(path, need)| *need = by_value(part_of(variable, path)));
+        }
+        needs
+    }
+}
+
+pub fn part_of<'a>(value: &'a Value, path: &[usize]) -> &'a Value {
+    path.iter().fold(value, |value, position| &value.parts()[*position])
+}
+
+/// The path to the part of `variable` that a use names, and whether the use goes on behind a reference or an index.
+fn named_part(variable: &Value, found: &Use) -> (Path, bool) {
+    let (mut part, mut path) = (variable, Path::new());
+    for step in &found.steps {
+        let Step::Field(name) = step else { break };
+        let Some(position) = part.kind().and_then(|kind| kind.position_of(name)) else { break };
+        path.push(position);
+        part = &part.parts()[position];
+    }
+    let goes_on = path.len() < found.steps.len();
+    (path, goes_on)
+}
+
+/// Whether `found` takes a `&mut` by value that lies at `path`. Only its type would tell a move from a new borrow.
+pub fn may_move_a_reference(variable: &Value, path: &Path, found: &Use) -> bool {
+    let (named, goes_on) = named_part(variable, found);
+    let is_by_value = match found.access {
+        Access::Value => !goes_on,
+        Access::Matched(pattern) => !goes_on && matches!(pattern, Pattern::Bind(_)) && pattern.is_plain_name(),
+        Access::Arms(arms) => !goes_on && arms.iter().any(|arm| arm.pattern.is_plain_name()),
+        Access::Argument | Access::Borrow { .. } | Access::Receiver(_) => false,
+    };
+    let is_mutable = matches!(part_of(variable, &named), Value::Ref(reference) if reference.mutable);
+    is_by_value && named.starts_with(path) && is_mutable
+}
+
+/// Whether `found` may assign a reference or an array in another variable, which `variable` leads to.
+pub fn may_assign_a_lent_variable(variable: &Value, found: &Use) -> bool {
+    let mut part = variable;
+    for step in &found.steps {
+        while let (Step::Field(_), Value::Ref(reference)) = (step, part) {
+            part = &reference.to;
+        }
+        part = match (step, part) {
+            (Step::Deref, Value::Ref(reference)) => &reference.to,
+            (Step::Field(name), Value::Record(kind, parts)) => match kind.position_of(name) {
+                Some(position) => &parts[position],
+                None => return false,
+            },
+            _ => return false,
+        };
+    }
+    match found.access {
+        Access::Borrow { mutable } => mutable && part.any(&|inner| inner.home().is_some_and(Home::is_assigned)),
+        Access::Receiver(_) if !matches!(part, Value::Record(..)) => false,
+        _ => part.any(&Value::is_lent) || part.any(&|inner| matches!(inner, Value::Array(_))),
+    }
+}
+
+fn needs_of_pattern(pattern: &Pattern, value: &Value, path: &[usize]) -> Vec<(Path, Need)> {
+    let inside =
+        |position: usize, inner| needs_of_pattern(inner, &value.parts()[position], &[path, &[position]].concat());
+    match (pattern, value) {
+        (Pattern::Any, _) => Vec::new(),
+        (Pattern::Typed(_, inner), _) | (Pattern::Named(inner), Value::Record(Kind::Named(_), _)) => {
+            needs_of_pattern(inner, value, path)
+        }
+        (Pattern::Or(choices), _) => choices.iter().flat_map(|choice| needs_of_pattern(choice, value, path)).collect(),
+        (Pattern::Parts(patterns), Value::Record(_, parts)) => {
+            let named = paired(patterns, parts.len()).filter(|(inner, _)| !matches!(inner, Pattern::Rest));
+            named.flat_map(|(inner, positions)| inside(positions.start, inner)).collect()
+        }
+        (Pattern::Fields(fields), Value::Record(kind, _)) => {
+            fields.iter().filter_map(|(name, inner)| Some(inside(kind.position_of(name)?, inner))).flatten().collect()
+        }
+        (_, Value::Ref(_)) => vec![(path.to_vec(), Need::Read)],
+        // An `Option` is captured as a whole.
+        _ => vec![(path.to_vec(), if moves_from(pattern, value) { Need::Own } else { Need::Read })],
+    }
+}
+
+/// Whether `pattern` binds a part of `value` that cannot be copied.
+fn moves_from(pattern: &Pattern, value: &Value) -> bool {
+    let in_payload = |inner| value.parts().get(1).is_some_and(|payload| moves_from(inner, payload));
+    match (pattern, value) {
+        (Pattern::Bind(Binder { by_reference: false, .. }) | Pattern::Place(_), _) if !is_copy(value) => true,
+        (Pattern::Bind(_) | Pattern::Typed(..) | Pattern::Named(_) | Pattern::Or(_), _) => {
+            pattern.inner().into_iter().any(|inner| moves_from(inner, value))
+        }
+        (_, Value::Record(Kind::Option, _)) => pattern.inner().into_iter().any(in_payload),
+        (Pattern::Parts(patterns), Value::Record(_, parts)) => paired(patterns, parts.len())
+            .any(|(inner, positions)| !positions.is_empty() && moves_from(inner, &parts[positions.start])),
+        _ => false,
+    }
+}
+
+/// A `&mut` by itself is borrowed again, which comes to the same as a move.
+fn by_value(value: &Value) -> Need {
+    if !matches!(value, Value::Ref(_)) && !is_copy(value) { Need::Own } else { Need::Read }
+}
+
+/// A closure that only borrows counts as `Copy`, since it has nothing of its own that a move would take along.
+pub fn is_copy(value: &Value) -> bool {
+    match value {
+        Value::Record(Kind::Range { .. }, parts) => parts[0].is_unit(),
+        Value::Record(_, parts) => parts.iter().all(is_copy),
+        Value::Ref(reference) => !reference.mutable,
+        Value::Array(_) | Value::Iter(_) => false,
+        Value::Closure(closure) => closure.is_copy(),
+        Value::Leaf(_) | Value::View(_) | Value::Function(..) => true,
+    }
+}

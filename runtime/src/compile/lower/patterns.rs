@@ -1,0 +1,340 @@
+//! Patterns: whether a value matches one, and the variables that it then binds.
+
+use super::assignment::Holder;
+use super::builder::Origin;
+use super::expr::scalar_type;
+use super::value::{Kind, Leaf, Reference, Value};
+use super::{Flow, Local, Lowering};
+use crate::compile::input::syntax::{Binder, Expr, Pattern};
+use crate::compile::ir::BinaryOp::*;
+use crate::compile::ir::{self, Init, StructKind, Type};
+use std::ops::Range;
+
+type Bindings = Vec<(&'static Binder, Value)>;
+
+const NO_SLICE_PATTERNS: &str = "on the GPU a pattern cannot take a slice apart: index it";
+
+/// One alternative of each `|` that is tried by itself.
+pub type Picks<'a> = &'a [&'static Pattern];
+
+pub fn binders(pattern: &Pattern) -> Vec<&Binder> {
+    let own = if let Pattern::Bind(binder) = pattern { Some(binder) } else { None };
+    own.into_iter().chain(pattern.inner().into_iter().flat_map(binders)).collect()
+}
+
+fn is_rest(pattern: &Pattern) -> bool {
+    matches!(pattern, Pattern::Rest)
+        || matches!(pattern, Pattern::Bind(Binder { inner: Some(inner), .. }) if is_rest(inner))
+}
+
+/// Each of the patterns for a tuple or an array of `len` parts, with the positions that it stands for.
+pub fn paired(patterns: &[Pattern], len: usize) -> impl Iterator<Item = (&Pattern, Range<usize>)> {
+    patterns.iter().scan(0, move |start, pattern| {
+        let count = if is_rest(pattern) { len + 1 - patterns.len() } else { 1 };
+        *start += count;
+        Some((pattern, *start - count..*start))
+    })
+}
+
+/// Whether `patterns` can be those of an array of `len` elements. If not, Rust has made a slice of the array.
+fn fits(patterns: &[Pattern], len: usize) -> bool {
+    if patterns.iter().any(is_rest) { patterns.len() - 1 <= len } else { patterns.len() == len }
+}
+
+/// The alternatives that are still open.
+fn open_choices(choices: &'static [Pattern], picks: Picks) -> &'static [Pattern] {
+    let picked = choices.iter().find(|choice| picks.iter().any(|pick| std::ptr::eq(*pick, *choice)));
+    picked.map_or(choices, std::slice::from_ref)
+}
+
+impl Lowering {
+    /// What patterns are tested against. A place stays one, since a pattern moves or borrows only the parts that it binds.
+    pub(super) fn subject(&mut self, expr: &'static Expr) -> Flow {
+        if expr.is_place() {
+            let place = self.place(expr, false)?;
+            return self.settled(place);
+        }
+        let value = self.value(expr)?;
+        self.freeze(&value)
+    }
+
+    /// Pairs the parts of a pattern with those of `value`. Through a reference, each part is a reference too.
+    fn take_apart(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<Vec<(&'static Pattern, Value)>> {
+        match (pattern, value) {
+            (Pattern::Typed(hole, inner), _) => {
+                Ok(vec![(inner, self.coerced_to(self.declared_type(Some(*hole)), value)?)])
+            }
+            (Pattern::Named(inner), _) => Ok(vec![(inner, value.clone())]),
+            (Pattern::Deref(inner), _) => match self.without_implicit_reference(value)? {
+                Value::Ref(reference) => Ok(vec![(inner, self.follow(reference)?)]),
+                // Some built-ins, such as `max`, give the number where Rust gives a reference to it.
+                copy => Ok(vec![(inner, copy)]),
+            },
+            (Pattern::Parts(_) | Pattern::Fields(_) | Pattern::Some(_), Value::Ref(reference)) => {
+                let referent = self.follow(reference.clone())?;
+                let parts = self.take_apart(pattern, &referent)?;
+                let borrow = |part| match part {
+                    // Behind a `&`, a `&mut` lends only for reading.
+                    Value::Ref(inner) if matches!(referent, Value::Ref(_)) => {
+                        Value::Ref(Reference { mutable: inner.mutable && reference.mutable, ..inner })
+                    }
+                    part => Value::Ref(Reference { to: Box::new(part), is_implicit: true, home: None, ..*reference }),
+                };
+                Ok(parts.into_iter().map(|(pattern, part)| (pattern, borrow(part))).collect())
+            }
+            (Pattern::Some(inner), Value::Record(_, parts))
+            | (Pattern::Parts(inner), Value::Record(Kind::Option, parts)) => {
+                Ok(inner.iter().zip(parts.get(1).cloned()).collect())
+            }
+            (Pattern::Fields(fields), Value::Record(Kind::Option, parts)) => {
+                Ok(fields.iter().map(|(_, payload)| payload).zip(parts.get(1).cloned()).collect())
+            }
+            (Pattern::Fields(fields), Value::Record(kind, parts)) => Ok(fields
+                .iter()
+                .filter_map(|(name, field)| Some((field, parts[kind.position_of(name)?].clone())))
+                .collect()),
+            (Pattern::Parts(patterns), Value::Record(_, parts)) => {
+                let single = paired(patterns, parts.len()).filter(|(pattern, _)| !is_rest(pattern));
+                Ok(single.map(|(pattern, positions)| (pattern, parts[positions.start].clone())).collect())
+            }
+            (Pattern::Parts(patterns), Value::Leaf(array)) if array.is_array() && fits(patterns, array.array_len()) => {
+                let named =
+                    paired(patterns, array.array_len()).filter(|(pattern, _)| !matches!(pattern, Pattern::Rest));
+                let part = |(pattern, positions): (_, Range<usize>)| match is_rest(pattern) {
+                    true => (pattern, self.run_of(array, positions)),
+                    false => (pattern, array.element(&ir::Expr::usize(positions.start))),
+                };
+                Ok(named.map(part).collect())
+            }
+            (Pattern::Parts(_), _) => self.refuse(NO_SLICE_PATTERNS),
+            (Pattern::Bind(Binder { inner: Some(inner), .. }), _) => Ok(vec![(inner, value.clone())]),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// Before the edition of 2024, `mut`, `ref` and `&` in a pattern see the part itself, also behind a reference.
+    fn without_implicit_reference(&mut self, value: &Value) -> Flow {
+        match value {
+            Value::Ref(reference) if reference.is_implicit => self.follow(reference.clone()),
+            _ => Ok(value.clone()),
+        }
+    }
+
+    /// Whether `value` is the struct or the variant that the path before the pattern `parts` names.
+    fn is_named_variant(&mut self, parts: &Pattern, value: &Value) -> Flow<ir::Expr> {
+        let is_one_of_several = match self.peel(value.clone())? {
+            Value::Record(Kind::Option, _) if !matches!(parts, Pattern::Fields(fields) if fields.is_empty()) => {
+                return self.is_some(value);
+            }
+            Value::Record(Kind::Named(layout), _) => matches!(&layout.kind, StructKind::Enum(all) if all.len() > 1),
+            other => matches!(other.kind(), Some(Kind::Option)),
+        };
+        if is_one_of_several {
+            return self
+                .refuse("on the GPU a variant has no braces: write it as in `Kind::First`, `Some(_)` or `None`");
+        }
+        Ok(ir::Expr::bool(true))
+    }
+
+    /// Some neighbouring elements of an array, as the place of a shorter one.
+    fn run_of(&mut self, array: &Leaf, positions: Range<usize>) -> Value {
+        let Type::Array(element, _) = array.expr.ty() else { unreachable!("only an array has runs") };
+        let ty = Type::Array(element.clone(), positions.len());
+        if ty.size() == 0 {
+            let empty = self.declare("empty", ty, Init::Zero);
+            return self.kernel.place(empty).into();
+        }
+        self.address(array);
+        let first = array.expr.index(&ir::Expr::usize(positions.start)).address();
+        Value::at(first.cast(ty.pointer(first.space())).index(&ir::Expr::usize(0)), &array.guards)
+    }
+
+    /// The flag of an `Option`, also behind references.
+    pub(super) fn is_some(&mut self, option: &Value) -> Flow<ir::Expr> {
+        match self.peel(option.clone())? {
+            Value::Record(Kind::Option, parts) if parts.len() == 2 => self.scalar_of(&parts[0]),
+            Value::Record(Kind::Option, _) => Ok(ir::Expr::bool(false)),
+            _ => self.refuse("on the GPU a number does not convert into an `Option`: write `Some(..)`"),
+        }
+    }
+
+    /// Whether the [subject](Self::subject) `value` matches.
+    pub(super) fn test(&mut self, pattern: &'static Pattern, value: &Value, picks: Picks) -> Flow<ir::Expr> {
+        self.spend(1)?;
+        let mut compare = |op, end: &'static Option<Box<Expr>>| -> Flow<_> {
+            let Some(end) = end else { return Ok(ir::Expr::bool(true)) };
+            let end = self.value_in(end, scalar_type(value))?;
+            Ok(self.scalar_of(value)?.binary(op, &self.scalar_of(&end)?))
+        };
+        let mut conditions = vec![match pattern {
+            Pattern::Range(start, end, inclusive) => {
+                compare(Ge, start)?.binary(And, &compare(if *inclusive { Le } else { Lt }, end)?)
+            }
+            Pattern::Equal(constant) => {
+                let constant = self.value_in(constant, scalar_type(value))?;
+                self.equal(value, &constant)?
+            }
+            Pattern::Or(choices) => {
+                let tests = open_choices(choices, picks).iter().map(|choice| self.test(choice, value, picks));
+                ir::Expr::any_of(&tests.collect::<Flow<Vec<_>>>()?)
+            }
+            Pattern::Some(_) | Pattern::None
+                if !matches!(self.peel(value.clone())?, Value::Record(Kind::Option, _)) =>
+            {
+                return self.refuse(
+                    "on the GPU a bare `None` or `Some` is that of `Option`: write your own with its type, as in `Kind::None`",
+                );
+            }
+            Pattern::Named(parts) => self.is_named_variant(parts, value)?,
+            Pattern::Parts(patterns) => match self.peel(value.clone())? {
+                Value::Leaf(array) if array.is_array() => ir::Expr::bool(fits(patterns, array.array_len())),
+                Value::View(_) => return self.refuse(NO_SLICE_PATTERNS),
+                _ => ir::Expr::bool(true),
+            },
+            Pattern::Some(_) => self.is_some(value)?,
+            Pattern::None => self.is_some(value)?.not(),
+            _ => ir::Expr::bool(true),
+        }];
+        if pattern.inner().into_iter().any(can_fail) {
+            for (inner, part) in self.take_apart(pattern, value)? {
+                conditions.push(self.test(inner, &part.guarded_by(&conditions[0]), picks)?);
+            }
+        }
+        Ok(ir::Expr::all_of(&conditions))
+    }
+
+    /// With `moves`, what is bound by value is [taken](Self::taken) from its place.
+    fn bindings(&mut self, pattern: &'static Pattern, value: &Value, picks: Picks, moves: bool) -> Flow<Bindings> {
+        let mut bindings = match pattern {
+            Pattern::Bind(binder) => vec![(binder, self.bound_value(binder, value, moves)?)],
+            Pattern::Or(choices) if !binders(pattern).is_empty() => {
+                return self.first_matching(open_choices(choices, picks), value, picks, moves);
+            }
+            _ => Vec::new(),
+        };
+        for (pattern, part) in self.take_apart(pattern, value)? {
+            bindings.extend(self.bindings(pattern, &part, picks, moves)?);
+        }
+        Ok(bindings)
+    }
+
+    fn bound_value(&mut self, binder: &Binder, value: &Value, moves: bool) -> Flow {
+        let value = match value {
+            _ if binder.mutable || binder.by_reference => self.without_implicit_reference(value)?,
+            Value::Ref(reference) => Value::Ref(Reference { is_implicit: false, ..reference.clone() }),
+            _ => value.clone(),
+        };
+        match (binder.by_reference, moves) {
+            (true, _) => Ok(self.borrow(value, false)),
+            (false, true) => self.taken(value),
+            (false, false) => Ok(value),
+        }
+    }
+
+    fn first_matching(
+        &mut self,
+        choices: &'static [Pattern],
+        value: &Value,
+        picks: Picks,
+        moves: bool,
+    ) -> Flow<Bindings> {
+        let values = self.values_of_first_matching(choices, value, picks, moves)?;
+        let mut binders = binders(&choices[0]);
+        binders.sort_by_key(|binder| binder.local);
+        binders.dedup_by_key(|binder| binder.local);
+        Ok(binders.into_iter().zip(values.parts().iter().cloned()).collect())
+    }
+
+    fn values_of_first_matching(
+        &mut self,
+        choices: &'static [Pattern],
+        value: &Value,
+        picks: Picks,
+        moves: bool,
+    ) -> Flow {
+        let holds = if choices.len() == 1 { ir::Expr::bool(true) } else { self.test(&choices[0], value, picks)? };
+        let first = |this: &mut Self| {
+            let mut bindings = this.bindings(&choices[0], value, picks, moves)?;
+            bindings.sort_by_key(|(binder, _)| binder.local);
+            Ok(Value::tuple(bindings.into_iter().map(|(_, value)| value)))
+        };
+        self.branch(holds, first, |this| this.values_of_first_matching(&choices[1..], value, picks, moves))
+    }
+
+    /// A parameter with `ref` refers to a copy, which the caller's variable does not change.
+    pub(super) fn for_parameter(&mut self, pattern: &Pattern, argument: &Value) -> Flow {
+        if binders(pattern).iter().any(|binder| binder.by_reference) {
+            self.freeze(argument)
+        } else {
+            Ok(argument.clone())
+        }
+    }
+
+    /// Binds the variables of a pattern that matches the place, or the temporary, `value`.
+    pub(super) fn bind(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<()> {
+        self.bind_picked(pattern, value, &[], true)
+    }
+
+    /// Without `moves` the variables own nothing, as in a guard.
+    pub(super) fn bind_picked(
+        &mut self,
+        pattern: &'static Pattern,
+        value: &Value,
+        picks: Picks,
+        moves: bool,
+    ) -> Flow<()> {
+        let bindings = self.bindings(pattern, value, picks, moves)?;
+        self.keep_bindings(bindings, usize::MAX)
+    }
+
+    /// The same, where temporaries from the number `fresh` on belong to `value` alone. A plain name takes it as it is.
+    pub(super) fn bind_temporary(&mut self, pattern: &'static Pattern, value: &Value, fresh: usize) -> Flow<()> {
+        let bindings = self.bindings(pattern, value, &[], !pattern.is_plain_name())?;
+        self.keep_bindings(bindings, fresh)?;
+        self.builder.states.iter_mut().skip(fresh).for_each(|state| state.origin = Origin::Named);
+        Ok(())
+    }
+
+    fn keep_bindings(&mut self, bindings: Bindings, fresh: usize) -> Flow<()> {
+        let is_alone = bindings.len() == 1;
+        for (binder, value) in bindings {
+            let kept = if binder.mutable {
+                // Two bindings may share a temporary, and then neither may change it.
+                let fresh = if is_alone { fresh } else { usize::MAX };
+                self.keep_mutable(&value, binder.name, Some(Holder::of(binder)), fresh)?
+            } else {
+                self.keep(&value, binder.name, fresh)?
+            };
+            self.frame.locals.insert(binder.local, Local::Bound(kept));
+        }
+        Ok(())
+    }
+
+    pub(super) fn destructure(&mut self, pattern: &'static Pattern, value: &'static Expr) -> Flow<()> {
+        let (subject, mut assignments) = (self.subject(value)?, Vec::new());
+        self.read_parts(pattern, &subject, &mut assignments)?;
+        assignments.into_iter().try_for_each(|(place, value)| self.assign_to(place, &value))
+    }
+
+    /// All parts are read before the first is written.
+    fn read_parts(
+        &mut self,
+        pattern: &'static Pattern,
+        value: &Value,
+        read: &mut Vec<(&'static Expr, Value)>,
+    ) -> Flow<()> {
+        let Pattern::Place(place) = pattern else {
+            let parts = self.take_apart(pattern, value)?;
+            return parts.iter().try_for_each(|(pattern, part)| self.read_parts(pattern, part, read));
+        };
+        let value = self.taken(value.clone())?;
+        read.push((place, self.freeze(&value)?));
+        Ok(())
+    }
+}
+
+fn can_fail(pattern: &Pattern) -> bool {
+    use Pattern::*;
+    matches!(pattern, Some(_) | None | Named(_) | Parts(_) | Equal(_) | Range(..))
+        || pattern.inner().into_iter().any(can_fail)
+}

@@ -1,0 +1,87 @@
+//! Assertions, panics and prints.
+
+use super::value::Value;
+use super::{Flow, Lowering};
+use crate::compile::input::syntax::{HoleId, Report, Shown};
+use crate::compile::ir::{self, BinaryOp, FAULT_WORDS, Location, Stmt};
+use crate::expansion::Hole;
+
+impl Lowering {
+    pub(super) fn report(
+        &mut self,
+        at: Location,
+        report: &'static Report,
+        message: HoleId,
+        shown: &'static [Shown],
+    ) -> Flow<()> {
+        let Hole::Message(message) = self.hole(message) else { unreachable!("the macro asked for a message") };
+        let (holds, subject, mut values) = match report {
+            Report::Print => {
+                let values = self.shown(shown)?;
+                self.at = at;
+                let site = self.site("`println!`".into(), values.len(), message.clone());
+                self.emit(Stmt::Print { site, values });
+                return Ok(());
+            }
+            Report::Panic => (ir::Expr::bool(false), "the panic", Vec::new()),
+            Report::Holds(condition) => (self.condition(condition)?, "the assertion", Vec::new()),
+            Report::Compare(equal, left, right, overload) => {
+                let operands = Value::tuple(self.pair([&left.value, &right.value], None)?);
+                let sides = [&**left, right];
+                let operands = self.freeze(&operands)?;
+                let [left, right] = operands.parts() else { unreachable!("a pair was made") };
+                self.at = at;
+                let holds = self.comparison(
+                    if *equal { BinaryOp::Eq } else { BinaryOp::Ne },
+                    left.clone(),
+                    right.clone(),
+                    *overload,
+                )?;
+                (holds, "the assertion", self.words_shown(sides, operands.parts())?)
+            }
+        };
+        if holds.as_bool() == Some(true) {
+            return Ok(());
+        }
+        // The message's arguments are evaluated only on failure.
+        let (on_failure, arguments) = self.nested(|this| this.shown(shown))?;
+        self.at = at;
+        let reaches_the_fault = arguments.is_some();
+        values.extend(arguments.unwrap_or_default());
+        if values.len() > FAULT_WORDS {
+            return self.refuse(format!(
+                "a fault's message can show {FAULT_WORDS} numbers, but this one shows {}",
+                values.len()
+            ));
+        }
+        if on_failure.is_empty() && reaches_the_fault {
+            return self.require(holds, subject, values, message.clone());
+        }
+        self.when(holds.not(), |this| {
+            this.splice(on_failure);
+            this.require(ir::Expr::bool(!reaches_the_fault), subject, values, message.clone())
+        })
+    }
+
+    fn shown(&mut self, shown: &'static [Shown]) -> Flow<Vec<ir::Expr>> {
+        let values = self.in_order(shown.iter().map(|shown| &shown.value))?;
+        self.words_shown(shown, &values)
+    }
+
+    /// The host reads the words by their types, so a `None` that lacks its payload gets one.
+    fn words_shown(
+        &mut self,
+        shown: impl IntoIterator<Item = &'static Shown>,
+        values: &[Value],
+    ) -> Flow<Vec<ir::Expr>> {
+        let mut words = Vec::new();
+        for (shown, value) in shown.into_iter().zip(values) {
+            let whole = match self.declared_type(Some(shown.ty)).filter(|_| value.any(&Value::lacks_payload)) {
+                Some(ty) => value.completed(&self.zero(ty)?, "", &mut |_, payload| Flow::Ok(payload.clone()))?,
+                None => value.clone(),
+            };
+            words.extend(self.scalars(&whole)?);
+        }
+        Ok(words)
+    }
+}

@@ -1,0 +1,137 @@
+//! What happens to an iterator's item from its first closure on, within one round of the loop.
+
+use super::value::Value;
+use super::{Exit, Flow, Lowering, Stop};
+use crate::compile::ir::BinaryOp::*;
+use crate::compile::ir::{Expr, Stmt};
+
+/// Each `Value` is a closure, and each `Expr` is frozen.
+#[derive(Clone)]
+pub enum Stage {
+    Map(Value),
+    Filter(Value),
+    FilterMap(Value),
+    TakeWhile(Value),
+    SkipWhile(Value),
+    Take(Expr),
+    /// Stands for a `take` that shortened the loop. From the back, Rust would run a map on the items that it left out.
+    Taken,
+    Skip(Expr),
+    StepBy(Expr),
+    Copied,
+    Enumerate,
+    /// Makes a pair of the item's key and the item.
+    Keyed(Value),
+    /// Maps the second of a pair.
+    Second(Vec<Stage>),
+}
+
+impl Stage {
+    /// Whether it gives one item for each, wherever that stands.
+    pub fn is_map(&self) -> bool {
+        matches!(self, Self::Map(_) | Self::Copied)
+    }
+
+    pub fn closures(&mut self) -> Vec<&mut Value> {
+        match self {
+            Self::Map(closure) | Self::Filter(closure) | Self::FilterMap(closure) | Self::Keyed(closure) => {
+                vec![closure]
+            }
+            Self::TakeWhile(closure) | Self::SkipWhile(closure) => vec![closure],
+            Self::Second(stages) => stages.iter_mut().flat_map(Self::closures).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn drops_items(&self) -> bool {
+        !self.is_map() && !matches!(self, Self::Enumerate | Self::Second(_) | Self::Taken)
+    }
+}
+
+impl Lowering {
+    /// What the stage keeps from round to round, if anything: a count of items, or whether it is still skipping.
+    pub(super) fn tally_for(&mut self, stage: &Stage) -> Flow {
+        match stage {
+            Stage::Enumerate | Stage::Take(_) | Stage::Skip(_) | Stage::StepBy(_) => {
+                self.accumulator("position", &Expr::usize(0).into())
+            }
+            Stage::SkipWhile(_) => self.accumulator("skipping", &Expr::bool(true).into()),
+            _ => Ok(Value::UNIT),
+        }
+    }
+
+    /// A `take` that has had its items ends the loop before any closure sees another.
+    pub(super) fn leave_if_used_up(&mut self, stage: &Stage, tally: &Value, exit: Exit) -> Flow<()> {
+        let Stage::Take(count) = stage else { return Ok(()) };
+        let has_room = self.scalar_of(tally)?.binary(Lt, count);
+        self.jump_unless(has_room, Stmt::Break(exit.label))
+    }
+
+    pub(super) fn stage(&mut self, stage: &Stage, item: Value, tally: &Value, exit: Exit) -> Flow {
+        let next_round = Stmt::Continue(exit.label);
+        match stage {
+            Stage::Map(closure) => self.invoke(closure, vec![item]),
+            Stage::Copied => self.copied(item),
+            Stage::Taken => Ok(item),
+            Stage::Enumerate => self.numbered(item, tally),
+            Stage::Keyed(closure) => self.shown_to(closure, &item).map(|(key, item)| Value::tuple([key, item])),
+            Stage::Second(stages) => {
+                let (first, second) = self.halves(&item)?;
+                let second = stages.iter().try_fold(second, |second, stage| self.stage(stage, second, tally, exit))?;
+                Ok(Value::tuple([first, second]))
+            }
+            Stage::Filter(closure) | Stage::TakeWhile(closure) => {
+                let (passes, item) = self.shown_to(closure, &item)?;
+                let jump = if let Stage::Filter(_) = stage { next_round } else { Stmt::Break(exit.label) };
+                self.scalar_of(&passes).and_then(|passes| self.jump_unless(passes, jump)).map(|()| item)
+            }
+            Stage::FilterMap(closure) => {
+                let option = self.invoke(closure, vec![item])?;
+                let is_some = self.is_some(&option)?;
+                self.jump_unless(is_some, next_round)?;
+                self.halves(&option).map(|(_, payload)| payload)
+            }
+            Stage::SkipWhile(closure) => {
+                let (item, is_skipping) = (self.freeze(&item)?, self.scalar_of(tally)?);
+                self.when(is_skipping.clone(), |this| {
+                    let (goes_on, _) = this.shown_to(closure, &item)?;
+                    this.store(tally, &goes_on)
+                })?;
+                self.jump_unless(is_skipping.not(), next_round).map(|()| item)
+            }
+            Stage::Take(count) | Stage::Skip(count) | Stage::StepBy(count) => {
+                let numbered = self.numbered(item, tally)?;
+                let (position, item) = self.halves(&numbered)?;
+                let position = self.scalar_of(&position)?;
+                let is_kept = match stage {
+                    Stage::Skip(_) => position.binary(Ge, count),
+                    Stage::StepBy(_) => position.binary(Rem, count).binary(Eq, &Expr::usize(0)),
+                    _ => Expr::bool(true),
+                };
+                self.jump_unless(is_kept, next_round).map(|()| item)
+            }
+        }
+    }
+
+    /// What the closure makes of a reference to the item, and the item.
+    fn shown_to(&mut self, closure: &Value, item: &Value) -> Flow<(Value, Value)> {
+        let item = self.freeze(item)?;
+        let borrowed = self.borrow(item.clone(), false);
+        Ok((self.invoke(closure, vec![borrowed])?, item))
+    }
+
+    /// The two parts of a pair, or the flag and the payload of an `Option`.
+    pub(super) fn halves(&mut self, pair: &Value) -> Flow<(Value, Value)> {
+        let pair = self.freeze(pair)?;
+        let [first, second] = pair.parts() else { return Err(Stop::Diverged) };
+        Ok((first.clone(), second.clone()))
+    }
+
+    fn jump_unless(&mut self, holds: Expr, jump: Stmt) -> Flow<()> {
+        let leaves = self.never_certain(holds.not());
+        self.when(leaves, |this| {
+            this.emit(jump);
+            Err(Stop::Diverged)
+        })
+    }
+}

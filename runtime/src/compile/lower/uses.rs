@@ -1,0 +1,179 @@
+//! Lists what a closure's body does with each variable that it names.
+
+use crate::compile::input::syntax::{Arm, Block, Expr, Method, Name, Operator, Pattern, Report, Statement};
+
+/// One mention of a variable.
+pub struct Use {
+    pub variable: &'static Expr,
+    /// What follows the variable, in the order in which it is applied.
+    pub steps: Vec<Step>,
+    pub access: Access,
+    /// Whether a `move` closure inside the body takes what this names.
+    pub is_moved: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Field(Name),
+    Deref,
+    Index,
+}
+
+#[derive(Clone, Copy)]
+pub enum Access {
+    /// A move or a copy.
+    Value,
+    /// The same where a type is expected, so that a `&mut` is borrowed again.
+    Argument,
+    Borrow {
+        mutable: bool,
+    },
+    Receiver(&'static Method),
+    Matched(&'static Pattern),
+    Arms(&'static [Arm]),
+}
+
+const READ: Access = Access::Borrow { mutable: false };
+const WRITE: Access = Access::Borrow { mutable: true };
+
+pub fn uses_in(body: &'static Expr) -> Vec<Use> {
+    let mut finder = Finder::default();
+    finder.expr(body, Access::Value);
+    finder.uses
+}
+
+#[derive(Default)]
+struct Finder {
+    uses: Vec<Use>,
+}
+
+impl Finder {
+    fn values(&mut self, exprs: impl IntoIterator<Item = &'static Expr>) {
+        exprs.into_iter().for_each(|expr| self.expr(expr, Access::Value));
+    }
+
+    fn arguments(&mut self, exprs: impl IntoIterator<Item = &'static Expr>) {
+        exprs.into_iter().for_each(|expr| self.expr(expr, Access::Argument));
+    }
+
+    fn place(&mut self, mut place: &'static Expr, access: Access) {
+        let mut steps = Vec::new();
+        loop {
+            place = match place {
+                Expr::Field(base, name) => {
+                    steps.push(Step::Field(name));
+                    base
+                }
+                Expr::Deref(base) => {
+                    steps.push(Step::Deref);
+                    base
+                }
+                Expr::Index(_, _, base, index) => {
+                    self.expr(index, Access::Value);
+                    steps.push(Step::Index);
+                    base
+                }
+                Expr::Local(_) | Expr::Resolved(_) => {
+                    steps.reverse();
+                    return self.uses.push(Use { variable: place, steps, access, is_moved: false });
+                }
+                temporary => return self.expr(temporary, Access::Value),
+            }
+        }
+    }
+
+    fn expr(&mut self, expr: &'static Expr, access: Access) {
+        match expr {
+            Expr::Local(_) | Expr::Resolved(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_) => {
+                self.place(expr, access)
+            }
+            Expr::Number(..) | Expr::Unknown(..) | Expr::Constant(_) | Expr::Zero(_) => {}
+            Expr::Continue(_) | Expr::Function(..) | Expr::Dynamic(_) => {}
+            Expr::Some(parts) | Expr::Tuple(parts) | Expr::Array(parts) => self.values(parts),
+            Expr::Struct(.., parts) | Expr::Call(.., parts) => self.arguments(parts),
+            Expr::Slice(_, inner) => self.arguments([&**inner]),
+            Expr::Repeat(inner, _) | Expr::Generate(inner, _) | Expr::Cast(inner, _) => self.values([&**inner]),
+            Expr::Unary(_, _, inner, _) | Expr::Try(inner) => self.values([&**inner]),
+            Expr::Fixed(.., shape) => self.values([&**shape]),
+            Expr::Break(_, value) | Expr::Return(value) => self.values(value.as_deref()),
+            Expr::Range(start, end, _) => self.values(start.as_deref().into_iter().chain(end.as_deref())),
+            Expr::Binary(_, operator, left, right, _) => {
+                use Operator::*;
+                let access = if matches!(operator, Eq | Ne | Lt | Le | Gt | Ge) { READ } else { Access::Value };
+                [left, right].into_iter().for_each(|side| self.expr(side, access));
+            }
+            Expr::And(left, right) | Expr::Or(left, right) => self.values([&**left, right]),
+            Expr::Borrow(mutable, place) => self.expr(place, Access::Borrow { mutable: *mutable }),
+            Expr::Assign(place, value) | Expr::Update(_, _, place, value, _) => {
+                self.expr(place, WRITE);
+                self.arguments([&**value]);
+            }
+            Expr::Destructure(pattern, value) | Expr::Let(pattern, value) => self.matched(value, pattern),
+            Expr::Block(block) | Expr::Labelled(block) | Expr::Loop(block) => self.block(block),
+            Expr::If(condition, then, otherwise) => {
+                self.values([&**condition, then].into_iter().chain(otherwise.as_deref()))
+            }
+            Expr::Match(subject, arms) => self.arms(subject, arms),
+            Expr::While(head, body) | Expr::For(_, _, head, body) => {
+                self.values([&**head]);
+                self.block(body);
+            }
+            Expr::Closure(moved, .., body) => {
+                let first = self.uses.len();
+                self.values([&**body]);
+                if !moved.is_empty() {
+                    self.uses[first..].iter_mut().for_each(|found| found.is_moved = true);
+                }
+            }
+            Expr::Invoke(callee, arguments) => {
+                self.expr(callee, READ);
+                self.arguments(arguments);
+            }
+            Expr::Method(method) => {
+                self.expr(&method.receiver, Access::Receiver(method));
+                self.arguments(&method.arguments);
+            }
+            Expr::Report(_, report, _, shown) => {
+                match report {
+                    Report::Holds(condition) => self.values([&**condition]),
+                    Report::Compare(_, left, right, _) => {
+                        [left, right].into_iter().for_each(|it| self.expr(&it.value, READ))
+                    }
+                    Report::Panic | Report::Print => {}
+                }
+                shown.iter().for_each(|shown| self.expr(&shown.value, READ));
+            }
+        }
+    }
+
+    fn arms(&mut self, subject: &'static Expr, arms: &'static [Arm]) {
+        self.expr(subject, Access::Arms(arms));
+        arms.iter().for_each(|arm| self.values(arm.guard.iter().chain([&arm.body])));
+    }
+
+    fn matched(&mut self, subject: &'static Expr, pattern: &'static Pattern) {
+        self.expr(subject, Access::Matched(pattern));
+        self.assigned_by(pattern);
+    }
+
+    fn assigned_by(&mut self, pattern: &'static Pattern) {
+        match pattern {
+            Pattern::Place(place) => self.expr(place, WRITE),
+            _ => pattern.inner().into_iter().for_each(|inner| self.assigned_by(inner)),
+        }
+    }
+
+    fn block(&mut self, block: &'static Block) {
+        for statement in &block.statements {
+            match statement {
+                Statement::Let(_, pattern, value, otherwise) => {
+                    self.matched(value, pattern);
+                    self.values(otherwise);
+                }
+                Statement::Expr(_, expr) => self.values([expr]),
+                Statement::Declare(_) => {}
+            }
+        }
+        self.values(block.tail.as_ref().map(|(_, tail)| &**tail));
+    }
+}

@@ -1,0 +1,302 @@
+//! A Rust value, taken apart into the scalars, arrays and pointers that the tree knows.
+
+use super::assignment::Home;
+use super::closures::Closure;
+use super::iterators::Iter;
+use super::ownership::owners_in;
+use crate::compile::ir::{BinaryOp, Check, Expr, Location, Scalar, Struct, StructKind, Type};
+use crate::reflect::{option_layout, tuple_layout};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// A value, or the place that holds one.
+#[derive(Clone)]
+pub enum Value {
+    Leaf(Leaf),
+    Record(Kind, Vec<Value>),
+    /// A reference is the place that it refers to, until it has to be stored.
+    Ref(Reference),
+    /// The elements of a slice. It stands only behind a reference, or as a place.
+    View(View),
+    Array(Array),
+    Iter(Rc<Iter>),
+    Closure(Rc<Closure>),
+    /// A function of a number type, or else of `core`.
+    Function(Location, &'static str, Option<Scalar>),
+}
+
+/// A scalar, or the place of a scalar or an array.
+#[derive(Clone)]
+pub struct Leaf {
+    pub expr: Expr,
+    /// The place may be touched only if all of these hold.
+    pub guards: Vec<Guard>,
+}
+
+#[derive(Clone)]
+pub struct Guard {
+    pub holds: Expr,
+    /// The deferred check that it comes from.
+    pub check: Option<Rc<Check>>,
+}
+
+#[derive(Clone)]
+pub enum Kind {
+    Tuple,
+    /// A flag, and a payload unless this is [`Value::none`].
+    Option,
+    Named(Arc<Struct>),
+    /// A start and an end, each `()` if it is left out.
+    Range {
+        inclusive: bool,
+    },
+}
+
+#[derive(Clone)]
+pub struct Reference {
+    pub mutable: bool,
+    pub to: Box<Value>,
+    /// When it was made, if it refers to an element that other threads can write.
+    pub born: Option<usize>,
+    /// Whether a pattern made it, for a part of a value behind a reference, and no variable has it yet.
+    pub is_implicit: bool,
+    pub home: Option<Home>,
+}
+
+/// A local or shared array.
+#[derive(Clone)]
+pub struct Array {
+    pub view: View,
+    /// The variable that stands for its owner. It is a null constant if no declaration can give this memory out again.
+    pub owner: Expr,
+    pub home: Option<Home>,
+}
+
+/// Elements that lie in a row, and their shape.
+#[derive(Clone)]
+pub struct View {
+    pub start: Expr,
+    pub shape: Vec<Expr>,
+}
+
+/// What a leaf is to the value that holds it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Data,
+    /// A scalar behind a `&`. It cannot change, so a copy serves for the reference.
+    Borrowed,
+    /// What a `&mut` refers to, or an array behind a `&`.
+    Referent,
+    /// The pointer of a view.
+    Start,
+    /// The length of a view along one axis.
+    Extent,
+    /// What stands for the owner of an array.
+    Owner,
+}
+
+impl From<Expr> for Leaf {
+    fn from(expr: Expr) -> Self {
+        Self { expr, guards: Vec::new() }
+    }
+}
+
+impl From<Expr> for Value {
+    fn from(expr: Expr) -> Self {
+        Self::at(expr, &[])
+    }
+}
+
+impl Leaf {
+    pub fn is_array(&self) -> bool {
+        matches!(self.expr.ty(), Type::Array(..))
+    }
+
+    pub fn array_len(&self) -> usize {
+        let Type::Array(_, len) = self.expr.ty() else { unreachable!("only an array has a length") };
+        *len
+    }
+
+    /// The place of an element of this array.
+    pub fn element(&self, index: &Expr) -> Value {
+        Value::at(self.expr.index(index), &self.guards)
+    }
+
+    pub fn is_allowed(&self) -> Expr {
+        self.guards.iter().fold(Expr::bool(true), |all, guard| all.binary(BinaryOp::And, &guard.holds))
+    }
+}
+
+impl View {
+    pub fn slice(start: Expr, len: Expr) -> Self {
+        Self { start, shape: vec![len] }
+    }
+
+    pub fn len(&self) -> Expr {
+        self.shape.iter().fold(Expr::usize(1), |len, extent| len.binary(BinaryOp::Mul, extent))
+    }
+
+    pub fn element(&self, index: &Expr) -> Value {
+        self.start.index(index).into()
+    }
+
+    pub fn part(&self, first: &Expr, len: Expr) -> Self {
+        Self::slice(self.start.index(first).address(), len)
+    }
+
+    pub fn borrowed(self) -> Value {
+        Value::reference(Value::View(self), false)
+    }
+
+    pub fn lent(self) -> Value {
+        Value::reference(Value::View(self), true)
+    }
+}
+
+impl Value {
+    pub const UNIT: Self = Self::Record(Kind::Tuple, Vec::new());
+
+    pub fn tuple(parts: impl IntoIterator<Item = Value>) -> Self {
+        Self::Record(Kind::Tuple, parts.into_iter().collect())
+    }
+
+    pub fn reference(to: Value, mutable: bool) -> Self {
+        Self::Ref(Reference { mutable, to: Box::new(to), born: None, is_implicit: false, home: None })
+    }
+
+    pub fn option(is_some: Expr, payload: Value) -> Self {
+        Self::Record(Kind::Option, vec![is_some.into(), payload])
+    }
+
+    /// A `None` whose payload's type is left for another path to tell.
+    pub fn none() -> Self {
+        Self::Record(Kind::Option, vec![Expr::bool(false).into()])
+    }
+
+    /// The place `expr`, which may be touched only if the guards hold.
+    pub fn at(expr: Expr, guards: &[Guard]) -> Self {
+        let Type::Struct(layout) = expr.ty() else { return Self::Leaf(Leaf { expr, guards: guards.to_vec() }) };
+        Self::Record(
+            Kind::of(layout),
+            (0..layout.fields.len()).map(|field| Self::at(expr.field(field), guards)).collect(),
+        )
+    }
+
+    pub fn is_unit(&self) -> bool {
+        matches!(self, Self::Record(Kind::Tuple, parts) if parts.is_empty())
+    }
+
+    pub fn is_iterator(&self) -> bool {
+        matches!(self, Self::Iter(_) | Self::Record(Kind::Range { .. }, _))
+    }
+
+    /// Its layout in an array, if it can be in one.
+    pub fn stored_type(&self) -> Option<Type> {
+        match self {
+            Self::Leaf(leaf) => Some(leaf.expr.ty().clone()),
+            Self::Record(Kind::Named(layout), _) => Some(Type::Struct(layout.clone())),
+            Self::Record(Kind::Tuple, parts) => {
+                Some(tuple_layout(parts.iter().map(Self::stored_type).collect::<Option<_>>()?))
+            }
+            Self::Record(Kind::Option, parts) => Some(option_layout(parts.get(1)?.stored_type()?)),
+            _ => None,
+        }
+    }
+
+    pub fn kind(&self) -> Option<&Kind> {
+        if let Self::Record(kind, _) = self { Some(kind) } else { None }
+    }
+
+    /// The parts of a record.
+    pub fn parts(&self) -> &[Value] {
+        if let Self::Record(_, parts) = self { parts } else { &[] }
+    }
+
+    /// Whether a move or a copy of it is more than its bits: it holds an array that has an owner, or a closure.
+    pub fn is_changed_by_moving(&self) -> bool {
+        self.any(&|part| match part {
+            Self::Iter(_) => !owners_in(part, false).is_empty(),
+            _ => matches!(part, Self::Array(_) | Self::Closure(_)),
+        })
+    }
+
+    /// Whether this is a `&mut` to a variable whose reference or array is assigned somewhere.
+    pub fn is_lent(&self) -> bool {
+        let is_assigned = |part: &Self| part.home().is_some_and(Home::is_assigned);
+        matches!(self, Self::Ref(reference) if reference.mutable && reference.to.any(&is_assigned))
+    }
+
+    /// The view of a slice's elements, or of an array's.
+    pub fn as_view(&self) -> Option<&View> {
+        match self {
+            Self::View(view) | Self::Array(Array { view, .. }) => Some(view),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a `None` without a payload.
+    pub fn lacks_payload(&self) -> bool {
+        matches!(self, Self::Record(Kind::Option, parts) if parts.len() == 1)
+    }
+
+    /// The variable that holds this reference or array, if the user's code could assign it.
+    pub fn home(&self) -> Option<Home> {
+        match self {
+            Self::Ref(Reference { home, .. }) | Self::Array(Array { home, .. }) => *home,
+            _ => None,
+        }
+    }
+
+    pub fn with_home(mut self, new_home: Option<Home>) -> Self {
+        if let Self::Ref(Reference { home, .. }) | Self::Array(Array { home, .. }) = &mut self {
+            *home = new_home;
+        }
+        self
+    }
+
+    /// Whether `test` holds for this value or one in it.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Record(_, parts) => parts.iter().any(|part| part.any(test)),
+                Self::Ref(reference) => reference.to.any(test),
+                _ => false,
+            }
+    }
+
+    /// Whether it holds something that exists only while lowering, and so cannot be chosen at run time.
+    pub fn is_abstract(&self) -> bool {
+        self.any(&|part| matches!(part, Self::Iter(_) | Self::Closure(_) | Self::Function(..)))
+    }
+}
+
+impl Kind {
+    pub fn of(layout: &Arc<Struct>) -> Self {
+        match layout.kind {
+            StructKind::Tuple => Self::Tuple,
+            StructKind::Option => Self::Option,
+            StructKind::Named | StructKind::Enum(_) => Self::Named(layout.clone()),
+        }
+    }
+
+    pub fn position_of(&self, field: &str) -> Option<usize> {
+        match self {
+            Self::Named(layout) => layout.fields.iter().position(|known| known.name == field),
+            Self::Range { .. } => ["start", "end"].iter().position(|known| *known == field),
+            Self::Tuple | Self::Option => field.parse().ok(),
+        }
+    }
+
+    pub fn part_name(&self, whole: &str, position: usize) -> String {
+        match self {
+            _ if whole.is_empty() => String::new(),
+            Self::Named(layout) if layout.kind == StructKind::Named => {
+                format!("{whole}_{}", layout.fields[position].name)
+            }
+            Self::Tuple => format!("{whole}_{position}"),
+            Self::Range { .. } => format!("{whole}_{}", ["start", "end"][position]),
+            Self::Option if position == 0 => format!("{whole}_is_some"),
+            Self::Option | Self::Named(_) => whole.into(),
+        }
+    }
+}

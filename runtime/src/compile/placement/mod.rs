@@ -1,0 +1,43 @@
+//! Gives each array and each borrowed variable memory that lasts as long as it is used.
+//!
+//! Lowering writes as if each run of a declaration made new memory, which lives while anything points into it. A C
+//! variable is one piece of memory that ends with its braces. Two passes close that gap:
+//! - [`slots`] works out how many runs of a declaration can be owned at once, and which *slot* each run gets.
+//! - [`hoist`] moves each variable out to the scope of the outermost pointer into it.
+
+mod hoist;
+mod rewrite;
+mod slots;
+
+use super::ir::{Kernel, Location, VarId};
+use std::collections::HashSet;
+
+/// What lowering tells of the local and shared arrays that it declared.
+#[derive(Default)]
+pub struct Arrays {
+    /// In the order in which they were first reached.
+    pub declarations: Vec<Declaration>,
+    /// The pointers that stand for Rust's owners. Each holds the address of the array that it owns, or null.
+    pub owners: HashSet<VarId>,
+}
+
+/// A `local::array(..)` or a `shared::array(..)`.
+pub struct Declaration {
+    pub at: Location,
+    /// The variable of each `Let` that runs it. A shared array has one for each call of its function.
+    pub runs: Vec<VarId>,
+}
+
+/// Why some memory cannot be placed.
+pub struct Conflict {
+    pub at: Location,
+    pub message: String,
+}
+
+/// Gives the declaration of each of [`Kernel::shared`].
+pub fn place(kernel: &mut Kernel, arrays: &Arrays) -> Result<Vec<Location>, Conflict> {
+    let choices = slots::choose(kernel, arrays)?;
+    let shared = rewrite::use_slots(kernel, arrays, &choices)?;
+    hoist::hoist(kernel);
+    Ok(shared)
+}

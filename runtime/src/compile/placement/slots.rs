@@ -1,0 +1,321 @@
+//! Follows who owns and who points into each array, through every path, to find the slot for each run of a declaration.
+//!
+//! A run takes the lowest slot that nobody owns, as it does on the simulator. Whatever still points into that slot is
+//! *stale* from then on. Rust lets nothing use such a pointer, so a use means that lowering lost track of an owner, or
+//! made a copy that lives too briefly. The kernel is then refused.
+
+use super::{Arrays, Conflict};
+use crate::compile::ir::{Expr, ExprKind, Kernel, Label, Location, Reach, Space, Stmt, VarId, walk};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+/// The most ways in which the arrays of one declaration may be spread over variables, at one point.
+const MOST_WORLDS: usize = 2048;
+
+/// What one run of a declaration may get. A run that is not listed gets slot 0.
+#[derive(Default)]
+pub struct Choice {
+    pub slots: BTreeSet<usize>,
+    /// The owners that may hold an array of this declaration at that point.
+    pub rivals: BTreeSet<VarId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Target {
+    Slot(usize),
+    Stale,
+}
+
+/// One way in which variables may point into the slots of one pool.
+type World = BTreeMap<VarId, Target>;
+
+/// All ways, for each pool that anything points into. A pool is the slots of one declaration.
+#[derive(Clone, Default, PartialEq)]
+struct State(BTreeMap<usize, Rc<BTreeSet<World>>>);
+
+impl State {
+    fn worlds(&self, pool: usize) -> Rc<BTreeSet<World>> {
+        self.0.get(&pool).cloned().unwrap_or_else(|| Rc::new([World::new()].into()))
+    }
+
+    fn set(&mut self, pool: usize, worlds: BTreeSet<World>) {
+        match worlds.iter().all(World::is_empty) {
+            true => self.0.remove(&pool),
+            false => self.0.insert(pool, worlds.into()),
+        };
+    }
+}
+
+/// The state where two paths meet. `None` stands for a path that no thread takes.
+fn merged(first: Option<State>, second: Option<State>) -> Option<State> {
+    let (Some(first), Some(second)) = (&first, &second) else { return first.or(second) };
+    let mut both = first.clone();
+    for &pool in first.0.keys().chain(second.0.keys()) {
+        let (left, right) = (first.worlds(pool), second.worlds(pool));
+        if !Rc::ptr_eq(&left, &right) {
+            both.set(pool, left.union(&right).cloned().collect());
+        }
+    }
+    Some(both)
+}
+
+pub fn choose(kernel: &Kernel, arrays: &Arrays) -> Result<HashMap<VarId, Choice>, Conflict> {
+    let reach = Reach::of(kernel);
+    let pools = pools(kernel, arrays, &reach);
+    let mut follower = Follower {
+        kernel,
+        owners: &arrays.owners,
+        pools_of: HashMap::new(),
+        runs: pools.iter().flatten().copied().collect(),
+        in_scope: Vec::new(),
+        landings: HashMap::new(),
+        loop_heads: HashMap::new(),
+        choices: HashMap::new(),
+        at: kernel.at,
+    };
+    for (pool, runs) in pools.iter().enumerate() {
+        let mut pending = runs.clone();
+        while let Some(var) = pending.pop() {
+            let known = follower.pools_of.entry(var).or_default();
+            if known.last() != Some(&pool) {
+                known.push(pool);
+                pending.extend(reach.receivers(var));
+            }
+        }
+    }
+    if !pools.is_empty() {
+        follower.list(&kernel.body, Some(State::default()))?;
+    }
+    Ok(follower.choices)
+}
+
+/// The runs of each declaration that may run again while something points into its memory.
+fn pools(kernel: &Kernel, arrays: &Arrays, reach: &Reach) -> Vec<Vec<VarId>> {
+    let mut in_loops = Vec::new();
+    declared_in_loops(&kernel.body, false, &mut in_loops);
+    let (escapes, constants) = (reach.escapes(kernel), filled_with_constants(kernel));
+    let is_array: HashSet<VarId> =
+        arrays.declarations.iter().flat_map(|declaration| declaration.runs.clone()).collect();
+    // Rust keeps a borrowed literal for ever. Each round writes the same values, so one copy serves them all.
+    let is_literal = |var: &VarId| constants[var.0] && !is_array.contains(var);
+    let is_own = |var: &VarId| kernel.variable(*var).space == Space::Local;
+    let own = in_loops.iter().filter(|var| is_own(var) && escapes[var.0].is_some() && !is_literal(var));
+
+    let in_loops: HashSet<&VarId> = in_loops.iter().collect();
+    let shared = arrays.declarations.iter().map(|declaration| &declaration.runs).filter(|runs| !is_own(&runs[0]));
+    let shared = shared.filter(|runs| runs.len() > 1 || in_loops.contains(&runs[0]));
+    own.map(|var| vec![*var]).chain(shared.cloned()).collect()
+}
+
+fn declared_in_loops(list: &[Stmt], is_in_loop: bool, found: &mut Vec<VarId>) {
+    for stmt in list {
+        found.extend(stmt.declared().filter(|_| is_in_loop));
+        stmt.bodies().into_iter().for_each(|body| declared_in_loops(body, is_in_loop || stmt.is_loop(), found));
+    }
+}
+
+/// For each variable, whether all that statements put into it by its name is constant.
+fn filled_with_constants(kernel: &Kernel) -> Vec<bool> {
+    let mut is_constant = vec![false; kernel.variables.len()];
+    kernel.constants.iter().for_each(|table| is_constant[table.var.0] = true);
+    walk::statements(&kernel.body, &mut |stmt| {
+        let (filled, values) = match stmt {
+            Stmt::Let(var, _) => (Some(*var), stmt.expressions()),
+            Stmt::Assign { place, value } => (place.root().filter(|root| is_constant[root.0]), vec![value]),
+            _ => return,
+        };
+        let is_known =
+            |value: &&Expr| value.as_word().is_some() || value.as_var().is_some_and(|var| is_constant[var.0]);
+        let holds_constants = values.iter().all(is_known);
+        filled.into_iter().for_each(|var| is_constant[var.0] = holds_constants);
+    });
+    is_constant
+}
+
+/// A `break` of a label, or with the flag a `continue`.
+type Jump = (Label, bool);
+
+struct Follower<'a> {
+    kernel: &'a Kernel,
+    owners: &'a HashSet<VarId>,
+    /// The pools that each variable may point into.
+    pools_of: HashMap<VarId, Vec<usize>>,
+    runs: HashSet<VarId>,
+    /// Those of the variables in scope that may point into a pool, in order of declaration.
+    in_scope: Vec<VarId>,
+    /// For each jump that is possible here: how many variables stay in scope, and the state that the jumps so far bring.
+    landings: HashMap<Jump, (usize, Option<State>)>,
+    /// Kept between the rounds of an outer loop, so that an inner one need not start over.
+    loop_heads: HashMap<Label, State>,
+    choices: HashMap<VarId, Choice>,
+    at: Location,
+}
+
+type Followed = Result<Option<State>, Conflict>;
+
+impl Follower<'_> {
+    fn list(&mut self, list: &[Stmt], mut state: Option<State>) -> Followed {
+        let outer = self.in_scope.len();
+        for (stmt, unused_afterwards) in list.iter().zip(self.last_uses(list)) {
+            let Some(before) = state.take() else { break };
+            state = self.statement(stmt, before)?.map(|state| self.without(&unused_afterwards, state));
+        }
+        Ok(self.end_scope(outer, state))
+    }
+
+    /// For each statement, the pointers of this list that no later one mentions. Forgetting them keeps the worlds small.
+    fn last_uses(&self, list: &[Stmt]) -> Vec<Vec<VarId>> {
+        let declared = list.iter().filter_map(Stmt::declared);
+        let mut open: HashSet<_> =
+            declared.filter(|it| self.pools_of.contains_key(it) && !self.owners.contains(it)).collect();
+        let mut last_uses = vec![Vec::new(); list.len()];
+        for (stmt, unused_afterwards) in list.iter().zip(&mut last_uses).rev() {
+            if !open.is_empty() {
+                let mut note = |var: Option<VarId>| unused_afterwards.extend(var.filter(|var| open.remove(var)));
+                walk::expressions(std::slice::from_ref(stmt), &mut |expr| note(expr.as_var()));
+                note(stmt.declared());
+            }
+        }
+        last_uses
+    }
+
+    fn end_scope(&mut self, outer: usize, state: Option<State>) -> Option<State> {
+        let state = state.map(|state| self.without(&self.in_scope[outer..], state));
+        self.in_scope.truncate(outer);
+        state
+    }
+
+    fn without(&self, variables: &[VarId], mut state: State) -> State {
+        variables.iter().for_each(|var| self.assign(*var, &[None], &mut state));
+        state
+    }
+
+    fn statement(&mut self, stmt: &Stmt, mut state: State) -> Followed {
+        self.check(stmt, &state)?;
+        let outer = self.in_scope.len();
+        let declared = stmt.declared().into_iter().chain(stmt.declared_inside());
+        self.in_scope.extend(declared.filter(|var| self.pools_of.contains_key(var)));
+        if let Some(run) = stmt.declared().filter(|var| self.runs.contains(var)) {
+            self.take_slot(run, &mut state);
+        }
+        for (pointer, value) in stmt.assignments().into_iter().filter(|(_, value)| value.is_pointer()) {
+            self.assign(pointer, &sources(value), &mut state);
+        }
+        match stmt {
+            Stmt::Line(at) => self.at = *at,
+            Stmt::If { then, otherwise, .. } => {
+                return Ok(merged(self.list(then, Some(state.clone()))?, self.list(otherwise, Some(state))?));
+            }
+            Stmt::Break(label) | Stmt::Continue(label) => {
+                let jump = (*label, matches!(stmt, Stmt::Continue(_)));
+                if let Some((outer, others)) = self.landings.remove(&jump) {
+                    let state = merged(others, Some(self.without(&self.in_scope[outer..], state)));
+                    self.landings.insert(jump, (outer, state));
+                }
+                return Ok(None);
+            }
+            Stmt::Return => return Ok(None),
+            Stmt::Check(check) if check.passed.is_none() && check.holds.as_bool() == Some(false) => return Ok(None),
+            _ => {}
+        }
+        let Some(label) = stmt.label() else { return Ok(Some(state)) };
+        let body = stmt.bodies()[0];
+        let after = self.catching((label, false), |this| match stmt {
+            Stmt::For(_) => this.rounds(label, body, state),
+            Stmt::Loop { .. } => this.rounds(label, body, state).map(|_| None),
+            _ => this.list(body, Some(state)),
+        })?;
+        Ok(self.end_scope(outer, after))
+    }
+
+    /// The state after `follow`, together with what the jumps in it bring.
+    fn catching(&mut self, jump: Jump, follow: impl FnOnce(&mut Self) -> Followed) -> Followed {
+        self.landings.insert(jump, (self.in_scope.len(), None));
+        let at_the_end = follow(self)?;
+        Ok(merged(at_the_end, self.landings.remove(&jump).and_then(|(_, state)| state)))
+    }
+
+    /// The state at the head of a loop, over all its rounds.
+    fn rounds(&mut self, label: Label, body: &[Stmt], entry: State) -> Followed {
+        let mut head = merged(Some(entry), self.loop_heads.remove(&label));
+        loop {
+            let after_a_round = self.catching((label, true), |this| this.list(body, head.clone()))?;
+            let next = merged(head.clone(), after_a_round);
+            if next == head {
+                self.loop_heads.extend(next.map(|state| (label, state)));
+                return Ok(head);
+            }
+            head = next;
+        }
+    }
+
+    fn take_slot(&mut self, run: VarId, state: &mut State) {
+        let (pool, choice) = (self.pools_of[&run][0], self.choices.entry(run).or_default());
+        let take = |world: &World| {
+            let owned: Vec<_> = world.iter().filter(|(var, _)| self.owners.contains(var)).collect();
+            let is_free = |slot: &usize| owned.iter().all(|(_, target)| **target != Target::Slot(*slot));
+            let slot = (0..owned.len()).find(is_free).unwrap_or(owned.len());
+            choice.slots.insert(slot);
+            choice.rivals.extend(owned.iter().map(|(var, _)| **var));
+
+            let mut world = world.clone();
+            world.values_mut().filter(|target| **target == Target::Slot(slot)).for_each(|it| *it = Target::Stale);
+            world.insert(run, Target::Slot(slot));
+            world
+        };
+        state.set(pool, state.worlds(pool).iter().map(take).collect());
+    }
+
+    /// Makes `pointer` point where any one of `sources` does.
+    fn assign(&self, pointer: VarId, sources: &[Option<VarId>], state: &mut State) {
+        for &pool in self.pools_of.get(&pointer).into_iter().flatten() {
+            let Some(before) = state.0.get(&pool) else { continue };
+            let mut after = BTreeSet::new();
+            for (world, source) in before.iter().flat_map(|world| sources.iter().map(move |source| (world, source))) {
+                let mut world = world.clone();
+                match source.and_then(|source| world.get(&source).copied()) {
+                    Some(target) => world.insert(pointer, target),
+                    None => world.remove(&pointer),
+                };
+                after.insert(world);
+            }
+            state.set(pool, after);
+        }
+    }
+
+    /// Refuses a statement that reads or writes through a stale pointer. To copy one does no harm.
+    fn check(&self, stmt: &Stmt, state: &State) -> Result<(), Conflict> {
+        let mut used = Vec::new();
+        for expr in stmt.expressions() {
+            let is_copied = expr.is_pointer() && !matches!(stmt, Stmt::Native { .. });
+            let copied = if is_copied { expr.roots() } else { Vec::new() };
+            expr.visit(&mut |node| used.extend(node.as_var().filter(|var| !copied.contains(var))));
+        }
+        used.extend(stmt.declared());
+        for var in used {
+            for worlds in self.pools_of.get(&var).into_iter().flatten().filter_map(|pool| state.0.get(pool)) {
+                let problem = if worlds.len() > MOST_WORLDS {
+                    "arrays of one declaration change owners in too many ways here: keep them in fewer variables"
+                } else if worlds.iter().any(|world| world.get(&var) == Some(&Target::Stale)) {
+                    "on the GPU this refers to a temporary whose memory has been used again: give the temporary a `let`"
+                } else {
+                    continue;
+                };
+                return Err(Conflict {
+                    at: self.at,
+                    message: format!("`{}`: {problem}", self.kernel.variable(var).name),
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The variables that a pointer may have been taken from. `None` stands for null.
+fn sources(pointer: &Expr) -> Vec<Option<VarId>> {
+    match pointer.kind() {
+        ExprKind::Select(_, then, otherwise) => [sources(then), sources(otherwise)].concat(),
+        _ if pointer.roots().is_empty() => vec![None],
+        _ => pointer.roots().into_iter().map(Some).collect(),
+    }
+}

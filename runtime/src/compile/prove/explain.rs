@@ -1,0 +1,66 @@
+//! Tells a person which checks still run, and why.
+
+use super::numeric::{Range, Reg};
+use super::survey::{Claim, Question, survey};
+use super::{Facts, Proof, Prover};
+use crate::compile::ir::{BinaryOp, Kernel, Location};
+use std::collections::HashMap;
+
+/// A check that still runs.
+#[derive(Clone, Debug)]
+pub struct CheckLeft {
+    pub at: Location,
+    pub subject: String,
+    pub why: String,
+}
+
+/// The checks in the variant for `proof`, each with the reason why this launch could not do without it.
+pub fn checks_left(kernel: &Kernel, prover: &Prover, facts: &Facts, proof: &Proof) -> Vec<CheckLeft> {
+    let (_, claims) = survey(kernel);
+    let is_dropped = |question: &Question| {
+        claims.holds(Claim::Passes(question.statement), proof)
+            || claims.holds(Claim::Repeats(question.statement), proof)
+    };
+    let left: Vec<&Question> = claims.questions.iter().filter(|question| !is_dropped(question)).collect();
+    let mut reasons = HashMap::new();
+    prover.program.run(facts, &mut |number, range_of| {
+        for (index, question) in left.iter().enumerate().filter(|(_, question)| question.number == number) {
+            reasons.entry(index).or_insert_with(|| reason(question, range_of));
+        }
+    });
+    let describe = |(index, question): (usize, &Question)| {
+        let site = &kernel.sites[question.site.0];
+        let why = reasons.remove(&index).unwrap_or_else(|| "this launch cannot fail it, but runs with it on".into());
+        CheckLeft { at: site.at, subject: site.subject.clone(), why }
+    };
+    left.into_iter().enumerate().map(describe).collect()
+}
+
+fn reason(question: &Question, range_of: &dyn Fn(Reg) -> Range) -> String {
+    match question.sides {
+        _ if question.is_panic => "a thread of this launch may get here".into(),
+        _ if question.depends_on_data => "it depends on data, which a launch does not know".into(),
+        Some((left, test, right)) => {
+            format!("it needs {} to be {} {}", spelt(range_of(left)), relation(test), spelt(range_of(right)))
+        }
+        None => "it does not follow from this launch's lengths, scalars and grid".into(),
+    }
+}
+
+fn spelt(range: Range) -> String {
+    match range.single() {
+        Some(value) => value.to_string(),
+        None => format!("a value in {}..={}", range.low, range.high),
+    }
+}
+
+fn relation(test: BinaryOp) -> &'static str {
+    match test {
+        BinaryOp::Lt => "below",
+        BinaryOp::Le => "at most",
+        BinaryOp::Gt => "above",
+        BinaryOp::Ge => "at least",
+        BinaryOp::Eq => "equal to",
+        _ => "other than",
+    }
+}

@@ -1,0 +1,68 @@
+//! Finds the checks of an instance that a launch cannot fail.
+//!
+//! Once for each instance, [`survey`] states *claims*: that a check cannot fail, that a `usize` fits an `int`, that a
+//! loop ends soon. With the help of [`symbolic`] it reduces each to a question about ranges, and those form one small
+//! [`numeric`] program. A launch runs that program on its lengths, scalars and grid, and the claims that hold are its
+//! [`Proof`].
+
+mod explain;
+pub(super) mod numeric;
+mod proof;
+pub(super) mod survey;
+mod symbolic;
+
+pub use explain::{CheckLeft, checks_left};
+pub use proof::Proof;
+
+use super::ir::Kernel;
+use survey::survey;
+
+/// What a launch knows.
+#[derive(Clone, Copy, Debug)]
+pub struct Facts<'a> {
+    pub grid: [u32; 3],
+    /// The little-endian bytes of each of [`Kernel::parameters`]; none for a pointer.
+    pub parameters: &'a [&'a [u8]],
+}
+
+/// The analysis of one instance, prepared for many launches.
+#[derive(Debug)]
+pub struct Prover {
+    program: numeric::Program,
+    everything: Proof,
+    checks: Proof,
+    short_loops: Proof,
+}
+
+impl Prover {
+    pub fn new(kernel: &Kernel) -> Self {
+        let (program, claims) = survey(kernel);
+        let count = program.claims();
+        Self {
+            program,
+            everything: Proof::of(count, 0..count),
+            checks: Proof::of(count, claims.questions.iter().map(|question| question.number)),
+            short_loops: Proof::of(count, claims.short_loops()),
+        }
+    }
+
+    /// Whether a proof can depend on this parameter.
+    pub fn reads(&self, parameter: usize) -> bool {
+        self.program.reads(parameter)
+    }
+
+    pub fn prove(&self, facts: &Facts) -> Proof {
+        let mut proof = self.everything.clone();
+        self.program.run(facts, &mut |number, _| proof.remove(number));
+        // Where no thread can fault, the length of a loop is no reason for another variant.
+        if proof.implies(&self.checks) {
+            proof.add_all(&self.short_loops);
+        }
+        proof
+    }
+
+    /// The proof that fits every launch: all checks on, and 64-bit indices.
+    pub fn nothing(&self) -> Proof {
+        Proof::of(self.program.claims(), [])
+    }
+}

@@ -1,0 +1,174 @@
+//! Builds a [`Program`]: folds what no launch changes, shares equal steps, and lifts steps out of loops.
+
+use super::Range;
+use super::program::{Input, Instruction, Op, Program, Reg, Repeat};
+use crate::compile::ir::{BinaryOp, Scalar};
+use crate::word_map::WordMap;
+
+/// The level of constants. Level 1 is the kernel's body, and each loop adds one.
+const CONSTANT: usize = 0;
+
+pub struct Assembler {
+    program: Program,
+    /// For each register, the innermost level on which it changes.
+    levels: Vec<usize>,
+    /// The instructions of each open level, from level 1.
+    open: Vec<Level>,
+    constants: WordMap<Range, Reg>,
+    steps: WordMap<(Op, Reg, Reg), Reg>,
+    claims: WordMap<[Reg; 3], usize>,
+}
+
+#[derive(Default)]
+struct Level {
+    body: Vec<Instruction>,
+    exports: Vec<(Reg, Reg)>,
+}
+
+impl Assembler {
+    pub fn new() -> Self {
+        Self {
+            program: Program::default(),
+            levels: Vec::new(),
+            open: vec![Level::default()],
+            constants: WordMap::default(),
+            steps: WordMap::default(),
+            claims: WordMap::default(),
+        }
+    }
+
+    /// The program without the steps that nothing needs. `shown` are kept too, and renumbered.
+    pub fn finish(mut self, shown: &mut [&mut Reg]) -> Program {
+        self.program.body = self.open.swap_remove(0).body;
+        self.program.prune(shown);
+        self.program
+    }
+
+    fn register(&mut self, start: Range, level: usize) -> Reg {
+        self.program.registers.push(start);
+        self.levels.push(level);
+        Reg(self.levels.len() as u32 - 1)
+    }
+
+    fn level(&self, reg: Reg) -> usize {
+        self.levels[reg.0 as usize]
+    }
+
+    fn as_constant(&self, reg: Reg) -> Option<Range> {
+        (self.level(reg) == CONSTANT).then(|| self.program.registers[reg.0 as usize])
+    }
+
+    pub fn constant(&mut self, range: Range) -> Reg {
+        if let Some(reg) = self.constants.get(&range) {
+            return *reg;
+        }
+        let reg = self.register(range, CONSTANT);
+        self.constants.insert(range, reg);
+        reg
+    }
+
+    pub fn number(&mut self, value: i128) -> Reg {
+        self.constant(Range::only(value))
+    }
+
+    pub fn bounds(&mut self, ty: Scalar) -> Reg {
+        self.constant(Range::of(ty))
+    }
+
+    pub fn input(&mut self, input: Input) -> Reg {
+        let reg = self.register(Range::EMPTY, 1);
+        self.program.inputs.push((input, reg));
+        reg
+    }
+
+    pub fn step(&mut self, op: Op, a: Reg, b: Reg) -> Reg {
+        let known = (self.as_constant(a), self.as_constant(b));
+        match (op, known) {
+            (_, (Some(a), Some(b))) => return self.constant(op.evaluate(a, b)),
+            (Op::Meet | Op::Join, _) if a == b => return a,
+            (Op::When, (Some(reach), _)) if !reach.is_empty() => return b,
+            (Op::Given, (Some(Range::TRUE), _)) | (Op::Join, (Some(Range::EMPTY), _)) => return b,
+            (Op::Binary(BinaryOp::Add), (Some(Range::FALSE), _)) => return b,
+            (Op::Binary(BinaryOp::Mul) | Op::Unscale, (_, Some(Range::TRUE))) => return a,
+            _ => {}
+        }
+        if let Some(out) = self.steps.get(&(op, a, b)) {
+            return *out;
+        }
+        let level = self.level(a).max(self.level(b));
+        let out = self.register(Range::EMPTY, level);
+        self.open[level - 1].body.push(Instruction::Step { op, out, a, b });
+        self.steps.insert((op, a, b), out);
+        out
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, a: Reg, b: Reg) -> Reg {
+        self.step(Op::Binary(op), a, b)
+    }
+
+    /// The flag that is set when both are.
+    pub fn both(&mut self, a: Reg, b: Reg) -> Reg {
+        match (self.as_constant(a), self.as_constant(b)) {
+            (Some(Range::TRUE), _) => b,
+            (_, Some(Range::TRUE)) => a,
+            _ => self.step(Op::Join, a, b),
+        }
+    }
+
+    /// The number of the claim that `value` lies within `bounds` in every thread that `reach` stands for.
+    pub fn claim(&mut self, reach: Reg, value: Reg, bounds: Reg) -> usize {
+        let always = self.as_constant(value).zip(self.as_constant(bounds)).is_some_and(|(v, b)| v.is_within(b));
+        let [reach, value, bounds] = if always { [self.number(1); 3] } else { [reach, value, bounds] };
+        if let Some(claim) = self.claims.get(&[reach, value, bounds]) {
+            return *claim;
+        }
+        let claim = self.new_claim();
+        let level = self.level(reach).max(self.level(value)).max(1);
+        self.open[level - 1].body.push(Instruction::Claim { claim, reach, value, bounds });
+        self.claims.insert([reach, value, bounds], claim);
+        claim
+    }
+
+    fn new_claim(&mut self) -> usize {
+        self.program.claims += 1;
+        self.program.claims - 1
+    }
+
+    /// Starts a loop, which has yet to be told its end and what it carries.
+    pub fn open_loop(&mut self) -> Repeat {
+        self.open.push(Level::default());
+        let round = self.changing();
+        Repeat {
+            round,
+            end: round,
+            is_counted: false,
+            shifts_by_counter: false,
+            carried: Vec::new(),
+            short: self.new_claim(),
+            exports: Vec::new(),
+            body: Vec::new(),
+        }
+    }
+
+    /// A register that the innermost loop sets for each pass.
+    pub fn changing(&mut self) -> Reg {
+        self.register(Range::EMPTY, self.open.len())
+    }
+
+    /// What `inner` holds in any round of the innermost loop. It may be used once that loop is closed.
+    pub fn export(&mut self, inner: Reg) -> Reg {
+        let level = self.open.len();
+        if self.level(inner) < level {
+            return inner;
+        }
+        let outer = self.register(Range::EMPTY, level - 1);
+        self.open[level - 1].exports.push((inner, outer));
+        outer
+    }
+
+    pub fn close_loop(&mut self, repeat: Repeat) {
+        let Level { body, exports } = self.open.pop().expect("a loop is open");
+        let outside = self.open.last_mut().expect("the kernel's body stays open");
+        outside.body.push(Instruction::Repeat(Box::new(Repeat { body, exports, ..repeat })));
+    }
+}

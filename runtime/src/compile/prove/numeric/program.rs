@@ -1,0 +1,141 @@
+//! The instructions that a launch runs to learn which claims hold.
+
+use super::Range;
+use crate::compile::ir::{BinaryOp, BitOp, Scalar};
+
+/// Holds a [`Range`]. As a *flag* it is set if it holds no 0; as a *reach* it is empty if no thread gets there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Reg(pub(super) u32);
+
+#[derive(Debug, Default)]
+pub struct Program {
+    /// What the registers start as, which is all that a constant one ever holds.
+    pub(super) registers: Vec<Range>,
+    pub(super) inputs: Vec<(Input, Reg)>,
+    pub(super) body: Vec<Instruction>,
+    pub(super) claims: usize,
+}
+
+/// A number that a launch gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    GridDim(usize),
+    BlockIdx(usize),
+    Parameter { index: usize, offset: usize, ty: Scalar },
+}
+
+#[derive(Debug)]
+pub(super) enum Instruction {
+    Step {
+        op: Op,
+        out: Reg,
+        a: Reg,
+        b: Reg,
+    },
+    /// The claim fails if some thread gets here and `value` may leave `bounds`.
+    Claim {
+        claim: usize,
+        reach: Reg,
+        value: Reg,
+        bounds: Reg,
+    },
+    Repeat(Box<Repeat>),
+}
+
+/// What a step makes of its operands `a` and `b`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Binary(BinaryOp),
+    /// The part of `a` that can compare so with `b`.
+    Satisfying(BinaryOp),
+    /// Of `a`, whose type has the range `b`.
+    Bits(BitOp),
+    /// `a`, wrapped into `b`.
+    Wrap,
+    /// `a`, divided by `b`, which is known to divide it.
+    Unscale,
+    Meet,
+    Join,
+    /// A flag: whether `a` lies within `b`.
+    Within,
+    /// `b`, or nothing if the reach `a` is empty.
+    When,
+    /// `b`, or anything unless the flag `a` is set.
+    Given,
+}
+
+impl Op {
+    #[inline]
+    pub(super) fn evaluate(self, a: Range, b: Range) -> Range {
+        match self {
+            Self::Binary(op) => a.binary(op, b),
+            Self::Satisfying(test) => a.satisfying(test, b),
+            Self::Bits(op) => a.bits(op, b),
+            Self::Wrap => a.wrap(b),
+            Self::Unscale => a.unscaled(b),
+            Self::Meet => a.meet(b),
+            Self::Join => a.join(b),
+            Self::Within if a.is_within(b) => Range::TRUE,
+            Self::Within => Range::EITHER,
+            Self::When if a.is_empty() => Range::EMPTY,
+            Self::Given if !a.is_within(Range::TRUE) => Range::ANY,
+            Self::When | Self::Given => b,
+        }
+    }
+}
+
+/// A loop of the kernel.
+#[derive(Debug)]
+pub struct Repeat {
+    /// The rounds, counted from 0, that one pass over the body stands for.
+    pub round: Reg,
+    /// In a counted loop, the number of the last round. In any other, the reach of the way back to its start.
+    pub end: Reg,
+    pub is_counted: bool,
+    /// Whether the counter is the distance of a shift, so that each round is better taken by itself.
+    pub shifts_by_counter: bool,
+    pub carried: Vec<Carried>,
+    /// The claim that the loop ends soon.
+    pub short: usize,
+    /// Registers of the body, and those outside that take their join over all rounds.
+    pub(super) exports: Vec<(Reg, Reg)>,
+    pub(super) body: Vec<Instruction>,
+}
+
+/// A variable that one round leaves to the next.
+#[derive(Clone, Copy, Debug)]
+pub struct Carried {
+    /// At the start of a round.
+    pub head: Reg,
+    /// Before the loop.
+    pub entry: Reg,
+    /// At the end of a round.
+    pub back: Reg,
+    /// `back - head`, within one round.
+    pub change: Reg,
+    /// The range of its type.
+    pub bounds: Reg,
+    /// A guess at how far it gets, which may be empty.
+    pub stops: Reg,
+    pub trend: Trend,
+}
+
+/// What the rounds of a loop seem to do to a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trend {
+    /// They multiply or divide it, so that there are few rounds, each better taken by itself.
+    Geometric,
+    /// They flip it, or put other values in its place, so that it soon has had all its values.
+    Settles,
+    Drifts,
+}
+
+impl Program {
+    pub fn reads(&self, parameter: usize) -> bool {
+        self.inputs.iter().any(|(input, _)| matches!(input, Input::Parameter { index, .. } if *index == parameter))
+    }
+
+    pub fn claims(&self) -> usize {
+        self.claims
+    }
+}

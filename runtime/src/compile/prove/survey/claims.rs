@@ -1,0 +1,88 @@
+//! The things that a launch may prove about a kernel.
+
+use crate::compile::ir::{BinaryOp, Expr, ExprKind, Label, SiteId, Stmt, VarId};
+use crate::compile::prove::Proof;
+use crate::compile::prove::numeric::Reg;
+use crate::word_map::WordMap;
+use std::collections::HashSet;
+
+/// A node within a statement. One node may stand in several statements, under different conditions.
+type Occurrence = (*const Stmt, *const ExprKind);
+
+/// Statements and nodes go by their addresses, so claims speak only of the very kernel that was surveyed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Claim {
+    /// The check cannot fail.
+    Passes(*const Stmt),
+    /// The deferred check can fail only where an equal one has failed before.
+    Repeats(*const Stmt),
+    /// The `bool` is true, since it only repeats a condition on the way here.
+    Assumed(Occurrence),
+    /// The 64-bit value fits an `int`, and is not its least value.
+    Small(Occurrence),
+    /// The signed operation does not overflow, or the shift's distance is below 32 and below the width.
+    Exact(Occurrence),
+    /// All that the variable ever holds is small. Of a counter: also its limit, its step and the value past the end.
+    SmallVariable(VarId),
+    /// The same for `u32`, of a `usize` that comes from data, as an index in a sparse matrix does.
+    WordVariable(VarId),
+    /// The counter's type holds the step and the value past the end.
+    ExactLoop(Label),
+    /// The loop ends soon, even in a thread that has faulted.
+    Short(Label),
+}
+
+impl Claim {
+    pub fn assumed(statement: *const Stmt, node: &Expr) -> Self {
+        Self::Assumed((statement, node.kind()))
+    }
+
+    pub fn small(statement: *const Stmt, node: &Expr) -> Self {
+        Self::Small((statement, node.kind()))
+    }
+
+    pub fn exact(statement: *const Stmt, node: &Expr) -> Self {
+        Self::Exact((statement, node.kind()))
+    }
+}
+
+/// A check, with what it takes to tell a person why it is left.
+#[derive(Debug)]
+pub struct Question {
+    pub statement: *const Stmt,
+    pub site: SiteId,
+    pub number: usize,
+    /// The comparison that must hold, if the check is one.
+    pub sides: Option<(Reg, BinaryOp, Reg)>,
+    pub depends_on_data: bool,
+    pub is_panic: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Claims {
+    /// The numbers that a proof must all hold for the claim to be true.
+    numbers: WordMap<Claim, Vec<usize>>,
+    /// A node may also stand in a part of its statement where the claim is not known to hold.
+    denied: HashSet<Claim>,
+    pub questions: Vec<Question>,
+}
+
+impl Claims {
+    pub(super) fn require(&mut self, claim: Claim, number: usize) {
+        self.numbers.entry(claim).or_default().push(number);
+    }
+
+    pub(super) fn deny(&mut self, claim: Claim) {
+        self.denied.insert(claim);
+    }
+
+    pub fn holds(&self, claim: Claim, proof: &Proof) -> bool {
+        let numbers = self.numbers.get(&claim).filter(|_| !self.denied.contains(&claim));
+        numbers.is_some_and(|numbers| numbers.iter().all(|number| proof.has(*number)))
+    }
+
+    /// The numbers of the claims that loops are short.
+    pub fn short_loops(&self) -> impl Iterator<Item = usize> {
+        self.numbers.iter().filter(|(claim, _)| matches!(claim, Claim::Short(_))).flat_map(|(_, it)| it.iter().copied())
+    }
+}

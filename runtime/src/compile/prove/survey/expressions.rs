@@ -1,0 +1,246 @@
+//! Turns expressions into values, and claims for each node that it is small or exact.
+
+use super::variables::{always_matters, integer_type, operand_that_matters};
+use super::{Claim, Surveyor};
+use crate::compile::ir::BinaryOp::{self, *};
+use crate::compile::ir::{Expr, ExprKind, Scalar, Space, Special, Type, UnaryOp};
+use crate::compile::prove::numeric::{Input, Range, Reg};
+use crate::compile::prove::symbolic::{Arm, Key, Kind, Origin, Value};
+
+impl Surveyor<'_> {
+    /// Visits the parts that matter of an expression whose own value does not.
+    pub(super) fn scan(&mut self, expr: &Expr) {
+        if always_matters(expr) {
+            self.value(expr);
+            return;
+        }
+        if integer_type(expr).is_some() {
+            for claim in [Claim::small, Claim::exact, Claim::assumed] {
+                self.claims.deny(claim(self.statement, expr));
+            }
+        }
+        match expr.kind() {
+            ExprKind::Select(condition, then, otherwise) => {
+                let flag = self.value(condition);
+                self.under(condition, flag, true, |this| this.scan(then));
+                self.under(condition, flag, false, |this| this.scan(otherwise));
+            }
+            _ => {
+                let special = operand_that_matters(expr);
+                for operand in expr.operands() {
+                    if special.is_some_and(|special| std::ptr::eq(special, operand)) {
+                        self.value(operand);
+                    } else {
+                        self.scan(operand);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The value of an integer or a `bool`.
+    pub(super) fn value(&mut self, expr: &Expr) -> Value {
+        let ty = expr.scalar();
+        let value = self.evaluate(expr, ty);
+        if expr.as_word().is_none() {
+            let range = self.knowledge.range(value);
+            self.claim_small(Claim::small(self.statement, expr), ty, range);
+            match Claim::assumed(self.statement, expr) {
+                claim if ty == Scalar::Bool && self.knowledge.is_assumed(value) => self.claim_always(claim),
+                claim if ty == Scalar::Bool => self.claims.deny(claim),
+                _ => {}
+            }
+        }
+        value
+    }
+
+    pub(super) fn claim(&mut self, claim: Claim, range: Reg, bounds: Range) -> usize {
+        let bounds = self.knowledge.code.constant(bounds);
+        let number = self.knowledge.code.claim(self.knowledge.reach, range, bounds);
+        self.claims.require(claim, number);
+        number
+    }
+
+    /// For what holds in every launch.
+    pub(super) fn claim_always(&mut self, claim: Claim) {
+        let always = self.knowledge.code.number(1);
+        self.claim(claim, always, Range::TRUE);
+    }
+
+    pub(super) fn claim_small(&mut self, claim: Claim, ty: Scalar, range: Reg) {
+        if ty.size() == 8 {
+            self.claim(claim, range, Range::of(ty).clip(-i128::from(i32::MAX), i32::MAX.into()));
+        }
+    }
+
+    /// Whether `condition` only asks if deferred checks passed. It guards one access, so its facts would be wasted.
+    pub(super) fn is_passed_flag(&self, condition: &Expr) -> bool {
+        match condition.kind() {
+            ExprKind::Binary { op: And, left, right, .. } => self.is_passed_flag(left) && self.is_passed_flag(right),
+            _ => condition.as_var().is_some_and(|var| self.passed.contains(&var)),
+        }
+    }
+
+    /// Runs `inside` where `condition`, whose value is `flag`, is `truth`.
+    fn under<T>(&mut self, condition: &Expr, flag: Value, truth: bool, inside: impl FnOnce(&mut Self) -> T) -> T {
+        if self.is_passed_flag(condition) {
+            return inside(self);
+        }
+        let mark = self.knowledge.mark();
+        self.knowledge.assume((flag, truth));
+        let result = inside(self);
+        self.knowledge.restore(mark);
+        result
+    }
+
+    fn evaluate(&mut self, expr: &Expr, ty: Scalar) -> Value {
+        match expr.kind() {
+            ExprKind::Const { word, .. } => self.knowledge.values.constant(ty, ty.integer(*word)),
+            ExprKind::Var(var, _) => self.variables.value(*var).unwrap_or_else(|| self.knowledge.unknown(ty)),
+            ExprKind::Special(special, axis) => self.special(*special, *axis),
+            ExprKind::Unary(op, operand) => {
+                let operand = self.value(operand);
+                let values = &mut self.knowledge.values;
+                let from = values.constant(ty, if *op == UnaryOp::Neg { 0 } else { ty.range().0 + ty.range().1 });
+                let zero = values.constant(ty, 0);
+                if ty == Scalar::Bool { values.binary(Eq, operand, zero) } else { values.binary(Sub, from, operand) }
+            }
+            ExprKind::Binary { op: And, left, right, .. } => self.select(left, right, &Expr::bool(false)),
+            ExprKind::Binary { op: Or, left, right, .. } => self.select(left, &Expr::bool(true), right),
+            ExprKind::Binary { op, left, right, .. } if integer_type(left).is_some() => {
+                let (a, b) = (self.value(left), self.value(right));
+                self.binary(expr, *op, a, b)
+            }
+            ExprKind::Cast(operand) if integer_type(operand).is_some() && ty != Scalar::Bool => {
+                let operand = self.value(operand);
+                self.knowledge.values.computed(ty, Kind::Cast(operand))
+            }
+            ExprKind::Select(condition, then, otherwise) => self.select(condition, then, otherwise),
+            ExprKind::Index(..) | ExprKind::Field(..) => self.load(expr, ty),
+            kind => {
+                if let ExprKind::Native(native, arguments) = kind
+                    && let Some(op) = native.meaning
+                {
+                    let operand = self.value(&arguments[0]);
+                    return self.knowledge.values.computed(ty, Kind::Bits(op, operand));
+                }
+                expr.operands().into_iter().for_each(|operand| self.scan(operand));
+                self.knowledge.unknown(ty)
+            }
+        }
+    }
+
+    fn binary(&mut self, expr: &Expr, op: BinaryOp, a: Value, b: Value) -> Value {
+        let (ty, claim) = (expr.scalar(), Claim::exact(self.statement, expr));
+        if ty == Scalar::Bool && matches!(op, BitAnd | BitOr) {
+            let decided = self.knowledge.values.constant(ty, (op == BitOr).into());
+            return if op == BitAnd { self.choose(a, b, decided) } else { self.choose(a, decided, b) };
+        }
+        let value = self.knowledge.values.binary(op, a, b);
+        match op {
+            Add | Sub | Mul if matches!(ty, Scalar::I32 | Scalar::I64) => {
+                let unwrapped = self.knowledge.known(value).unwrapped;
+                self.claim(claim, unwrapped, Range::of(ty));
+            }
+            Shl | Shr => {
+                self.shifting_leaves |= self.knowledge.values[b].leaves;
+                let distance = self.knowledge.range(b);
+                self.claim(claim, distance, Range::between(0, (ty.bits().min(32) - 1).into()));
+            }
+            _ => {}
+        }
+        value
+    }
+
+    fn select(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Value {
+        let flag = self.value(condition);
+        let first = self.under(condition, flag, true, |this| this.value(then));
+        if self.is_passed_flag(condition) && otherwise.as_int() == Some(0) {
+            let zero = self.value(otherwise);
+            return self
+                .knowledge
+                .values
+                .computed(then.scalar(), Kind::Likely { when: flag, value: first, otherwise: zero });
+        }
+        let second = self.under(condition, flag, false, |this| this.value(otherwise));
+        self.choose(flag, first, second)
+    }
+
+    fn choose(&mut self, flag: Value, then: Value, otherwise: Value) -> Value {
+        let ty = self.knowledge.values[then].ty;
+        let arms =
+            [(true, then), (false, otherwise)].map(|(truth, value)| Arm { conditions: vec![(flag, truth)], value });
+        let bounds = self.knowledge.code.bounds(ty);
+        self.knowledge.values.computed(ty, Kind::Choice(arms.into(), bounds))
+    }
+
+    fn special(&mut self, special: Special, axis: usize) -> Value {
+        match special {
+            Special::GridDim => self.input(Input::GridDim(axis), Scalar::U32, Origin::Launch),
+            Special::BlockIdx => self.input(Input::BlockIdx(axis), Scalar::U32, Origin::Thread),
+            Special::ThreadIdx => {
+                let range = self.knowledge.code.constant(Range::between(0, i128::from(self.kernel.block[axis]) - 1));
+                self.named_leaf(Key::ThreadIdx(axis), Scalar::U32, Origin::Thread, |_| range)
+            }
+        }
+    }
+
+    pub(super) fn parameter(&mut self, index: usize, offset: usize, ty: Scalar) -> Value {
+        self.input(Input::Parameter { index, offset, ty }, ty, Origin::Launch)
+    }
+
+    fn input(&mut self, input: Input, ty: Scalar, origin: Origin) -> Value {
+        self.named_leaf(Key::Input(input), ty, origin, |this| this.knowledge.code.input(input))
+    }
+
+    fn named_leaf(&mut self, key: Key, ty: Scalar, origin: Origin, range: impl FnOnce(&mut Self) -> Reg) -> Value {
+        self.knowledge.values.find(&key).unwrap_or_else(|| {
+            let range = range(self);
+            let leaf = self.knowledge.values.leaf(ty, range, origin);
+            self.knowledge.values.name(key, leaf)
+        })
+    }
+
+    fn load(&mut self, place: &Expr, ty: Scalar) -> Value {
+        let (mut base, mut path, mut offset) = (place, Vec::new(), Some(0));
+        loop {
+            match (base.kind(), base.operands().first().map(|outer| outer.ty())) {
+                (ExprKind::Index(outer, index), Some(outer_type)) => {
+                    path.push(self.value(index));
+                    let is_inside =
+                        |at: &i128| matches!(outer_type, Type::Array(_, len) if (0..*len as i128).contains(at));
+                    let at = index.as_int().filter(is_inside);
+                    offset = offset.zip(at).map(|(offset, at)| offset + at as usize * base.ty().size());
+                    base = outer;
+                }
+                (ExprKind::Field(outer, position), Some(Type::Struct(layout))) => {
+                    path.push(self.knowledge.values.constant(Scalar::U64, *position as i128));
+                    offset = offset.map(|offset| offset + layout.fields[*position].offset);
+                    base = outer;
+                }
+                _ => break,
+            }
+        }
+        let Some(var) = base.as_var() else {
+            self.scan(base);
+            return self.knowledge.unknown(ty);
+        };
+        let parameter = self.kernel.parameters.iter().position(|parameter| parameter.var == var);
+        if let Some((index, offset)) = parameter.zip(offset) {
+            return self.parameter(index, offset, ty);
+        }
+        let is_pointer = matches!(base.ty(), Type::Pointer(..));
+        let is_read_only = matches!(base.space(), Space::ReadOnly | Space::Constant);
+        let is_fixed = if is_pointer { is_read_only && !self.variables.is_written(var) } else { is_read_only };
+        let contents = self.contents.get(&var).copied();
+        let range = |this: &mut Self| match this.tables.range(place) {
+            Some(range) => this.knowledge.code.constant(range),
+            None => contents.unwrap_or(this.knowledge.code.bounds(ty)),
+        };
+        if is_fixed || contents.is_some() {
+            return self.named_leaf(Key::Load(var, path), ty, Origin::Data, range);
+        }
+        let range = range(self);
+        self.knowledge.values.leaf(ty, range, Origin::Data)
+    }
+}

@@ -1,0 +1,157 @@
+//! Jumps, and what is known where paths meet.
+
+use super::Surveyor;
+use super::variables::Slot;
+use crate::compile::ir::{Label, VarId};
+use crate::compile::prove::numeric::{Op, Range, Reg};
+use crate::compile::prove::symbolic::{self, Arm, Condition, Kind, Origin, Value};
+
+/// Of a merge of more paths, only the range is kept.
+const MOST_ARMS: usize = 5;
+const MOST_CONDITIONS: usize = 6;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exit {
+    Break(Label),
+    Continue(Label),
+}
+
+/// A state to come back to.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub knowledge: symbolic::Mark,
+    variables: usize,
+    deferred: usize,
+}
+
+/// A place that jumps lead to.
+pub struct Target {
+    exit: Exit,
+    /// Where the statement that it ends began.
+    start: Mark,
+    pub edges: Vec<Edge>,
+}
+
+/// One way to a merge, as what happened since the paths parted.
+pub struct Edge {
+    pub reach: Reg,
+    /// Each with its height.
+    pub conditions: Vec<(usize, Condition)>,
+    /// In the order of the variables. A range is empty if no thread comes this way.
+    pub assigned: Vec<(VarId, Value, Reg)>,
+}
+
+impl Edge {
+    /// Whether it leaves all variables as they were.
+    pub fn is_plain(&self) -> bool {
+        self.assigned.is_empty()
+    }
+}
+
+impl Surveyor<'_> {
+    pub(super) fn mark(&self) -> Mark {
+        Mark { knowledge: self.knowledge.mark(), variables: self.variables.mark(), deferred: self.deferred.len() }
+    }
+
+    pub(super) fn restore(&mut self, mark: Mark) {
+        self.knowledge.restore(mark.knowledge);
+        self.variables.restore(mark.variables);
+        self.deferred.truncate(mark.deferred);
+        self.is_live = true;
+    }
+
+    /// The way from `start` to here, if there is one.
+    pub(super) fn edge(&mut self, start: Mark) -> Option<Edge> {
+        let assigned = self.is_live.then(|| self.variables.assigned_since(start.variables))?;
+        let assigned = assigned.into_iter().filter_map(|var| {
+            let value = self.variables.value(var)?;
+            Some((var, value, self.knowledge.range_here(value)))
+        });
+        let assigned = assigned.collect();
+        Some(Edge {
+            reach: self.knowledge.reach,
+            conditions: self.knowledge.conditions_since(start.knowledge),
+            assigned,
+        })
+    }
+
+    pub(super) fn jump(&mut self, exit: Exit) {
+        let index = self.targets.iter().rposition(|target| target.exit == exit).expect("a jump is inside its target");
+        let edge = self.edge(self.targets[index].start);
+        self.targets[index].edges.extend(edge);
+        self.is_live = false;
+    }
+
+    /// Runs `inside`, and gives the jumps to `exit` that it made.
+    pub(super) fn jumps_in(&mut self, exit: Exit, inside: impl FnOnce(&mut Self)) -> Vec<Edge> {
+        self.targets.push(Target { exit, start: self.mark(), edges: Vec::new() });
+        inside(self);
+        self.targets.pop().map(|target| target.edges).unwrap_or_default()
+    }
+
+    /// Runs `inside`, and goes on from where its end and its jumps to `exit` meet.
+    pub(super) fn within(&mut self, exit: Exit, inside: impl FnOnce(&mut Self)) {
+        let start = self.mark();
+        let mut edges = self.jumps_in(exit, inside);
+        if !edges.is_empty() {
+            edges.extend(self.edge(start));
+            self.merge(start, edges);
+        }
+    }
+
+    pub(super) fn merge(&mut self, start: Mark, edges: Vec<Edge>) {
+        self.restore(start);
+        match &edges[..] {
+            [] => self.is_live = false,
+            [only] => {
+                only.conditions.iter().for_each(|(_, condition)| self.knowledge.assume(*condition));
+                self.knowledge.reach = only.reach;
+                for (var, value, range) in &only.assigned {
+                    self.knowledge.known(*value);
+                    self.knowledge.narrow(*value, *range);
+                    self.variables.set(*var, Slot::Holds(*value));
+                }
+            }
+            _ => {
+                let mut assigned: Vec<VarId> = edges.iter().flat_map(|edge| &edge.assigned).map(|it| it.0).collect();
+                assigned.sort();
+                assigned.dedup();
+                for var in assigned {
+                    let value = self.merged(var, &edges);
+                    self.variables.set(var, Slot::Holds(value));
+                }
+            }
+        }
+    }
+
+    /// A path that leaves the variable unassigned adds nothing, since no thread that took it reads the variable.
+    fn merged(&mut self, var: VarId, edges: &[Edge]) -> Value {
+        let mut arms = Vec::new();
+        let mut all = self.knowledge.code.constant(Range::EMPTY);
+        for edge in edges {
+            let (value, range) = match (edge.assigned.binary_search_by_key(&var, |it| it.0), self.variables.value(var))
+            {
+                (Ok(at), _) => (edge.assigned[at].1, edge.assigned[at].2),
+                (Err(_), Some(before)) => {
+                    let range = self.knowledge.range(before);
+                    (before, self.knowledge.code.step(Op::When, edge.reach, range))
+                }
+                (Err(_), None) => continue,
+            };
+            all = self.knowledge.code.step(Op::Join, all, range);
+            let conditions = edge.conditions.iter().take(MOST_CONDITIONS).map(|it| it.1).collect();
+            arms.push(Arm { conditions, value });
+        }
+        let ty = self.kernel.place(var).scalar();
+        if arms.len() < edges.len() {
+            // The variable may yet be copied where it is unassigned, and an empty range would say that no thread is there.
+            let zero = self.knowledge.code.number(0);
+            all = self.knowledge.code.step(Op::Join, all, zero);
+        }
+        if arms.len() < edges.len() || arms.len() > MOST_ARMS {
+            let is_data = arms.iter().any(|arm| self.knowledge.values[arm.value].depends_on_data);
+            return self.knowledge.values.leaf(ty, all, if is_data { Origin::Data } else { Origin::Thread });
+        }
+        self.knowledge.values.unique(ty, Kind::Choice(arms.into(), all))
+    }
+}

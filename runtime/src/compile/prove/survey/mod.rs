@@ -1,0 +1,70 @@
+//! One walk over the kernel, which states every claim that a launch may prove and builds the program that decides them.
+
+mod claims;
+mod expressions;
+mod loops;
+mod merges;
+mod statements;
+mod tables;
+mod variables;
+
+pub use claims::{Claim, Claims, Question};
+
+use super::numeric::{Program, Reg};
+use super::symbolic::{Knowledge, Value};
+use crate::compile::ir::{Kernel, Source, Stmt, VarId};
+use merges::Target;
+use std::collections::{HashMap, HashSet};
+use tables::Tables;
+use variables::Variables;
+
+pub fn survey(kernel: &Kernel) -> (Program, Claims) {
+    let mut surveyor = Surveyor {
+        kernel,
+        knowledge: Knowledge::new(),
+        claims: Claims::default(),
+        variables: Variables::of(kernel),
+        tables: Tables::of(kernel),
+        targets: Vec::new(),
+        is_live: true,
+        statement: std::ptr::null(),
+        passed: HashSet::new(),
+        deferred: Vec::new(),
+        contents: HashMap::new(),
+        shifting_leaves: 0,
+    };
+    for (index, parameter) in kernel.parameters.iter().enumerate() {
+        if surveyor.variables.is_tracked(parameter.var) && !matches!(parameter.source, Source::Pointer(_)) {
+            let value = surveyor.parameter(index, 0, kernel.place(parameter.var).scalar());
+            surveyor.assign(parameter.var, value);
+        }
+    }
+    surveyor.list(&kernel.body);
+
+    let Surveyor { knowledge, mut claims, .. } = surveyor;
+    let shown = claims.questions.iter_mut().filter_map(|question| question.sides.as_mut());
+    let program = knowledge.code.finish(&mut shown.flat_map(|(left, _, right)| [left, right]).collect::<Vec<_>>());
+    (program, claims)
+}
+
+struct Surveyor<'a> {
+    kernel: &'a Kernel,
+    knowledge: Knowledge,
+    claims: Claims,
+    variables: Variables,
+    tables: Tables<'a>,
+    /// The loops, blocks and calls around this point.
+    targets: Vec<Target>,
+    /// False after a jump, until paths meet again.
+    is_live: bool,
+    /// The statement that the current expression stands in.
+    statement: *const Stmt,
+    /// The variables that deferred checks declare.
+    passed: HashSet<VarId>,
+    /// The conditions of the deferred checks that every path to this point has been through.
+    deferred: Vec<Value>,
+    /// What the elements of the lists that never change lie in.
+    contents: HashMap<VarId, Reg>,
+    /// The leaves that the distances of shifts depend on.
+    shifting_leaves: u64,
+}

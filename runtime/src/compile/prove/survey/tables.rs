@@ -1,0 +1,142 @@
+//! What an array holds that is filled with constants alone: a `const`, or a literal such as `[(-1, 0), (1, 0)]`.
+
+use crate::compile::ir::walk;
+use crate::compile::ir::{Contents, Expr, ExprKind, Init, Kernel, Space, Stmt, Type, VarId};
+use crate::compile::prove::numeric::Range;
+use std::collections::{HashMap, HashSet};
+
+/// How many times an array may have been copied.
+const COPIES: u32 = 4;
+
+/// From a variable inwards, the position of each element or field. `None` stands for any.
+type Path = Vec<Option<usize>>;
+
+/// What is put into a part of a variable.
+enum Filling<'a> {
+    Words(&'a [u64]),
+    Zero,
+    Value(&'a Expr),
+    Unknown,
+}
+
+pub struct Tables<'a> {
+    kernel: &'a Kernel,
+    /// All that is ever put into each aggregate of the thread's own and each `const`.
+    fillings: HashMap<VarId, Vec<(Path, Filling<'a>)>>,
+}
+
+impl<'a> Tables<'a> {
+    pub fn of(kernel: &'a Kernel) -> Self {
+        let mut fillings: HashMap<VarId, Vec<_>> = HashMap::new();
+        for data in &kernel.constants {
+            if let Contents::Table(words) = &data.contents {
+                fillings.insert(data.var, vec![(Path::new(), Filling::Words(words))]);
+            }
+        }
+        let mut fill = |place: &Expr, filling| {
+            if let Some((var, path)) = path_to(place).filter(|_| place.space() == Space::Local) {
+                fillings.entry(var).or_default().push((path, filling));
+            }
+        };
+        walk::statements(&kernel.body, &mut |stmt| match stmt {
+            Stmt::Let(var, Init::Zero) => fill(&kernel.place(*var), Filling::Zero),
+            Stmt::Let(var, Init::Value(value)) => fill(&kernel.place(*var), Filling::Value(value)),
+            Stmt::Let(var, Init::List(values)) => values.iter().enumerate().for_each(|(at, value)| {
+                fill(&kernel.place(*var).index(&Expr::usize(at)), Filling::Value(value));
+            }),
+            Stmt::Assign { place, value } => fill(place, Filling::Value(value)),
+            _ => {}
+        });
+        let mut lists = vec![&kernel.body];
+        walk::statements(&kernel.body, &mut |stmt| lists.extend(stmt.bodies()));
+        lists.into_iter().flat_map(|list| partly_filled(kernel, list)).for_each(|it| fill(&it, Filling::Unknown));
+        walk::expressions(&kernel.body, &mut |expr| {
+            if let (ExprKind::Address(_), Some(root)) = (expr.kind(), expr.root()) {
+                fill(&kernel.place(root), Filling::Unknown);
+            }
+        });
+        Self { kernel, fillings }
+    }
+
+    /// Holds all that the integer at `place` can be.
+    pub fn range(&self, place: &Expr) -> Option<Range> {
+        self.range_within(place, &[], COPIES).filter(|range| !range.is_empty())
+    }
+
+    /// The same for the integer that `rest` leads to from `value`.
+    fn range_within(&self, value: &Expr, rest: &[Option<usize>], copies: u32) -> Option<Range> {
+        if let Some(constant) = value.as_int() {
+            return Some(Range::only(constant));
+        }
+        let (var, path) = path_to(value).filter(|_| copies > 0)?;
+        let path = [&path, rest].concat();
+        let may_meet = |filled: &Path| filled.iter().zip(&path).all(|(a, b)| a.is_none() || b.is_none() || a == b);
+        let mut fillings = self.fillings.get(&var)?.iter().filter(|(filled, _)| may_meet(filled));
+        fillings.try_fold(Range::EMPTY, |all, (filled, filling)| {
+            Some(all.join(match filling {
+                Filling::Words(words) => range_of_words(&self.kernel.variable(var).ty, words, &path),
+                Filling::Zero => Range::only(0),
+                Filling::Value(value) => self.range_within(value, &path[filled.len()..], copies - 1)?,
+                Filling::Unknown => return None,
+            }))
+        })
+    }
+}
+
+/// The aggregates that `list` declares and does not fill itself. A faulted thread skips a guarded copy, and reads on.
+fn partly_filled(kernel: &Kernel, list: &[Stmt]) -> Vec<Expr> {
+    fn is_filled(ty: &Type, var: VarId, path: Path, filled: &HashSet<(VarId, Path)>) -> bool {
+        let is_part_filled = |(at, part)| is_filled(part, var, [&path[..], &[Some(at)]].concat(), filled);
+        filled.contains(&(var, path.clone())) || (ty.as_scalar().is_none() && parts(ty).enumerate().all(is_part_filled))
+    }
+    let (mut declared, mut filled) = (Vec::new(), HashSet::new());
+    for stmt in list {
+        match stmt {
+            Stmt::Let(var, Init::Later) => declared.push(*var),
+            Stmt::Assign { place, .. } => filled.extend(path_to(place)),
+            _ => {}
+        }
+    }
+    declared.retain(|var| !is_filled(&kernel.variable(*var).ty, *var, Path::new(), &filled));
+    declared.into_iter().map(|var| kernel.place(var)).collect()
+}
+
+/// The types of the elements or the fields.
+fn parts(ty: &Type) -> Box<dyn Iterator<Item = &Type> + '_> {
+    match ty {
+        Type::Array(element, len) => Box::new(std::iter::repeat_n(&**element, *len)),
+        Type::Struct(layout) => Box::new(layout.fields.iter().map(|field| &field.ty)),
+        _ => Box::new(std::iter::empty()),
+    }
+}
+
+/// The array or struct variable that `place` is a part of, and the way there.
+fn path_to(place: &Expr) -> Option<(VarId, Path)> {
+    let (outer, position) = match place.kind() {
+        ExprKind::Var(var, _) => {
+            return matches!(place.ty(), Type::Array(..) | Type::Struct(_)).then(|| (*var, Path::new()));
+        }
+        ExprKind::Index(outer, index) if matches!(outer.ty(), Type::Array(..)) => {
+            (outer, index.as_word().map(|at| at as usize))
+        }
+        ExprKind::Field(outer, position) => (outer, Some(*position)),
+        _ => return None,
+    };
+    let (var, mut path) = path_to(outer)?;
+    path.push(position);
+    Some((var, path))
+}
+
+fn range_of_words(ty: &Type, words: &[u64], path: &[Option<usize>]) -> Range {
+    if let Some(ty) = ty.as_scalar() {
+        return Range::only(ty.integer(words[0]));
+    }
+    let (mut all, mut start) = (Range::EMPTY, 0);
+    for (position, part) in parts(ty).enumerate() {
+        if path[0].is_none_or(|wanted| wanted == position) {
+            all = all.join(range_of_words(part, &words[start..], &path[1..]));
+        }
+        start += part.word_count();
+    }
+    all
+}

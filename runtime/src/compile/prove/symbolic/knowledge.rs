@@ -1,0 +1,221 @@
+//! What is known at one point of the kernel: the conditions on the way there, and the ranges that follow from them.
+
+use super::polynomial::Polynomial;
+use super::values::{Condition, Kind, Origin, Value, Values};
+use crate::compile::ir::{BinaryOp, Scalar};
+use crate::compile::prove::numeric::{Assembler, Op, Range, Reg};
+
+/// How far one question may look into the operands of a value.
+pub(super) const DEPTH: u32 = 10;
+/// How many steps one question may take.
+const FUEL: u32 = 200;
+/// What each question adds to the reserve that all draw on. So a huge kernel takes few steps for each.
+const INCOME: u32 = 8;
+const FIRST_RESERVE: u32 = 20_000;
+/// How many of the latest conditions and relations are searched. Older ones live on in the ranges.
+pub(super) const WINDOW: usize = 24;
+
+/// The registers that describe a value.
+#[derive(Clone, Copy, Debug)]
+pub struct Known {
+    pub range: Reg,
+    /// The range before the last operation wraps.
+    pub unwrapped: Reg,
+    /// A flag: the value equals its polynomial.
+    pub exact: Reg,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub known: Known,
+    /// The range that the operands last gave, which conditions on the value itself may have narrowed since.
+    pub derived: Reg,
+    /// How many conditions it takes into account.
+    pub height: usize,
+}
+
+/// `polynomial` lies in `range`, if the flag `valid` is set.
+#[derive(Clone)]
+pub(super) struct Relation {
+    pub polynomial: Polynomial,
+    /// See [`Values::signature`].
+    pub signature: u64,
+    pub range: Reg,
+    pub valid: Reg,
+}
+
+pub(super) struct Assumption {
+    pub condition: Condition,
+    /// Whether it merely follows from an earlier one.
+    pub is_implied: bool,
+    /// The leaves whose ranges it may narrow.
+    pub leaves: u64,
+}
+
+/// A state to come back to.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub reach: Reg,
+    pub height: usize,
+    relations: usize,
+    undo: usize,
+}
+
+pub struct Knowledge {
+    pub code: Assembler,
+    pub values: Values,
+    /// Empty if no thread gets here.
+    pub reach: Reg,
+    pub(super) assumptions: Vec<Assumption>,
+    pub(super) relations: Vec<Relation>,
+    pub(super) fuel: u32,
+    reserve: u32,
+    entries: Vec<Option<Entry>>,
+    undo: Vec<(Value, Option<Entry>)>,
+}
+
+impl Knowledge {
+    pub fn new() -> Self {
+        let mut code = Assembler::new();
+        let reach = code.number(1);
+        let (assumptions, relations, entries, undo) = Default::default();
+        Self {
+            code,
+            values: Values::default(),
+            reach,
+            assumptions,
+            relations,
+            fuel: 0,
+            reserve: FIRST_RESERVE,
+            entries,
+            undo,
+        }
+    }
+
+    fn refuel(&mut self) {
+        let all = (self.reserve + self.fuel + INCOME).min(FIRST_RESERVE);
+        self.fuel = all.min(FUEL);
+        self.reserve = all - self.fuel;
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark {
+            reach: self.reach,
+            height: self.assumptions.len(),
+            relations: self.relations.len(),
+            undo: self.undo.len(),
+        }
+    }
+
+    pub fn restore(&mut self, mark: Mark) {
+        self.reach = mark.reach;
+        self.assumptions.truncate(mark.height);
+        self.relations.truncate(mark.relations);
+        for (value, entry) in self.undo.drain(mark.undo..).rev() {
+            self.entries[value.0] = entry;
+        }
+    }
+
+    /// The latest conditions assumed since `mark`, each with its height.
+    pub fn conditions_since(&self, mark: Mark) -> Vec<(usize, Condition)> {
+        let start = mark.height.max(self.assumptions.len().saturating_sub(2 * WINDOW));
+        let assumed = self.assumptions.iter().enumerate().skip(start).filter(|(_, it)| !it.is_implied);
+        assumed.map(|(height, it)| (height, it.condition)).collect()
+    }
+
+    /// A value that may be anything of its type.
+    pub fn unknown(&mut self, ty: Scalar) -> Value {
+        let bounds = self.code.bounds(ty);
+        self.values.leaf(ty, bounds, Origin::Data)
+    }
+
+    pub fn known(&mut self, value: Value) -> Known {
+        self.refuel();
+        self.refresh(value, DEPTH)
+    }
+
+    pub fn range(&mut self, value: Value) -> Reg {
+        self.known(value).range
+    }
+
+    /// The range of `value`, or nothing if no thread gets here.
+    pub fn range_here(&mut self, value: Value) -> Reg {
+        let range = self.range(value);
+        self.code.step(Op::When, self.reach, range)
+    }
+
+    /// The range of `a - b` over the integers.
+    pub fn difference(&mut self, a: Value, b: Value) -> Reg {
+        self.refuel();
+        self.unwrapped(BinaryOp::Sub, a, b, DEPTH).0
+    }
+
+    /// Takes it as given that `a - b` lies in `range`.
+    pub fn relate(&mut self, a: Value, b: Value, range: Reg) {
+        let (first, second) = (self.known(a), self.known(b));
+        let valid = self.code.both(first.exact, second.exact);
+        self.add_relation(a, b, range, valid);
+    }
+
+    /// Takes it as given that the `bool` is as `condition` says.
+    pub fn assume(&mut self, condition: Condition) {
+        self.refuel();
+        self.suppose(condition, false, DEPTH);
+    }
+
+    /// Takes it as given that `value` lies in `range`.
+    pub fn narrow(&mut self, value: Value, range: Reg) {
+        let old = self.recall(value);
+        let known = Known { range: self.code.step(Op::Meet, old.range, range), ..old };
+        let (derived, height) = self.entry(value).map_or((old.range, 0), |entry| (entry.derived, entry.height));
+        self.store(value, Entry { known, derived, height });
+    }
+
+    pub(super) fn entry(&self, value: Value) -> Option<Entry> {
+        self.entries.get(value.0).copied().flatten()
+    }
+
+    pub(super) fn store(&mut self, value: Value, entry: Entry) {
+        if self.entries.len() <= value.0 {
+            self.entries.resize(self.values.next().0, None);
+        }
+        self.undo.push((value, self.entries[value.0].replace(entry)));
+    }
+
+    /// What is known of `value` without a look at its operands.
+    pub(super) fn recall(&mut self, value: Value) -> Known {
+        if let Some(entry) = self.entry(value) {
+            return entry.known;
+        }
+        let node = &self.values[value];
+        let range = match node.kind {
+            Kind::Constant(constant) => self.code.number(constant),
+            Kind::Leaf(range) | Kind::Choice(_, range) => range,
+            _ => self.code.bounds(node.ty),
+        };
+        let is_exact = node.is_atom || matches!(node.kind, Kind::Constant(_));
+        let exact = self.code.constant(if is_exact { Range::TRUE } else { Range::EITHER });
+        Known { range, unwrapped: self.code.constant(Range::ANY), exact }
+    }
+
+    /// What is known of `value`, derived again if a condition since the last time may bear on it.
+    pub(super) fn refresh(&mut self, value: Value, depth: u32) -> Known {
+        let old = self.entry(value);
+        let is_stale = old.is_none_or(|entry| {
+            let news = self.assumptions[entry.height..].iter().rev().take(WINDOW);
+            news.fold(0, |leaves, it| leaves | it.leaves) & self.values[value].leaves != 0
+        });
+        if !is_stale || depth == 0 || self.fuel == 0 || self.values.as_constant(value).is_some() {
+            return self.recall(value);
+        }
+        self.fuel -= 1;
+        let mut known = self.derive(value, depth - 1);
+        let derived = known.range;
+        if let Some(old) = old {
+            let is_same = old.derived == derived;
+            known.range = if is_same { old.known.range } else { self.code.step(Op::Meet, old.known.range, derived) };
+        }
+        self.store(value, Entry { known, derived, height: self.assumptions.len() });
+        known
+    }
+}

@@ -1,0 +1,107 @@
+//! How a round of a loop changes a variable. This only steers the guesses of a launch, which checks each of them.
+
+use super::knowledge::Knowledge;
+use super::polynomial::{Monomial, Polynomial};
+use super::suppose::opposite;
+use super::values::{Arm, Condition, Kind, Value, Values};
+use crate::compile::ir::BinaryOp::{self, *};
+use crate::compile::prove::numeric::{Op, Range, Reg, Trend};
+
+/// How many choices or operations deep a value is looked into.
+const DEPTH: u32 = 3;
+
+pub struct Recurrence {
+    /// The variable at the start of a round.
+    pub head: Value,
+    /// The variable at the end of that round, with the conditions on the way there.
+    pub back: Arm,
+    /// The values before this one are the same in all rounds.
+    pub first_of_loop: Value,
+    /// The values before this one are there when a round starts.
+    pub first_of_round: Value,
+}
+
+impl Recurrence {
+    pub fn trend(&self, values: &Values) -> Trend {
+        let is_head = |a: Value, b: Value| a == self.head || b == self.head;
+        let unchecked =
+            if let Kind::Likely { value, .. } = values[self.back.value].kind { value } else { self.back.value };
+        let settles = |Arm { value, .. }: &Arm| {
+            *value == self.head
+                || is_built_from(values, *value, DEPTH, &|part| part < self.first_of_round && part != self.head)
+                || values[*value].polynomial.coefficient(Monomial::of(self.head)) == -1
+                || matches!(values[*value].kind, Kind::Binary(BitXor, a, b) if is_head(a, b))
+        };
+        match values[unchecked].kind {
+            Kind::Binary(Mul | Div | Shl | Shr, a, b) if is_head(a, b) => Trend::Geometric,
+            _ if cases(values, self.back.clone(), DEPTH).iter().all(settles) => Trend::Settles,
+            _ => Trend::Drifts,
+        }
+    }
+
+    /// Where conditions stop the variable or send it back to: 8 for `if count < 8 { count += 1 }`.
+    pub fn stops(&self, knowledge: &mut Knowledge) -> Reg {
+        let values = &knowledge.values;
+        let mut stops = Vec::new();
+        for Arm { conditions, value } in cases(values, self.back.clone(), DEPTH) {
+            let next = &values[value].polynomial;
+            let tests = conditions.into_iter().flat_map(|condition| comparisons(values, condition, DEPTH));
+            stops.extend(tests.filter_map(|(test, difference)| self.last_step(next, test, &difference)));
+            stops.push(next.clone());
+        }
+        let is_fixed = |factor| is_built_from(values, factor, DEPTH, &|part| part < self.first_of_loop);
+        stops.retain(|stop| stop.terms().flat_map(|term| term.0.factors()).all(is_fixed));
+        stops.iter().fold(knowledge.code.constant(Range::EMPTY), |all, stop| {
+            let range = knowledge.sum_of_terms(stop);
+            knowledge.code.step(Op::Join, all, range)
+        })
+    }
+
+    /// `next` for the last head that makes `difference test 0` true, if both are the head plus something.
+    fn last_step(&self, next: &Polynomial, test: BinaryOp, difference: &Polynomial) -> Option<Polynomial> {
+        let step = next.minus(&Polynomial::of(self.head)).filter(|step| step.terms().next().is_some())?;
+        let sign = Some(difference.coefficient(Monomial::of(self.head))).filter(|sign| sign.abs() == 1)?;
+        let last_difference = match test {
+            Le | Ge | Eq => 0,
+            Lt => -1,
+            Gt => 1,
+            _ => -sign * step.coefficient(Monomial::ONE).signum(),
+        };
+        next.combine(1, &difference.minus(&Polynomial::constant(last_difference.into())?)?, -sign)
+    }
+}
+
+/// The values that `whole` is one of.
+fn cases(values: &Values, whole: Arm, depth: u32) -> Vec<Arm> {
+    let case = |value: Value, conditions: &[Condition]| {
+        cases(values, Arm { conditions: [&whole.conditions, conditions].concat(), value }, depth - 1)
+    };
+    match &values[whole.value].kind {
+        Kind::Choice(arms, _) if depth > 0 => arms.iter().flat_map(|arm| case(arm.value, &arm.conditions)).collect(),
+        Kind::Binary(Min | Max, a, b) if depth > 0 => [a, b].into_iter().flat_map(|side| case(*side, &[])).collect(),
+        _ => vec![whole],
+    }
+}
+
+/// What follows from the condition, as tests of differences against 0.
+fn comparisons(values: &Values, (flag, truth): Condition, depth: u32) -> Vec<(BinaryOp, Polynomial)> {
+    match values[flag].kind {
+        Kind::Binary(test, a, b) if test.is_comparison() => {
+            let difference = values[a].polynomial.minus(&values[b].polynomial);
+            Vec::from_iter(difference.map(|difference| (if truth { test } else { opposite(test) }, difference)))
+        }
+        _ if depth == 0 => Vec::new(),
+        _ => values.implied_by((flag, truth)).into_iter().flat_map(|it| comparisons(values, it, depth - 1)).collect(),
+    }
+}
+
+/// Whether `value` is computed from those that `accepts` and from the launch alone.
+fn is_built_from(values: &Values, value: Value, depth: u32, accepts: &dyn Fn(Value) -> bool) -> bool {
+    let is_built = |part| depth > 0 && is_built_from(values, part, depth - 1, accepts);
+    match values[value].kind {
+        _ if values[value].leaves == 0 || accepts(value) => true,
+        Kind::Binary(_, a, b) => is_built(a) && is_built(b),
+        Kind::Cast(a) => is_built(a),
+        _ => false,
+    }
+}

@@ -1,0 +1,123 @@
+//! What follows from a condition.
+
+use super::knowledge::{Assumption, Entry, Knowledge, WINDOW};
+use super::values::{Condition, Kind, Value};
+use crate::compile::ir::BinaryOp::{self, *};
+use crate::compile::ir::Scalar;
+use crate::compile::prove::numeric::{Op, Reg};
+
+/// How many divisions deep a condition is followed.
+const DIVIDENDS: u32 = 2;
+
+impl Knowledge {
+    pub(super) fn suppose(&mut self, condition: Condition, is_implied: bool, depth: u32) {
+        if self.fuel == 0 || self.assumptions.iter().rev().take(WINDOW).any(|it| it.condition == condition) {
+            return;
+        }
+        self.fuel -= 1;
+        let (value, truth) = condition;
+        let kind = self.values[value].kind.clone();
+        let (before, wanted) = (self.refresh(value, depth).range, self.code.number(truth.into()));
+        let after = self.code.step(Op::Meet, before, wanted);
+        self.reach = self.code.step(Op::When, after, self.reach);
+        match kind {
+            Kind::Binary(Eq, flag, other) if self.values[flag].ty == Scalar::Bool => {
+                self.push(condition, is_implied, 0);
+                if let Some(constant) = self.values.as_constant(other) {
+                    self.suppose((flag, truth == (constant != 0)), true, depth);
+                }
+            }
+            Kind::Binary(test, a, b) if test.is_comparison() => {
+                let test = if truth { test } else { opposite(test) };
+                self.suppose_comparison(test, a, b, depth, |this| {
+                    this.push(condition, is_implied, this.values[value].leaves)
+                });
+                [a, b].into_iter().for_each(|side| self.pass_to_dividends(side, condition, DIVIDENDS));
+            }
+            Kind::Choice(..) => {
+                self.push(condition, is_implied, 0);
+                self.values.implied_by(condition).into_iter().for_each(|implied| self.suppose(implied, true, depth));
+            }
+            _ => self.push(condition, is_implied, self.values[value].leaves),
+        }
+        self.settle(value, wanted);
+    }
+
+    /// Whether the conditions on the way here say in so many words that `flag` is true.
+    pub fn is_assumed(&self, flag: Value) -> bool {
+        self.assumptions.iter().rev().take(WINDOW).any(|it| match (it.condition, &self.values[flag].kind) {
+            ((assumed, true), _) => assumed == flag,
+            ((denied, false), Kind::Binary(test, a, b)) if test.is_comparison() => {
+                self.values[denied].kind == Kind::Binary(opposite(*test), *a, *b)
+            }
+            _ => false,
+        })
+    }
+
+    fn push(&mut self, condition: Condition, is_implied: bool, leaves: u64) {
+        // After `i < j`, news about `j` is news about `i`.
+        let linked = self.assumptions.iter().rev().take(WINDOW).filter(|it| it.leaves & leaves != 0);
+        let leaves = linked.fold(leaves, |all, it| all | self.values[it.condition.0].leaves);
+        self.assumptions.push(Assumption { condition, is_implied, leaves });
+    }
+
+    /// `push` records the condition, after both sides are known as they were before it.
+    fn suppose_comparison(&mut self, test: BinaryOp, a: Value, b: Value, depth: u32, push: impl FnOnce(&mut Self)) {
+        let (left, right) = (self.refresh(a, depth), self.refresh(b, depth));
+        let (difference, valid) = self.unwrapped(Sub, a, b, depth);
+        push(self);
+        for (side, test, own, other) in [(a, test, left, right), (b, mirrored(test), right, left)] {
+            if self.values[side].leaves != 0 {
+                let range = self.code.step(Op::Satisfying(test), own.range, other.range);
+                self.settle(side, range);
+            }
+        }
+        let zero = self.code.number(0);
+        let difference = self.code.step(Op::Satisfying(test), difference, zero);
+        self.add_relation(a, b, difference, valid);
+    }
+
+    /// After `i / w < h` or `i / w % h > 0`, more is known of `i`.
+    fn pass_to_dividends(&mut self, value: Value, condition: Condition, depth: u32) {
+        if depth == 0 {
+            return;
+        }
+        for dividend in self.add_divisions_in(value) {
+            self.push(condition, true, self.values[dividend].leaves);
+            self.refresh(dividend, 2);
+            self.pass_to_dividends(dividend, condition, depth - 1);
+        }
+    }
+
+    /// Gives `value` a range that takes all conditions so far into account.
+    fn settle(&mut self, value: Value, range: Reg) {
+        if self.values.as_constant(value).is_none() {
+            let mut known = self.recall(value);
+            let derived = self.entry(value).map_or(known.range, |entry| entry.derived);
+            known.range = range;
+            self.store(value, Entry { known, derived, height: self.assumptions.len() });
+        }
+    }
+}
+
+pub(super) fn opposite(test: BinaryOp) -> BinaryOp {
+    match test {
+        Eq => Ne,
+        Ne => Eq,
+        Lt => Ge,
+        Le => Gt,
+        Gt => Le,
+        _ => Lt,
+    }
+}
+
+/// The same test, with its sides swapped.
+fn mirrored(test: BinaryOp) -> BinaryOp {
+    match test {
+        Lt => Gt,
+        Le => Ge,
+        Gt => Lt,
+        Ge => Le,
+        _ => test,
+    }
+}

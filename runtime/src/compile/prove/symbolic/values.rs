@@ -1,0 +1,262 @@
+//! The integers that one thread computes, numbered so that equal computations are one value.
+
+use super::polynomial::{Monomial, Polynomial};
+use crate::compile::ir::{BinaryOp, BitOp, Scalar, VarId};
+use crate::compile::prove::numeric::{Input, Reg};
+use crate::word_map::WordMap;
+use std::ops::Index;
+use std::rc::Rc;
+
+/// An integer or a `bool` that never changes. Inside a loop it stands for that of the current round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(pub(super) usize);
+
+/// A `bool` value, and what it is.
+pub type Condition = (Value, bool);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Constant(i128),
+    /// Nothing is known of it but a range.
+    Leaf(Reg),
+    /// Never `And` or `Or`, which are choices.
+    Binary(BinaryOp, Value, Value),
+    Cast(Value),
+    Bits(BitOp, Value),
+    /// The value of some arm whose conditions hold. It lies in the register's range.
+    Choice(Rc<[Arm]>, Reg),
+    /// `value` if `when` holds, as it does in most launches: a deferred check passes, a size is a power of two, or a
+    /// sum does not wrap.
+    Likely {
+        when: Value,
+        value: Value,
+        otherwise: Value,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Arm {
+    pub conditions: Vec<Condition>,
+    pub value: Value,
+}
+
+/// What makes two values one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Computed(Scalar, Kind),
+    Input(Input),
+    ThreadIdx(usize),
+    /// The way to a scalar in memory that nothing writes: a variable, then indices and the positions of fields.
+    Load(VarId, Vec<Value>),
+}
+
+/// Where a leaf comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It is the same in all threads.
+    Launch,
+    Thread,
+    /// Memory, a float or another thread.
+    Data,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub ty: Scalar,
+    pub kind: Kind,
+    /// What the value equals, as long as nothing on the way to it wraps.
+    pub polynomial: Polynomial,
+    /// Whether the polynomial is just the value itself.
+    pub is_atom: bool,
+    /// A bit for each varying leaf that it depends on, which many leaves share. It only steers the search.
+    pub leaves: u64,
+    pub depends_on_data: bool,
+}
+
+#[derive(Default)]
+pub struct Values {
+    nodes: Vec<Node>,
+    numbers: WordMap<Key, Value>,
+    varying_leaves: u32,
+}
+
+impl Index<Value> for Values {
+    type Output = Node;
+
+    fn index(&self, value: Value) -> &Node {
+        &self.nodes[value.0]
+    }
+}
+
+impl Values {
+    /// The number that the next new value gets.
+    pub fn next(&self) -> Value {
+        Value(self.nodes.len())
+    }
+
+    pub fn find(&self, key: &Key) -> Option<Value> {
+        self.numbers.get(key).copied()
+    }
+
+    pub fn name(&mut self, key: Key, value: Value) -> Value {
+        self.numbers.insert(key, value);
+        value
+    }
+
+    /// A value that differs from all others.
+    pub fn leaf(&mut self, ty: Scalar, range: Reg, origin: Origin) -> Value {
+        let value = self.unique(ty, Kind::Leaf(range));
+        if origin != Origin::Launch {
+            self.varying_leaves += 1;
+            self.nodes[value.0].leaves = 1u64.rotate_left(self.varying_leaves);
+        }
+        self.nodes[value.0].depends_on_data = origin == Origin::Data;
+        value
+    }
+
+    pub fn unique(&mut self, ty: Scalar, kind: Kind) -> Value {
+        let value = self.next();
+        let operands = match &kind {
+            Kind::Constant(_) | Kind::Leaf(_) => vec![],
+            Kind::Cast(a) | Kind::Bits(_, a) => vec![*a],
+            Kind::Binary(_, a, b) => vec![*a, *b],
+            Kind::Likely { when, value, otherwise } => vec![*when, *value, *otherwise],
+            Kind::Choice(arms, _) => {
+                arms.iter().flat_map(|arm| arm.conditions.iter().map(|it| it.0).chain([arm.value])).collect()
+            }
+        };
+        let polynomial = self.expand(&kind);
+        self.nodes.push(Node {
+            ty,
+            kind,
+            is_atom: polynomial.is_none(),
+            polynomial: polynomial.unwrap_or_else(|| Polynomial::of(value)),
+            leaves: operands.iter().fold(0, |leaves, operand| leaves | self[*operand].leaves),
+            depends_on_data: operands.iter().any(|operand| self[*operand].depends_on_data),
+        });
+        value
+    }
+
+    /// The value that `kind` alone determines.
+    pub fn computed(&mut self, ty: Scalar, kind: Kind) -> Value {
+        let key = Key::Computed(ty, kind.clone());
+        self.find(&key).unwrap_or_else(|| {
+            let value = self.unique(ty, kind);
+            self.name(key, value)
+        })
+    }
+
+    pub fn constant(&mut self, ty: Scalar, value: i128) -> Value {
+        self.computed(ty, Kind::Constant(value))
+    }
+
+    pub fn as_constant(&self, value: Value) -> Option<i128> {
+        if let Kind::Constant(constant) = self[value].kind { Some(constant) } else { None }
+    }
+
+    /// What must be so if only one arm of a choice can make the condition true.
+    pub fn implied_by(&self, (flag, truth): Condition) -> Vec<Condition> {
+        let Kind::Choice(arms, _) = &self[flag].kind else { return Vec::new() };
+        let is_ruled_out = |arm: &Arm| {
+            self.as_constant(arm.value) == Some((!truth).into()) || arm.conditions.contains(&(arm.value, !truth))
+        };
+        let mut possible = arms.iter().filter(|arm| !is_ruled_out(arm));
+        match (possible.next(), possible.next()) {
+            (Some(arm), None) => arm.conditions.iter().copied().chain([(arm.value, truth)]).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Shifts, masks and `div_ceil` become the arithmetic that they stand for.
+    pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        use BinaryOp::*;
+        let ty = self[a].ty;
+        let power = |distance: i128| 1i128 << distance.rem_euclid(ty.bits().into());
+        let is_unsigned = ty.is_integer() && !ty.is_signed();
+        let same = match (op, self.as_constant(b)) {
+            (Shl, Some(distance)) => Some((Mul, power(distance))),
+            (Shr, Some(distance)) if is_unsigned => Some((Div, power(distance))),
+            (BitAnd, Some(mask)) if is_unsigned && mask & (mask + 1) == 0 => Some((Rem, mask + 1)),
+            _ => None,
+        };
+        let (op, a, b) = match same.filter(|(_, constant)| *constant <= ty.range().1) {
+            Some((op, constant)) => (op, a, self.constant(ty, constant)),
+            None if matches!(op, Add | Mul | Min | Max) => (op, a.min(b), a.max(b)),
+            None => (op, a, b),
+        };
+        let value = self.computed(if op.is_comparison() { Scalar::Bool } else { ty }, Kind::Binary(op, a, b));
+        match self[b].kind {
+            Kind::Binary(Sub, size, one) if op == BitAnd && is_unsigned && self.as_constant(one) == Some(1) => {
+                let changed_bits = self.binary(BitXor, size, b);
+                let (is_power_of_two, remainder) = (self.binary(Gt, changed_bits, b), self.binary(Rem, a, size));
+                self.computed(ty, Kind::Likely { when: is_power_of_two, value: remainder, otherwise: value })
+            }
+            _ if op == Add && is_unsigned => {
+                let Some((dividend, divisor)) = self.rounded_up(a, b).or(self.rounded_up(b, a)) else { return value };
+                let one = self.constant(ty, 1);
+                let padding = self.binary(Sub, divisor, one);
+                let padded = self.binary(Add, dividend, padding);
+                let (fits, quotient) = (self.binary(Ge, padded, dividend), self.binary(Div, padded, divisor));
+                self.computed(ty, Kind::Likely { when: fits, value: quotient, otherwise: value })
+            }
+            _ => value,
+        }
+    }
+
+    /// The dividend and the divisor of a varying `quotient`, if `extra` is 1 where it leaves a remainder, and else 0.
+    fn rounded_up(&self, quotient: Value, extra: Value) -> Option<(Value, Value)> {
+        use BinaryOp::*;
+        let Kind::Binary(Div, dividend, divisor) = self[quotient].kind else { return None };
+        let is_remainder = |value: Value| self[value].kind == Kind::Binary(Rem, dividend, divisor);
+        let are = |a: Value, b: Value, constant| is_remainder(a) && self.as_constant(b) == Some(constant);
+        let rounds_up = match self[extra].kind {
+            Kind::Binary(Min, a, b) => are(a, b, 1) || are(b, a, 1),
+            Kind::Cast(flag) => matches!(self[flag].kind, Kind::Binary(Ne, a, b) if are(a, b, 0)),
+            _ => false,
+        };
+        (rounds_up && self[quotient].leaves != 0).then_some((dividend, divisor))
+    }
+
+    fn expand(&self, kind: &Kind) -> Option<Polynomial> {
+        let of = |value: &Value| &self[*value].polynomial;
+        match kind {
+            Kind::Constant(value) => Polynomial::constant(*value),
+            Kind::Binary(BinaryOp::Add, a, b) => of(a).combine(1, of(b), 1),
+            Kind::Binary(BinaryOp::Sub, a, b) => of(a).minus(of(b)),
+            Kind::Binary(BinaryOp::Mul, a, b) => of(a).times(of(b)),
+            Kind::Cast(a) => Some(of(a).clone()),
+            // A divisor's check mostly passes. A load's often may not, and facts on the result must hold even then.
+            Kind::Likely { value, .. } if self.as_division(*value).is_some() => Some(of(value).clone()),
+            _ => None,
+        }
+    }
+
+    /// The dividend and the divisor of a quotient or a remainder.
+    fn as_division(&self, value: Value) -> Option<(Value, Value)> {
+        if let Kind::Binary(BinaryOp::Div | BinaryOp::Rem, a, b) = self[value].kind { Some((a, b)) } else { None }
+    }
+
+    /// The dividend and the divisor of each varying quotient or remainder.
+    pub fn divisions(&self, polynomial: &Polynomial) -> Vec<(Value, Value)> {
+        let factors = self.varying(polynomial).flat_map(Monomial::factors).filter(|factor| self[*factor].leaves != 0);
+        let mut divisions: Vec<_> = factors.filter_map(|factor| self.as_division(factor)).collect();
+        divisions.sort();
+        divisions.dedup();
+        divisions
+    }
+
+    /// Two polynomials with no bit in common have no varying factor in common.
+    pub fn signature(&self, polynomial: &Polynomial) -> u64 {
+        let factors = polynomial.terms().flat_map(|term| term.0.factors()).filter(|factor| self[*factor].leaves != 0);
+        factors.fold(0, |bits, factor| bits | 1 << (factor.0 % 61))
+    }
+
+    pub fn leaves_of(&self, monomial: Monomial) -> u64 {
+        monomial.factors().fold(0, |leaves, factor| leaves | self[factor].leaves)
+    }
+
+    /// The terms that differ between threads or rounds.
+    pub fn varying(&self, polynomial: &Polynomial) -> impl Iterator<Item = Monomial> {
+        polynomial.terms().map(|term| term.0).filter(|monomial| self.leaves_of(*monomial) != 0)
+    }
+}

@@ -1,0 +1,175 @@
+//! Builds kernels in the shapes that lowering gives them.
+
+use crate::compile::ir::BinaryOp::*;
+use crate::compile::ir::*;
+use crate::compile::prove::{Facts, Proof, Prover};
+use std::sync::Arc;
+
+const HERE: Location = Location { file: "kernel.rs", line: 1, column: 1 };
+
+pub struct Builder {
+    pub kernel: Kernel,
+    labels: usize,
+}
+
+/// A slice parameter.
+#[derive(Clone)]
+pub struct Slice {
+    pub data: Expr,
+    pub len: Expr,
+}
+
+impl Builder {
+    pub fn new(block: [u32; 3]) -> Self {
+        let (variables, parameters, shared, dynamic, constants, sites, body) = Default::default();
+        let (name, at, maths) = ("kernel", HERE, Maths::Exact);
+        let kernel = Kernel { name, at, block, maths, variables, parameters, shared, dynamic, constants, sites, body };
+        Self { kernel, labels: 0 }
+    }
+
+    pub fn variable_in(&mut self, ty: impl Into<Type>, space: Space) -> VarId {
+        self.kernel.variables.push(Variable { name: "v".into(), ty: ty.into(), space, mutable: true });
+        VarId(self.kernel.variables.len() - 1)
+    }
+
+    pub fn variable(&mut self, ty: impl Into<Type>) -> VarId {
+        self.variable_in(ty, Space::Local)
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
+    pub fn parameter(&mut self, ty: impl Into<Type>, source: fn(usize) -> Source) -> Expr {
+        let var = self.variable(ty);
+        self.kernel.variables[var.0].mutable = false;
+        self.kernel.parameters.push(Parameter { var, source: source(self.kernel.parameters.len()) });
+        self.kernel.place(var)
+    }
+
+    /// Its length is the parameter after its pointer.
+    pub fn slice(&mut self, element: Scalar, space: Space) -> Slice {
+        let data = self.parameter(Type::from(element).pointer(space), Source::Pointer);
+        Slice { data, len: self.parameter(Scalar::U64, Source::Length) }
+    }
+
+    pub fn declare(&mut self, value: Expr) -> Expr {
+        let var = self.variable(value.ty().clone());
+        self.push(Stmt::Let(var, Init::Value(value)));
+        self.kernel.place(var)
+    }
+
+    pub fn push(&mut self, stmt: Stmt) {
+        self.kernel.body.push(stmt);
+    }
+
+    pub fn assign(&mut self, place: &Expr, value: Expr) {
+        self.push(Stmt::Assign { place: place.clone(), value });
+    }
+
+    /// The statements that `fill` adds.
+    pub fn nested(&mut self, fill: impl FnOnce(&mut Self)) -> Vec<Stmt> {
+        let outer = std::mem::take(&mut self.kernel.body);
+        fill(self);
+        std::mem::replace(&mut self.kernel.body, outer)
+    }
+
+    pub fn when(&mut self, condition: Expr, then: Vec<Stmt>) {
+        self.push(Stmt::If { condition, then, otherwise: Vec::new() });
+    }
+
+    pub fn while_loop(&mut self, condition: Expr, fill: impl FnOnce(&mut Self)) {
+        let label = self.label();
+        let body = self.nested(|this| {
+            this.when(condition.not(), vec![Stmt::Break(label)]);
+            fill(this);
+        });
+        self.push(Stmt::Loop { label, body });
+    }
+
+    pub fn count_to(&mut self, limit: Expr, fill: impl FnOnce(&mut Self, Expr)) {
+        let (label, counter, first, step) = (self.label(), self.variable(Scalar::U64), Expr::usize(0), Expr::usize(1));
+        let body = self.nested(|this| fill(this, this.kernel.place(counter)));
+        self.push(Stmt::For(For {
+            label,
+            counter,
+            first,
+            test: Lt,
+            limit,
+            step,
+            exact: false,
+            unroll: Unroll::Freely,
+            body,
+        }));
+    }
+
+    /// Gives the flag of a deferred check, and `true` for an immediate one.
+    pub fn check(&mut self, holds: Expr, values: Vec<Expr>, is_deferred: bool) -> Expr {
+        let site = SiteId(self.kernel.sites.len());
+        self.kernel.sites.push(Site {
+            at: HERE,
+            subject: "it".into(),
+            words: values.len(),
+            message: Message::Text(""),
+        });
+        let passed = is_deferred.then(|| self.variable(Scalar::Bool));
+        self.push(Stmt::Check(Check { site, holds, values, passed }));
+        passed.map_or(Expr::bool(true), |passed| self.kernel.place(passed))
+    }
+
+    fn check_index(&mut self, slice: &Slice, index: &Expr) -> Expr {
+        self.check(index.binary(Lt, &slice.len), vec![slice.len.clone(), index.clone()], true)
+    }
+
+    pub fn load(&mut self, slice: &Slice, index: &Expr) -> Expr {
+        let element = slice.data.index(index);
+        self.check_index(slice, index).select(&element, &Expr::int(element.scalar(), 0))
+    }
+
+    pub fn store(&mut self, slice: &Slice, index: &Expr, value: Expr) {
+        let passed = self.check_index(slice, index);
+        self.when(passed, vec![Stmt::Assign { place: slice.data.index(index), value }]);
+    }
+
+    /// Gives the result.
+    pub fn native(&mut self, effect: Effect) -> Expr {
+        let native = Arc::new(Native::new("native", &[], Some(Scalar::U64), effect, Code::Provided));
+        let result = self.variable(Scalar::U64);
+        self.push(Stmt::Native { native, arguments: Vec::new(), result: Some(result) });
+        self.kernel.place(result)
+    }
+
+    pub fn global_index(&self) -> Expr {
+        let [block, thread] = [Special::BlockIdx, Special::ThreadIdx].map(|it| Expr::special(it, 0).cast(Scalar::U64));
+        block.binary(Mul, &Expr::usize(self.kernel.block[0] as usize)).binary(Add, &thread)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub grid: [u32; 3],
+    /// A word for each parameter.
+    pub words: Vec<u64>,
+}
+
+impl Launch {
+    pub fn one_block(words: &[u64]) -> Self {
+        Self { grid: [1; 3], words: words.to_vec() }
+    }
+
+    pub fn prove(&self, prover: &Prover) -> Proof {
+        let bytes: Vec<[u8; 8]> = self.words.iter().map(|word| word.to_le_bytes()).collect();
+        prover.prove(&Facts { grid: self.grid, parameters: &bytes.iter().map(|it| &it[..]).collect::<Vec<_>>() })
+    }
+}
+
+pub fn count(kernel: &Kernel, test: impl Fn(&Stmt) -> bool) -> usize {
+    let mut count = 0;
+    crate::compile::ir::walk::statements(&kernel.body, &mut |stmt| count += usize::from(test(stmt)));
+    count
+}
+
+pub fn checks_in(kernel: &Kernel) -> usize {
+    count(kernel, |stmt| matches!(stmt, Stmt::Check(_)))
+}

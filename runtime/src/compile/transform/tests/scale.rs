@@ -1,0 +1,54 @@
+//! Large kernels are proved too. An analysis that took exponential time would never finish these.
+
+use super::builder::{Builder, Launch, Slice, checks_in};
+use crate::compile::ir::BinaryOp::*;
+use crate::compile::ir::{Expr, Scalar, Space, Stmt};
+use crate::compile::prove::Prover;
+use crate::compile::transform::apply;
+
+fn checks_left(len: u64, fill: impl FnOnce(&mut Builder, &Slice)) -> usize {
+    let mut builder = Builder::new([32, 1, 1]);
+    let x = builder.slice(Scalar::U64, Space::Global);
+    fill(&mut builder, &x);
+    checks_in(&apply(&builder.kernel, &Launch::one_block(&[0, len]).prove(&Prover::new(&builder.kernel))))
+}
+
+#[test]
+fn a_long_chain_of_guards_and_merges() {
+    let left = checks_left(2000, |b, x| {
+        let at = b.declare(b.global_index());
+        for _ in 0..300 {
+            b.when(at.binary(Add, &Expr::usize(2)).binary(Ge, &x.len), vec![Stmt::Return]);
+            let is_odd = b.load(x, &at).binary(Rem, &Expr::usize(2)).binary(Eq, &Expr::usize(1));
+            let step = b.nested(|b| b.assign(&at, at.binary(Add, &Expr::usize(2))));
+            b.when(is_odd, step);
+            b.store(x, &at, at.clone());
+        }
+    });
+    assert_eq!(left, 0);
+}
+
+/// `total` is counted up in the innermost loop, so it ties all of them together.
+fn nest(b: &mut Builder, x: &Slice, depth: usize, total: Option<&Expr>) {
+    let i = b.declare(Expr::usize(0));
+    b.while_loop(i.binary(Lt, &x.len), |b| {
+        b.store(x, &i, i.clone());
+        match total {
+            _ if depth > 0 => nest(b, x, depth - 1, total),
+            Some(total) => b.assign(total, total.binary(Add, &i)),
+            None => {}
+        }
+        b.assign(&i, i.binary(Add, &Expr::usize(1)));
+    });
+}
+
+#[test]
+fn a_deep_nest_of_loops() {
+    assert_eq!(checks_left(10, |b, x| nest(b, x, 40, None)), 0);
+    let left = checks_left(10, |b, x| {
+        let total = b.declare(Expr::usize(0));
+        nest(b, x, 40, Some(&total));
+        b.store(x, &total, total.clone());
+    });
+    assert_eq!(left, 1);
+}

@@ -1,0 +1,95 @@
+//! Describes slices, the ranges that cut them, and the local and shared arrays.
+
+use crate::reflect::{Described, Ty, Words};
+use crate::{Array1, Array2, Array3, Mem};
+use std::ops::Range;
+
+fn view<T: Described>(rank: usize) -> Ty {
+    Ty::View { element: Box::new(T::ty()), rank }
+}
+
+fn slice<T: Described>(mutable: bool) -> Ty {
+    Ty::Ref { mutable, to: Box::new(view::<T>(1)) }
+}
+
+/// The length comes first, since the words of empty elements do not tell it.
+fn write_slice<T: Described>(slice: &[T], words: &mut Vec<u64>) {
+    words.push(slice.len() as u64);
+    if size_of::<T>() > 0 {
+        slice.iter().for_each(|element| element.write(words));
+    }
+}
+
+/// A slice as a format's argument. It cannot be printed, so the mistake is a compile error.
+#[derive(PartialEq)]
+#[allow(missing_debug_implementations, reason = "that is the compile error")]
+pub struct WholeSlice;
+
+/// None of these is shown, and only a Rust slice can be a constant.
+macro_rules! views {
+    ($(for<$($lifetime:lifetime)?> $view:ty => $erased:ty, $viewed:ty, $ty:expr, $blank:expr, |$this:ident, $words:ident| $write:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        // SAFETY: each row gives the type of its view.
+        unsafe impl<$($lifetime,)? T: Described> Described for $view {
+            type Erased = $erased;
+            type Shown = WholeSlice;
+            type Viewed = $viewed;
+
+            fn ty() -> Ty {
+                $ty
+            }
+
+            fn write(&$this, $words: &mut Vec<u64>) {
+                $write
+            }
+
+            fn bytes(&$this) -> usize {
+                $this.len().saturating_mul(size_of::<T>())
+            }
+
+            fn read(_: &mut Words) -> WholeSlice {
+                WholeSlice
+            }
+
+            fn blank() -> Self {
+                $blank
+            }
+        }
+    )*};
+}
+
+views! {
+    for<'a> &'a [T] => &'static [T::Erased], &'a Mem<T>, slice::<T>(false), &[],
+        |self, words| write_slice(self, words);
+    for<'a> &'a mut [T] => &'static mut [T::Erased], &'a mut Mem<T>, slice::<T>(true), &mut [], |self, _words| ();
+    for<> &Mem<T> => &'static Mem<T::Erased>, Self, slice::<T>(false), Mem::from_slice(&[]), |self, _words| ();
+    for<> &mut Mem<T> => &'static mut Mem<T::Erased>, Self, slice::<T>(true), Mem::from_slice_mut(&mut []),
+        |self, _words| ();
+    for<> Array1<T> => Array1<T::Erased>, Self, view::<T>(1), Self::empty(), |self, _words| ();
+    for<> Array2<T> => Array2<T::Erased>, Self, view::<T>(2), Self::empty(), |self, _words| ();
+    for<> Array3<T> => Array3<T::Erased>, Self, view::<T>(3), Self::empty(), |self, _words| ();
+}
+
+#[diagnostic::do_not_recommend]
+// SAFETY: it is described by its parts.
+unsafe impl<T: Described> Described for Range<T> {
+    type Erased = Range<T::Erased>;
+    type Shown = Range<T::Shown>;
+    type Viewed = Self;
+
+    fn ty() -> Ty {
+        Ty::Range(Box::new(T::ty()))
+    }
+
+    fn write(&self, words: &mut Vec<u64>) {
+        (&self.start, &self.end).write(words);
+    }
+
+    fn read(words: &mut Words) -> Self::Shown {
+        T::read(words)..T::read(words)
+    }
+
+    fn blank() -> Self {
+        T::blank()..T::blank()
+    }
+}

@@ -1,0 +1,33 @@
+//! What kernels call. Each item here runs as Rust on the simulator, and each built-in also holds its CUDA C.
+
+mod array;
+mod atomic;
+pub mod block;
+mod builtin;
+mod c;
+mod constant;
+mod declaration;
+mod described;
+mod dim3;
+pub mod fence;
+pub mod grid;
+mod iter;
+pub mod local;
+mod mem;
+mod methods;
+mod numbers;
+mod plain_arrays;
+mod reduction;
+pub mod shared;
+pub mod thread;
+pub mod warp;
+mod word;
+
+pub use array::{Array1, Array2, Array3, Shape};
+pub use constant::Constant;
+pub use declaration::Declaration;
+pub use dim3::Dim3;
+pub(crate) use mem::range_fault;
+pub use mem::{AsMem, AsMemMut, Mem, Part};
+pub use numbers::{Float, Int, Scalar};
+pub use plain_arrays::PlainArray;

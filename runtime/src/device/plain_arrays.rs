@@ -1,0 +1,49 @@
+//! The methods by which a plain array reads, writes or lends its elements. It may be a part of an element of memory
+//! that threads share, and the standard library's methods would not tell the simulator.
+
+use super::iter::{Chunks, ChunksMut};
+use super::{AsMem, Mem};
+use crate::expansion::write;
+
+macro_rules! through_a_view {
+    ($(fn $name:ident(&$($mutable:ident)? {self} $(, $parameter:ident: $ty:ty)*) $(-> $result:ty)? $(where T: $bound:path)?;)*) => {
+        /// Method lookup finds these on an array before it makes a slice of it.
+        pub trait PlainArray<T: Copy> {
+            fn fill(&mut self, value: T);
+
+            $(fn $name(&$($mutable)? self $(, $parameter: $ty)*) $(-> $result)? $(where T: $bound)?;)*
+        }
+
+        impl<T: Copy, const N: usize> PlainArray<T> for [T; N] {
+            #[inline]
+            #[track_caller]
+            fn fill(&mut self, value: T) {
+                write(self).as_mut_slice().fill(value);
+            }
+
+            $(
+                #[inline]
+                #[track_caller]
+                fn $name(&$($mutable)? self $(, $parameter: $ty)*) $(-> $result)? $(where T: $bound)? {
+                    through_a_view!(@view self $($mutable)?).$name($($parameter),*)
+                }
+            )*
+        }
+    };
+    (@view $array:ident) => { Mem::from_slice($array) };
+    (@view $array:ident mut) => { Mem::from_slice_mut($array) };
+}
+
+through_a_view! {
+    fn swap(&mut {self}, a: usize, b: usize);
+    fn reverse(&mut {self});
+    fn copy_from_slice(&mut {self}, source: &(impl AsMem<Element = T> + ?Sized));
+    fn contains(&{self}, wanted: &T) -> bool where T: PartialEq;
+    fn split_at(&{self}, mid: usize) -> (&Mem<T>, &Mem<T>);
+    fn split_at_mut(&mut {self}, mid: usize) -> (&mut Mem<T>, &mut Mem<T>);
+    fn chunks(&{self}, size: usize) -> Chunks<'_, T>;
+    fn chunks_exact(&{self}, size: usize) -> Chunks<'_, T>;
+    fn windows(&{self}, size: usize) -> Chunks<'_, T>;
+    fn chunks_mut(&mut {self}, size: usize) -> ChunksMut<'_, T>;
+    fn chunks_exact_mut(&mut {self}, size: usize) -> ChunksMut<'_, T>;
+}

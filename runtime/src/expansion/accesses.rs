@@ -1,0 +1,182 @@
+//! How the macros' output tells the simulator what it does with a place.
+//!
+//! To take a reference is no access. Each use of a value is one, also where Rust follows references by itself. The
+//! macros know where a value is used but not its type, so that is asked here.
+
+use super::{Folded, Probe};
+use crate::reflect::{Described, Form};
+use crate::sim::{self, Access};
+use std::cell::Cell;
+use std::ops::Deref;
+use std::panic::Location;
+
+#[inline(always)]
+#[track_caller]
+pub(crate) fn note<T>(place: *const T, access: Access) {
+    // As a reference that is taken now, so that an older one to the same place does not stand for it.
+    sim::lend(place, access, Location::caller());
+    note_at(place, access, Location::caller());
+}
+
+#[inline(always)]
+pub(crate) fn note_at<T>(place: *const T, access: Access, at: &'static Location<'static>) {
+    sim::access(place as usize, size_of::<T>(), access, at);
+}
+
+macro_rules! places {
+    ($($(#[$doc:meta])* $name:ident: $access:ident $($mutable:ident)?;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        #[track_caller]
+        pub fn $name<T: ?Sized>(place: &$($mutable)? T) -> &$($mutable)? T {
+            let address = place as *const T as *const () as usize;
+            sim::access(address, size_of_val(place), Access::$access, Location::caller());
+            place
+        }
+    )*};
+}
+
+places! {
+    /// `*read(&PLACE)` reads the place.
+    read: Read;
+    /// `*write(&mut PLACE) = v` assigns to it.
+    write: Write mut;
+    /// `*update(&mut PLACE) += v` does both.
+    update: Update mut;
+}
+
+/// What an operator, a pattern or a method of the standard library reads of a value, behind any number of references.
+#[derive(Clone, Copy, Debug)]
+pub enum Use {
+    Nothing,
+    /// A number. A struct's arithmetic is device code, which tells what it reads itself.
+    Number,
+    /// A number, a struct or an enum.
+    Value,
+    /// Those, or an array that is not behind a reference.
+    Taken,
+    /// Those, or any array.
+    Data,
+    /// All data, also behind the references in a tuple or an `Option`.
+    Contents,
+    /// The same, but a struct's `==` may turn out to be device code.
+    Equality,
+}
+
+impl Use {
+    #[inline(always)]
+    pub(crate) fn of_referent(self) -> Self {
+        if let Self::Taken = self { Self::Value } else { self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_parts(self) -> Self {
+        if let Self::Contents | Self::Equality = self { Self::Contents } else { Self::Nothing }
+    }
+
+    #[inline(always)]
+    pub(crate) fn note<T: Described>(self, place: &T, at: &'static Location<'static>) {
+        let (address, size) = (place as *const T as usize, size_of::<T>());
+        match (T::FORM, self) {
+            (_, Self::Nothing) | (Form::Named, Self::Number) | (Form::Array, Self::Number | Self::Value) => {}
+            (Form::Other, _) => place.note_referents(self, at),
+            (Form::Named, Self::Equality) => sim::compare(address, size, at),
+            _ => sim::access(address, size, Access::Read, at),
+        }
+    }
+}
+
+/// An operand of arithmetic.
+#[inline(always)]
+#[track_caller]
+pub fn operand<T: Described>(value: T) -> T {
+    value.note_referents(Use::Number, Location::caller());
+    value
+}
+
+/// A place of any type. Method lookup prefers the methods here to those of [`Unseen`].
+#[derive(Debug)]
+pub struct Seen<'a, T: ?Sized>(pub &'a T);
+
+impl<'a, T: Described> Seen<'a, T> {
+    /// For a place that may be in memory that threads share.
+    #[inline(always)]
+    #[track_caller]
+    pub fn in_memory(self, how: Use) -> &'a T {
+        how.note(self.0, Location::caller());
+        self.0
+    }
+
+    /// For a variable or a temporary.
+    #[inline(always)]
+    #[track_caller]
+    pub fn in_variable(self, how: Use) -> &'a T {
+        self.0.note_referents(how, Location::caller());
+        self.0
+    }
+}
+
+/// The methods for slices, iterators and closures, which tell of their accesses themselves.
+pub trait Unseen<'a, T: ?Sized>: Sized {
+    fn in_memory(self, _: Use) -> &'a T;
+
+    #[inline(always)]
+    fn in_variable(self, how: Use) -> &'a T {
+        self.in_memory(how)
+    }
+
+    fn length_folding(self) -> Probe<Folded> {
+        Probe::NEW
+    }
+}
+
+impl<'a, T: ?Sized> Unseen<'a, T> for Seen<'a, T> {
+    #[inline(always)]
+    fn in_memory(self, _: Use) -> &'a T {
+        self.0
+    }
+}
+
+/// What a `&` in a pattern leads to.
+#[inline(always)]
+pub fn referent<T: Deref>(reference: &T) -> &T::Target {
+    reference
+}
+
+/// A pattern binds `part` while it takes `whole` apart. That is a copy, unless a reference lay between the two.
+#[inline(always)]
+#[track_caller]
+pub fn bound<W: ?Sized, P: ?Sized>(whole: &W, part: &P) {
+    let offset = (part as *const P as *const () as usize).wrapping_sub(whole as *const W as *const () as usize);
+    if offset < size_of_val(whole) {
+        read(part);
+    }
+}
+
+/// Keeps an index that is evaluated once, for a place that is named twice: to the simulator, and then for its use.
+#[allow(missing_debug_implementations, reason = "only the macros name it")]
+pub struct KeptIndex<T>(Cell<Option<T>>);
+
+impl<T: Clone> KeptIndex<T> {
+    #[inline(always)]
+    pub fn empty() -> Self {
+        Self(Cell::new(None))
+    }
+
+    #[inline]
+    pub fn keep(&self, index: T) -> T {
+        self.0.set(Some(index.clone()));
+        index
+    }
+
+    #[inline]
+    pub fn take(&self) -> T {
+        self.0.take().expect("the macros keep an index before they take it")
+    }
+}
+
+/// A `#[device] impl PartialEq` starts with this. It tells what it reads of its operands itself.
+#[inline]
+pub fn compares_by_itself<T: ?Sized>(operand: &T) {
+    sim::withdraw_comparison(operand as *const T as *const () as usize);
+}

@@ -1,0 +1,42 @@
+//! The built-ins that give most variables their types, as device code sees them. Nothing runs these: they are for a body
+//! that rust-analyzer keeps from the macros while it has a syntax error.
+
+macro_rules! positions {
+    ($($module:ident: $($name:ident)*;)*) => {$(
+        pub mod $module {
+            #[allow(unused_imports, reason = "some modules have nothing else")]
+            pub use crate::$module::*;
+
+            $(pub fn $name() -> crate::Dim3 {
+                crate::expansion::unknown()
+            })*
+        }
+    )*};
+}
+
+positions! {
+    thread: idx global_idx;
+    block: idx dim;
+    grid: dim threads;
+}
+
+pub mod local {
+    pub use super::shared::array;
+}
+
+pub mod shared {
+    use crate::expansion::unknown;
+    use crate::{Array1, Array2, Shape};
+
+    pub fn array<T, S: Shape>(_shape: S) -> S::Array<T> {
+        unknown()
+    }
+
+    pub fn dynamic<T>() -> Array1<T> {
+        unknown()
+    }
+
+    pub fn dynamic_2d<T>() -> Array2<T> {
+        unknown()
+    }
+}

@@ -1,0 +1,270 @@
+//! What rustc knows and the macro does not: types, the values of constants, and callees.
+
+use super::{Folded, Probe};
+use crate::compile::input::MOST_DESCRIBED_BYTES;
+use crate::compile::ir::{Message, StaticId, Type};
+use crate::reflect::{Call, Callee, Described, DeviceCopy, Ty, Words, words_of};
+use crate::{Constant, Scalar};
+use std::sync::Arc;
+
+/// A constant of fewer scalars is not worth looking for among the earlier ones.
+const LEAST_TABLE: usize = 256;
+
+pub(crate) enum Hole {
+    Type(Ty),
+    /// `None` stands for a type without a description, such as an iterator's.
+    Declared(Option<Ty>),
+    Local(usize),
+    Value(Ty, Arc<[u64]>),
+    Static(Ty, StaticId),
+    /// Nothing stands for a built-in method or operator.
+    Callee(Option<Callee>),
+    Equality(Option<Comparer>),
+    Message(Message),
+}
+
+#[derive(Default)]
+pub struct Holes {
+    pub(crate) holes: Vec<Hole>,
+    pub(crate) parameters: Vec<Type>,
+    pub(crate) owner: &'static str,
+    pub(crate) from_bounds: Vec<(&'static str, &'static str)>,
+    /// The address, the type and the words of each large constant so far.
+    tables: Vec<(usize, Ty, Arc<[u64]>)>,
+    pub(crate) constant_bytes: usize,
+}
+
+impl Holes {
+    pub fn ty<T: Described>(&mut self, _: Probe<T>) {
+        self.of::<T>();
+    }
+
+    pub fn of<T: Described>(&mut self) {
+        self.holes.push(Hole::Type(T::ty()));
+    }
+
+    pub fn declared(&mut self, ty: Option<Ty>) {
+        self.holes.push(Hole::Declared(ty));
+    }
+
+    pub fn local(&mut self, number: usize) {
+        self.holes.push(Hole::Local(number));
+    }
+
+    pub fn constant<T: Described>(&mut self, Contents { value, id }: Contents<T>) {
+        let hole = match id {
+            Some(id) => Hole::Static(T::ty(), id),
+            None => Hole::Value(T::ty(), self.words_of_constant(value)),
+        };
+        self.holes.push(hole);
+    }
+
+    /// All uses of a table share its words. A function whose constants are too large gets none.
+    fn words_of_constant<T: Described>(&mut self, value: &T) -> Arc<[u64]> {
+        let (address, ty) = (std::ptr::from_ref(value).addr(), T::ty());
+        if let Some((.., words)) = self.tables.iter().find(|known| (known.0, &known.1) == (address, &ty)) {
+            return words.clone();
+        }
+        self.constant_bytes = self.constant_bytes.saturating_add(value.bytes());
+        if self.constant_bytes > MOST_DESCRIBED_BYTES {
+            return Arc::default();
+        }
+        let words: Arc<[u64]> = words_of(value).into();
+        if words.len() >= LEAST_TABLE {
+            self.tables.push((address, ty, words.clone()));
+        }
+        words
+    }
+
+    /// The value of an `Option` is never made, since it may be too large for the stack.
+    pub fn none<T: Described>(&mut self, _: Probe<T>, value: fn() -> T) {
+        #[inline(never)]
+        fn words_of_variant<T: Described>(value: fn() -> T) -> Arc<[u64]> {
+            words_of(&value()).into()
+        }
+        self.holes.push(match T::ty() {
+            ty @ Ty::Option(_) => Hole::Type(ty),
+            ty => Hole::Value(ty, words_of_variant(value)),
+        });
+    }
+
+    pub fn callee(&mut self, callee: Option<Callee>) {
+        self.holes.push(Hole::Callee(callee));
+    }
+
+    pub fn operator<const NUMBER: usize, L: Described, R: Described>(&mut self, _: Probe<L>, _: Probe<R>)
+    where
+        L::Shown: Operator<NUMBER, R::Shown, L, R>,
+    {
+        self.callee(<L::Shown>::CALLEE.map(|callee| callee()));
+    }
+
+    pub fn equality(&mut self, comparer: Option<Comparer>) {
+        self.holes.push(Hole::Equality(comparer));
+    }
+
+    pub fn text(&mut self, text: &'static str) {
+        self.holes.push(Hole::Message(Message::Text(text)));
+    }
+
+    pub fn message(&mut self, format: impl Fn(&mut Words) -> String + Send + Sync + 'static) {
+        self.holes.push(Hole::Message(Message::Formatted(Arc::new(move |words| format(&mut Words::new(words))))));
+    }
+
+    /// `path` is that of what `name` means for a type parameter. The macros' own trait stands in where no bound has it.
+    pub fn meaning(&mut self, name: &'static str, path: &'static str) {
+        let function = path.rsplit_once(" as ").map_or(path, |(_, function)| function);
+        let is_known = ["warpsmith::", "core::"].iter().any(|start| function.starts_with(start));
+        if !is_known && !path.contains("NoBoundHasIt") {
+            self.from_bounds.push((name, path));
+        }
+    }
+
+    pub fn parameter<T: DeviceCopy>(&mut self) {
+        self.parameters.push(T::layout());
+    }
+
+    pub fn owner<T: ?Sized>(&mut self) {
+        self.owner = std::any::type_name::<T>();
+    }
+}
+
+impl<T: Described> Probe<T> {
+    pub fn __declared(self) -> Option<Ty> {
+        Some(T::ty())
+    }
+}
+
+/// Method lookup comes here for a declared type that has no description.
+pub trait Undescribed: Sized {
+    fn __declared(self) -> Option<Ty> {
+        None
+    }
+}
+
+impl<T> Undescribed for Probe<T> {}
+
+/// The companion of a trait of `core::ops`, whose methods cannot carry their identity. It is implemented for the left
+/// operand's value, and `Left` and `Right` are the operands' types with their references.
+///
+/// # Safety
+///
+/// A GPU runs the callee in place of the operator.
+#[diagnostic::on_unimplemented(
+    message = "this operator has no #[device] `impl` for `{Left}`",
+    label = "not callable on the GPU",
+    note = "put #[device] on the operator's `impl`; for a type parameter, use the bound `Scalar`, `Float` or `Int`"
+)]
+pub unsafe trait Operator<const NUMBER: usize, RightValue, Left, Right> {
+    const CALLEE: Option<fn() -> Callee> = None;
+}
+
+#[diagnostic::do_not_recommend]
+// SAFETY: it has no callee.
+unsafe impl<const NUMBER: usize, A: Scalar, B: Scalar, L, R> Operator<NUMBER, B, L, R> for A {}
+#[diagnostic::do_not_recommend]
+// SAFETY: it has no callee.
+unsafe impl<const NUMBER: usize, L, R> Operator<NUMBER, bool, L, R> for bool {}
+
+/// Runs the `==` that rustc chose. No trait tells a derived `PartialEq` from another, so lowering tries it out.
+#[derive(Clone, Copy)]
+pub struct Comparer {
+    /// Compares the values that two lists of words stand for, and tells how many words of the first to try.
+    pub(crate) compare: fn(&[u64], &[u64]) -> (bool, usize),
+    pub(crate) left: &'static str,
+    /// The size of both values. Above the limit for a description they are not made, and the kernel is refused.
+    pub(crate) bytes: usize,
+}
+
+/// The operands of `==`. Method lookup prefers [`Equality`], and where that does not hold rustc has complained already.
+pub struct Pair<L, R>(pub Probe<L>, pub Probe<R>);
+
+pub trait Equality {
+    fn __equality(&self) -> Option<Comparer>;
+}
+
+impl<L: Described<Shown: PartialEq<R::Shown>>, R: Described> Equality for Pair<L, R> {
+    fn __equality(&self) -> Option<Comparer> {
+        /// Each trial makes both values anew, so large ones get few.
+        const MOST_WORDS_MADE: usize = 1 << 22;
+        let compare = |left: &[u64], right: &[u64]| {
+            let [mut left, mut right] = [left, right].map(Words::specimen);
+            let is_equal = L::read(&mut left) == R::read(&mut right);
+            (is_equal, left.taken.min(MOST_WORDS_MADE / left.taken.max(1)))
+        };
+        let bytes = size_of::<L::Shown>().saturating_add(size_of::<R::Shown>());
+        let compare = if bytes <= MOST_DESCRIBED_BYTES { compare } else { |_: &[u64], _: &[u64]| (true, 0) };
+        Some(Comparer { compare, left: std::any::type_name::<L::Shown>(), bytes })
+    }
+}
+
+pub trait NoEquality {
+    fn __equality(&self) -> Option<Comparer> {
+        None
+    }
+}
+
+impl<L, R> NoEquality for &Pair<L, R> {}
+
+/// A constant, and which `#[constant] static` it is, if any. The host reads that static's bytes, so only this module
+/// makes one.
+pub struct Contents<'a, T> {
+    value: &'a T,
+    id: Option<StaticId>,
+}
+
+/// Reads a path in capitals. Method lookup prefers those of [`Constant`], so a `#[constant] static` reads as its value.
+pub trait Current: Sized {
+    /// # Safety
+    ///
+    /// Only device code may call this, since a changed value lasts only as long as the launch.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn __current(&self) -> &Self {
+        self
+    }
+
+    #[doc(hidden)]
+    fn __folding(&self) -> Probe<Folded> {
+        Probe::NEW
+    }
+
+    #[doc(hidden)]
+    fn __contents(&self) -> Contents<'_, Self> {
+        Contents { value: self, id: None }
+    }
+}
+
+impl<T> Current for T {}
+
+impl<T> Constant<T> {
+    /// # Safety
+    ///
+    /// As for [`Current::__current`].
+    #[doc(hidden)]
+    #[inline]
+    pub unsafe fn __current(&self) -> &T {
+        self.in_device_code()
+    }
+
+    #[doc(hidden)]
+    pub fn __contents(&'static self) -> Contents<'static, T> {
+        Contents { value: self, id: Some(self.id()) }
+    }
+}
+
+// A size has called a `#[device]` function. With these, rustc says only that it is not a `const fn`.
+impl<T, F> Call<T, F> {
+    /// # Safety
+    ///
+    /// It asks nothing, and is `unsafe` only as the others of its name are.
+    #[doc(hidden)]
+    pub unsafe fn __current(&self) -> &T {
+        &self.0
+    }
+
+    #[doc(hidden)]
+    pub fn __contents(&self) -> Contents<'_, T> {
+        Contents { value: &self.0, id: None }
+    }
+}

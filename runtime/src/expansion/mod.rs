@@ -1,0 +1,20 @@
+//! What only the output of the macros names.
+
+pub(crate) mod accesses;
+pub mod as_written;
+mod checks;
+mod folding;
+mod foreign;
+mod holes;
+mod items;
+mod probe;
+mod support;
+
+pub use accesses::*;
+pub use checks::*;
+pub use folding::*;
+pub use foreign::*;
+pub use holes::*;
+pub use items::*;
+pub use probe::*;
+pub use support::*;

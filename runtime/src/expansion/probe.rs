@@ -1,0 +1,172 @@
+//! Probes: zero-sized values whose type rustc infers from an expression of the user's.
+
+use super::{Folded, KnownAtRunTime};
+use super::{Use, update};
+use crate::reflect::{Call, Callee, Described, DeviceOnly, Form, Function, TakesRunTime, Words, words_of};
+use std::marker::PhantomData;
+
+pub struct Probe<T>(PhantomData<fn() -> T>);
+
+impl<T> Clone for Probe<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Probe<T> {}
+
+/// A probe outlives the expression, so it takes the type with its lifetimes erased.
+impl<E> Probe<E> {
+    pub const NEW: Self = Self(PhantomData);
+
+    pub fn number(self) -> E {
+        super::unknown()
+    }
+
+    pub fn value<T: Described<Erased = E>>(self) -> T {
+        super::unknown()
+    }
+
+    #[inline(always)]
+    pub fn constant(self, value: &E) -> &E {
+        value
+    }
+
+    #[inline(always)]
+    pub fn target<T: Described<Erased = E>>(self, place: &mut T) -> &mut T {
+        place
+    }
+
+    #[inline(always)]
+    pub fn shown<T: Described<Erased = E>>(self, place: &T) -> &T {
+        place
+    }
+
+    /// The same for a place that may be in memory that threads share. A struct's operator tells what it touches itself.
+    #[inline(always)]
+    #[track_caller]
+    pub fn shared_target<T: Described<Erased = E>>(self, place: &mut T) -> &mut T {
+        if let Form::Scalar = T::FORM { update(place) } else { place }
+    }
+
+    /// What the callee does with its receiver: `built_in` if it is one. A method that borrows tells that itself.
+    #[inline(always)]
+    pub fn use_of_receiver(self, built_in: Use) -> Use
+    where
+        E: Identity,
+    {
+        match (E::IS_BUILT_IN, E::BORROWS_SELF) {
+            (true, _) => built_in,
+            (false, true) => Use::Nothing,
+            (false, false) => Use::Value,
+        }
+    }
+
+    /// The same for an argument.
+    #[inline(always)]
+    pub fn use_of_argument(self, built_in: Use) -> Use
+    where
+        E: Identity,
+    {
+        if E::IS_BUILT_IN { built_in } else { Use::Nothing }
+    }
+
+    pub fn read(self, words: &mut Words) -> E::Shown
+    where
+        E: Described,
+    {
+        E::read(words)
+    }
+
+    pub fn show<T: Described<Erased = E>>(self, value: &T) -> E::Shown
+    where
+        E: Described,
+    {
+        E::read(&mut Words::new(&words_of(value)))
+    }
+
+    /// `other`, unless device code cannot call this callee, which is then the only mistake.
+    pub fn if_callable<F>(self, _other: Probe<F>) -> Probe<E::IfCallable<F>>
+    where
+        E: Identity,
+    {
+        Probe::NEW
+    }
+}
+
+pub fn run_time_argument<const FROM_END: usize, F: TakesRunTime<FROM_END>>(_callee: Probe<F>) {}
+
+/// The callee of a call whose result carries no identity: a built-in method, or a mistake.
+pub struct OrdinaryFunction;
+
+/// Unwraps a call's result. Method lookup prefers the methods of the wrappers below.
+pub trait Resolve: Sized {
+    #[doc(hidden)]
+    #[inline(always)]
+    fn device_call_result(self, _: Probe<OrdinaryFunction>) -> Self {
+        self
+    }
+}
+
+impl<T> Resolve for T {}
+
+impl<T, F> Call<T, F> {
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn device_call_result(self, _: Probe<F>) -> T {
+        self.value()
+    }
+}
+
+impl<T, F> DeviceOnly<T, F> {
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn device_call_result(self, _: Probe<F>) -> T {
+        self.0
+    }
+}
+
+/// What a callee's probe can hold.
+///
+/// # Safety
+///
+/// As for [`Function`].
+pub unsafe trait Identity {
+    type IfCallable<Other>;
+    type Folding;
+    const IS_BUILT_IN: bool;
+    const BORROWS_SELF: bool;
+
+    fn callee() -> Option<Callee> {
+        None
+    }
+}
+
+// SAFETY: the function vouches for its callee.
+unsafe impl<F: Function> Identity for F {
+    type IfCallable<Other> = Other;
+    type Folding = KnownAtRunTime;
+    const IS_BUILT_IN: bool = false;
+    const BORROWS_SELF: bool = F::BORROWS_SELF;
+
+    fn callee() -> Option<Callee> {
+        Some(F::callee())
+    }
+}
+
+// SAFETY: it has no callee.
+unsafe impl Identity for OrdinaryFunction {
+    type IfCallable<Other> = Self;
+    type Folding = Folded;
+    const IS_BUILT_IN: bool = true;
+    const BORROWS_SELF: bool = false;
+}
+
+#[diagnostic::do_not_recommend]
+impl<const FROM_END: usize> TakesRunTime<FROM_END> for OrdinaryFunction {}
+
+/// Holds for what device code may call by a name that is, or is not, a built-in method's.
+pub trait Allowed<const IS_BUILT_IN: bool> {}
+
+impl<F: Function, const IS_BUILT_IN: bool> Allowed<IS_BUILT_IN> for F {}
+impl Allowed<true> for OrdinaryFunction {}

@@ -1,0 +1,157 @@
+//! Small things that the macros' output calls.
+
+use crate::Float;
+use crate::compile::ir::STATIC_SHARED_BYTES;
+use crate::reflect::{Described, DeviceCopy, words_of};
+use crate::sim::Caller;
+use crate::word_map::WordHasher;
+use std::any::TypeId;
+use std::fmt::Debug;
+use std::hash::{Hash, Hasher};
+
+/// What a type parameter of a `#[device]` function may be: a type without references.
+pub trait Owned: Described<Erased = Self, Shown = Self, Viewed = Self> + 'static {}
+
+impl<T: Described<Erased = T, Shown = T, Viewed = T> + 'static> Owned for T {}
+
+/// Gives an associated type that is a `Float` the methods that a type parameter has from a trait that is not in scope.
+pub trait FloatOrder: Sized {
+    fn min(self, other: Self) -> Self;
+    fn max(self, other: Self) -> Self;
+    fn clamp(self, min: Self, max: Self) -> Self;
+}
+
+impl<T: Float> FloatOrder for T {
+    fn min(self, other: Self) -> Self {
+        T::min(self, other)
+    }
+
+    fn max(self, other: Self) -> Self {
+        T::max(self, other)
+    }
+
+    #[track_caller]
+    fn clamp(self, min: Self, max: Self) -> Self {
+        T::clamp(self, min, max)
+    }
+}
+
+/// A value of any type, for code that never runs.
+pub fn unknown<T>() -> T {
+    unreachable!("this stands only in code that is skipped, or beside a compile error")
+}
+
+/// Compiles only for one function given twice, since each has a type of its own.
+pub fn same_function<F>(_: &F, _: &F) {}
+
+pub fn path_of<F>(_function: F) -> &'static str {
+    std::any::type_name::<F>()
+}
+
+/// Runs the body of a `#[device]` function. Its frame stays apart from the one in which the function describes itself,
+/// since it may be too large to enter. A closure does not inherit `#[track_caller]`, so its faults stay its own.
+///
+/// Other threads run while this one waits on an atomic, and may write what its parameters refer to. The optimiser is
+/// kept from seeing that the body uses those parameters, or it would take them to be the only way to that memory.
+#[inline(never)]
+#[track_caller]
+pub fn call<T>(body: impl FnOnce(Caller) -> T) -> T {
+    std::hint::black_box(body)(Caller(std::panic::Location::caller()))
+}
+
+/// Tells the simulator which instance of a function declares a shared array.
+pub struct Instance(WordHasher);
+
+impl Instance {
+    pub fn of<Marker: 'static>() -> Self {
+        let mut hasher = WordHasher::default();
+        TypeId::of::<Marker>().hash(&mut hasher);
+        Self(hasher)
+    }
+
+    pub fn with(mut self, specialized: impl DeviceCopy) -> Self {
+        words_of(&specialized).hash(&mut self.0);
+        self
+    }
+
+    pub fn number(self) -> u64 {
+        self.0.finish()
+    }
+}
+
+/// An operand of `assert_eq!`. Method lookup prefers [`Debugged`], and where that does not hold rustc has complained.
+pub struct Operand<T>(pub T);
+
+pub trait Debugged {
+    fn __debugged(&self) -> String;
+}
+
+impl<T: Debug> Debugged for Operand<T> {
+    fn __debugged(&self) -> String {
+        format!("{:?}", self.0)
+    }
+}
+
+pub trait NotDebugged {
+    fn __debugged(&self) -> String {
+        "..".into()
+    }
+}
+
+impl<T> NotDebugged for &Operand<T> {}
+
+/// The standard library's message for a failed `assert_eq!` or `assert_ne!`.
+pub fn comparison_failed(equal: bool, left: &str, right: &str, detail: Option<String>) -> String {
+    let (operator, detail) =
+        (if equal { "==" } else { "!=" }, detail.map(|text| format!(": {text}")).unwrap_or_default());
+    format!("assertion `left {operator} right` failed{detail}\n  left: {left}\n right: {right}")
+}
+
+/// Fails to compile if this array is the one that takes static shared memory past its limit.
+#[track_caller]
+pub const fn check_static_shared(mut before: &[usize], bytes: usize) {
+    let mut total = 0usize;
+    while let [first, rest @ ..] = before {
+        (total, before) = (total.saturating_add(*first), rest);
+    }
+    if total <= STATIC_SHARED_BYTES && total.saturating_add(bytes) > STATIC_SHARED_BYTES {
+        panic!("{}", too_much_static_shared(total.saturating_add(bytes)).as_str());
+    }
+}
+
+pub(crate) const fn too_much_static_shared(bytes: usize) -> Text {
+    Text { bytes: [0; 256], len: 0 }
+        .push(b"this takes static shared memory to ")
+        .number(bytes)
+        .push(b" bytes, but the limit is ")
+        .number(STATIC_SHARED_BYTES)
+        .push(b": for more, use `shared::dynamic` and give the length at the launch")
+}
+
+/// A message that a `const fn` can build.
+pub(crate) struct Text {
+    bytes: [u8; 256],
+    len: usize,
+}
+
+impl Text {
+    const fn push(mut self, mut more: &[u8]) -> Self {
+        while let [first, rest @ ..] = more {
+            self.bytes[self.len] = *first;
+            (self.len, more) = (self.len + 1, rest);
+        }
+        self
+    }
+
+    const fn number(self, value: usize) -> Self {
+        let leading = if value >= 10 { self.number(value / 10) } else { self };
+        leading.push(&[b'0' + (value % 10) as u8])
+    }
+
+    pub const fn as_str(&self) -> &str {
+        match str::from_utf8(self.bytes.split_at(self.len).0) {
+            Ok(text) => text,
+            Err(_) => "",
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! What constant memory holds: a device's `#[constant]` statics, and a launch's `#[constant]` arguments.
+
+use crate::compile::ir::{Contents, StaticId};
+use crate::host::Device;
+use crate::host::cache::variant::Variant;
+use crate::host::launch::plan;
+use crate::host::memory::layout::Filled;
+use crate::host::tables::lock;
+use crate::{Constant, DeviceCopy, Result, sim};
+use std::ptr;
+use std::sync::{Arc, Mutex};
+
+impl Device {
+    /// Changes a `#[constant] static` for this device, its clones and its streams, with no recompile.
+    ///
+    /// Launches that are enqueued already keep the old value.
+    ///
+    /// ```
+    /// use warpsmith::prelude::*;
+    ///
+    /// #[constant]
+    /// static GAINS: [f32; 2] = [1.0, 1.0];
+    ///
+    /// #[kernel(block = 2)]
+    /// fn amplify(x: &mut [f32]) {
+    ///     x[thread::idx().x] *= GAINS[thread::idx().x];
+    /// }
+    ///
+    /// # fn main() -> warpsmith::Result<()> {
+    /// let dev = Device::auto()?;
+    /// let mut x = dev.upload(&[1.0, 2.0])?;
+    /// dev.set_constant(&GAINS, &[3.0, 4.0])?;
+    /// amplify(&mut x).grid(1).run(&dev)?;
+    /// assert_eq!(x.to_vec()?, [3.0, 8.0]);
+    /// # Ok(()) }
+    /// ```
+    pub fn set_constant<T: DeviceCopy>(&self, constant: &'static Constant<T>, value: &T) -> Result<()> {
+        self.queue.shared.statics.set(constant.id(), Arc::new(*value));
+        Ok(())
+    }
+}
+
+/// The statics that `set_constant` changed. A launch takes a snapshot, so that it sees each value whole.
+#[derive(Default)]
+pub(in crate::host) struct Statics(Mutex<Snapshot>);
+
+#[derive(Clone, Default)]
+pub(in crate::host) struct Snapshot(Arc<Vec<(StaticId, Arc<dyn Send + Sync>)>>);
+
+impl Statics {
+    fn set(&self, id: StaticId, value: Arc<dyn Send + Sync>) {
+        let mut snapshot = lock(&self.0);
+        let values = Arc::make_mut(&mut snapshot.0);
+        values.retain(|(known, _)| *known != id);
+        values.push((id, value));
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        lock(&self.0).clone()
+    }
+}
+
+impl Snapshot {
+    pub fn values(&self) -> impl Iterator<Item = (StaticId, *const u8)> {
+        self.0.iter().map(|(id, value)| (*id, Arc::as_ptr(value).cast()))
+    }
+
+    fn value(&self, id: StaticId) -> *const u8 {
+        let changed = self.values().find(|(known, _)| *known == id);
+        changed.map_or(ptr::with_exposed_provenance(id.address), |(_, value)| value)
+    }
+}
+
+/// A `__constant__` that the host fills.
+pub(in crate::host) struct Symbol {
+    pub name: String,
+    origin: Origin,
+    filled: Filled,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Static(StaticId),
+    Argument(usize),
+}
+
+impl Origin {
+    fn of(contents: &Contents) -> Option<Self> {
+        match *contents {
+            Contents::Static(id) => Some(Self::Static(id)),
+            Contents::Argument(argument) => Some(Self::Argument(argument)),
+            Contents::Table(_) => None,
+        }
+    }
+}
+
+impl Symbol {
+    /// Those of a variant that have any bytes.
+    pub fn all_of(variant: &Variant) -> crate::Result<Vec<Self>> {
+        let symbol = |(name, contents): &(String, Contents)| {
+            let origin = Origin::of(contents)?;
+            let data = variant.kernel.constants.iter().find(|data| Origin::of(&data.contents) == Some(origin))?;
+            let ty = &variant.kernel.variable(data.var).ty;
+            (ty.size() > 0).then(|| Self { name: name.clone(), origin, filled: Filled::of(ty) })
+        };
+        Ok(variant.module()?.constants.iter().filter_map(symbol).collect())
+    }
+
+    /// Replaces `bytes` with what the symbol must hold for a launch.
+    ///
+    /// # Safety
+    ///
+    /// `inputs` must be those of a launch of the symbol's variant.
+    pub unsafe fn read(&self, inputs: &[sim::Input], statics: &Snapshot, bytes: &mut Vec<u8>) {
+        let value = match self.origin {
+            Origin::Static(id) => statics.value(id),
+            Origin::Argument(argument) => plan::data(&inputs[argument]),
+        };
+        bytes.clear();
+        // SAFETY: a static has its variable's type. So has an argument, since its length is a part of the instance.
+        unsafe { self.filled.append(value, bytes) };
+    }
+}

@@ -1,0 +1,90 @@
+//! Lets a test run the CUDA C of a simulator's launches by its own means, with faults and prints as on a GPU.
+
+use super::channel::{self, PRINT_CAPACITY};
+use super::constants::Symbol;
+use super::queue::{Backend, Shared};
+use crate::compile::ir::{Channel, FAULT_WORDS, FaultRecord, Maths};
+use crate::host::Device;
+use crate::host::launch::plan::Dispatch;
+use crate::host::tables::lock;
+use crate::{Error, Result, sim};
+use std::ffi::c_void;
+use std::ops::Range;
+
+pub(in crate::host) type Executor = fn(&Execution) -> Result<(), String>;
+
+/// One launch, as the driver would be given it. Every address is one in host memory.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Execution<'a> {
+    pub source: &'a str,
+    pub entry: &'a str,
+    pub maths: Maths,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_shared_bytes: usize,
+    /// As `cuLaunchKernel` takes them, with the channel and the tag.
+    pub parameters: &'a [*mut c_void],
+    /// What to copy to each `__constant__` before the launch.
+    pub constants: &'a [(String, Vec<u8>)],
+    /// The addresses of all global memory that the kernel may read, each with whether it may also write there.
+    pub memory: &'a [(Range<usize>, bool)],
+}
+
+/// Makes `executor` run the launches of a simulator, its clones and its later streams. A GPU is left as it is.
+pub fn set_executor(simulator: &Device, executor: fn(&Execution) -> Result<(), String>) {
+    if let Backend::Simulator(simulation) = &simulator.queue.backend {
+        *lock(&simulation.executor) = Some(executor);
+    }
+}
+
+/// # Safety
+///
+/// The variant must be right for the launch, and the inputs must lie in host memory.
+pub(in crate::host) unsafe fn execute(executor: Executor, shared: &Shared, mut launch: Dispatch) -> Result<()> {
+    let Dispatch { geometry, variant, inputs, .. } = launch;
+    let statics = shared.statics.snapshot();
+    let contents = |symbol: Symbol| {
+        let mut bytes = Vec::new();
+        // SAFETY: the caller's promise.
+        unsafe { symbol.read(inputs, &statics, &mut bytes) };
+        (symbol.name, bytes)
+    };
+    let mut record = FaultRecord { site: 0, tag: 0, block: [0; 3], thread: [0; 3], words: [0; FAULT_WORDS] };
+    let mut prints = vec![0u64; PRINT_CAPACITY];
+    let mut channel = Channel {
+        claimed: 0,
+        print_used: 0,
+        print_capacity: PRINT_CAPACITY as u64,
+        prints: prints.as_mut_ptr() as u64,
+        record: &raw mut record as u64,
+    };
+    let mut memory: Vec<_> = inputs.iter().filter_map(slice_addresses).collect();
+    memory.extend([addresses(&channel), addresses(&record), addresses(&prints[..])].map(|range| (range, true)));
+    executor(&Execution {
+        source: &variant.module()?.source,
+        entry: &variant.module()?.entry,
+        maths: variant.kernel.maths,
+        grid: geometry.grid,
+        block: geometry.block,
+        dynamic_shared_bytes: geometry.dynamic_shared_bytes as usize,
+        parameters: launch.driver_parameters(&(&raw mut channel as u64)),
+        constants: &Symbol::all_of(variant)?.into_iter().map(contents).collect::<Vec<_>>(),
+        memory: &memory,
+    })
+    .map_err(Error::compile)?;
+
+    prints.truncate(channel.print_used as usize);
+    channel::print(&prints, channel.print_used, |tag| (tag == variant.tag).then_some(&*variant.kernel));
+    channel::fault(&record, &variant.kernel).map_or(Ok(()), |fault| Err(fault.into()))
+}
+
+fn addresses<T: ?Sized>(value: &T) -> Range<usize> {
+    let start = std::ptr::from_ref(value).addr();
+    start..start + size_of_val(value)
+}
+
+fn slice_addresses(input: &sim::Input) -> Option<(Range<usize>, bool)> {
+    let sim::Input::Slice { data, len, element_size, writable } = *input else { return None };
+    Some((data.addr()..data.addr() + len * element_size, writable))
+}

@@ -1,0 +1,216 @@
+//! A CUDA stream, with the variants that are loaded for it and the channel that they report through.
+
+use super::channel::{self, PRINT_CAPACITY};
+use super::constants::Symbol;
+use super::queue::Shared;
+use crate::compile::ir::{self, Stmt};
+use crate::cuda::{self, Allocator, Compiler, Geometry, Mailbox, Module, Staging};
+use crate::host::cache::variant::Variant;
+use crate::host::launch::limits;
+use crate::host::launch::plan::Dispatch;
+use crate::host::memory::suspects::Rounds;
+use crate::host::tables::{WordMap, lock};
+use crate::{Error, Fault, Result};
+use cudarc::driver::sys::{CUdeviceptr, CUresult};
+use cudarc::driver::{CudaStream, DriverError};
+use std::sync::{Arc, Mutex, Weak};
+
+pub(in crate::host) struct Gpu {
+    pub stream: Arc<CudaStream>,
+    pub allocator: Arc<Allocator>,
+    compiler: Arc<Compiler>,
+    /// Held from the copy of a launch's constants to the launch, and through a wait. So no thread's launch sees
+    /// another's constants, and the fault of a `run` comes out of that `run`.
+    state: Mutex<State>,
+    pub rounds: Rounds,
+}
+
+struct State {
+    /// By tag.
+    loaded: WordMap<u32, Loaded>,
+    mailbox: Mailbox,
+    staging: Staging,
+    /// Whether a launch since the last wait can have printed.
+    may_print: bool,
+    /// Taken from the mailbox, and not yet handed out.
+    fault: Option<Fault>,
+    scratch: Vec<u8>,
+}
+
+struct Loaded {
+    /// Dies when the instance or the variant makes room for others.
+    variant: Weak<Variant>,
+    kernel: Arc<ir::Kernel>,
+    module: Module,
+    /// With the address, and what was last copied there.
+    constants: Vec<(Symbol, CUdeviceptr, Vec<u8>)>,
+    prints: bool,
+}
+
+impl Gpu {
+    pub fn new(stream: Arc<CudaStream>, compiler: Arc<Compiler>) -> Result<Self> {
+        let allocator = Allocator::new(&stream)?;
+        let state = State {
+            loaded: WordMap::default(),
+            mailbox: Mailbox::new(&allocator, PRINT_CAPACITY)?,
+            staging: Staging::new(&stream),
+            may_print: false,
+            fault: None,
+            scratch: Vec::new(),
+        };
+        Ok(Self { stream, allocator, compiler, state: state.into(), rounds: Rounds::default() })
+    }
+
+    pub fn new_stream(&self) -> Result<Self> {
+        let context = self.stream.context();
+        let stream = context.new_stream()?;
+        // cudarc's own slices have no events from the time of one stream, and cudarc does not always wait for that work.
+        cuda::join(&stream, &context.default_stream())?;
+        Self::new(stream, self.compiler.clone())
+    }
+
+    /// # Safety
+    ///
+    /// The variant must be right for the launch, and the inputs must be ready for this stream.
+    pub unsafe fn launch(&self, shared: &Shared, mut launch: Dispatch, wait: bool) -> Result<()> {
+        let Dispatch { geometry, variant, inputs, .. } = launch;
+        let mut guard = lock(&self.state);
+        cuda::refuse_capture(&self.stream)?;
+        let State { loaded, mailbox, staging, may_print, scratch, .. } = &mut *guard;
+        let Some(loaded) = loaded.get_mut(&variant.tag) else {
+            // Other threads go on launching while this one compiles.
+            drop(guard);
+            self.load(variant, shared)?;
+            // SAFETY: the caller's promise.
+            return unsafe { self.launch(shared, launch, wait) };
+        };
+
+        self.stream.context().bind_to_thread()?;
+        if !loaded.constants.is_empty() {
+            let statics = shared.statics.snapshot();
+            for (symbol, address, current) in &mut loaded.constants {
+                // SAFETY: the inputs are those of this launch.
+                unsafe { symbol.read(inputs, &statics, scratch) };
+                if scratch != current {
+                    // SAFETY: the symbol has the size of its type, and its module waits for the stream when it is dropped.
+                    unsafe { staging.copy(scratch, *address) }?;
+                    current.clone_from(scratch);
+                }
+            }
+        }
+        // SAFETY: the context is bound, and the variant checks every access that this launch does not make safe.
+        let launched = unsafe { loaded.module.launch(geometry, launch.driver_parameters(mailbox.address())) };
+        launched.map_err(|error| loaded.explain(error, geometry, shared))?;
+        *may_print |= loaded.prints;
+        self.rounds.open();
+        if wait { self.wait(&mut guard) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn load(&self, variant: &Arc<Variant>, shared: &Shared) -> Result<()> {
+        let image = variant.image(&self.compiler, shared.properties.architecture())?;
+        let module = Module::load(&self.stream, &image, &variant.module()?.entry);
+        let module = module.map_err(|error| self.compiler.explain_refusal(error))?;
+        let locate = |symbol: Symbol| Ok((module.constant(&symbol.name)?, symbol));
+        let located = Symbol::all_of(variant)?.into_iter().map(locate).collect::<Result<Vec<_>>>()?;
+        let loaded = Loaded {
+            variant: Arc::downgrade(variant),
+            kernel: variant.kernel.clone(),
+            module,
+            constants: located.into_iter().map(|(address, symbol)| (symbol, address, Vec::new())).collect(),
+            prints: variant.kernel.body.iter().any(|stmt| stmt.any(&mut |it| matches!(it, Stmt::Print { .. }))),
+        };
+        let mut state = lock(&self.state);
+        state.unload_unused(&self.stream)?;
+        state.loaded.entry(variant.tag).or_insert(loaded);
+        Ok(())
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        self.stream.context().bind_to_thread()?;
+        cuda::refuse_capture(&self.stream)?;
+        self.wait(&mut lock(&self.state))
+    }
+
+    fn wait(&self, state: &mut State) -> Result<()> {
+        state.collect(&self.stream)?;
+        self.rounds.close();
+        state.fault.take().map_or(Ok(()), |fault| Err(fault.into()))
+    }
+
+    pub fn has_fault(&self) -> bool {
+        let state = lock(&self.state);
+        state.fault.is_some() || state.mailbox.has_fault()
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // The last wait may have enqueued work, or failed before it began.
+        let _ = cuda::finish(&self.stream);
+    }
+}
+
+impl State {
+    /// Waits for the stream, prints, and keeps the first fault. The context must be bound.
+    fn collect(&mut self, stream: &CudaStream) -> Result<()> {
+        // SAFETY: the stream is alive. cudarc's own method would bind the context once more.
+        unsafe { cudarc::driver::result::stream::synchronize(stream.cu_stream()) }?;
+        let record = self.mailbox.fault();
+        let prints = std::mem::take(&mut self.may_print).then(|| self.mailbox.prints()).transpose()?;
+        if record.is_none() && prints.is_none() {
+            return Ok(());
+        }
+        self.mailbox.clear()?;
+        let kernel_of = |tag| self.loaded.get(&tag).map(|loaded| &*loaded.kernel);
+        if let Some(record) = record.filter(|_| self.fault.is_none()) {
+            let fault = kernel_of(record.tag).and_then(|kernel| channel::fault(&record, kernel));
+            self.fault = Some(fault.ok_or_else(|| Error::invalid_value("a kernel overwrote its fault record".into()))?);
+        }
+        if let Some((words, used)) = prints {
+            channel::print(&words, used, kernel_of);
+        }
+        Ok(())
+    }
+
+    fn unload_unused(&mut self, stream: &CudaStream) -> Result<()> {
+        let is_used = |loaded: &Loaded| loaded.variant.strong_count() > 0;
+        if !self.loaded.values().all(is_used) {
+            // Their launches may still be running, or have left something that only their sites explain.
+            self.collect(stream)?;
+            self.loaded.retain(|_, loaded| is_used(loaded));
+        }
+        Ok(())
+    }
+}
+
+impl Loaded {
+    #[cold]
+    fn explain(&self, error: DriverError, geometry: Geometry, shared: &Shared) -> Error {
+        // Only the driver knows what a user's own CUDA C declares.
+        let (declared, dynamic) = (self.module.static_shared_bytes().unwrap_or(0), geometry.dynamic_shared_bytes);
+        match limits::all_shared_memory(&self.kernel, declared, dynamic.into(), &shared.properties) {
+            Err(refusal) if error.0 == CUresult::CUDA_ERROR_INVALID_VALUE => refusal,
+            _ => self.explain_local_memory(error, shared),
+        }
+    }
+
+    /// The driver sets local memory aside at a launch, for every thread that the GPU can hold.
+    fn explain_local_memory(&self, error: DriverError, shared: &Shared) -> Error {
+        let is_cause = |&bytes: &usize| match error.0 {
+            CUresult::CUDA_ERROR_OUT_OF_MEMORY => bytes > 0,
+            // The driver keeps a part of the limit for itself.
+            CUresult::CUDA_ERROR_INVALID_VALUE => bytes > ir::LOCAL_BYTES / 2,
+            _ => false,
+        };
+        let Some(local) = self.module.local_bytes().ok().filter(is_cause) else { return error.into() };
+        let threads = shared.properties.multiprocessors * shared.properties.threads_per_multiprocessor;
+        Error::out_of_memory(format!(
+            "kernel `{}` needs {local} bytes of local memory for each thread, and the driver must reserve that for all \
+             {threads} threads that the GPU can hold: {} bytes\n{}",
+            self.kernel.name,
+            local * threads,
+            Error::from(error)
+        ))
+    }
+}

@@ -1,0 +1,10 @@
+//! One stream of a GPU or of the simulator, behind one type.
+
+pub(super) mod channel;
+pub(super) mod constants;
+pub(super) mod executor;
+pub(super) mod gpu;
+pub(super) mod queue;
+pub(super) mod simulator;
+
+pub use simulator::Simulator;

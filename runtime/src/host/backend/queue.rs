@@ -1,0 +1,130 @@
+//! One stream of a device, on either back end.
+
+use super::channel;
+use super::constants::Statics;
+use super::gpu::Gpu;
+use super::simulator::Simulation;
+use crate::host::Properties;
+use crate::host::memory::suspects::Rounds;
+use crate::settings::Settings;
+use crate::{Error, Result, cuda};
+use cudarc::driver::CudaStream;
+use std::fmt;
+use std::sync::Arc;
+
+pub(in crate::host) struct Queue {
+    pub shared: Arc<Shared>,
+    pub backend: Backend,
+}
+
+/// What the streams of one device have in common.
+pub(in crate::host) struct Shared {
+    pub properties: Properties,
+    pub statics: Statics,
+    /// Making a simulator cannot fail, so a wrong setting waits for a launch.
+    pub settings: Result<Settings>,
+}
+
+#[allow(clippy::large_enum_variant, reason = "a queue is made once and stays in its `Arc`")]
+pub(in crate::host) enum Backend {
+    Simulator(Simulation),
+    Gpu(Gpu),
+}
+
+impl Shared {
+    pub fn new(properties: Properties, settings: Result<Settings>) -> Arc<Self> {
+        Arc::new(Self { properties, statics: Statics::default(), settings })
+    }
+}
+
+impl Queue {
+    #[inline]
+    pub fn gpu(&self) -> Option<&Gpu> {
+        if let Backend::Gpu(gpu) = &self.backend { Some(gpu) } else { None }
+    }
+
+    #[inline]
+    pub fn stream(&self) -> Option<&Arc<CudaStream>> {
+        self.gpu().map(|gpu| &gpu.stream)
+    }
+
+    /// Whether the context has several streams, so that cudarc orders the uses of memory by events.
+    #[inline]
+    pub fn tracks_events(&self) -> bool {
+        self.stream().is_some_and(|stream| stream.context().is_managing_stream_synchronization())
+    }
+
+    pub fn new_stream(&self) -> Result<Self> {
+        let backend = match &self.backend {
+            Backend::Simulator(simulation) => Backend::Simulator(simulation.new_stream()),
+            Backend::Gpu(gpu) => Backend::Gpu(gpu.new_stream()?),
+        };
+        Ok(Self { shared: self.shared.clone(), backend })
+    }
+
+    /// Devices that were made from the streams of one `CudaContext` share memory too, since cudarc orders their work.
+    pub fn shares_memory_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
+            || self.stream().zip(other.stream()).is_some_and(|(a, b)| Arc::ptr_eq(a.context(), b.context()))
+    }
+
+    /// The error for `memory` of `owner` being used here.
+    pub fn foreign(&self, memory: &str, owner: &dyn fmt::Display) -> Error {
+        Error::argument(format!(
+            "{memory} belongs to another device, {owner}, and cannot be used on {self}. Only the clones and the \
+             streams of one `Device` share memory"
+        ))
+    }
+
+    /// Waits for the work so far, and leaves its fault for later.
+    pub fn finish(&self) -> Result<()> {
+        self.stream().map_or(Ok(()), |stream| cuda::finish(stream))
+    }
+
+    /// Waits for the work so far, prints its output, and hands out its first fault.
+    pub fn sync(&self) -> Result<()> {
+        match &self.backend {
+            Backend::Simulator(simulation) => simulation.sync(),
+            Backend::Gpu(gpu) => gpu.sync(),
+        }
+    }
+
+    /// Whether a launch that has finished left a fault that no wait has handed out.
+    pub fn has_fault(&self) -> bool {
+        match &self.backend {
+            Backend::Simulator(simulation) => simulation.has_fault(),
+            Backend::Gpu(gpu) => gpu.has_fault(),
+        }
+    }
+
+    /// Hands out such a fault. Only then does it wait, since a GPU's record is whole only once the stream is idle.
+    pub fn fault_so_far(&self) -> Result<()> {
+        if self.has_fault() { self.sync() } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn rounds(&self) -> &Rounds {
+        match &self.backend {
+            Backend::Simulator(simulation) => &simulation.rounds,
+            Backend::Gpu(gpu) => &gpu.rounds,
+        }
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        if let Err(Error::Fault(fault)) = self.sync() {
+            channel::warn(format_args!("a device was dropped before any wait returned this fault: {fault}"));
+        }
+    }
+}
+
+impl fmt::Display for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, architecture) = (&self.shared.properties.name, self.shared.properties.architecture());
+        match self.stream() {
+            Some(stream) => write!(f, "{name} (cuda:{}, sm_{architecture})", stream.context().ordinal()),
+            None => write!(f, "the simulator ({name}, sm_{architecture})"),
+        }
+    }
+}

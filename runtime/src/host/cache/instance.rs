@@ -1,0 +1,123 @@
+//! A kernel with its generics, specialised values and block size filled in.
+
+use super::variant::Variant;
+use super::variants::Variants;
+use crate::compile::ir::MemoryUse;
+use crate::compile::ir::{self, Source};
+use crate::compile::prove::{Facts, Prover};
+use crate::host::memory::layout::Filled;
+use crate::host::tables::lock;
+use std::sync::{Arc, Mutex, OnceLock};
+
+pub(in crate::host) struct Instance {
+    pub kernel: Arc<ir::Kernel>,
+    pub memory: MemoryUse,
+    pub frames: crate::compile::input::Frames,
+    /// A GPU has no use for this.
+    pub uses: OnceLock<crate::sim::Uses>,
+    /// With the channel's pointer and the tag.
+    pub parameter_bytes: usize,
+    /// The simulator has no use for this.
+    proving: OnceLock<Proving>,
+}
+
+struct Proving {
+    prover: Prover,
+    /// The parameters that a proof can depend on: first those passed by value, and then the sizes.
+    read: Vec<(usize, Filled)>,
+    scalars: usize,
+    variants: Mutex<Variants>,
+}
+
+/// The grid of a launch, and where each of its parameters lies.
+#[derive(Clone, Copy)]
+pub(in crate::host) struct Values<'a> {
+    grid: [u32; 3],
+    parameters: &'a [*const u8],
+}
+
+impl<'a> Values<'a> {
+    /// # Safety
+    ///
+    /// For the whole of `'a`, each pointer must point to a value of the type that the parameter has in the instance
+    /// that is given these.
+    #[inline]
+    pub unsafe fn new(grid: [u32; 3], parameters: &'a [*const u8]) -> Self {
+        // An empty grid is never launched, but its source may be asked for.
+        Self { grid: grid.map(|blocks| blocks.max(1)), parameters }
+    }
+
+    /// Replaces `bytes` with those of the parameters in `layouts`.
+    #[inline]
+    fn write(self, layouts: &[(usize, Filled)], bytes: &mut Vec<u8>) {
+        bytes.clear();
+        for (index, filled) in layouts {
+            // SAFETY: the promise of `new`.
+            unsafe { filled.append(self.parameters[*index], bytes) };
+        }
+    }
+}
+
+impl Instance {
+    pub fn new((kernel, frames): (ir::Kernel, crate::compile::input::Frames)) -> Self {
+        let types = kernel.parameters.iter().map(|parameter| &kernel.variable(parameter.var).ty);
+        let placed = types.map(|ty| (ty.align(), ty.size().max(1))).chain([(8, 8), (4, 4)]);
+        let parameter_bytes = placed.fold(0usize, |end, (align, size)| end.next_multiple_of(align) + size);
+        let memory = ir::memory_use(&kernel);
+        Self { memory, frames, uses: OnceLock::new(), parameter_bytes, kernel: kernel.into(), proving: OnceLock::new() }
+    }
+
+    fn proving(&self) -> &Proving {
+        self.proving.get_or_init(|| {
+            let prover = crate::large_stack::run(|| Prover::new(&self.kernel));
+            let parameters = self.kernel.parameters.iter().enumerate().filter(|(index, _)| prover.reads(*index));
+            let (scalars, sizes): (Vec<_>, _) = parameters.partition(|(_, it)| matches!(it.source, Source::Value(_)));
+            let layout = |&(index, it): &(usize, &ir::Parameter)| (index, Filled::of(&self.kernel.variable(it.var).ty));
+            let read = scalars.iter().chain(&sizes).map(layout).collect();
+            Proving { variants: Variants::new(prover.nothing()).into(), prover, read, scalars: scalars.len() }
+        })
+    }
+
+    /// Calls `analyse` with the launch as the analysis wants it.
+    pub fn with_facts<R>(&self, values: Values, analyse: impl FnOnce(&Prover, &Facts) -> R) -> R {
+        let (proving, mut key) = (self.proving(), Vec::new());
+        proving.write_key(values, &mut key);
+        analyse(&proving.prover, &Facts { grid: values.grid, parameters: &proving.parameters(values, &key) })
+    }
+
+    /// Replaces `bytes` with the arguments passed by value that a proof can depend on.
+    #[inline]
+    pub fn write_scalars(&self, values: Values, bytes: &mut Vec<u8>) {
+        let proving = self.proving();
+        values.write(&proving.read[..proving.scalars], bytes);
+    }
+
+    /// A variant that is right for the launch, and whether none could be better. `key` is scratch space.
+    pub fn variant(&self, values: Values, all_checks: bool, key: &mut Vec<u8>) -> (Arc<Variant>, bool) {
+        let proving = self.proving();
+        if all_checks {
+            return (lock(&proving.variants).fully_checked(&self.kernel), true);
+        }
+        proving.write_key(values, key);
+        let prove = || proving.prover.prove(&Facts { grid: values.grid, parameters: &proving.parameters(values, key) });
+        let threads = values.grid.iter().chain(&self.kernel.block).fold(1u64, |all, &n| all.saturating_mul(n.into()));
+        lock(&proving.variants).choose(&self.kernel, key, threads, prove)
+    }
+}
+
+impl Proving {
+    /// Replaces `key` with the parameters that a proof can depend on, and then the grid.
+    fn write_key(&self, values: Values, key: &mut Vec<u8>) {
+        values.write(&self.read, key);
+        key.extend_from_slice(values.grid.map(u32::to_le_bytes).as_flattened());
+    }
+
+    /// Takes the parameters out of the key, so that a proof cannot depend on more than it is remembered by.
+    fn parameters<'k>(&self, values: Values, mut key: &'k [u8]) -> Vec<&'k [u8]> {
+        let mut parameters = vec![&[][..]; values.parameters.len()];
+        for (index, filled) in &self.read {
+            (parameters[*index], key) = key.split_at(filled.size);
+        }
+        parameters
+    }
+}

@@ -1,0 +1,86 @@
+//! The instances that the process has lowered, for all devices. Their number is bounded.
+
+use super::instance::Instance;
+use crate::compile::lower::{self, Binding};
+use crate::host::launch::request::Kernel;
+use crate::host::tables::{WordMap, lock};
+use crate::{Error, Result};
+use std::any::TypeId;
+use std::sync::{Arc, LazyLock, Mutex};
+
+/// Past this many, the instance that was launched longest ago makes room.
+const CAPACITY: usize = 1024;
+
+/// A kernel that was lowered this often gets a warning.
+const MANY: usize = 512;
+
+static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
+
+#[derive(PartialEq, Eq, Hash)]
+pub(in crate::host) struct Key {
+    pub kernel: TypeId,
+    pub block: [u32; 3],
+    pub bindings: Vec<Binding>,
+}
+
+#[derive(Default)]
+struct Table {
+    /// With the time of the last use.
+    instances: WordMap<Key, (Arc<Instance>, u64)>,
+    time: u64,
+    lowerings: WordMap<TypeId, usize>,
+}
+
+pub(in crate::host) fn get(kernel: &Kernel, key: Key) -> Result<Arc<Instance>> {
+    if let Some(instance) = lock(&TABLE).find(&key) {
+        return Ok(instance);
+    }
+    let lowered = lower::lower(kernel.describe, &key.bindings, key.block).map_err(|refusal| {
+        let message = format!("kernel `{}` cannot be compiled at {}:\n{}", kernel.name, refusal.at, refusal.message);
+        if refusal.is_limit { Error::limit(message) } else { Error::compile(message) }
+    })?;
+    let instance = Arc::new(Instance::new(lowered));
+
+    let mut table = lock(&TABLE);
+    // Another thread may have been faster, and all must agree on one instance so that it is compiled once.
+    if let Some(instance) = table.find(&key) {
+        return Ok(instance);
+    }
+    let lowerings = table.insert(key, instance.clone());
+    drop(table);
+    if lowerings == MANY {
+        warn_of_many(&instance);
+    }
+    Ok(instance)
+}
+
+impl Table {
+    fn find(&mut self, key: &Key) -> Option<Arc<Instance>> {
+        let (instance, used) = self.instances.get_mut(key)?;
+        self.time += 1;
+        *used = self.time;
+        Some(instance.clone())
+    }
+
+    /// Returns how often the kernel has now been lowered.
+    fn insert(&mut self, key: Key, instance: Arc<Instance>) -> usize {
+        if self.instances.len() >= CAPACITY {
+            let oldest = self.instances.values().map(|(_, used)| *used).min();
+            self.instances.retain(|_, (_, used)| Some(*used) != oldest);
+        }
+        let lowerings = self.lowerings.entry(key.kernel).or_default();
+        *lowerings += 1;
+        self.time += 1;
+        self.instances.insert(key, (instance, self.time));
+        *lowerings
+    }
+}
+
+fn warn_of_many(instance: &Instance) {
+    crate::host::backend::channel::warn(format_args!(
+        "kernel `{}` at {} was specialized {MANY} times. A GPU compiles it anew for each #[specialize] value, \
+         #[constant] length and block size, and only {CAPACITY} instances are kept. Make the value an ordinary \
+         parameter, size the array with `shared::dynamic`, or round the value up to one of a few sizes",
+        instance.kernel.name, instance.kernel.at
+    ));
+}

@@ -1,0 +1,89 @@
+//! An instance without the checks that one proof makes needless: what is compiled and launched on a GPU.
+
+use crate::compile::prove::Proof;
+use crate::compile::transform;
+use crate::compile::{emit, ir};
+use crate::cuda::{Compiler, Source};
+use crate::host::tables::lock;
+use crate::{Error, Result, large_stack};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+
+/// From this compute capability on, NVRTC uses another optimiser.
+const SECOND_OPTIMIZER: u32 = 100;
+const COMPILED: emit::Options =
+    emit::Options { line_directives: true, hides_float_comparisons: false, hides_wrapping: false };
+
+pub(in crate::host) struct Variant {
+    /// Unique in the process. A launch passes it, and its faults and prints come back with it.
+    pub tag: u32,
+    /// The instance's tree, with all its checks.
+    pub kernel: Arc<ir::Kernel>,
+    pub proof: Proof,
+    module: OnceLock<Result<emit::Module>>,
+    /// By compute capability.
+    images: Mutex<Vec<(u32, Arc<[u8]>)>>,
+    dumped: AtomicBool,
+}
+
+impl Variant {
+    pub fn new(kernel: &Arc<ir::Kernel>, proof: Proof) -> Arc<Self> {
+        static TAGS: AtomicU32 = AtomicU32::new(0);
+        Arc::new(Self {
+            tag: TAGS.fetch_add(1, Relaxed),
+            kernel: kernel.clone(),
+            proof,
+            module: OnceLock::new(),
+            images: Mutex::default(),
+            dumped: AtomicBool::new(false),
+        })
+    }
+
+    pub fn emit(&self, options: emit::Options) -> Result<emit::Module> {
+        let emitted = large_stack::run(|| emit::emit(&transform::apply(&self.kernel, &self.proof), options));
+        emitted.map_err(|ir::Flaw { at, message }| {
+            Error::compile(format!("kernel `{}` cannot be compiled at {at}:\n{message}", self.kernel.name))
+        })
+    }
+
+    /// The CUDA C as it is compiled: with line directives, so that profilers show the Rust.
+    pub fn module(&self) -> Result<&emit::Module> {
+        self.module.get_or_init(|| self.emit(COMPILED)).as_ref().map_err(Error::clone)
+    }
+
+    /// Calls `compile` with the CUDA C for NVRTC's optimiser of this compute capability.
+    pub fn with_source<R>(&self, architecture: u32, compile: impl FnOnce(&Source) -> Result<R>) -> Result<R> {
+        let options = emit::Options { hides_float_comparisons: architecture >= SECOND_OPTIMIZER, ..COMPILED };
+        let own = options.hides_float_comparisons.then(|| self.emit(options)).transpose()?;
+        let module = own.as_ref().map_or_else(|| self.module(), Ok)?;
+        let without_abs = || Ok(self.emit(emit::Options { hides_wrapping: true, ..options })?.source);
+        compile(&Source {
+            name: self.kernel.name,
+            text: &module.source,
+            maths: self.kernel.maths,
+            without_abs: Some(&without_abs),
+        })
+    }
+
+    /// Compiles once, while other threads that want the same wait.
+    pub fn image(&self, compiler: &Compiler, architecture: u32) -> Result<Arc<[u8]>> {
+        let mut images = lock(&self.images);
+        if let Some((_, image)) = images.iter().find(|(known, _)| *known == architecture) {
+            return Ok(image.clone());
+        }
+        let image: Arc<[u8]> = self
+            .with_source(compiler.optimizes_for(architecture), |source| compiler.image(source, architecture))?
+            .into();
+        images.push((architecture, image.clone()));
+        Ok(image)
+    }
+
+    pub fn dump_once(&self, folder: &Path) -> Result<()> {
+        if !self.dumped.load(Relaxed) {
+            self.with_source(0, |source| source.dump(folder))?;
+            self.dumped.store(true, Relaxed);
+        }
+        Ok(())
+    }
+}

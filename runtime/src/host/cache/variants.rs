@@ -1,0 +1,118 @@
+//! Chooses among the variants of one instance, so that few are compiled and none is slow for long.
+//!
+//! The first two proofs get variants of their own. After that a launch borrows the strongest variant that its proof
+//! implies. If there is none, the third variant keeps what all proofs so far agree on, and the fourth keeps every
+//! check, so that it serves any launch. A proof that has borrowed for about as long as a compile takes gets its own.
+
+use super::variant::Variant;
+use crate::compile::ir::Kernel;
+use crate::compile::prove::Proof;
+use std::sync::Arc;
+
+/// How many proofs are kept, and so how many variants.
+const PROOFS: usize = 16;
+
+/// How many launches are remembered by their integers.
+const LAUNCHES: usize = 16;
+
+/// How many threads a proof may launch with a borrowed variant.
+const PATIENCE: u64 = 1 << 34;
+
+/// A small launch counts as this many threads, and one that repeats the launch before it as many more.
+const SMALL_LAUNCH: u64 = PATIENCE / 2048;
+const REPEATED_LAUNCH: u64 = PATIENCE / 16;
+
+pub(in crate::host) struct Variants {
+    nothing: Proof,
+    fully_checked: Option<Arc<Variant>>,
+    /// How many variants were made for proofs.
+    made: usize,
+    choices: Vec<Choice>,
+    /// The integers that a launch's proof read, and the index of its choice. The latest comes first.
+    launches: Vec<(Vec<u8>, usize)>,
+    time: u64,
+}
+
+struct Choice {
+    proof: Proof,
+    variant: Arc<Variant>,
+    /// The threads launched so far, if the variant is that of a weaker proof.
+    borrowed: Option<u64>,
+    used: u64,
+}
+
+impl Variants {
+    pub fn new(nothing: Proof) -> Self {
+        Self { nothing, fully_checked: None, made: 0, choices: Vec::new(), launches: Vec::new(), time: 0 }
+    }
+
+    pub fn fully_checked(&mut self, kernel: &Arc<Kernel>) -> Arc<Variant> {
+        self.fully_checked.get_or_insert_with(|| Variant::new(kernel, self.nothing.clone())).clone()
+    }
+
+    /// `key` holds all that `prove` depends on. Also says whether the variant is the proof's own.
+    pub fn choose(
+        &mut self,
+        kernel: &Arc<Kernel>,
+        key: &[u8],
+        threads: u64,
+        prove: impl Fn() -> Proof,
+    ) -> (Arc<Variant>, bool) {
+        let remembered = self.launches.iter().position(|(known, _)| known == key);
+        let position = remembered.unwrap_or_else(|| {
+            let choice = self.choice_for(kernel, prove());
+            self.launches.truncate(LAUNCHES - 1);
+            self.launches.push((key.to_vec(), choice));
+            self.launches.len() - 1
+        });
+        self.launches[..=position].rotate_right(1);
+
+        let choice = &mut self.choices[self.launches[0].1];
+        self.time += 1;
+        choice.used = self.time;
+        if let Some(borrowed) = &mut choice.borrowed {
+            let least = if remembered == Some(0) { REPEATED_LAUNCH } else { SMALL_LAUNCH };
+            *borrowed = borrowed.saturating_add(threads.max(least));
+            if *borrowed >= PATIENCE {
+                (choice.variant, choice.borrowed) = (Variant::new(kernel, choice.proof.clone()), None);
+                self.made += 1;
+            }
+        }
+        (choice.variant.clone(), choice.borrowed.is_none())
+    }
+
+    fn choice_for(&mut self, kernel: &Arc<Kernel>, proof: Proof) -> usize {
+        if let Some(known) = self.choices.iter().position(|choice| choice.proof == proof) {
+            return known;
+        }
+        let variant = self.variant_for(kernel, &proof);
+        let choice = Choice { borrowed: (variant.proof != proof).then_some(0), proof, variant, used: self.time };
+        if self.choices.len() < PROOFS {
+            self.choices.push(choice);
+            return self.choices.len() - 1;
+        }
+        // Dropping a variant that others may borrow would cost a compile, so borrowers go first if there are many.
+        let owners = self.choices.iter().filter(|choice| choice.borrowed.is_none()).count();
+        let rank = |choice: &Choice| (choice.borrowed.is_none() && owners <= PROOFS / 2, choice.used);
+        let oldest = (0..PROOFS).min_by_key(|&index| rank(&self.choices[index])).unwrap_or(0);
+        self.choices[oldest] = choice;
+        self.launches.retain(|(_, choice)| *choice != oldest);
+        oldest
+    }
+
+    fn variant_for(&mut self, kernel: &Arc<Kernel>, proof: &Proof) -> Arc<Variant> {
+        if *proof == self.nothing {
+            return self.fully_checked(kernel);
+        }
+        let variants = || self.choices.iter().map(|choice| &choice.variant);
+        let implied = variants().filter(|variant| proof.implies(&variant.proof));
+        let kept = match (self.made, implied.max_by_key(|variant| variant.proof.strength())) {
+            (0 | 1, _) => proof.clone(),
+            (_, Some(variant)) => return variant.clone(),
+            (2, None) => variants().fold(proof.clone(), |common, variant| common.meet(&variant.proof)),
+            (_, None) => return self.fully_checked(kernel),
+        };
+        self.made += 1;
+        Variant::new(kernel, kept)
+    }
+}

@@ -1,0 +1,178 @@
+//! The arguments of a launch, without their types.
+
+use crate::compile::lower::Binding;
+use crate::host::backend::queue::Queue;
+use crate::host::memory::region::Region;
+use crate::host::memory::suspects;
+use crate::host::memory::{HostSlice, Input, Output};
+use crate::{DeviceCopy, Result, sim};
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ptr;
+use std::sync::Arc;
+
+/// One argument of a kernel.
+#[allow(missing_debug_implementations, reason = "only the macros name it")]
+pub struct Argument<'a>(Kind<'a>);
+
+enum Kind<'a> {
+    Small(Inline),
+    Large(Box<dyn Send + Sync>),
+    /// The word of a scalar, whose low bytes are the value.
+    Specialized(u64),
+    Slice(Region<'a>),
+    Constant {
+        address: usize,
+        len: usize,
+        element_size: usize,
+        borrow: PhantomData<&'a [u8]>,
+    },
+}
+
+/// Room for a value, so that passing one takes no allocation.
+#[repr(align(16))]
+struct Inline(MaybeUninit<[u8; 128]>);
+
+impl<'a> Argument<'a> {
+    #[inline]
+    pub fn value<T: DeviceCopy>(value: &T) -> Self {
+        if size_of::<T>() > size_of::<Inline>() {
+            // By way of a slice, so that no copy lies on the caller's stack.
+            let copy = Box::<[T; 1]>::try_from(Box::<[T]>::from(std::slice::from_ref(value)));
+            return Self(Kind::Large(copy.unwrap_or_else(|_| unreachable!("the slice has one element"))));
+        }
+        let mut room = Inline(MaybeUninit::uninit());
+        // SAFETY: the value fits.
+        unsafe { room.0.as_mut_ptr().cast::<T>().write_unaligned(*value) };
+        Self(Kind::Small(room))
+    }
+
+    #[inline]
+    pub fn specialized<T: DeviceCopy>(scalar: T) -> Self {
+        let mut word = 0u64;
+        // A generic parameter can be any type. Lowering refuses all but scalars, and the others may hold padding.
+        if T::layout().as_scalar().is_some() {
+            // SAFETY: a scalar fits a word, and has no padding.
+            unsafe { (&raw mut word).cast::<T>().write_unaligned(scalar) };
+        }
+        Self(Kind::Specialized(word))
+    }
+
+    #[inline]
+    pub fn input(slice: &'a (impl Input + ?Sized)) -> Self {
+        Self(Kind::Slice(slice.region()))
+    }
+
+    #[inline]
+    pub fn output(slice: &'a mut (impl Output + ?Sized)) -> Self {
+        Self(Kind::Slice(slice.region_mut()))
+    }
+
+    #[inline]
+    pub fn constant<S: HostSlice + ?Sized>(slice: &'a S) -> Self {
+        let (slice, element_size) = (slice.as_host_slice(), size_of::<S::Element>());
+        let address = slice.as_ptr().expose_provenance();
+        Self(Kind::Constant { address, len: slice.len(), element_size, borrow: PhantomData })
+    }
+
+    pub(in crate::host) fn binding(&self) -> Binding {
+        match self.0 {
+            Kind::Specialized(word) => Binding::Specialized(word),
+            Kind::Constant { len, .. } => Binding::ConstantLen(len),
+            _ => Binding::RunTime,
+        }
+    }
+
+    /// What a plan depends on: a length, or a specialised value.
+    #[inline]
+    pub(in crate::host) fn size(&self) -> usize {
+        match self.0 {
+            Kind::Specialized(word) => word as usize,
+            Kind::Constant { len, .. } => len,
+            Kind::Slice(ref region) => region.window.len(),
+            Kind::Small(_) | Kind::Large(_) => 0,
+        }
+    }
+
+    #[inline]
+    fn region(&self) -> Option<&Region<'a>> {
+        if let Kind::Slice(region) = &self.0 { Some(region) } else { None }
+    }
+
+    /// Where the argument lies. Device memory is given the null pointer.
+    #[inline]
+    pub(in crate::host) fn without_device(&self) -> Result<sim::Input> {
+        Ok(match self.0 {
+            Kind::Small(ref room) => sim::Input::Value(room.0.as_ptr().cast()),
+            Kind::Large(ref value) => sim::Input::Value(ptr::from_ref(&**value).cast()),
+            Kind::Specialized(ref word) => sim::Input::Value(ptr::from_ref(word).cast()),
+            Kind::Slice(ref region) => {
+                let (len, element_size) = (region.len()?, region.element_size);
+                sim::Input::Slice { data: ptr::null_mut(), len, element_size, writable: region.is_writable() }
+            }
+            Kind::Constant { address, len, element_size, .. } => sim::Input::Slice {
+                data: ptr::with_exposed_provenance_mut(address),
+                len,
+                element_size,
+                writable: false,
+            },
+        })
+    }
+}
+
+/// Fills `inputs` if the work on `queue` needs no ordering with any other use of the slices.
+#[inline]
+fn resolve_at_once(arguments: &[Argument], queue: &Arc<Queue>, inputs: &mut Vec<sim::Input>) -> Option<()> {
+    for argument in arguments {
+        let mut input = argument.without_device().ok()?;
+        if let (Kind::Slice(region), sim::Input::Slice { data, .. }) = (&argument.0, &mut input) {
+            *data = region.address_at_home(queue)?;
+        }
+        inputs.push(input);
+    }
+    Some(())
+}
+
+/// Puts where each argument lies in the empty `inputs` and calls `enqueue`, whose work is ordered with the other uses
+/// of the slices.
+#[inline]
+pub(in crate::host) fn resolve(
+    arguments: &mut [Argument],
+    queue: &Arc<Queue>,
+    inputs: &mut Vec<sim::Input>,
+    enqueue: &mut dyn FnMut(&[sim::Input]) -> Result<()>,
+) -> Result<()> {
+    if !queue.tracks_events() && resolve_at_once(arguments, queue, inputs).is_some() {
+        let enqueued = enqueue(inputs);
+        arguments.iter().filter_map(Argument::region).for_each(Region::note_use_at_home);
+        enqueued?;
+        // If another thread has just made a second stream, cudarc counts on the events of its own slices.
+        if queue.tracks_events() {
+            queue.finish()?;
+        }
+    } else {
+        inputs.clear();
+        resolve_in_order(arguments, queue, inputs, enqueue)?;
+    }
+    suspects::pass_on(queue, arguments.iter().filter_map(|argument| argument.region()?.suspects()));
+    Ok(())
+}
+
+/// Each slice brackets the rest of the list, hence the recursion.
+fn resolve_in_order(
+    arguments: &mut [Argument],
+    queue: &Arc<Queue>,
+    inputs: &mut Vec<sim::Input>,
+    enqueue: &mut dyn FnMut(&[sim::Input]) -> Result<()>,
+) -> Result<()> {
+    let Some((first, rest)) = arguments.split_first_mut() else { return enqueue(inputs) };
+    let Kind::Slice(region) = &mut first.0 else {
+        inputs.push(first.without_device()?);
+        return resolve_in_order(rest, queue, inputs, enqueue);
+    };
+    let (len, element_size, writable) = (region.len()?, region.element_size, region.is_writable());
+    region.access(queue, &mut |data| {
+        inputs.push(sim::Input::Slice { data, len, element_size, writable });
+        resolve_in_order(rest, queue, inputs, enqueue)
+    })
+}

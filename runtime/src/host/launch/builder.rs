@@ -1,0 +1,210 @@
+//! The builder that calling a kernel gives.
+
+use super::Dimensions;
+use super::argument::Argument;
+use super::report::{self, Report};
+use super::request::{Grid, Kernel, Request};
+use super::state::{HasBlock, HasGrid, HasLengths, NeedsLength, NextArray, NoBlock, NoGrid, Ready, RowsAndColumns};
+use crate::host::Device;
+use crate::{Profile, Result};
+use std::fmt;
+use std::marker::PhantomData;
+
+/// A kernel with its `N` arguments, on its way to a device. Calling a `#[kernel]` on the host gives one.
+///
+/// `G`, `B` and `D` say whether the grid, the block and the sizes of the dynamic shared arrays were given. Each is
+/// [`Ready`] once it was.
+///
+/// ```
+/// use warpsmith::prelude::*;
+///
+/// #[kernel]
+/// fn double(x: &mut [u32]) {
+///     let i = thread::global_idx().x;
+///     if i < x.len() {
+///         x[i] *= 2;
+///     }
+/// }
+///
+/// # fn main() -> warpsmith::Result<()> {
+/// let dev = Device::auto()?;
+/// let mut x = dev.upload(&[1, 2, 3])?;
+/// double(&mut x).threads(3).block(128).run(&dev)?;
+/// assert_eq!(x.to_vec()?, [2, 4, 6]);
+/// # Ok(()) }
+/// ```
+///
+/// A function can take or return a launch. `Launch<'_, N>` is one that lacks nothing, and [`NoGrid`], [`NoBlock`] and
+/// [`Needs`](crate::Needs) name what another lacks.
+///
+/// ```
+/// use warpsmith::{Launch, NoGrid, prelude::*};
+///
+/// # #[kernel]
+/// # fn double(x: &mut [u32]) {
+/// #     x[thread::idx().x] *= 2;
+/// # }
+/// fn doubling(x: &mut Buffer<u32>) -> Launch<'_, 1, NoGrid> {
+///     let len = x.len();
+///     double(x).block(len)
+/// }
+///
+/// fn timed<const N: usize>(launch: Launch<'_, N>, dev: &Device) -> warpsmith::Result<std::time::Duration> {
+///     let start = dev.event()?;
+///     launch.run(dev)?;
+///     dev.event()?.since(&start)
+/// }
+///
+/// let dev = Device::auto()?;
+/// let mut x = dev.upload(&[1, 2, 3])?;
+/// println!("{:?}", timed(doubling(&mut x).grid(1), &dev)?);
+/// # Ok::<(), warpsmith::Error>(())
+/// ```
+#[must_use = "a kernel does nothing until `.run(&dev)` or `.launch(&dev)`"]
+pub struct Launch<'a, const N: usize, G = Ready, B = Ready, D = Ready> {
+    request: Request,
+    arguments: [Argument<'a>; N],
+    state: PhantomData<(G, B, D)>,
+}
+
+/// Starts a launch of `kernel`.
+///
+/// # Safety
+///
+/// The arguments must have the kinds and the types of the kernel's parameters.
+#[inline]
+pub unsafe fn launch<const N: usize, D>(
+    kernel: Kernel,
+    arguments: [Argument<'_>; N],
+) -> Launch<'_, N, NoGrid, NoBlock, D> {
+    Launch { request: Request::new(kernel), arguments, state: PhantomData }
+}
+
+impl<'a, const N: usize, G, B, D> Launch<'a, N, G, B, D> {
+    #[inline]
+    fn advance<G2, B2, D2>(self) -> Launch<'a, N, G2, B2, D2> {
+        Launch { request: self.request, arguments: self.arguments, state: PhantomData }
+    }
+
+    /// Sets the number of blocks. An empty grid does nothing and succeeds.
+    #[inline]
+    pub fn grid(mut self, blocks: impl Dimensions) -> Launch<'a, N, Ready, B, D> {
+        self.request.grid = Grid::Blocks(blocks.dimensions());
+        self.advance()
+    }
+
+    /// Sets the grid to at least this many threads along each axis, rounded up to whole blocks.
+    #[inline]
+    pub fn threads(mut self, threads: impl Dimensions) -> Launch<'a, N, Ready, B, D> {
+        self.request.grid = Grid::Threads(threads.dimensions());
+        self.advance()
+    }
+
+    /// Sets the number of threads in a block. The size is compiled in, so each is an instance of its own.
+    ///
+    /// The launch is refused if the size is 0, or differs from one that `#[kernel(block = ..)]` fixes.
+    #[inline]
+    pub fn block(mut self, threads: impl Dimensions) -> Launch<'a, N, G, Ready, D> {
+        self.request.set_block(threads.dimensions());
+        self.advance()
+    }
+
+    /// Sizes the next dynamic shared array, in elements: `len`, or `[rows, cols]` for `shared::dynamic_2d`.
+    #[inline]
+    pub fn dynamic_shared(mut self, shape: D::Shape) -> Launch<'a, N, G, B, D::Rest>
+    where
+        D: NextArray + NeedsLength,
+    {
+        self.request.dynamic.push(shape.rows_and_columns());
+        self.advance()
+    }
+
+    /// Launches, waits, and returns any fault, also one of an earlier [`launch`](Self::launch).
+    #[inline]
+    pub fn run(mut self, device: &Device) -> Result<()>
+    where
+        G: HasGrid,
+        B: HasBlock,
+        D: HasLengths,
+    {
+        device.submit(&self.request, &mut self.arguments, true)
+    }
+
+    /// Only enqueues. A fault comes out of the next [`Device::sync`], `run` or `to_vec`.
+    ///
+    /// The arguments may be dropped meanwhile.
+    #[inline]
+    pub fn launch(mut self, device: &Device) -> Result<()>
+    where
+        G: HasGrid,
+        B: HasBlock,
+        D: HasLengths,
+    {
+        device.submit(&self.request, &mut self.arguments, false)
+    }
+
+    /// Runs on a simulator, and reports bank conflicts and uncoalesced accesses by source line.
+    ///
+    /// ```
+    /// use warpsmith::prelude::*;
+    ///
+    /// #[kernel(block = 32)]
+    /// fn spread(stride: usize, x: &mut [f32]) {
+    ///     x[thread::idx().x * stride] = 1.0;
+    /// }
+    ///
+    /// let sim = Device::simulator();
+    /// let mut x = sim.zeros(256)?;
+    /// assert_eq!(spread(1, &mut x).grid(1).profile(&sim)?.excess_sectors(), 0);
+    /// assert_eq!(spread(8, &mut x).grid(1).profile(&sim)?.excess_sectors(), 28);
+    /// # Ok::<(), warpsmith::Error>(())
+    /// ```
+    pub fn profile(mut self, simulator: &Device) -> Result<Profile>
+    where
+        G: HasGrid,
+        B: HasBlock,
+        D: HasLengths,
+    {
+        simulator.profile(&self.request, &mut self.arguments)
+    }
+
+    /// The CUDA C for this launch, without the checks that its sizes prove needless. Needs neither a GPU nor CUDA.
+    pub fn cuda_source(self) -> Result<String>
+    where
+        G: HasGrid,
+        B: HasBlock,
+        D: HasLengths,
+    {
+        report::cuda_source(&self.request, &self.arguments)
+    }
+
+    /// Compiles this launch for an architecture such as `"sm_90"`. Needs NVRTC, but no GPU.
+    ///
+    /// ```no_run
+    /// use warpsmith::prelude::*;
+    ///
+    /// #[kernel(block = 32)]
+    /// fn spread(stride: usize, x: &mut [f32]) {
+    ///     x[thread::idx().x * stride] = 1.0;
+    /// }
+    ///
+    /// let mut x = Device::simulator().zeros(256)?;
+    /// let report = spread(8, &mut x).grid(1).compile_for("sm_90")?;
+    /// println!("{} registers, {} checks left", report.registers, report.checks_left);
+    /// # Ok::<(), warpsmith::Error>(())
+    /// ```
+    pub fn compile_for(self, architecture: &str) -> Result<Report>
+    where
+        G: HasGrid,
+        B: HasBlock,
+        D: HasLengths,
+    {
+        report::compile_for(&self.request, &self.arguments, architecture)
+    }
+}
+
+impl<const N: usize, G, B, D> fmt::Debug for Launch<'_, N, G, B, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Launch").field("kernel", &self.request.kernel.name).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,95 @@
+//! Refuses a launch that a device cannot start, with the request and the limit.
+
+use super::request::{Block, Grid, Request};
+use crate::compile::ir::{Kernel, LOCAL_BYTES, STATIC_SHARED_BYTES};
+use crate::host::Properties;
+use crate::host::cache::instance::Instance;
+use crate::{Error, Result};
+
+const BLOCK_THREADS: usize = 1024;
+const BLOCK_SIZE: [usize; 3] = [1024, 1024, 64];
+const GRID_SIZE: [usize; 3] = [i32::MAX as usize, 65_535, 65_535];
+const CONSTANT_BYTES: usize = 65_536;
+
+const AXES: [char; 3] = ['x', 'y', 'z'];
+
+pub(in crate::host) fn block(request: &Request) -> Result<[u32; 3]> {
+    let name = request.kernel.name;
+    let size = match request.block {
+        Block::Size(size) => size,
+        Block::Missing => [0; 3],
+        Block::Conflict(first, second) => {
+            let (first, second) = (shown(first), shown(second));
+            let message = format!("kernel `{name}` already has a block of {first}, so it cannot have one of {second}");
+            return Err(Error::argument(message));
+        }
+    };
+    let threads = size.iter().fold(1u128, |product, &extent| product.saturating_mul(extent as u128));
+    let refuse = |why| Err(Error::limit(format!("kernel `{name}` is launched with a block of {}{why}", shown(size))));
+    if threads == 0 {
+        return refuse(", but a block needs at least 1 thread".into());
+    }
+    if threads > BLOCK_THREADS as u128 {
+        return refuse(format!(", which is {threads} threads, but the limit is {BLOCK_THREADS} threads in a block"));
+    }
+    if let Some(axis) = (0..3).find(|&axis| size[axis] > BLOCK_SIZE[axis]) {
+        return refuse(format!(", but the limit along {} is {}", AXES[axis], BLOCK_SIZE[axis]));
+    }
+    Ok(size.map(|extent| extent as u32))
+}
+
+pub(in crate::host) fn grid(request: &Request, block: [u32; 3]) -> Result<[u32; 3]> {
+    let size = match request.grid {
+        Grid::Blocks(blocks) => blocks,
+        Grid::Threads(threads) => std::array::from_fn(|axis| threads[axis].div_ceil(block[axis] as usize)),
+    };
+    if size.contains(&0) {
+        return Ok([0; 3]);
+    }
+    if let Some(axis) = (0..3).find(|&axis| size[axis] > GRID_SIZE[axis]) {
+        let (name, blocks, along, limit) = (request.kernel.name, size[axis], AXES[axis], GRID_SIZE[axis]);
+        let asked = format!("kernel `{name}` is launched with a grid of {blocks} blocks along {along}");
+        return Err(Error::limit(format!("{asked}, but the limit is {limit}")));
+    }
+    Ok(size.map(|extent| extent as u32))
+}
+
+fn shown([x, y, z]: [usize; 3]) -> String {
+    format!("{x} x {y} x {z}")
+}
+
+pub(in crate::host) fn memory(instance: &Instance, dynamic_shared: u128, device: &Properties) -> Result<()> {
+    let (kernel, used) = (&*instance.kernel, &instance.memory);
+    within(kernel, "static shared memory", used.shared as u128, STATIC_SHARED_BYTES, || {
+        ". An array from `shared::dynamic` may be larger".into()
+    })?;
+    all_shared_memory(kernel, used.shared, dynamic_shared, device)?;
+    within(kernel, "local memory for each thread", used.local as u128, LOCAL_BYTES, || {
+        ". Give the threads their parts of a `Buffer` instead".into()
+    })?;
+    within(kernel, "constant memory", used.constant as u128, CONSTANT_BYTES, || {
+        ". Pass a larger table as a `&[T]` from a `Buffer`".into()
+    })?;
+    within(kernel, "parameters", instance.parameter_bytes as u128, device.max_parameter_bytes, || {
+        ". Pass large values in a `Buffer`".into()
+    })
+}
+
+pub(in crate::host) fn all_shared_memory(
+    kernel: &Kernel,
+    declared: usize,
+    dynamic: u128,
+    device: &Properties,
+) -> Result<()> {
+    within(kernel, "shared memory", dynamic.saturating_add(declared as u128), device.max_shared_bytes, || {
+        format!(" on sm_{} ({declared} bytes are static and {dynamic} dynamic)", device.architecture())
+    })
+}
+
+fn within(kernel: &Kernel, resource: &str, needed: u128, limit: usize, advice: impl Fn() -> String) -> Result<()> {
+    if needed <= limit as u128 {
+        return Ok(());
+    }
+    let needs = format!("kernel `{}` at {} needs {needed} bytes of {resource}", kernel.name, kernel.at);
+    Err(Error::limit(format!("{needs}, but the limit is {limit}{}", advice())))
+}

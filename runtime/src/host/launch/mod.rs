@@ -1,0 +1,17 @@
+//! From the builder that a call of a kernel gives, through its plan and limits, to a back end.
+
+pub(super) mod argument;
+pub(super) mod builder;
+pub(super) mod dimensions;
+pub(super) mod limits;
+pub(super) mod plan;
+pub(super) mod recent;
+pub(super) mod report;
+pub(super) mod request;
+pub(super) mod state;
+pub(super) mod submit;
+
+pub use builder::Launch;
+pub use dimensions::Dimensions;
+pub use report::{Check, Report};
+pub use state::{Needs, NoBlock, NoGrid, Ready};

@@ -1,0 +1,111 @@
+//! A host thread's recent launches. Repeating one takes no lock and no allocation, and only compares integers.
+
+use super::argument::Argument;
+use super::plan::Plan;
+use super::request::Request;
+use crate::host::Properties;
+use crate::host::cache::instance::{Instance, Values};
+use crate::host::cache::variant::Variant;
+use crate::host::tables::WordMap;
+use crate::{Result, sim};
+use std::any::TypeId;
+use std::cell::Cell;
+use std::sync::Arc;
+
+/// A thread that has seen this many different launches forgets them all.
+const CAPACITY: usize = 256;
+
+/// What a thread keeps between launches. All but `plans` is scratch space.
+#[derive(Default)]
+pub(in crate::host) struct Recent {
+    pub plans: Plans,
+    pub inputs: Vec<sim::Input>,
+    pub parameters: Vec<*const u8>,
+    pub key: Vec<u8>,
+}
+
+impl Recent {
+    #[inline]
+    pub fn with<R>(work: impl FnOnce(&mut Self) -> R) -> R {
+        thread_local!(static KEPT: Cell<Option<Box<Recent>>> = const { Cell::new(None) });
+        let mut recent = KEPT.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        recent.inputs.clear();
+        let result = work(&mut recent);
+        // A thread that is ending has no use for it.
+        let _ = KEPT.try_with(|kept| kept.set(Some(recent)));
+        result
+    }
+}
+
+#[derive(Default)]
+pub(in crate::host) struct Plans {
+    positions: WordMap<Sizes, usize>,
+    plans: Vec<(Plan, Choice)>,
+    sizes: Sizes,
+}
+
+/// All that a plan depends on, and all that a proof does but for the values of scalars.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Sizes {
+    kernel: Option<TypeId>,
+    words: Vec<usize>,
+}
+
+impl Plans {
+    #[inline]
+    pub fn get(
+        &mut self,
+        request: &Request,
+        arguments: &[Argument],
+        device: &Properties,
+        all_checks: bool,
+    ) -> Result<&mut (Plan, Choice)> {
+        let Sizes { kernel, words } = &mut self.sizes;
+        *kernel = Some(request.kernel.id);
+        words.clear();
+        words.extend([device.max_shared_bytes, device.max_parameter_bytes, all_checks.into()]);
+        request.write_sizes(words);
+        words.extend(arguments.iter().map(Argument::size));
+
+        if let Some(&position) = self.positions.get(&self.sizes) {
+            return Ok(&mut self.plans[position]);
+        }
+        Ok(self.insert(Plan::new(request, arguments, device)?, all_checks))
+    }
+
+    fn insert(&mut self, plan: Plan, all_checks: bool) -> &mut (Plan, Choice) {
+        if self.plans.len() == CAPACITY {
+            self.positions.clear();
+            self.plans.clear();
+        }
+        let position = self.plans.len();
+        self.positions.insert(self.sizes.clone(), position);
+        self.plans.push((plan, Choice { all_checks, variant: None, is_final: false, scalars: Vec::new() }));
+        &mut self.plans[position]
+    }
+}
+
+/// The variant that a plan was last launched with.
+pub(in crate::host) struct Choice {
+    all_checks: bool,
+    variant: Option<Arc<Variant>>,
+    /// Whether the instance would choose it again for the same `scalars`.
+    is_final: bool,
+    scalars: Vec<u8>,
+}
+
+impl Choice {
+    /// A variant that is right for a launch of the plan. `key` is scratch space.
+    #[inline]
+    pub fn variant(&mut self, instance: &Instance, values: Values, key: &mut Vec<u8>) -> &Arc<Variant> {
+        instance.write_scalars(values, key);
+        let known = self.variant.take().filter(|_| self.is_final && *key == self.scalars);
+        let variant = known.unwrap_or_else(|| {
+            self.scalars.clone_from(key);
+            let variant;
+            (variant, self.is_final) = instance.variant(values, self.all_checks, key);
+            variant
+        });
+        self.variant.insert(variant)
+    }
+}

@@ -1,0 +1,138 @@
+//! What a launch compiles to, found without a GPU.
+
+use super::argument::Argument;
+use super::limits;
+use super::plan::Plan;
+use super::request::Request;
+use crate::compile::prove::{self, Facts, Prover};
+use crate::cuda::{Compiler, Source};
+use crate::host::Properties;
+use crate::host::cache::variant::Variant;
+use crate::host::properties::architecture_number;
+use crate::settings::Settings;
+use crate::{Error, Result};
+use std::fmt;
+
+/// What NVRTC made of a launch. See [`Launch::compile_for`](crate::Launch::compile_for).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The kernel's name in Rust.
+    pub kernel: &'static str,
+    /// The architecture that it was compiled for.
+    pub architecture: String,
+    /// Registers for each thread.
+    pub registers: usize,
+    /// Local memory for each thread: arrays that did not fit registers, and spills.
+    pub local_bytes: usize,
+    /// Bytes that a thread stores because registers ran out.
+    pub spill_store_bytes: usize,
+    /// Bytes that a thread loads because registers ran out.
+    pub spill_load_bytes: usize,
+    /// Shared memory for each block, static and dynamic together.
+    pub shared_bytes: usize,
+    /// The number of run-time checks that this launch could not prove away.
+    pub checks_left: usize,
+    /// Those checks.
+    pub checks: Vec<Check>,
+    /// The PTX that the machine code was made from.
+    pub ptx: String,
+}
+
+/// A run-time check that a launch could not prove away.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Check {
+    /// The source file, as `file!()` gives it.
+    pub file: String,
+    /// The line, counted from 1.
+    pub line: u32,
+    /// The column, counted from 1.
+    pub column: u32,
+    /// What is checked.
+    pub subject: String,
+    /// Why there is no proof.
+    pub why: String,
+}
+
+pub(in crate::host) fn cuda_source(request: &Request, arguments: &[Argument]) -> Result<String> {
+    let plan = Plan::new(request, arguments, &Properties::h100())?;
+    with_variant(&plan, request, arguments, &Settings::read()?, |variant, _, _| {
+        Ok(variant.emit(Default::default())?.source)
+    })?
+}
+
+pub(in crate::host) fn compile_for(request: &Request, arguments: &[Argument], architecture: &str) -> Result<Report> {
+    let capability = architecture_number(architecture)?;
+    // NVRTC may know a card that is not in the table. None allows more than an H100.
+    let card = Properties::of_architecture(architecture).unwrap_or_else(|_| Properties::h100());
+    let (plan, settings) = (Plan::new(request, arguments, &card)?, Settings::read()?);
+    with_variant(&plan, request, arguments, &settings, |variant, prover, facts| {
+        let compiler = Compiler::new(&settings, None)?;
+        limits::memory(&plan.instance, plan.dynamic_bytes as u128, &card.limited_by(&compiler))?;
+        let (usage, ptx) = variant.with_source(capability, |source| compiler.inspect(source, architecture))?;
+        let left = crate::large_stack::run(|| prove::checks_left(&variant.kernel, prover, facts, &variant.proof));
+        let check = |prove::CheckLeft { at, subject, why }| Check {
+            file: at.file.into(),
+            line: at.line,
+            column: at.column,
+            subject,
+            why: if settings.all_checks { "WARPSMITH_CHECKS is `all`".into() } else { why },
+        };
+        Ok(Report {
+            kernel: variant.kernel.name,
+            architecture: architecture.into(),
+            registers: usage.registers,
+            local_bytes: usage.local_bytes,
+            spill_store_bytes: usage.spill_store_bytes,
+            spill_load_bytes: usage.spill_load_bytes,
+            shared_bytes: usage.shared_bytes + plan.dynamic_bytes,
+            checks_left: left.len(),
+            checks: left.into_iter().map(check).collect(),
+            ptx,
+        })
+    })?
+}
+
+/// Calls `inspect` with the variant of this launch's own proof, whatever others were launched before.
+fn with_variant<R>(
+    plan: &Plan,
+    request: &Request,
+    arguments: &[Argument],
+    settings: &Settings,
+    inspect: impl FnOnce(&Variant, &Prover, &Facts) -> R,
+) -> Result<R> {
+    let inputs = arguments.iter().map(Argument::without_device).collect::<Result<Vec<_>>>()?;
+    let mut parameters = Vec::new();
+    // SAFETY: the plan is that of this launch, whose arguments are borrowed.
+    let values = unsafe { plan.parameters(request, &inputs, &mut parameters) };
+    Ok(plan.instance.with_facts(values, |prover, facts| {
+        let proof = if settings.all_checks { prover.nothing() } else { prover.prove(facts) };
+        inspect(&Variant::new(&plan.instance.kernel, proof), prover, facts)
+    }))
+}
+
+/// Compiles the text of a file that `WARPSMITH_DUMP` wrote, with the options in its first line.
+pub fn compile_dump(name: &str, dumped: &str, architecture: &str) -> Result<()> {
+    let source = Source::from_dump(name, dumped);
+    let source = source.ok_or_else(|| Error::argument(format!("{name} does not start with NVRTC's options")))?;
+    Compiler::new(&Settings::read()?, None)?.image(&source, architecture_number(architecture)?).map(drop)
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "kernel `{}` for {}", self.kernel, self.architecture)?;
+        writeln!(f, "registers:     {}", self.registers)?;
+        writeln!(f, "spills:        {} bytes stored, {} loaded", self.spill_store_bytes, self.spill_load_bytes)?;
+        writeln!(f, "local memory:  {} bytes", self.local_bytes)?;
+        writeln!(f, "shared memory: {} bytes", self.shared_bytes)?;
+        write!(f, "checks left:   {}", self.checks_left)?;
+        self.checks.iter().try_for_each(|check| write!(f, "\n  {check}"))
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}: {}: {}", self.file, self.line, self.column, self.subject, self.why)
+    }
+}

@@ -1,0 +1,132 @@
+//! The memory behind a buffer, and the queues that it has to do with.
+
+use super::suspects::Suspects;
+use crate::cuda::{self, Access};
+use crate::host::Device;
+use crate::host::backend::queue::Queue;
+use crate::{Error, Result};
+use std::alloc::{self, Layout};
+use std::sync::Arc;
+
+/// The alignment that the driver gives. The simulator's profile counts on the same.
+const ALIGNMENT: usize = 256;
+
+pub(in crate::host) struct Allocation {
+    storage: Storage,
+    pub home: Device,
+    pub suspects: Suspects,
+}
+
+enum Storage {
+    Host(HostMemory),
+    Gpu(cuda::Memory),
+}
+
+impl Allocation {
+    /// Unless `zeroed` is set, the caller must fill the memory.
+    pub fn new<T>(device: &Device, len: usize, zeroed: bool) -> Result<Self> {
+        let bytes = size_in_bytes::<T>(len)?;
+        let total = device.properties().memory_bytes;
+        let storage = match device.queue.gpu() {
+            Some(gpu) if zeroed => Storage::Gpu(cuda::Memory::zeroed(&gpu.allocator, bytes)?),
+            Some(gpu) => Storage::Gpu(cuda::Memory::uninitialized(&gpu.allocator, bytes)?),
+            None if bytes <= total => Storage::Host(HostMemory::zeroed(bytes)?),
+            None => {
+                let message = format!("out of memory: cannot allocate {bytes} bytes on {device}, which has {total}");
+                return Err(Error::out_of_memory(message));
+            }
+        };
+        Ok(Self { storage, home: device.clone(), suspects: Suspects::none(&device.queue) })
+    }
+
+    /// The address, if `queue` made the memory and need not wait for any other. [`Self::note_use_at_home`] must follow.
+    #[inline]
+    pub fn address_at_home(&self, queue: &Arc<Queue>, access: Access) -> Option<u64> {
+        match &self.storage {
+            _ if !Arc::ptr_eq(queue, &self.home.queue) => None,
+            Storage::Host(memory) => Some(memory.address()),
+            Storage::Gpu(memory) => memory.is_ready_at_home(access).then_some(memory.address),
+        }
+    }
+
+    #[inline]
+    pub fn note_use_at_home(&self) {
+        if let Storage::Gpu(memory) = &self.storage {
+            memory.note_use_at_home();
+        }
+    }
+
+    /// Calls `enqueue` with the address, for work on `queue`.
+    pub fn access(&self, queue: &Queue, access: Access, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
+        let is_here = self.home.queue.shares_memory_with(queue);
+        match (&self.storage, queue.stream()) {
+            (Storage::Host(memory), _) if is_here => enqueue(memory.address()),
+            (Storage::Gpu(memory), Some(stream)) if is_here => memory.access(stream, access, enqueue),
+            _ => Err(queue.foreign("a buffer", &self.home)),
+        }
+    }
+
+    pub fn on_gpu(&self) -> Result<&cuda::Memory> {
+        if let Storage::Gpu(memory) = &self.storage { Ok(memory) } else { Err(not_on_gpu()) }
+    }
+
+    pub fn on_gpu_mut(&mut self) -> Result<&mut cuda::Memory> {
+        if let Storage::Gpu(memory) = &mut self.storage { Ok(memory) } else { Err(not_on_gpu()) }
+    }
+}
+
+fn not_on_gpu() -> Error {
+    Error::argument("a buffer of the simulator cannot be handed to cudarc".into())
+}
+
+pub(in crate::host) fn size_in_bytes<T>(len: usize) -> Result<usize> {
+    if align_of::<T>() > ALIGNMENT {
+        let (name, wanted) = (std::any::type_name::<T>(), align_of::<T>());
+        return Err(Error::limit(format!("`{name}` is aligned to {wanted} bytes, but the limit is {ALIGNMENT}")));
+    }
+    Layout::array::<T>(len).map(|layout| layout.size()).map_err(|_| {
+        Error::out_of_memory(format!("out of memory: the size of {len} elements of {} bytes overflows", size_of::<T>()))
+    })
+}
+
+pub(in crate::host) fn out_of_host_memory(bytes: usize) -> Error {
+    Error::out_of_memory(format!("out of memory: cannot allocate {bytes} bytes of host memory"))
+}
+
+/// What the simulator has for device memory and for pinned memory.
+pub(in crate::host) struct HostMemory {
+    block: *mut u8,
+    layout: Layout,
+}
+
+// SAFETY: it owns the allocation, and gives out only addresses.
+unsafe impl Send for HostMemory {}
+// SAFETY: as above.
+unsafe impl Sync for HostMemory {}
+
+impl HostMemory {
+    pub fn zeroed(bytes: usize) -> Result<Self> {
+        // The allocator touches every page of a zeroed block with a large alignment, so the aligning is done here.
+        // The last word is whole, as on a GPU, for generated C whose atomics use the word around a small element.
+        let padded = bytes.saturating_add(ALIGNMENT + size_of::<u32>());
+        let layout = Layout::array::<u8>(padded).map_err(|_| out_of_host_memory(bytes))?;
+        // SAFETY: the size is not zero.
+        let block = unsafe { alloc::alloc_zeroed(layout) };
+        if block.is_null() { Err(out_of_host_memory(bytes)) } else { Ok(Self { block, layout }) }
+    }
+
+    pub fn data(&self) -> *mut u8 {
+        self.block.map_addr(|address| address.next_multiple_of(ALIGNMENT))
+    }
+
+    fn address(&self) -> u64 {
+        self.data().expose_provenance() as u64
+    }
+}
+
+impl Drop for HostMemory {
+    fn drop(&mut self) {
+        // SAFETY: the block was allocated with this layout.
+        unsafe { alloc::dealloc(self.block, self.layout) };
+    }
+}

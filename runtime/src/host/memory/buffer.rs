@@ -1,0 +1,179 @@
+//! Typed device memory, and slices of it.
+
+use super::allocation::Allocation;
+use super::copy;
+use super::layout::has_invalid_values;
+use super::region::{Window, unvalidated};
+use crate::host::Device;
+use crate::{DeviceCopy, Error, Result};
+use cudarc::driver::{CudaView, CudaViewMut};
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+/// An array in a device's memory, made by [`Device::upload`] or [`Device::zeros`].
+///
+/// Its uses are ordered as the host makes them, also across streams, and it may be dropped while they run.
+///
+/// ```
+/// # fn main() -> warpsmith::Result<()> {
+/// let dev = warpsmith::Device::auto()?;
+/// let mut x = dev.zeros::<u8>(4)?;
+/// x.slice_mut(1..3).copy_from(&[7, 8])?;
+/// assert_eq!(x.to_vec()?, [0, 7, 8, 0]);
+/// assert_eq!(x.slice(2..).to_vec()?, [8, 0]);
+/// # Ok(()) }
+/// ```
+pub struct Buffer<T> {
+    pub(in crate::host) allocation: Allocation,
+    pub(in crate::host) window: Window,
+    element: PhantomData<T>,
+}
+
+/// A part of a [`Buffer`], for reading.
+#[derive(Clone, Copy)]
+pub struct BufferSlice<'a, T> {
+    pub(in crate::host) allocation: &'a Allocation,
+    pub(in crate::host) window: Window,
+    element: PhantomData<&'a [T]>,
+}
+
+/// A part of a [`Buffer`], for reading and writing.
+pub struct BufferSliceMut<'a, T> {
+    /// Shared with the other parts of a split. Nothing else uses the window.
+    pub(in crate::host) allocation: &'a Allocation,
+    pub(in crate::host) window: Window,
+    element: PhantomData<&'a mut [T]>,
+}
+
+impl Device {
+    /// Copies `values` to a new buffer.
+    pub fn upload<T: DeviceCopy>(&self, values: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.allocate(values.len(), false)?;
+        buffer.copy_from(values)?;
+        Ok(buffer)
+    }
+
+    /// Makes a buffer of `len` elements whose bytes are all zero.
+    pub fn zeros<T: DeviceCopy>(&self, len: usize) -> Result<Buffer<T>> {
+        self.allocate(len, true)
+    }
+
+    fn allocate<T>(&self, len: usize, zeroed: bool) -> Result<Buffer<T>> {
+        let allocation = Allocation::new::<T>(self, len, zeroed)?;
+        Ok(Buffer { allocation, window: Window::whole(len), element: PhantomData })
+    }
+}
+
+impl<T: DeviceCopy> Buffer<T> {
+    /// The device, with the stream, that made the buffer.
+    #[must_use]
+    pub fn device(&self) -> &Device {
+        &self.allocation.home
+    }
+
+    /// The same memory as a cudarc view, which cudarc's launches, copies and libraries read.
+    ///
+    /// Fails on the simulator, and if `T` holds a `bool` or an enum, which cudarc would read back unchecked.
+    ///
+    /// ```no_run
+    /// use warpsmith::prelude::*;
+    ///
+    /// let dev = Device::cuda(0)?;
+    /// let (x, stream) = (dev.upload(&[1.0f32, 2.0])?, dev.cudarc_stream().unwrap());
+    /// assert_eq!(stream.clone_dtoh(&x.as_cudarc()?)?, [1.0, 2.0]);
+    /// # Ok::<(), warpsmith::Error>(())
+    /// ```
+    pub fn as_cudarc(&self) -> Result<CudaView<'_, T>> {
+        all_bits_are_values::<T>()?;
+        // SAFETY: the memory was allocated for this many `T`, and any bits are a `T`.
+        unsafe { self.allocation.on_gpu()?.as_cudarc()?.transmute(self.len()) }.ok_or_else(too_short)
+    }
+
+    /// The same memory as a cudarc view that may be written. Fails where [`as_cudarc`](Self::as_cudarc) does.
+    pub fn as_cudarc_mut(&mut self) -> Result<CudaViewMut<'_, T>> {
+        all_bits_are_values::<T>()?;
+        let len = self.len();
+        // SAFETY: the memory was allocated for this many `T`, and any bits are a `T`.
+        unsafe { self.allocation.on_gpu_mut()?.as_cudarc_mut()?.transmute_mut(len) }.ok_or_else(too_short)
+    }
+}
+
+fn all_bits_are_values<T: DeviceCopy>() -> Result<()> {
+    if has_invalid_values::<T>() { Err(unvalidated(std::any::type_name::<T>())) } else { Ok(()) }
+}
+
+fn too_short() -> Error {
+    Error::argument("cudarc finds the buffer's memory too short for its elements".into())
+}
+
+macro_rules! reading {
+    ($($name:ident $(<$lifetime:lifetime>)?: $slice_lifetime:lifetime),*) => {$(
+        #[allow(clippy::needless_borrow, reason = "a buffer owns what its slices borrow")]
+        impl<$($lifetime,)? T: DeviceCopy> $name<$($lifetime,)? T> {
+            /// The number of elements.
+            #[must_use]
+            pub fn len(&self) -> usize {
+                self.window.len()
+            }
+
+            /// Whether there are no elements.
+            #[must_use]
+            pub fn is_empty(&self) -> bool {
+                self.len() == 0
+            }
+
+            /// The elements in `range`. If that is out of bounds, the slice is empty and every use of it is an error.
+            #[must_use]
+            pub fn slice(&self, range: impl RangeBounds<usize>) -> BufferSlice<$slice_lifetime, T> {
+                BufferSlice { allocation: &self.allocation, window: self.window.narrow(range), element: PhantomData }
+            }
+
+            /// Waits for the launches so far and copies the elements to the host, or returns a launch's fault.
+            pub fn to_vec(&self) -> Result<Vec<T>> {
+                copy::download(self, &self.allocation)
+            }
+        }
+
+        impl<$($lifetime,)? T> fmt::Debug for $name<$($lifetime,)? T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let (element, home) = (std::any::type_name::<T>(), &self.allocation.home);
+                write!(f, "{}([{element}; {}] on {home})", stringify!($name), self.window.len())
+            }
+        }
+    )*};
+}
+
+reading!(Buffer: '_, BufferSlice<'a>: 'a, BufferSliceMut<'a>: '_);
+
+macro_rules! writing {
+    ($($ty:ty),*) => {$(
+        #[allow(clippy::needless_borrow, reason = "a buffer owns what its slices borrow")]
+        impl<T: DeviceCopy> $ty {
+            /// The elements in `range`. If that is out of bounds, the slice is empty and every use of it is an error.
+            #[must_use]
+            pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> BufferSliceMut<'_, T> {
+                let window = self.window.narrow(range);
+                BufferSliceMut { allocation: &self.allocation, window, element: PhantomData }
+            }
+
+            /// The elements before `mid` and the rest, which can be two outputs of one launch. If `mid` is past the
+            /// end, both are empty and every use of them is an error.
+            ///
+            /// They stay one buffer: across streams, the uses of both are in order and share their faults.
+            #[must_use]
+            pub fn split_at_mut(&mut self, mid: usize) -> (BufferSliceMut<'_, T>, BufferSliceMut<'_, T>) {
+                let part = |window| BufferSliceMut { allocation: &self.allocation, window, element: PhantomData };
+                (part(self.window.narrow(..mid)), part(self.window.narrow(mid..)))
+            }
+
+            /// Overwrites the elements with as many `values`, after the launches so far, and waits for the copy.
+            pub fn copy_from(&mut self, values: &[T]) -> Result<()> {
+                let queue = self.allocation.home.queue.clone();
+                copy::upload(&queue, values, self)
+            }
+        }
+    )*};
+}
+
+writing!(Buffer<T>, BufferSliceMut<'_, T>);

@@ -1,0 +1,14 @@
+//! Buffers and pinned memory, and the copies between them.
+
+pub(super) mod allocation;
+pub(super) mod buffer;
+pub(super) mod copy;
+pub(super) mod layout;
+pub(super) mod pinned;
+pub(super) mod region;
+pub(super) mod slices;
+pub(super) mod suspects;
+
+pub use buffer::{Buffer, BufferSlice, BufferSliceMut};
+pub use pinned::Pinned;
+pub use slices::{HostSlice, Input, Output};

@@ -1,0 +1,84 @@
+//! How a call tells lowering what it calls: the callee's identity rides on the type that it returns.
+
+use super::Ty;
+use crate::compile::ir::{Expr, Native};
+use std::fmt;
+use std::marker::PhantomData;
+
+/// What a `#[device]` function returns. Device code sees the `T` itself, and a host test takes it with [`Call::value`].
+pub struct Call<T, F>(pub(crate) T, PhantomData<F>);
+
+impl<T, F> Call<T, F> {
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn new(value: T) -> Self {
+        Self(value, PhantomData)
+    }
+
+    /// The function's result.
+    #[inline(always)]
+    pub fn value(self) -> T {
+        self.0
+    }
+}
+
+impl<T: fmt::Debug, F> fmt::Debug for Call<T, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Call").field(&self.0).finish()
+    }
+}
+
+/// What a built-in returns. Device code sees the `T` itself, and host code can do nothing with it.
+#[must_use = "this works only inside a #[kernel] or a #[device] function"]
+pub struct DeviceOnly<T, F>(pub(crate) T, PhantomData<F>);
+
+impl<T, F> DeviceOnly<T, F> {
+    #[inline(always)]
+    pub(crate) fn new(value: T) -> Self {
+        Self(value, PhantomData)
+    }
+}
+
+impl<T, F> fmt::Debug for DeviceOnly<T, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("DeviceOnly").finish_non_exhaustive()
+    }
+}
+
+/// The marker type of something that device code may call.
+///
+/// # Safety
+///
+/// A GPU runs the callee in place of each function that returns this marker.
+pub unsafe trait Function: 'static {
+    /// Whether it is a method that takes `&self` or `&mut self`.
+    const BORROWS_SELF: bool = false;
+
+    fn callee() -> Callee;
+}
+
+/// Holds if the argument at `FROM_END`, counted from the last, is not `#[specialize]`.
+#[diagnostic::on_unimplemented(
+    message = "the argument for a #[specialize] parameter must be a constant",
+    label = "known only when the kernel runs",
+    note = "to compile one kernel for each value, compute it on the host and pass it as a #[specialize] parameter"
+)]
+pub trait TakesRunTime<const FROM_END: usize> {}
+
+#[derive(Clone)]
+pub enum Callee {
+    /// Calling this makes the function describe itself.
+    Device(fn()),
+    Builtin(Builtin),
+}
+
+/// How a built-in is lowered. Each is given the block size.
+#[derive(Clone)]
+pub enum Builtin {
+    /// The scalars of the result, from the scalars of the arguments.
+    Computed(Ty, fn([u32; 3], &[Expr]) -> Vec<Expr>),
+    /// CUDA C that takes the scalars of the arguments.
+    Native(fn([u32; 3]) -> Native),
+    /// The same for a slice's method, whose index is checked first: it takes a pointer to the element.
+    OnElement(fn([u32; 3]) -> Native),
+}

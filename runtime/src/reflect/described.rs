@@ -1,0 +1,182 @@
+//! Types as lowering sees them, and their values as lists of words.
+
+use crate::compile::ir::{Scalar, StructKind, Type};
+use crate::expansion::Use;
+use std::panic::Location;
+
+/// A type whose values can be copied to and from a GPU, bit for bit.
+///
+/// It is implemented for `bool`, integers up to 64 bits, floats, and arrays of such types. Derive it for a `#[repr(C)]`
+/// struct of such types, or for a fieldless enum with an integer `repr` and a variant 0. Only the
+/// [derive](derive@crate::DeviceCopy) implements it for your own types: what it requires is not part of the API.
+///
+/// # Safety
+///
+/// All zeros must be a valid value, and the type must have the layout that it describes. The derive checks both.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be stored in GPU memory or passed to a kernel",
+    label = "not `DeviceCopy`",
+    note = "use a number, a `bool`, an array of these, or a `#[repr(C)]` struct with `#[derive(DeviceCopy)]`",
+    note = "for a type of another crate, copy its fields to such a struct of your own, or to an array"
+)]
+pub unsafe trait DeviceCopy:
+    Described<Erased = Self, Shown = Self, Viewed = Self> + Copy + Send + Sync + 'static
+{
+    #[doc(hidden)]
+    fn layout() -> Type;
+}
+
+/// The type of a value in device code.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ty {
+    Data(Type),
+    Tuple(Vec<Ty>),
+    Option(Box<Ty>),
+    Array(Box<Ty>, usize),
+    Range(Box<Ty>),
+    Ref {
+        mutable: bool,
+        to: Box<Ty>,
+    },
+    /// A slice, or a local or shared array of `rank` dimensions.
+    View {
+        element: Box<Ty>,
+        rank: usize,
+    },
+}
+
+impl Ty {
+    /// The layout in an array, if the type holds no references.
+    pub fn stored(&self) -> Option<Type> {
+        Some(match self {
+            Self::Data(ty) => ty.clone(),
+            Self::Array(element, len) => element.stored()?.array(*len),
+            Self::Tuple(parts) => tuple_layout(parts.iter().map(Self::stored).collect::<Option<_>>()?),
+            Self::Option(payload) => option_layout(payload.stored()?),
+            Self::Range(_) | Self::Ref { .. } | Self::View { .. } => return None,
+        })
+    }
+}
+
+pub fn tuple_layout(parts: Vec<Type>) -> Type {
+    let fields = parts.into_iter().enumerate().map(|(position, ty)| (position.to_string(), ty));
+    Type::structure("tuple", StructKind::Tuple, fields.collect(), 1)
+}
+
+pub fn option_layout(payload: Type) -> Type {
+    let fields = vec![("is_some".into(), Scalar::Bool.into()), ("value".into(), payload)];
+    Type::structure("Option", StructKind::Option, fields, 1)
+}
+
+/// A type that device code can hold: a [`DeviceCopy`] type, or a tuple, an `Option`, an array or a reference of such.
+///
+/// `#[derive(DeviceCopy)]` implements it. It is named only in errors.
+///
+/// # Safety
+///
+/// The CUDA C is made from what the hidden items say of the type, so that must be true. They are not part of the API.
+#[diagnostic::on_unimplemented(
+    message = "device code cannot hold a `{Self}`",
+    label = "not a type for the GPU",
+    note = "it can hold numbers up to 64 bits, `bool`, arrays, tuples, `Option`, slices, and structs and enums with `#[derive(DeviceCopy)]`",
+    note = "for a type of another crate, copy its fields to such a struct of your own, or to an array"
+)]
+pub unsafe trait Described: Sized {
+    /// This type with `'static` for every lifetime.
+    #[doc(hidden)]
+    type Erased: Described + 'static;
+    /// This type without references, which prints and compares alike.
+    #[doc(hidden)]
+    type Shown: 'static;
+    /// This type with a view for each slice.
+    #[doc(hidden)]
+    type Viewed;
+
+    #[doc(hidden)]
+    const FORM: Form = Form::Other;
+
+    #[doc(hidden)]
+    fn ty() -> Ty;
+
+    /// Appends the word of each scalar, in order of declaration.
+    #[doc(hidden)]
+    fn write(&self, words: &mut Vec<u64>);
+
+    /// The bytes of what `write` goes through.
+    #[doc(hidden)]
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+    }
+
+    /// Tells the simulator that what the value's references lead to is put to this use.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn note_referents(&self, _: Use, _at: &'static Location<'static>) {}
+
+    #[doc(hidden)]
+    fn read(words: &mut Words) -> Self::Shown;
+
+    /// Some value, for calling a function that only describes itself.
+    #[doc(hidden)]
+    fn blank() -> Self;
+}
+
+/// What kind of value a type has. All but `Other` are data: they can lie in a buffer, and all zeros is one of them.
+#[derive(Clone, Copy)]
+pub enum Form {
+    /// A number or a `bool`.
+    Scalar,
+    /// A struct or an enum.
+    Named,
+    /// An array of data.
+    Array,
+    Other,
+}
+
+impl Form {
+    pub(crate) const fn is_data(self) -> bool {
+        !matches!(self, Self::Other)
+    }
+}
+
+/// The words from which values are read.
+pub struct Words<'a> {
+    given: &'a [u64],
+    /// How many were read. Those past the end are 0.
+    pub(crate) taken: usize,
+    /// Whether to read every `Option` as `Some`, and a 1 as any variant but 0, to make values that differ in one scalar.
+    pub(crate) specimen: bool,
+}
+
+impl<'a> Words<'a> {
+    pub fn new(given: &'a [u64]) -> Self {
+        Self { given, taken: 0, specimen: false }
+    }
+
+    pub(crate) fn specimen(given: &'a [u64]) -> Self {
+        Self { specimen: true, ..Self::new(given) }
+    }
+
+    pub fn word(&mut self) -> u64 {
+        self.taken += 1;
+        self.given.get(self.taken - 1).copied().unwrap_or(0)
+    }
+
+    /// Reads an enum. Its variant 0 stands in for a word that is none of them.
+    pub fn variant<T: Described, const N: usize>(&mut self, variants: [T; N]) -> T {
+        let position = |wanted: u64| variants.iter().position(|variant| words_of(variant) == [wanted]);
+        let zero = position(0).unwrap_or(0);
+        let chosen = match self.specimen {
+            true if N == 1 => zero,
+            true => (zero + self.word() as usize) % N,
+            false => position(self.word()).unwrap_or(zero),
+        };
+        variants.into_iter().nth(chosen).expect("the derive checks that there is a variant")
+    }
+}
+
+pub fn words_of<T: Described>(value: &T) -> Vec<u64> {
+    let mut words = Vec::new();
+    value.write(&mut words);
+    words
+}

@@ -1,0 +1,133 @@
+//! Writes random programs into a scratch crate, a batch at a time, and has cargo build and run it.
+
+use std::error::Error;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+const USAGE: &str = "\
+usage: cargo run -p fuzz -- [--first SEED] [--count N] [--binary FILE | --show | --edited FILE]
+
+Compares the programs of N seeds (600, from 0) with plain Rust: on the simulator and the generated C, or on a GPU if
+WARPSMITH_DEVICE names one.
+  --binary FILE  only builds a program that does so, for a machine without Rust
+  --show         only prints the programs
+  --edited FILE  takes the program of the first seed from a file, to reduce what --show printed";
+
+/// How many programs CI runs.
+const DEFAULT_COUNT: u64 = 600;
+
+/// How many programs go into one binary. rustc checks a crate on one core, so each core builds one.
+const BATCH: usize = 300;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Programs, each after its seed.
+type Batch = Vec<(u64, String)>;
+
+enum Action {
+    Compare,
+    Build(PathBuf),
+    Show,
+    CompareEdited(PathBuf),
+}
+
+fn main() -> ExitCode {
+    let done = options().and_then(|(seeds, action)| match action {
+        Action::Compare => compare(seeds),
+        Action::Build(file) => Ok(fs::copy(&build(&[programs(seeds)])?[0], file).map(drop)?),
+        Action::Show => {
+            programs(seeds).iter().for_each(|(seed, program)| println!("// Program {seed}\n{program}"));
+            Ok(())
+        }
+        Action::CompareEdited(file) => {
+            let program =
+                fs::read_to_string(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+            run(&build(&[vec![(seeds.start, program)]])?[0])
+        }
+    });
+    done.map_or_else(
+        |error| {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn options() -> Result<(Range<u64>, Action)> {
+    let (mut first, mut count, mut action) = (0u64, DEFAULT_COUNT, Action::Compare);
+    let mut arguments = env::args().skip(1);
+    while let Some(option) = arguments.next() {
+        let mut value = || arguments.next().ok_or(format!("{option} needs a value\n\n{USAGE}"));
+        let number = |text: String| text.parse().map_err(|_| format!("{option} needs a number, not `{text}`"));
+        match option.as_str() {
+            "--first" => first = number(value()?)?,
+            "--count" => count = number(value()?)?,
+            "--binary" => action = Action::Build(value()?.into()),
+            "--edited" => action = Action::CompareEdited(value()?.into()),
+            "--show" => action = Action::Show,
+            _ => return Err(USAGE.into()),
+        }
+    }
+    Ok((first..first.checked_add(count).ok_or("the last seed must fit 64 bits")?, action))
+}
+
+fn programs(seeds: Range<u64>) -> Batch {
+    seeds.map(|seed| (seed, fuzz::generate::program(seed))).collect()
+}
+
+fn compare(seeds: Range<u64>) -> Result<()> {
+    let (at_once, mut failed) = (BATCH * std::thread::available_parallelism()?.get(), Vec::new());
+    for first in seeds.clone().step_by(at_once) {
+        let some = first..seeds.end.min(first.saturating_add(at_once as u64));
+        println!("programs {some:?}");
+        let batches: Vec<Batch> = programs(some.clone()).chunks(BATCH).map(<[_]>::to_vec).collect();
+        let errors = match build(&batches) {
+            Ok(binaries) => binaries.iter().filter_map(|binary| run(binary).err()).collect(),
+            Err(error) => vec![error],
+        };
+        failed.extend(errors.iter().map(|error| format!("programs {some:?}: {error}")));
+    }
+    if !failed.is_empty() {
+        return Err(failed.join("\n").into());
+    }
+    println!("all {} programs agree", seeds.end - seeds.start);
+    Ok(())
+}
+
+fn run(binary: &Path) -> Result<()> {
+    let status = Command::new(binary).status()?;
+    if status.success() { Ok(()) } else { Err(status.to_string().into()) }
+}
+
+/// Builds each batch, and gives the binaries.
+fn build(batches: &[Batch]) -> Result<Vec<PathBuf>> {
+    let fuzz = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let root = fuzz.ancestors().nth(2).ok_or("the fuzzer lies in the workspace")?;
+    let folder = env::var_os("CARGO_TARGET_DIR").map_or(root.join("target"), PathBuf::from).join("fuzz");
+    let sources = folder.join("src");
+    if sources.exists() {
+        fs::remove_dir_all(&sources)?;
+    }
+    fs::create_dir_all(sources.join("bin"))?;
+    let manifest = format!(include_str!("manifest.toml.in"), fuzz = fuzz, runtime = root.join("runtime"));
+    fs::write(folder.join("Cargo.toml"), manifest)?;
+    fs::copy(root.join("Cargo.lock"), folder.join("Cargo.lock"))?;
+    let mut binaries = Vec::new();
+    for (number, batch) in batches.iter().enumerate() {
+        fs::write(sources.join(format!("bin/batch{number}.rs")), fuzz::generate::batch(batch))?;
+        binaries.push(folder.join(format!("target/debug/batch{number}{}", env::consts::EXE_SUFFIX)));
+    }
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    if !cargo
+        .args(["build", "--quiet", "--keep-going", "--target-dir", "target"])
+        .current_dir(&folder)
+        .status()?
+        .success()
+    {
+        return Err(format!("the programs in {} do not compile", sources.display()).into());
+    }
+    Ok(binaries)
+}
