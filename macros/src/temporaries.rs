@@ -39,7 +39,8 @@ pub fn borrows_temporary(value: &Expr) -> bool {
         match bare(expr) {
             Expr::Field(field) => is_temporary(&field.base),
             Expr::Reference(inner) => is_temporary(&inner.expr),
-            Expr::Path(_) | Expr::Index(_) | Expr::Unary(_) => false,
+            Expr::Index(index) => matches!(bare(&index.expr), Expr::Call(_)),
+            Expr::Path(_) | Expr::Unary(_) => false,
             _ => true,
         }
     }

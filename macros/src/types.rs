@@ -190,7 +190,7 @@ fn is_borrowing(argument: &syn::GenericArgument) -> bool {
 }
 
 /// Whether this is `Name<'a>`, which only an alias can be. Without type arguments, no call has to infer from it.
-fn is_borrowing_alias(ty: &syn::Type) -> bool {
+pub fn is_borrowing_alias(ty: &syn::Type) -> bool {
     let arguments = generic_arguments(ty);
     matches!(ty, Type::Path(_)) && !arguments.is_empty() && arguments.into_iter().all(is_borrowing)
 }

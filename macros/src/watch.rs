@@ -72,6 +72,12 @@ fn verbatim(tokens: TokenStream) -> Expr {
     Expr::Verbatim(tokens)
 }
 
+/// `expr` as the last of a block. Bare, a `match` or an `if` at its start would end there as a statement.
+fn as_tail(expr: &Expr) -> TokenStream {
+    let span = crate::names::ends(expr).0;
+    if let Expr::Block(_) = expr { expr.to_token_stream() } else { quote_spanned!(span=> (#expr)) }
+}
+
 fn prepend(block: &mut syn::Block, statements: TokenStream) {
     *block = syn::Block {
         brace_token: block.brace_token,
@@ -205,7 +211,7 @@ impl<'a> Watcher<'a> {
         let (private, guard) = (self.root.private(), hidden("section", 0));
         let enter = quote!(let #guard = #private::enter_section(#number););
         let inside = |inner: &Expr| {
-            let span = crate::names::ends(inner).0;
+            let (span, inner) = (crate::names::ends(inner).0, as_tail(inner));
             verbatim(quote_spanned!(span=> { #enter #inner }))
         };
         match (extent, &mut expr) {
@@ -232,7 +238,7 @@ impl<'a> Watcher<'a> {
                 | Expr::While(syn::ExprWhile { body, .. })
                 | Expr::Loop(syn::ExprLoop { body, .. }),
             ) => prepend(body, enter),
-            (_, Expr::Binary(_)) => return verbatim(quote_spanned!(first=> ({ #enter #expr }))),
+            (_, Expr::Binary(_)) => return verbatim(quote_spanned!(first=> ({ #enter (#expr) }))),
             _ => return verbatim(quote_spanned!(first=> { #enter #expr })),
         }
         expr
@@ -294,7 +300,7 @@ fn before_bindings(hooks: &[Option<Hook>], mut expr: Expr) -> Expr {
         }
         Expr::Closure(closure) => {
             let bindings: TokenStream = closure.inputs.iter_mut().zip(hooks).enumerate().filter_map(bind).collect();
-            let body = &closure.body;
+            let body = as_tail(&closure.body);
             *closure.body = verbatim(quote!({ #bindings #body }));
         }
         _ => {}

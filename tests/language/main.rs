@@ -14,6 +14,7 @@ mod constants;
 mod control;
 mod conversions;
 mod faults;
+mod first_release;
 mod fragments;
 mod functions;
 mod iterators;

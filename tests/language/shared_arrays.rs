@@ -182,6 +182,24 @@ gives! {
         };
     }
 
+    fn a_let_keeps_a_temporary_that_a_branch_borrows(out: &mut [u32]) = [1, 3, 4], {
+        let chosen = if out[0] == 0 { &marked(1) } else { &marked(2) };
+        let matched = match out[0] {
+            0 => &marked(3)[0],
+            _ => &9,
+        };
+        out[2] = marked(4)[0];
+        (out[0], out[1]) = (chosen[0], *matched);
+    }
+
+    fn a_reference_pattern_does_not_change_what_a_let_keeps(out: &mut [u32]) = [1, 1, 2, 5], {
+        let ((_, _), &ref five) = ((marked(1), 0), &5);
+        out[0] = cell()[0];
+        _ = (cell(), marked(2));
+        let &first = &cell()[0];
+        (out[1], out[2], out[3]) = (first, cell()[0], *five);
+    }
+
     fn an_element_is_read_before_its_array_is_given_out_again(out: &mut [u32]) = [21], {
         let read = || marked(1)[0];
         out[0] = read() + 10 * marked(2)[0];

@@ -58,8 +58,11 @@ pub fn expand(
     let (private, dynamic_ranks) = (options.root.private(), translation.dynamic_ranks);
     let may_have_associated_types = !signature.generics_with_foreign_bounds().is_empty();
     let float_order = may_have_associated_types.then(|| quote!(FloatOrder as _,));
+    // It hides the `const` methods of arrays, so the body's items and constants stay outside its scope.
+    let plain_array =
+        translation.needs_plain_array.then(|| quote!(#[allow(unused_imports)] use #private::PlainArray as _;));
     if in_editor() {
-        let prologue = quote!(use #private::{#float_order Current as _, PlainArray as _, Resolve as _};);
+        let prologue = quote!(use #private::{#float_order Current as _, Resolve as _}; #plain_array);
         return Body { prologue, statements: quote!(#block), dynamic_ranks, ..Body::default() };
     }
     let (items, statements): (Vec<_>, _) =
@@ -79,7 +82,7 @@ pub fn expand(
         #[allow(unused_imports)]
         use #private::{
             #float_order Current as _, Debugged as _, DeviceEquality as _, Equality as _, NoEquality as _, NoItems as _,
-            NotDebugged as _, Otherwise as _, PlainArray as _, Resolve as _, Undescribed as _, Unseen as _,
+            NotDebugged as _, Otherwise as _, Resolve as _, Undescribed as _, Unseen as _,
         };
         #(#items)*
         #prologue
@@ -93,6 +96,6 @@ pub fn expand(
         unsafe { #holes_name.describe::<#marker>(#text, &[#(#files),*]) };
     };
     let Translation { may_meet, replaced_parameters, parameter_hooks, .. } = translation;
-    let (statements, description) = (quote!(#instance #block), Some(description));
+    let (statements, description) = (quote!(#plain_array #instance #block), Some(description));
     Body { prologue, statements, description, dynamic_ranks, may_meet, replaced_parameters, parameter_hooks }
 }

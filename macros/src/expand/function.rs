@@ -39,7 +39,7 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
     let (options, root, private) = (context.options, &context.options.root, context.options.root.private());
     crate::attributes::check_on_function(&mut attrs, errors);
     let signature = Signature::parse(Role::Device, &sig, context.block, errors);
-    let marker = Marker::new(&signature, context.block.map(|block| &*block.self_ty), context.place, root);
+    let marker = Marker::new(&signature, context.block, context.place, root);
     let braces = borrowed(block.brace_token.span.join());
     let (body, callee) = match &options.cuda {
         Some(code) => (

@@ -13,15 +13,18 @@ pub struct Marker {
     generics: syn::Generics,
     /// The `impl`'s type, for a method.
     owner: Option<syn::Type>,
+    /// The `impl`'s trait, for an operator.
+    operator: Option<syn::Path>,
 }
 
 impl Marker {
     /// `place` tells apart methods of one name in different `impl`s.
-    pub fn new(signature: &Signature, owner: Option<&syn::Type>, place: &str, root: &Root) -> Self {
+    pub fn new(signature: &Signature, block: Option<&syn::ItemImpl>, place: &str, root: &Root) -> Self {
         let name = format_ident!("DeviceFn_{}{place}", signature.name, span = Span::call_site());
         let mut generics = signature.generics.clone();
         add_needed_bounds(&mut generics, &signature.generics, signature, root);
-        Self { name, generics, owner: owner.cloned() }
+        let operator = block.and_then(|block| block.trait_.as_ref()).map(|(_, path, _)| path.clone());
+        Self { name, generics, owner: block.map(|block| (*block.self_ty).clone()), operator }
     }
 
     /// The names of the type and const parameters.
@@ -96,7 +99,9 @@ impl Marker {
     /// Replaces `Self` by the `impl`'s type, and the function's lifetimes by `'static`.
     fn detach(&self, tokens: TokenStream) -> TokenStream {
         let mut after_apostrophe = false;
-        let replace = |token: TokenTree| {
+        let tokens = Vec::from_iter(tokens);
+        let is_output = |position: usize| matches!(&tokens[position + 1..], [TokenTree::Punct(_), TokenTree::Punct(_), TokenTree::Ident(name), ..] if name == "Output");
+        let replace = |(position, token): (usize, TokenTree)| {
             let is_lifetime =
                 std::mem::replace(&mut after_apostrophe, matches!(&token, TokenTree::Punct(p) if p.as_char() == '\''));
             match (&token, &self.owner) {
@@ -105,7 +110,10 @@ impl Marker {
                 {
                     Ident::new("static", name.span()).into_token_stream()
                 }
-                (TokenTree::Ident(name), Some(owner)) if name == "Self" => self.detach(owner.to_token_stream()),
+                (TokenTree::Ident(name), Some(owner)) if name == "Self" => match &self.operator {
+                    Some(operator) if is_output(position) => self.detach(quote!(<#owner as #operator>)),
+                    _ => self.detach(owner.to_token_stream()),
+                },
                 (TokenTree::Group(group), _) => {
                     let mut detached = Group::new(group.delimiter(), self.detach(group.stream()));
                     detached.set_span(group.span());
@@ -114,7 +122,7 @@ impl Marker {
                 _ => token.into(),
             }
         };
-        tokens.into_iter().map(replace).collect()
+        tokens.iter().cloned().enumerate().map(replace).collect()
     }
 }
 

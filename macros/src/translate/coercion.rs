@@ -1,12 +1,16 @@
 //! Coercions. Rust turns a reference to an array into a slice by itself, but not into the view that stands for a slice
 //! here. It also turns a `&&T` into a `&T`, which lowering can tell only from the declared type.
 
+use super::facts::Facts;
+use super::path::last_two;
 use super::text::text;
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
+use crate::names::is_capitalized;
 use crate::signature::Signature;
 use crate::types;
 use crate::unfold::bare;
+use crate::watch::Watch;
 use proc_macro2::Span;
 use quote::quote;
 use syn::{Expr, Stmt, Type, parse_quote};
@@ -56,9 +60,25 @@ impl<'a> Translator<'a> {
         if self.signature.has_bad_type || types::refusal(ty).is_some() || !may_hold_thin_reference(ty, self.signature) {
             return None;
         }
-        let (private, ty) = (self.root.private(), types::with_views(&without_blanks(ty), self.root));
-        let described = self.among_items(quote!(#private::Probe::<#ty>::NEW.__declared()));
+        let (private, ty) = (self.root.private(), without_blanks(ty));
+        // Where the user wrote the type, lints have spoken of it already.
+        let described = self.among_items(quote!({ #[allow(warnings)] (#private::Probe::<#ty>::NEW.__declared()) }));
         Some(self.hole(Span::call_site(), quote!(declared(#described))))
+    }
+
+    /// Leaves `value` the very type that its `let` names, if that is the standard library's iterator or a constant's.
+    pub(super) fn keep_written_type(&mut self, value: &Expr, facts: &Facts) {
+        let is_constant = matches!(bare(value), Expr::Path(path) if last_two(path).1.is_some_and(is_capitalized));
+        if facts.iterator || is_constant {
+            self.out.edits.entry(Key::of(value)).or_default().insert(0, Edit::OfWrittenType);
+        }
+        let mut link = bare(value);
+        while let (Expr::MethodCall(call), true) = (link, facts.iterator) {
+            if let Some(edits) = self.out.edits.get_mut(&Key::of(link)) {
+                edits.retain(|edit| !matches!(edit, Edit::Watch(Watch::Items)));
+            }
+            link = bare(&call.receiver);
+        }
     }
 
     pub(super) fn with_declared_type(&mut self, pattern: String, ty: &Type) -> String {

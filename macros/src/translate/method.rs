@@ -18,6 +18,10 @@ use syn::Expr;
 const ITERATOR_SOURCES: [&str; 8] =
     ["iter", "iter_mut", "into_iter", "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "windows"];
 
+/// The methods of the runtime's `PlainArray`.
+const PLAIN_ARRAY_METHODS: &str = "fill swap reverse contains split_at split_at_mut windows chunks chunks_exact \
+    chunks_mut chunks_exact_mut";
+
 impl<'a> Translator<'a> {
     pub(super) fn method_call(&mut self, expr: &'a Expr, call: &'a syn::ExprMethodCall) -> Node<'a> {
         if self.hindsight.const_calls.contains(&Key::of(expr)) {
@@ -42,6 +46,10 @@ impl<'a> Translator<'a> {
             return self.refuse_at(expr, &call.method, advice);
         }
         let receiver = &place.node.facts;
+        // The simulator must hear of an array in memory that threads share, and the source of a copy may be a view.
+        let may_be_shared = place.may_be_shared() || receiver.reach.lends;
+        self.out.needs_plain_array |=
+            name == "copy_from_slice" || (may_be_shared && PLAIN_ARRAY_METHODS.split_whitespace().any(|it| it == name));
         let expected = call.args.first().and_then(as_string).filter(|_| name == "expect" && call.args.len() == 1);
         let arguments = call.args.iter().filter(|_| expected.is_none());
         let nodes: Vec<_> = arguments.map(|argument| self.expr(argument)).collect();

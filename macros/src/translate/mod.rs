@@ -57,6 +57,8 @@ pub struct Translation {
     /// The rank of each dynamic array.
     pub dynamic_ranks: Vec<usize>,
     pub has_static_shared: bool,
+    /// Whether a method may be called on a plain array that needs the runtime's form of it.
+    pub needs_plain_array: bool,
     /// Whether threads may wait for each other in it.
     pub may_meet: bool,
     /// The `&mut` parameters whose referents are assigned or swapped, counted from the last.

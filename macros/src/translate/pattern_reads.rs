@@ -166,7 +166,7 @@ impl<'a> Translator<'a> {
             (_, copies) => copies?,
         };
         let part = part_at(0);
-        let after = quote!({ #[allow(warnings, unreachable_patterns)] #part => #code });
+        let after = quote!({ #[allow(warnings)] #part => #code });
         Some(Hook { before: quote!(match), after, span: ends(pattern).0 })
     }
 

@@ -60,7 +60,7 @@ impl<'a> Translator<'a> {
             (parts, Expr::Unary(_)) => facts.parts = parts,
             (Parts::DoNotFold, _) => facts = facts.at_run_time(expr),
             (Parts::FoldOnce, _) => facts.parts = Parts::DoNotFold,
-            (_, Expr::Index(index)) if matches!(bare(&index.index), Expr::Range(_)) => facts.parts = Parts::DoNotFold,
+
             _ => {}
         }
         let text = match expr {

@@ -82,6 +82,9 @@ impl<'a> Translator<'a> {
             Some(array) => array,
             None => self.expr(&init.expr),
         };
+        if ty.is_some_and(|ty| matches!(types::bare(ty), syn::Type::Path(_))) {
+            self.keep_written_type(&init.expr, &value.facts);
+        }
         if let Some(error) = ty.and_then(|ty| types::refusal(ty).or_else(|| self.array_type_refusal(ty))) {
             // Its value would only repeat the mistake.
             self.out.edits.remove(&Key::of(&init.expr));

@@ -73,17 +73,16 @@ impl Frame {
 
     /// # Safety
     ///
-    /// The argument must be a slice of `T`.
-    pub unsafe fn input<T>(&self, argument: usize) -> &Mem<T> {
+    /// The argument must be a slice of `T`, and the result must not outlast the launch. A kernel may name its lifetime.
+    pub unsafe fn input<'a, T>(&self, argument: usize) -> &'a Mem<T> {
         // SAFETY: the slice is valid for the launch.
         unsafe { &*self.slice(argument) }
     }
 
     /// # Safety
     ///
-    /// The argument must be a writable slice of `T`, and a thread may take it only once.
-    #[allow(clippy::mut_from_ref, reason = "a reference to a `Mem` covers no bytes")]
-    pub unsafe fn output<T>(&self, argument: usize) -> &mut Mem<T> {
+    /// As for [`input`](Self::input). The slice must be writable, and a thread may take it only once.
+    pub unsafe fn output<'a, T>(&self, argument: usize) -> &'a mut Mem<T> {
         // SAFETY: the slice is valid for the launch.
         unsafe { &mut *self.slice(argument) }
     }

@@ -64,7 +64,7 @@ impl Lowering {
     ) -> Flow {
         let (fresh, binders) = (self.kernel.variables.len(), binders(pattern));
         let borrows = binders.iter().any(|binder| binder.by_reference);
-        self.extending_temporaries(value, borrows, |this| {
+        self.extending_temporaries(pattern, value, |this| {
             let subject = match otherwise {
                 _ if pattern.is_plain_name() => this.value(value)?,
                 None if value.is_place() => this.place(value, false)?,

@@ -3,31 +3,32 @@
 use super::ownership::owners_in;
 use super::value::Value;
 use super::{Flow, Lowering};
-use crate::compile::input::syntax::Expr;
-use crate::compile::ir::VarId;
+use crate::compile::input::syntax::{Expr, Pattern};
+use crate::compile::ir::{Init, VarId};
 
 /// Those of the `let` that is being lowered.
 #[derive(Default)]
 pub struct Extended {
     expressions: Vec<&'static Expr>,
-    /// The scope of the statement.
+    /// The scope of the statement, and the depth of its list.
     scope: usize,
+    depth: usize,
     /// The owners of the arrays in them so far.
     owners: Vec<VarId>,
 }
 
 impl Lowering {
-    /// Lowers a `let` of `value`, whose pattern `borrows` from that value or not.
+    /// Lowers `let pattern = value`.
     pub(super) fn extending_temporaries(
         &mut self,
+        pattern: &Pattern,
         value: &'static Expr,
-        borrows: bool,
         lower: impl FnOnce(&mut Self) -> Flow<()>,
     ) -> Flow<()> {
         let mut expressions = borrowed_temporaries(value);
-        expressions.extend(borrows.then(|| base_of(value)));
-        let scope = self.scopes.innermost();
-        let outer = std::mem::replace(&mut self.extended, Extended { expressions, scope, owners: Vec::new() });
+        expressions.extend(borrows_its_subject(pattern).then(|| base_of(value)));
+        let (scope, depth) = (self.scopes.innermost(), self.depth());
+        let outer = std::mem::replace(&mut self.extended, Extended { expressions, scope, depth, owners: Vec::new() });
         let outcome = lower(self);
         let own = std::mem::replace(&mut self.extended, outer);
         own.owners.into_iter().for_each(|owner| self.scopes.pass(owner, scope, scope - 1));
@@ -36,11 +37,31 @@ impl Lowering {
 
     /// Notes that the temporary `expr` holds `value`.
     pub(super) fn note_temporary(&mut self, expr: &Expr, value: &Value) {
-        if self.extended.expressions.iter().any(|extended| std::ptr::eq(*extended, expr)) {
-            let (owners, innermost) = (owners_in(value, false), self.scopes.innermost());
-            owners.iter().for_each(|owner| self.scopes.pass(*owner, innermost, self.extended.scope));
-            self.extended.owners.extend(owners);
+        let Extended { scope, depth, .. } = self.extended;
+        if !self.extended.expressions.iter().any(|extended| std::ptr::eq(*extended, expr)) {
+            return;
         }
+        for mut owner in owners_in(value, false) {
+            if self.depth() == depth {
+                self.scopes.pass(owner, self.scopes.innermost(), scope);
+            } else {
+                // An owner in a branch ends with the branch's braces.
+                let in_branch = self.kernel.place(owner);
+                owner = self.declare_at(depth, "extended", in_branch.ty().clone(), Init::Zero);
+                self.note_owner(owner, scope);
+                self.hand_over(&self.kernel.place(owner), &in_branch);
+            }
+            self.extended.owners.push(owner);
+        }
+    }
+}
+
+/// A `ref` behind a `&` borrows what that refers to.
+fn borrows_its_subject(pattern: &Pattern) -> bool {
+    match pattern {
+        Pattern::Bind(binder) => binder.by_reference,
+        Pattern::Deref(_) => false,
+        _ => pattern.inner().into_iter().any(borrows_its_subject),
     }
 }
 
@@ -50,6 +71,10 @@ fn borrowed_temporaries(value: &Expr) -> Vec<&Expr> {
         Expr::Slice(_, inner) => borrowed_temporaries(inner),
         Expr::Some(parts) | Expr::Tuple(parts) => parts.iter().flat_map(borrowed_temporaries).collect(),
         Expr::Block(block) => block.tail.as_ref().map(|(_, tail)| borrowed_temporaries(tail)).unwrap_or_default(),
+        Expr::If(_, then, otherwise) => {
+            [&**then].into_iter().chain(otherwise.as_deref()).flat_map(borrowed_temporaries).collect()
+        }
+        Expr::Match(_, arms) => arms.iter().flat_map(|arm| borrowed_temporaries(&arm.body)).collect(),
         _ => Vec::new(),
     }
 }
