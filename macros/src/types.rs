@@ -159,6 +159,11 @@ pub fn holds_a_reference(ty: &Type) -> bool {
     search.0
 }
 
+/// Whether a value of this type may hold a reference. Any name but a number's may be an alias.
+pub fn may_borrow(ty: &Type) -> bool {
+    !matches!(bare(ty), Type::Array(_)) && !as_ident(ty).is_some_and(is_primitive)
+}
+
 /// Whether a part of `ty`, or a length in it, is `_`.
 pub fn has_blank(ty: &Type) -> bool {
     struct Search(bool);

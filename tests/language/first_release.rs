@@ -49,7 +49,23 @@ fn total(numbers: &[i32; 4]) -> i32 {
     items.sum()
 }
 
+#[device]
+fn row_of(grid: &mut Array2<i32>, row: usize) -> &mut [i32] {
+    grid.row_mut(row)
+}
+
+#[device]
+fn element_of(numbers: &mut [i32; 2], at: usize) -> Option<&mut i32> {
+    numbers.get_mut(at)
+}
+
 gives! {
+    fn a_result_borrows_through_a_parameter(out: &mut [i32]) = [5, 6], {
+        let (mut grid, mut pair) = (local::array::<i32>([2, 2]), [0; 2]);
+        row_of(&mut grid, 1)[0] = 5;
+        *element_of(&mut pair, 1).unwrap() = 6;
+        (out[0], out[1]) = (grid[[1, 0]], pair[1]);
+    }
     fn constants_call_the_const_methods_of_arrays(out: &mut [i32]) = [3, 3, 1], {
         const REVERSED: [i32; 3] = {
             let mut numbers = [1, 2, 3];

@@ -200,6 +200,13 @@ gives! {
         (out[1], out[2], out[3]) = (first, cell()[0], *five);
     }
 
+    fn a_temporary_in_an_index_lasts_to_the_end_of_its_statement(out: &mut [u32]) = [2, 1], {
+        _ = (marked(1), marked(2));
+        let mut counts = [0; 3];
+        out[0] = (counts[cell()[0] as usize] += 1, cell()[0]).1;
+        out[1] = counts[1];
+    }
+
     fn an_element_is_read_before_its_array_is_given_out_again(out: &mut [u32]) = [21], {
         let read = || marked(1)[0];
         out[0] = read() + 10 * marked(2)[0];

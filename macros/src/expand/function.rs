@@ -119,7 +119,9 @@ fn run_or_describe(
         quote!(let #name = #private::enter_section(#caller.section(#function));)
     });
     let enter = quote!(let #guard = #caller.enter(); #section);
-    let run = quote!(#private::call(|#caller| -> #result { #enter #bindings #statements }));
+    // A result cannot borrow through a parameter that the closure has only borrowed. A move would copy large ones.
+    let capture = signature.result.as_ref().is_some_and(types::may_borrow).then(|| quote!(move));
+    let run = quote!(#private::call(#capture |#caller| -> #result { #enter #bindings #statements }));
     let Some(description) = description else { return quote!({ #prologue #run }) };
     let blank = match &signature.result {
         _ if signature.has_bad_type => quote!(#private::unknown()),

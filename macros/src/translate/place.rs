@@ -216,7 +216,10 @@ impl<'a> Translator<'a> {
     pub(super) fn hoist(&mut self, whole: &Expr, value: Option<&Expr>, place: &Place, always: bool) {
         let uses_root =
             |root: &Ident| place.indices.iter().any(|index| mentions(index.to_token_stream(), &|name| name == root));
-        let indices = if as_ident(place.root).is_some_and(uses_root) { &place.indices[..] } else { &[] };
+        // The arm would drop the temporaries of an index too early.
+        let must_move = as_ident(place.root).is_some_and(uses_root)
+            || (always && place.indices.iter().any(|index| crate::temporaries::leaves_temporary(index)));
+        let indices = if must_move { &place.indices[..] } else { &[] };
         if indices.is_empty() && !always {
             return;
         }
