@@ -149,3 +149,12 @@ impl From<Fault> for Error {
         Self::Fault(Box::new(fault))
     }
 }
+
+/// A warning that must be seen also by a program without a logger.
+pub(crate) fn warn(message: fmt::Arguments) {
+    if log::log_enabled!(log::Level::Warn) {
+        log::warn!("{message}");
+    } else {
+        eprintln!("warpsmith: warning: {message}");
+    }
+}

@@ -53,6 +53,7 @@ extern crate self as warpsmith;
 mod compile;
 mod cuda;
 mod device;
+mod dim3;
 mod error;
 #[allow(missing_debug_implementations, reason = "only the macros name its types")]
 mod expansion;
@@ -62,12 +63,12 @@ mod large_stack;
 mod reflect;
 mod settings;
 mod sim;
-mod word_map;
 
 pub use cudarc;
-pub use device::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Dim3, Mem, Shape};
+pub use device::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Mem, Shape};
 pub use device::{Float, Int, Scalar};
 pub use device::{block, fence, grid, local, shared, thread, warp};
+pub use dim3::Dim3;
 pub use error::{Error, Fault, Result};
 pub use half::{bf16, f16};
 pub use host::{Buffer, BufferSlice, BufferSliceMut, Device, Event, Pinned, Properties, Simulator};

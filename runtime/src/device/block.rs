@@ -25,10 +25,10 @@ use super::dim3::{block_dim, dim3_builtin, special};
 use super::reduction::Reduction;
 use super::word::scalar;
 use crate::Scalar;
+use crate::compile::input::Builtin;
 use crate::compile::ir::Scalar::{Bool, U64};
 use crate::compile::ir::Special::BlockIdx;
 use crate::compile::ir::{self, Code, Native};
-use crate::reflect::Builtin;
 use crate::sim::{self, Group, Outcome};
 
 dim3_builtin! {

@@ -3,7 +3,7 @@
 /// Defines functions that device code may call.
 ///
 /// `fn name(..) -> R as Marker { simulator: RUST, gpu: BUILTIN }` gives a function that runs `RUST`, and a marker type
-/// through which lowering finds the [`Builtin`](crate::reflect::Builtin).
+/// through which lowering finds the [`Builtin`](crate::compile::input::Builtin).
 macro_rules! builtin {
     ($(
         $(#[$doc:meta])*
@@ -34,8 +34,8 @@ macro_rules! marker_type {
 
         // SAFETY: each built-in gives its CUDA C beside its signature.
         unsafe impl $(<$generic: $bound>)? $crate::reflect::Function for $marker $(<$generic>)? {
-            fn callee() -> $crate::reflect::Callee {
-                $crate::reflect::Callee::Builtin($gpu)
+            fn callee() -> $crate::compile::input::Callee {
+                $crate::compile::input::Callee::Builtin($gpu)
             }
         }
 

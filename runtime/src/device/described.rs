@@ -1,8 +1,8 @@
-//! Describes slices, the ranges that cut them, and the local and shared arrays.
+//! Describes slices, and local and shared arrays.
 
-use crate::reflect::{Described, Ty, Words};
+use crate::compile::input::Ty;
+use crate::reflect::{Described, Words};
 use crate::{Array1, Array2, Array3, Mem};
-use std::ops::Range;
 
 fn view<T: Described>(rank: usize) -> Ty {
     Ty::View { element: Box::new(T::ty()), rank }
@@ -68,28 +68,4 @@ views! {
     for<> Array1<T> => Array1<T::Erased>, Self, view::<T>(1), Self::empty(), |self, _words| ();
     for<> Array2<T> => Array2<T::Erased>, Self, view::<T>(2), Self::empty(), |self, _words| ();
     for<> Array3<T> => Array3<T::Erased>, Self, view::<T>(3), Self::empty(), |self, _words| ();
-}
-
-#[diagnostic::do_not_recommend]
-// SAFETY: it is described by its parts.
-unsafe impl<T: Described> Described for Range<T> {
-    type Erased = Range<T::Erased>;
-    type Shown = Range<T::Shown>;
-    type Viewed = Self;
-
-    fn ty() -> Ty {
-        Ty::Range(Box::new(T::ty()))
-    }
-
-    fn write(&self, words: &mut Vec<u64>) {
-        (&self.start, &self.end).write(words);
-    }
-
-    fn read(words: &mut Words) -> Self::Shown {
-        T::read(words)..T::read(words)
-    }
-
-    fn blank() -> Self {
-        T::blank()..T::blank()
-    }
 }

@@ -1,29 +1,7 @@
-//! Positions and sizes along three axes.
+//! How built-ins give a [`Dim3`].
 
+use crate::Dim3;
 use crate::compile::ir::{Expr, Scalar, Special};
-
-/// A position or a size along three axes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(C)]
-pub struct Dim3 {
-    /// The axis along which the threads of a warp lie next to each other.
-    pub x: usize,
-    /// The second axis.
-    pub y: usize,
-    /// The third axis.
-    pub z: usize,
-}
-
-impl Dim3 {
-    #[inline]
-    pub(super) fn from_fn(along: impl Fn(usize) -> usize) -> Self {
-        Self { x: along(0), y: along(1), z: along(2) }
-    }
-
-    pub(crate) fn from_axes(axes: [u32; 3]) -> Self {
-        Self::from_fn(|axis| axes[axis] as usize)
-    }
-}
 
 /// Defines built-ins that give a [`Dim3`], from what each back end gives along one axis.
 macro_rules! dim3_builtin {
@@ -41,7 +19,7 @@ macro_rules! dim3_builtin {
                     let $place = $crate::sim::position();
                     $crate::Dim3::from_fn(|$axis| $simulator)
                 },
-                gpu: $crate::reflect::Builtin::Computed(<$crate::Dim3 as $crate::reflect::Described>::ty(), |$block, _| {
+                gpu: $crate::compile::input::Builtin::Computed(<$crate::Dim3 as $crate::reflect::Described>::ty(), |$block, _| {
                     (0..3).map(|$gpu_axis| $gpu).collect()
                 }),
             }
@@ -74,8 +52,8 @@ macro_rules! plain_struct {
             type Viewed = Self;
             const FORM: $crate::reflect::Form = $crate::reflect::Form::Named;
 
-            fn ty() -> $crate::reflect::Ty {
-                $crate::reflect::Ty::Data(<Self as $crate::DeviceCopy>::layout())
+            fn ty() -> $crate::compile::input::Ty {
+                $crate::compile::input::Ty::Data(<Self as $crate::DeviceCopy>::layout())
             }
 
             fn write(&self, words: &mut Vec<u64>) {

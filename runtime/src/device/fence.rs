@@ -24,20 +24,24 @@
 //! ```
 
 use super::builtin::builtin;
-use crate::compile::ir::{Code, Effect, Native};
-use crate::reflect::Builtin;
-use crate::sim::{self, FENCE, Scope};
+use crate::compile::input::Builtin;
+use crate::compile::ir::{Code, Effect, Native, Orders};
+use crate::sim::{self, Scope};
 
 builtin! {
     /// A fence for the threads of this block: CUDA's `__threadfence_block`.
     fn block() -> () as Block {
         simulator: sim::fence(Scope::Block),
-        gpu: Builtin::Native(|_| Native::new(&format!("{FENCE}_block"), &[], None, Effect::Memory, Code::Provided)),
+        gpu: Builtin::Native(|_| in_c("__threadfence_block")),
     }
 
     /// A fence for all threads of the launch: CUDA's `__threadfence`.
     fn device() -> () as Device {
         simulator: sim::fence(Scope::Device),
-        gpu: Builtin::Native(|_| Native::new(FENCE, &[], None, Effect::Memory, Code::Provided)),
+        gpu: Builtin::Native(|_| in_c("__threadfence")),
     }
+}
+
+fn in_c(name: &str) -> Native {
+    Native { orders: Orders::Fence, ..Native::new(name, &[], None, Effect::Memory, Code::Provided) }
 }

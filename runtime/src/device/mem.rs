@@ -1,8 +1,8 @@
 //! The slice of device code, and the things that can stand for one.
 
 use super::{Array1, Constant};
-use crate::expansion::accesses::note;
-use crate::sim::{self, Access};
+use crate::compile::ir::range_fault;
+use crate::sim::{self, Access, note};
 use std::cell::UnsafeCell;
 use std::fmt;
 use std::marker::{PhantomData, PhantomPinned};
@@ -116,18 +116,6 @@ impl<T> Mem<T> {
 impl<T> fmt::Debug for Mem<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Mem([{}; {}])", std::any::type_name::<T>(), self.len())
-    }
-}
-
-/// Rust's message for a range that does not fit a slice.
-pub(crate) fn range_fault(start: usize, written_end: usize, inclusive: bool, len: usize) -> String {
-    let end = written_end.saturating_add(inclusive.into());
-    if start > len {
-        format!("range start index {start} out of range for slice of length {len}")
-    } else if end > len {
-        format!("range end index {written_end} out of range for slice of length {len}")
-    } else {
-        format!("slice index starts at {start} but ends at {end}")
     }
 }
 

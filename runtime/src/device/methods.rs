@@ -2,8 +2,7 @@
 
 use super::iter::{Chunks, ChunksMut, Cursor, Iter, IterMut};
 use super::{Array1, AsMem, Mem};
-use crate::expansion::accesses::note;
-use crate::sim::{self, Access};
+use crate::sim::{self, Access, note};
 
 /// Gives methods that take `&mut self` to [`Mem`] and to [`Array1`]. Through `DerefMut`, the borrow checker would
 /// refuse `tile.swap(0, tile.len() - 1)`.

@@ -26,8 +26,6 @@ mod word;
 pub use array::{Array1, Array2, Array3, Shape};
 pub use constant::Constant;
 pub use declaration::Declaration;
-pub use dim3::Dim3;
-pub(crate) use mem::range_fault;
 pub use mem::{AsMem, AsMemMut, Mem, Part};
 pub use numbers::{Float, Int, Scalar};
 pub use plain_arrays::PlainArray;

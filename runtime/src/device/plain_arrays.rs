@@ -3,7 +3,8 @@
 
 use super::iter::{Chunks, ChunksMut};
 use super::{AsMem, Mem};
-use crate::expansion::write;
+use crate::sim::{self, Access};
+use std::panic::Location;
 
 macro_rules! through_a_view {
     ($(fn $name:ident(&$($mutable:ident)? {self} $(, $parameter:ident: $ty:ty)*) $(-> $result:ty)? $(where T: $bound:path)?;)*) => {
@@ -18,7 +19,8 @@ macro_rules! through_a_view {
             #[inline]
             #[track_caller]
             fn fill(&mut self, value: T) {
-                write(self).as_mut_slice().fill(value);
+                sim::note_at(self, Access::Write, Location::caller());
+                self.as_mut_slice().fill(value);
             }
 
             $(

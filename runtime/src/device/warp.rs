@@ -29,11 +29,12 @@ use super::c::{cast, is_half, thread_count, thread_number};
 use super::dim3::{block_dim, plain_struct, thread_idx};
 use super::reduction::Reduction;
 use super::word::{from_word, scalar, to_word};
+use crate::compile::input::Builtin;
 use crate::compile::ir::BinaryOp::{Add, Mul, Rem};
 use crate::compile::ir::Scalar::{Bool, U32, U64};
-use crate::compile::ir::{self, Code, Effect, Expr, Native};
-use crate::reflect::{Builtin, Described};
-use crate::sim::{self, Group, Outcome, WARP_SYNC};
+use crate::compile::ir::{self, Code, Effect, Expr, Native, Orders};
+use crate::reflect::Described;
+use crate::sim::{self, Group, Outcome};
 use crate::{DeviceOnly, Scalar};
 
 /// The number of lanes in a full warp.
@@ -130,7 +131,7 @@ warp_calls! {
     /// Waits for the other lanes. What a lane wrote before this, all of them see after it.
     fn sync() -> () as Barrier, MaskedBarrier {
         simulator: |group| _ = sim::meet("sync", group, Outcome::Order, 0),
-        gpu: |lanes| Native { name: WARP_SYNC.into(), ..lanes.native(&[], None, Code::Provided) },
+        gpu: |lanes| Native { name: "__syncwarp".into(), orders: Orders::Lanes, ..lanes.native(&[], None, Code::Provided) },
     }
 
     /// The `value` of lane `lane`, or the caller's own if the warp has no such lane.

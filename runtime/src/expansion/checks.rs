@@ -2,32 +2,8 @@
 
 use crate::device::Part;
 use crate::reflect::{Described, DeviceCopy};
-use crate::sim::Allocation;
 use crate::{Declaration, Launch, Mem, Scalar, Shape};
-use std::alloc::Layout;
-use std::mem::ManuallyDrop;
 use std::ops::{self, Index, IndexMut};
-
-/// Some value, for calling a function that only describes itself.
-pub fn device_value<T: Described>() -> T {
-    // SAFETY: all zeros is a value of data. Unlike `blank`, this takes no further copies of a large array.
-    if T::FORM.is_data() { unsafe { std::mem::zeroed() } } else { T::blank() }
-}
-
-/// A reference to some value. A function describes itself once in a process, so the leak is bounded.
-pub fn device_reference<'a, T: Described>() -> &'a mut T {
-    // Its frame holds a `T`, which data of any size must not need.
-    #[inline(never)]
-    fn by_value<'a, T: Described>() -> &'a mut T {
-        Box::leak(Box::new(T::blank()))
-    }
-    if !T::FORM.is_data() {
-        return by_value();
-    }
-    let zeros = ManuallyDrop::new(Allocation::zeroed(Layout::new::<T>(), 1));
-    // SAFETY: all zeros is a value of data, and the memory is never freed.
-    unsafe { &mut *zeros.start().cast() }
-}
 
 pub fn device_slice<'a, T: Described>() -> &'a mut Mem<T> {
     Mem::from_slice_mut(&mut [])

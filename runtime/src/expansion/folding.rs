@@ -2,8 +2,7 @@
 //!
 //! Each question is a method that lookup prefers where its bounds hold, beside a trait that answers otherwise.
 
-use super::Seen;
-use super::{Identity, Operator, OrdinaryFunction, Pair, Probe};
+use super::{Identity, Operator, OrdinaryFunction, Pair, Probe, Seen};
 use crate::reflect::Described;
 use crate::{Constant, Scalar};
 

@@ -1,38 +1,14 @@
-//! What rustc knows and the macro does not: types, the values of constants, and callees.
+//! The calls by which a function fills its [`Holes`].
 
 use super::{Folded, Probe};
-use crate::compile::input::MOST_DESCRIBED_BYTES;
-use crate::compile::ir::{Message, StaticId, Type};
-use crate::reflect::{Call, Callee, Described, DeviceCopy, Ty, Words, words_of};
+use crate::compile::input::{Callee, Comparer, Hole, Holes, MOST_DESCRIBED_BYTES, Ty};
+use crate::compile::ir::{Message, StaticId};
+use crate::reflect::{Call, Described, DeviceCopy, Words, words_of};
 use crate::{Constant, Scalar};
 use std::sync::Arc;
 
 /// A constant of fewer scalars is not worth looking for among the earlier ones.
 const LEAST_TABLE: usize = 256;
-
-pub(crate) enum Hole {
-    Type(Ty),
-    /// `None` stands for a type without a description, such as an iterator's.
-    Declared(Option<Ty>),
-    Local(usize),
-    Value(Ty, Arc<[u64]>),
-    Static(Ty, StaticId),
-    /// Nothing stands for a built-in method or operator.
-    Callee(Option<Callee>),
-    Equality(Option<Comparer>),
-    Message(Message),
-}
-
-#[derive(Default)]
-pub struct Holes {
-    pub(crate) holes: Vec<Hole>,
-    pub(crate) parameters: Vec<Type>,
-    pub(crate) owner: &'static str,
-    pub(crate) from_bounds: Vec<(&'static str, &'static str)>,
-    /// The address, the type and the words of each large constant so far.
-    tables: Vec<(usize, Ty, Arc<[u64]>)>,
-    pub(crate) constant_bytes: usize,
-}
 
 impl Holes {
     pub fn ty<T: Described>(&mut self, _: Probe<T>) {
@@ -165,16 +141,6 @@ unsafe impl<const NUMBER: usize, A: Scalar, B: Scalar, L, R> Operator<NUMBER, B,
 #[diagnostic::do_not_recommend]
 // SAFETY: it has no callee.
 unsafe impl<const NUMBER: usize, L, R> Operator<NUMBER, bool, L, R> for bool {}
-
-/// Runs the `==` that rustc chose. No trait tells a derived `PartialEq` from another, so lowering tries it out.
-#[derive(Clone, Copy)]
-pub struct Comparer {
-    /// Compares the values that two lists of words stand for, and tells how many words of the first to try.
-    pub(crate) compare: fn(&[u64], &[u64]) -> (bool, usize),
-    pub(crate) left: &'static str,
-    /// The size of both values. Above the limit for a description they are not made, and the kernel is refused.
-    pub(crate) bytes: usize,
-}
 
 /// The operands of `==`. Method lookup prefers [`Equality`], and where that does not hold rustc has complained already.
 pub struct Pair<L, R>(pub Probe<L>, pub Probe<R>);

@@ -3,10 +3,8 @@
 //! The macros put each iterator that may lend such references into [`Items`]. Method lookup then prefers the methods
 //! here to those of [`Iterator`].
 
-use super::Use;
-use super::accesses::note_at;
-use crate::reflect::Described;
-use crate::sim::Access;
+use crate::reflect::{Described, Use};
+use crate::sim::{Access, note_at};
 use std::iter::{Product, Sum, Take, Zip};
 use std::panic::Location;
 

@@ -1,10 +1,11 @@
 //! What only the output of the macros names.
 
-pub(crate) mod accesses;
+mod accesses;
 pub mod as_written;
 mod checks;
 mod folding;
 mod foreign;
+mod frame;
 mod holes;
 mod items;
 mod probe;

@@ -1,8 +1,8 @@
 //! Probes: zero-sized values whose type rustc infers from an expression of the user's.
 
-use super::{Folded, KnownAtRunTime};
-use super::{Use, update};
-use crate::reflect::{Call, Callee, Described, DeviceOnly, Form, Function, TakesRunTime, Words, words_of};
+use super::{Folded, KnownAtRunTime, update};
+use crate::compile::input::Callee;
+use crate::reflect::{Call, Described, DeviceOnly, Form, Function, TakesRunTime, Use, Words, words_of};
 use std::marker::PhantomData;
 
 pub struct Probe<T>(PhantomData<fn() -> T>);

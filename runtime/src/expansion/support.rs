@@ -1,10 +1,10 @@
 //! Small things that the macros' output calls.
 
 use crate::Float;
-use crate::compile::ir::STATIC_SHARED_BYTES;
+use crate::compile::ir::{STATIC_SHARED_BYTES, too_much_static_shared};
 use crate::reflect::{Described, DeviceCopy, words_of};
 use crate::sim::Caller;
-use crate::word_map::WordHasher;
+use rustc_hash::FxHasher;
 use std::any::TypeId;
 use std::fmt::Debug;
 use std::hash::{Hash, Hasher};
@@ -60,11 +60,11 @@ pub fn call<T>(body: impl FnOnce(Caller) -> T) -> T {
 }
 
 /// Tells the simulator which instance of a function declares a shared array.
-pub struct Instance(WordHasher);
+pub struct Instance(FxHasher);
 
 impl Instance {
     pub fn of<Marker: 'static>() -> Self {
-        let mut hasher = WordHasher::default();
+        let mut hasher = FxHasher::default();
         TypeId::of::<Marker>().hash(&mut hasher);
         Self(hasher)
     }
@@ -116,42 +116,5 @@ pub const fn check_static_shared(mut before: &[usize], bytes: usize) {
     }
     if total <= STATIC_SHARED_BYTES && total.saturating_add(bytes) > STATIC_SHARED_BYTES {
         panic!("{}", too_much_static_shared(total.saturating_add(bytes)).as_str());
-    }
-}
-
-pub(crate) const fn too_much_static_shared(bytes: usize) -> Text {
-    Text { bytes: [0; 256], len: 0 }
-        .push(b"this takes static shared memory to ")
-        .number(bytes)
-        .push(b" bytes, but the limit is ")
-        .number(STATIC_SHARED_BYTES)
-        .push(b": for more, use `shared::dynamic` and give the length at the launch")
-}
-
-/// A message that a `const fn` can build.
-pub(crate) struct Text {
-    bytes: [u8; 256],
-    len: usize,
-}
-
-impl Text {
-    const fn push(mut self, mut more: &[u8]) -> Self {
-        while let [first, rest @ ..] = more {
-            self.bytes[self.len] = *first;
-            (self.len, more) = (self.len + 1, rest);
-        }
-        self
-    }
-
-    const fn number(self, value: usize) -> Self {
-        let leading = if value >= 10 { self.number(value / 10) } else { self };
-        leading.push(&[b'0' + (value % 10) as u8])
-    }
-
-    pub const fn as_str(&self) -> &str {
-        match str::from_utf8(self.bytes.split_at(self.len).0) {
-            Ok(text) => text,
-            Err(_) => "",
-        }
     }
 }

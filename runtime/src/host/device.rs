@@ -1,13 +1,12 @@
 //! The handle to a GPU or a simulator.
 
-use super::Properties;
-use super::backend::Simulator;
 use super::backend::gpu::Gpu;
 use super::backend::queue::{Backend, Queue, Shared};
+use super::{Properties, Simulator};
 use crate::cuda::Compiler;
 use crate::cuda::driver::{self, Unavailable};
 use crate::settings::{DeviceChoice, Settings};
-use crate::{Error, Result};
+use crate::{Constant, DeviceCopy, Error, Result};
 use cudarc::driver::CudaStream;
 use std::fmt;
 use std::sync::Arc;
@@ -144,5 +143,35 @@ impl fmt::Display for Device {
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Device({self})")
+    }
+}
+
+impl Device {
+    /// Changes a `#[constant] static` for this device, its clones and its streams, with no recompile.
+    ///
+    /// Launches that are enqueued already keep the old value.
+    ///
+    /// ```
+    /// use warpsmith::prelude::*;
+    ///
+    /// #[constant]
+    /// static GAINS: [f32; 2] = [1.0, 1.0];
+    ///
+    /// #[kernel(block = 2)]
+    /// fn amplify(x: &mut [f32]) {
+    ///     x[thread::idx().x] *= GAINS[thread::idx().x];
+    /// }
+    ///
+    /// # fn main() -> warpsmith::Result<()> {
+    /// let dev = Device::auto()?;
+    /// let mut x = dev.upload(&[1.0, 2.0])?;
+    /// dev.set_constant(&GAINS, &[3.0, 4.0])?;
+    /// amplify(&mut x).grid(1).run(&dev)?;
+    /// assert_eq!(x.to_vec()?, [3.0, 8.0]);
+    /// # Ok(()) }
+    /// ```
+    pub fn set_constant<T: DeviceCopy>(&self, constant: &'static Constant<T>, value: &T) -> Result<()> {
+        self.queue.shared.statics.set(constant.id(), Arc::new(*value));
+        Ok(())
     }
 }

@@ -7,25 +7,28 @@ mod backend;
 mod cache;
 mod device;
 mod event;
+mod filled;
 mod launch;
+mod lock;
 mod memory;
 mod properties;
-mod tables;
+mod simulator;
 
-pub use backend::Simulator;
 pub use device::Device;
 pub use event::Event;
 pub use launch::{Check, Dimensions, Launch, Needs, NoBlock, NoGrid, Ready, Report};
 pub use memory::{Buffer, BufferSlice, BufferSliceMut, HostSlice, Input, Output, Pinned};
 pub use properties::Properties;
+pub use simulator::Simulator;
 
 /// What the macros and the testkit name.
 pub(crate) mod private {
     pub use crate::compile::ir::Maths;
-    pub use crate::host::backend::executor::{Execution, set_executor};
+    pub use crate::host::backend::executor::Execution;
     pub use crate::host::launch::argument::Argument;
     pub use crate::host::launch::builder::launch;
     pub use crate::host::launch::report::compile_dump;
     pub use crate::host::launch::request::Kernel;
     pub use crate::host::launch::state::{Needs, NoBlock, NoGrid, Ready};
+    pub use crate::host::simulator::set_executor;
 }

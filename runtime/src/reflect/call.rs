@@ -1,7 +1,6 @@
 //! How a call tells lowering what it calls: the callee's identity rides on the type that it returns.
 
-use super::Ty;
-use crate::compile::ir::{Expr, Native};
+use crate::compile::input::Callee;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -64,21 +63,3 @@ pub unsafe trait Function: 'static {
     note = "to compile one kernel for each value, compute it on the host and pass it as a #[specialize] parameter"
 )]
 pub trait TakesRunTime<const FROM_END: usize> {}
-
-#[derive(Clone)]
-pub enum Callee {
-    /// Calling this makes the function describe itself.
-    Device(fn()),
-    Builtin(Builtin),
-}
-
-/// How a built-in is lowered. Each is given the block size.
-#[derive(Clone)]
-pub enum Builtin {
-    /// The scalars of the result, from the scalars of the arguments.
-    Computed(Ty, fn([u32; 3], &[Expr]) -> Vec<Expr>),
-    /// CUDA C that takes the scalars of the arguments.
-    Native(fn([u32; 3]) -> Native),
-    /// The same for a slice's method, whose index is checked first: it takes a pointer to the element.
-    OnElement(fn([u32; 3]) -> Native),
-}

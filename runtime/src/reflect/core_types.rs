@@ -1,9 +1,9 @@
-//! Describes numbers, arrays, `Option`s, references and tuples.
+//! Describes numbers, arrays, `Option`s, references, tuples and ranges.
 
-use super::{Described, DeviceCopy, Form, Ty, Words};
+use super::{Described, DeviceCopy, Form, Use, Words, device_reference, device_value};
+use crate::compile::input::Ty;
 use crate::compile::ir::{Scalar, Type};
-use crate::expansion::Use;
-use crate::expansion::{device_reference, device_value};
+use std::ops::Range;
 use std::panic::Location;
 
 macro_rules! scalars {
@@ -205,4 +205,28 @@ macro_rules! tuples {
 tuples! {
     () (A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) (A 0, B 1, C 2, D 3, E 4) (A 0, B 1, C 2, D 3, E 4, F 5)
     (A 0, B 1, C 2, D 3, E 4, F 5, G 6) (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+}
+
+#[diagnostic::do_not_recommend]
+// SAFETY: it is described by its parts.
+unsafe impl<T: Described> Described for Range<T> {
+    type Erased = Range<T::Erased>;
+    type Shown = Range<T::Shown>;
+    type Viewed = Self;
+
+    fn ty() -> Ty {
+        Ty::Range(Box::new(T::ty()))
+    }
+
+    fn write(&self, words: &mut Vec<u64>) {
+        (&self.start, &self.end).write(words);
+    }
+
+    fn read(words: &mut Words) -> Self::Shown {
+        T::read(words)..T::read(words)
+    }
+
+    fn blank() -> Self {
+        T::blank()..T::blank()
+    }
 }

@@ -1,7 +1,8 @@
 //! Types as lowering sees them, and their values as lists of words.
 
-use crate::compile::ir::{Scalar, StructKind, Type};
-use crate::expansion::Use;
+use super::Use;
+use crate::compile::input::Ty;
+use crate::compile::ir::Type;
 use std::panic::Location;
 
 /// A type whose values can be copied to and from a GPU, bit for bit.
@@ -24,48 +25,6 @@ pub unsafe trait DeviceCopy:
 {
     #[doc(hidden)]
     fn layout() -> Type;
-}
-
-/// The type of a value in device code.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Ty {
-    Data(Type),
-    Tuple(Vec<Ty>),
-    Option(Box<Ty>),
-    Array(Box<Ty>, usize),
-    Range(Box<Ty>),
-    Ref {
-        mutable: bool,
-        to: Box<Ty>,
-    },
-    /// A slice, or a local or shared array of `rank` dimensions.
-    View {
-        element: Box<Ty>,
-        rank: usize,
-    },
-}
-
-impl Ty {
-    /// The layout in an array, if the type holds no references.
-    pub fn stored(&self) -> Option<Type> {
-        Some(match self {
-            Self::Data(ty) => ty.clone(),
-            Self::Array(element, len) => element.stored()?.array(*len),
-            Self::Tuple(parts) => tuple_layout(parts.iter().map(Self::stored).collect::<Option<_>>()?),
-            Self::Option(payload) => option_layout(payload.stored()?),
-            Self::Range(_) | Self::Ref { .. } | Self::View { .. } => return None,
-        })
-    }
-}
-
-pub fn tuple_layout(parts: Vec<Type>) -> Type {
-    let fields = parts.into_iter().enumerate().map(|(position, ty)| (position.to_string(), ty));
-    Type::structure("tuple", StructKind::Tuple, fields.collect(), 1)
-}
-
-pub fn option_layout(payload: Type) -> Type {
-    let fields = vec![("is_some".into(), Scalar::Bool.into()), ("value".into(), payload)];
-    Type::structure("Option", StructKind::Option, fields, 1)
 }
 
 /// A type that device code can hold: a [`DeviceCopy`] type, or a tuple, an `Option`, an array or a reference of such.

@@ -1,6 +1,7 @@
 //! What `#[derive(DeviceCopy)]` calls, and what it would write for `Ordering`.
 
-use super::{Described, DeviceCopy, Form, Ty, Words, words_of};
+use super::{Described, DeviceCopy, Form, Words, words_of};
+use crate::compile::input::{Ty, ordering_layout};
 use crate::compile::ir::{StructKind, Type};
 use std::cmp::Ordering;
 
@@ -84,6 +85,6 @@ unsafe impl Described for Ordering {
 // SAFETY: it is `#[repr(i8)]`, and `Equal` is 0.
 unsafe impl DeviceCopy for Ordering {
     fn layout() -> Type {
-        enum_layout::<i8, Self>("Ordering", &ORDERINGS)
+        ordering_layout()
     }
 }

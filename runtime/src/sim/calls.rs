@@ -126,3 +126,17 @@ impl Drop for CallGuard {
         machine::with(|machine| machine.block.threads[machine.thread].calls.pop());
     }
 }
+
+/// Notes an access to a whole place.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn note<T>(place: *const T, access: Access) {
+    // As a reference that is taken now, so that an older one to the same place does not stand for it.
+    super::lend(place, access, std::panic::Location::caller());
+    note_at(place, access, std::panic::Location::caller());
+}
+
+#[inline(always)]
+pub(crate) fn note_at<T>(place: *const T, access: Access, at: Location) {
+    self::access(place as usize, size_of::<T>(), access, at);
+}

@@ -4,8 +4,7 @@ use super::worker::Worker;
 use super::{Profile, Uses, parallel, stacks};
 use crate::Error;
 use crate::compile::input::Frames;
-use crate::compile::ir::{self, StaticId};
-use crate::device::Mem;
+use crate::compile::ir::{self, Passed, StaticId};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -37,7 +36,7 @@ pub(crate) struct Job<'a> {
     pub local_bytes: usize,
     pub panics_abort: bool,
     pub grid: [u32; 3],
-    pub arguments: &'a [Input],
+    pub arguments: &'a [Passed],
     /// `[len, 1]` or `[rows, cols]` for each dynamic array.
     pub dynamic: &'a [[usize; 2]],
     /// The values, which may be unaligned, of the `#[constant]` statics that the host has changed.
@@ -45,56 +44,9 @@ pub(crate) struct Job<'a> {
     pub options: &'a Options,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Input {
-    /// May be unaligned.
-    Value(*const u8),
-    Slice {
-        data: *mut u8,
-        len: usize,
-        element_size: usize,
-        writable: bool,
-    },
-}
-
 /// The arguments of a launch, from which each thread takes its parameters.
 #[derive(Debug)]
-pub struct Frame(pub(super) Vec<Input>);
-
-impl Frame {
-    /// # Safety
-    ///
-    /// The argument must be a `T`.
-    pub unsafe fn value<T: Copy>(&self, argument: usize) -> T {
-        let Input::Value(value) = self.0[argument] else { unreachable!("the macro asks for a value as a value") };
-        // SAFETY: the caller's promise.
-        unsafe { value.cast::<T>().read_unaligned() }
-    }
-
-    /// # Safety
-    ///
-    /// The argument must be a slice of `T`, and the result must not outlast the launch. A kernel may name its lifetime.
-    pub unsafe fn input<'a, T>(&self, argument: usize) -> &'a Mem<T> {
-        // SAFETY: the slice is valid for the launch.
-        unsafe { &*self.slice(argument) }
-    }
-
-    /// # Safety
-    ///
-    /// As for [`input`](Self::input). The slice must be writable, and a thread may take it only once.
-    pub unsafe fn output<'a, T>(&self, argument: usize) -> &'a mut Mem<T> {
-        // SAFETY: the slice is valid for the launch.
-        unsafe { &mut *self.slice(argument) }
-    }
-
-    #[inline]
-    fn slice<T>(&self, argument: usize) -> *mut Mem<T> {
-        let Input::Slice { data, len, .. } = self.0[argument] else {
-            unreachable!("the macro asks for a slice as one")
-        };
-        Mem::raw(data.cast(), len)
-    }
-}
+pub struct Frame(pub(crate) Vec<Passed>);
 
 impl Job<'_> {
     pub(super) fn block_size(&self) -> usize {

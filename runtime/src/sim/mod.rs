@@ -31,10 +31,10 @@ pub(crate) use allocation::Allocation;
 pub(crate) use block::{Group, Outcome};
 pub use calls::Caller;
 pub(crate) use calls::{
-    access, atomic, changed_constant, dynamic_shape, fault, fence, is_global, lane, meet, position,
+    access, atomic, changed_constant, dynamic_shape, fault, fence, is_global, lane, meet, note, note_at, position,
 };
 pub use job::{Frame, Options};
-pub(crate) use job::{Input, Job, profile, run};
+pub(crate) use job::{Job, profile, run};
 pub use loans::enter_foreign_body;
 pub(crate) use loans::lend;
 pub use machine::as_host_code;
@@ -44,7 +44,7 @@ pub use sections::{enter_section, leave_section};
 pub use shared::Site;
 pub(crate) use shared::{Ownership, SharedRequest, shared_array};
 pub(crate) use spin::Atomic;
-pub(crate) use uses::{FENCE, Uses, WARP_SYNC};
+pub(crate) use uses::Uses;
 
 type Location = &'static std::panic::Location<'static>;
 

@@ -3,8 +3,9 @@
 
 use super::region::{Kind, Region};
 use super::worker::Worker;
-use super::{Allocation, Input, Job, stacks};
+use super::{Allocation, Job, stacks};
 use crate::Error;
+use crate::compile::ir::Passed;
 use std::alloc::Layout;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{ptr, slice, thread};
@@ -24,8 +25,8 @@ pub(super) fn worker_count(job: &Job) -> usize {
     if job.options.checkers || job.block_count() < 2 || job.uses.global_atomics {
         return 1;
     }
-    let size = |input: &Input| match *input {
-        Input::Slice { len, element_size, writable: true, .. } => len * element_size,
+    let size = |input: &Passed| match *input {
+        Passed::Slice { len, element_size, writable: true, .. } => len * element_size,
         _ => 0,
     };
     let affordable = MOST_COPIED / job.arguments.iter().map(size).sum::<usize>().max(1);
@@ -73,7 +74,7 @@ fn writable<'a>(job: &'a Job) -> impl Iterator<Item = (usize, Region)> + 'a {
 unsafe fn work(job: &Job, next: &AtomicU64) -> (Vec<Allocation>, Result<(), Error>) {
     let (mut arguments, mut copies) = (job.arguments.to_vec(), Vec::new());
     for (argument, region) in writable(job) {
-        let Input::Slice { data, .. } = &mut arguments[argument] else { continue };
+        let Passed::Slice { data, .. } = &mut arguments[argument] else { continue };
         let layout = Layout::from_size_align(region.bytes, region.element_align).expect("a buffer has a valid layout");
         // SAFETY: the region is this slice, which nobody writes meanwhile.
         let copy = unsafe { Allocation::copy_of(*data, layout, 1) };

@@ -1,8 +1,8 @@
 //! A slice argument or a shared array, as a row of cells: one for each scalar in it.
 
+use super::Job;
 use super::check::Shadow;
-use super::{Input, Job};
-use crate::compile::ir::{Source, StructKind, Type};
+use crate::compile::ir::{Passed, Source, StructKind, Type};
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -49,7 +49,7 @@ impl Region {
     pub fn of_arguments<'a>(job: &'a Job) -> impl Iterator<Item = (usize, Self)> + 'a {
         job.kernel.parameters.iter().filter_map(|parameter| {
             let Source::Pointer(argument) = parameter.source else { return None };
-            let Input::Slice { data, len, writable, .. } = job.arguments[argument] else { return None };
+            let Passed::Slice { data, len, writable, .. } = job.arguments[argument] else { return None };
             let variable = job.kernel.variable(parameter.var);
             let kind = if writable { Kind::Global } else { Kind::ReadOnly };
             Some((argument, Self::new(data, kind, &variable.name, &[len], variable.ty.element()?.clone())))

@@ -1,13 +1,6 @@
 //! Which ways to communicate a kernel uses anywhere. What it does without, the simulator need not be ready for.
 
-use crate::compile::ir::{Effect, Kernel, Space, Stmt, Uniformity};
-
-/// What the C names of all fences start with.
-pub(crate) const FENCE: &str = "__threadfence";
-/// The C name of the only warp call that orders memory.
-pub(crate) const WARP_SYNC: &str = "__syncwarp";
-/// What the names of users' own CUDA C start with. It may hold atomics and barriers.
-const WRITTEN_BY_USER: &str = "cuda_";
+use crate::compile::ir::{Effect, Kernel, Orders, Space, Stmt, Uniformity};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Uses {
@@ -25,9 +18,9 @@ impl Uses {
         let mut uses = Self::default();
         let mut note = |statement: &Stmt| {
             if let Stmt::Native { native, arguments, .. } = statement {
-                uses.fences |= native.name.starts_with(FENCE);
-                uses.warp_syncs |= native.name == WARP_SYNC;
-                uses.foreign_bodies |= native.name.starts_with(WRITTEN_BY_USER);
+                uses.fences |= native.orders == Orders::Fence;
+                uses.warp_syncs |= native.orders == Orders::Lanes;
+                uses.foreign_bodies |= native.orders == Orders::Unknown;
                 uses.global_atomics |= uses.foreign_bodies;
                 uses.global_atomics |= native.effect == Effect::Atomic && {
                     let root = arguments[0].root().map(|root| kernel.place(root));

@@ -3,8 +3,8 @@
 
 use super::reader::{Read, Reader};
 use super::syntax::{self, Block, Expr, Passing, Pattern};
+use super::{Hole, Holes};
 use crate::compile::ir::{Location, Maths, Type};
-use crate::expansion::{Hole, Holes};
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;

@@ -4,10 +4,8 @@
 //! goes by the descriptions, and not by the lowered kernel.
 
 use super::description::with_descriptions;
-use super::{Description, MOST_DESCRIBED_BYTES, description_of};
+use super::{Callee, Description, Hole, MOST_DESCRIBED_BYTES, Ty, description_of};
 use crate::compile::ir::Type;
-use crate::expansion::Hole;
-use crate::reflect::{Callee, Ty};
 
 /// The size that is assumed for a value that holds no array or struct.
 const SMALL_VALUE: usize = 64;

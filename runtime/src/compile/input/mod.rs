@@ -1,9 +1,15 @@
 //! What lowering reads: the syntax of a function, and the types, values and callees that rustc filled in.
 
+mod callee;
 mod description;
 mod frames;
+mod holes;
 mod reader;
 pub mod syntax;
+mod ty;
 
+pub use callee::*;
 pub use description::*;
 pub(crate) use frames::Frames;
+pub use holes::*;
+pub use ty::*;

@@ -1,7 +1,6 @@
 //! How much memory an instance declares.
 
-use super::walk;
-use super::{ExprKind, Kernel, Native, Space, Stmt, Type};
+use super::{ExprKind, Kernel, Native, Space, Stmt, Type, walk};
 use std::sync::Arc;
 
 /// Every shared array that a user declares starts at a multiple of this, so that wide accesses work.

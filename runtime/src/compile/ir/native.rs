@@ -14,8 +14,7 @@ pub struct Native {
     /// Natives that the code calls by their names.
     pub needs: Vec<Arc<Native>>,
     pub effect: Effect,
-    /// Whether it is a barrier for the whole block, whose threads all get one result.
-    pub meets_block: bool,
+    pub orders: Orders,
     /// Static shared memory that the code declares.
     pub shared_bytes: usize,
     /// What it computes from its one unsigned argument, if the analysis can follow that.
@@ -49,6 +48,20 @@ pub enum Effect {
     Collective,
 }
 
+/// How a native orders the accesses of several threads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Orders {
+    Nothing,
+    /// A fence, which orders them through atomics.
+    Fence,
+    /// A barrier for some lanes of a warp.
+    Lanes,
+    /// A barrier for the whole block, whose threads all get one result.
+    Block,
+    /// A user's own CUDA C, which may hold atomics and barriers.
+    Unknown,
+}
+
 impl Native {
     pub fn new(name: &str, parameters: &[(&str, Type)], result: Option<Scalar>, effect: Effect, code: Code) -> Self {
         let parameters = parameters.iter().map(|(name, ty)| (name.to_string(), ty.clone())).collect();
@@ -59,7 +72,7 @@ impl Native {
             code,
             needs: Vec::new(),
             effect,
-            meets_block: false,
+            orders: Orders::Nothing,
             shared_bytes: 0,
             meaning: None,
         }
@@ -67,6 +80,6 @@ impl Native {
 
     /// A barrier for the whole block.
     pub fn over_block(name: &str, parameters: &[(&str, Type)], result: Option<Scalar>, code: Code) -> Self {
-        Self { meets_block: true, ..Self::new(name, parameters, result, Effect::Collective, code) }
+        Self { orders: Orders::Block, ..Self::new(name, parameters, result, Effect::Collective, code) }
     }
 }

@@ -4,10 +4,8 @@ use super::builder::Origin;
 use super::value::{Role, Value};
 use super::{Flow, Frame, Lowering, Stop};
 use crate::compile::input::syntax::{Expr, HoleId, Passing};
-use crate::compile::input::{Description, description_of};
+use crate::compile::input::{Builtin, Callee, Description, Hole, description_of};
 use crate::compile::ir::{self, Effect, Init, Location, Native, Space, Stmt, Type, VarId};
-use crate::expansion::Hole;
-use crate::reflect::{Builtin, Callee};
 use std::convert::Infallible;
 use std::sync::Arc;
 

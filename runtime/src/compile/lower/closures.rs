@@ -4,9 +4,8 @@ use super::captures::Capture;
 use super::needs::is_copy;
 use super::value::Value;
 use super::{Flow, Frame, Instance, Local, Lowering};
-use crate::compile::input::Description;
 use crate::compile::input::syntax::{Expr, HoleId, Pattern};
-use crate::reflect::Ty;
+use crate::compile::input::{Description, Ty};
 
 #[derive(Clone)]
 pub struct Closure {

@@ -4,9 +4,8 @@
 use super::value::{Kind, Reference, Value};
 use super::{Flow, Lowering};
 use crate::compile::input::syntax::HoleId;
+use crate::compile::input::{Hole, Ty};
 use crate::compile::ir::{Struct, Type};
-use crate::expansion::Hole;
-use crate::reflect::Ty;
 use std::sync::Arc;
 
 /// As much of a type as a coercion looks at.

@@ -5,9 +5,8 @@ use super::memory::launch_sized;
 use super::value::{Kind, Value, View};
 use super::{Flow, Lowering};
 use crate::compile::input::syntax::{HoleId, NumberType, TypeName};
+use crate::compile::input::{Hole, Ty};
 use crate::compile::ir::*;
-use crate::expansion::Hole;
-use crate::reflect::Ty;
 
 /// To copy and compare this many words of a table takes as long as to lower an expression.
 const WORDS_IN_A_STEP: usize = 512;

@@ -4,9 +4,9 @@ use super::branches::conjuncts;
 use super::patterns::{binders, paired};
 use super::value::Value;
 use super::{Exit, Flow, Local, Lowering, Stop};
+use crate::compile::input::Ty;
 use crate::compile::input::syntax::{Block, Expr, Pattern, Statement};
 use crate::compile::ir::{Location, Stmt};
-use crate::reflect::Ty;
 
 impl Lowering {
     pub(super) fn block(&mut self, block: &'static Block) -> Flow {

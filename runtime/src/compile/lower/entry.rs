@@ -7,11 +7,10 @@ use super::limits::Budget;
 use super::memory::{check_shared_size, launch_sized};
 use super::value::{Value, View};
 use super::{Binding, Flow, Frame, Lowering, Refusal, Stop};
-use crate::compile::input::Description;
 use crate::compile::input::syntax::{Passing, Pattern};
+use crate::compile::input::{Description, Ty};
 use crate::compile::ir::*;
 use crate::compile::placement;
-use crate::reflect::Ty;
 
 pub fn kernel(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<Kernel, Refusal> {
     let description = described(describe);

@@ -2,9 +2,9 @@
 
 use super::value::{Kind, Value};
 use super::{Flow, Lowering, Stop};
+use crate::compile::input::Ty;
 use crate::compile::input::syntax::{Expr, HoleId, Name};
 use crate::compile::ir::{self, Init, Scalar, Type};
-use crate::reflect::Ty;
 
 /// The type of a number, also behind references.
 pub fn scalar_type(value: &Value) -> Option<Scalar> {

@@ -4,8 +4,8 @@ use super::assignment::Home;
 use super::builder::Origin;
 use super::value::{Kind, Leaf, Role, Value};
 use super::{Exit, Flow, Lowering, Stop};
+use crate::compile::input::Ty;
 use crate::compile::ir::*;
-use crate::reflect::Ty;
 
 #[derive(Clone, Copy)]
 pub struct JoinId(usize);

@@ -35,12 +35,10 @@ mod uses;
 mod value;
 
 use super::input::syntax::LocalId;
-use super::input::{Description, Frames};
+use super::input::{Description, Frames, Hole, Ty};
 use super::ir::{Expr, Kernel, Label, Location};
 use super::placement::Arrays;
-use crate::expansion::Hole;
-use crate::reflect::Ty;
-use crate::word_map::WordMap;
+use rustc_hash::FxHashMap;
 use std::any::TypeId;
 use std::collections::HashMap;
 use value::Value;
@@ -115,7 +113,7 @@ type Instance = (TypeId, Vec<u64>);
 struct Frame {
     description: &'static Description,
     instance: Instance,
-    locals: WordMap<LocalId, Local>,
+    locals: FxHashMap<LocalId, Local>,
     /// The loops and labelled blocks around this point.
     targets: Vec<Exit>,
     /// Where `return` goes, unless it ends the thread.
@@ -137,7 +135,7 @@ struct Exit {
 
 impl Frame {
     fn new(description: &'static Description, instance: Instance, exit: Option<Exit>) -> Self {
-        Self { description, instance, locals: WordMap::default(), targets: Vec::new(), exit }
+        Self { description, instance, locals: FxHashMap::default(), targets: Vec::new(), exit }
     }
 }
 

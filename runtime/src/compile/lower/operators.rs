@@ -4,10 +4,8 @@ use super::methods::is_ordering;
 use super::value::{Kind, Leaf, Value};
 use super::{Flow, Lowering};
 use crate::compile::input::syntax::{Expr, HoleId, Operator, TypeName};
+use crate::compile::input::{Callee, Hole, dim3_layout};
 use crate::compile::ir::{self, BinaryOp, Init, Location, Message, Scalar, Stmt, StructKind, UnaryOp};
-use crate::expansion::Hole;
-use crate::reflect::Callee;
-use crate::{DeviceCopy, Dim3};
 
 fn binary_op(operator: &Operator) -> BinaryOp {
     macro_rules! same_names {
@@ -23,7 +21,7 @@ fn binary_op(operator: &Operator) -> BinaryOp {
 
 /// Whether this is a struct or an enum that may have a `PartialEq` of its own.
 fn is_users_type(value: &Value) -> bool {
-    let is_built_in = is_ordering(value) || value.stored_type() == Some(Dim3::layout());
+    let is_built_in = is_ordering(value) || value.stored_type() == Some(dim3_layout());
     matches!(value.kind(), Some(Kind::Named(_))) && !is_built_in
 }
 

@@ -5,10 +5,10 @@ use super::expr::scalar_type;
 use super::join::JoinId;
 use super::value::{Array, Kind, Leaf, Reference, Role, Value, View};
 use super::{Flow, Local, Lowering};
+use crate::compile::input::Hole;
 use crate::compile::input::syntax::{Expr, LocalId, NumberType};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{self, Location, Message, Scalar, Space};
-use crate::expansion::Hole;
 use std::sync::Arc;
 
 /// Finds a reference to an element that is used after a barrier. Rust promises that nobody else touches what a
@@ -283,7 +283,7 @@ impl Lowering {
             last.binary(if inclusive { Lt } else { Le }, &len)
         };
         let text = Message::Formatted(Arc::new(move |words| {
-            crate::device::range_fault(words[0] as usize, words[1] as usize, inclusive, words[2] as usize)
+            crate::compile::ir::range_fault(words[0] as usize, words[1] as usize, inclusive, words[2] as usize)
         }));
         self.require(
             in_range.binary(And, &in_order),

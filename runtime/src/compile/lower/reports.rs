@@ -2,9 +2,9 @@
 
 use super::value::Value;
 use super::{Flow, Lowering};
+use crate::compile::input::Hole;
 use crate::compile::input::syntax::{HoleId, Report, Shown};
 use crate::compile::ir::{self, BinaryOp, FAULT_WORDS, Location, Stmt};
-use crate::expansion::Hole;
 
 impl Lowering {
     pub(super) fn report(

@@ -4,8 +4,8 @@ use super::assignment::Home;
 use super::closures::Closure;
 use super::iterators::Iter;
 use super::ownership::owners_in;
+use crate::compile::input::{option_layout, tuple_layout};
 use crate::compile::ir::{BinaryOp, Check, Expr, Location, Scalar, Struct, StructKind, Type};
-use crate::reflect::{option_layout, tuple_layout};
 use std::rc::Rc;
 use std::sync::Arc;
 

@@ -2,7 +2,6 @@
 
 use crate::compile::ir::{FAULT_WORDS, FaultRecord, Kernel};
 use crate::{Dim3, Fault};
-use std::fmt;
 
 /// The size of the print buffer, in words. A `println!` takes one, and one more for each scalar that it shows.
 pub(in crate::host) const PRINT_CAPACITY: usize = 1 << 17;
@@ -35,17 +34,8 @@ pub(in crate::host) fn print<'k>(words: &[u64], used: u64, kernel_of: impl Fn(u3
     print!("{text}");
     let kept = words.len() - rest.len();
     if used > kept as u64 {
-        warn(format_args!(
+        crate::error::warn(format_args!(
             "output of println! was dropped: kernels printed {used} words between two waits, and {kept} fit the buffer"
         ));
-    }
-}
-
-/// A warning that must be seen also by a program without a logger.
-pub(in crate::host) fn warn(message: fmt::Arguments) {
-    if log::log_enabled!(log::Level::Warn) {
-        log::warn!("{message}");
-    } else {
-        eprintln!("warpsmith: warning: {message}");
     }
 }

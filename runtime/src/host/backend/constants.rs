@@ -1,44 +1,11 @@
 //! What constant memory holds: a device's `#[constant]` statics, and a launch's `#[constant]` arguments.
 
-use crate::compile::ir::{Contents, StaticId};
-use crate::host::Device;
+use crate::compile::ir::{Contents, Passed, StaticId};
 use crate::host::cache::variant::Variant;
-use crate::host::launch::plan;
-use crate::host::memory::layout::Filled;
-use crate::host::tables::lock;
-use crate::{Constant, DeviceCopy, Result, sim};
+use crate::host::filled::Filled;
+use crate::host::lock::lock;
 use std::ptr;
 use std::sync::{Arc, Mutex};
-
-impl Device {
-    /// Changes a `#[constant] static` for this device, its clones and its streams, with no recompile.
-    ///
-    /// Launches that are enqueued already keep the old value.
-    ///
-    /// ```
-    /// use warpsmith::prelude::*;
-    ///
-    /// #[constant]
-    /// static GAINS: [f32; 2] = [1.0, 1.0];
-    ///
-    /// #[kernel(block = 2)]
-    /// fn amplify(x: &mut [f32]) {
-    ///     x[thread::idx().x] *= GAINS[thread::idx().x];
-    /// }
-    ///
-    /// # fn main() -> warpsmith::Result<()> {
-    /// let dev = Device::auto()?;
-    /// let mut x = dev.upload(&[1.0, 2.0])?;
-    /// dev.set_constant(&GAINS, &[3.0, 4.0])?;
-    /// amplify(&mut x).grid(1).run(&dev)?;
-    /// assert_eq!(x.to_vec()?, [3.0, 8.0]);
-    /// # Ok(()) }
-    /// ```
-    pub fn set_constant<T: DeviceCopy>(&self, constant: &'static Constant<T>, value: &T) -> Result<()> {
-        self.queue.shared.statics.set(constant.id(), Arc::new(*value));
-        Ok(())
-    }
-}
 
 /// The statics that `set_constant` changed. A launch takes a snapshot, so that it sees each value whole.
 #[derive(Default)]
@@ -48,7 +15,7 @@ pub(in crate::host) struct Statics(Mutex<Snapshot>);
 pub(in crate::host) struct Snapshot(Arc<Vec<(StaticId, Arc<dyn Send + Sync>)>>);
 
 impl Statics {
-    fn set(&self, id: StaticId, value: Arc<dyn Send + Sync>) {
+    pub fn set(&self, id: StaticId, value: Arc<dyn Send + Sync>) {
         let mut snapshot = lock(&self.0);
         let values = Arc::make_mut(&mut snapshot.0);
         values.retain(|(known, _)| *known != id);
@@ -111,10 +78,10 @@ impl Symbol {
     /// # Safety
     ///
     /// `inputs` must be those of a launch of the symbol's variant.
-    pub unsafe fn read(&self, inputs: &[sim::Input], statics: &Snapshot, bytes: &mut Vec<u8>) {
+    pub unsafe fn read(&self, inputs: &[Passed], statics: &Snapshot, bytes: &mut Vec<u8>) {
         let value = match self.origin {
             Origin::Static(id) => statics.value(id),
-            Origin::Argument(argument) => plan::data(&inputs[argument]),
+            Origin::Argument(argument) => inputs[argument].address(),
         };
         bytes.clear();
         // SAFETY: a static has its variable's type. So has an argument, since its length is a part of the instance.

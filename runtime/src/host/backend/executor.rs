@@ -2,12 +2,10 @@
 
 use super::channel::{self, PRINT_CAPACITY};
 use super::constants::Symbol;
-use super::queue::{Backend, Shared};
-use crate::compile::ir::{Channel, FAULT_WORDS, FaultRecord, Maths};
-use crate::host::Device;
-use crate::host::launch::plan::Dispatch;
-use crate::host::tables::lock;
-use crate::{Error, Result, sim};
+use super::dispatch::Dispatch;
+use super::queue::Shared;
+use crate::compile::ir::{Channel, FAULT_WORDS, FaultRecord, Maths, Passed};
+use crate::{Error, Result};
 use std::ffi::c_void;
 use std::ops::Range;
 
@@ -29,13 +27,6 @@ pub struct Execution<'a> {
     pub constants: &'a [(String, Vec<u8>)],
     /// The addresses of all global memory that the kernel may read, each with whether it may also write there.
     pub memory: &'a [(Range<usize>, bool)],
-}
-
-/// Makes `executor` run the launches of a simulator, its clones and its later streams. A GPU is left as it is.
-pub fn set_executor(simulator: &Device, executor: fn(&Execution) -> Result<(), String>) {
-    if let Backend::Simulator(simulation) = &simulator.queue.backend {
-        *lock(&simulation.executor) = Some(executor);
-    }
 }
 
 /// # Safety
@@ -84,7 +75,7 @@ fn addresses<T: ?Sized>(value: &T) -> Range<usize> {
     start..start + size_of_val(value)
 }
 
-fn slice_addresses(input: &sim::Input) -> Option<(Range<usize>, bool)> {
-    let sim::Input::Slice { data, len, element_size, writable } = *input else { return None };
+fn slice_addresses(input: &Passed) -> Option<(Range<usize>, bool)> {
+    let Passed::Slice { data, len, element_size, writable } = *input else { return None };
     Some((data.addr()..data.addr() + len * element_size, writable))
 }

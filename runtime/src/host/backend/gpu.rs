@@ -2,17 +2,18 @@
 
 use super::channel::{self, PRINT_CAPACITY};
 use super::constants::Symbol;
+use super::dispatch::Dispatch;
+use super::limits;
 use super::queue::Shared;
+use super::rounds::Rounds;
 use crate::compile::ir::{self, Stmt};
 use crate::cuda::{self, Allocator, Compiler, Geometry, Mailbox, Module, Staging};
 use crate::host::cache::variant::Variant;
-use crate::host::launch::limits;
-use crate::host::launch::plan::Dispatch;
-use crate::host::memory::suspects::Rounds;
-use crate::host::tables::{WordMap, lock};
+use crate::host::lock::lock;
 use crate::{Error, Fault, Result};
 use cudarc::driver::sys::{CUdeviceptr, CUresult};
 use cudarc::driver::{CudaStream, DriverError};
+use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, Weak};
 
 pub(in crate::host) struct Gpu {
@@ -27,7 +28,7 @@ pub(in crate::host) struct Gpu {
 
 struct State {
     /// By tag.
-    loaded: WordMap<u32, Loaded>,
+    loaded: FxHashMap<u32, Loaded>,
     mailbox: Mailbox,
     staging: Staging,
     /// Whether a launch since the last wait can have printed.
@@ -51,7 +52,7 @@ impl Gpu {
     pub fn new(stream: Arc<CudaStream>, compiler: Arc<Compiler>) -> Result<Self> {
         let allocator = Allocator::new(&stream)?;
         let state = State {
-            loaded: WordMap::default(),
+            loaded: FxHashMap::default(),
             mailbox: Mailbox::new(&allocator, PRINT_CAPACITY)?,
             staging: Staging::new(&stream),
             may_print: false,

@@ -1,11 +1,10 @@
 //! One stream of a device, on either back end.
 
-use super::channel;
 use super::constants::Statics;
 use super::gpu::Gpu;
-use super::simulator::Simulation;
+use super::rounds::Rounds;
+use super::simulation::Simulation;
 use crate::host::Properties;
-use crate::host::memory::suspects::Rounds;
 use crate::settings::Settings;
 use crate::{Error, Result, cuda};
 use cudarc::driver::CudaStream;
@@ -114,7 +113,7 @@ impl Queue {
 impl Drop for Queue {
     fn drop(&mut self) {
         if let Err(Error::Fault(fault)) = self.sync() {
-            channel::warn(format_args!("a device was dropped before any wait returned this fault: {fault}"));
+            crate::error::warn(format_args!("a device was dropped before any wait returned this fault: {fault}"));
         }
     }
 }

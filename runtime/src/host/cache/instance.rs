@@ -2,11 +2,10 @@
 
 use super::variant::Variant;
 use super::variants::Variants;
-use crate::compile::ir::MemoryUse;
-use crate::compile::ir::{self, Source};
+use crate::compile::ir::{self, MemoryUse, Source};
 use crate::compile::prove::{Facts, Prover};
-use crate::host::memory::layout::Filled;
-use crate::host::tables::lock;
+use crate::host::filled::Filled;
+use crate::host::lock::lock;
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub(in crate::host) struct Instance {

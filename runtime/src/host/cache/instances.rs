@@ -2,9 +2,9 @@
 
 use super::instance::Instance;
 use crate::compile::lower::{self, Binding};
-use crate::host::launch::request::Kernel;
-use crate::host::tables::{WordMap, lock};
+use crate::host::lock::lock;
 use crate::{Error, Result};
+use rustc_hash::FxHashMap;
 use std::any::TypeId;
 use std::sync::{Arc, LazyLock, Mutex};
 
@@ -26,17 +26,17 @@ pub(in crate::host) struct Key {
 #[derive(Default)]
 struct Table {
     /// With the time of the last use.
-    instances: WordMap<Key, (Arc<Instance>, u64)>,
+    instances: FxHashMap<Key, (Arc<Instance>, u64)>,
     time: u64,
-    lowerings: WordMap<TypeId, usize>,
+    lowerings: FxHashMap<TypeId, usize>,
 }
 
-pub(in crate::host) fn get(kernel: &Kernel, key: Key) -> Result<Arc<Instance>> {
+pub(in crate::host) fn get(name: &str, describe: fn(), key: Key) -> Result<Arc<Instance>> {
     if let Some(instance) = lock(&TABLE).find(&key) {
         return Ok(instance);
     }
-    let lowered = lower::lower(kernel.describe, &key.bindings, key.block).map_err(|refusal| {
-        let message = format!("kernel `{}` cannot be compiled at {}:\n{}", kernel.name, refusal.at, refusal.message);
+    let lowered = lower::lower(describe, &key.bindings, key.block).map_err(|refusal| {
+        let message = format!("kernel `{name}` cannot be compiled at {}:\n{}", refusal.at, refusal.message);
         if refusal.is_limit { Error::limit(message) } else { Error::compile(message) }
     })?;
     let instance = Arc::new(Instance::new(lowered));
@@ -77,7 +77,7 @@ impl Table {
 }
 
 fn warn_of_many(instance: &Instance) {
-    crate::host::backend::channel::warn(format_args!(
+    crate::error::warn(format_args!(
         "kernel `{}` at {} was specialized {MANY} times. A GPU compiles it anew for each #[specialize] value, \
          #[constant] length and block size, and only {CAPACITY} instances are kept. Make the value an ordinary \
          parameter, size the array with `shared::dynamic`, or round the value up to one of a few sizes",

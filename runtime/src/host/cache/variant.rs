@@ -1,10 +1,9 @@
 //! An instance without the checks that one proof makes needless: what is compiled and launched on a GPU.
 
 use crate::compile::prove::Proof;
-use crate::compile::transform;
-use crate::compile::{emit, ir};
+use crate::compile::{emit, ir, transform};
 use crate::cuda::{Compiler, Source};
-use crate::host::tables::lock;
+use crate::host::lock::lock;
 use crate::{Error, Result, large_stack};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};

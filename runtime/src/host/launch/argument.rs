@@ -1,11 +1,11 @@
 //! The arguments of a launch, without their types.
 
+use crate::compile::ir::Passed;
 use crate::compile::lower::Binding;
 use crate::host::backend::queue::Queue;
 use crate::host::memory::region::Region;
-use crate::host::memory::suspects;
-use crate::host::memory::{HostSlice, Input, Output};
-use crate::{DeviceCopy, Result, sim};
+use crate::host::memory::{HostSlice, Input, Output, suspects};
+use crate::{DeviceCopy, Result};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr;
@@ -101,31 +101,28 @@ impl<'a> Argument<'a> {
 
     /// Where the argument lies. Device memory is given the null pointer.
     #[inline]
-    pub(in crate::host) fn without_device(&self) -> Result<sim::Input> {
+    pub(in crate::host) fn without_device(&self) -> Result<Passed> {
         Ok(match self.0 {
-            Kind::Small(ref room) => sim::Input::Value(room.0.as_ptr().cast()),
-            Kind::Large(ref value) => sim::Input::Value(ptr::from_ref(&**value).cast()),
-            Kind::Specialized(ref word) => sim::Input::Value(ptr::from_ref(word).cast()),
+            Kind::Small(ref room) => Passed::Value(room.0.as_ptr().cast()),
+            Kind::Large(ref value) => Passed::Value(ptr::from_ref(&**value).cast()),
+            Kind::Specialized(ref word) => Passed::Value(ptr::from_ref(word).cast()),
             Kind::Slice(ref region) => {
                 let (len, element_size) = (region.len()?, region.element_size);
-                sim::Input::Slice { data: ptr::null_mut(), len, element_size, writable: region.is_writable() }
+                Passed::Slice { data: ptr::null_mut(), len, element_size, writable: region.is_writable() }
             }
-            Kind::Constant { address, len, element_size, .. } => sim::Input::Slice {
-                data: ptr::with_exposed_provenance_mut(address),
-                len,
-                element_size,
-                writable: false,
-            },
+            Kind::Constant { address, len, element_size, .. } => {
+                Passed::Slice { data: ptr::with_exposed_provenance_mut(address), len, element_size, writable: false }
+            }
         })
     }
 }
 
 /// Fills `inputs` if the work on `queue` needs no ordering with any other use of the slices.
 #[inline]
-fn resolve_at_once(arguments: &[Argument], queue: &Arc<Queue>, inputs: &mut Vec<sim::Input>) -> Option<()> {
+fn resolve_at_once(arguments: &[Argument], queue: &Arc<Queue>, inputs: &mut Vec<Passed>) -> Option<()> {
     for argument in arguments {
         let mut input = argument.without_device().ok()?;
-        if let (Kind::Slice(region), sim::Input::Slice { data, .. }) = (&argument.0, &mut input) {
+        if let (Kind::Slice(region), Passed::Slice { data, .. }) = (&argument.0, &mut input) {
             *data = region.address_at_home(queue)?;
         }
         inputs.push(input);
@@ -139,8 +136,8 @@ fn resolve_at_once(arguments: &[Argument], queue: &Arc<Queue>, inputs: &mut Vec<
 pub(in crate::host) fn resolve(
     arguments: &mut [Argument],
     queue: &Arc<Queue>,
-    inputs: &mut Vec<sim::Input>,
-    enqueue: &mut dyn FnMut(&[sim::Input]) -> Result<()>,
+    inputs: &mut Vec<Passed>,
+    enqueue: &mut dyn FnMut(&[Passed]) -> Result<()>,
 ) -> Result<()> {
     if !queue.tracks_events() && resolve_at_once(arguments, queue, inputs).is_some() {
         let enqueued = enqueue(inputs);
@@ -162,8 +159,8 @@ pub(in crate::host) fn resolve(
 fn resolve_in_order(
     arguments: &mut [Argument],
     queue: &Arc<Queue>,
-    inputs: &mut Vec<sim::Input>,
-    enqueue: &mut dyn FnMut(&[sim::Input]) -> Result<()>,
+    inputs: &mut Vec<Passed>,
+    enqueue: &mut dyn FnMut(&[Passed]) -> Result<()>,
 ) -> Result<()> {
     let Some((first, rest)) = arguments.split_first_mut() else { return enqueue(inputs) };
     let Kind::Slice(region) = &mut first.0 else {
@@ -172,7 +169,7 @@ fn resolve_in_order(
     };
     let (len, element_size, writable) = (region.len()?, region.element_size, region.is_writable());
     region.access(queue, &mut |data| {
-        inputs.push(sim::Input::Slice { data, len, element_size, writable });
+        inputs.push(Passed::Slice { data, len, element_size, writable });
         resolve_in_order(rest, queue, inputs, enqueue)
     })
 }

@@ -3,11 +3,11 @@
 pub(super) mod argument;
 pub(super) mod builder;
 pub(super) mod dimensions;
-pub(super) mod limits;
 pub(super) mod plan;
 pub(super) mod recent;
 pub(super) mod report;
 pub(super) mod request;
+pub(super) mod sizes;
 pub(super) mod state;
 pub(super) mod submit;
 

@@ -1,15 +1,15 @@
 //! What follows from the sizes of a launch, once it is lowered and within a device's limits.
 
 use super::argument::Argument;
-use super::limits;
 use super::request::Request;
-use crate::compile::ir::Source;
+use super::sizes;
+use crate::Result;
+use crate::compile::ir::{Passed, Source};
 use crate::cuda::Geometry;
 use crate::host::Properties;
+use crate::host::backend::limits;
 use crate::host::cache::instance::{Instance, Values};
 use crate::host::cache::instances::{self, Key};
-use crate::host::cache::variant::Variant;
-use crate::{Result, sim};
 use std::ptr;
 use std::sync::Arc;
 
@@ -27,10 +27,14 @@ pub(in crate::host) struct Plan {
 
 impl Plan {
     pub fn new(request: &Request, arguments: &[Argument], device: &Properties) -> Result<Self> {
-        let block = limits::block(request)?;
-        let grid = limits::grid(request, block)?;
+        let block = sizes::block(request)?;
+        let grid = sizes::grid(request, block)?;
         let bindings = arguments.iter().map(Argument::binding).collect();
-        let instance = instances::get(&request.kernel, Key { kernel: request.kernel.id, block, bindings })?;
+        let instance = instances::get(
+            request.kernel.name,
+            request.kernel.describe,
+            Key { kernel: request.kernel.id, block, bindings },
+        )?;
 
         // Wide enough to say what any launch asks for.
         let (mut offsets, mut end) = (Vec::new(), 0u128);
@@ -61,15 +65,15 @@ impl Plan {
     pub unsafe fn parameters<'a>(
         &'a self,
         request: &'a Request,
-        inputs: &'a [sim::Input],
+        inputs: &'a [Passed],
         pointers: &'a mut Vec<*const u8>,
     ) -> Values<'a> {
         let locate = |source| match source {
-            Source::Value(argument) => data(&inputs[argument]),
+            Source::Value(argument) => inputs[argument].address(),
             Source::Pointer(argument) | Source::Length(argument) => match &inputs[argument] {
-                sim::Input::Slice { data, .. } if source == Source::Pointer(argument) => ptr::from_ref(data).cast(),
-                sim::Input::Slice { len, .. } => ptr::from_ref(len).cast(),
-                sim::Input::Value(_) => unreachable!("only a slice has a pointer and a length"),
+                Passed::Slice { data, .. } if source == Source::Pointer(argument) => ptr::from_ref(data).cast(),
+                Passed::Slice { len, .. } => ptr::from_ref(len).cast(),
+                Passed::Value(_) => unreachable!("only a slice has a pointer and a length"),
             },
             Source::DynamicExtent { array, axis } => ptr::from_ref(&request.dynamic.as_slice()[array][axis]).cast(),
             Source::DynamicOffset(array) => ptr::from_ref(&self.offsets[array]).cast(),
@@ -78,32 +82,5 @@ impl Plan {
         pointers.extend(self.instance.kernel.parameters.iter().map(|parameter| locate(parameter.source)));
         // SAFETY: a value has its argument's type, and every other parameter is a word.
         unsafe { Values::new(self.geometry.grid, pointers) }
-    }
-}
-
-/// All that a back end needs to run the CUDA C of a launch.
-pub(in crate::host) struct Dispatch<'a> {
-    pub geometry: Geometry,
-    pub variant: &'a Arc<Variant>,
-    pub inputs: &'a [sim::Input],
-    /// As [`Plan::parameters`] left them.
-    pub parameters: &'a mut Vec<*const u8>,
-}
-
-impl Dispatch<'_> {
-    /// The list that `cuLaunchKernel` takes, given the address of the channel. May be called once.
-    #[inline]
-    pub fn driver_parameters<'a>(&'a mut self, channel: &'a u64) -> &'a mut [*mut std::ffi::c_void] {
-        self.parameters.extend([ptr::from_ref(channel).cast(), ptr::from_ref(&self.variant.tag).cast()]);
-        // SAFETY: all thin pointers have one layout.
-        unsafe { std::slice::from_raw_parts_mut(self.parameters.as_mut_ptr().cast(), self.parameters.len()) }
-    }
-}
-
-/// Where a value or a slice's first element lies.
-pub(in crate::host) fn data(input: &sim::Input) -> *const u8 {
-    match *input {
-        sim::Input::Value(value) => value,
-        sim::Input::Slice { data, .. } => data,
     }
 }

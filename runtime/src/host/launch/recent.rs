@@ -3,11 +3,12 @@
 use super::argument::Argument;
 use super::plan::Plan;
 use super::request::Request;
+use crate::Result;
+use crate::compile::ir::Passed;
 use crate::host::Properties;
 use crate::host::cache::instance::{Instance, Values};
 use crate::host::cache::variant::Variant;
-use crate::host::tables::WordMap;
-use crate::{Result, sim};
+use rustc_hash::FxHashMap;
 use std::any::TypeId;
 use std::cell::Cell;
 use std::sync::Arc;
@@ -19,7 +20,7 @@ const CAPACITY: usize = 256;
 #[derive(Default)]
 pub(in crate::host) struct Recent {
     pub plans: Plans,
-    pub inputs: Vec<sim::Input>,
+    pub inputs: Vec<Passed>,
     pub parameters: Vec<*const u8>,
     pub key: Vec<u8>,
 }
@@ -39,7 +40,7 @@ impl Recent {
 
 #[derive(Default)]
 pub(in crate::host) struct Plans {
-    positions: WordMap<Sizes, usize>,
+    positions: FxHashMap<Sizes, usize>,
     plans: Vec<(Plan, Choice)>,
     sizes: Sizes,
 }

@@ -1,12 +1,12 @@
 //! What a launch compiles to, found without a GPU.
 
 use super::argument::Argument;
-use super::limits;
 use super::plan::Plan;
 use super::request::Request;
 use crate::compile::prove::{self, Facts, Prover};
 use crate::cuda::{Compiler, Source};
 use crate::host::Properties;
+use crate::host::backend::limits;
 use crate::host::cache::variant::Variant;
 use crate::host::properties::architecture_number;
 use crate::settings::Settings;

@@ -1,6 +1,7 @@
 //! What a launch asks for, apart from its arguments.
 
 use crate::sim::Frame;
+use smallvec::SmallVec;
 use std::any::TypeId;
 
 /// A `#[kernel]` with its generics filled in.
@@ -52,7 +53,7 @@ pub(in crate::host) enum Block {
 impl Request {
     #[inline]
     pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, grid: Grid::Blocks([0; 3]), block: Block::Missing, dynamic: Shapes::Few([[0; 2]; 8], 0) }
+        Self { kernel, grid: Grid::Blocks([0; 3]), block: Block::Missing, dynamic: Shapes::new() }
     }
 
     #[inline]
@@ -75,27 +76,4 @@ impl Request {
 }
 
 /// The `[len, 1]` or `[rows, cols]` of each dynamic array. The first few take no allocation.
-pub(in crate::host) enum Shapes {
-    Few([[usize; 2]; 8], usize),
-    Many(Vec<[usize; 2]>),
-}
-
-impl Shapes {
-    pub fn push(&mut self, shape: [usize; 2]) {
-        match self {
-            Self::Few(shapes, count) if *count < shapes.len() => {
-                shapes[*count] = shape;
-                *count += 1;
-            }
-            Self::Few(shapes, _) => *self = Self::Many([&shapes[..], &[shape]].concat()),
-            Self::Many(shapes) => shapes.push(shape),
-        }
-    }
-
-    pub fn as_slice(&self) -> &[[usize; 2]] {
-        match self {
-            Self::Few(shapes, count) => &shapes[..*count],
-            Self::Many(shapes) => shapes,
-        }
-    }
-}
+pub(in crate::host) type Shapes = SmallVec<[[usize; 2]; 8]>;

@@ -1,12 +1,15 @@
 //! The way of a launch onto a device.
 
 use super::argument::{Argument, resolve};
-use super::plan::{Dispatch, Plan};
+use super::plan::Plan;
 use super::recent::Recent;
 use super::request::Request;
+use crate::compile::ir::Passed;
 use crate::host::Device;
+use crate::host::backend::dispatch::Dispatch;
 use crate::host::backend::executor;
-use crate::host::backend::queue::{Backend, Queue};
+use crate::host::backend::queue::{Backend, Queue, Shared};
+use crate::host::backend::simulation::Simulation;
 use crate::{Error, Profile, Result, sim};
 
 impl Device {
@@ -33,12 +36,12 @@ impl Device {
                     Backend::Simulator(simulation) => simulation,
                 };
                 // SAFETY: as above, and `resolve` gives a simulator only its own memory.
-                let simulate = || unsafe { simulation.simulate(shared, request, plan, inputs, sim::run) };
+                let on_simulator = || unsafe { simulate(simulation, shared, request, plan, inputs, sim::run) };
                 let outcome = match simulation.executor() {
                     // SAFETY: as above.
                     Some(executor) => with_variant(&|launch| unsafe { executor::execute(executor, shared, launch) }),
-                    None if settings.dump.is_some() => with_variant(&|_| simulate()),
-                    None => simulate(),
+                    None if settings.dump.is_some() => with_variant(&|_| on_simulator()),
+                    None => on_simulator(),
                 };
                 simulation.conclude(outcome, wait)
             })
@@ -54,9 +57,38 @@ impl Device {
         let mut profile = None;
         resolve(arguments, &self.queue, &mut Vec::new(), &mut |inputs| {
             // SAFETY: `resolve` keeps the arguments borrowed, and gives a simulator only its own memory.
-            profile = Some(unsafe { simulation.simulate(shared, request, &plan, inputs, sim::profile) }?);
+            profile = Some(unsafe { simulate(simulation, shared, request, &plan, inputs, sim::profile) }?);
             Ok(())
         })?;
         Ok(profile.expect("`resolve` succeeds only by calling its closure"))
     }
+}
+
+/// # Safety
+///
+/// `request` and `inputs` must be those of a launch with this plan, in host memory.
+unsafe fn simulate<R>(
+    simulation: &Simulation,
+    shared: &Shared,
+    request: &Request,
+    plan: &Plan,
+    inputs: &[Passed],
+    run: unsafe fn(&sim::Job) -> Result<R>,
+) -> Result<R> {
+    let statics = shared.statics.snapshot();
+    let job = sim::Job {
+        kernel: &plan.instance.kernel,
+        body: request.kernel.simulate,
+        frames: plan.instance.frames,
+        uses: *plan.instance.uses.get_or_init(|| sim::Uses::of(&plan.instance.kernel)),
+        local_bytes: plan.instance.memory.local,
+        panics_abort: request.kernel.panics_abort,
+        grid: plan.geometry.grid,
+        arguments: inputs,
+        dynamic: request.dynamic.as_slice(),
+        statics: &statics.values().collect::<Vec<_>>(),
+        options: &simulation.options,
+    };
+    // SAFETY: the inputs are borrowed for the launch, and the snapshot keeps the statics alive.
+    unsafe { run(&job) }
 }

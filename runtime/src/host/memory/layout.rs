@@ -1,58 +1,15 @@
-//! Values as bytes: which bytes are padding, and which bits are no value.
+//! Finds the bits in memory that are no value of their type.
 
 use crate::compile::ir::{Scalar, StructKind, Type};
-use crate::host::tables::WordMap;
 use crate::{DeviceCopy, Error, Result};
+use rustc_hash::FxHashMap;
 use std::any::{TypeId, type_name};
 use std::cell::RefCell;
-use std::ops::Range;
-
-/// The bytes of a type that are not padding. Rust may not read the others.
-pub(in crate::host) struct Filled {
-    runs: Vec<Range<usize>>,
-    pub size: usize,
-}
-
-impl Filled {
-    pub fn of(ty: &Type) -> Self {
-        let mut filled = Self { runs: Vec::new(), size: ty.size() };
-        filled.add(ty, 0);
-        filled
-    }
-
-    fn add(&mut self, ty: &Type, at: usize) {
-        match ty {
-            _ if ty.size() == 0 => {}
-            Type::Array(element, len) => (0..*len).for_each(|i| self.add(element, at + i * element.size())),
-            Type::Struct(layout) => layout.fields.iter().for_each(|field| self.add(&field.ty, at + field.offset)),
-            _ => match self.runs.last_mut() {
-                Some(run) if run.end == at => run.end += ty.size(),
-                _ => self.runs.push(at..at + ty.size()),
-            },
-        }
-    }
-
-    /// Appends the bytes of a value, with zeros for padding.
-    ///
-    /// # Safety
-    ///
-    /// `value` must point to a value of the type. It need not be aligned.
-    #[inline]
-    pub unsafe fn append(&self, value: *const u8, bytes: &mut Vec<u8>) {
-        let start = bytes.len();
-        for run in &self.runs {
-            bytes.resize(start + run.start, 0);
-            // SAFETY: the run lies in the value, and holds no padding.
-            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(value.add(run.start), run.len()) });
-        }
-        bytes.resize(start + self.size, 0);
-    }
-}
 
 /// Whether a `T` holds a `bool` or an enum.
 pub(in crate::host) fn has_invalid_values<T: DeviceCopy>() -> bool {
     // Making a layout allocates, and launches ask this.
-    thread_local!(static KNOWN: RefCell<WordMap<TypeId, bool>> = RefCell::default());
+    thread_local!(static KNOWN: RefCell<FxHashMap<TypeId, bool>> = RefCell::default());
     let find = || is_restricted(&T::layout());
     KNOWN.try_with(|known| *known.borrow_mut().entry(TypeId::of::<T>()).or_insert_with(find)).unwrap_or_else(|_| find())
 }
@@ -138,6 +95,7 @@ mod tests {
 
     #[test]
     fn padding_is_copied_as_zeros() {
+        use crate::host::filled::Filled;
         let mut bytes = vec![5];
         // SAFETY: two `Cell`s have 12 bytes.
         unsafe { Filled::of(&cell().array(2)).append([1; 12].as_ptr(), &mut bytes) };

@@ -5,7 +5,7 @@ use super::layout::validate;
 use super::suspects::Suspects;
 use crate::host::Device;
 use crate::host::backend::queue::Queue;
-use crate::host::tables::lock;
+use crate::host::lock::lock;
 use crate::{DeviceCopy, Result, cuda};
 use cudarc::driver::CudaEvent;
 use std::marker::PhantomData;

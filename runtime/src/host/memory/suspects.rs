@@ -5,36 +5,13 @@
 
 use crate::Result;
 use crate::host::backend::queue::Queue;
-use crate::host::tables::lock;
+use crate::host::lock::lock;
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 /// A suspect keeps its stream alive, so past this many they are waited for.
 const MOST: usize = 64;
-
-/// Numbers the rounds of a stream. A round, which has an odd number, lasts from a launch to the next wait.
-///
-/// It changes only under the lock that the stream's launches and waits take.
-#[derive(Default)]
-pub(in crate::host) struct Rounds(AtomicU64);
-
-impl Rounds {
-    #[inline]
-    pub fn open(&self) {
-        self.0.store(self.0.load(Relaxed) | 1, Relaxed);
-    }
-
-    #[inline]
-    pub fn close(&self) {
-        self.0.store(self.0.load(Relaxed).next_multiple_of(2), Relaxed);
-    }
-
-    #[inline]
-    fn current(&self) -> Option<u64> {
-        Some(self.0.load(Relaxed)).filter(|round| round % 2 == 1)
-    }
-}
 
 #[derive(Clone)]
 struct Suspect {

@@ -15,9 +15,8 @@ use super::calls::described;
 use super::value::{Kind, Value};
 use super::{Flow, Lowering};
 use crate::compile::input::syntax::{Method, Passing};
+use crate::compile::input::{Callee, Hole, Ty};
 use crate::compile::ir::{BinaryOp, Scalar, Type};
-use crate::expansion::Hole;
-use crate::reflect::{Callee, Ty};
 
 /// A built-in method's name and meaning.
 type Row<Receiver> = (&'static str, fn(&mut Lowering, Receiver, Arguments) -> Flow);

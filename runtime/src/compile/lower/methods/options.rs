@@ -1,11 +1,11 @@
 //! The methods of `Option`.
 
 use super::Row;
+use crate::compile::input::Hole;
 use crate::compile::ir::{BinaryOp, Expr, Message};
 use crate::compile::lower::ownership::owners_in;
 use crate::compile::lower::value::Value;
 use crate::compile::lower::{Flow, Lowering, Stop};
-use crate::expansion::Hole;
 
 /// A frozen `Option`.
 pub struct Optional {

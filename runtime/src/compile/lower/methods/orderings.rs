@@ -1,13 +1,12 @@
 //! The methods that give an `Ordering`, and those that it has.
 
 use super::Row;
-use crate::DeviceCopy;
+use crate::compile::input::ordering_layout;
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{BinaryOp, Expr, Scalar, Type};
 use crate::compile::lower::value::{Kind, Value};
 use crate::compile::lower::{Flow, Lowering};
 use crate::compile::numbers::total_order_key;
-use std::cmp::Ordering;
 
 /// Each gets the `Ordering` as -1, 0 or 1.
 pub const ROWS: &[Row<Expr>] = &[
@@ -47,12 +46,12 @@ fn operands(this: &mut Lowering, left: Value, right: Value) -> Flow<[Value; 2]> 
 }
 
 fn ordering(sign: Expr) -> Value {
-    let Type::Struct(layout) = Ordering::layout() else { unreachable!("an enum is a struct of its number") };
+    let Type::Struct(layout) = ordering_layout() else { unreachable!("an enum is a struct of its number") };
     Value::Record(Kind::Named(layout), vec![sign.into()])
 }
 
 pub fn is_ordering(value: &Value) -> bool {
-    matches!(value, Value::Record(Kind::Named(_), _)) && value.stored_type() == Some(Ordering::layout())
+    matches!(value, Value::Record(Kind::Named(_), _)) && value.stored_type() == Some(ordering_layout())
 }
 
 /// `sign op 0`.

@@ -1,10 +1,10 @@
 //! Method calls that rustc accepts, but that would mean something else on the GPU.
 
+use crate::compile::input::Callee;
 use crate::compile::input::syntax::{Expr, Method};
 use crate::compile::lower::calls::described;
 use crate::compile::lower::value::{Kind, Value};
 use crate::compile::lower::{Flow, Lowering};
-use crate::reflect::Callee;
 
 impl Lowering {
     /// rustc may have found the method through `Deref`.

@@ -3,7 +3,7 @@
 use super::Range;
 use super::program::{Input, Instruction, Op, Program, Reg, Repeat};
 use crate::compile::ir::{BinaryOp, Scalar};
-use crate::word_map::WordMap;
+use rustc_hash::FxHashMap;
 
 /// The level of constants. Level 1 is the kernel's body, and each loop adds one.
 const CONSTANT: usize = 0;
@@ -14,9 +14,9 @@ pub struct Assembler {
     levels: Vec<usize>,
     /// The instructions of each open level, from level 1.
     open: Vec<Level>,
-    constants: WordMap<Range, Reg>,
-    steps: WordMap<(Op, Reg, Reg), Reg>,
-    claims: WordMap<[Reg; 3], usize>,
+    constants: FxHashMap<Range, Reg>,
+    steps: FxHashMap<(Op, Reg, Reg), Reg>,
+    claims: FxHashMap<[Reg; 3], usize>,
 }
 
 #[derive(Default)]
@@ -31,9 +31,9 @@ impl Assembler {
             program: Program::default(),
             levels: Vec::new(),
             open: vec![Level::default()],
-            constants: WordMap::default(),
-            steps: WordMap::default(),
-            claims: WordMap::default(),
+            constants: FxHashMap::default(),
+            steps: FxHashMap::default(),
+            claims: FxHashMap::default(),
         }
     }
 

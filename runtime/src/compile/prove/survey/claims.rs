@@ -3,7 +3,7 @@
 use crate::compile::ir::{BinaryOp, Expr, ExprKind, Label, SiteId, Stmt, VarId};
 use crate::compile::prove::Proof;
 use crate::compile::prove::numeric::Reg;
-use crate::word_map::WordMap;
+use rustc_hash::FxHashMap;
 use std::collections::HashSet;
 
 /// A node within a statement. One node may stand in several statements, under different conditions.
@@ -61,7 +61,7 @@ pub struct Question {
 #[derive(Debug, Default)]
 pub struct Claims {
     /// The numbers that a proof must all hold for the claim to be true.
-    numbers: WordMap<Claim, Vec<usize>>,
+    numbers: FxHashMap<Claim, Vec<usize>>,
     /// A node may also stand in a part of its statement where the claim is not known to hold.
     denied: HashSet<Claim>,
     pub questions: Vec<Question>,

@@ -4,8 +4,7 @@ use super::merges::{Edge, Exit, Mark};
 use super::variables::Slot;
 use super::{Claim, Surveyor};
 use crate::compile::ir::BinaryOp::*;
-use crate::compile::ir::walk;
-use crate::compile::ir::{For, Label, Scalar, Stmt, VarId};
+use crate::compile::ir::{For, Label, Scalar, Stmt, VarId, walk};
 use crate::compile::prove::numeric::{Carried, Op, Range, Reg, Repeat, Trend};
 use crate::compile::prove::symbolic::{Arm, Origin, Recurrence, Value};
 

@@ -1,7 +1,6 @@
 //! What an array holds that is filled with constants alone: a `const`, or a literal such as `[(-1, 0), (1, 0)]`.
 
-use crate::compile::ir::walk;
-use crate::compile::ir::{Contents, Expr, ExprKind, Init, Kernel, Space, Stmt, Type, VarId};
+use crate::compile::ir::{Contents, Expr, ExprKind, Init, Kernel, Space, Stmt, Type, VarId, walk};
 use crate::compile::prove::numeric::Range;
 use std::collections::{HashMap, HashSet};
 

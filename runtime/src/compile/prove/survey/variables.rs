@@ -3,8 +3,7 @@
 //! Only integers that bear on an index, a condition or a division are followed. A seed or a factor that just flows into
 //! the data would make more variants and none faster.
 
-use crate::compile::ir::walk;
-use crate::compile::ir::{BinaryOp, Expr, ExprKind, Init, Kernel, Scalar, Space, Stmt, Type, VarId};
+use crate::compile::ir::{BinaryOp, Expr, ExprKind, Init, Kernel, Scalar, Space, Stmt, Type, VarId, walk};
 use crate::compile::prove::symbolic::Value;
 
 pub fn integer_type(expr: &Expr) -> Option<Scalar> {

@@ -3,7 +3,7 @@
 use super::polynomial::{Monomial, Polynomial};
 use crate::compile::ir::{BinaryOp, BitOp, Scalar, VarId};
 use crate::compile::prove::numeric::{Input, Reg};
-use crate::word_map::WordMap;
+use rustc_hash::FxHashMap;
 use std::ops::Index;
 use std::rc::Rc;
 
@@ -76,7 +76,7 @@ pub struct Node {
 #[derive(Default)]
 pub struct Values {
     nodes: Vec<Node>,
-    numbers: WordMap<Key, Value>,
+    numbers: FxHashMap<Key, Value>,
     varying_leaves: u32,
 }
 

@@ -1,6 +1,5 @@
 use super::builder::Builder;
-use crate::compile::ir::memory_use;
-use crate::compile::ir::{Expr, Init, Scalar, Space, Stmt, Type};
+use crate::compile::ir::{Expr, Init, Scalar, Space, Stmt, Type, memory_use};
 
 fn bytes(len: usize) -> Type {
     Type::from(Scalar::U8).array(len)

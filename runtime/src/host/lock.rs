@@ -1,6 +1,5 @@
-//! The maps and locks on the path of every launch.
+//! The locks on the path of every launch.
 
-pub(super) use crate::word_map::WordMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Ignores poison: only a user's `Debug` or logger can panic under a lock, and the state is whole when they are called.

@@ -1,15 +1,11 @@
-//! Refuses a launch that a device cannot start, with the request and the limit.
+//! Refuses a block or a grid that no device can start, with the request and the limit.
 
 use super::request::{Block, Grid, Request};
-use crate::compile::ir::{Kernel, LOCAL_BYTES, STATIC_SHARED_BYTES};
-use crate::host::Properties;
-use crate::host::cache::instance::Instance;
 use crate::{Error, Result};
 
 const BLOCK_THREADS: usize = 1024;
 const BLOCK_SIZE: [usize; 3] = [1024, 1024, 64];
 const GRID_SIZE: [usize; 3] = [i32::MAX as usize, 65_535, 65_535];
-const CONSTANT_BYTES: usize = 65_536;
 
 const AXES: [char; 3] = ['x', 'y', 'z'];
 
@@ -56,40 +52,4 @@ pub(in crate::host) fn grid(request: &Request, block: [u32; 3]) -> Result<[u32; 
 
 fn shown([x, y, z]: [usize; 3]) -> String {
     format!("{x} x {y} x {z}")
-}
-
-pub(in crate::host) fn memory(instance: &Instance, dynamic_shared: u128, device: &Properties) -> Result<()> {
-    let (kernel, used) = (&*instance.kernel, &instance.memory);
-    within(kernel, "static shared memory", used.shared as u128, STATIC_SHARED_BYTES, || {
-        ". An array from `shared::dynamic` may be larger".into()
-    })?;
-    all_shared_memory(kernel, used.shared, dynamic_shared, device)?;
-    within(kernel, "local memory for each thread", used.local as u128, LOCAL_BYTES, || {
-        ". Give the threads their parts of a `Buffer` instead".into()
-    })?;
-    within(kernel, "constant memory", used.constant as u128, CONSTANT_BYTES, || {
-        ". Pass a larger table as a `&[T]` from a `Buffer`".into()
-    })?;
-    within(kernel, "parameters", instance.parameter_bytes as u128, device.max_parameter_bytes, || {
-        ". Pass large values in a `Buffer`".into()
-    })
-}
-
-pub(in crate::host) fn all_shared_memory(
-    kernel: &Kernel,
-    declared: usize,
-    dynamic: u128,
-    device: &Properties,
-) -> Result<()> {
-    within(kernel, "shared memory", dynamic.saturating_add(declared as u128), device.max_shared_bytes, || {
-        format!(" on sm_{} ({declared} bytes are static and {dynamic} dynamic)", device.architecture())
-    })
-}
-
-fn within(kernel: &Kernel, resource: &str, needed: u128, limit: usize, advice: impl Fn() -> String) -> Result<()> {
-    if needed <= limit as u128 {
-        return Ok(());
-    }
-    let needs = format!("kernel `{}` at {} needs {needed} bytes of {resource}", kernel.name, kernel.at);
-    Err(Error::limit(format!("{needs}, but the limit is {limit}{}", advice())))
 }

@@ -1,0 +1,56 @@
+//! One stream of the simulator.
+
+use super::executor::Executor;
+use super::rounds::Rounds;
+use crate::host::lock::lock;
+use crate::{Error, Result, sim};
+use std::sync::Mutex;
+
+/// A stream of the simulator. It runs a launch at once, but keeps its fault until the next wait, as a GPU does.
+pub(in crate::host) struct Simulation {
+    pub options: sim::Options,
+    pub executor: Mutex<Option<Executor>>,
+    fault: Mutex<Option<Error>>,
+    pub rounds: Rounds,
+}
+
+impl Simulation {
+    pub fn new(options: sim::Options, executor: Option<Executor>) -> Self {
+        Self { options, executor: executor.into(), fault: Mutex::default(), rounds: Rounds::default() }
+    }
+
+    pub fn new_stream(&self) -> Self {
+        Self::new(self.options.clone(), self.executor())
+    }
+
+    /// What runs the CUDA C of launches, in place of their Rust.
+    pub fn executor(&self) -> Option<Executor> {
+        *lock(&self.executor)
+    }
+
+    /// What a launch that had this outcome returns.
+    pub fn conclude(&self, outcome: Result<()>, wait: bool) -> Result<()> {
+        if wait {
+            return self.sync().and(outcome);
+        }
+        let mut first = lock(&self.fault);
+        self.rounds.open();
+        match outcome {
+            Err(fault @ Error::Fault(_)) => {
+                first.get_or_insert(fault);
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        let mut fault = lock(&self.fault);
+        self.rounds.close();
+        fault.take().map_or(Ok(()), Err)
+    }
+
+    pub fn has_fault(&self) -> bool {
+        lock(&self.fault).is_some()
+    }
+}

@@ -1,0 +1,46 @@
+//! Which reads the simulator is told of when a value of some type is used.
+
+use super::{Described, Form};
+use crate::sim::{self, Access};
+use std::panic::Location;
+
+/// What an operator, a pattern or a method of the standard library reads of a value, behind any number of references.
+#[derive(Clone, Copy, Debug)]
+pub enum Use {
+    Nothing,
+    /// A number. A struct's arithmetic is device code, which tells what it reads itself.
+    Number,
+    /// A number, a struct or an enum.
+    Value,
+    /// Those, or an array that is not behind a reference.
+    Taken,
+    /// Those, or any array.
+    Data,
+    /// All data, also behind the references in a tuple or an `Option`.
+    Contents,
+    /// The same, but a struct's `==` may turn out to be device code.
+    Equality,
+}
+
+impl Use {
+    #[inline(always)]
+    pub(crate) fn of_referent(self) -> Self {
+        if let Self::Taken = self { Self::Value } else { self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_parts(self) -> Self {
+        if let Self::Contents | Self::Equality = self { Self::Contents } else { Self::Nothing }
+    }
+
+    #[inline(always)]
+    pub(crate) fn note<T: Described>(self, place: &T, at: &'static Location<'static>) {
+        let (address, size) = (place as *const T as usize, size_of::<T>());
+        match (T::FORM, self) {
+            (_, Self::Nothing) | (Form::Named, Self::Number) | (Form::Array, Self::Number | Self::Value) => {}
+            (Form::Other, _) => place.note_referents(self, at),
+            (Form::Named, Self::Equality) => sim::compare(address, size, at),
+            _ => sim::access(address, size, Access::Read, at),
+        }
+    }
+}
