@@ -3,6 +3,8 @@
 //! Each one parses, checks and translates, and then expands. Expansion cannot fail, and it happens beside errors too,
 //! so that the editor and the launch sites still see the function.
 
+extern crate warpsmith_syntax as syntax;
+
 mod attributes;
 mod constant;
 mod derive;

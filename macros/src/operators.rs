@@ -1,6 +1,7 @@
 //! The operators that a struct can overload.
 
 use syn::{BinOp, UnOp};
+use syntax::Operator;
 
 /// The traits of `core::ops`, and `PartialEq`. An operator's position here identifies it to the type system.
 const TRAITS: [&str; 23] = [
@@ -35,6 +36,14 @@ pub fn number(trait_name: &str) -> Option<usize> {
 
 pub fn unary_trait(op: &UnOp) -> &'static str {
     if matches!(op, UnOp::Neg(_)) { "Neg" } else { "Not" }
+}
+
+/// The operator that the trait or the comparison of this name stands for. `AddAssign` gives `Add`.
+pub fn named(name: &str) -> Operator {
+    use Operator::*;
+    let all = [Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr, Eq, Ne, Lt, Le, Gt, Ge, Neg, Not];
+    let is_meant = |operator: &Operator| format!("{operator:?}") == name.trim_end_matches("Assign");
+    all.into_iter().find(is_meant).expect("only `&&` and `||` have no operator")
 }
 
 /// The name of a binary operator, which is its trait's if it has one of its own.

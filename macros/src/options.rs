@@ -6,6 +6,7 @@ use crate::names::Root;
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
 use syn::visit_mut::VisitMut;
+use syntax::Maths;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Attribute {
@@ -19,7 +20,7 @@ pub struct Options {
     pub root: Root,
     pub block: Option<syn::Expr>,
     /// A variant of the runtime's `Maths`.
-    pub maths: &'static str,
+    pub maths: Maths,
     /// The user's own CUDA C.
     pub cuda: Option<syn::Expr>,
     /// Whether some could not be read. One of those may have been meant to fix the block.
@@ -28,7 +29,8 @@ pub struct Options {
 
 impl Options {
     pub fn parse(attribute: Attribute, arguments: TokenStream, errors: &mut Errors) -> Self {
-        let mut options = Self { root: Root::new(None), block: None, maths: "Exact", cuda: None, has_mistake: false };
+        let mut options =
+            Self { root: Root::new(None), block: None, maths: Maths::Exact, cuda: None, has_mistake: false };
         let mut seen = Vec::new();
         let parser = syn::meta::parser(|meta| {
             let name = snippet(&meta.path);
@@ -44,9 +46,9 @@ impl Options {
                 {
                     return Err(meta.error(format!("`{name}` takes no value: write it to turn it on")));
                 }
-                (Attribute::Kernel, "fma") if options.maths == "Fast" => {}
-                (Attribute::Kernel, "fma") => options.maths = "Fused",
-                (Attribute::Kernel, "fast_math") => options.maths = "Fast",
+                (Attribute::Kernel, "fma") if options.maths == Maths::Fast => {}
+                (Attribute::Kernel, "fma") => options.maths = Maths::Fused,
+                (Attribute::Kernel, "fast_math") => options.maths = Maths::Fast,
                 (Attribute::Device, "cuda") => options.cuda = Some(value("\"return x;\"")?.parse()?),
                 _ => return Err(meta.error(format!("unknown option `{name}`: {}", attribute.choices()))),
             }

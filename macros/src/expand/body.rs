@@ -70,7 +70,8 @@ pub fn expand(
     block.stmts = statements;
 
     let (marker, holes_name) = (marker.ty(), hidden("holes", 0));
-    let (prologue, holes, text, files) = (translation.prologue, translation.holes, translation.text, translation.files);
+    let (prologue, holes, text, files) =
+        (translation.prologue, translation.holes, translation.text.words, translation.text.files);
     let instance = translation.has_static_shared.then(|| {
         let specialized = signature.parameters.iter().filter(|parameter| parameter.passing == Passing::Specialize);
         let (instance, names) = (hidden("instance", 0), specialized.filter_map(|parameter| parameter.name()));

@@ -2,9 +2,9 @@
 
 use super::expr::{joined, start};
 use super::facts::{Constness, Facts, Length, Origin};
+use super::location::at;
 use super::path::{as_ident, last_two, owner_tokens};
 use super::reach::Reach;
-use super::text::{list, optional, text};
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
 use crate::names::{ends, is_capitalized, relocate, spanning, spelling};
@@ -14,9 +14,7 @@ use crate::watch::{Extent, Watch};
 use proc_macro2::{Ident, Span};
 use quote::{quote, quote_spanned};
 use syn::Expr;
-
-/// The methods that keep a size constant.
-const FOLDING_METHODS: [&str; 5] = ["min", "max", "pow", "div_ceil", "next_power_of_two"];
+use syntax::methods::{Properties, Property};
 
 /// The built-ins of the modules `thread`, `block`, `grid` and `warp`. A module of the user's may have such a name too.
 const THREAD_FUNCTIONS: &str = "idx global_idx dim threads lane masked sync sync_count sync_all sync_any sum min max \
@@ -34,7 +32,7 @@ impl<'a> Translator<'a> {
             _ => {
                 // A closure is called where it is, since it may change.
                 let (start, closure) = (self.passed, self.place(&call.func).node);
-                let node = self.invoke(expr, closure.text, call, closure.facts.plain, |_, _, _| ());
+                let node = self.invoke(expr, closure.syntax, call, closure.facts.plain, |_, _, _| ());
                 if closure.facts.may_meet {
                     self.section(expr, Extent::Call, start);
                 }
@@ -54,7 +52,7 @@ impl<'a> Translator<'a> {
             (_, "size_of" | "align_of") if call.args.is_empty() => self.rust_constant(expr),
             (_, "Some") => {
                 let (payload, facts) = self.exprs(&call.args);
-                Node { text: text!("Some", payload), facts }
+                Node { syntax: syntax::Expr::Some(payload), facts }
             }
             _ if is_capitalized(name) => {
                 self.edit(expr, Edit::Constructor);
@@ -71,33 +69,22 @@ impl<'a> Translator<'a> {
             ("array", "from_fn") if call.args.len() == 1 => {
                 self.check_is_from_core(path, quote!(<u8, 0, fn(usize) -> u8>));
                 let closure = self.expr(&call.args[0]);
-                let text = text!("Generate", closure.text, self.type_hole(expr, Edit::Probe));
+                let ty = self.type_hole(expr, Edit::Probe);
                 Node {
-                    text,
+                    syntax: syntax::Expr::Generate { closure: closure.syntax.into(), ty },
                     facts: Facts { reach: Reach::DATA, length: Length::OfType, ..closure.facts.caused_by(expr) },
                 }
             }
             ("iter", "zip") if call.args.len() == 2 => {
                 self.check_is_from_core(path, quote!(<[u8; 0], [u8; 0]>));
-                let (at, left, right) = (self.at(name.span()), self.expr(&call.args[0]), self.expr(&call.args[1]));
+                let (at, left, right) = (at(name.span()), self.expr(&call.args[0]), self.expr(&call.args[1]));
                 let facts = Facts { iterator: true, ..Facts::joined([&left.facts, &right.facts]).caused_by(expr) };
                 let facts = facts.clone().reaching(facts.reach.derived(Reach::PRIVATE));
                 if facts.reach.lends {
                     self.watch(expr, Watch::Items);
                 }
-                Node {
-                    text: text!(
-                        "Method",
-                        at,
-                        "zip - - Method",
-                        at,
-                        "into_iter - -",
-                        left.text,
-                        "[ ]",
-                        list([right.text])
-                    ),
-                    facts,
-                }
+                let items = left.syntax.built_in(at, "into_iter", None, Vec::new());
+                Node { syntax: items.built_in(at, "zip", None, vec![right.syntax]), facts }
             }
             (_, "try_from") if owner.is_some_and(types::is_primitive) => {
                 self.refuse_at(expr, name, super::conversion::ALONE)
@@ -116,7 +103,7 @@ impl<'a> Translator<'a> {
     }
 
     /// `f32::sqrt` and the like.
-    pub(super) fn number_function(&mut self, path: &syn::ExprPath, name: &Ident) -> String {
+    pub(super) fn number_function(&mut self, path: &syn::ExprPath, name: &Ident) -> syntax::Expr {
         let (span, private) = (ends(path).0, self.root.private());
         let (ty, known) = (self.owner_hole(path), self.callee_trait(name, true));
         if self.is_associated_function(path) {
@@ -126,11 +113,11 @@ impl<'a> Translator<'a> {
         }
         let callee = spanning(quote!(#private::Probe::<#private::OrdinaryFunction>::NEW), (name.span(), name.span()));
         self.out.holes.extend(quote_spanned!(span=> let _ = #known(#callee);));
-        text!("Function", self.at(span), spelling(name), optional(Some(ty)))
+        syntax::Expr::Function { at: at(span), name: spelling(name), owner: Some(ty) }
     }
 
     /// The hole for the type in `Type::name`.
-    pub(super) fn owner_hole(&mut self, path: &syn::ExprPath) -> usize {
+    pub(super) fn owner_hole(&mut self, path: &syn::ExprPath) -> syntax::HoleId {
         let owner = relocate(owner_tokens(path), Span::call_site());
         self.hole(Span::call_site(), quote!(of::<#owner>()))
     }
@@ -145,7 +132,7 @@ impl<'a> Translator<'a> {
     }
 
     fn core_function(&mut self, expr: &'a Expr, name: &Ident, call: &'a syn::ExprCall) -> Node<'a> {
-        let function = text!("Function", self.at(name.span()), name, "-");
+        let function = syntax::Expr::Function { at: at(name.span()), name: spelling(name), owner: None };
         if is_folding(name) {
             return self.invoke(expr, function, call, true, Self::note_read_argument);
         }
@@ -179,14 +166,14 @@ impl<'a> Translator<'a> {
     fn invoke(
         &mut self,
         expr: &'a Expr,
-        function: String,
+        function: syntax::Expr,
         call: &'a syn::ExprCall,
         is_plain: bool,
         mut note: impl FnMut(&mut Self, &Expr, &Facts),
     ) -> Node<'a> {
         let nodes: Vec<_> = call.args.iter().map(|argument| self.expr(argument)).collect();
         call.args.iter().zip(&nodes).for_each(|(argument, node)| note(self, argument, &node.facts));
-        let (arguments, mut facts) = joined(&nodes);
+        let (arguments, mut facts) = joined(nodes);
         let folds = matches!(bare(&call.func), Expr::Path(path) if last_two(path).1.is_some_and(is_folding) && path.path.get_ident().is_none());
         facts.plain &= is_plain;
         facts = if folds {
@@ -194,7 +181,7 @@ impl<'a> Translator<'a> {
         } else {
             maybe_const_call(expr, facts)
         };
-        Node { text: text!("Invoke", function, arguments), facts }
+        Node { syntax: syntax::Expr::Invoke { callee: function.into(), arguments }, facts }
     }
 
     fn device_call(
@@ -208,7 +195,7 @@ impl<'a> Translator<'a> {
         let probe = self.probe();
         let callee = self.callee(expr, &probe, name, false, call.args.iter().zip(&nodes));
         self.passed.calls += 1;
-        let (arguments, facts) = joined(&nodes);
+        let (arguments, facts) = joined(nodes);
         let facts = facts.clone().reaching(facts.reach.derived(Reach::OWNED));
         let facts = if is_about_threads {
             // Some lanes are no number: their methods are built-ins that must be resolved.
@@ -216,12 +203,12 @@ impl<'a> Translator<'a> {
         } else {
             Facts { plain: false, ..maybe_const_call(expr, facts) }
         };
-        Node { text: text!("Call", self.at(start(expr)), callee, arguments), facts }
+        Node { syntax: syntax::Expr::Call { at: at(start(expr)), callee, arguments }, facts }
     }
 }
 
 pub fn is_folding(name: &Ident) -> bool {
-    FOLDING_METHODS.iter().any(|folding| name == folding)
+    Properties::of(&spelling(name)).has(Property::Folds)
 }
 
 /// A call on Rust constants is a constant if a size needs it to be one. It is then taken for that of a `const fn`.

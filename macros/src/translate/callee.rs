@@ -20,7 +20,7 @@ impl<'a> Translator<'a> {
         name: &Ident,
         may_be_built_in: bool,
         arguments: impl DoubleEndedIterator<Item = (&'a Expr, &'n Node<'a>)>,
-    ) -> usize
+    ) -> syntax::HoleId
     where
         'a: 'n,
     {

@@ -3,7 +3,6 @@
 
 use super::facts::Facts;
 use super::path::last_two;
-use super::text::text;
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
 use crate::names::is_capitalized;
@@ -14,6 +13,7 @@ use crate::watch::Watch;
 use proc_macro2::Span;
 use quote::quote;
 use syn::{Expr, Stmt, Type, parse_quote};
+use syntax::{HoleId, Pattern};
 
 pub fn tail(block: &syn::Block) -> Option<&Expr> {
     if let Some(Stmt::Expr(tail, None)) = block.stmts.last() { Some(tail) } else { None }
@@ -56,7 +56,7 @@ fn without_blanks(ty: &Type) -> Type {
 
 impl<'a> Translator<'a> {
     /// The hole for a type that the user wrote, if a coercion to it can take references off a value.
-    pub(super) fn declared_type(&mut self, ty: &Type) -> Option<usize> {
+    pub(super) fn declared_type(&mut self, ty: &Type) -> Option<HoleId> {
         if self.signature.has_bad_type || types::refusal(ty).is_some() || !may_hold_thin_reference(ty, self.signature) {
             return None;
         }
@@ -81,9 +81,9 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub(super) fn with_declared_type(&mut self, pattern: String, ty: &Type) -> String {
+    pub(super) fn with_declared_type(&mut self, pattern: Pattern, ty: &Type) -> Pattern {
         match self.declared_type(ty) {
-            Some(hole) => text!("Typed", hole, pattern),
+            Some(ty) => Pattern::Typed { ty, inner: pattern.into() },
             None => pattern,
         }
     }
@@ -111,6 +111,6 @@ impl<'a> Translator<'a> {
             Expr::Reference(reference) => self.edit(&reference.expr, Edit::Whole),
             _ => self.edit(expr, Edit::View { mutable }),
         }
-        Some(Node { text: text!("Slice", mutable, node.text), ..node })
+        Some(Node { syntax: syntax::Expr::Slice { mutable, value: node.syntax.into() }, ..node })
     }
 }

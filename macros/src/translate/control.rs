@@ -3,17 +3,16 @@
 use super::facts::{Facts, Origin};
 use super::reach::Reach;
 use super::scope::Target;
-use super::text::{list, optional, text};
 use super::{Node, Translator};
 use crate::edit::Edit;
 use crate::watch::{Extent, Watch};
-use std::collections::BTreeSet;
+
 use syn::Expr;
 
 impl<'a> Translator<'a> {
     pub(super) fn plain_block(&mut self, block: &'a syn::Block) -> Node<'a> {
         let node = self.block(block);
-        Node { text: text!("Block", node.text), facts: Facts { in_constant_memory: false, ..node.facts } }
+        Node { syntax: syntax::Expr::Block(node.syntax), facts: Facts { in_constant_memory: false, ..node.facts } }
     }
 
     pub(super) fn labelled_block(&mut self, expr: &'a Expr, block: &'a syn::ExprBlock) -> Node<'a> {
@@ -22,16 +21,16 @@ impl<'a> Translator<'a> {
         }
         let (start, body) = (self.passed, self.target_block(&block.label, false, &block.block));
         self.section(expr, Extent::Whole, start);
-        Node { text: text!("Labelled", body), facts: Facts::run_time(Origin::Expr(expr), false) }
+        Node { syntax: syntax::Expr::Labelled(body), facts: Facts::run_time(Origin::Expr(expr), false) }
     }
 
     fn enter_target(&mut self, label: &'a Option<syn::Label>, is_loop: bool) {
         self.scopes.targets.push(Target { label: label.as_ref().map(|label| &label.name.ident), is_loop });
     }
 
-    fn target_block(&mut self, label: &'a Option<syn::Label>, is_loop: bool, block: &'a syn::Block) -> String {
+    fn target_block(&mut self, label: &'a Option<syn::Label>, is_loop: bool, block: &'a syn::Block) -> syntax::Block {
         self.enter_target(label, is_loop);
-        let body = self.block(block).text;
+        let body = self.block(block).syntax;
         self.scopes.targets.pop();
         body
     }
@@ -54,7 +53,11 @@ impl<'a> Translator<'a> {
             self.section(expr, Extent::Whole, start);
         }
         let facts = Facts::joined([&condition, &then].into_iter().chain(&otherwise).map(|node| &node.facts));
-        Node { text: text!("If", condition.text, then.text, optional(otherwise.map(|node| node.text))), facts }
+        let otherwise = otherwise.map(|node| node.syntax.into());
+        Node {
+            syntax: syntax::Expr::If { condition: condition.syntax.into(), then: then.syntax.into(), otherwise },
+            facts,
+        }
     }
 
     /// The condition of an `if` or a `while`, and the edit that the `if` or `while` needs for it.
@@ -76,52 +79,54 @@ impl<'a> Translator<'a> {
         self.check_attributes(&test.attrs, false);
         let value = self.expr(&test.expr);
         let hook = self.note_let(&test.pat, &test.expr, &value.facts, true).map(Watch::AfterHook);
-        let text = text!("Let", self.testing_pattern(&test.pat, &value.facts), value.text);
-        (Node { text, facts: Facts::run_time(Origin::Expr(expr), true).reaching(Reach::DATA) }, hook)
+        let syntax =
+            syntax::Expr::Let { pattern: self.testing_pattern(&test.pat, &value.facts), value: value.syntax.into() };
+        (Node { syntax, facts: Facts::run_time(Origin::Expr(expr), true).reaching(Reach::DATA) }, hook)
     }
 
     pub(super) fn choice(&mut self, expr: &'a Expr, choice: &'a syn::ExprMatch) -> Node<'a> {
         let value = self.expr(&choice.expr);
         let start = self.passed;
         let mut facts = Facts { plain: true, ..Facts::joined([&value.facts]).reaching(Reach::DATA) };
-        let arms = list(choice.arms.iter().map(|arm| {
+        let arms = Vec::from_iter(choice.arms.iter().map(|arm| {
             self.check_attributes(&arm.attrs, false);
             let mark = self.scopes.mark();
             let pattern = self.testing_pattern(&arm.pat, &value.facts);
-            let guard = arm.guard.as_ref().map(|(_, guard)| self.expr(guard).text);
+            let guard = arm.guard.as_ref().map(|(_, guard)| self.expr(guard).syntax);
             let body = self.expr(&arm.body);
             self.scopes.leave(mark);
             facts = Facts::joined([&facts, &body.facts]);
             if guard.is_some() {
                 facts = facts.clone().at_run_time(expr);
             }
-            text!(pattern, optional(guard), body.text)
+            syntax::Arm { pattern, guard, body: body.syntax }
         }));
         self.section(expr, Extent::Arms, start);
         self.note_match(expr, choice, &value.facts);
-        Node { text: text!("Match", value.text, arms), facts }
+        Node { syntax: syntax::Expr::Match { subject: value.syntax.into(), arms }, facts }
     }
 
     pub(super) fn repetition(&mut self, expr: &'a Expr) -> Node<'a> {
         let (mark, start, mut hook) = (self.scopes.mark(), self.passed, None);
-        let text = match expr {
+        let syntax = match expr {
             Expr::ForLoop(each) => {
                 let (unroll, items) = (self.check_attributes(&each.attrs, true), self.expr(&each.expr));
                 let item = Facts::run_time(Origin::Pattern("a loop variable"), items.facts.plain);
                 let item = item.reaching(items.facts.reach.derived(items.facts.reach));
                 self.note_bindings(expr, [&*each.pat], &item);
                 let pattern = self.binding_pattern(&each.pat, &item);
-                text!("For", unroll, pattern, items.text, self.target_block(&each.label, true, &each.body))
+                let body = self.target_block(&each.label, true, &each.body);
+                syntax::Expr::For { unroll, pattern, items: items.syntax.into(), body }
             }
             Expr::While(repeat) => {
                 self.enter_target(&repeat.label, true);
                 let condition;
                 (condition, hook) = self.condition(&repeat.cond);
-                let text = text!("While", condition.text, self.block(&repeat.body).text);
+                let body = self.block(&repeat.body).syntax;
                 self.scopes.targets.pop();
-                text
+                syntax::Expr::While { condition: condition.syntax.into(), body }
             }
-            Expr::Loop(repeat) => text!("Loop", self.target_block(&repeat.label, true, &repeat.body)),
+            Expr::Loop(repeat) => syntax::Expr::Loop(self.target_block(&repeat.label, true, &repeat.body)),
             _ => unreachable!("only loops come here"),
         };
         self.scopes.leave(mark);
@@ -130,7 +135,7 @@ impl<'a> Translator<'a> {
         }
         hook.into_iter().for_each(|hook| self.watch(expr, hook));
         self.section(expr, Extent::Whole, start);
-        Node { text, facts: Facts::run_time(Origin::Expr(expr), false) }
+        Node { syntax, facts: Facts::run_time(Origin::Expr(expr), false) }
     }
 
     pub(super) fn jump(&mut self, expr: &'a Expr) -> Node<'a> {
@@ -138,37 +143,42 @@ impl<'a> Translator<'a> {
         let distance =
             |label: &Option<syn::Lifetime>| self.scopes.distance(label.as_ref().map(|label| &label.ident)).unwrap_or(0);
         let never = Facts::run_time(Origin::Expr(expr), true).reaching(Reach::DATA);
-        let (text, facts) = match expr {
-            Expr::Break(jump) => (text!("Break", distance(&jump.label), self.optional_expr(&jump.expr)), never),
-            Expr::Continue(jump) => (text!("Continue", distance(&jump.label)), never),
-            Expr::Return(jump) => (text!("Return", self.optional_expr(&jump.expr)), never),
+        let (syntax, facts) = match expr {
+            Expr::Break(jump) => {
+                (syntax::Expr::Break { distance: distance(&jump.label), value: self.optional_expr(&jump.expr) }, never)
+            }
+            Expr::Continue(jump) => (syntax::Expr::Continue { distance: distance(&jump.label) }, never),
+            Expr::Return(jump) => (syntax::Expr::Return(self.optional_expr(&jump.expr)), never),
             Expr::Try(attempt) => {
                 let option = self.expr(&attempt.expr);
                 if matches!(*attempt.expr, Expr::Field(_) | Expr::Index(_)) {
                     self.edit(&attempt.expr, Edit::Parenthesize);
                 }
-                (text!("Try", option.text), Facts { plain: option.facts.plain, reach: option.facts.reach, ..never })
+                (
+                    syntax::Expr::Try(option.syntax.into()),
+                    Facts { plain: option.facts.plain, reach: option.facts.reach, ..never },
+                )
             }
             _ => unreachable!("only jumps come here"),
         };
         self.passed.continues += usize::from(matches!(expr, Expr::Continue(_)));
         self.passed.returns += usize::from(matches!(expr, Expr::Return(_) | Expr::Try(_)));
-        Node { text, facts }
+        Node { syntax, facts }
     }
 
-    fn optional_expr(&mut self, expr: &'a Option<Box<Expr>>) -> String {
-        optional(expr.as_ref().map(|expr| self.expr(expr).text))
+    fn optional_expr(&mut self, expr: &'a Option<Box<Expr>>) -> Option<Box<syntax::Expr>> {
+        expr.as_ref().map(|expr| self.expr(expr).syntax.into())
     }
 
     pub(super) fn closure(&mut self, expr: &'a Expr, closure: &'a syn::ExprClosure) -> Node<'a> {
         if closure.asyncness.is_some() || closure.constness.is_some() || closure.movability.is_some() {
             return self.refuse(expr, "only plain and `move` closures are supported in device code");
         }
-        let (mark, outer_count, first_use) = (self.scopes.mark(), self.scopes.count(), self.scopes.uses.len());
+        let mark = self.scopes.mark();
         let outer_targets = std::mem::take(&mut self.scopes.targets);
         let argument = Facts::run_time(Origin::Pattern("a closure's parameter"), false);
         self.note_bindings(expr, &closure.inputs, &argument);
-        let parameters = list(closure.inputs.iter().map(|pattern| self.binding_pattern(pattern, &argument)));
+        let parameters = Vec::from_iter(closure.inputs.iter().map(|pattern| self.binding_pattern(pattern, &argument)));
         let result = if let syn::ReturnType::Type(_, ty) = &closure.output { self.declared_type(ty) } else { None };
         let (start, body) = (self.passed, self.expr(&closure.body));
         let (returns, may_meet) = (self.passed.returns > start.returns, self.passed.calls > start.calls);
@@ -178,14 +188,12 @@ impl<'a> Translator<'a> {
         self.passed.closures += usize::from(may_meet);
         self.scopes.targets = outer_targets;
         self.scopes.leave(mark);
-        let used =
-            self.scopes.uses[first_use..].iter().filter(|&&number| number < outer_count && closure.capture.is_some());
-        let copied = list(used.collect::<BTreeSet<_>>());
+        let is_move = closure.capture.is_some();
         // A closure reaches what it gives.
         let facts = Facts::run_time(Origin::Expr(expr), body.facts.plain);
         let reach = if returns { Reach::ANY } else { body.facts.reach };
         Node {
-            text: text!("Closure", copied, parameters, optional(result), body.text),
+            syntax: syntax::Expr::Closure { is_move, parameters, result, body: body.syntax.into() },
             facts: Facts { iterator: body.facts.iterator, may_meet, reach, ..facts },
         }
     }

@@ -1,9 +1,9 @@
 //! `try_from` and `try_into`. Device code has no `Result`, so the method that follows is lowered as that of an `Option`.
 
 use super::facts::Facts;
+use super::location::at;
 use super::path::last_two;
 use super::reach::Reach;
-use super::text::{optional, text};
 use super::{Node, Translator};
 use crate::edit::Edit;
 use crate::names::spelling;
@@ -47,10 +47,10 @@ impl<'a> Translator<'a> {
             None => self.type_hole(expr, Edit::Probe),
         };
         let message = message.map(|message| self.hole(Span::call_site(), quote!(text(#message))));
-        let at = self.at(call.method.span());
-        let converted = text!("Method", at, "try_into -", optional(Some(target)), value.text, "[ ]");
+        let at = at(call.method.span());
+        let converted = value.syntax.built_in(at, "try_into", Some(target), Vec::new());
         Some(Node {
-            text: text!("Method", at, method, "-", optional(message), converted, arguments),
+            syntax: converted.built_in(at, method, message, arguments),
             facts: Facts { plain: true, ..Facts::joined([&value.facts, &facts]).caused_by(expr).reaching(Reach::DATA) },
         })
     }

@@ -2,7 +2,6 @@
 
 use super::facts::{Constness, Facts, Length, Parts};
 use super::reach::Reach;
-use super::text::{list, optional, text};
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
 use crate::names::spelling;
@@ -85,27 +84,30 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub(super) fn exprs(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> (String, Facts<'a>) {
+    pub(super) fn exprs(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> (Vec<syntax::Expr>, Facts<'a>) {
         let nodes: Vec<_> = exprs.into_iter().map(|expr| self.expr(expr)).collect();
-        joined(&nodes)
+        joined(nodes)
     }
 
     fn tuple(&mut self, expr: &Expr, tuple: &'a syn::ExprTuple) -> Node<'a> {
         let nodes: Vec<_> = tuple.elems.iter().map(|part| self.expr(part)).collect();
-        let (parts, facts) = joined(&nodes);
-        self.tuples.insert(Key::of(expr), nodes.into_iter().map(|node| node.facts).collect());
-        Node { text: text!("Tuple", parts), facts }
+        self.tuples.insert(Key::of(expr), nodes.iter().map(|node| node.facts.clone()).collect());
+        let (parts, facts) = joined(nodes);
+        Node { syntax: syntax::Expr::Tuple(parts), facts }
     }
 
     fn array(&mut self, expr: &'a Expr, array: &'a syn::ExprArray) -> Node<'a> {
         let Some(first) = array.elems.first() else {
-            return Node { text: text!("Zero", self.type_hole(expr, Edit::Probe)), facts: Facts::rust_constant(false) };
+            return Node {
+                syntax: syntax::Expr::Zero(self.type_hole(expr, Edit::Probe)),
+                facts: Facts::rust_constant(false),
+            };
         };
         let mut nodes = vec![self.expr(first)];
         nodes.extend(array.elems.iter().skip(1).map(|element| self.typed_by_context(element)));
-        let (elements, facts) = joined(&nodes);
+        let (elements, facts) = joined(nodes);
         Node {
-            text: text!("Array", elements),
+            syntax: syntax::Expr::Array(elements),
             facts: Facts { length: Length::OfType, parts: Parts::FoldOnce, ..facts },
         }
     }
@@ -115,9 +117,9 @@ impl<'a> Translator<'a> {
             return self.refuse_at(expr, &repeat.len, message);
         }
         let element = self.expr(&repeat.expr);
-        let text = text!("Repeat", element.text, self.type_hole(expr, Edit::Probe));
+        let syntax = syntax::Expr::Repeat { element: element.syntax.into(), ty: self.type_hole(expr, Edit::Probe) };
         Node {
-            text,
+            syntax,
             facts: Facts {
                 reach: Reach::DATA,
                 length: Length::OfType,
@@ -142,10 +144,10 @@ impl<'a> Translator<'a> {
         fields: Vec<(String, &'a Expr)>,
         base: Option<&'a Expr>,
     ) -> Node<'a> {
-        let names = list(fields.iter().map(|(name, _)| name));
+        let names = fields.iter().map(|(name, _)| name.clone()).collect();
         let (values, facts) = self.exprs(fields.iter().map(|(_, value)| *value).chain(base));
-        let text = text!("Struct", self.type_hole(expr, Edit::Probe), names, values);
-        Node { text, facts: Facts { plain: false, reach: Reach::DATA, ..facts } }
+        let syntax = syntax::Expr::Struct { ty: self.type_hole(expr, Edit::Probe), names, values };
+        Node { syntax, facts: Facts { plain: false, reach: Reach::DATA, ..facts } }
     }
 
     /// The ends of a range have one type, which is `usize` in an index.
@@ -157,10 +159,10 @@ impl<'a> Translator<'a> {
         let end = end.map(|end| if is_index || start.is_some() { self.typed_by_context(end) } else { self.expr(end) });
         let facts = Facts::joined(start.iter().chain(&end).map(|node| &node.facts));
         let inclusive = matches!(range.limits, syn::RangeLimits::Closed(_));
-        let text =
-            text!("Range", optional(start.map(|node| node.text)), optional(end.map(|node| node.text)), inclusive);
+        let [start, end] = [start, end].map(|end| end.map(|node| node.syntax.into()));
+        let syntax = syntax::Expr::Range { start, end, inclusive };
         Node {
-            text,
+            syntax,
             facts: Facts {
                 iterator: true,
                 plain: true,
@@ -172,6 +174,7 @@ impl<'a> Translator<'a> {
     }
 }
 
-pub(super) fn joined<'a>(nodes: &[Node<'a>]) -> (String, Facts<'a>) {
-    (list(nodes.iter().map(|node| &node.text)), Facts::joined(nodes.iter().map(|node| &node.facts)))
+pub(super) fn joined<'a>(nodes: Vec<Node<'a>>) -> (Vec<syntax::Expr>, Facts<'a>) {
+    let facts = Facts::joined(nodes.iter().map(|node| &node.facts));
+    (nodes.into_iter().map(|node| node.syntax).collect(), facts)
 }

@@ -2,7 +2,6 @@
 
 use super::facts::Facts;
 use super::reach::Reach;
-use super::text::text;
 use super::{Node, Translator};
 use crate::edit::Edit;
 use crate::names::relocate;
@@ -11,6 +10,7 @@ use crate::unfold::bare;
 use proc_macro2::{Ident, Span};
 use quote::{ToTokens, quote};
 use syn::{Expr, Lit, UnOp};
+use syntax::{HoleId, NumberType, TypeName};
 
 /// The digits of a number without a suffix, with its sign.
 fn untyped_digits(expr: &Expr) -> Option<String> {
@@ -45,15 +45,15 @@ fn literal_of_cast(operand: &Expr) -> Option<&Expr> {
     }
 }
 
-fn number<'a>(digits: &str, ty: String) -> Node<'a> {
-    Node { text: text!("Number", digits, ty), facts: Facts::rust_constant(true) }
+fn number<'a>(digits: &str, ty: NumberType) -> Node<'a> {
+    Node { syntax: syntax::Expr::Number { digits: digits.into(), ty }, facts: Facts::rust_constant(true) }
 }
 
 impl<'a> Translator<'a> {
     pub(super) fn probed_literal(&mut self, expr: &'a Expr) -> Node<'a> {
         let ty = match self.cast_literals.remove(&crate::edit::Key::of(expr)) {
-            Some(target) => text!("Cast", target),
-            None => text!("Known Hole", self.type_hole(expr, Edit::ProbeNumber)),
+            Some(target) => NumberType::Cast(target),
+            None => NumberType::Known(TypeName::Hole(self.type_hole(expr, Edit::ProbeNumber))),
         };
         number(&untyped_digits(expr).unwrap_or_default(), ty)
     }
@@ -61,7 +61,7 @@ impl<'a> Translator<'a> {
     /// An expression in a position where lowering knows the type that a literal must have.
     pub(super) fn typed_by_context(&mut self, expr: &'a Expr) -> Node<'a> {
         match untyped_digits(expr) {
-            Some(digits) => number(&digits, "Context".into()),
+            Some(digits) => number(&digits, NumberType::Context),
             None => self.expr(expr),
         }
     }
@@ -77,12 +77,12 @@ impl<'a> Translator<'a> {
         };
         match types::refusal_of_name(suffix) {
             Some(message) => self.refuse(expr, message),
-            None => number(&digits, text!("Known Primitive", suffix)),
+            None => number(&digits, NumberType::Known(TypeName::Primitive(suffix.into()))),
         }
     }
 
     /// Even `f32` can be an alias. Its name needs no probe, and one hole serves the whole function.
-    fn named_type_hole(&mut self, name: &Ident) -> usize {
+    fn named_type_hole(&mut self, name: &Ident) -> HoleId {
         if let Some(&hole) = self.named_types.get(name) {
             return hole;
         }
@@ -98,15 +98,15 @@ impl<'a> Translator<'a> {
         }
         let is_seen_from_the_top = !self.scopes.has_inner_items();
         let target = match types::as_ident(&cast.ty).filter(|name| types::is_primitive(name) && is_seen_from_the_top) {
-            Some(name) => text!("Hole", self.named_type_hole(name)),
-            None => text!("Hole", self.type_hole(expr, Edit::Probe)),
+            Some(name) => TypeName::Hole(self.named_type_hole(name)),
+            None => TypeName::Hole(self.type_hole(expr, Edit::Probe)),
         };
         if let Some(literal) = literal_of_cast(&cast.expr) {
             self.cast_literals.insert(crate::edit::Key::of(literal), target.clone());
         }
         let operand = self.expr(&cast.expr);
         Node {
-            text: text!("Cast", operand.text, target),
+            syntax: syntax::Expr::Cast { operand: operand.syntax.into(), target },
             facts: Facts { plain: true, ..Facts::joined([&operand.facts]).reaching(Reach::DATA) },
         }
     }

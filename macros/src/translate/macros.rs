@@ -3,7 +3,7 @@
 //! The GPU records only the arguments' words. The host formats them with the user's own format string.
 
 use super::facts::Facts;
-use super::text::{list, optional, text};
+use super::location::at;
 use super::{Node, Translator};
 use crate::edit::{Edit, Message};
 use crate::editor::in_editor;
@@ -13,13 +13,14 @@ use crate::unfold::{self, as_string, macro_name};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
+use syntax::{Report, Shown};
 
 impl<'a> Translator<'a> {
     pub(super) fn unopened_macro(&mut self, expr: &'a Expr, mac: &syn::Macro) -> Node<'a> {
         let name = macro_name(mac);
         if name == crate::recover::UNPARSED && in_editor() {
             self.edit(expr, Edit::Unparsed);
-            return Node { text: "Refused".into(), facts: Facts::refused() };
+            return Node { syntax: syntax::Expr::Refused, facts: Facts::refused() };
         }
         if matches!(&*name, "cfg" | "line" | "column") {
             let node = self.rust_constant(expr);
@@ -46,11 +47,11 @@ impl<'a> Translator<'a> {
         let Some((operands, format)) = arguments.split_at_checked(unfold::leading_arguments(name).unwrap_or(0)) else {
             return self.refuse(expr, format!("`{full_name}!` needs more arguments"));
         };
-        let at = self.at(span);
-        let (values, closure, mut message) = self.format_arguments(format);
+        let at = at(span);
+        let (shown, closure, mut message) = self.format_arguments(format);
         let mut in_body =
             closure.map_or(Message::AsWritten, |closure| Message::Formatted { position: operands.len(), closure });
-        let kind = match (name, operands) {
+        let report = match (name, operands) {
             ("assert", [condition]) => {
                 let default = quote!(::core::concat!("assertion failed: ", ::core::stringify!(#condition)));
                 let default = crate::names::relocate(default, Span::call_site());
@@ -58,29 +59,29 @@ impl<'a> Translator<'a> {
                     in_body = Message::Default(default.clone());
                 }
                 message = message.or(Some(quote!(::std::string::String::from(#default))));
-                text!("Holds", self.expr(condition).text)
+                Report::Holds(self.expr(condition).syntax.into())
             }
             (_, [left, right]) => self.comparison(left, right, name == "assert_eq", &mut message),
             ("println" | "print", _) => {
                 let end = if name == "println" { "\n" } else { "" };
                 let line = message.unwrap_or(quote!(::std::string::String::new()));
                 message = Some(quote!(#line + #end));
-                "Print".into()
+                Report::Print
             }
             _ => {
                 message = Some(panic_message(name, message));
-                "Panic".into()
+                Report::Panic
             }
         };
         self.edit(expr, Edit::Macro(if in_editor() { Message::AsWritten } else { in_body }));
         let words = hidden("words", 0);
         let message = self.hole(Span::call_site(), quote!(message(move |#[allow(unused_variables)] #words| #message)));
-        let mut text = text!("Report", at, kind, message, list(values));
+        let mut syntax = syntax::Expr::Report { at, report, message, shown };
         if name != full_name {
             let enabled = self.constant_hole(Span::call_site(), quote!(&::core::cfg!(debug_assertions)));
-            text = text!("If", enabled, text, "-");
+            syntax = syntax::Expr::If { condition: enabled.into(), then: syntax.into(), otherwise: None };
         }
-        Node { text, facts: Facts::refused().caused_by(expr) }
+        Node { syntax, facts: Facts::refused().caused_by(expr) }
     }
 
     fn comparison(
@@ -89,7 +90,7 @@ impl<'a> Translator<'a> {
         right: &'a Expr,
         equal: bool,
         message: &mut Option<TokenStream>,
-    ) -> String {
+    ) -> Report {
         let (left_node, right_node) = (self.expr(left), self.expr(right));
         self.note_looked_at(left, &left_node.facts, true);
         self.note_looked_at(right, &right_node.facts, true);
@@ -103,18 +104,18 @@ impl<'a> Translator<'a> {
         let [left, right] = [left, right].map(|value| quote!(&(&#private::Operand(#value)).__debugged()));
         *message = Some(quote!(#private::comparison_failed(#equal, #left, #right, #detail)));
         let (left, right) = (self.shown(left_node, &probes.0), self.shown(right_node, &probes.1));
-        text!("Compare", equal, left, right, optional(overload))
+        Report::Compare { equal, left: left.into(), right: right.into(), overload }
     }
 
     /// A value with the hole for its type.
-    fn shown(&mut self, value: Node, probe: &Ident) -> String {
-        text!(value.text, self.hole(Span::call_site(), quote!(declared(#probe.__declared()))))
+    fn shown(&mut self, value: Node, probe: &Ident) -> Shown {
+        Shown { value: value.syntax, ty: self.hole(Span::call_site(), quote!(declared(#probe.__declared()))) }
     }
 
     /// The values that the GPU records, the closure that formats them, and its call on the host.
     ///
     /// The simulator calls the same closure, so the format is written once and its mistakes are reported once.
-    fn format_arguments(&mut self, arguments: &[&'a Expr]) -> (Vec<String>, Option<Ident>, Option<TokenStream>) {
+    fn format_arguments(&mut self, arguments: &[&'a Expr]) -> (Vec<Shown>, Option<Ident>, Option<TokenStream>) {
         let Some((format, arguments)) = arguments.split_first() else { return (Vec::new(), None, None) };
         let (mut values, mut parameters, mut recorded) = (Vec::new(), Vec::new(), Vec::new());
         let counts = as_string(format).map(|format| crate::format::counts(&format.value())).unwrap_or_default();

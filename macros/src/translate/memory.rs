@@ -1,9 +1,9 @@
 //! Declarations of local and shared arrays, and the size rule.
 
 use super::facts::{Constness, Facts, Length, Origin};
+use super::location::at;
 use super::path::last_two;
 use super::reach::Reach;
-use super::text::text;
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
 use crate::errors::snippet;
@@ -85,10 +85,10 @@ impl<'a> Translator<'a> {
         }
         let has_const_item = is_shared && self.check_shared_limit(declaration.element, shape, &size.facts);
         self.check_size(&size.facts.constness, has_const_item);
-        let (at, ty) = (self.at(ends(shape).0), self.type_hole(expr, Edit::Probe));
+        let (at, ty) = (at(ends(shape).0), self.type_hole(expr, Edit::Probe));
         let facts = self.array_facts(declaration, matches!(bare(shape), Expr::Array(_)));
         let facts = Facts { length: Length::OfValue(Vec::new()), ..facts };
-        Node { text: text!("Fixed", at, is_shared, name, ty, size.text), facts }
+        Node { syntax: syntax::Expr::Fixed { at, is_shared, name: name.clone(), ty, shape: size.syntax.into() }, facts }
     }
 
     fn size_message(&self, declaration: &Declaration, shape: &Expr, origin: &Origin, is_shared: bool) -> String {
@@ -167,8 +167,8 @@ impl<'a> Translator<'a> {
             },
         );
         let ty = self.type_hole(expr, Edit::Probe);
-        self.dynamic.push(text!(name, ty));
-        Node { text: text!("Dynamic", number), facts: self.array_facts(declaration, rank == 2) }
+        self.dynamic.push(syntax::DynamicArray { name: name.clone(), ty });
+        Node { syntax: syntax::Expr::Dynamic(number), facts: self.array_facts(declaration, rank == 2) }
     }
 }
 

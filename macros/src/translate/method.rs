@@ -1,11 +1,11 @@
 //! Calls of methods.
 
-use super::call::{is_folding, maybe_const_call};
+use super::call::maybe_const_call;
 use super::facts::{Constness, Facts, Length, Origin};
+use super::location::at;
 use super::path::as_ident;
 use super::place::Place;
 use super::reach::Reach;
-use super::text::{list, optional, text};
 use super::{Node, Translator};
 use crate::edit::{Edit, Key};
 use crate::names::{is_capitalized, spelling};
@@ -14,13 +14,8 @@ use crate::watch::{Extent, Watch};
 use proc_macro2::Span;
 use quote::quote;
 use syn::Expr;
-
-const ITERATOR_SOURCES: [&str; 8] =
-    ["iter", "iter_mut", "into_iter", "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "windows"];
-
-/// The methods of the runtime's `PlainArray`.
-const PLAIN_ARRAY_METHODS: &str = "fill swap reverse contains split_at split_at_mut windows chunks chunks_exact \
-    chunks_mut chunks_exact_mut";
+use syntax::methods::Properties;
+use syntax::methods::Property::*;
 
 impl<'a> Translator<'a> {
     pub(super) fn method_call(&mut self, expr: &'a Expr, call: &'a syn::ExprMethodCall) -> Node<'a> {
@@ -35,9 +30,8 @@ impl<'a> Translator<'a> {
         }
         let start = self.passed;
         let (name, place) = (spelling(&call.method), self.place(&call.receiver));
-        let writes =
-            ["fill", "swap", "copy_from_slice", "reverse", "store"].contains(&&*name) || name.ends_with("_mut");
-        if (writes || name.starts_with("atomic_"))
+        let method = Properties::of(&name);
+        if (method.has(Writes) || name.starts_with("atomic_"))
             && let Some(refused) = self.refuse_constant_memory(expr, &place)
         {
             return refused;
@@ -48,12 +42,11 @@ impl<'a> Translator<'a> {
         let receiver = &place.node.facts;
         // The simulator must hear of an array in memory that threads share, and the source of a copy may be a view.
         let may_be_shared = place.may_be_shared() || receiver.reach.lends;
-        self.out.needs_plain_array |=
-            name == "copy_from_slice" || (may_be_shared && PLAIN_ARRAY_METHODS.split_whitespace().any(|it| it == name));
+        self.out.needs_plain_array |= method.has(TakesViews) || (may_be_shared && method.has(Watched));
         let expected = call.args.first().and_then(as_string).filter(|_| name == "expect" && call.args.len() == 1);
         let arguments = call.args.iter().filter(|_| expected.is_none());
         let nodes: Vec<_> = arguments.map(|argument| self.expr(argument)).collect();
-        if let Some(function) = call.args.last().filter(|last| takes_a_closure(&name) && self.is_function(last)) {
+        if let Some(function) = call.args.last().filter(|last| method.has(TakesClosure) && self.is_function(last)) {
             let name = crate::errors::snippet(function);
             let message = format!(
                 "`{name}` is not a closure, and a function is not a value in device code: write `|x| {name}(x)`"
@@ -66,11 +59,11 @@ impl<'a> Translator<'a> {
         let is_checked = receiver.plain && !name.starts_with("atomic_") && !self.plain_methods.insert(name.clone());
         let probe = (!is_inferred && !is_checked).then(|| self.probe());
         let own_method = probe.as_ref().filter(|_| !receiver.plain && receiver.reach != Reach::VIEW);
-        let reach = reach_of_result(&name, &place, &nodes, own_method.is_none());
+        let reach = reach_of_result(method, &place, &nodes, own_method.is_none());
 
-        let may_read = !receiver.iterator || !(is_adaptor(&name) || takes_a_closure(&name));
+        let may_read = !receiver.iterator || !(method.has(Adapts) || method.has(TakesClosure));
         self.note_method(expr, call, may_read.then_some(&place), nodes.iter().map(|node| &node.facts), own_method);
-        if reach.lends && name != "clone" && (ITERATOR_SOURCES.contains(&&*name) || is_adaptor(&name)) {
+        if reach.lends && name != "clone" && (method.has(Iterates) || method.has(Adapts)) {
             self.watch(expr, Watch::Items);
         }
         let callee = probe.as_ref().map(|it| self.callee(expr, it, &call.method, true, call.args.iter().zip(&nodes)));
@@ -83,7 +76,7 @@ impl<'a> Translator<'a> {
             None => {
                 let has_own_type = is_inferred
                     || (call.turbofish.is_some() && matches!(&*name, "sum" | "product"))
-                    || matches!(&*name, "load" | "unwrap_or_default");
+                    || method.has(NeedsResultType);
                 has_own_type.then(|| self.type_hole(expr, Edit::Probe))
             }
         };
@@ -92,30 +85,27 @@ impl<'a> Translator<'a> {
         let mut facts = Facts::joined([receiver].into_iter().chain(nodes.iter().map(|node| &node.facts)));
         facts = match (&*name, receiver.length.constness()) {
             ("len" | "shape", Some(constness)) => Facts::new(constness, true),
-            _ if is_about_length(&name) => Facts::run_time(Origin::Expr(expr), true),
-            _ if is_folding(&call.method) => {
-                Facts { constness: facts.constness.clone().and(&Constness::FOLDED), ..facts }
-            }
+            _ if method.has(Measures) => Facts::run_time(Origin::Expr(expr), true),
+            _ if method.has(Folds) => Facts { constness: facts.constness.clone().and(&Constness::FOLDED), ..facts },
             _ => maybe_const_call(expr, facts),
         };
-        if let Some(callee) = own_method.filter(|_| is_about_length(&name) || is_folding(&call.method)) {
+        if let Some(callee) = own_method.filter(|_| method.has(Measures) || method.has(Folds)) {
             facts.constness = facts.constness.doubted(self.doubt_of_method(&call.method, callee));
         }
         facts.reach = reach;
-        facts.length = match (&receiver.length, &*name) {
-            (Length::OfValue(_) | Length::Assigned(_), "flat" | "flat_mut" | "row" | "row_mut") => {
-                receiver.length.clone()
-            }
+        facts.length = match &receiver.length {
+            Length::OfValue(_) | Length::Assigned(_) if method.has(KeepsShape) => receiver.length.clone(),
             _ => Length::Unknown,
         };
-        facts.iterator = ITERATOR_SOURCES.contains(&&*name) || (receiver.iterator && is_adaptor(&name));
+        facts.iterator = method.has(Iterates) || (receiver.iterator && method.has(Adapts));
         // A closure runs as often as the method likes. That of an adaptor runs later.
         if self.passed.closures > start.closures && !facts.iterator {
             self.section(expr, Extent::Call, start);
             (self.passed.closures, self.passed.calls, facts.may_meet) = (start.closures, self.passed.calls + 1, false);
         }
-        let (at, arguments) = (self.at(call.method.span()), list(nodes.iter().map(|node| &node.text)));
-        Node { text: text!("Method", at, name, optional(callee), optional(extra), place.node.text, arguments), facts }
+        let (at, receiver) = (at(call.method.span()), place.node.syntax.into());
+        let arguments = nodes.into_iter().map(|node| node.syntax).collect();
+        Node { syntax: syntax::Expr::Method(syntax::Method { at, name, callee, extra, receiver, arguments }), facts }
     }
 
     /// Whether `argument` is a bare name that is neither a variable nor a constant.
@@ -125,35 +115,16 @@ impl<'a> Translator<'a> {
 }
 
 /// Which memory a method's result may lead to.
-fn reach_of_result(name: &str, receiver: &Place, arguments: &[Node], is_built_in: bool) -> Reach {
+fn reach_of_result(method: Properties, receiver: &Place, arguments: &[Node], is_built_in: bool) -> Reach {
     let of_receiver = receiver.node.facts.reach;
     let of_arguments = arguments.iter().fold(Reach::DATA, |all, argument| all.and(argument.facts.reach));
-    let borrows = ITERATOR_SOURCES.contains(&name)
-        || name.ends_with("_mut")
-        || matches!(name, "get" | "first" | "last" | "split_at" | "flat" | "row" | "clone");
+
     let holds_no_reference = matches!(of_receiver, Reach::DATA | Reach::VIEW) && of_arguments == Reach::DATA;
-    if is_built_in && (is_about_length(name) || (holds_no_reference && !borrows)) {
+    if is_built_in && (method.has(Measures) || (holds_no_reference && !method.has(Lends))) {
         return Reach::DATA;
     }
     let given = if receiver.may_be_shared() { Reach::ANY } else { of_receiver.and(of_arguments) };
     given.derived(if is_built_in || receiver.node.facts.iterator { Reach::PRIVATE } else { Reach::OWNED })
-}
-
-fn is_about_length(name: &str) -> bool {
-    matches!(name, "len" | "shape" | "is_empty")
-}
-
-/// Also those that device code lacks, so that the rest of their chain gives no more errors.
-fn is_adaptor(name: &str) -> bool {
-    matches!(name, "clone" | "zip" | "enumerate" | "rev" | "step_by" | "skip" | "take" | "copied" | "cloned")
-        || matches!(name, "map" | "filter" | "filter_map" | "take_while" | "skip_while")
-        || matches!(name, "flat_map" | "flatten" | "chain" | "scan" | "cycle" | "map_while" | "inspect" | "peekable")
-}
-
-fn takes_a_closure(name: &str) -> bool {
-    matches!(name, "min_by" | "max_by" | "min_by_key" | "max_by_key" | "take_while" | "skip_while" | "then_with")
-        || matches!(name, "map" | "map_or" | "filter" | "filter_map" | "and_then" | "partition_point")
-        || matches!(name, "for_each" | "fold" | "reduce" | "any" | "all" | "find" | "position")
 }
 
 /// What to write for a method that CUDA leads one to expect. rustc would offer one that is only spelt alike.

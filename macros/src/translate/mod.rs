@@ -1,6 +1,6 @@
-//! Checks a body and writes its syntax as the text that the runtime reads (see its `tree::syntax`).
+//! Checks a body and builds its syntax, which the runtime lowers.
 //!
-//! A macro sees no types, so the text has numbered *holes*. The code that fills them runs in the function itself, where
+//! A macro sees no types, so the syntax has numbered *holes*. The code that fills them runs in the function itself, where
 //! rustc's own inference has decided them through *probes*: zero-sized values that the edits tie to expressions.
 
 mod bounds;
@@ -14,6 +14,7 @@ mod expr;
 mod facts;
 mod lengths;
 mod literal;
+mod location;
 mod macros;
 mod memory;
 mod method;
@@ -28,7 +29,6 @@ mod scope;
 mod sections;
 mod shared_limit;
 mod statement;
-mod text;
 
 use crate::edit::{Edit, Edits, Key};
 use crate::errors::Errors;
@@ -36,19 +36,19 @@ use crate::names::{Root, hidden};
 use crate::signature::{Passing, Role, Signature};
 use crate::watch::Hook;
 use facts::Facts;
+use location::at;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use scope::Scopes;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use syn::Expr;
-use text::{list, optional, text};
+use syntax::{HoleId, Maths};
 
 pub use statement::is_lint_or_doc;
 
 #[derive(Default)]
 pub struct Translation {
-    pub text: String,
-    pub files: Vec<String>,
+    pub text: syntax::Text,
     pub edits: Edits,
     /// Items and `let`s that go before the body.
     pub prologue: TokenStream,
@@ -69,7 +69,7 @@ pub struct Translation {
     pub errors: Errors,
 }
 
-pub fn translate(signature: &Signature, body: &syn::Block, maths: &str, root: &Root) -> Translation {
+pub fn translate(signature: &Signature, body: &syn::Block, maths: Maths, root: &Root) -> Translation {
     let (first, hindsight) = Translator::new(signature, root, Hindsight::default()).function(body, maths);
     if hindsight.const_calls.is_empty() && hindsight.replaced.is_empty() {
         return first;
@@ -87,8 +87,8 @@ struct Hindsight {
 }
 
 /// A translated expression.
-struct Node<'a> {
-    text: String,
+struct Node<'a, Syntax = syntax::Expr> {
+    syntax: Syntax,
     facts: Facts<'a>,
 }
 
@@ -99,9 +99,9 @@ struct Translator<'a> {
     scopes: Scopes<'a>,
     hindsight: Hindsight,
     /// Literals that a cast gives their type, with that type.
-    cast_literals: HashMap<Key, String>,
+    cast_literals: HashMap<Key, syntax::TypeName>,
     /// The hole for each number type that a cast names.
-    named_types: HashMap<Ident, usize>,
+    named_types: HashMap<Ident, HoleId>,
     /// Expressions of which a slice is expected, and whether it is mutable.
     slices: HashMap<Key, bool>,
     /// The built-in methods that were called on numbers and slices so far.
@@ -117,7 +117,7 @@ struct Translator<'a> {
     argument_traits: HashSet<String>,
     /// The variables that rustc could evaluate, by number.
     definitions: HashMap<usize, shared_limit::Arithmetic>,
-    dynamic: Vec<String>,
+    dynamic: Vec<syntax::DynamicArray>,
     /// The bytes of the static shared arrays so far, as far as rustc can evaluate them.
     shared_bytes: Vec<TokenStream>,
     lendings: Vec<lengths::Lending>,
@@ -160,26 +160,28 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn function(mut self, body: &'a syn::Block, maths: &str) -> (Translation, Hindsight) {
-        let parameters = list(self.signature.parameters.iter().map(|parameter| {
+    fn function(mut self, body: &'a syn::Block, maths: Maths) -> (Translation, Hindsight) {
+        let parameters = Vec::from_iter(self.signature.parameters.iter().map(|parameter| {
             let facts = Facts::of_parameter(parameter, self.signature, &self.numeric_generics);
             self.out.parameter_hooks.push(self.reads_of(&parameter.pattern, &facts, false, false));
             let passing = match parameter.passing {
-                Passing::Value | Passing::Receiver { reference: false, .. } => "Value".into(),
-                Passing::Slice { mutable } => text!("Slice", mutable),
-                Passing::Receiver { reference: true, mutable } => text!("Borrowed", mutable),
-                Passing::Specialize => "Specialize".into(),
-                Passing::Constant => "Constant".into(),
+                Passing::Value | Passing::Receiver { reference: false, .. } => syntax::Passing::Value,
+                Passing::Slice { mutable } => syntax::Passing::Slice { mutable },
+                Passing::Receiver { reference: true, mutable } => syntax::Passing::Borrowed { mutable },
+                Passing::Specialize => syntax::Passing::Specialize,
+                Passing::Constant => syntax::Passing::Constant,
             };
             let pattern = self.binding_pattern(&parameter.pattern, &facts);
             let may_be_coerced = parameter.passing == Passing::Value && self.signature.role != Role::Kernel;
-            text!(if may_be_coerced { self.with_declared_type(pattern, &parameter.ty) } else { pattern }, passing)
+            let pattern = if may_be_coerced { self.with_declared_type(pattern, &parameter.ty) } else { pattern };
+            syntax::Parameter { pattern, passing }
         }));
-        let result = optional(self.signature.result.as_ref().and_then(|ty| self.declared_type(ty)));
+        let result = self.signature.result.as_ref().and_then(|ty| self.declared_type(ty));
         self.expect_type(self.signature.result.as_ref(), coercion::tail(body));
-        let body = self.block(body).text;
-        let (name, at) = (crate::names::spelling(&self.signature.name), self.at(self.signature.name.span()));
-        self.out.text = text!(name, at, maths, list(self.dynamic.drain(..)), parameters, result, body);
+        let body = self.block(body).syntax;
+        let (name, at) = (crate::names::spelling(&self.signature.name), at(self.signature.name.span()));
+        let dynamic = std::mem::take(&mut self.dynamic);
+        self.out.text = syntax::Function { name, at, maths, dynamic, parameters, result, body }.to_text();
         self.check_lendings();
         self.out.may_meet = self.may_have_met_since(sections::Passed::default());
         (self.out, self.hindsight)
@@ -196,7 +198,7 @@ impl<'a> Translator<'a> {
 
     fn refuse_with(&mut self, expr: &Expr, error: syn::Error) -> Node<'a> {
         self.edit(expr, Edit::Refuse(error));
-        Node { text: "Refused".into(), facts: Facts::refused() }
+        Node { syntax: syntax::Expr::Refused, facts: Facts::refused() }
     }
 
     fn refuse(&mut self, expr: &Expr, message: impl std::fmt::Display) -> Node<'a> {
@@ -215,16 +217,16 @@ impl<'a> Translator<'a> {
     }
 
     /// Adds a hole that `call`, a method call on the runtime's `Holes`, fills. Its errors show at `span`.
-    fn hole(&mut self, span: Span, call: TokenStream) -> usize {
+    fn hole(&mut self, span: Span, call: TokenStream) -> HoleId {
         let mut holes = hidden("holes", 0);
         holes.set_span(holes.span().located_at(span));
         self.out.holes.extend(quote::quote_spanned!(span=> #holes.#call;));
         self.hole_count += 1;
-        self.hole_count - 1
+        HoleId(self.hole_count - 1)
     }
 
     /// Adds a hole for the type of `expr`, which `edit` ties to a probe.
-    fn type_hole(&mut self, expr: &Expr, edit: fn(Ident) -> Edit) -> usize {
+    fn type_hole(&mut self, expr: &Expr, edit: fn(Ident) -> Edit) -> HoleId {
         let probe = self.probe_with(expr, edit);
         self.hole(Span::call_site(), quote::quote!(ty(#probe)))
     }

@@ -5,8 +5,8 @@ use super::doubts::Operand;
 use super::expr::start;
 use super::facts::Facts;
 use super::literal::is_untyped;
+use super::location::at;
 use super::reach::Reach;
-use super::text::{optional, text};
 use super::{Node, Translator};
 use crate::edit::Edit;
 use crate::names::{ends, spanning};
@@ -27,7 +27,8 @@ impl<'a> Translator<'a> {
             self.doubt_operator(&mut facts, unary.op, false, operands);
             self.overload(name, ends(unary.op).0, &probe, &probe)
         });
-        Node { text: text!("Unary", self.at(start(expr)), name, operand.text, optional(overload)), facts }
+        let (at, operator) = (at(start(expr)), operators::named(name));
+        Node { syntax: syntax::Expr::Unary { at, operator, operand: operand.syntax.into(), overload }, facts }
     }
 
     pub(super) fn binary(&mut self, expr: &'a Expr, binary: &'a syn::ExprBinary) -> Node<'a> {
@@ -61,8 +62,10 @@ impl<'a> Translator<'a> {
             self.doubt_operator(&mut facts, binary.op, is_equality, operands);
             self.overload(name, ends(binary.op).0, &probes[0], &probes[1])
         });
-        let text = text!("Binary", self.at(start(expr)), name, left.text, right.text, optional(overload));
-        Node { text, facts: Facts { plain: facts.plain || is_ordering || is_equality, ..facts } }
+        let (at, operator) = (at(start(expr)), operators::named(name));
+        let syntax =
+            syntax::Expr::Binary { at, operator, left: left.syntax.into(), right: right.syntax.into(), overload };
+        Node { syntax, facts: Facts { plain: facts.plain || is_ordering || is_equality, ..facts } }
     }
 
     fn lazy_boolean(&mut self, expr: &'a Expr, binary: &'a syn::ExprBinary, name: &str) -> Node<'a> {
@@ -73,7 +76,9 @@ impl<'a> Translator<'a> {
             self.section(expr, Extent::Whole, start);
         }
         let facts = Facts { plain: true, ..Facts::joined([&left.facts, &right.facts]).reaching(Reach::DATA) };
-        Node { text: text!(name, left.text, right.text), facts }
+        let (left, right) = (left.syntax.into(), right.syntax.into());
+        let syntax = if name == "And" { syntax::Expr::And { left, right } } else { syntax::Expr::Or { left, right } };
+        Node { syntax, facts }
     }
 
     /// Beside a number, a literal has that number's type. A shift's distance may have any type.
@@ -98,7 +103,7 @@ impl<'a> Translator<'a> {
     }
 
     /// The hole that tells which `impl` the operator `name` uses.
-    pub(super) fn overload(&mut self, name: &str, span: Span, left: &Ident, right: &Ident) -> usize {
+    pub(super) fn overload(&mut self, name: &str, span: Span, left: &Ident, right: &Ident) -> syntax::HoleId {
         self.passed.operators += 1;
         let [left, right] = [left, right].map(|probe| spanning(probe, (span, span)));
         let root = self.root.at(span);

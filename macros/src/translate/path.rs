@@ -1,9 +1,9 @@
 //! Names: variables, constants and `None`.
 
 use super::facts::{Constness, Facts, Length};
+use super::location::at;
 use super::reach::Reach;
 use super::scope::same_hygiene;
-use super::text::text;
 use super::{Node, Translator};
 use crate::edit::Edit;
 use crate::names::{ends, is_capitalized, relocate, unsafe_block};
@@ -80,8 +80,7 @@ impl<'a> Translator<'a> {
         }
         match owner {
             _ if self.is_number_function(path) => {
-                let text = self.number_function(path, name);
-                Node { text, facts: Facts::refused().caused_by(expr) }
+                Node { syntax: self.number_function(path, name), facts: Facts::refused().caused_by(expr) }
             }
             Some(owner)
                 if (owner == "shared" || owner == "local") && DECLARATIONS.iter().any(|known| name == known) =>
@@ -93,7 +92,10 @@ impl<'a> Translator<'a> {
             }
             Some(_) => self.refuse(expr, "a function is not a value in device code: write a closure that calls it"),
             // Most likely a typing mistake, which rustc explains best if it sees it once and in place.
-            None => Node { text: text!("Unknown", self.at(name.span()), name), facts: Facts::refused() },
+            None => Node {
+                syntax: syntax::Expr::Unknown { at: at(name.span()), name: name.to_string() },
+                facts: Facts::refused(),
+            },
         }
     }
 
@@ -106,7 +108,7 @@ impl<'a> Translator<'a> {
         }
         let (probe, value) = (self.probe_with(expr, Edit::Probe), self.among_items(path));
         let hole = self.hole(Span::call_site(), quote!(none(#probe, || #value)));
-        Node { text: text!("Constant", hole), facts: Facts::rust_constant(false).reaching(Reach::PRIVATE) }
+        Node { syntax: syntax::Expr::Constant(hole), facts: Facts::rust_constant(false).reaching(Reach::PRIVATE) }
     }
 
     pub(super) fn is_number_type(&self, name: &Ident) -> bool {
@@ -135,12 +137,12 @@ impl<'a> Translator<'a> {
 
     pub(super) fn local(&mut self, name: &Ident) -> Option<Node<'a>> {
         let (likeliest, candidates) = (self.scopes.find(name)?, self.scopes.candidates(name));
-        self.scopes.uses.extend(&candidates);
+
         let local = self.scopes.local(likeliest);
         let facts = local.facts.clone();
         self.passed.closures += usize::from(facts.may_meet);
         if candidates.len() == 1 && same_hygiene(local.name, name) {
-            return Some(Node { text: text!("Local", likeliest), facts });
+            return Some(Node { syntax: syntax::Expr::Local(syntax::LocalId(likeliest)), facts });
         }
         // Binding the user's own tokens to numbers lets rustc resolve the name. The editor must not see them twice.
         let unplaced = |name: &Ident| relocate(name.to_token_stream(), Span::call_site());
@@ -152,7 +154,7 @@ impl<'a> Translator<'a> {
         } else {
             quote!({ #(#[allow(warnings)] let #names = #candidates;)* #name })
         };
-        Some(Node { text: text!("Resolved", self.hole(Span::call_site(), quote!(local(#choice)))), facts })
+        Some(Node { syntax: syntax::Expr::Resolved(self.hole(Span::call_site(), quote!(local(#choice)))), facts })
     }
 
     /// An expression that rustc evaluates: a `const`, a `static`, or a `const` block.
@@ -186,12 +188,12 @@ impl<'a> Translator<'a> {
         if let Expr::Path(_) = expr {
             facts.constness = facts.constness.doubted(self.doubt_of_constant(expr, &in_hole));
         }
-        Node { text: self.constant_hole(first, in_hole), facts }
+        Node { syntax: self.constant_hole(first, in_hole), facts }
     }
 
     /// `borrowed` is a reference to the constant.
-    pub(super) fn constant_hole(&mut self, span: Span, borrowed: TokenStream) -> String {
-        text!("Constant", self.hole(span, quote_spanned!(span=> constant((#borrowed).__contents()))))
+    pub(super) fn constant_hole(&mut self, span: Span, borrowed: TokenStream) -> syntax::Expr {
+        syntax::Expr::Constant(self.hole(span, quote_spanned!(span=> constant((#borrowed).__contents()))))
     }
 
     /// Why a length in the type `[T; length]` is not one that Rust allows.

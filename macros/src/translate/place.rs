@@ -2,9 +2,9 @@
 
 use super::expr::{joined, member_name, start};
 use super::facts::{Facts, Parts};
+use super::location::at;
 use super::path::as_ident;
 use super::reach::Reach;
-use super::text::{optional, text};
 use super::{Node, Translator};
 use crate::edit::Edit;
 use crate::errors::snippet;
@@ -53,7 +53,7 @@ impl<'a> Translator<'a> {
                 format!("an array of several dimensions takes its indices as one list: write `{name}[[i, j]]`"),
             );
         }
-        let base = &place.node;
+        let base = place.node;
         let mut facts = Facts::joined([&base.facts]);
         place.steps += 1;
         match (base.facts.parts, expr) {
@@ -63,12 +63,12 @@ impl<'a> Translator<'a> {
 
             _ => {}
         }
-        let text = match expr {
+        let syntax = match expr {
             Expr::Field(field) => {
                 if let syn::Member::Named(_) = field.member {
                     facts.reach = Reach::DATA;
                 }
-                text!("Field", base.text, member_name(&field.member))
+                syntax::Expr::Field { base: base.syntax.into(), name: member_name(&field.member) }
             }
             Expr::Index(index) => {
                 let position = self.index(&index.index);
@@ -79,16 +79,15 @@ impl<'a> Translator<'a> {
                 if !place.root_facts.constness.is_settled_constant() && !facts.constness.is_replaced_length() {
                     facts = facts.caused_by(expr);
                 }
-                text!("Index", self.at(start(expr)), self.at(index.bracket_token.span.open()), base.text, position.text)
+                let (start, bracket) = (at(start(expr)), at(index.bracket_token.span.open()));
+                syntax::Expr::Index { start, bracket, base: base.syntax.into(), index: position.syntax.into() }
             }
-            _ => {
-                text!("Deref", base.text)
-            }
+            _ => syntax::Expr::Deref(base.syntax.into()),
         };
         if matches!(bare(place.root), Expr::Call(_)) && !facts.constness.is_settled_constant() {
             facts = facts.caused_by(expr);
         }
-        place.node = Node { text, facts };
+        place.node = Node { syntax, facts };
         place
     }
 
@@ -101,8 +100,8 @@ impl<'a> Translator<'a> {
             }
             Expr::Array(array) => {
                 let nodes: Vec<_> = array.elems.iter().map(|element| self.typed_by_context(element)).collect();
-                let (parts, facts) = joined(&nodes);
-                Node { text: text!("Tuple", parts), facts }
+                let (parts, facts) = joined(nodes);
+                Node { syntax: syntax::Expr::Tuple(parts), facts }
             }
             _ => self.typed_by_context(index),
         }
@@ -134,7 +133,7 @@ impl<'a> Translator<'a> {
             parts: place.node.facts.parts,
             ..Facts::joined([&place.node.facts])
         };
-        Node { text: text!("Borrow", mutable, place.node.text), facts }
+        Node { syntax: syntax::Expr::Borrow { mutable, place: place.node.syntax.into() }, facts }
     }
 
     pub(super) fn assign(&mut self, expr: &'a Expr, assign: &'a syn::ExprAssign) -> Node<'a> {
@@ -144,7 +143,8 @@ impl<'a> Translator<'a> {
             Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Call(_) | Expr::Infer(_)
         ) {
             let value = self.expr(&assign.right);
-            return Node { text: text!("Destructure", self.assignee(&assign.left), value.text), facts };
+            let pattern = self.assignee(&assign.left);
+            return Node { syntax: syntax::Expr::Destructure { pattern, value: value.syntax.into() }, facts };
         }
         let place = self.target(&assign.left);
         if let Some(refused) = self.refuse_constant_memory(expr, &place) {
@@ -155,7 +155,7 @@ impl<'a> Translator<'a> {
             .is_some_and(|found| self.scopes.local(found).late);
         let value = if is_late { self.expr(&assign.right) } else { self.typed_by_context(&assign.right) };
         self.hoist(expr, Some(&assign.right), &place, false);
-        Node { text: text!("Assign", place.node.text, value.text), facts }
+        Node { syntax: syntax::Expr::Assign { place: place.node.syntax.into(), value: value.syntax.into() }, facts }
     }
 
     /// `place op= value`. The value goes first whatever its type, so that `s[t] += s[t + 1]` compiles.
@@ -175,9 +175,15 @@ impl<'a> Translator<'a> {
             self.edit(&binary.left, Edit::Track("update"));
         }
         self.hoist(expr, Some(&binary.right), &place, overload.is_some() || place.steps > 0);
-        let (at, op) = (self.at(start(expr)), name.trim_end_matches("Assign"));
-        let text = text!("Update", at, op, place.node.text, value.text, optional(overload));
-        Node { text, facts: Facts::refused().caused_by(expr) }
+        let (at, operator) = (at(start(expr)), crate::operators::named(name));
+        let syntax = syntax::Expr::Update {
+            at,
+            operator,
+            place: place.node.syntax.into(),
+            value: value.syntax.into(),
+            overload,
+        };
+        Node { syntax, facts: Facts::refused().caused_by(expr) }
     }
 
     /// A place that is assigned.

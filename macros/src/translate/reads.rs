@@ -13,22 +13,17 @@ use crate::watch::{Hook, Watch};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Expr;
+use syntax::methods::{Properties, Property};
 
 /// The runtime's `Use` for what the built-in of this name reads of its receiver. Any method of a number reads that.
 fn use_of_receiver(built_in: &str) -> &'static str {
+    let method = Properties::of(built_in);
     match built_in {
         "into_iter" => "Taken",
-        "clone" | "map" => "Data",
-        "copied" | "cloned" => "Contents",
-        "contains" => "Value",
-        _ if compares(built_in) => "Contents",
+        _ if method.has(Property::ReadsArray) => "Data",
+        _ if method.has(Property::ReadsReferents) => "Contents",
         _ => "Value",
     }
-}
-
-/// Whether the built-in of this name reads what its arguments refer to.
-fn compares(built_in: &str) -> bool {
-    matches!(built_in, "cmp" | "partial_cmp" | "total_cmp" | "min" | "max" | "clamp" | "contains")
 }
 
 impl<'a> Translator<'a> {
@@ -126,7 +121,9 @@ impl<'a> Translator<'a> {
             self.watch(&call.receiver, Watch::Hook(self.hook(ends(&call.receiver).0, place.may_be_shared(), how)));
             self.watch(expr, Watch::AfterHook(Key::of(&call.receiver)));
         }
-        for (argument, facts) in call.args.iter().zip(arguments).filter(|_| compares(&name)) {
+        for (argument, facts) in
+            call.args.iter().zip(arguments).filter(|_| Properties::of(&name).has(Property::Compares))
+        {
             let how = self.use_named("Contents");
             self.note_argument(argument, facts, callee.map_or(how.clone(), |it| quote!(#it.use_of_argument(#how))));
         }

@@ -34,8 +34,7 @@ pub struct Scopes<'a> {
     /// Every variable so far, by number.
     locals: Vec<Local<'a>>,
     visible: Vec<(String, Meaning)>,
-    /// Every use of a variable so far.
-    pub uses: Vec<usize>,
+
     /// The loops and labelled blocks around this point, up to the nearest closure.
     pub targets: Vec<Target<'a>>,
     /// The `const` and `use` items of each inner block around this point.

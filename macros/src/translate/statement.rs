@@ -1,13 +1,14 @@
 //! Blocks, `let`s, items and attributes.
 
 use super::facts::{Constness, Facts, Origin};
-use super::text::{list, optional, text};
+use super::location::at;
 use super::{Node, Translator};
 use crate::edit::Key;
 use crate::errors::snippet;
 use crate::names::ends;
 use crate::types;
 use syn::{Expr, Item, Pat, Stmt};
+use syntax::{Statement, Tail};
 
 pub fn is_lint_or_doc(attribute: &syn::Attribute) -> bool {
     let is_for_a_tool = attribute.path().segments.first().is_some_and(|first| first.ident == "rustfmt");
@@ -16,7 +17,7 @@ pub fn is_lint_or_doc(attribute: &syn::Attribute) -> bool {
 }
 
 impl<'a> Translator<'a> {
-    pub(super) fn block(&mut self, block: &'a syn::Block) -> Node<'a> {
+    pub(super) fn block(&mut self, block: &'a syn::Block) -> Node<'a, syntax::Block> {
         let mark = self.scopes.mark();
         self.scopes.hide_behind_items(block);
         let items = self.items(block);
@@ -27,12 +28,12 @@ impl<'a> Translator<'a> {
             match statement {
                 Stmt::Local(local) => statements.push(self.let_statement(local)),
                 Stmt::Expr(expr, semicolon) => {
-                    let (at, node) = (self.at(super::expr::start(expr)), self.expr(expr));
+                    let (at, node) = (at(super::expr::start(expr)), self.expr(expr));
                     if semicolon.is_none() && position + 1 == block.stmts.len() {
-                        (tail, facts) = (Some(text!(at, node.text)), node.facts);
+                        (tail, facts) = (Some(Box::new(Tail { at, expr: node.syntax })), node.facts);
                     } else {
                         effect = effect.or(Some(expr));
-                        statements.push(text!("Expr", at, node.text));
+                        statements.push(Statement::Expr { at, expr: node.syntax });
                     }
                 }
                 Stmt::Item(_) | Stmt::Macro(_) => {}
@@ -45,7 +46,7 @@ impl<'a> Translator<'a> {
         }
         self.scopes.items.pop();
         self.scopes.leave(mark);
-        Node { text: text!(list(statements), optional(tail)), facts }
+        Node { syntax: syntax::Block { statements, tail }, facts }
     }
 
     /// Those of the body itself move to the top of the function, where holes see them. Holes repeat the others.
@@ -65,12 +66,12 @@ impl<'a> Translator<'a> {
         repeatable
     }
 
-    fn let_statement(&mut self, local: &'a syn::Local) -> String {
+    fn let_statement(&mut self, local: &'a syn::Local) -> Statement {
         self.check_attributes(&local.attrs, false);
-        let at = self.at(local.let_token.span);
+        let at = at(local.let_token.span);
         let Some(init) = &local.init else {
             let facts = Facts::run_time(Origin::Pattern("given its value later"), false);
-            return text!("Declare", self.late_pattern(&local.pat, &facts));
+            return Statement::Declare(self.late_pattern(&local.pat, &facts));
         };
         let (pattern, ty) = match &local.pat {
             Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
@@ -91,13 +92,13 @@ impl<'a> Translator<'a> {
             value = self.refuse_with(&init.expr, error);
         }
         self.note_let(&local.pat, &init.expr, &value.facts, init.diverge.is_some());
-        let otherwise = init.diverge.as_ref().map(|(_, otherwise)| self.expr(otherwise).text);
+        let otherwise = init.diverge.as_ref().map(|(_, otherwise)| self.expr(otherwise).syntax);
         let definition = self.arithmetic_of_constants(&init.expr);
         let (variable, is_usize) = (self.scopes.count(), ty.is_none_or(|ty| snippet(ty) == "usize"));
         let is_plain_name = matches!(pattern, Pat::Ident(name) if name.mutability.is_none() && name.by_ref.is_none());
         self.definitions.extend(definition.filter(|_| is_plain_name && is_usize).map(|found| (variable, found)));
         let pattern = self.let_pattern(&local.pat, &value.facts, init);
-        text!("Let", at, pattern, value.text, optional(otherwise))
+        Statement::Let { at, pattern, value: value.syntax, otherwise }
     }
 
     /// Refuses every attribute that would change the meaning, and tells whether `#[unroll]` is among them.

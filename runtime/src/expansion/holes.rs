@@ -24,7 +24,7 @@ impl Holes {
     }
 
     pub fn local(&mut self, number: usize) {
-        self.holes.push(Hole::Local(number));
+        self.holes.push(Hole::Local(warpsmith_syntax::LocalId(number)));
     }
 
     pub fn constant<T: Described>(&mut self, Contents { value, id }: Contents<T>) {

@@ -1,14 +1,13 @@
 //! How a function describes itself: it is called with blank arguments while a flag is set, and then skips its body.
 //! A kernel needs no arguments for that.
 
-use super::reader::{Read, Reader};
-use super::syntax::{self, Block, Expr, Passing, Pattern};
 use super::{Hole, Holes};
 use crate::compile::ir::{Location, Maths, Type};
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use warpsmith_syntax::{self as syntax, Block, Expr, Parameter, Passing, Pattern, Tail};
 
 /// The most bytes that a function's parameters and result may take together, and the most that its constants may.
 pub(crate) const MOST_DESCRIBED_BYTES: usize = 16 << 20;
@@ -69,16 +68,16 @@ fn ask(id: TypeId, name: &'static str, sizes: &[usize], call: fn()) {
 }
 
 /// A function that never returns, so that lowering asks no more of it. Its kernel is refused afterwards.
-fn stand_in(name: &'static str) -> syntax::Function {
-    let (at, nothing) = (Location { file: "", line: 0, column: 0 }, Block { statements: Vec::new(), tail: None });
+fn stand_in(name: &str) -> syntax::Function {
+    let (at, nothing) = (Location::default(), Block { statements: Vec::new(), tail: None });
     syntax::Function {
-        name,
+        name: name.into(),
         at,
         maths: Maths::Exact,
         dynamic: Vec::new(),
-        parameters: vec![(Pattern::Any, Passing::Value)],
+        parameters: vec![Parameter { pattern: Pattern::Any, passing: Passing::Value }],
         result: None,
-        body: Block { statements: Vec::new(), tail: Some((at, Box::new(Expr::Loop(nothing)))) },
+        body: Block { statements: Vec::new(), tail: Some(Box::new(Tail { at, expr: Expr::Loop(nothing) })) },
     }
 }
 
@@ -95,8 +94,8 @@ impl Holes {
     fn hand_over_text(self, id: TypeId, text: &'static str, files: &'static [&'static str]) {
         let is_whole = self.constant_bytes <= MOST_DESCRIBED_BYTES;
         self.hand_over(id, text, SIGNATURE_BYTES.take(), || {
-            let function: syntax::Function = Read::read(&mut Reader::new(text, files));
-            if is_whole { function } else { stand_in(function.name) }
+            let function = syntax::Function::from_text(text, files);
+            if is_whole { function } else { stand_in(&function.name) }
         });
     }
 

@@ -61,7 +61,7 @@ fn excess(function: &Description) -> Option<String> {
         let bytes = function.holes.iter().map(compared).find(|&bytes| bytes > MOST_DESCRIBED_BYTES)?;
         ("operands of an `==` in", bytes, "compare them in a loop")
     };
-    let name = function.function.name;
+    let name = &function.function.name;
     Some(format!("the {what} `{name}` take {bytes} bytes, but the limit is {MOST_DESCRIBED_BYTES}: {cure}"))
 }
 

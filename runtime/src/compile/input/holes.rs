@@ -3,12 +3,13 @@
 use super::{Callee, Ty};
 use crate::compile::ir::{Message, StaticId, Type};
 use std::sync::Arc;
+use warpsmith_syntax::LocalId;
 
 pub(crate) enum Hole {
     Type(Ty),
     /// `None` stands for a type without a description, such as an iterator's.
     Declared(Option<Ty>),
-    Local(usize),
+    Local(LocalId),
     Value(Ty, Arc<[u64]>),
     Static(Ty, StaticId),
     /// `None` stands for a built-in method or operator.

@@ -4,8 +4,7 @@ mod callee;
 mod description;
 mod frames;
 mod holes;
-mod reader;
-pub mod syntax;
+
 mod ty;
 
 pub use callee::*;

@@ -3,6 +3,7 @@
 use super::{Expr, ExprKind, Space, Stmt, Type, VarId};
 use std::fmt;
 use std::sync::Arc;
+use warpsmith_syntax::{Location, Maths};
 
 /// The most static shared memory that a block has, on every GPU.
 pub const STATIC_SHARED_BYTES: usize = 49_152;
@@ -26,14 +27,6 @@ pub struct Kernel {
     pub constants: Vec<ConstantData>,
     pub sites: Vec<Site>,
     pub body: Vec<Stmt>,
-}
-
-/// How freely the GPU may treat floats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Maths {
-    Exact,
-    Fused,
-    Fast,
 }
 
 #[derive(Clone, Debug)]
@@ -139,19 +132,6 @@ impl Message {
             Self::Text(text) => text.to_string(),
             Self::Formatted(format) => format(words),
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Location {
-    pub file: &'static str,
-    pub line: u32,
-    pub column: u32,
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file, self.line, self.column)
     }
 }
 

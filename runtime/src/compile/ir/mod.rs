@@ -34,3 +34,4 @@ pub use stmt::*;
 pub use types::*;
 pub use uniform::*;
 pub use verify::*;
+pub use warpsmith_syntax::{Location, Maths};

@@ -21,6 +21,15 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// The type of a literal with this suffix.
+    pub fn of_suffix(suffix: &str) -> Option<Self> {
+        use Scalar::*;
+        let name = suffix.replace("size", "64");
+        [Bool, I8, I16, I32, I64, U8, U16, U32, U64, F16, Bf16, F32, F64]
+            .into_iter()
+            .find(|scalar| scalar.rust_name() == name)
+    }
+
     /// Size and alignment in bytes.
     pub const fn size(self) -> usize {
         match self {

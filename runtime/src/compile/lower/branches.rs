@@ -3,9 +3,9 @@
 use super::patterns::binders;
 use super::value::{Leaf, Role, Value};
 use super::{Flow, Lowering, Stop};
-use crate::compile::input::syntax::{Arm, Expr, Pattern};
 use crate::compile::ir::{self, Stmt};
 use std::cell::Cell;
+use warpsmith_syntax::{Arm, Expr, Pattern};
 
 /// More cases than this stand one after another, and not each in the `else` of the one before.
 const MOST_NESTED_CASES: usize = 16;
@@ -51,11 +51,11 @@ impl Subject {
 /// The parts of a condition that holds a `let`, or else the whole of it.
 pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     fn has_let(condition: &Expr) -> bool {
-        matches!(condition, Expr::Let(..))
-            || matches!(condition, Expr::And(left, right) if has_let(right) || has_let(left))
+        matches!(condition, Expr::Let { .. })
+            || matches!(condition, Expr::And { left, right } if has_let(right) || has_let(left))
     }
     match condition {
-        Expr::And(left, right) if has_let(condition) => [conjuncts(left), conjuncts(right)].concat(),
+        Expr::And { left, right } if has_let(condition) => [conjuncts(left), conjuncts(right)].concat(),
         _ => vec![condition],
     }
 }
@@ -113,7 +113,7 @@ impl Lowering {
     }
 
     pub(super) fn test_conjunct(&mut self, conjunct: &'static Expr) -> Flow<(ir::Expr, Match)> {
-        let Expr::Let(pattern, value) = conjunct else { return Ok((self.condition(conjunct)?, None)) };
+        let Expr::Let { pattern, value } = conjunct else { return Ok((self.condition(conjunct)?, None)) };
         let subject = self.subject(value)?;
         Ok((self.test(pattern, &subject, &[])?, Some((pattern, subject))))
     }
@@ -210,7 +210,7 @@ impl Lowering {
         let Case { pattern: Some((pattern, picks)), body: Some(body), .. } = case else { unreachable!("it is an arm") };
         let guard = match case.conditions[..] {
             [] => None,
-            [guard] if binders(pattern).is_empty() && !matches!(guard, Expr::Let(..)) => Some(guard),
+            [guard] if binders(pattern).is_empty() && !matches!(guard, Expr::Let { .. }) => Some(guard),
             _ => return self.in_turn(subject, [case], |this| this.nested_cases(subject, rest)),
         };
         let mut holds =
@@ -288,7 +288,7 @@ impl Lowering {
 /// The `else if`s that follow an `if`, and then its `else`.
 fn later_links(mut otherwise: Option<&'static Expr>) -> Vec<Case> {
     let mut links = Vec::new();
-    while let Some(Expr::If(condition, then, further)) = otherwise {
+    while let Some(Expr::If { condition, then, otherwise: further }) = otherwise {
         links.push(Case { pattern: None, conditions: conjuncts(condition), body: Some(then) });
         otherwise = further.as_deref();
     }
@@ -301,7 +301,7 @@ fn are_different_numbers(choices: &[Pattern]) -> bool {
     let mut seen = std::collections::HashSet::new();
     choices.iter().all(|choice| {
         matches!(choice, Pattern::Equal(value)
-            if matches!(**value, Expr::Number(digits, _) if digits.parse().is_ok_and(|it: i128| seen.insert(it))))
+            if matches!(&**value, Expr::Number { digits, .. } if digits.parse().is_ok_and(|it: i128| seen.insert(it))))
     })
 }
 

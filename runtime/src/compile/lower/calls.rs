@@ -3,11 +3,11 @@
 use super::builder::Origin;
 use super::value::{Role, Value};
 use super::{Flow, Frame, Lowering, Stop};
-use crate::compile::input::syntax::{Expr, HoleId, Passing};
 use crate::compile::input::{Builtin, Callee, Description, Hole, description_of};
 use crate::compile::ir::{self, Effect, Init, Location, Native, Space, Stmt, Type, VarId};
 use std::convert::Infallible;
 use std::sync::Arc;
+use warpsmith_syntax::{Expr, HoleId, Parameter, Passing};
 
 impl Lowering {
     pub(super) fn callee_in(&self, hole: HoleId) -> Option<&'static Callee> {
@@ -35,9 +35,9 @@ impl Lowering {
     fn inline(&mut self, description: &'static Description, mut arguments: Vec<Value>) -> Flow {
         self.check_call(description)?;
         let (function, mut specialized) = (&description.function, Vec::new());
-        for ((_, passing), argument) in function.parameters.iter().zip(&mut arguments) {
+        for (Parameter { passing, .. }, argument) in function.parameters.iter().zip(&mut arguments) {
             match passing {
-                Passing::Slice(mutable) => *argument = self.slice(argument.clone(), *mutable)?,
+                Passing::Slice { mutable } => *argument = self.slice(argument.clone(), *mutable)?,
                 Passing::Specialize => match self.scalar_of(argument)?.as_word() {
                     Some(word) => specialized.push(word),
                     None => {
@@ -55,7 +55,7 @@ impl Lowering {
         self.declare_type_of(exit.join, self.declared_type(function.result));
         let mut parameters = Vec::new();
         let lowered = self.nested(|this| {
-            for ((pattern, _), argument) in function.parameters.iter().zip(&arguments) {
+            for (Parameter { pattern, .. }, argument) in function.parameters.iter().zip(&arguments) {
                 let fresh = this.kernel.variables.len();
                 let argument = this.for_parameter(pattern, argument)?;
                 let argument = this.with_own_pointers(&argument);
@@ -73,7 +73,7 @@ impl Lowering {
         (self.frame, self.at) = (caller, at);
         let (body, only_value) = lowered?;
         let results = self.joined(exit.join).variables.clone();
-        self.emit(Stmt::Call(ir::Call { name: function.name, label: exit.label, parameters, results, body }));
+        self.emit(Stmt::Call(ir::Call { name: &function.name, label: exit.label, parameters, results, body }));
         only_value.flatten().map_or_else(|| self.outcome(exit.join), Ok)
     }
 
@@ -88,8 +88,11 @@ impl Lowering {
 
     fn check_call(&self, callee: &Description) -> Flow<()> {
         if let Some(first) = self.callers.iter().position(|caller| caller.id == callee.id) {
-            let cycle: Vec<_> =
-                self.callers[first..].iter().map(|caller| caller.function.name).chain([callee.function.name]).collect();
+            let cycle: Vec<_> = self.callers[first..]
+                .iter()
+                .map(|caller| &*caller.function.name)
+                .chain([&*callee.function.name])
+                .collect();
             return self.refuse(format!(
                 "recursion is not supported on the GPU, but `{}`: write a loop, with a `local::array` as its stack if it needs one",
                 cycle.join("` calls `")

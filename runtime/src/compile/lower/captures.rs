@@ -8,8 +8,8 @@ use super::needs::{Need, Path, may_assign_a_lent_variable, may_move_a_reference,
 use super::uses::{Use, uses_in};
 use super::value::{Role, Value};
 use super::{Flow, Lowering};
-use crate::compile::input::syntax::{Expr, LocalId};
 use std::collections::BTreeMap;
+use warpsmith_syntax::{Expr, LocalId};
 
 #[derive(Clone)]
 pub struct Capture {

@@ -4,8 +4,8 @@ use super::captures::Capture;
 use super::needs::is_copy;
 use super::value::Value;
 use super::{Flow, Frame, Instance, Local, Lowering};
-use crate::compile::input::syntax::{Expr, HoleId, Pattern};
 use crate::compile::input::{Description, Ty};
+use warpsmith_syntax::{Expr, HoleId, Pattern};
 
 #[derive(Clone)]
 pub struct Closure {

@@ -3,10 +3,10 @@
 
 use super::value::{Kind, Reference, Value};
 use super::{Flow, Lowering};
-use crate::compile::input::syntax::HoleId;
 use crate::compile::input::{Hole, Ty};
 use crate::compile::ir::{Struct, Type};
 use std::sync::Arc;
+use warpsmith_syntax::HoleId;
 
 /// As much of a type as a coercion looks at.
 enum Expected {

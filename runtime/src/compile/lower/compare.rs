@@ -4,10 +4,10 @@ use super::iterators::Iter;
 use super::methods::is_ordering;
 use super::value::{Kind, Leaf, Value};
 use super::{Flow, Lowering};
-use crate::compile::input::syntax::HoleId;
 use crate::compile::input::{Comparer, Description, Hole, description_of};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{BinaryOp, Expr, Init, Scalar, Stmt};
+use warpsmith_syntax::HoleId;
 
 /// Arrays are shown element by element, without a loop.
 const MOST_ELEMENTS: usize = 1024;

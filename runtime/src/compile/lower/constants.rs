@@ -4,9 +4,9 @@ use super::builder::Origin;
 use super::memory::launch_sized;
 use super::value::{Kind, Value, View};
 use super::{Flow, Lowering};
-use crate::compile::input::syntax::{HoleId, NumberType, TypeName};
 use crate::compile::input::{Hole, Ty};
 use crate::compile::ir::*;
+use warpsmith_syntax::{HoleId, NumberType, TypeName};
 
 /// To copy and compare this many words of a table takes as long as to lower an expression.
 const WORDS_IN_A_STEP: usize = 512;
@@ -16,7 +16,7 @@ const MOST_TABLE_NUMBERS: usize = 2_000_000;
 impl Lowering {
     pub(super) fn named_type(&self, name: &TypeName) -> Option<Scalar> {
         match name {
-            TypeName::Primitive(scalar) => Some(*scalar),
+            TypeName::Primitive(suffix) => Scalar::of_suffix(suffix),
             TypeName::Hole(hole) => self.scalar_in(*hole),
         }
     }

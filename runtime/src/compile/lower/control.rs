@@ -5,23 +5,23 @@ use super::patterns::{binders, paired};
 use super::value::Value;
 use super::{Exit, Flow, Local, Lowering, Stop};
 use crate::compile::input::Ty;
-use crate::compile::input::syntax::{Block, Expr, Pattern, Statement};
 use crate::compile::ir::{Location, Stmt};
+use warpsmith_syntax::{Block, Expr, Pattern, Statement};
 
 impl Lowering {
     pub(super) fn block(&mut self, block: &'static Block) -> Flow {
         self.scoped(|this| {
             block.statements.iter().try_for_each(|statement| this.statement(statement))?;
-            block.tail.as_ref().map_or(Ok(Value::UNIT), |(at, tail)| this.on_line(*at, |this| this.value(tail)))
+            block.tail.as_ref().map_or(Ok(Value::UNIT), |tail| this.on_line(tail.at, |this| this.value(&tail.expr)))
         })
     }
 
     fn statement(&mut self, statement: &'static Statement) -> Flow<()> {
         match statement {
-            Statement::Let(at, pattern, value, otherwise) => {
+            Statement::Let { at, pattern, value, otherwise } => {
                 self.on_line(*at, |this| this.scoped(|this| this.let_statement(pattern, value, otherwise.as_ref())))?;
             }
-            Statement::Expr(at, expr) => {
+            Statement::Expr { at, expr } => {
                 self.on_line(*at, |this| this.scoped(|this| this.value(expr).map(|_| Value::UNIT)))?;
             }
             Statement::Declare(pattern) => self.declare_late(pattern, None),
@@ -32,12 +32,12 @@ impl Lowering {
     /// Declares variables that get their values later.
     fn declare_late(&mut self, pattern: &'static Pattern, ty: Option<&'static Ty>) {
         match (pattern, ty) {
-            (Pattern::Typed(hole, inner), _) => self.declare_late(inner, self.declared_type(Some(*hole))),
+            (Pattern::Typed { ty: hole, inner }, _) => self.declare_late(inner, self.declared_type(Some(*hole))),
             (Pattern::Parts(patterns), Some(Ty::Tuple(types))) => paired(patterns, types.len())
                 .for_each(|(part, positions)| self.declare_late(part, types.get(positions.start))),
             _ => {
                 for binder in binders(pattern) {
-                    let join = self.join(binder.name, true);
+                    let join = self.join(&binder.name, true);
                     self.declare_type_of(join, ty.filter(|_| pattern.is_plain_name()));
                     self.frame.locals.insert(binder.local, Local::Late(join));
                 }
@@ -126,11 +126,11 @@ impl Lowering {
     pub(super) fn jump(&mut self, expr: &'static Expr) -> Flow {
         let target = |this: &Self, distance: usize| this.frame.targets[this.frame.targets.len() - 1 - distance];
         match expr {
-            Expr::Break(distance, value) => {
+            Expr::Break { distance, value } => {
                 let value = value.as_deref().map_or(Ok(Value::UNIT), |value| self.value(value))?;
                 self.leave(target(self, *distance), &value)
             }
-            Expr::Continue(distance) => {
+            Expr::Continue { distance } => {
                 self.emit(Stmt::Continue(target(self, *distance).label));
                 Err(Stop::Diverged)
             }

@@ -7,10 +7,10 @@ use super::limits::Budget;
 use super::memory::{check_shared_size, launch_sized};
 use super::value::{Value, View};
 use super::{Binding, Flow, Frame, Lowering, Refusal, Stop};
-use crate::compile::input::syntax::{Passing, Pattern};
 use crate::compile::input::{Description, Ty};
 use crate::compile::ir::*;
 use crate::compile::placement;
+use warpsmith_syntax::{self as syntax, Passing, Pattern};
 
 pub fn kernel(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<Kernel, Refusal> {
     let description = described(describe);
@@ -51,7 +51,7 @@ impl Lowering {
     fn new(description: &'static Description, block: [u32; 3], freedoms: Freedoms, budget: Budget) -> Self {
         let function = &description.function;
         let kernel = Kernel {
-            name: function.name,
+            name: &function.name,
             at: function.at,
             block,
             maths: function.maths,
@@ -84,14 +84,14 @@ impl Lowering {
     fn body(&mut self, bindings: &[Binding]) -> Flow {
         let description = self.frame.description;
         let parameters = description.function.parameters.iter().zip(&description.parameters).zip(bindings);
-        for (argument, (((pattern, passing), ty), binding)) in parameters.enumerate() {
-            let name = if let Pattern::Bind(binder) = pattern { binder.name } else { "argument" };
+        for (argument, ((syntax::Parameter { pattern, passing }, ty), binding)) in parameters.enumerate() {
+            let name = if let Pattern::Bind(binder) = pattern { &binder.name } else { "argument" };
             let fresh = self.kernel.variables.len();
             let value = self.argument(argument, name, passing, ty.clone(), *binding)?;
             self.bind_temporary(pattern, &value, fresh)?;
         }
-        for (array, (name, hole)) in description.function.dynamic.iter().enumerate() {
-            let view = self.dynamic_array(array, name, self.type_in(*hole))?;
+        for (array, syntax::DynamicArray { name, ty }) in description.function.dynamic.iter().enumerate() {
+            let view = self.dynamic_array(array, name, self.type_in(*ty))?;
             self.dynamic.push(launch_sized(view));
         }
         self.block(&description.function.body)
@@ -113,7 +113,7 @@ impl Lowering {
                 let array = self.constant_data(name, ty.array(len), Contents::Argument(argument));
                 self.view(array.into())?.borrowed()
             }
-            (Passing::Slice(mutable), _) => {
+            (Passing::Slice { mutable }, _) => {
                 let start = self.parameter(
                     name,
                     ty.pointer(if *mutable { Space::Global } else { Space::ReadOnly }),

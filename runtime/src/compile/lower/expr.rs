@@ -3,8 +3,8 @@
 use super::value::{Kind, Value};
 use super::{Flow, Lowering, Stop};
 use crate::compile::input::Ty;
-use crate::compile::input::syntax::{Expr, HoleId, Name};
 use crate::compile::ir::{self, Init, Scalar, Type};
+use warpsmith_syntax::{Expr, HoleId};
 
 /// The type of a number, also behind references.
 pub fn scalar_type(value: &Value) -> Option<Scalar> {
@@ -27,17 +27,18 @@ impl Lowering {
 
     fn by_its_rule(&mut self, expr: &'static Expr, context: Option<Scalar>) -> Flow {
         match expr {
-            Expr::Number(digits, ty) => Ok(self.number(digits, ty, context).into()),
-            Expr::Local(_) | Expr::Resolved(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_) => {
+            Expr::Number { digits, ty } => Ok(self.number(digits, ty, context).into()),
+            Expr::Local(_) | Expr::Resolved(_) | Expr::Field { .. } | Expr::Index { .. } | Expr::Deref(_) => {
                 let place = self.place(expr, false)?;
                 self.taken(place)
             }
-            Expr::Unknown(at, name) => {
+            Expr::Unknown { at, name } => {
                 self.at = *at;
                 self.refuse(format!(
                     "`{name}` is not a variable: name a constant in capitals, and call a function in a closure"
                 ))
             }
+            Expr::Refused => unreachable!("the macros gave a compile error"),
             Expr::Constant(hole) => self.constant(*hole),
             Expr::Zero(hole) => self.zero(self.type_in(*hole)),
             Expr::Some(payload) => Ok(Value::option(ir::Expr::bool(true), self.value(&payload[0])?)),
@@ -46,8 +47,8 @@ impl Lowering {
                 let elements = self.in_order_with(elements, |first| first.and_then(scalar_type))?;
                 self.array(&elements)
             }
-            Expr::Repeat(element, hole) => self.repeat(element, *hole),
-            Expr::Generate(closure, hole) => {
+            Expr::Repeat { element, ty: hole } => self.repeat(element, *hole),
+            Expr::Generate { closure, ty: hole } => {
                 let closure = self.value(closure)?;
                 self.consuming(std::slice::from_ref(&closure), |this| {
                     this.filled_array(this.length_in(*hole), Some(*hole), |this, position| {
@@ -55,48 +56,52 @@ impl Lowering {
                     })
                 })
             }
-            Expr::Struct(hole, names, values) => self.structure(*hole, names, values),
-            Expr::Range(start, end, inclusive) => self.range(start.as_deref(), end.as_deref(), *inclusive, context),
-            Expr::Unary(at, operator, operand, overload) => self.unary(*at, operator, operand, *overload),
-            Expr::Binary(at, operator, left, right, overload) => self.binary(*at, operator, [left, right], *overload),
-            Expr::And(left, right) | Expr::Or(left, right) => {
-                let left = self.condition(left)?;
-                Ok(self.short_circuit(left, matches!(expr, Expr::And(..)), |this| this.condition(right))?.into())
+            Expr::Struct { ty: hole, names, values } => self.structure(*hole, names, values),
+            Expr::Range { start, end, inclusive } => self.range(start.as_deref(), end.as_deref(), *inclusive, context),
+            Expr::Unary { at, operator, operand, overload } => self.unary(*at, operator, operand, *overload),
+            Expr::Binary { at, operator, left, right, overload } => {
+                self.binary(*at, operator, [left, right], *overload)
             }
-            Expr::Cast(operand, target) => self.cast(operand, target),
-            Expr::Borrow(mutable, place) => {
+            Expr::And { left, right } | Expr::Or { left, right } => {
+                let left = self.condition(left)?;
+                Ok(self.short_circuit(left, matches!(expr, Expr::And { .. }), |this| this.condition(right))?.into())
+            }
+            Expr::Cast { operand, target } => self.cast(operand, target),
+            Expr::Borrow { mutable, place } => {
                 let place = self.place(place, *mutable)?;
                 Ok(self.borrow(place, *mutable))
             }
-            Expr::Slice(mutable, value) => {
+            Expr::Slice { mutable, value } => {
                 let value = self.value(value)?;
                 self.slice(value, *mutable)
             }
-            Expr::Assign(place, value) => self.assignment(place, value).map(|()| Value::UNIT),
-            Expr::Update(at, operator, place, value, overload) => self.update(*at, operator, place, value, *overload),
-            Expr::Destructure(pattern, value) => self.destructure(pattern, value).map(|()| Value::UNIT),
+            Expr::Assign { place, value } => self.assignment(place, value).map(|()| Value::UNIT),
+            Expr::Update { at, operator, place, value, overload } => {
+                self.update(*at, operator, place, value, *overload)
+            }
+            Expr::Destructure { pattern, value } => self.destructure(pattern, value).map(|()| Value::UNIT),
             Expr::Block(block) => self.block(block),
             Expr::Labelled(block) => self.labelled(|this, exit| this.with_target(exit, |this| this.block(block))),
-            Expr::If(condition, then, otherwise) => self.conditional(condition, then, otherwise.as_deref()),
-            Expr::Let(..) => self.refuse("a `let` is a condition only in an `if`, a `while` or a guard"),
-            Expr::Match(subject, arms) => self.choice(subject, arms),
+            Expr::If { condition, then, otherwise } => self.conditional(condition, then, otherwise.as_deref()),
+            Expr::Let { .. } => self.refuse("a `let` is a condition only in an `if`, a `while` or a guard"),
+            Expr::Match { subject, arms } => self.choice(subject, arms),
             Expr::Loop(body) => self.repetition(None, body),
-            Expr::While(condition, body) => self.repetition(Some(condition), body),
-            Expr::For(unroll, pattern, items, body) => self.scoped(|this| this.for_loop(*unroll, pattern, items, body)),
-            Expr::Break(..) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => self.jump(expr),
-            Expr::Closure(copied, parameters, result, body) => {
-                self.closure(!copied.is_empty(), parameters, *result, body)
+            Expr::While { condition, body } => self.repetition(Some(condition), body),
+            Expr::For { unroll, pattern, items, body } => {
+                self.scoped(|this| this.for_loop(*unroll, pattern, items, body))
             }
-            Expr::Function(at, name, owner) => self.function(*at, name, *owner),
-            Expr::Invoke(callee, arguments) => {
+            Expr::Break { .. } | Expr::Continue { .. } | Expr::Return(_) | Expr::Try(_) => self.jump(expr),
+            Expr::Closure { is_move, parameters, result, body } => self.closure(*is_move, parameters, *result, body),
+            Expr::Function { at, name, owner } => self.function(*at, name, *owner),
+            Expr::Invoke { callee, arguments } => {
                 let (callee, arguments) = (self.place(callee, false)?, self.in_order(arguments)?);
                 self.invoke(&callee, arguments)
             }
-            Expr::Call(at, callee, arguments) => self.call(*at, *callee, arguments),
+            Expr::Call { at, callee, arguments } => self.call(*at, *callee, arguments),
             Expr::Method(method) => self.method(method),
-            Expr::Fixed(at, is_shared, name, ty, shape) => self.fixed_array(*at, *is_shared, name, *ty, shape),
+            Expr::Fixed { at, is_shared, name, ty, shape } => self.fixed_array(*at, *is_shared, name, *ty, shape),
             Expr::Dynamic(number) => Ok(self.dynamic[*number].clone()),
-            Expr::Report(at, report, message, values) => {
+            Expr::Report { at, report, message, shown: values } => {
                 self.report(*at, report, *message, values).map(|()| Value::UNIT)
             }
         }
@@ -196,7 +201,7 @@ impl Lowering {
         matches!(last, Some(ir::Stmt::Let(var, Init::Zero)) if array.as_var() == Some(*var) && !self.kernel.variable(*var).mutable)
     }
 
-    fn structure(&mut self, hole: HoleId, names: &[Name], values: &'static [Expr]) -> Flow {
+    fn structure(&mut self, hole: HoleId, names: &[String], values: &'static [Expr]) -> Flow {
         let Ty::Data(Type::Struct(layout)) = self.type_in(hole) else {
             return self.refuse("only a struct with #[derive(DeviceCopy)] can be built on the GPU");
         };

@@ -4,10 +4,10 @@ use super::builder::Origin;
 use super::stages::Stage;
 use super::value::{Kind, Value, View};
 use super::{Exit, Flow, Lowering};
-use crate::compile::input::syntax::{Block, Expr, Pattern};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{self, BinaryOp, For, Scalar, Space, Stmt};
 use std::rc::Rc;
+use warpsmith_syntax::{Block, Expr, Pattern};
 
 pub type Item = Rc<dyn Fn(&mut Lowering, &ir::Expr) -> Flow>;
 

@@ -5,12 +5,12 @@ use super::ownership::no_owner;
 use super::value::{Array, Value, View};
 use super::{Flow, Lowering, Refusal};
 use crate::compile::input::Ty;
-use crate::compile::input::syntax::{Expr, HoleId};
 use crate::compile::ir::{
     self, Init, Kernel, LOCAL_BYTES, Location, STATIC_SHARED_BYTES, Scalar, Space, Stmt, Type, VarId, memory_use,
     too_much_static_shared,
 };
 use crate::compile::placement::Declaration;
+use warpsmith_syntax::{Expr, HoleId};
 
 impl Lowering {
     pub(super) fn fixed_array(

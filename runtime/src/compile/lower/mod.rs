@@ -34,7 +34,6 @@ mod temporaries;
 mod uses;
 mod value;
 
-use super::input::syntax::LocalId;
 use super::input::{Description, Frames, Hole, Ty};
 use super::ir::{Expr, Kernel, Label, Location};
 use super::placement::Arrays;
@@ -42,6 +41,7 @@ use rustc_hash::FxHashMap;
 use std::any::TypeId;
 use std::collections::HashMap;
 use value::Value;
+use warpsmith_syntax::{HoleId, LocalId};
 
 pub use methods::is_built_in;
 
@@ -95,7 +95,7 @@ struct Lowering {
     extended: temporaries::Extended,
     arrays: Arrays,
     /// The position of each shared declaration among those of `arrays`, by its instance and its hole.
-    shared: HashMap<(Instance, usize), usize>,
+    shared: HashMap<(Instance, HoleId), usize>,
     freedoms: assignment::Freedoms,
     budget: limits::Budget,
     dynamic: Vec<Value>,
@@ -148,11 +148,11 @@ impl Lowering {
         Err(Stop::Refused(Refusal { at: self.at, message: message.into(), is_limit: true }))
     }
 
-    fn hole(&self, hole: usize) -> &'static Hole {
-        &self.frame.description.holes[hole]
+    fn hole(&self, hole: HoleId) -> &'static Hole {
+        &self.frame.description.holes[hole.0]
     }
 
-    fn type_in(&self, hole: usize) -> &'static Ty {
+    fn type_in(&self, hole: HoleId) -> &'static Ty {
         let Hole::Type(ty) = self.hole(hole) else { unreachable!("the macro asked for a type") };
         ty
     }

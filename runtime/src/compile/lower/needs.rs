@@ -6,7 +6,7 @@ use super::methods::Receiving;
 use super::patterns::paired;
 use super::uses::{Access, Step, Use};
 use super::value::{Kind, Value};
-use crate::compile::input::syntax::{Binder, Pattern};
+use warpsmith_syntax::{Binder, Pattern};
 
 /// The positions that lead from a variable to one of its parts.
 pub type Path = Vec<usize>;
@@ -99,7 +99,7 @@ fn needs_of_pattern(pattern: &Pattern, value: &Value, path: &[usize]) -> Vec<(Pa
         |position: usize, inner| needs_of_pattern(inner, &value.parts()[position], &[path, &[position]].concat());
     match (pattern, value) {
         (Pattern::Any, _) => Vec::new(),
-        (Pattern::Typed(_, inner), _) | (Pattern::Named(inner), Value::Record(Kind::Named(_), _)) => {
+        (Pattern::Typed { inner, .. }, _) | (Pattern::Named(inner), Value::Record(Kind::Named(_), _)) => {
             needs_of_pattern(inner, value, path)
         }
         (Pattern::Or(choices), _) => choices.iter().flat_map(|choice| needs_of_pattern(choice, value, path)).collect(),
@@ -107,9 +107,11 @@ fn needs_of_pattern(pattern: &Pattern, value: &Value, path: &[usize]) -> Vec<(Pa
             let named = paired(patterns, parts.len()).filter(|(inner, _)| !matches!(inner, Pattern::Rest));
             named.flat_map(|(inner, positions)| inside(positions.start, inner)).collect()
         }
-        (Pattern::Fields(fields), Value::Record(kind, _)) => {
-            fields.iter().filter_map(|(name, inner)| Some(inside(kind.position_of(name)?, inner))).flatten().collect()
-        }
+        (Pattern::Fields(fields), Value::Record(kind, _)) => fields
+            .iter()
+            .filter_map(|field| Some(inside(kind.position_of(&field.name)?, &field.pattern)))
+            .flatten()
+            .collect(),
         (_, Value::Ref(_)) => vec![(path.to_vec(), Need::Read)],
         // An `Option` is captured as a whole.
         _ => vec![(path.to_vec(), if moves_from(pattern, value) { Need::Own } else { Need::Read })],
@@ -121,7 +123,7 @@ fn moves_from(pattern: &Pattern, value: &Value) -> bool {
     let in_payload = |inner| value.parts().get(1).is_some_and(|payload| moves_from(inner, payload));
     match (pattern, value) {
         (Pattern::Bind(Binder { by_reference: false, .. }) | Pattern::Place(_), _) if !is_copy(value) => true,
-        (Pattern::Bind(_) | Pattern::Typed(..) | Pattern::Named(_) | Pattern::Or(_), _) => {
+        (Pattern::Bind(_) | Pattern::Typed { .. } | Pattern::Named(_) | Pattern::Or(_), _) => {
             pattern.inner().into_iter().any(|inner| moves_from(inner, value))
         }
         (_, Value::Record(Kind::Option, _)) => pattern.inner().into_iter().any(in_payload),

@@ -3,9 +3,9 @@
 use super::methods::is_ordering;
 use super::value::{Kind, Leaf, Value};
 use super::{Flow, Lowering};
-use crate::compile::input::syntax::{Expr, HoleId, Operator, TypeName};
 use crate::compile::input::{Callee, Hole, dim3_layout};
 use crate::compile::ir::{self, BinaryOp, Init, Location, Message, Scalar, Stmt, StructKind, UnaryOp};
+use warpsmith_syntax::{Expr, HoleId, Operator, TypeName};
 
 fn binary_op(operator: &Operator) -> BinaryOp {
     macro_rules! same_names {

@@ -5,10 +5,10 @@ use super::builder::Origin;
 use super::expr::scalar_type;
 use super::value::{Kind, Leaf, Reference, Value};
 use super::{Flow, Local, Lowering};
-use crate::compile::input::syntax::{Binder, Expr, Pattern};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{self, Init, StructKind, Type};
 use std::ops::Range;
+use warpsmith_syntax::{Binder, Expr, Pattern};
 
 type Bindings = Vec<(&'static Binder, Value)>;
 
@@ -61,7 +61,7 @@ impl Lowering {
     /// Pairs the parts of a pattern with those of `value`. Through a reference, each part is a reference too.
     fn take_apart(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<Vec<(&'static Pattern, Value)>> {
         match (pattern, value) {
-            (Pattern::Typed(hole, inner), _) => {
+            (Pattern::Typed { ty: hole, inner }, _) => {
                 Ok(vec![(inner, self.coerced_to(self.declared_type(Some(*hole)), value)?)])
             }
             (Pattern::Named(inner), _) => Ok(vec![(inner, value.clone())]),
@@ -87,11 +87,11 @@ impl Lowering {
                 Ok(inner.iter().zip(parts.get(1).cloned()).collect())
             }
             (Pattern::Fields(fields), Value::Record(Kind::Option, parts)) => {
-                Ok(fields.iter().map(|(_, payload)| payload).zip(parts.get(1).cloned()).collect())
+                Ok(fields.iter().map(|field| &field.pattern).zip(parts.get(1).cloned()).collect())
             }
             (Pattern::Fields(fields), Value::Record(kind, parts)) => Ok(fields
                 .iter()
-                .filter_map(|(name, field)| Some((field, parts[kind.position_of(name)?].clone())))
+                .filter_map(|field| Some((&field.pattern, parts[kind.position_of(&field.name)?].clone())))
                 .collect()),
             (Pattern::Parts(patterns), Value::Record(_, parts)) => {
                 let single = paired(patterns, parts.len()).filter(|(pattern, _)| !is_rest(pattern));
@@ -167,7 +167,7 @@ impl Lowering {
             Ok(self.scalar_of(value)?.binary(op, &self.scalar_of(&end)?))
         };
         let mut conditions = vec![match pattern {
-            Pattern::Range(start, end, inclusive) => {
+            Pattern::Range { start, end, inclusive } => {
                 compare(Ge, start)?.binary(And, &compare(if *inclusive { Le } else { Lt }, end)?)
             }
             Pattern::Equal(constant) => {
@@ -301,9 +301,9 @@ impl Lowering {
             let kept = if binder.mutable {
                 // Two bindings may share a temporary, and then neither may change it.
                 let fresh = if is_alone { fresh } else { usize::MAX };
-                self.keep_mutable(&value, binder.name, Some(Holder::of(binder)), fresh)?
+                self.keep_mutable(&value, &binder.name, Some(Holder::of(binder)), fresh)?
             } else {
-                self.keep(&value, binder.name, fresh)?
+                self.keep(&value, &binder.name, fresh)?
             };
             self.frame.locals.insert(binder.local, Local::Bound(kept));
         }
@@ -335,6 +335,6 @@ impl Lowering {
 
 fn can_fail(pattern: &Pattern) -> bool {
     use Pattern::*;
-    matches!(pattern, Some(_) | None | Named(_) | Parts(_) | Equal(_) | Range(..))
+    matches!(pattern, Some(_) | None | Named(_) | Parts(_) | Equal(_) | Range { .. })
         || pattern.inner().into_iter().any(can_fail)
 }

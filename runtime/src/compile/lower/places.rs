@@ -6,10 +6,10 @@ use super::join::JoinId;
 use super::value::{Array, Kind, Leaf, Reference, Role, Value, View};
 use super::{Flow, Local, Lowering};
 use crate::compile::input::Hole;
-use crate::compile::input::syntax::{Expr, LocalId, NumberType};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{self, Location, Message, Scalar, Space};
 use std::sync::Arc;
+use warpsmith_syntax::{Expr, LocalId, NumberType};
 
 /// Finds a reference to an element that is used after a barrier. Rust promises that nobody else touches what a
 /// reference refers to, and after a barrier other threads may have.
@@ -55,7 +55,7 @@ impl Lowering {
                 Some(local) => self.variable_value(local),
                 None => self.refuse(NO_VARIABLE),
             },
-            Expr::Field(base, name) => {
+            Expr::Field { base, name } => {
                 let base = self.place(base, mutable)?;
                 match self.peel(base)? {
                     Value::Record(kind, parts) if kind.position_of(name).is_some() => {
@@ -71,7 +71,7 @@ impl Lowering {
                 Value::View(view) | Value::Array(Array { view, .. }) => Ok(Value::View(view)),
                 _ => self.refuse("on the GPU `*` works only on a reference"),
             },
-            Expr::Index(start, bracket, base, index) => {
+            Expr::Index { start, bracket, base, index } => {
                 let base = self.place(base, mutable)?;
                 let base = self.peel(base)?;
                 let (before, first) = (base.clone(), self.statements().len());
@@ -324,7 +324,7 @@ impl Lowering {
     }
 
     pub(super) fn value_then_place(&mut self, place: &'static Expr, value: &'static Expr) -> Flow<(Value, Value)> {
-        if let Expr::Number(_, NumberType::Context) = value {
+        if let Expr::Number { ty: NumberType::Context, .. } = value {
             let place = self.place(place, true)?;
             let value = self.value_in(value, scalar_type(&place))?;
             return Ok((place, value));

@@ -3,8 +3,8 @@
 use super::value::Value;
 use super::{Flow, Lowering};
 use crate::compile::input::Hole;
-use crate::compile::input::syntax::{HoleId, Report, Shown};
 use crate::compile::ir::{self, BinaryOp, FAULT_WORDS, Location, Stmt};
+use warpsmith_syntax::{HoleId, Report, Shown};
 
 impl Lowering {
     pub(super) fn report(
@@ -25,7 +25,7 @@ impl Lowering {
             }
             Report::Panic => (ir::Expr::bool(false), "the panic", Vec::new()),
             Report::Holds(condition) => (self.condition(condition)?, "the assertion", Vec::new()),
-            Report::Compare(equal, left, right, overload) => {
+            Report::Compare { equal, left, right, overload } => {
                 let operands = Value::tuple(self.pair([&left.value, &right.value], None)?);
                 let sides = [&**left, right];
                 let operands = self.freeze(&operands)?;

@@ -6,8 +6,8 @@
 use super::builder::Origin;
 use super::value::{Guard, Leaf, Role, Value};
 use super::{Flow, Lowering};
-use crate::compile::input::syntax;
 use crate::compile::ir::*;
+use warpsmith_syntax as syntax;
 
 /// How a leaf is kept.
 #[derive(Clone, Copy, PartialEq)]
@@ -240,7 +240,7 @@ impl Lowering {
         [left, right]: [&'static syntax::Expr; 2],
         context: Option<Scalar>,
     ) -> Flow<[Value; 2]> {
-        let is_swapped = matches!(left, syntax::Expr::Number(_, syntax::NumberType::Context));
+        let is_swapped = matches!(left, syntax::Expr::Number { ty: syntax::NumberType::Context, .. });
         let operands = if is_swapped { [right, left] } else { [left, right] };
         let values = self.in_order_with(operands, |first| first.and_then(super::expr::scalar_type).or(context))?;
         Ok([0, 1].map(|side| values[side ^ usize::from(is_swapped)].clone()))

@@ -3,8 +3,8 @@
 use super::ownership::owners_in;
 use super::value::Value;
 use super::{Flow, Lowering};
-use crate::compile::input::syntax::{Expr, Pattern};
 use crate::compile::ir::{Init, VarId};
+use warpsmith_syntax::{Expr, Pattern};
 
 /// Those of the `let` that is being lowered.
 #[derive(Default)]
@@ -67,14 +67,14 @@ fn borrows_its_subject(pattern: &Pattern) -> bool {
 
 fn borrowed_temporaries(value: &Expr) -> Vec<&Expr> {
     match value {
-        Expr::Borrow(_, place) => [vec![base_of(place)], borrowed_temporaries(place)].concat(),
-        Expr::Slice(_, inner) => borrowed_temporaries(inner),
+        Expr::Borrow { place, .. } => [vec![base_of(place)], borrowed_temporaries(place)].concat(),
+        Expr::Slice { value: inner, .. } => borrowed_temporaries(inner),
         Expr::Some(parts) | Expr::Tuple(parts) => parts.iter().flat_map(borrowed_temporaries).collect(),
-        Expr::Block(block) => block.tail.as_ref().map(|(_, tail)| borrowed_temporaries(tail)).unwrap_or_default(),
-        Expr::If(_, then, otherwise) => {
+        Expr::Block(block) => block.tail.as_ref().map(|tail| borrowed_temporaries(&tail.expr)).unwrap_or_default(),
+        Expr::If { then, otherwise, .. } => {
             [&**then].into_iter().chain(otherwise.as_deref()).flat_map(borrowed_temporaries).collect()
         }
-        Expr::Match(_, arms) => arms.iter().flat_map(|arm| borrowed_temporaries(&arm.body)).collect(),
+        Expr::Match { arms, .. } => arms.iter().flat_map(|arm| borrowed_temporaries(&arm.body)).collect(),
         _ => Vec::new(),
     }
 }
@@ -82,7 +82,9 @@ fn borrowed_temporaries(value: &Expr) -> Vec<&Expr> {
 /// The expression that `place` is a part of.
 fn base_of(place: &Expr) -> &Expr {
     match place {
-        Expr::Field(base, _) | Expr::Index(_, _, base, _) | Expr::Deref(base) | Expr::Borrow(_, base) => base_of(base),
+        Expr::Field { base, .. } | Expr::Index { base, .. } | Expr::Deref(base) | Expr::Borrow { place: base, .. } => {
+            base_of(base)
+        }
         _ => place,
     }
 }

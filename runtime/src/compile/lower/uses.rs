@@ -1,6 +1,6 @@
 //! Lists what a closure's body does with each variable that it names.
 
-use crate::compile::input::syntax::{Arm, Block, Expr, Method, Name, Operator, Pattern, Report, Statement};
+use warpsmith_syntax::{Arm, Block, Expr, Method, Operator, Pattern, Report, Statement};
 
 /// One mention of a variable.
 pub struct Use {
@@ -14,7 +14,7 @@ pub struct Use {
 
 #[derive(Clone, Copy)]
 pub enum Step {
-    Field(Name),
+    Field(&'static str),
     Deref,
     Index,
 }
@@ -60,7 +60,7 @@ impl Finder {
         let mut steps = Vec::new();
         loop {
             place = match place {
-                Expr::Field(base, name) => {
+                Expr::Field { base, name } => {
                     steps.push(Step::Field(name));
                     base
                 }
@@ -68,7 +68,7 @@ impl Finder {
                     steps.push(Step::Deref);
                     base
                 }
-                Expr::Index(_, _, base, index) => {
+                Expr::Index { base, index, .. } => {
                     self.expr(index, Access::Value);
                     steps.push(Step::Index);
                     base
@@ -84,48 +84,50 @@ impl Finder {
 
     fn expr(&mut self, expr: &'static Expr, access: Access) {
         match expr {
-            Expr::Local(_) | Expr::Resolved(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_) => {
+            Expr::Local(_) | Expr::Resolved(_) | Expr::Field { .. } | Expr::Index { .. } | Expr::Deref(_) => {
                 self.place(expr, access)
             }
-            Expr::Number(..) | Expr::Unknown(..) | Expr::Constant(_) | Expr::Zero(_) => {}
-            Expr::Continue(_) | Expr::Function(..) | Expr::Dynamic(_) => {}
+            Expr::Number { .. } | Expr::Unknown { .. } | Expr::Constant(_) | Expr::Zero(_) => {}
+            Expr::Refused | Expr::Continue { .. } | Expr::Function { .. } | Expr::Dynamic(_) => {}
             Expr::Some(parts) | Expr::Tuple(parts) | Expr::Array(parts) => self.values(parts),
-            Expr::Struct(.., parts) | Expr::Call(.., parts) => self.arguments(parts),
-            Expr::Slice(_, inner) => self.arguments([&**inner]),
-            Expr::Repeat(inner, _) | Expr::Generate(inner, _) | Expr::Cast(inner, _) => self.values([&**inner]),
-            Expr::Unary(_, _, inner, _) | Expr::Try(inner) => self.values([&**inner]),
-            Expr::Fixed(.., shape) => self.values([&**shape]),
-            Expr::Break(_, value) | Expr::Return(value) => self.values(value.as_deref()),
-            Expr::Range(start, end, _) => self.values(start.as_deref().into_iter().chain(end.as_deref())),
-            Expr::Binary(_, operator, left, right, _) => {
+            Expr::Struct { values: parts, .. } | Expr::Call { arguments: parts, .. } => self.arguments(parts),
+            Expr::Slice { value: inner, .. } => self.arguments([&**inner]),
+            Expr::Repeat { element: inner, .. }
+            | Expr::Generate { closure: inner, .. }
+            | Expr::Cast { operand: inner, .. } => self.values([&**inner]),
+            Expr::Unary { operand: inner, .. } | Expr::Try(inner) => self.values([&**inner]),
+            Expr::Fixed { shape, .. } => self.values([&**shape]),
+            Expr::Break { value, .. } | Expr::Return(value) => self.values(value.as_deref()),
+            Expr::Range { start, end, .. } => self.values(start.as_deref().into_iter().chain(end.as_deref())),
+            Expr::Binary { operator, left, right, .. } => {
                 use Operator::*;
                 let access = if matches!(operator, Eq | Ne | Lt | Le | Gt | Ge) { READ } else { Access::Value };
                 [left, right].into_iter().for_each(|side| self.expr(side, access));
             }
-            Expr::And(left, right) | Expr::Or(left, right) => self.values([&**left, right]),
-            Expr::Borrow(mutable, place) => self.expr(place, Access::Borrow { mutable: *mutable }),
-            Expr::Assign(place, value) | Expr::Update(_, _, place, value, _) => {
+            Expr::And { left, right } | Expr::Or { left, right } => self.values([&**left, right]),
+            Expr::Borrow { mutable, place } => self.expr(place, Access::Borrow { mutable: *mutable }),
+            Expr::Assign { place, value } | Expr::Update { place, value, .. } => {
                 self.expr(place, WRITE);
                 self.arguments([&**value]);
             }
-            Expr::Destructure(pattern, value) | Expr::Let(pattern, value) => self.matched(value, pattern),
+            Expr::Destructure { pattern, value } | Expr::Let { pattern, value } => self.matched(value, pattern),
             Expr::Block(block) | Expr::Labelled(block) | Expr::Loop(block) => self.block(block),
-            Expr::If(condition, then, otherwise) => {
+            Expr::If { condition, then, otherwise } => {
                 self.values([&**condition, then].into_iter().chain(otherwise.as_deref()))
             }
-            Expr::Match(subject, arms) => self.arms(subject, arms),
-            Expr::While(head, body) | Expr::For(_, _, head, body) => {
+            Expr::Match { subject, arms } => self.arms(subject, arms),
+            Expr::While { condition: head, body } | Expr::For { items: head, body, .. } => {
                 self.values([&**head]);
                 self.block(body);
             }
-            Expr::Closure(moved, .., body) => {
+            Expr::Closure { is_move, body, .. } => {
                 let first = self.uses.len();
                 self.values([&**body]);
-                if !moved.is_empty() {
+                if *is_move {
                     self.uses[first..].iter_mut().for_each(|found| found.is_moved = true);
                 }
             }
-            Expr::Invoke(callee, arguments) => {
+            Expr::Invoke { callee, arguments } => {
                 self.expr(callee, READ);
                 self.arguments(arguments);
             }
@@ -133,10 +135,10 @@ impl Finder {
                 self.expr(&method.receiver, Access::Receiver(method));
                 self.arguments(&method.arguments);
             }
-            Expr::Report(_, report, _, shown) => {
+            Expr::Report { report, shown, .. } => {
                 match report {
                     Report::Holds(condition) => self.values([&**condition]),
-                    Report::Compare(_, left, right, _) => {
+                    Report::Compare { left, right, .. } => {
                         [left, right].into_iter().for_each(|it| self.expr(&it.value, READ))
                     }
                     Report::Panic | Report::Print => {}
@@ -166,14 +168,14 @@ impl Finder {
     fn block(&mut self, block: &'static Block) {
         for statement in &block.statements {
             match statement {
-                Statement::Let(_, pattern, value, otherwise) => {
+                Statement::Let { pattern, value, otherwise, .. } => {
                     self.matched(value, pattern);
                     self.values(otherwise);
                 }
-                Statement::Expr(_, expr) => self.values([expr]),
+                Statement::Expr { expr, .. } => self.values([expr]),
                 Statement::Declare(_) => {}
             }
         }
-        self.values(block.tail.as_ref().map(|(_, tail)| &**tail));
+        self.values(block.tail.as_ref().map(|tail| &tail.expr));
     }
 }

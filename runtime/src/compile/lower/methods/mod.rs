@@ -14,9 +14,10 @@ pub(super) use orderings::is_ordering;
 use super::calls::described;
 use super::value::{Kind, Value};
 use super::{Flow, Lowering};
-use crate::compile::input::syntax::{Method, Passing};
 use crate::compile::input::{Callee, Hole, Ty};
 use crate::compile::ir::{BinaryOp, Scalar, Type};
+use warpsmith_syntax::methods::{Properties, Property};
+use warpsmith_syntax::{Method, Passing};
 
 /// A built-in method's name and meaning.
 type Row<Receiver> = (&'static str, fn(&mut Lowering, Receiver, Arguments) -> Flow);
@@ -129,29 +130,27 @@ impl Lowering {
             return self.call_with(callee, arguments);
         }
         if !self.peel(receiver.clone())?.is_iterator() {
-            self.check_is_not_from_a_bound(method.name)?;
+            self.check_is_not_from_a_bound(&method.name)?;
         }
         let extra = method.extra.map(|hole| self.hole(hole));
         let operands = [std::slice::from_ref(&receiver), &arguments].concat();
         self.consuming(&operands, |this| {
-            this.built_in_method(method.name, receiver, Arguments { values: &arguments, extra })
+            this.built_in_method(&method.name, receiver, Arguments { values: &arguments, extra })
         })
     }
 
     /// How `method` takes a `receiver` that is behind no reference.
     pub(super) fn receiving(&self, method: &Method, receiver: &Value) -> Receiving {
+        let properties = Properties::of(&method.name);
         let is_array = receiver.as_view().is_some() || matches!(receiver, Value::Leaf(leaf) if leaf.is_array());
-        match (method.callee.and_then(|hole| self.callee_in(hole)), method.name) {
-            (Some(Callee::Device(describe)), _) => match described(*describe).function.parameters[0].1 {
-                Passing::Borrowed(mutable) => Receiving::Borrowed { mutable },
+        match (method.callee.and_then(|hole| self.callee_in(hole)), &*method.name) {
+            (Some(Callee::Device(describe)), _) => match described(*describe).function.parameters[0].passing {
+                Passing::Borrowed { mutable } | Passing::Slice { mutable } => Receiving::Borrowed { mutable },
                 _ => Receiving::Value,
             },
-            (_, name) if slices::writes(name) => Receiving::Borrowed { mutable: true },
+            _ if properties.has(Property::Writes) => Receiving::Borrowed { mutable: true },
             (_, "into_iter" | "map") if receiver.as_view().is_none() => Receiving::Value,
-            (_, "len" | "is_empty" | "contains" | "clone" | "is_some" | "is_none" | "cmp" | "partial_cmp") => {
-                Receiving::Borrowed { mutable: false }
-            }
-            _ if is_array => Receiving::Borrowed { mutable: false },
+            _ if is_array || properties.has(Property::Looks) => Receiving::Borrowed { mutable: false },
             _ => Receiving::Value,
         }
     }

@@ -3,11 +3,11 @@
 use super::orderings::COMPARISONS;
 use super::slices::number;
 use super::{Arguments, Row, find};
-use crate::compile::input::syntax::HoleId;
 use crate::compile::ir::{BinaryOp, Expr, Location, Message, Scalar};
 use crate::compile::lower::value::{Kind, Value};
 use crate::compile::lower::{Flow, Lowering};
 use crate::compile::numbers::{self, Outcome};
+use warpsmith_syntax::HoleId;
 
 pub const ROWS: &[Row<Value>] = &[
     ("clone", |this, value, _| this.cloned(value)),

@@ -1,10 +1,11 @@
 //! Method calls that rustc accepts, but that would mean something else on the GPU.
 
 use crate::compile::input::Callee;
-use crate::compile::input::syntax::{Expr, Method};
 use crate::compile::lower::calls::described;
 use crate::compile::lower::value::{Kind, Value};
 use crate::compile::lower::{Flow, Lowering};
+use warpsmith_syntax::Method;
+use warpsmith_syntax::methods::{Properties, Property};
 
 impl Lowering {
     /// rustc may have found the method through `Deref`.
@@ -36,15 +37,9 @@ impl Lowering {
 
     /// An iterator here has no position, so it cannot be left partly used.
     pub(super) fn check_iterator_is_used_up(&mut self, method: &Method, receiver: &Value) -> Flow<()> {
-        let is_place =
-            matches!(*method.receiver, Expr::Local(_) | Expr::Resolved(_) | Expr::Field(..) | Expr::Deref(_));
-        let goes_on = match method.name {
-            "len" | "is_empty" | "contains" | "clone" => false,
-            name => {
-                matches!(receiver, Value::Ref(_))
-                    || (is_place && matches!(name, "any" | "all" | "position" | "find" | "nth"))
-            }
-        };
+        let (properties, is_place) = (Properties::of(&method.name), method.receiver.is_place());
+        let is_borrowed = matches!(receiver, Value::Ref(_)) && !properties.has(Property::Looks);
+        let goes_on = is_borrowed || (is_place && properties.has(Property::StopsEarly));
         if goes_on && self.peel(receiver.clone())?.is_iterator() {
             self.at = method.at;
             return self.refuse(format!(

@@ -97,11 +97,6 @@ pub const ROWS: &[Row<View>] = &[
     }),
 ];
 
-/// Whether the method of this name takes `&mut self`.
-pub fn writes(name: &str) -> bool {
-    name.ends_with("_mut") || matches!(name, "fill" | "swap" | "reverse" | "copy_from_slice" | "store")
-}
-
 pub fn number(this: &mut Lowering, value: &Value) -> Flow<Expr> {
     let number = this.scalar_of(value)?;
     Ok(this.frozen(number))

@@ -1,0 +1,24 @@
+//! Where in the user's source a span is.
+
+use proc_macro2::Span;
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+use warpsmith_syntax::Location;
+
+/// It is a dummy in an editor, which never runs the code.
+pub fn at(span: Span) -> Location {
+    if !proc_macro::is_available() {
+        return Location::default();
+    }
+    let span = span.unwrap();
+    Location { file: kept_for_ever(span.file()), line: span.line() as u32, column: span.column() as u32 }
+}
+
+/// Each path is kept once.
+fn kept_for_ever(path: String) -> &'static str {
+    static PATHS: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    let mut paths = PATHS.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = paths.get(&*path).copied().unwrap_or_else(|| path.leak());
+    paths.insert(kept);
+    kept
+}

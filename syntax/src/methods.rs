@@ -1,0 +1,146 @@
+//! The one table of what built-in methods do, by name. A method that does none of these things needs no row.
+
+use Property::*;
+
+/// Something that the macros or lowering must know of a method.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Property {
+    /// It takes `&mut self`.
+    Writes,
+    /// It takes `&self`, also where the receiver is no slice.
+    Looks,
+    /// Its result may refer into the receiver.
+    Lends,
+    /// It makes an iterator of what is none.
+    Iterates,
+    /// On an iterator, it gives an iterator.
+    Adapts,
+    /// On an iterator, it may leave items behind.
+    StopsEarly,
+    /// Its last argument is a closure.
+    TakesClosure,
+    /// It gives a constant when it is given constants, so a size may use it.
+    Folds,
+    /// Its result depends only on the receiver's shape.
+    Measures,
+    /// Its result is a slice whose length follows from the receiver's shape.
+    KeepsShape,
+    /// It reads what the references in its receiver and its arguments refer to.
+    Compares,
+    /// It reads the whole of a receiver that is an array.
+    ReadsArray,
+    /// It reads what the references in its receiver refer to.
+    ReadsReferents,
+    /// Lowering cannot tell the type of its result from the arguments.
+    NeedsResultType,
+    /// A plain array gets it from the runtime where that array may lie in memory that threads share.
+    Watched,
+    /// A plain array always gets it from the runtime, since it takes or gives a view.
+    TakesViews,
+}
+
+/// Also the adaptors that device code lacks have rows, so that the rest of their chain gives no more errors.
+const ROWS: &[(&str, &[Property])] = &[
+    // Slices and arrays.
+    ("len", &[Looks, Measures]),
+    ("is_empty", &[Looks, Measures]),
+    ("shape", &[Measures]),
+    ("flat", &[Lends, KeepsShape]),
+    ("flat_mut", &[Writes, Lends, KeepsShape]),
+    ("row", &[Lends, KeepsShape]),
+    ("row_mut", &[Writes, Lends, KeepsShape]),
+    ("get", &[Lends]),
+    ("get_mut", &[Writes, Lends]),
+    ("first", &[Lends]),
+    ("first_mut", &[Writes, Lends]),
+    ("last", &[Lends]),
+    ("last_mut", &[Writes, Lends]),
+    ("split_at", &[Lends, Watched]),
+    ("split_at_mut", &[Writes, Lends, Watched]),
+    ("contains", &[Looks, Compares, Watched]),
+    ("partition_point", &[TakesClosure]),
+    ("load", &[NeedsResultType]),
+    ("store", &[Writes]),
+    ("fill", &[Writes, Watched]),
+    ("swap", &[Writes, Watched]),
+    ("reverse", &[Writes, Watched]),
+    ("copy_from_slice", &[Writes, TakesViews]),
+    ("iter", &[Lends, Iterates]),
+    ("iter_mut", &[Writes, Lends, Iterates]),
+    ("into_iter", &[Lends, Iterates]),
+    ("windows", &[Lends, Iterates, Watched]),
+    ("chunks", &[Lends, Iterates, Watched]),
+    ("chunks_mut", &[Writes, Lends, Iterates, Watched]),
+    ("chunks_exact", &[Lends, Iterates, Watched]),
+    ("chunks_exact_mut", &[Writes, Lends, Iterates, Watched]),
+    // Adaptors of iterators. Some are methods of arrays or of `Option` too.
+    ("clone", &[Looks, Lends, Adapts, ReadsArray]),
+    ("copied", &[Adapts, ReadsReferents]),
+    ("cloned", &[Adapts, ReadsReferents]),
+    ("zip", &[Adapts]),
+    ("enumerate", &[Adapts]),
+    ("rev", &[Adapts]),
+    ("step_by", &[Adapts]),
+    ("skip", &[Adapts]),
+    ("take", &[Adapts]),
+    ("map", &[Adapts, TakesClosure, ReadsArray]),
+    ("filter", &[Adapts, TakesClosure]),
+    ("filter_map", &[Adapts, TakesClosure]),
+    ("take_while", &[Adapts, TakesClosure]),
+    ("skip_while", &[Adapts, TakesClosure]),
+    ("chain", &[Adapts]),
+    ("cycle", &[Adapts]),
+    ("flat_map", &[Adapts]),
+    ("flatten", &[Adapts]),
+    ("inspect", &[Adapts]),
+    ("map_while", &[Adapts]),
+    ("peekable", &[Adapts]),
+    ("scan", &[Adapts]),
+    // What uses an iterator up.
+    ("for_each", &[TakesClosure]),
+    ("fold", &[TakesClosure]),
+    ("reduce", &[TakesClosure]),
+    ("min_by", &[TakesClosure]),
+    ("max_by", &[TakesClosure]),
+    ("min_by_key", &[TakesClosure]),
+    ("max_by_key", &[TakesClosure]),
+    ("any", &[TakesClosure, StopsEarly]),
+    ("all", &[TakesClosure, StopsEarly]),
+    ("find", &[TakesClosure, StopsEarly]),
+    ("position", &[TakesClosure, StopsEarly]),
+    ("nth", &[StopsEarly]),
+    // `Option` and `Ordering`.
+    ("is_some", &[Looks]),
+    ("is_none", &[Looks]),
+    ("map_or", &[TakesClosure]),
+    ("and_then", &[TakesClosure]),
+    ("unwrap_or_default", &[NeedsResultType]),
+    ("then_with", &[TakesClosure]),
+    // Numbers.
+    ("cmp", &[Looks, Compares, ReadsReferents]),
+    ("partial_cmp", &[Looks, Compares, ReadsReferents]),
+    ("total_cmp", &[Compares, ReadsReferents]),
+    ("clamp", &[Compares, ReadsReferents]),
+    ("min", &[Folds, Compares, ReadsReferents]),
+    ("max", &[Folds, Compares, ReadsReferents]),
+    ("pow", &[Folds]),
+    ("div_ceil", &[Folds]),
+    ("next_power_of_two", &[Folds]),
+];
+
+/// What the built-in method of some name does.
+#[derive(Clone, Copy, Debug)]
+pub struct Properties(&'static [Property]);
+
+impl Properties {
+    /// A user's method whose name ends in `_mut` is taken to be like the standard library's.
+    pub fn of(name: &str) -> Self {
+        let otherwise: &[Property] = if name.ends_with("_mut") { &[Writes, Lends] } else { &[] };
+        Self(ROWS.iter().find(|(known, _)| *known == name).map_or(otherwise, |(_, properties)| properties))
+    }
+
+    /// Whether the method has this property.
+    pub fn has(self, property: Property) -> bool {
+        self.0.contains(&property)
+    }
+}

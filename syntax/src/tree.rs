@@ -1,0 +1,273 @@
+//! A function's syntax: Rust's, with its variables resolved and without types.
+//!
+//! What only rustc knows stands in a numbered *hole*, which the function fills when it describes itself.
+
+use crate::text::{AsWords, Reader, Text, as_words};
+use std::fmt;
+
+/// A place in the user's source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub file: &'static str,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub usize);
+
+        impl AsWords for $name {
+            fn write(&self, text: &mut Text) {
+                self.0.write(text);
+            }
+
+            fn read(reader: &mut Reader) -> Self {
+                Self(usize::read(reader))
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// The number of a variable within its function.
+    LocalId;
+    /// The number of a hole within its function.
+    HoleId;
+}
+
+as_words! {
+    /// A `#[kernel]` or a `#[device]` function.
+    struct Function {
+        name: String,
+        at: Location,
+        maths: Maths,
+        dynamic: Vec<DynamicArray>,
+        parameters: Vec<Parameter>,
+        /// The result's type, if that may hold a reference.
+        result: Option<HoleId>,
+        body: Block,
+    }
+
+    /// How freely the GPU may treat floats.
+    #[derive(Clone, Copy, Eq, Hash)]
+    enum Maths { Exact, Fused, Fast }
+
+    /// A `shared::dynamic` or a `shared::dynamic_2d`.
+    struct DynamicArray { name: String, ty: HoleId }
+
+    /// A parameter of a function, which may be `self`.
+    struct Parameter { pattern: Pattern, passing: Passing }
+
+    /// How a parameter gets its argument.
+    enum Passing {
+        Value,
+        Slice { mutable: bool },
+        /// `&self` or `&mut self`.
+        Borrowed { mutable: bool },
+        Specialize,
+        Constant,
+    }
+
+    /// Statements in braces.
+    struct Block { statements: Vec<Statement>, tail: Option<Box<Tail>> }
+
+    /// The expression that gives a block its value.
+    struct Tail { at: Location, expr: Expr }
+
+    /// A statement that is no item.
+    enum Statement {
+        Let { at: Location, pattern: Pattern, value: Expr, otherwise: Option<Expr> },
+        /// A `let` without a value.
+        Declare(Pattern),
+        Expr { at: Location, expr: Expr },
+    }
+
+    /// A pattern, or the left side of a destructuring assignment.
+    enum Pattern {
+        /// `_`.
+        Any,
+        /// `..`.
+        Rest,
+        Bind(Binder),
+        /// `&pattern` or `&mut pattern`.
+        Deref(Box<Pattern>),
+        /// A pattern with a declared type that may hold a reference.
+        Typed { ty: HoleId, inner: Box<Pattern> },
+        Or(Vec<Pattern>),
+        /// `Parts` or `Fields` after a path, which may be that of a struct or of a variant.
+        Named(Box<Pattern>),
+        /// The parts of a tuple, a tuple struct or an array.
+        Parts(Vec<Pattern>),
+        Fields(Vec<FieldPattern>),
+        Some(Vec<Pattern>),
+        None,
+        /// A literal or a constant.
+        Equal(Box<Expr>),
+        Range { start: Option<Box<Expr>>, end: Option<Box<Expr>>, inclusive: bool },
+        /// A place in a destructuring assignment.
+        Place(Box<Expr>),
+    }
+
+    /// `name: pattern`.
+    struct FieldPattern { name: String, pattern: Pattern }
+
+    /// `ref mut name @ inner`.
+    struct Binder { local: LocalId, name: String, mutable: bool, by_reference: bool, inner: Option<Box<Pattern>> }
+
+    /// A number type.
+    #[derive(Clone)]
+    enum TypeName {
+        /// The suffix of a literal.
+        Primitive(String),
+        Hole(HoleId),
+    }
+
+    /// Where the type of a literal comes from.
+    enum NumberType {
+        Known(TypeName),
+        /// The other operand, the place or the pattern's subject. In an index it is `usize`.
+        Context,
+        /// The target of the cast around the literal, if that is the same kind of number.
+        Cast(TypeName),
+    }
+
+    /// An operator that is not lazy.
+    #[derive(Clone, Copy)]
+    enum Operator { Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr, Eq, Ne, Lt, Le, Gt, Ge, Neg, Not }
+
+    /// An expression. An operator's `overload` tells which `impl` it uses, and one on numbers alone may have none.
+    enum Expr {
+        Number { digits: String, ty: NumberType },
+        Local(LocalId),
+        /// A variable that rustc chose among several of one spelling.
+        Resolved(HoleId),
+        /// A name in lower case that is no variable.
+        Unknown { at: Location, name: String },
+        /// Stands where the macros gave a compile error.
+        Refused,
+        Constant(HoleId),
+        /// `[]`, with its type.
+        Zero(HoleId),
+        Some(Vec<Expr>),
+        Tuple(Vec<Expr>),
+        Array(Vec<Expr>),
+        Repeat { element: Box<Expr>, ty: HoleId },
+        /// `array::from_fn`.
+        Generate { closure: Box<Expr>, ty: HoleId },
+        /// A value after those of the named fields is the base.
+        Struct { ty: HoleId, names: Vec<String>, values: Vec<Expr> },
+        Range { start: Option<Box<Expr>>, end: Option<Box<Expr>>, inclusive: bool },
+        Unary { at: Location, operator: Operator, operand: Box<Expr>, overload: Option<HoleId> },
+        Binary { at: Location, operator: Operator, left: Box<Expr>, right: Box<Expr>, overload: Option<HoleId> },
+        And { left: Box<Expr>, right: Box<Expr> },
+        Or { left: Box<Expr>, right: Box<Expr> },
+        Cast { operand: Box<Expr>, target: TypeName },
+        Field { base: Box<Expr>, name: String },
+        Index { start: Location, bracket: Location, base: Box<Expr>, index: Box<Expr> },
+        Deref(Box<Expr>),
+        Borrow { mutable: bool, place: Box<Expr> },
+        /// A coercion to a slice.
+        Slice { mutable: bool, value: Box<Expr> },
+        Assign { place: Box<Expr>, value: Box<Expr> },
+        /// `place += value` and its kin.
+        Update { at: Location, operator: Operator, place: Box<Expr>, value: Box<Expr>, overload: Option<HoleId> },
+        Destructure { pattern: Pattern, value: Box<Expr> },
+        Block(Block),
+        Labelled(Block),
+        If { condition: Box<Expr>, then: Box<Expr>, otherwise: Option<Box<Expr>> },
+        Let { pattern: Pattern, value: Box<Expr> },
+        Match { subject: Box<Expr>, arms: Vec<Arm> },
+        Loop(Block),
+        While { condition: Box<Expr>, body: Block },
+        For { unroll: bool, pattern: Pattern, items: Box<Expr>, body: Block },
+        /// The `distance` counts the loops and labelled blocks between a jump and its target.
+        Break { distance: usize, value: Option<Box<Expr>> },
+        Continue { distance: usize },
+        Return(Option<Box<Expr>>),
+        Try(Box<Expr>),
+        /// The `result` is a declared type that may hold a reference.
+        Closure { is_move: bool, parameters: Vec<Pattern>, result: Option<HoleId>, body: Box<Expr> },
+        /// A function of the number type `owner`, or else of `core`.
+        Function { at: Location, name: String, owner: Option<HoleId> },
+        /// A call of a closure or of a `Function`.
+        Invoke { callee: Box<Expr>, arguments: Vec<Expr> },
+        Call { at: Location, callee: HoleId, arguments: Vec<Expr> },
+        Method(Method),
+        /// `local::array(shape)` or `shared::array(shape)`.
+        Fixed { at: Location, is_shared: bool, name: String, ty: HoleId, shape: Box<Expr> },
+        /// The function's dynamic array of this number.
+        Dynamic(usize),
+        /// A macro with a message, and the values that the message shows.
+        Report { at: Location, report: Report, message: HoleId, shown: Vec<Shown> },
+    }
+
+    /// An arm of a `match`.
+    struct Arm { pattern: Pattern, guard: Option<Expr>, body: Expr }
+
+    /// A call of a method.
+    struct Method {
+        at: Location,
+        name: String,
+        /// It is missing where the method is surely a built-in one.
+        callee: Option<HoleId>,
+        /// The result's type, where the arguments do not tell it, or the message of an `expect`.
+        extra: Option<HoleId>,
+        receiver: Box<Expr>,
+        arguments: Vec<Expr>,
+    }
+
+    /// When a message is given.
+    enum Report {
+        /// `assert!`.
+        Holds(Box<Expr>),
+        /// `assert_eq!` or `assert_ne!`.
+        Compare { equal: bool, left: Box<Shown>, right: Box<Shown>, overload: Option<HoleId> },
+        Panic,
+        Print,
+    }
+
+    /// A value in a message.
+    struct Shown { value: Expr, ty: HoleId }
+}
+
+impl Pattern {
+    /// The patterns directly inside this one.
+    pub fn inner(&self) -> Vec<&Pattern> {
+        match self {
+            Self::Bind(binder) => binder.inner.as_deref().into_iter().collect(),
+            Self::Deref(inner) | Self::Typed { inner, .. } | Self::Named(inner) => vec![inner],
+            Self::Or(parts) | Self::Parts(parts) | Self::Some(parts) => parts.iter().collect(),
+            Self::Fields(fields) => fields.iter().map(|field| &field.pattern).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it is `name` or `mut name`.
+    pub fn is_plain_name(&self) -> bool {
+        match self {
+            Self::Typed { inner, .. } => inner.is_plain_name(),
+            _ => matches!(self, Self::Bind(Binder { by_reference: false, inner: None, .. })),
+        }
+    }
+}
+
+impl Expr {
+    /// Whether it names memory, as the left side of an assignment does.
+    pub fn is_place(&self) -> bool {
+        matches!(self, Self::Local(_) | Self::Resolved(_) | Self::Field { .. } | Self::Index { .. } | Self::Deref(_))
+    }
+
+    /// A call of the built-in method `name`.
+    pub fn built_in(self, at: Location, name: &str, extra: Option<HoleId>, arguments: Vec<Expr>) -> Self {
+        Self::Method(Method { at, name: name.into(), callee: None, extra, receiver: Box::new(self), arguments })
+    }
+}
