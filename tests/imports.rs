@@ -6,7 +6,19 @@ use std::path::{Path, PathBuf};
 /// For each folder that holds folders, its layers from the lowest up. A module may name those of lower layers. Within a
 /// layer files may name each other, and folders may not.
 const LAYERS: [(&str, &[&str]); 3] = [
-    ("", &["dim3 error large_stack settings", "compile", "cuda sim", "reflect", "device", "host", "expansion"]),
+    (
+        "",
+        &[
+            "dim3 error large_stack settings",
+            "compile",
+            "cuda sim",
+            "reflect",
+            "device",
+            "host",
+            "expansion",
+            "library",
+        ],
+    ),
     ("compile", &["ir", "emit input numbers placement prove", "lower transform"]),
     ("host", &["filled lock properties", "cache", "backend", "device event simulator", "memory", "launch"]),
 ];

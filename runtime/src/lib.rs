@@ -59,6 +59,7 @@ mod error;
 mod expansion;
 mod host;
 mod large_stack;
+mod library;
 #[allow(missing_debug_implementations, reason = "but for `Call` and `DeviceOnly`, only the macros name its types")]
 mod reflect;
 mod settings;
@@ -197,6 +198,7 @@ pub mod __private {
     pub use crate::device::{Mem, PlainArray};
     pub use crate::expansion::*;
     pub use crate::host::private::*;
+    pub use crate::library::ArrayMethods;
     pub use crate::reflect::*;
     pub use crate::sim::{Frame, Site, as_host_code, enter_foreign_body, enter_section, leave_section};
 }

@@ -35,8 +35,10 @@ pub enum Property {
     NeedsResultType,
     /// A plain array gets it from the runtime where that array may lie in memory that threads share.
     Watched,
-    /// A plain array always gets it from the runtime, since it takes or gives a view.
+    /// A plain array always gets it from the runtime, since an argument may be a view.
     TakesViews,
+    /// It is written in device code, in the runtime's `library.rs`, so its result names it as a `#[device]` function's does.
+    InDeviceCode,
 }
 
 /// Also the adaptors that device code lacks have rows, so that the rest of their chain gives no more errors.
@@ -55,6 +57,7 @@ const ROWS: &[(&str, &[Property])] = &[
     ("first_mut", &[Writes, Lends]),
     ("last", &[Lends]),
     ("last_mut", &[Writes, Lends]),
+    ("split_first", &[Lends, InDeviceCode]),
     ("split_at", &[Lends, Watched]),
     ("split_at_mut", &[Writes, Lends, Watched]),
     ("contains", &[Looks, Compares, Watched]),

@@ -95,3 +95,23 @@ same_as_rust! {
         grid
     }
 }
+
+same_as_rust! {
+    fn split_first_walks_a_slice(n: usize = [0, 1, 4]) -> [u32; 2] {
+        let numbers = [3, 1, 4, n as u32];
+        let (mut rest, mut total) = (&numbers[..n], 0);
+        while let Some((&first, others)) = rest.split_first() {
+            (total, rest) = (total * 10 + first, others);
+        }
+        [total, numbers.split_first().map_or(0, |(first, others)| first + others[2])]
+    }
+}
+
+gives! {
+    fn split_first_borrows_a_local_or_shared_array(out: &mut [u32]) = [7, 2, 7], {
+        let mut tile = warpsmith::shared::array::<u32>(3);
+        tile.fill(7);
+        let (first, others) = tile.split_first().unwrap();
+        (out[0], out[1], out[2]) = (*first, others.len() as u32, tile[2]);
+    }
+}

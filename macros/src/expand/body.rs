@@ -59,8 +59,9 @@ pub fn expand(
     let may_have_associated_types = !signature.generics_with_foreign_bounds().is_empty();
     let float_order = may_have_associated_types.then(|| quote!(FloatOrder as _,));
     // It hides the `const` methods of arrays, so the body's items and constants stay outside its scope.
-    let plain_array =
-        translation.needs_plain_array.then(|| quote!(#[allow(unused_imports)] use #private::PlainArray as _;));
+    let plain_array = translation
+        .needs_plain_array
+        .then(|| quote!(#[allow(unused_imports)] use #private::{ArrayMethods as _, PlainArray as _};));
     if in_editor() {
         let prologue = quote!(use #private::{#float_order Current as _, Resolve as _}; #plain_array);
         return Body { prologue, statements: quote!(#block), dynamic_ranks, ..Body::default() };

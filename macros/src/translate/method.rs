@@ -42,7 +42,8 @@ impl<'a> Translator<'a> {
         let receiver = &place.node.facts;
         // The simulator must hear of an array in memory that threads share, and the source of a copy may be a view.
         let may_be_shared = place.may_be_shared() || receiver.reach.lends;
-        self.out.needs_plain_array |= method.has(TakesViews) || (may_be_shared && method.has(Watched));
+        self.out.needs_plain_array |=
+            method.has(TakesViews) || method.has(InDeviceCode) || (may_be_shared && method.has(Watched));
         let expected = call.args.first().and_then(as_string).filter(|_| name == "expect" && call.args.len() == 1);
         let arguments = call.args.iter().filter(|_| expected.is_none());
         let nodes: Vec<_> = arguments.map(|argument| self.expr(argument)).collect();
@@ -56,7 +57,8 @@ impl<'a> Translator<'a> {
         // These take their type from their use, and a method cannot be called on them before that is known.
         let is_inferred = name == "into" || (receiver.iterator && matches!(&*name, "sum" | "product"));
         // A number has only built-in methods, so the first call of each is enough for rustc to check the name.
-        let is_checked = receiver.plain && !name.starts_with("atomic_") && !self.plain_methods.insert(name.clone());
+        let has_marker = name.starts_with("atomic_") || method.has(InDeviceCode);
+        let is_checked = receiver.plain && !has_marker && !self.plain_methods.insert(name.clone());
         let probe = (!is_inferred && !is_checked).then(|| self.probe());
         let own_method = probe.as_ref().filter(|_| !receiver.plain && receiver.reach != Reach::VIEW);
         let reach = reach_of_result(method, &place, &nodes, own_method.is_none());

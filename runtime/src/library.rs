@@ -1,0 +1,60 @@
+//! The methods of slices that are written once, in device code. The simulator runs each body, and lowering inlines it.
+//!
+//! Each also has a row in `warpsmith_syntax::methods`, with the property `InDeviceCode`.
+
+use crate::compile::input::Callee;
+use crate::reflect::{Function, TakesRunTime};
+use crate::{AsMem, Call, DeviceCopy, Mem, device};
+
+/// Makes a method of [`Mem`] and of plain arrays of each function, whose first parameter is a `&[T]`.
+macro_rules! slice_methods {
+    ($(
+        $(#[$doc:meta])*
+        fn $name:ident($slice:ident $(, $parameter:ident: $ty:ty)*) -> $result:ty as $marker:ident $body:block
+    )*) => {
+        $(
+            #[device]
+            fn $name<T: DeviceCopy>($slice: &[T] $(, $parameter: $ty)*) -> $result $body
+
+            #[doc(hidden)]
+            #[derive(Debug)]
+            pub struct $marker<T>(T);
+
+            // SAFETY: the methods that give this marker only call this function.
+            unsafe impl<T: DeviceCopy> Function for $marker<T> {
+                const BORROWS_SELF: bool = true;
+
+                fn callee() -> Callee {
+                    Callee::Device(|| _ = $name::<T>(&[] $(, crate::reflect::device_value::<$ty>())*))
+                }
+            }
+
+            impl<T, const FROM_END: usize> TakesRunTime<FROM_END> for $marker<T> {}
+        )*
+
+        impl<T: DeviceCopy> Mem<T> {$(
+            $(#[$doc])*
+            #[track_caller]
+            pub fn $name(&self $(, $parameter: $ty)*) -> Call<$result, $marker<T>> {
+                Call::new($name(self $(, $parameter)*).value())
+            }
+        )*}
+
+        /// Method lookup finds these on an array before it makes a slice of it.
+        pub trait ArrayMethods<T: DeviceCopy>: AsMem<Element = T> {$(
+            #[track_caller]
+            fn $name(&self $(, $parameter: $ty)*) -> Call<$result, $marker<T>> {
+                self.as_mem().$name($($parameter),*)
+            }
+        )*}
+
+        impl<T: DeviceCopy, const N: usize> ArrayMethods<T> for [T; N] {}
+    };
+}
+
+slice_methods! {
+    /// The first element and the rest, unless there are no elements.
+    fn split_first(slice) -> Option<(&T, &Mem<T>)> as SplitFirst {
+        if slice.is_empty() { None } else { Some((&slice[0], &slice[1..])) }
+    }
+}
