@@ -91,9 +91,12 @@ impl Generator {
             Some(ty) => Some(self.place(Access::Write, depth, &|other| other == ty)?),
             None => None,
         };
-        // The place is borrowed last, so the other arguments may change it, but not move it.
+        // The place is borrowed last, so the other arguments may change it and what its indices read, but not move them.
+        let named = lent.as_ref().map_or(String::new(), |place| place.text.clone());
+        let is_named = |name: &str| named.split(|it: char| !it.is_alphanumeric() && it != '#').any(|word| word == name);
+        let pin = |_, variable: &mut Variable| variable.is_pinned |= is_named(&variable.name);
         let mut arguments = Vec::from_iter(self.is_joint.then(|| "dice".into()));
-        self.borrowing(lent.as_ref().map_or(usize::MAX, |place| place.root), Access::Write, |this| {
+        self.with_rules(pin, |this| {
             arguments.extend(function.takes.iter().map(|ty| this.expr(ty, Fixes, depth)));
         });
         arguments.extend(lent.map(|place| format!("&mut {}", place.text)));
