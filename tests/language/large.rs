@@ -38,12 +38,20 @@ macro_rules! with_many {
     };
 }
 
+const fn number_of(bits: [usize; 10]) -> usize {
+    let (mut number, mut at) = (0, 0);
+    while at < bits.len() {
+        (number, at) = (2 * number + bits[at], at + 1);
+    }
+    number
+}
+
 macro_rules! long_match {
-    ($(($a:tt, $b:tt, $c:tt, $d:tt, $e:tt, $f:tt, $g:tt, $h:tt, $i:tt, $j:tt,))*) => {
+    ($(($($bit:tt,)*))*) => {
         #[kernel(block = 1)]
-        fn choose(key: [u8; 10], x: &[u32], out: &mut [u32]) {
+        fn choose(key: usize, x: &[u32], out: &mut [u32]) {
             out[0] = match key {
-                $([$a, $b, $c, $d, $e, $f, $g, $h, $i, $j] => x[key[$j] as usize],)*
+                $(_ if key == const { number_of([$($bit),*]) } => x[key % 2],)*
                 _ => 0,
             };
         }
@@ -142,7 +150,7 @@ testkit::on_each_back_end! {
     }
 
     fn a_match_of_a_thousand_arms_stays_flat(dev: &Device) -> Result<()> {
-        let (key, x, mut out) = ([0, 1, 1, 0, 1, 1, 1, 0, 1, 1], dev.upload(&[5, 6])?, dev.zeros(1)?);
+        let (key, x, mut out) = (443, dev.upload(&[5, 6])?, dev.zeros(1)?);
         on_a_small_stack(|| {
             let bytes = choose(key, &x, &mut out).grid(1).cuda_source()?.len();
             assert!(bytes < 1024 * 600, "{bytes}");

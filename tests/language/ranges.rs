@@ -62,3 +62,46 @@ testkit::on_each_back_end! {
         Ok(())
     }
 }
+
+/// NVRTC 13.0 keeps a second, wide counter for the last round's sum, and starts that one step early.
+#[warpsmith::kernel(block = 1)]
+fn hash_from(first: i32, end: i32, at: usize, data: &mut [i32], hash: &mut [u64]) {
+    let mut sum = hash[0];
+    for i in first..end {
+        (data[0], data[at]) = (data[at], i);
+        sum = sum.wrapping_mul(31).wrapping_add(i as u64);
+    }
+    hash[0] = sum;
+}
+
+#[warpsmith::kernel(block = 1)]
+fn count_on(mut count: i8, hash: &mut [u64]) {
+    let mut sum = 0u64;
+    for _ in 0..6 {
+        count = count.wrapping_add(1);
+        sum = sum.wrapping_mul(31).wrapping_add(count as u64);
+    }
+    hash[0] = sum;
+}
+
+testkit::on_each_back_end! {
+    fn a_counter_starts_at_the_end_of_its_type(dev: &warpsmith::Device) -> warpsmith::Result<()> {
+        let (mut data, mut hash) = (dev.zeros(2)?, dev.zeros(1)?);
+        for (first, step) in [(i32::MIN, "i = wrapping_add(i, 1)"), (-5, "i++")] {
+            let source = hash_from(first, first + 1, 1, &mut data, &mut hash).grid(1).cuda_source()?;
+            assert!(source.contains(step), "{source}");
+        }
+        hash_from(i32::MIN, i32::MIN + 1, 1, &mut data, &mut hash).grid(1).run(dev)?;
+        assert_eq!(hash.to_vec()?, [i32::MIN as u64]);
+        Ok(())
+    }
+
+    fn a_byte_counts_past_its_end(dev: &warpsmith::Device) -> warpsmith::Result<()> {
+        let mut hash = dev.zeros(1)?;
+        assert!(count_on(125, &mut hash).grid(1).cuda_source()?.contains(" += 1;"));
+        count_on(125, &mut hash).grid(1).run(dev)?;
+        let counts = [126i8, 127, -128, -127, -126, -125];
+        assert_eq!(hash.to_vec()?, [counts.iter().fold(0u64, |sum, &it| sum.wrapping_mul(31).wrapping_add(it as u64))]);
+        Ok(())
+    }
+}

@@ -34,7 +34,9 @@ impl Emitter<'_> {
         let goes_on = self.expr(&counter.binary(*test, limit)).text;
         let next = |exact| counter.binary_with(if counts_up { Add } else { Sub }, &step.cast(ty), exact);
         if counted.exact || cannot_wrap(counted) {
-            return format!("{start}; {goes_on}; {}", self.assignment(&counter, &next(true)));
+            // Of a counter that cannot overflow, NVRTC may widen the value before the first, which can.
+            let next = next(!counted.starts_at_the_edge);
+            return format!("{start}; {goes_on}; {}", self.assignment(&counter, &next));
         }
 
         // The distance to the limit always fits the unsigned type.

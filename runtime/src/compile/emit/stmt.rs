@@ -146,7 +146,10 @@ impl Emitter<'_> {
             && let Some((symbol, _)) = operator(*op)
         {
             return match (op, right.as_int()) {
-                (BinaryOp::Add | BinaryOp::Sub, Some(1)) => format!("{target}{symbol}{symbol}"),
+                // For sm_100 NVRTC takes the `++` of a `signed char` never to wrap.
+                (BinaryOp::Add | BinaryOp::Sub, Some(1)) if *exact || ty != Scalar::I8 => {
+                    format!("{target}{symbol}{symbol}")
+                }
                 _ => format!("{target} {symbol}= {}", self.right_side(*op, ty, right, *exact).text),
             };
         }

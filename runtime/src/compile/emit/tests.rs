@@ -169,8 +169,18 @@ fn only_jumps_out_of_an_inner_loop_need_a_goto() {
     let body =
         vec![Stmt::Block { label: block, body: vec![arm(2), arm(3)] }, Stmt::Loop { label: inner, body: waiting }];
     let (counter, first, step) = (id(&i), Expr::int(U8, 0), Expr::usize(1));
-    let counted =
-        For { label: outer, counter, first, test: Le, limit: n, step, exact: false, unroll: Unroll::Freely, body };
+    let counted = For {
+        label: outer,
+        counter,
+        first,
+        test: Le,
+        limit: n,
+        step,
+        exact: false,
+        starts_at_the_edge: false,
+        unroll: Unroll::Freely,
+        body,
+    };
     let expected = "
     for (unsigned char i = 0, more = i <= n; more; more = i != n, i++) {
         {

@@ -85,8 +85,19 @@ pub struct For {
     pub step: Expr,
     /// Promises that the step and the value after the last round fit the counter's type.
     pub exact: bool,
+    /// Whether one step back from `first` may leave the counter's type. Only a variant tells this, and only of an `int`.
+    pub starts_at_the_edge: bool,
     pub unroll: Unroll,
     pub body: Vec<Stmt>,
+}
+
+impl For {
+    /// Whether the counter, if it is or becomes an `int`, may start less than a step from the end of that type.
+    pub fn may_lack_room_before(&self) -> bool {
+        let counts_up = matches!(self.test, BinaryOp::Lt | BinaryOp::Le);
+        let is_never_negative = !self.first.scalar().is_signed() || self.first.as_int().is_some_and(|first| first >= 0);
+        self.first.scalar().size() >= 4 && !(counts_up && is_never_negative)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -200,6 +200,7 @@ impl Lowering {
             limit: count,
             step,
             exact: true,
+            starts_at_the_edge: false,
             unroll: Unroll::Freely,
             body,
         }));

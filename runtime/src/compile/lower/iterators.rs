@@ -201,7 +201,18 @@ impl Lowering {
         let (body, _) = self.in_rounds(|this| this.nested(round))?;
         let (exact, Progression { first, test, limit, step, .. }) = (progression.is_exact(), progression);
         let unroll = if unroll { ir::Unroll::Fully } else { ir::Unroll::Freely };
-        self.emit(Stmt::For(For { label: exit.label, counter, first, test, limit, step, exact, unroll, body }));
+        self.emit(Stmt::For(For {
+            label: exit.label,
+            counter,
+            first,
+            test,
+            limit,
+            step,
+            exact,
+            starts_at_the_edge: false,
+            unroll,
+            body,
+        }));
         Ok(())
     }
 

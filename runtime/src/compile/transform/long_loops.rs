@@ -38,6 +38,7 @@ pub fn in_strips(kernel: &mut Kernel, counted: For, length: Expr, label: Label) 
         limit,
         step: length,
         exact: false,
+        starts_at_the_edge: false,
         unroll: Unroll::Freely,
         body,
     })

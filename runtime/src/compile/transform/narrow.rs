@@ -101,6 +101,9 @@ impl Narrower<'_> {
                 self.typed(&counted.step)
             },
             exact: counted.exact || is_narrowed || (self.holds)(Claim::ExactLoop(counted.label)),
+            starts_at_the_edge: self.variant.variable(counted.counter).ty == I32.into()
+                && counted.may_lack_room_before()
+                && !(self.holds)(Claim::RoomBefore(counted.label)),
             body: self.list(&counted.body),
             ..*counted
         }

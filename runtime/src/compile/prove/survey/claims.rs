@@ -28,6 +28,8 @@ pub enum Claim {
     WordVariable(VarId),
     /// The counter's type holds the step and the value past the end.
     ExactLoop(Label),
+    /// An `int` holds the value one step before the first.
+    RoomBefore(Label),
     /// The loop ends soon, even in a thread that has faulted.
     Short(Label),
 }

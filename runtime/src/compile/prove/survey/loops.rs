@@ -55,6 +55,12 @@ impl Surveyor<'_> {
         }
         self.claim(Claim::ExactLoop(counted.label), stride, Range::of(ty));
 
+        if counted.may_lack_room_before() {
+            let back = if matches!(counted.test, Lt | Le) { Sub } else { Add };
+            let before = self.knowledge.code.binary(back, start, stride);
+            self.claim(Claim::RoomBefore(counted.label), before, Range::of(Scalar::I32));
+        }
+
         let mut open = self.enter(counted.label, &counted.body);
         (open.repeat.is_counted, open.repeat.end) = (true, last_round);
         let shifting_outside = std::mem::take(&mut self.shifting_leaves);

@@ -99,6 +99,7 @@ impl Builder {
             limit,
             step,
             exact: false,
+            starts_at_the_edge: false,
             unroll: Unroll::Freely,
             body,
         }));

@@ -248,6 +248,7 @@ impl Generator {
             limit,
             step,
             exact: false,
+            starts_at_the_edge: false,
             unroll: Unroll::Freely,
             body,
         }));
