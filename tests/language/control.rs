@@ -86,3 +86,31 @@ same_as_rust! {
         [!0 as u8 as i64, -1 as i64 >> 40, 5_000_000_000 as i64 * n, { 200 } as u8 as i64, 2.9 as i64, (0.1 as f32).to_bits() as i64]
     }
 }
+
+#[warpsmith::device]
+fn by_quotient(x: i32, divisor: i32) -> [i32; 2] {
+    match x / divisor {
+        7 | 9 if ({ [false, false] })[0] => {
+            let Some(7..) = Some(usize::MIN) else { return [1, x] };
+        }
+        _ => {}
+    }
+    [-3, x]
+}
+
+#[warpsmith::kernel(block = 1)]
+fn drops_the_result(x: i32, out: &mut [i32]) {
+    by_quotient(x, out[0]);
+    out[0] = x;
+}
+
+testkit::on_each_back_end! {
+    fn a_condition_that_folds_late_leaves_only_its_checks(dev: &warpsmith::Device) -> warpsmith::Result<()> {
+        let mut out = dev.upload(&[2])?;
+        drops_the_result(0, &mut out).grid(1).run(dev)?;
+        assert_eq!(out.to_vec()?, [0]);
+        let error = drops_the_result(14, &mut out).grid(1).run(dev).and_then(|()| out.to_vec()).unwrap_err();
+        assert!(error.to_string().contains("divide by zero"), "{error}");
+        Ok(())
+    }
+}

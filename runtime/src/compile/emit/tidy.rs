@@ -7,6 +7,14 @@ use std::collections::{BTreeMap, HashMap};
 
 /// Tidies the body, and says what is left in use.
 pub fn tidy(kernel: &mut Kernel) -> Usage {
+    drop_what_is_unused(kernel);
+    join(&mut kernel.body);
+    flags::rejoin(kernel);
+    // The expressions made by joining may fold, and then no longer read all that their parts did.
+    drop_what_is_unused(kernel)
+}
+
+fn drop_what_is_unused(kernel: &mut Kernel) -> Usage {
     // Each removal can make another possible: an empty branch no longer reads its condition.
     loop {
         let before = size(&kernel.body);
@@ -14,12 +22,9 @@ pub fn tidy(kernel: &mut Kernel) -> Usage {
         let usage = Usage::of(kernel);
         prune(&mut kernel.body, &usage);
         if size(&kernel.body) == before {
-            break;
+            return usage;
         }
     }
-    join(&mut kernel.body);
-    flags::rejoin(kernel);
-    Usage::of(kernel)
 }
 
 fn size(list: &[Stmt]) -> usize {
