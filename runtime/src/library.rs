@@ -29,6 +29,7 @@ macro_rules! slice_methods {
                 }
             }
 
+            #[diagnostic::do_not_recommend]
             impl<T, const FROM_END: usize> TakesRunTime<FROM_END> for $marker<T> {}
         )*
 
