@@ -34,16 +34,23 @@ impl Place<'_> {
 impl<'a> Translator<'a> {
     pub(super) fn place(&mut self, expr: &'a Expr) -> Place<'a> {
         let expr = bare(expr);
-        let mut place = match expr {
+        match expr {
             Expr::Field(syn::ExprField { base, .. })
             | Expr::Index(syn::ExprIndex { expr: base, .. })
-            | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: base, .. }) => self.place(base),
+            | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: base, .. }) => {
+                let base = self.place(base);
+                self.step_into(base, expr)
+            }
             _ => {
                 let node = self.expr(expr);
                 let root_facts = node.facts.clone();
-                return Place { node, root: expr, root_facts, indices: vec![], steps: 0 };
+                Place { node, root: expr, root_facts, indices: vec![], steps: 0 }
             }
-        };
+        }
+    }
+
+    /// The part of `place` that `expr` names. Its large frame must not be on the stack once for each link of a chain.
+    fn step_into(&mut self, mut place: Place<'a>, expr: &'a Expr) -> Place<'a> {
         if let (Expr::Index(_), [_], 1) = (expr, &place.indices[..], place.steps)
             && place.root_facts.takes_index_list
         {
@@ -60,7 +67,6 @@ impl<'a> Translator<'a> {
             (parts, Expr::Unary(_)) => facts.parts = parts,
             (Parts::DoNotFold, _) => facts = facts.at_run_time(expr),
             (Parts::FoldOnce, _) => facts.parts = Parts::DoNotFold,
-
             _ => {}
         }
         let syntax = match expr {
