@@ -105,3 +105,52 @@ testkit::on_each_back_end! {
         Ok(())
     }
 }
+
+/// Defines a test of a loop that gives `$step` numbers between `$first` and `$end`, which it widens to 64 bits.
+macro_rules! stepping {
+    ($($name:ident($first:ident, $end:ident, $step:ident) $body:block)*) => {$(
+        mod $name {
+            stepping!(@of i32 of_i32 $first $end $step $body);
+            stepping!(@of i16 of_i16 $first $end $step $body);
+        }
+    )*};
+    (@of $ty:ident $name:ident $first:ident $end:ident $step:ident $body:block) => {
+        mod $name {
+            #[warpsmith::kernel(block = 1)]
+            fn hashed($first: $ty, $end: $ty, at: usize, data: &mut [$ty], hash: &mut [u64]) {
+                let mut sum = hash[0];
+                let mut $step = |i: $ty| {
+                    (data[0], data[at]) = (data[at], i);
+                    sum = sum.wrapping_mul(31).wrapping_add(i as u64);
+                };
+                $body
+                hash[0] = sum;
+            }
+
+            testkit::on_each_back_end! {
+                fn from_the_ends_of_the_type(dev: &warpsmith::Device) -> warpsmith::Result<()> {
+                    for count in [1, 2, 5, 8] {
+                        for $first in [$ty::MIN, $ty::MIN + 1, -3, $ty::MAX - count] {
+                            let ($end, mut sum) = ($first + count, 0u64);
+                            let mut $step = |i: $ty| sum = sum.wrapping_mul(31).wrapping_add(i as u64);
+                            $body
+                            let (mut data, mut hash) = (dev.zeros(2)?, dev.zeros(1)?);
+                            hashed($first, $end, 1, &mut data, &mut hash).grid(1).run(dev)?;
+                            assert_eq!(hash.to_vec()?, [sum], "{}..{}", $first, $end);
+                        }
+                    }
+                    Ok(())
+                }
+            }
+        }
+    };
+}
+
+stepping! {
+    counted(first, end, step) { for i in first..end { step(i); } }
+    counted_down(first, end, step) { for i in (first..=end).rev() { step(i); } }
+    upwards(first, end, step) { let mut i = first; while i < end { step(i); i += 1; } }
+    downwards(first, end, step) { let mut i = end; while i > first { step(i); i -= 1; } }
+    added(first, end, step) { for k in 0..end - first { step(first + k); } }
+    subtracted(first, end, step) { for k in 0..end - first { step(end - k); } }
+}

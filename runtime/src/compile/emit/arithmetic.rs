@@ -90,6 +90,7 @@ impl Emitter<'_> {
         let (ty, value) = (operand.scalar(), self.expr(operand));
         let symbol = if op == UnaryOp::Neg { '-' } else { '~' };
         match (op, ty) {
+            (UnaryOp::Hide, _) => self.opaque(value, ty),
             (UnaryOp::Not, Scalar::Bool) => prefix('!', value, Some(ty)),
             (UnaryOp::Neg, _) if ty.is_integer() && ty.size() > 1 => self.negation(value, ty),
             _ if ty.is_integer() && ty.size() < 4 => prefix(symbol, value, Some(Scalar::I32)).to(ty),

@@ -67,6 +67,8 @@ pub enum UnaryOp {
     Neg,
     /// Logical on `bool`, bitwise on integers.
     Not,
+    /// The same `i32`, of which NVRTC may assume nothing. Only a variant has it.
+    Hide,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

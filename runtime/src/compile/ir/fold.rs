@@ -39,6 +39,7 @@ impl Expr {
     pub fn unary(&self, op: UnaryOp) -> Self {
         let ty = self.scalar();
         match (op, self.as_int(), self.kind()) {
+            (UnaryOp::Hide, Some(_), _) => return self.clone(),
             (UnaryOp::Neg, Some(value), _) => return Self::folded(ty, -value, &[self]),
             (UnaryOp::Not, Some(value), _) => return Self::folded(ty, ty.range().0 + ty.range().1 - value, &[self]),
             (UnaryOp::Neg, _, ExprKind::Const { word, .. }) => return Self::word(ty, word ^ (1 << (ty.bits() - 1))),

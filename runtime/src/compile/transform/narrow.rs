@@ -25,7 +25,8 @@ pub fn variant(kernel: &Kernel, holds: &dyn Fn(Claim) -> bool) -> Kernel {
             _ => {}
         }
     }
-    let mut narrower = Narrower { variant: &variant, holds, statement: std::ptr::null(), passed: HashSet::new() };
+    let mut narrower =
+        Narrower { variant: &variant, holds, statement: std::ptr::null(), loops: 0, passed: HashSet::new() };
     variant.body = narrower.list(&kernel.body);
     variant
 }
@@ -35,6 +36,8 @@ struct Narrower<'a> {
     variant: &'a Kernel,
     holds: &'a dyn Fn(Claim) -> bool,
     statement: *const Stmt,
+    /// How many loops are round the statement.
+    loops: usize,
     /// The variables of the deferred checks that are gone.
     passed: HashSet<VarId>,
 }
@@ -47,6 +50,13 @@ impl Narrower<'_> {
             self.rewrite(stmt, &mut out);
         }
         out
+    }
+
+    fn repeated(&mut self, body: &[Stmt]) -> Vec<Stmt> {
+        self.loops += 1;
+        let body = self.list(body);
+        self.loops -= 1;
+        body
     }
 
     /// Inner lists come last in each statement, since they move `self.statement` on.
@@ -65,7 +75,7 @@ impl Narrower<'_> {
                 condition => Stmt::If { condition, then: self.list(then), otherwise: self.list(otherwise) },
             },
             Stmt::For(counted) => Stmt::For(self.counted(counted)),
-            Stmt::Loop { label, body } => Stmt::Loop { label: *label, body: self.list(body) },
+            Stmt::Loop { label, body } => Stmt::Loop { label: *label, body: self.repeated(body) },
             Stmt::Block { label, body } => Stmt::Block { label: *label, body: self.list(body) },
             Stmt::Call(call) => Stmt::Call(Call {
                 parameters: call.parameters.iter().map(|(var, value)| (*var, self.for_variable(*var, value))).collect(),
@@ -104,7 +114,7 @@ impl Narrower<'_> {
             starts_at_the_edge: self.variant.variable(counted.counter).ty == I32.into()
                 && counted.may_lack_room_before()
                 && !(self.holds)(Claim::RoomBefore(counted.label)),
-            body: self.list(&counted.body),
+            body: self.repeated(&counted.body),
             ..*counted
         }
     }
@@ -146,8 +156,8 @@ impl Narrower<'_> {
     fn is_small(&self, expr: &Expr) -> bool {
         let is_narrowed = |var| self.variant.variable(var).ty == I32.into();
         let fits = expr.as_int().is_some_and(|value| value.abs() <= i32::MAX.into());
-        let is_wide = expr.ty().as_scalar().is_some_and(|ty| ty.is_integer() && ty.size() == 8);
-        is_wide && (fits || expr.as_var().is_some_and(is_narrowed) || (self.holds)(Claim::small(self.statement, expr)))
+        is_wide_integer(expr)
+            && (fits || expr.as_var().is_some_and(is_narrowed) || (self.holds)(Claim::small(self.statement, expr)))
     }
 
     /// The same number, with the type `I32` or `U32` if that is proved to hold it and saves work.
@@ -159,6 +169,10 @@ impl Narrower<'_> {
             ExprKind::Binary { op, left, right, exact } => self.binary(expr, *op, left, right, *exact),
             ExprKind::Unary(UnaryOp::Neg, operand) if self.is_small(expr) => self.low(operand).unary(UnaryOp::Neg),
             ExprKind::Cast(operand) if self.is_small(expr) && !operand.scalar().is_float() => self.low(operand),
+            // NVRTC widens an `int` that steps through a loop from one step before its start, also where that wraps.
+            ExprKind::Cast(operand) if self.loops > 0 && *operand.ty() == I32.into() && is_wide_integer(expr) => {
+                self.typed(operand).unary(UnaryOp::Hide).cast(expr.ty().clone())
+            }
             ExprKind::Cast(operand) => self.cheapest(operand).cast(expr.ty().clone()),
             ExprKind::Select(condition, then, otherwise) if self.is_small(expr) => {
                 self.typed(condition).select(&self.low(then), &self.low(otherwise))
@@ -203,6 +217,10 @@ impl Narrower<'_> {
         let is_narrowed = cheapest.ty() != expr.ty() && !expr.scalar().is_signed();
         if is_narrowed { as_unsigned(&cheapest) } else { cheapest }.cast(expr.ty().clone())
     }
+}
+
+fn is_wide_integer(expr: &Expr) -> bool {
+    expr.ty().as_scalar().is_some_and(|ty| ty.is_integer() && ty.size() == 8)
 }
 
 /// An `I32` as a `U32`, without a cast there and back.

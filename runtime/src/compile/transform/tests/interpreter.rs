@@ -235,6 +235,7 @@ impl<'a> Interpreter<'a> {
             ExprKind::Special(Special::ThreadIdx, axis) => self.thread.thread[*axis].into(),
             ExprKind::Special(Special::BlockIdx, axis) => self.thread.block[*axis].into(),
             ExprKind::Special(Special::GridDim, axis) => self.launch.grid[*axis].into(),
+            ExprKind::Unary(UnaryOp::Hide, operand) => self.value(operand)?,
             ExprKind::Unary(UnaryOp::Neg, operand) => -self.value(operand)?,
             ExprKind::Unary(UnaryOp::Not, operand) if ty == Scalar::Bool => 1 - self.value(operand)?,
             ExprKind::Unary(UnaryOp::Not, operand) => !self.value(operand)?,
