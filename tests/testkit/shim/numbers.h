@@ -89,6 +89,7 @@ inline void cvt_rn_f16_f32(unsigned short& bits, float value) {
     bits |= __float_as_uint(value) >> 16 & 0x8000;
 }
 
+inline void mov_b32(int&) {}
 inline void mov_b32(unsigned&) {}
 inline void mov_b64(size_t&) {}
 
