@@ -8,7 +8,7 @@ use super::word::{add, from_word, greatest, least, scalar, subtract, to_word};
 use super::{Array1, Mem};
 use crate::compile::input::Builtin;
 use crate::compile::ir::Scalar::{F32, F64, I64};
-use crate::compile::ir::{self, Code, Effect, Native, Space, Type};
+use crate::compile::ir::{self, Code, Effects, Native, Space, Type};
 use crate::sim::{self, Access, Atomic};
 use crate::{DeviceOnly, Int, Scalar};
 use std::any::TypeId;
@@ -40,7 +40,8 @@ macro_rules! atomics {
         }
 
         marker_type!($marker<T: $bound>, Builtin::OnElement(|_| {
-            let $c = InC { name: stringify!($name), operands: &[$(stringify!($parameter)),*], ty: scalar::<T>() };
+            let operands: &[&str] = &[$(stringify!($parameter)),*];
+            let $c = InC { name: stringify!($name), operands, ty: scalar::<T>(), access: Access::$access };
             $gpu
         }));
     )*};
@@ -178,13 +179,15 @@ struct InC {
     name: &'static str,
     operands: &'static [&'static str],
     ty: ir::Scalar,
+    access: Access,
 }
 
 impl InC {
     fn native(&self, result: Option<ir::Scalar>, body: String) -> Native {
         let mut parameters = vec![("element", Type::from(self.ty).pointer(Space::Any))];
         parameters.extend(self.operands.iter().map(|&operand| (operand, self.ty.into())));
-        Native::new(self.name, &parameters, result, Effect::Atomic, Code::Body(body))
+        let effects = Effects::atomic(self.access.reads(), self.access.writes());
+        Native::new(self.name, &parameters, result, effects, Code::Body(body))
     }
 
     /// The unsigned type that CUDA's atomics take for this one.

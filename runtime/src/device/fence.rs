@@ -25,23 +25,23 @@
 
 use super::builtin::builtin;
 use crate::compile::input::Builtin;
-use crate::compile::ir::{Code, Effect, Native, Orders};
-use crate::sim::{self, Scope};
+use crate::compile::ir::{Code, Effects, FenceScope, Native};
+use crate::sim;
 
 builtin! {
     /// A fence for the threads of this block: CUDA's `__threadfence_block`.
     fn block() -> () as Block {
-        simulator: sim::fence(Scope::Block),
-        gpu: Builtin::Native(|_| in_c("__threadfence_block")),
+        simulator: sim::fence(FenceScope::Block),
+        gpu: Builtin::Native(|_| in_c("__threadfence_block", FenceScope::Block)),
     }
 
     /// A fence for all threads of the launch: CUDA's `__threadfence`.
     fn device() -> () as Device {
-        simulator: sim::fence(Scope::Device),
-        gpu: Builtin::Native(|_| in_c("__threadfence")),
+        simulator: sim::fence(FenceScope::Device),
+        gpu: Builtin::Native(|_| in_c("__threadfence", FenceScope::Device)),
     }
 }
 
-fn in_c(name: &str) -> Native {
-    Native { orders: Orders::Fence, ..Native::new(name, &[], None, Effect::Memory, Code::Provided) }
+fn in_c(name: &str, scope: FenceScope) -> Native {
+    Native::new(name, &[], None, Effects::fence(scope), Code::Provided)
 }

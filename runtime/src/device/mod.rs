@@ -19,6 +19,8 @@ mod numbers;
 mod plain_arrays;
 mod reduction;
 pub mod shared;
+#[cfg(test)]
+mod tests;
 pub mod thread;
 pub mod warp;
 mod word;

@@ -4,7 +4,7 @@ use super::c::{cast, is_half, thread_count, thread_number};
 use super::word::{add, from_word, greatest, least, scalar, to_word};
 use crate::Scalar;
 use crate::compile::ir::Scalar::{F32, F64, I32, U32};
-use crate::compile::ir::{self, Code, Effect, Native};
+use crate::compile::ir::{self, Code, Effects, Meeting, Native};
 use crate::sim::{self, Group, Outcome};
 use std::sync::Arc;
 
@@ -56,18 +56,20 @@ impl Reduction {
 
     /// `lanes_sum(mask, value)` and its kin, for accumulators.
     pub fn over_lanes(self, ty: ir::Scalar) -> Arc<Native> {
-        let mut body = format!(
+        let by_shuffles = format!(
             "// Lanes that have returned, or that the block lacks, do not vote.
 const unsigned lanes = __ballot_sync(mask, true) & mask;
 {}",
             self.by_shuffles(ty)
         );
-        if matches!(ty, I32 | U32) {
+        let code = if matches!(ty, I32 | U32) {
             let instruction = format!("__reduce_{}_sync", if self == Self::Sum { "add" } else { self.name() });
-            body = format!("#if __CUDA_ARCH__ >= 800\nreturn {instruction}(mask, value);\n#else\n{body}\n#endif");
-        }
+            Code::by_architecture(80, &format!("return {instruction}(mask, value);"), &by_shuffles)
+        } else {
+            Code::Body(by_shuffles)
+        };
         let (name, parameters) = (format!("lanes_{}", self.name()), [("mask", U32.into()), ("value", ty.into())]);
-        Arc::new(Native::new(&name, &parameters, Some(ty), Effect::Collective, Code::Body(body)))
+        Arc::new(Native::new(&name, &parameters, Some(ty), Effects::meeting(Meeting::WarpExchange), code))
     }
 
     fn by_shuffles(self, ty: ir::Scalar) -> String {

@@ -32,7 +32,7 @@ use super::word::{from_word, scalar, to_word};
 use crate::compile::input::Builtin;
 use crate::compile::ir::BinaryOp::{Add, Mul, Rem};
 use crate::compile::ir::Scalar::{Bool, U32, U64};
-use crate::compile::ir::{self, Code, Effect, Expr, Native, Orders};
+use crate::compile::ir::{self, Code, Effects, Expr, Meeting, Native};
 use crate::reflect::Described;
 use crate::sim::{self, Group, Outcome};
 use crate::{DeviceOnly, Scalar};
@@ -131,7 +131,7 @@ warp_calls! {
     /// Waits for the other lanes. What a lane wrote before this, all of them see after it.
     fn sync() -> () as Barrier, MaskedBarrier {
         simulator: |group| _ = sim::meet("sync", group, Outcome::Order, 0),
-        gpu: |lanes| Native { name: "__syncwarp".into(), orders: Orders::Lanes, ..lanes.native(&[], None, Code::Provided) },
+        gpu: |lanes| lanes.barrier(),
     }
 
     /// The `value` of lane `lane`, or the caller's own if the warp has no such lane.
@@ -222,7 +222,12 @@ impl Lanes {
         let mask = self.masked.then_some(&("mask", U32));
         let parameters: Vec<_> = mask.into_iter().chain(parameters).map(|&(name, ty)| (name, ty.into())).collect();
         let name = format!("{}_{}", if self.masked { "masked" } else { "warp" }, self.call);
-        Native::new(&name, &parameters, result, Effect::Collective, code)
+        Native::new(&name, &parameters, result, Effects::meeting(Meeting::WarpExchange), code)
+    }
+
+    fn barrier(&self) -> Native {
+        let effects = Effects::meeting(Meeting::WarpBarrier);
+        Native { name: "__syncwarp".into(), effects, ..self.native(&[], None, Code::Provided) }
     }
 
     /// The instruction takes its operand modulo 32, and knows nothing of a short warp. `source` is the number of the

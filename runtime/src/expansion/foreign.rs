@@ -1,6 +1,6 @@
 //! Describes a `#[device(cuda = "..")]` function.
 
-use crate::compile::ir::{Code, Effect, Native, Orders, Scalar, Space};
+use crate::compile::ir::{Code, Effects, Native, Scalar, Space};
 use crate::reflect::DeviceCopy;
 
 /// What CUDA C can take and return by value.
@@ -24,9 +24,7 @@ impl Foreign {
         // The prefix keeps the user's name from meeting one of CUDA's, and the hash from meeting another such function.
         let name: String = name.chars().filter(char::is_ascii).collect();
         let hash = code.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
-        let native =
-            Native::new(&format!("cuda_{name}_{hash:08x}"), &[], None, Effect::Memory, Code::Body(body.join("\n")));
-        Self(Native { orders: Orders::Unknown, ..native })
+        Self(Native::new(&format!("cuda_{name}_{hash:08x}"), &[], None, Effects::FOREIGN, Code::Body(body.join("\n"))))
     }
 
     pub fn scalar<T: ForeignValue>(mut self, name: &str) -> Self {

@@ -10,21 +10,14 @@ pub(crate) enum Access {
     AtomicUpdate,
 }
 
-/// Which threads a fence orders memory for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scope {
-    Block,
-    Device,
-}
-
 impl Access {
     #[inline(always)]
-    pub(super) const fn reads(self) -> bool {
+    pub(crate) const fn reads(self) -> bool {
         !matches!(self, Self::Write | Self::AtomicStore)
     }
 
     #[inline(always)]
-    pub(super) const fn writes(self) -> bool {
+    pub(crate) const fn writes(self) -> bool {
         !matches!(self, Self::Read | Self::AtomicLoad)
     }
 

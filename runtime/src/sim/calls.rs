@@ -3,8 +3,8 @@
 use super::attention::attention;
 use super::block::Wait;
 use super::machine::{self, Position};
-use super::{Access, Atomic, Group, Location, Outcome, Scope, Site, WARP_SIZE};
-use crate::compile::ir::StaticId;
+use super::{Access, Atomic, Group, Location, Outcome, Site, WARP_SIZE};
+use crate::compile::ir::{FenceScope, StaticId};
 use std::fmt;
 
 /// Only an optimised build gains from asking the attention before a call.
@@ -40,7 +40,7 @@ pub(crate) fn is_global(address: usize) -> bool {
     machine::with(|machine| !machine.block.regions.iter().any(|shared| shared.holds(address))) == Some(true)
 }
 
-pub(crate) fn fence(scope: Scope) {
+pub(crate) fn fence(scope: FenceScope) {
     machine::with(|machine| machine.fence(scope));
 }
 

@@ -26,7 +26,7 @@ mod uses;
 mod watch;
 mod worker;
 
-pub(crate) use access::{Access, Scope};
+pub(crate) use access::Access;
 pub(crate) use allocation::Allocation;
 pub(crate) use block::{Group, Outcome};
 pub use calls::Caller;

@@ -1,6 +1,6 @@
 //! Which ways to communicate a kernel uses anywhere. What it does without, the simulator need not be ready for.
 
-use crate::compile::ir::{Effect, Kernel, Orders, Space, Stmt, Uniformity};
+use crate::compile::ir::{Kernel, Meeting, Space, Stmt, Uniformity};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Uses {
@@ -18,11 +18,12 @@ impl Uses {
         let mut uses = Self::default();
         let mut note = |statement: &Stmt| {
             if let Stmt::Native { native, arguments, .. } = statement {
-                uses.fences |= native.orders == Orders::Fence;
-                uses.warp_syncs |= native.orders == Orders::Lanes;
-                uses.foreign_bodies |= native.orders == Orders::Unknown;
-                uses.global_atomics |= uses.foreign_bodies;
-                uses.global_atomics |= native.effect == Effect::Atomic && {
+                let effects = native.effects;
+                uses.fences |= effects.fence.is_some();
+                uses.warp_syncs |= effects.meeting == Some(Meeting::WarpBarrier);
+                uses.foreign_bodies |= effects.is_foreign;
+                uses.global_atomics |= effects.is_foreign;
+                uses.global_atomics |= effects.is_atomic && {
                     let root = arguments[0].root().map(|root| kernel.place(root));
                     let in_block = |space| matches!(space, Space::Shared | Space::Local);
                     !in_block(arguments[0].space()) && !root.is_some_and(|root| in_block(root.space()))
@@ -37,7 +38,7 @@ impl Uses {
 }
 
 fn meets_apart(body: &[Stmt], uniformity: &Uniformity) -> bool {
-    let mut meets = |inner: &Stmt| matches!(inner, Stmt::Native { native, .. } if native.effect == Effect::Collective);
+    let mut meets = |inner: &Stmt| matches!(inner, Stmt::Native { native, .. } if native.effects.meeting.is_some());
     body.iter().any(|statement| match uniformity.diverges(statement) {
         true => statement.any(&mut meets),
         false => statement.bodies().into_iter().any(|inner| meets_apart(inner, uniformity)),

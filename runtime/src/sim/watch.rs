@@ -6,7 +6,8 @@ use super::pending::Pending;
 use super::profile::Profile;
 use super::region::{Kind, Region};
 use super::spin::{Atomic, Verdict};
-use super::{Access, Job, Location, Scope};
+use super::{Access, Job, Location};
+use crate::compile::ir::FenceScope;
 
 /// After this many accesses in its first turn, a block may be spinning on plain memory. From then on its threads take
 /// short turns, so that the thread it waits for runs and the race is found.
@@ -147,7 +148,7 @@ impl Machine {
         }
     }
 
-    pub fn fence(&mut self, scope: Scope) {
+    pub fn fence(&mut self, scope: FenceScope) {
         self.settle();
         if let Some(checker) = &mut self.watch.checker {
             checker.order.fence(&mut self.block.order, self.thread, scope);

@@ -7,13 +7,13 @@ use super::jumps::Jump;
 use super::liveness::Usage;
 use super::tidy::{is_empty, only};
 use crate::compile::ir::BinaryOp::{self, *};
-use crate::compile::ir::{Effect, Expr, ExprKind, Label, Stmt, UnaryOp, VarId, walk};
+use crate::compile::ir::{Expr, ExprKind, Label, Stmt, UnaryOp, VarId, walk};
 use std::collections::HashMap;
 
 pub fn may_spin(label: Label, body: &[Stmt], usage: &Usage) -> bool {
     let goes_round = |stmt: &Stmt| Jump::Continue(label).occurs_in(std::slice::from_ref(stmt));
     let in_every_round = &body[..body.iter().position(goes_round).unwrap_or(body.len())];
-    let waits = |stmt: &Stmt| matches!(stmt, Stmt::Native { native, .. } if matches!(native.effect, Effect::Collective | Effect::Atomic));
+    let waits = |stmt: &Stmt| matches!(stmt, Stmt::Native { native, .. } if native.effects.meeting.is_some() || native.effects.is_atomic);
     if in_every_round.iter().any(waits) {
         return false;
     }

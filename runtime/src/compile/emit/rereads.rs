@@ -3,7 +3,7 @@
 //! Such a kernel gets no `__restrict__`. NVRTC 13.0 merges the loads of `c ? output[i] : input[i]` into one, takes that
 //! for read-only because `input` is, and moves it ahead of stores and barriers.
 
-use crate::compile::ir::{Effect, Expr, ExprKind, Space, Stmt, Type};
+use crate::compile::ir::{Expr, ExprKind, Space, Stmt, Type};
 
 pub fn rereads_global_memory(body: &[Stmt]) -> bool {
     reads_after_write(body, &mut false)
@@ -29,11 +29,12 @@ fn is_writable_global(expr: &Expr) -> bool {
 fn writes(statement: &Stmt) -> bool {
     match statement {
         Stmt::Assign { place, .. } => place.as_var().is_none() && is_writable_global(place),
-        Stmt::Native { native, arguments, .. } => match native.effect {
-            Effect::Atomic => true,
-            Effect::Memory => arguments.is_empty() || arguments.iter().any(is_writable_global),
-            Effect::None | Effect::Collective => false,
-        },
+        Stmt::Native { native, arguments, .. } => {
+            let effects = native.effects;
+            // A user's own CUDA C without arguments can be of use only as a fence or a barrier.
+            let is_fence = effects.fence.is_some() || (effects.is_foreign && arguments.is_empty());
+            effects.is_atomic || is_fence || (effects.writes && arguments.iter().any(is_writable_global))
+        }
         _ => false,
     }
 }
@@ -41,7 +42,7 @@ fn writes(statement: &Stmt) -> bool {
 fn reads(statement: &Stmt) -> bool {
     match statement {
         Stmt::Assign { place, value } => loads_on_the_way(place) || loads(value),
-        Stmt::Native { native, arguments, .. } if native.effect == Effect::Memory => {
+        Stmt::Native { native, arguments, .. } if native.effects.reads && !native.effects.is_atomic => {
             arguments.iter().any(|argument| is_writable_global(argument) || loads(argument))
         }
         _ => statement.expressions().into_iter().any(loads),

@@ -42,7 +42,7 @@ pub enum ExprKind {
     Cast(Expr),
     /// Evaluates only the side that the condition picks.
     Select(Expr, Expr, Expr),
-    /// A call of CUDA C whose effect is [`Effect::None`](super::Effect::None).
+    /// A call of CUDA C that has no [`Effects`](super::Effects).
     Native(Arc<Native>, Vec<Expr>),
     /// An element of an array place, or behind a pointer. Unchecked. The index has any integer type.
     Index(Expr, Expr),

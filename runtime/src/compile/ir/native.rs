@@ -1,4 +1,6 @@
 //! Pieces of CUDA C that the tree calls: built-ins, and the bodies that users write themselves.
+//!
+//! A native states its [`Effects`], and every pass goes by those. Only `emit` reads the name, to print it.
 
 use super::{Scalar, Type};
 use std::sync::Arc;
@@ -9,15 +11,16 @@ pub struct Native {
     pub name: String,
     /// Scalars and pointers.
     pub parameters: Vec<(String, Type)>,
+    /// A native that gives several scalars writes them to a local array through a pointer, as a slice's `load` does.
     pub result: Option<Scalar>,
     pub code: Code,
     /// Natives that the code calls by their names.
     pub needs: Vec<Arc<Native>>,
-    pub effect: Effect,
-    pub orders: Orders,
+    /// The effects of the code, with those of the natives that it needs.
+    pub effects: Effects,
     /// Static shared memory that the code declares.
     pub shared_bytes: usize,
-    /// What it computes from its one unsigned argument, if the analysis can follow that.
+    /// What the native computes from its one unsigned argument, if the prover can follow the computation.
     pub meaning: Option<BitOp>,
 }
 
@@ -36,50 +39,80 @@ pub enum Code {
     Body(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    /// The result depends on the arguments alone.
-    None,
-    /// Reads or writes through its pointers, and through nothing else. So do fences and users' own CUDA C.
-    Memory,
-    /// An atomic on its first argument, on which a loop may wait for another thread.
-    Atomic,
-    /// Other threads wait for this one to get here.
-    Collective,
+impl Code {
+    /// A body that is `newer` from the compute capability `first` on, such as 80, and `older` below it.
+    ///
+    /// NVRTC makes the choice, so one instance serves all cards.
+    pub fn by_architecture(first: u32, newer: &str, older: &str) -> Self {
+        Self::Body(format!("#if __CUDA_ARCH__ >= {}\n{newer}\n#else\n{older}\n#endif", first * 10))
+    }
 }
 
-/// How a native orders the accesses of several threads.
+/// What a call may do beside giving its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Orders {
-    Nothing,
-    /// A fence, which orders them through atomics.
-    Fence,
-    /// A barrier for some lanes of a warp.
-    Lanes,
-    /// A barrier for the whole block, whose threads all get one result.
+pub struct Effects {
+    /// Whether the call may load through its pointer arguments. It reads no other memory of the kernel.
+    pub reads: bool,
+    /// Whether the call may store through its pointer arguments. It writes no other memory of the kernel.
+    pub writes: bool,
+    /// Whether the call is one atomic on its first argument. A loop around an atomic may wait for another thread.
+    pub is_atomic: bool,
+    pub fence: Option<FenceScope>,
+    pub meeting: Option<Meeting>,
+    /// Whether the code is a user's own CUDA C, which may hold atomics, fences and barriers that it does not state.
+    pub is_foreign: bool,
+}
+
+/// The threads for which a fence orders memory, through the atomics before and after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FenceScope {
     Block,
-    /// A user's own CUDA C, which may hold atomics and barriers.
-    Unknown,
+    Device,
+}
+
+/// The threads that wait for each other at a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meeting {
+    /// Lanes of a warp exchange values, which orders no memory.
+    WarpExchange,
+    /// Lanes of a warp order their memory.
+    WarpBarrier,
+    /// The threads of a block order their memory, and all get the same result.
+    BlockBarrier,
+}
+
+impl Effects {
+    /// The result depends on the arguments alone.
+    pub const NONE: Self =
+        Self { reads: false, writes: false, is_atomic: false, fence: None, meeting: None, is_foreign: false };
+    pub const READS_AND_WRITES: Self = Self { reads: true, writes: true, ..Self::NONE };
+    pub const FOREIGN: Self = Self { is_foreign: true, ..Self::READS_AND_WRITES };
+
+    pub const fn atomic(reads: bool, writes: bool) -> Self {
+        Self { reads, writes, is_atomic: true, ..Self::NONE }
+    }
+
+    pub const fn fence(scope: FenceScope) -> Self {
+        Self { fence: Some(scope), ..Self::NONE }
+    }
+
+    pub const fn meeting(meeting: Meeting) -> Self {
+        Self { meeting: Some(meeting), ..Self::NONE }
+    }
+
+    pub fn is_block_barrier(self) -> bool {
+        self.meeting == Some(Meeting::BlockBarrier)
+    }
 }
 
 impl Native {
-    pub fn new(name: &str, parameters: &[(&str, Type)], result: Option<Scalar>, effect: Effect, code: Code) -> Self {
+    pub fn new(name: &str, parameters: &[(&str, Type)], result: Option<Scalar>, effects: Effects, code: Code) -> Self {
         let parameters = parameters.iter().map(|(name, ty)| (name.to_string(), ty.clone())).collect();
-        Self {
-            name: name.into(),
-            parameters,
-            result,
-            code,
-            needs: Vec::new(),
-            effect,
-            orders: Orders::Nothing,
-            shared_bytes: 0,
-            meaning: None,
-        }
+        Self { name: name.into(), parameters, result, code, needs: Vec::new(), effects, shared_bytes: 0, meaning: None }
     }
 
     /// A barrier for the whole block.
     pub fn over_block(name: &str, parameters: &[(&str, Type)], result: Option<Scalar>, code: Code) -> Self {
-        Self { orders: Orders::Block, ..Self::new(name, parameters, result, Effect::Collective, code) }
+        Self::new(name, parameters, result, Effects::meeting(Meeting::BlockBarrier), code)
     }
 }

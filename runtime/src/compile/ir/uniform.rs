@@ -1,6 +1,6 @@
 //! Which values are the same for all threads of a block that compute them together.
 
-use super::{Expr, ExprKind, Kernel, Label, Orders, Space, Special, Stmt, VarId, walk};
+use super::{Expr, ExprKind, Kernel, Label, Space, Special, Stmt, VarId, walk};
 use std::collections::HashSet;
 
 pub struct Uniformity {
@@ -58,7 +58,7 @@ impl Uniformity {
 /// Whether this is a loop with a barrier for the block. Its threads must then agree on its rounds, whatever they test.
 fn repeats_a_barrier(stmt: &Stmt) -> bool {
     stmt.is_loop()
-        && stmt.any(&mut |inner| matches!(inner, Stmt::Native { native, .. } if native.orders == Orders::Block))
+        && stmt.any(&mut |inner| matches!(inner, Stmt::Native { native, .. } if native.effects.is_block_barrier()))
 }
 
 /// One walk through the body. The walks repeat until nothing more is found to vary.
@@ -110,7 +110,7 @@ impl Pass {
                     self.vary(counted.counter);
                 }
             }
-            Stmt::Native { native, .. } if native.orders == Orders::Block => {}
+            Stmt::Native { native, .. } if native.effects.is_block_barrier() => {}
             Stmt::Native { result: Some(result), .. } => self.vary(*result),
             Stmt::Break(label) | Stmt::Continue(label) => {
                 let target = self.around.iter().rposition(|around| *around == Some(*label));

@@ -4,7 +4,7 @@ use super::builder::Origin;
 use super::value::{Role, Value};
 use super::{Flow, Frame, Lowering, Stop};
 use crate::compile::input::{Builtin, Callee, Description, Hole, description_of};
-use crate::compile::ir::{self, Effect, Init, Location, Native, Space, Stmt, Type, VarId};
+use crate::compile::ir::{self, Effects, Init, Location, Native, Space, Stmt, Type, VarId};
 use std::convert::Infallible;
 use std::sync::Arc;
 use warpsmith_syntax::{Expr, HoleId, Parameter, Passing};
@@ -133,10 +133,10 @@ impl Lowering {
 
     pub(super) fn call_native(&mut self, native: Native, arguments: Vec<ir::Expr>) -> Value {
         let native = Arc::new(native);
-        if native.effect == Effect::None {
+        if native.effects == Effects::NONE {
             return ir::Expr::native(native, arguments).into();
         }
-        if native.effect == Effect::Collective {
+        if native.effects.meeting.is_some() {
             self.loans.note_barrier();
         }
         self.builder.writes += 1;

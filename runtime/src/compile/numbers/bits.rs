@@ -3,7 +3,7 @@
 use super::Row;
 use super::build::*;
 use super::conversions::{from_bytes, to_bytes};
-use crate::compile::ir::{BitOp, Code, Effect, Expr, Native, Scalar};
+use crate::compile::ir::{BitOp, Code, Effects, Expr, Native, Scalar};
 
 pub const ROWS: &[Row] = table! { ty:
     "count_ones": (a) => count_ones(a);
@@ -32,7 +32,7 @@ fn on_word(op: BitOp, a: &Expr) -> (Expr, i128) {
         BitOp::Reverse => ("__brev", word),
     };
     let native =
-        Native::new(&format!("{name}{suffix}"), &[("x", word.into())], Some(result), Effect::None, Code::Provided);
+        Native::new(&format!("{name}{suffix}"), &[("x", word.into())], Some(result), Effects::NONE, Code::Provided);
     let call = Expr::native(Native { meaning: Some(op), ..native }.into(), vec![as_unsigned(a).cast(word)]);
     (call, (word.bits() - a.scalar().bits()).into())
 }

@@ -1,7 +1,7 @@
 //! The short words in which the tables are written.
 
 use super::{Applied, Outcome};
-use crate::compile::ir::{BinaryOp, Code, Effect, Expr, Native, Scalar, UnaryOp};
+use crate::compile::ir::{BinaryOp, Code, Effects, Expr, Native, Scalar, UnaryOp};
 use std::borrow::Borrow;
 use std::sync::Arc;
 
@@ -106,6 +106,6 @@ pub fn helper(name: &str, parameters: &[&str], arguments: &[&Expr], result: Scal
 fn native(name: &str, parameters: &[&str], arguments: &[&Expr], result: Scalar, code: Code) -> Expr {
     let parameters: Vec<_> =
         parameters.iter().zip(arguments).map(|(name, value)| (*name, value.ty().clone())).collect();
-    let native = Native::new(name, &parameters, Some(result), Effect::None, code);
+    let native = Native::new(name, &parameters, Some(result), Effects::NONE, code);
     Expr::native(Arc::new(native), arguments.iter().map(|&argument| argument.clone()).collect())
 }

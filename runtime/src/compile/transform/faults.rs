@@ -6,9 +6,7 @@
 use super::long_loops::{in_strips, new_variable, polling, strip_length};
 use super::look_ahead::load_ahead;
 use crate::compile::ir::walk::{self, holds_any};
-use crate::compile::ir::{
-    BinaryOp, Call, Check, Effect, Expr, ExprKind, For, Init, Kernel, Label, Scalar, Space, Stmt,
-};
+use crate::compile::ir::{BinaryOp, Call, Check, Expr, ExprKind, For, Init, Kernel, Label, Scalar, Space, Stmt};
 use std::collections::HashSet;
 
 /// `is_short` tells the loops that end soon, whatever a faulted thread computes.
@@ -179,12 +177,12 @@ fn faults_unseen(For { label, body, .. }: &For) -> bool {
 
 /// Whether `stmt` lets the thread learn what another one does.
 fn meets_others(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Native { native, result, .. } if native.effect == Effect::Collective || result.is_some())
+    matches!(stmt, Stmt::Native { native, result, .. } if native.effects.meeting.is_some() || result.is_some())
 }
 
 /// Whether a faulted thread has to stop before `stmt`. Nobody knows what users' own CUDA C makes of its values.
 fn needs_stop(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Native { native, .. } if native.effect != Effect::Atomic)
+    matches!(stmt, Stmt::Native { native, .. } if !native.effects.is_atomic)
 }
 
 /// Whether a faulted thread has to skip `stmt`. What it writes to shared memory is not seen before it has stopped.
@@ -192,9 +190,7 @@ fn needs_guard(stmt: &Stmt) -> bool {
     let is_global = |place: &Expr| matches!(place.space(), Space::Global | Space::Any);
     match stmt {
         Stmt::Assign { place, .. } => place.as_var().is_none() && is_global(place),
-        Stmt::Native { native, arguments, .. } => {
-            native.effect == Effect::Atomic && arguments.first().is_none_or(is_global)
-        }
+        Stmt::Native { native, arguments, .. } => native.effects.is_atomic && arguments.first().is_none_or(is_global),
         Stmt::If { then, otherwise, .. } => otherwise.is_empty() && matches!(&then[..], [only] if needs_guard(only)),
         _ => matches!(stmt, Stmt::Print { .. }),
     }

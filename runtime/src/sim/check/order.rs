@@ -5,9 +5,10 @@
 
 use super::clock::Clock;
 use super::record::Record;
+use crate::compile::ir::FenceScope;
 use crate::sim::block::lanes;
 use crate::sim::uses::Uses;
-use crate::sim::{Access, Scope, WARP_SIZE};
+use crate::sim::{Access, WARP_SIZE};
 use std::collections::HashMap;
 
 fn thread_key(block: u64, thread: usize) -> u64 {
@@ -22,7 +23,7 @@ fn block_key(block: u64) -> u64 {
     thread_key(block, 2047)
 }
 
-/// The clocks of one thread. The arrays go by [`Scope`].
+/// The clocks of one thread. The arrays go by [`FenceScope`].
 #[derive(Clone, Default)]
 struct Clocks {
     /// What is ordered before the thread's next access.
@@ -135,7 +136,7 @@ impl Order {
         }
     }
 
-    pub fn fence(&mut self, block: &mut BlockOrder, thread: usize, scope: Scope) {
+    pub fn fence(&mut self, block: &mut BlockOrder, thread: usize, scope: FenceScope) {
         let (number, warp) = (block.number, thread / WARP_SIZE);
         let own = [
             (block_key(number), block.barrier),

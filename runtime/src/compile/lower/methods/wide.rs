@@ -1,7 +1,7 @@
 //! `load` and `store`, which move several elements with one instruction where the address allows.
 
 use super::slices::number;
-use crate::compile::ir::{BinaryOp, Code, Effect, Expr, Init, Native, Scalar, Space, Type};
+use crate::compile::ir::{BinaryOp, Code, Effects, Expr, Init, Native, Scalar, Space, Type};
 use crate::compile::lower::value::{Value, View};
 use crate::compile::lower::{Flow, Lowering};
 
@@ -60,7 +60,7 @@ impl Lowering {
             (format!("{}{len}", if is_load { "load" } else { "store" }), [("to", to), ("from", from)]);
         let parameters = parameters.map(|(name, view)| (name, view.start.ty().clone()));
         self.call_native(
-            Native::new(&name, &parameters, None, Effect::Memory, Code::Body(code)),
+            Native::new(&name, &parameters, None, Effects::READS_AND_WRITES, Code::Body(code)),
             vec![to.start.clone(), from.start.clone()],
         );
         Ok(())

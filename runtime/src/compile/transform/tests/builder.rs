@@ -134,8 +134,8 @@ impl Builder {
     }
 
     /// Gives the result.
-    pub fn native(&mut self, effect: Effect) -> Expr {
-        let native = Arc::new(Native::new("native", &[], Some(Scalar::U64), effect, Code::Provided));
+    pub fn native(&mut self, effects: Effects) -> Expr {
+        let native = Arc::new(Native::new("native", &[], Some(Scalar::U64), effects, Code::Provided));
         let result = self.variable(Scalar::U64);
         self.push(Stmt::Native { native, arguments: Vec::new(), result: Some(result) });
         self.kernel.place(result)

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Launch, Slice, count};
 use super::interpreter::{End, Interpreter, Outcome, Thread};
 use crate::compile::ir::BinaryOp::*;
-use crate::compile::ir::{Effect, Expr, Kernel, Scalar, SiteId, Space, Stmt};
+use crate::compile::ir::{Effects, Expr, Kernel, Meeting, Scalar, SiteId, Space, Stmt};
 use crate::compile::prove::Prover;
 use crate::compile::transform::apply;
 
@@ -29,9 +29,12 @@ fn stops(kernel: &Kernel) -> usize {
     count(kernel, |stmt| matches!(stmt, Stmt::StopIfFaulted))
 }
 
+const ATOMIC: Effects = Effects::atomic(true, true);
+const EXCHANGE: Effects = Effects::meeting(Meeting::WarpExchange);
+
 #[test]
 fn no_store_atomic_or_barrier_follows_a_fault() {
-    for effect in [Effect::Atomic, Effect::Memory, Effect::Collective] {
+    for effect in [ATOMIC, Effects::READS_AND_WRITES, EXCHANGE] {
         let (_, outcome) = run(4, 9, |b, x, n| {
             let value = b.load(x, &n);
             b.store(x, &Expr::usize(0), value);
@@ -125,7 +128,7 @@ fn a_wait_ends_when_another_thread_has_faulted() {
             b.load(x, &Expr::usize(3));
         })
     };
-    assert_eq!([Effect::Atomic, Effect::Collective].map(|effect| wait(3, effect).1.end), [End::GaveUp, End::GaveUp]);
-    let (without_checks, _) = wait(4, Effect::Atomic);
+    assert_eq!([ATOMIC, EXCHANGE].map(|effect| wait(3, effect).1.end), [End::GaveUp, End::GaveUp]);
+    let (without_checks, _) = wait(4, ATOMIC);
     assert_eq!(count(&without_checks, |stmt| matches!(stmt, Stmt::StopIfAnotherFaulted)) + stops(&without_checks), 0);
 }
