@@ -110,11 +110,14 @@ testkit::on_each_back_end! {
 macro_rules! stepping {
     ($($name:ident($first:ident, $end:ident, $step:ident) $body:block)*) => {$(
         mod $name {
-            stepping!(@of i32 of_i32 $first $end $step $body);
-            stepping!(@of i16 of_i16 $first $end $step $body);
+            stepping!(@of i32 of_i32 [i32::MIN, i32::MAX] $first $end $step $body);
+            stepping!(@of i16 of_i16 [i16::MIN, i16::MAX] $first $end $step $body);
+            // A proof may make these two an `int`.
+            stepping!(@of i64 of_i64 [-0x7fff_ffff, 0x7fff_ffff] $first $end $step $body);
+            stepping!(@of usize of_usize [0, 0x7fff_ffff] $first $end $step $body);
         }
     )*};
-    (@of $ty:ident $name:ident $first:ident $end:ident $step:ident $body:block) => {
+    (@of $ty:ident $name:ident [$least:expr, $greatest:expr] $first:ident $end:ident $step:ident $body:block) => {
         mod $name {
             #[warpsmith::kernel(block = 1)]
             fn hashed($first: $ty, $end: $ty, at: usize, data: &mut [$ty], hash: &mut [u64]) {
@@ -130,7 +133,7 @@ macro_rules! stepping {
             testkit::on_each_back_end! {
                 fn from_the_ends_of_the_type(dev: &warpsmith::Device) -> warpsmith::Result<()> {
                     for count in [1, 2, 5, 8] {
-                        for $first in [$ty::MIN, $ty::MIN + 1, -3, $ty::MAX - count] {
+                        for $first in [$least, $least + 1, $least / 2, $greatest / 2 - count, $greatest - count - 1, $greatest - count] {
                             let ($end, mut sum) = ($first + count, 0u64);
                             let mut $step = |i: $ty| sum = sum.wrapping_mul(31).wrapping_add(i as u64);
                             $body
@@ -153,4 +156,7 @@ stepping! {
     downwards(first, end, step) { let mut i = end; while i > first { step(i); i -= 1; } }
     added(first, end, step) { for k in 0..end - first { step(first + k); } }
     subtracted(first, end, step) { for k in 0..end - first { step(end - k); } }
+    in_threes(first, end, step) { let mut i = end; while i - first > 2 { step(i); i -= 3; } }
+    scaled(first, end, step) { for k in 0..(end - first) / 2 { step(end - 2 * k); } }
+    doubled(first, end, step) { for k in 0..(end - first) / 2 { step(first + 2 * k); } }
 }

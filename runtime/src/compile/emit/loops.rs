@@ -35,7 +35,7 @@ impl Emitter<'_> {
         let next = |exact| counter.binary_with(if counts_up { Add } else { Sub }, &step.cast(ty), exact);
         if counted.exact || cannot_wrap(counted) {
             // Of a counter that cannot overflow, NVRTC may widen the value before the first, which can.
-            let next = next(!counted.starts_at_the_edge && !short_lacks_room_before(counted));
+            let next = next(!counted.starts_at_the_edge);
             return format!("{start}; {goes_on}; {}", self.assignment(&counter, &next));
         }
 
@@ -129,13 +129,6 @@ fn cannot_wrap(For { test, limit, step, .. }: &For) -> bool {
         Lt | Le => limit.as_int().unwrap_or(greatest) + overshoot <= greatest,
         _ => limit.as_int().unwrap_or(least) - overshoot >= least,
     }
-}
-
-/// Whether the counter is an `i16`, and one step back from its start may leave that type.
-fn short_lacks_room_before(For { first, test, step, .. }: &For) -> bool {
-    let back = if matches!(test, Lt | Le) { -1 } else { 1 };
-    let before = first.as_int().zip(step.as_int()).map(|(first, step)| first + back * step);
-    first.scalar() == Scalar::I16 && before.is_none_or(|before| i16::try_from(before).is_err())
 }
 
 fn continues_from_inner_loop(list: &[Stmt], label: Label) -> bool {

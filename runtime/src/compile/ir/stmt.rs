@@ -1,6 +1,6 @@
 //! Statements: control flow and all side effects.
 
-use super::{BinaryOp, Expr, Location, Native, SiteId, VarId};
+use super::{BinaryOp, Expr, Location, Native, Scalar, SiteId, VarId};
 use std::sync::Arc;
 
 /// Names a loop, a block or a call, for the jumps inside it.
@@ -85,18 +85,18 @@ pub struct For {
     pub step: Expr,
     /// Promises that the step and the value after the last round fit the counter's type.
     pub exact: bool,
-    /// Whether one step back from `first` may leave the counter's type. Only a variant tells this, and only of an `int`.
+    /// Whether one step back from `first` may leave the counter's type. Only a variant tells this.
     pub starts_at_the_edge: bool,
     pub unroll: Unroll,
     pub body: Vec<Stmt>,
 }
 
 impl For {
-    /// Whether the counter, if it is or becomes an `int`, may start less than a step from the end of that type.
+    /// Whether the counter is an `i16` or an `i32` that may start less than a step from the end of its type.
     pub fn may_lack_room_before(&self) -> bool {
         let counts_up = matches!(self.test, BinaryOp::Lt | BinaryOp::Le);
-        let is_never_negative = !self.first.scalar().is_signed() || self.first.as_int().is_some_and(|first| first >= 0);
-        self.first.scalar().size() >= 4 && !(counts_up && is_never_negative)
+        let is_never_negative = self.first.as_int().is_some_and(|first| first >= 0);
+        matches!(self.first.scalar(), Scalar::I16 | Scalar::I32) && !(counts_up && is_never_negative)
     }
 }
 

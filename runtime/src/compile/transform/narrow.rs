@@ -6,7 +6,7 @@ use crate::compile::ir::BinaryOp::{self, *};
 use crate::compile::ir::Scalar::{I32, U32, U64};
 use crate::compile::ir::walk;
 use crate::compile::ir::{Call, Check, Expr, ExprKind, For, Init, Kernel, Stmt, Type, UnaryOp, VarId};
-use crate::compile::prove::survey::Claim;
+use crate::compile::prove::survey::{Claim, largest_small};
 use std::collections::HashSet;
 
 pub fn variant(kernel: &Kernel, holds: &dyn Fn(Claim) -> bool) -> Kernel {
@@ -25,8 +25,14 @@ pub fn variant(kernel: &Kernel, holds: &dyn Fn(Claim) -> bool) -> Kernel {
             _ => {}
         }
     }
-    let mut narrower =
-        Narrower { variant: &variant, holds, statement: std::ptr::null(), loops: 0, passed: HashSet::new() };
+    let mut narrower = Narrower {
+        variant: &variant,
+        holds,
+        largest_small: largest_small(kernel),
+        statement: std::ptr::null(),
+        loops: 0,
+        passed: HashSet::new(),
+    };
     variant.body = narrower.list(&kernel.body);
     variant
 }
@@ -35,6 +41,7 @@ struct Narrower<'a> {
     /// Has the new types of the variables.
     variant: &'a Kernel,
     holds: &'a dyn Fn(Claim) -> bool,
+    largest_small: i128,
     statement: *const Stmt,
     /// How many loops are round the statement.
     loops: usize,
@@ -111,9 +118,7 @@ impl Narrower<'_> {
                 self.typed(&counted.step)
             },
             exact: counted.exact || is_narrowed || (self.holds)(Claim::ExactLoop(counted.label)),
-            starts_at_the_edge: self.variant.variable(counted.counter).ty == I32.into()
-                && counted.may_lack_room_before()
-                && !(self.holds)(Claim::RoomBefore(counted.label)),
+            starts_at_the_edge: counted.may_lack_room_before() && !(self.holds)(Claim::RoomBefore(counted.label)),
             body: self.repeated(&counted.body),
             ..*counted
         }
@@ -155,7 +160,7 @@ impl Narrower<'_> {
 
     fn is_small(&self, expr: &Expr) -> bool {
         let is_narrowed = |var| self.variant.variable(var).ty == I32.into();
-        let fits = expr.as_int().is_some_and(|value| value.abs() <= i32::MAX.into());
+        let fits = expr.as_int().is_some_and(|value| value.abs() <= self.largest_small);
         is_wide_integer(expr)
             && (fits || expr.as_var().is_some_and(is_narrowed) || (self.holds)(Claim::small(self.statement, expr)))
     }

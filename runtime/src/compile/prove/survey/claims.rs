@@ -1,10 +1,17 @@
 //! The things that a launch may prove about a kernel.
 
-use crate::compile::ir::{BinaryOp, Expr, ExprKind, Label, SiteId, Stmt, VarId};
+use crate::compile::ir::{BinaryOp, Expr, ExprKind, Kernel, Label, SiteId, Stmt, VarId, walk};
 use crate::compile::prove::Proof;
 use crate::compile::prove::numeric::Reg;
 use rustc_hash::FxHashMap;
 use std::collections::HashSet;
+
+/// The largest magnitude of a 64-bit value that becomes an `int`. Before a loop, NVRTC may take one step back from a value
+/// and widen the result, so a kernel with a loop keeps half of the range as room for that step.
+pub fn largest_small(kernel: &Kernel) -> i128 {
+    let has_loop = walk::holds_any(&kernel.body, |stmt| matches!(stmt, Stmt::For(_) | Stmt::Loop { .. }));
+    i128::from(if has_loop { i32::MAX / 2 } else { i32::MAX })
+}
 
 /// A node within a statement. One node may stand in several statements, under different conditions.
 type Occurrence = (*const Stmt, *const ExprKind);
@@ -18,7 +25,7 @@ pub enum Claim {
     Repeats(*const Stmt),
     /// The `bool` is true, since it only repeats a condition on the way here.
     Assumed(Occurrence),
-    /// The 64-bit value fits an `int`, and is not its least value.
+    /// The 64-bit value is no further from zero than [`largest_small`].
     Small(Occurrence),
     /// The signed operation does not overflow, or the shift's distance is below 32 and below the width.
     Exact(Occurrence),
@@ -28,7 +35,7 @@ pub enum Claim {
     WordVariable(VarId),
     /// The counter's type holds the step and the value past the end.
     ExactLoop(Label),
-    /// An `int` holds the value one step before the first.
+    /// The counter's type holds the value one step before the first.
     RoomBefore(Label),
     /// The loop ends soon, even in a thread that has faulted.
     Short(Label),

@@ -69,7 +69,7 @@ impl Surveyor<'_> {
 
     pub(super) fn claim_small(&mut self, claim: Claim, ty: Scalar, range: Reg) {
         if ty.size() == 8 {
-            self.claim(claim, range, Range::of(ty).clip(-i128::from(i32::MAX), i32::MAX.into()));
+            self.claim(claim, range, Range::of(ty).clip(-self.largest_small, self.largest_small));
         }
     }
 

@@ -58,7 +58,7 @@ impl Surveyor<'_> {
         if counted.may_lack_room_before() {
             let back = if matches!(counted.test, Lt | Le) { Sub } else { Add };
             let before = self.knowledge.code.binary(back, start, stride);
-            self.claim(Claim::RoomBefore(counted.label), before, Range::of(Scalar::I32));
+            self.claim(Claim::RoomBefore(counted.label), before, Range::of(ty));
         }
 
         let mut open = self.enter(counted.label, &counted.body);

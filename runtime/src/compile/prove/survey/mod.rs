@@ -8,7 +8,7 @@ mod statements;
 mod tables;
 mod variables;
 
-pub use claims::{Claim, Claims, Question};
+pub use claims::{Claim, Claims, Question, largest_small};
 
 use super::numeric::{Program, Reg};
 use super::symbolic::{Knowledge, Value};
@@ -21,6 +21,7 @@ use variables::Variables;
 pub fn survey(kernel: &Kernel) -> (Program, Claims) {
     let mut surveyor = Surveyor {
         kernel,
+        largest_small: largest_small(kernel),
         knowledge: Knowledge::new(),
         claims: Claims::default(),
         variables: Variables::of(kernel),
@@ -49,6 +50,7 @@ pub fn survey(kernel: &Kernel) -> (Program, Claims) {
 
 struct Surveyor<'a> {
     kernel: &'a Kernel,
+    largest_small: i128,
     knowledge: Knowledge,
     claims: Claims,
     variables: Variables,

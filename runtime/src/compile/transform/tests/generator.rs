@@ -39,7 +39,7 @@ pub struct Generator {
 
 impl Generator {
     pub fn constant(&mut self, ty: Scalar) -> Expr {
-        let far = [-1, -3, 31, 32, 255, 1 << 16, i32::MAX.into(), 1 << 31, 1 << 32, i64::MAX.into()];
+        let far = [-1, -3, 31, 32, 255, 1 << 16, (1 << 30) - 1, i32::MAX.into(), 1 << 31, 1 << 32, i64::MAX.into()];
         Expr::int(
             ty,
             if self.random.one_in(12) {
