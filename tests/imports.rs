@@ -9,7 +9,8 @@ const LAYERS: [(&str, &[&str]); 3] = [
     (
         "",
         &[
-            "dim3 error large_stack settings",
+            "dim3 error lock settings",
+            "large_stack",
             "compile",
             "cuda sim",
             "reflect",
@@ -20,7 +21,7 @@ const LAYERS: [(&str, &[&str]); 3] = [
         ],
     ),
     ("compile", &["ir", "emit input numbers placement prove", "lower transform"]),
-    ("host", &["filled lock properties", "cache", "backend", "device event simulator", "memory", "launch"]),
+    ("host", &["filled properties", "cache", "backend", "device event simulator", "memory", "launch"]),
 ];
 
 type ModulePath = Vec<String>;

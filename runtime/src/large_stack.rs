@@ -1,11 +1,39 @@
-//! Runs work that recurses as deep as a kernel nests, since the caller's stack may be small.
+//! Runs work that recurses as deeply as its input is nested on a thread of its own, since the caller's stack may be
+//! small. Only the pages of a stack that the work touches take memory.
 
-/// Only the pages that the work touches take memory.
-const STACK_BYTES: usize = 256 << 20;
+use crate::{Error, Result};
+use std::{io, panic, thread};
 
+const STACK_FOR_A_TREE: usize = 256 << 20;
+
+/// The deepest input that was measured, a chain of `!`, takes 2.8 KiB for each byte in NVRTC 13.5.
+const STACK_PER_BYTE: usize = 4 << 10;
+const LEAST_STACK: usize = 32 << 20;
+const MOST_STACK: usize = 4 << 30;
+
+/// Runs a pass over a kernel's tree. If no thread can start, the pass runs on the caller's stack.
 pub(crate) fn run<R: Send>(work: impl Fn() -> R + Sync) -> R {
-    std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
-        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(_) => work(),
+    on_thread(STACK_FOR_A_TREE, &work).unwrap_or_else(|_| work())
+}
+
+/// Runs NVRTC or the driver's assembler on a stack that is large enough for `input_bytes` of text.
+pub(crate) fn run_compiler<R: Send>(input_bytes: usize, work: impl Fn() -> R + Sync) -> Result<R> {
+    let mut stack_bytes = input_bytes.saturating_mul(STACK_PER_BYTE).clamp(LEAST_STACK, MOST_STACK);
+    loop {
+        match on_thread(stack_bytes, &work) {
+            Ok(result) => return Ok(result),
+            // The address space may be limited, and real code needs far less stack than the deepest input.
+            Err(_) if stack_bytes > LEAST_STACK => stack_bytes = LEAST_STACK.max(stack_bytes / 4),
+            Err(error) => return Err(Error::out_of_memory(format!("cannot start a thread to compile on: {error}"))),
+        }
+    }
+}
+
+/// Fails only if the thread cannot start. A panic in `work` goes on in the caller.
+fn on_thread<R: Send>(stack_bytes: usize, work: impl FnOnce() -> R + Send) -> io::Result<R> {
+    let builder = thread::Builder::new().name("warpsmith-compile".into()).stack_size(stack_bytes);
+    thread::scope(|scope| {
+        let joined = builder.spawn_scoped(scope, work)?.join();
+        Ok(joined.unwrap_or_else(|payload| panic::resume_unwind(payload)))
     })
 }

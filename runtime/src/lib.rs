@@ -60,6 +60,7 @@ mod expansion;
 mod host;
 mod large_stack;
 mod library;
+mod lock;
 #[allow(missing_debug_implementations, reason = "but for `Call` and `DeviceOnly`, only the macros name its types")]
 mod reflect;
 mod settings;
@@ -200,5 +201,5 @@ pub mod __private {
     pub use crate::host::private::*;
     pub use crate::library::ArrayMethods;
     pub use crate::reflect::*;
-    pub use crate::sim::{Frame, Site, as_host_code, enter_foreign_body, enter_section, leave_section};
+    pub use crate::sim::{ArraySite, LaunchArguments, as_host_code, enter_foreign_body, enter_section, leave_section};
 }

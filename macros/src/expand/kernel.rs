@@ -90,7 +90,7 @@ fn inner_function(
     let run =
         if signature.has_bad_type { quote!(let _ = #body;) } else { quote!((#body.0)(#(unsafe { #arguments }),*)) };
     quote! {
-        fn #name<#parameters>(#frame: ::core::option::Option<&#private::Frame>) #clause {
+        fn #name<#parameters>(#frame: ::core::option::Option<&#private::LaunchArguments>) #clause {
             #checks
             #prologue
             if let ::core::option::Option::Some(#frame) = #frame { #run } else { #description }
@@ -182,7 +182,7 @@ fn launch(signature: &Signature, marker: &Marker, parts: &[Part], options: &Opti
     let arguments = parts.iter().map(|part| &part.argument);
     let block = options.block.as_ref().map(|block| quote_spanned!(ends(block).0=> .block(#block)));
     let kernel = quote! {
-        #private::Kernel::new::<#marker>(
+        #private::KernelFunction::new::<#marker>(
             #name,
             || #body(::core::option::Option::None),
             |#frame| #body(::core::option::Option::Some(#frame)),

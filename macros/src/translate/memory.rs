@@ -71,7 +71,7 @@ impl<'a> Translator<'a> {
         let size = self.index(shape);
         let (private, number) = (self.root.private(), self.hole_count as u32);
         let instance = if is_shared { hidden("instance", 0).into_token_stream() } else { quote!(0) };
-        let site = quote!(unsafe { #private::Site::new(#instance, #number, #name) });
+        let site = quote!(unsafe { #private::ArraySite::new(#instance, #number, #name) });
         self.edit(expr, Edit::Declare { shape: None, at: ends(shape), site });
         match &size.facts.constness {
             Constness::Constant { calls, arrays, .. } => {
@@ -163,7 +163,7 @@ impl<'a> Translator<'a> {
             Edit::Declare {
                 shape: Some(shape),
                 at: ends(expr),
-                site: quote!(unsafe { #private::Site::new(0, #index, #name) }),
+                site: quote!(unsafe { #private::ArraySite::new(0, #index, #name) }),
             },
         );
         let ty = self.type_hole(expr, Edit::Probe);

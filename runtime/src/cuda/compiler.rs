@@ -1,12 +1,12 @@
 //! From CUDA C to an image that the driver loads.
 
-use super::cache::{Cache, digest};
+use super::disk_cache::{DiskCache, digest};
 use super::driver::Version;
-use super::locate::{Located, Target, locate};
+use super::locate::{Located, TargetGpu, locate};
 use super::nvrtc::{Compiled, Nvrtc};
-use super::stack::with_stack_for;
-use super::usage::Usage;
+use super::usage::ResourceUsage;
 use crate::compile::ir::Maths;
+use crate::large_stack;
 use crate::settings::Settings;
 use crate::{Error, Result};
 use std::path::Path;
@@ -16,7 +16,7 @@ use std::time::Instant;
 const OPTIONS_LINE: &str = "// NVRTC options: ";
 
 /// The CUDA C of one kernel.
-pub(crate) struct Source<'a> {
+pub(crate) struct CudaSource<'a> {
     /// The kernel's name in Rust.
     pub name: &'a str,
     pub text: &'a str,
@@ -25,7 +25,7 @@ pub(crate) struct Source<'a> {
     pub without_abs: Option<&'a dyn Fn() -> Result<String>>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> CudaSource<'a> {
     fn options(&self) -> [&'static str; 3] {
         let maths = match self.maths {
             Maths::Exact => "--fmad=false",
@@ -63,17 +63,17 @@ impl<'a> Source<'a> {
 
 pub(crate) struct Compiler {
     nvrtc: Located,
-    cache: Option<Cache>,
+    cache: Option<DiskCache>,
     optimize_for: Option<u32>,
 }
 
 impl Compiler {
     /// A compiler whose images suit the driver and the compute capability in `gpu`.
     pub fn new(settings: &Settings, gpu: Option<(Version, u32)>) -> Result<Self> {
-        let target = gpu.map(|(driver, architecture)| Target { driver, architecture });
+        let target = gpu.map(|(driver, architecture)| TargetGpu { driver, architecture });
         Ok(Self {
             nvrtc: locate(settings.nvrtc.as_deref(), target)?,
-            cache: settings.cache.clone().map(|folder| Cache::new(folder, settings.cache_bytes)),
+            cache: settings.cache.clone().map(|folder| DiskCache::new(folder, settings.cache_bytes)),
             optimize_for: settings.optimize_for,
         })
     }
@@ -89,7 +89,7 @@ impl Compiler {
     }
 
     /// The image for a GPU of this compute capability, from the cache if it is there.
-    pub fn image(&self, source: &Source, architecture: u32) -> Result<Vec<u8>> {
+    pub fn image(&self, source: &CudaSource, architecture: u32) -> Result<Vec<u8>> {
         let optimizer = self.optimize_for.map(|other| format!(", optimized for sm_{other}")).unwrap_or_default();
         let key = format!("{}, sm_{architecture}{optimizer}\n{}", self.nvrtc.identity, source.with_options());
         if let Some(image) = self.cache.as_ref().and_then(|cache| cache.get(&key)) {
@@ -107,7 +107,7 @@ impl Compiler {
     }
 
     /// A driver refuses PTX that is newer than itself, so PTX is only for a GPU that is newer than NVRTC.
-    fn native_image(&self, source: &Source, architecture: u32) -> Result<Vec<u8>> {
+    fn native_image(&self, source: &CudaSource, architecture: u32) -> Result<Vec<u8>> {
         let known = &Nvrtc::load(&self.nvrtc.path)?.architectures;
         Ok(match known.iter().filter(|&&known| known <= architecture).max() {
             Some(&older) if older < architecture => self.compile(source, &format!("compute_{older}"))?.ptx,
@@ -116,7 +116,7 @@ impl Compiler {
     }
 
     /// The PTX that NVRTC makes for the architecture `other`, with a target that the card's driver accepts.
-    fn ptx_optimized_for(&self, other: u32, source: &Source, architecture: u32) -> Result<Vec<u8>> {
+    fn ptx_optimized_for(&self, other: u32, source: &CudaSource, architecture: u32) -> Result<Vec<u8>> {
         let Nvrtc { version, architectures, .. } = Nvrtc::load(&self.nvrtc.path)?;
         if !architectures.contains(&other) {
             let known: Vec<_> = architectures.iter().map(|known| format!("sm_{known}")).collect();
@@ -138,15 +138,18 @@ impl Compiler {
     }
 
     /// What the kernel uses on an architecture such as `sm_90`, and its PTX.
-    pub fn inspect(&self, source: &Source, architecture: &str) -> Result<(Usage, String)> {
+    pub fn inspect(&self, source: &CudaSource, architecture: &str) -> Result<(ResourceUsage, String)> {
         let Compiled { log, ptx, .. } = self.compile(source, architecture)?;
         let unread = || Error::compile(format!("NVRTC's log does not say what `{}` uses:\n{log}", source.name));
-        Ok((Usage::parse(&log).ok_or_else(unread)?, String::from_utf8_lossy(&ptx).trim_end_matches('\0').into()))
+        Ok((
+            ResourceUsage::parse(&log).ok_or_else(unread)?,
+            String::from_utf8_lossy(&ptx).trim_end_matches('\0').into(),
+        ))
     }
 
     /// The assembler of CUDA 13.0 takes the `abs` of an integer never to be negative, though that of `MIN` is. It would
     /// drop a test that a proof relies on.
-    fn compile(&self, source: &Source, architecture: &str) -> Result<Compiled> {
+    fn compile(&self, source: &CudaSource, architecture: &str) -> Result<Compiled> {
         let count_abs = |compiled: &Compiled| String::from_utf8_lossy(&compiled.ptx).matches("\tabs.s").count();
         let plain = self.compile_text(source, architecture)?;
         let Some(without_abs) = source.without_abs.filter(|_| count_abs(&plain) > 0) else { return Ok(plain) };
@@ -154,11 +157,11 @@ impl Compiler {
         if text == source.text {
             return Ok(plain);
         }
-        let careful = self.compile_text(&Source { text: &text, ..*source }, architecture)?;
+        let careful = self.compile_text(&CudaSource { text: &text, ..*source }, architecture)?;
         Ok(if count_abs(&careful) < count_abs(&plain) { careful } else { plain })
     }
 
-    fn compile_text(&self, source: &Source, architecture: &str) -> Result<Compiled> {
+    fn compile_text(&self, source: &CudaSource, architecture: &str) -> Result<Compiled> {
         let nvrtc = Nvrtc::load(&self.nvrtc.path)?;
         let (name, version, start) = (source.name, nvrtc.version, Instant::now());
         let mut options = source.options().map(String::from).to_vec();
@@ -166,7 +169,7 @@ impl Compiler {
         // A hit in NVRTC's own cache leaves the log empty.
         options.extend((version >= Version(12, 9)).then(|| "--no-cache".into()));
         let (file, text) = (source.file_stem() + ".cu", source.text);
-        let compiled = with_stack_for(source.text.len(), || nvrtc.compile(&file, text, &options))?;
+        let compiled = large_stack::run_compiler(source.text.len(), || nvrtc.compile(&file, text, &options))?;
         let compiled = compiled.map_err(|log| {
             Error::compile(format!("NVRTC {version} cannot compile kernel `{name}` for {architecture}: {log}"))
         })?;

@@ -40,12 +40,12 @@ impl Located {
 
 /// The GPU that NVRTC must suit.
 #[derive(Clone, Copy)]
-pub(super) struct Target {
+pub(super) struct TargetGpu {
     pub driver: Version,
     pub architecture: u32,
 }
 
-impl Target {
+impl TargetGpu {
     /// Why an NVRTC of this major version cannot be used.
     fn objection(self, major: u32) -> Option<String> {
         let Self { driver, architecture } = self;
@@ -58,7 +58,7 @@ impl Target {
 }
 
 /// Looks only at `setting` if there is one.
-pub(super) fn locate(setting: Option<&Path>, target: Option<Target>) -> Result<Located> {
+pub(super) fn locate(setting: Option<&Path>, target: Option<TargetGpu>) -> Result<Located> {
     let objection = |major| target.and_then(|target| target.objection(major));
     let roots = setting.map_or_else(usual_roots, |path| vec![path.into()]);
     let files = roots.iter().flat_map(|root| libraries_below(root)).map(|path| examine(&path));

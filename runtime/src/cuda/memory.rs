@@ -17,7 +17,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Access {
+pub(crate) enum ReadOrWrite {
     Read,
     Write,
 }
@@ -36,17 +36,17 @@ pub(crate) struct Memory {
     read_elsewhere: AtomicBool,
     written_elsewhere: AtomicBool,
     /// Held while an event is recorded, but not while work is enqueued, since a launch may take two parts.
-    uses: Mutex<Uses>,
+    uses: Mutex<UseHistory>,
 }
 
 #[derive(Default)]
-struct Uses {
+struct UseHistory {
     count: u64,
     /// The streams that read since the last write, of which `last_read` knows only the last.
     /// A stream that is gone has finished its work, since a device waits for its stream when it is dropped.
     readers: Vec<Weak<CudaStream>>,
     /// What cudarc may do through a view. The loan lasts until a use that conflicts with it shows that the view is gone.
-    loan: Option<Access>,
+    loan: Option<ReadOrWrite>,
 }
 
 impl Memory {
@@ -84,14 +84,14 @@ impl Memory {
         &self.allocator.stream
     }
 
-    fn uses(&self) -> MutexGuard<'_, Uses> {
+    fn uses(&self) -> MutexGuard<'_, UseHistory> {
         self.uses.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether work at home follows every use that it conflicts with. If so, it needs only [`Self::note_use_at_home`].
     #[inline]
-    pub fn is_ready_at_home(&self, access: Access) -> bool {
-        !self.written_elsewhere.load(Relaxed) && (access == Access::Read || !self.read_elsewhere.load(Relaxed))
+    pub fn is_ready_at_home(&self, access: ReadOrWrite) -> bool {
+        !self.written_elsewhere.load(Relaxed) && (access == ReadOrWrite::Read || !self.read_elsewhere.load(Relaxed))
     }
 
     /// Comes after the work was enqueued, so that a thread which catches up meanwhile cannot hide that work.
@@ -104,7 +104,7 @@ impl Memory {
     pub fn access(
         &self,
         stream: &Arc<CudaStream>,
-        access: Access,
+        access: ReadOrWrite,
         enqueue: impl FnOnce(CUdeviceptr) -> Result<()>,
     ) -> Result<()> {
         refuse_capture(stream)?;
@@ -119,18 +119,18 @@ impl Memory {
         }
         self.catch_up(&mut uses)?;
         match access {
-            Access::Read => self.last_write.precede(stream)?,
-            Access::Write => self.follow_all(&uses, stream)?,
+            ReadOrWrite::Read => self.last_write.precede(stream)?,
+            ReadOrWrite::Write => self.follow_all(&uses, stream)?,
         }
         let followed = uses.count;
         drop(uses);
         let enqueued = enqueue(self.address);
         let mut uses = self.uses();
         let recorded = match access {
-            Access::Read => self.record_read(&mut uses, stream),
-            Access::Write if uses.count == followed => self.record_write(&mut uses, stream),
+            ReadOrWrite::Read => self.record_read(&mut uses, stream),
+            ReadOrWrite::Write if uses.count == followed => self.record_write(&mut uses, stream),
             // Another part was used meanwhile.
-            Access::Write => self.follow_all(&uses, stream).and_then(|()| self.record_write(&mut uses, stream)),
+            ReadOrWrite::Write => self.follow_all(&uses, stream).and_then(|()| self.record_write(&mut uses, stream)),
         };
         if stream != self.home() {
             self.note_use_elsewhere(access);
@@ -138,14 +138,14 @@ impl Memory {
         enqueued.and(recorded)
     }
 
-    fn note_use_elsewhere(&self, access: Access) {
+    fn note_use_elsewhere(&self, access: ReadOrWrite) {
         match access {
-            Access::Read => self.read_elsewhere.store(true, Relaxed),
-            Access::Write => self.written_elsewhere.store(true, Relaxed),
+            ReadOrWrite::Read => self.read_elsewhere.store(true, Relaxed),
+            ReadOrWrite::Write => self.written_elsewhere.store(true, Relaxed),
         }
     }
 
-    fn record_read(&self, uses: &mut Uses, stream: &Arc<CudaStream>) -> Result<()> {
+    fn record_read(&self, uses: &mut UseHistory, stream: &Arc<CudaStream>) -> Result<()> {
         uses.count += 1;
         if !uses.readers.iter().any(|reader| reader.as_ptr() == Arc::as_ptr(stream)) {
             uses.readers.retain(|reader| reader.strong_count() > 0);
@@ -156,7 +156,7 @@ impl Memory {
     }
 
     /// `stream` must follow every use so far.
-    fn record_write(&self, uses: &mut Uses, stream: &CudaStream) -> Result<()> {
+    fn record_write(&self, uses: &mut UseHistory, stream: &CudaStream) -> Result<()> {
         self.last_write.record(stream)?;
         uses.count += 1;
         uses.readers.clear();
@@ -164,7 +164,7 @@ impl Memory {
     }
 
     /// Makes `stream` wait for every use that the events or the readers know.
-    fn follow_all(&self, uses: &Uses, stream: &CudaStream) -> Result<()> {
+    fn follow_all(&self, uses: &UseHistory, stream: &CudaStream) -> Result<()> {
         if uses.readers.len() > 1 || uses.loan.is_some() {
             uses.readers.iter().filter_map(Weak::upgrade).try_for_each(|reader| join(stream, &reader))?;
         }
@@ -173,7 +173,7 @@ impl Memory {
     }
 
     /// Makes home wait for the uses elsewhere, if `access` conflicts with any.
-    fn bring_home(&self, uses: &Uses, access: Access) -> Result<()> {
+    fn bring_home(&self, uses: &UseHistory, access: ReadOrWrite) -> Result<()> {
         if !self.is_ready_at_home(access) {
             refuse_capture(self.home())?;
             self.follow_all(uses, self.home())?;
@@ -184,21 +184,21 @@ impl Memory {
     }
 
     /// Makes the events cover what home has done, by counting all of that as one write.
-    fn catch_up(&self, uses: &mut Uses) -> Result<()> {
+    fn catch_up(&self, uses: &mut UseHistory) -> Result<()> {
         if !self.events_are_behind.swap(false, Acquire) {
             return Ok(());
         }
-        let ready = refuse_capture(self.home()).and_then(|()| self.bring_home(uses, Access::Write));
+        let ready = refuse_capture(self.home()).and_then(|()| self.bring_home(uses, ReadOrWrite::Write));
         ready.and_then(|()| self.record_write(uses, self.home())).inspect_err(|_| self.note_use_at_home())
     }
 
     /// Ends a loan that `access` conflicts with. cudarc records nothing of its uses of the default stream unless that
     /// stream's context value has a second one, so home waits for the default stream too.
-    fn end_loan(&self, uses: &mut Uses, access: Access) -> Result<()> {
-        if uses.loan.is_some_and(|loan| loan == Access::Write || access == Access::Write) {
+    fn end_loan(&self, uses: &mut UseHistory, access: ReadOrWrite) -> Result<()> {
+        if uses.loan.is_some_and(|loan| loan == ReadOrWrite::Write || access == ReadOrWrite::Write) {
             refuse_capture(self.home())?;
             join(self.home(), &self.home().context().default_stream())?;
-            self.bring_home(uses, Access::Write)?;
+            self.bring_home(uses, ReadOrWrite::Write)?;
             uses.loan = None;
             self.read_elsewhere.store(false, Relaxed);
             self.note_use_at_home();
@@ -207,14 +207,14 @@ impl Memory {
     }
 
     /// Makes both home and the events cover the uses that cudarc's `access` must follow.
-    fn begin_loan(&self, access: Access) -> Result<()> {
+    fn begin_loan(&self, access: ReadOrWrite) -> Result<()> {
         let mut uses = self.uses();
         self.allocator.prepare_for_cudarc()?;
         // A graph cannot wait for work outside it. Whoever replays it orders it.
         if !is_capturing(self.home())? {
             self.end_loan(&mut uses, access)?;
             self.bring_home(&uses, access)?;
-            if access == Access::Write && uses.readers.len() > 1 {
+            if access == ReadOrWrite::Write && uses.readers.len() > 1 {
                 self.note_use_at_home();
             }
             self.catch_up(&mut uses)?;
@@ -223,26 +223,26 @@ impl Memory {
                 self.last_read.precede(self.home())?;
             }
         }
-        uses.loan = if access == Access::Write { Some(access) } else { uses.loan.or(Some(access)) };
+        uses.loan = if access == ReadOrWrite::Write { Some(access) } else { uses.loan.or(Some(access)) };
         self.note_use_elsewhere(access);
         Ok(())
     }
 
     pub fn as_cudarc(&self) -> Result<&CudaSlice<u8>> {
-        self.begin_loan(Access::Read)?;
+        self.begin_loan(ReadOrWrite::Read)?;
         Ok(&self.bytes)
     }
 
     pub fn as_cudarc_mut(&mut self) -> Result<&mut CudaSlice<u8>> {
-        self.begin_loan(Access::Write)?;
+        self.begin_loan(ReadOrWrite::Write)?;
         Ok(&mut self.bytes)
     }
 
     fn prepare_to_free(&self) -> Result<()> {
         let mut uses = self.uses();
         refuse_capture(self.home())?;
-        self.end_loan(&mut uses, Access::Write)?;
-        self.bring_home(&uses, Access::Write)
+        self.end_loan(&mut uses, ReadOrWrite::Write)?;
+        self.bring_home(&uses, ReadOrWrite::Write)
     }
 }
 

@@ -1,9 +1,9 @@
 //! The CUDA driver and NVRTC. This module moves bytes and compiles text; it knows nothing of a kernel's tree.
 
 mod allocator;
-mod cache;
 mod compiler;
 mod copies;
+mod disk_cache;
 pub(crate) mod driver;
 mod events;
 mod locate;
@@ -13,17 +13,16 @@ mod module;
 mod nvrtc;
 mod ordering;
 mod page_locked;
-mod stack;
 mod staging;
 mod streams;
 mod usage;
 
 pub(crate) use allocator::Allocator;
-pub(crate) use compiler::{Compiler, Source};
+pub(crate) use compiler::{Compiler, CudaSource};
 pub(crate) use copies::{copy_on_device, copy_to_device, copy_to_host};
 pub(crate) use mailbox::Mailbox;
-pub(crate) use memory::{Access, Memory};
-pub(crate) use module::{Geometry, Module};
+pub(crate) use memory::{Memory, ReadOrWrite};
+pub(crate) use module::{Geometry, LoadedModule};
 pub(crate) use ordering::{Readable, Writable, reading, writing};
 pub(crate) use page_locked::PageLocked;
 pub(crate) use staging::Staging;

@@ -1,7 +1,7 @@
 //! A compiled kernel in a context. cudarc's launch builder allocates, so this calls the driver itself.
 
 use super::finish;
-use super::stack::with_stack_for;
+use crate::large_stack;
 use crate::{Error, Result};
 use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUjit_option, CUresult};
 use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
@@ -16,7 +16,7 @@ pub(crate) struct Geometry {
 }
 
 /// Belongs to one stream, so that no other stream's launch can see or change its constant memory.
-pub(crate) struct Module {
+pub(crate) struct LoadedModule {
     stream: Arc<CudaStream>,
     module: sys::CUmodule,
     function: sys::CUfunction,
@@ -24,9 +24,9 @@ pub(crate) struct Module {
 }
 
 // SAFETY: the driver's handles may be used from any thread that binds their context.
-unsafe impl Send for Module {}
+unsafe impl Send for LoadedModule {}
 
-impl Module {
+impl LoadedModule {
     /// `image` is what [`Compiler::image`](super::Compiler::image) gave.
     pub fn load(stream: &Arc<CudaStream>, image: &[u8], entry: &str) -> Result<Self> {
         let context = stream.context();
@@ -34,7 +34,7 @@ impl Module {
         let module = match image.starts_with(b"\x7fELF") {
             // SAFETY: the image is a whole CUBIN.
             true => unsafe { result::module::load_data(image.as_ptr().cast()) }?,
-            false => with_stack_for(image.len(), || assemble(context, image, entry))??.0,
+            false => large_stack::run_compiler(image.len(), || assemble(context, image, entry))??.0,
         };
         let mut this =
             Self { stream: stream.clone(), module, function: std::ptr::null_mut(), dynamic_shared_allowed: 0 };
@@ -81,7 +81,7 @@ impl Module {
     }
 }
 
-impl Drop for Module {
+impl Drop for LoadedModule {
     fn drop(&mut self) {
         // If this fails, the context has taken the module with it, or a capture hides whether the module is in use.
         if finish(&self.stream).is_ok() {
@@ -93,7 +93,7 @@ impl Drop for Module {
 
 struct Assembled(sys::CUmodule);
 
-// SAFETY: as for `Module`.
+// SAFETY: as for `LoadedModule`.
 unsafe impl Send for Assembled {}
 
 /// Has the driver make machine code of `ptx`, which ends with a zero.

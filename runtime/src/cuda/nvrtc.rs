@@ -12,7 +12,7 @@ type Handle = *mut c_void;
 type List = *const *const c_char;
 
 /// The two functions that fetch one of a program's outputs: its size, and its bytes.
-type Output = (unsafe extern "C" fn(Handle, *mut usize) -> c_int, unsafe extern "C" fn(Handle, *mut u8) -> c_int);
+type Getters = (unsafe extern "C" fn(Handle, *mut usize) -> c_int, unsafe extern "C" fn(Handle, *mut u8) -> c_int);
 
 pub(super) struct Nvrtc {
     pub version: Version,
@@ -22,9 +22,9 @@ pub(super) struct Nvrtc {
     compile: unsafe extern "C" fn(Handle, c_int, List) -> c_int,
     destroy: unsafe extern "C" fn(*mut Handle) -> c_int,
     describe: unsafe extern "C" fn(c_int) -> *const c_char,
-    log: Output,
-    ptx: Output,
-    cubin: Output,
+    log: Getters,
+    ptx: Getters,
+    cubin: Getters,
     _libraries: (Library, Option<Library>),
 }
 
@@ -87,7 +87,7 @@ impl Nvrtc {
         let options = options.iter().map(|option| c_string(option)).collect::<Result<Vec<_>, _>>()?;
         let options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
 
-        let mut program = Program { nvrtc: self, handle: null_mut() };
+        let mut program = NvrtcProgram { nvrtc: self, handle: null_mut() };
         // SAFETY: the strings outlive the call, and there are no headers.
         self.check(unsafe { (self.create)(&mut program.handle, source.as_ptr(), file.as_ptr(), 0, null(), null()) })?;
         // SAFETY: the program exists, and the count is that of the options.
@@ -106,13 +106,13 @@ impl Nvrtc {
     }
 }
 
-struct Program<'a> {
+struct NvrtcProgram<'a> {
     nvrtc: &'a Nvrtc,
     handle: Handle,
 }
 
-impl Program<'_> {
-    fn fetch(&self, (size, fill): Output) -> Result<Vec<u8>, String> {
+impl NvrtcProgram<'_> {
+    fn fetch(&self, (size, fill): Getters) -> Result<Vec<u8>, String> {
         let mut len = 0;
         // SAFETY: the program exists.
         self.nvrtc.check(unsafe { size(self.handle, &mut len) })?;
@@ -125,7 +125,7 @@ impl Program<'_> {
     }
 }
 
-impl Drop for Program<'_> {
+impl Drop for NvrtcProgram<'_> {
     fn drop(&mut self) {
         if !self.handle.is_null() {
             // SAFETY: the program exists, and is not used again.

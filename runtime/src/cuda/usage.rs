@@ -1,7 +1,7 @@
 //! Reads what a kernel uses from the log of `ptxas -v`.
 
 #[derive(Debug, PartialEq)]
-pub(crate) struct Usage {
+pub(crate) struct ResourceUsage {
     pub registers: usize,
     pub local_bytes: usize,
     pub spill_store_bytes: usize,
@@ -9,7 +9,7 @@ pub(crate) struct Usage {
     pub shared_bytes: usize,
 }
 
-impl Usage {
+impl ResourceUsage {
     /// The log has figures for the kernel, and for each function that was not inlined.
     pub(super) fn parse(log: &str) -> Option<Self> {
         let numbers_before = |label: &'static str| {
@@ -31,8 +31,13 @@ fn reads_each_figure() {
     let log = "ptxas info    : Function properties for k\n\
         ptxas         .     96 bytes stack frame, 88 bytes spill stores, 120 bytes spill loads\n\
         ptxas info    : Used 64 registers, used 1 barriers, 96 bytes cumulative stack size, 4224 bytes smem";
-    let usage =
-        Usage { registers: 64, local_bytes: 96, spill_store_bytes: 88, spill_load_bytes: 120, shared_bytes: 4224 };
-    assert_eq!(Usage::parse(log), Some(usage));
-    assert_eq!(Usage::parse(""), None);
+    let usage = ResourceUsage {
+        registers: 64,
+        local_bytes: 96,
+        spill_store_bytes: 88,
+        spill_load_bytes: 120,
+        shared_bytes: 4224,
+    };
+    assert_eq!(ResourceUsage::parse(log), Some(usage));
+    assert_eq!(ResourceUsage::parse(""), None);
 }

@@ -3,7 +3,7 @@
 use super::Mem;
 use super::mem::check_index;
 use crate::DeviceCopy;
-use crate::sim::{Allocation, Ownership};
+use crate::sim::{HeapBytes, Ownership};
 use std::alloc::Layout;
 use std::any::type_name;
 use std::fmt;
@@ -12,34 +12,34 @@ use std::ops::{Deref, DerefMut, Index, IndexMut};
 /// A local or shared array of one dimension. It has all methods of a slice: see [`Mem`].
 pub struct Array1<T> {
     view: *mut Mem<T>,
-    _owned: Option<Owned>,
+    _backing: Option<Backing>,
 }
 
 /// What an array gives up when it is dropped.
 #[expect(dead_code, reason = "they are only dropped")]
-enum Owned {
-    Local(Allocation),
+enum Backing {
+    Local(HeapBytes),
     /// The elements belong to the block.
     Shared(Ownership),
 }
 
 impl<T> Array1<T> {
     pub(crate) fn empty() -> Self {
-        Self { view: Mem::from_slice_mut(&mut []), _owned: None }
+        Self { view: Mem::from_slice_mut(&mut []), _backing: None }
     }
 
     /// # Safety
     ///
     /// The `len` elements at `first` must be valid and writable for as long as the array lives.
     pub(super) unsafe fn shared(first: *mut T, len: usize, ownership: Ownership) -> Self {
-        Self { view: Mem::raw(first, len), _owned: Some(Owned::Shared(ownership)) }
+        Self { view: Mem::raw(first, len), _backing: Some(Backing::Shared(ownership)) }
     }
 }
 
 impl<T: DeviceCopy> Array1<T> {
     pub(super) fn zeros(len: usize) -> Self {
-        let owned = Allocation::zeroed(Layout::new::<T>(), len);
-        Self { view: Mem::raw(owned.start().cast(), len), _owned: Some(Owned::Local(owned)) }
+        let owned = HeapBytes::zeroed(Layout::new::<T>(), len);
+        Self { view: Mem::raw(owned.start().cast(), len), _backing: Some(Backing::Local(owned)) }
     }
 }
 

@@ -20,8 +20,8 @@
 //! # Ok(()) }
 //! ```
 
+use super::axes::{block_dim, dim3_builtin, special};
 use super::builtin::builtin;
-use super::dim3::{block_dim, dim3_builtin, special};
 use super::reduction::Reduction;
 use super::word::scalar;
 use crate::Scalar;
@@ -29,7 +29,7 @@ use crate::compile::input::Builtin;
 use crate::compile::ir::Scalar::{Bool, U64};
 use crate::compile::ir::Special::BlockIdx;
 use crate::compile::ir::{self, Code, Native};
-use crate::sim::{self, Group, Outcome};
+use crate::sim::{self, Group, MeetingOutcome};
 
 dim3_builtin! {
     /// The block's position in the grid: CUDA's `blockIdx`.
@@ -48,7 +48,7 @@ dim3_builtin! {
 builtin! {
     /// Waits for all threads of the block: CUDA's `__syncthreads`.
     fn sync() -> () as Barrier {
-        simulator: _ = sim::meet("sync", Group::Block, Outcome::Order, 0),
+        simulator: _ = sim::meet("sync", Group::Block, MeetingOutcome::Order, 0),
         gpu: Builtin::Native(|_| Native::over_block("__syncthreads", &[], None, Code::Provided)),
     }
 
@@ -91,7 +91,7 @@ builtin! {
 
 #[track_caller]
 fn vote(name: &'static str, combine: fn(u64, u64) -> u64, predicate: bool) -> u64 {
-    sim::meet(name, Group::Block, Outcome::Fold(combine), predicate.into())
+    sim::meet(name, Group::Block, MeetingOutcome::Fold(combine), predicate.into())
 }
 
 fn vote_in_c(kind: &str, result: ir::Scalar) -> Native {

@@ -3,7 +3,7 @@
 
 use super::{Array1, Shape};
 use crate::DeviceCopy;
-use crate::sim::{self, SharedRequest, Site};
+use crate::sim::{self, ArraySite, SharedRequest};
 use std::alloc::Layout;
 use std::marker::PhantomData;
 
@@ -28,7 +28,7 @@ impl<T: DeviceCopy, const KIND: u8> Declaration<T, KIND> {
 impl<T: DeviceCopy> Declaration<T, LOCAL> {
     #[doc(hidden)]
     #[inline]
-    pub fn declare<S: Shape>(self, shape: S, _site: Site) -> S::Array<T> {
+    pub fn declare<S: Shape>(self, shape: S, _site: ArraySite) -> S::Array<T> {
         shape.arrange(Array1::zeros(element_count(shape)))
     }
 }
@@ -37,21 +37,21 @@ impl<T: DeviceCopy> Declaration<T, SHARED> {
     #[doc(hidden)]
     #[inline]
     #[track_caller]
-    pub fn declare<S: Shape>(self, shape: S, site: Site) -> S::Array<T> {
+    pub fn declare<S: Shape>(self, shape: S, site: ArraySite) -> S::Array<T> {
         shared(shape, site, false)
     }
 }
 
 impl<T: DeviceCopy> Declaration<T, DYNAMIC> {
     #[doc(hidden)]
-    pub fn declare(self, _rank: usize, site: Site) -> Array1<T> {
+    pub fn declare(self, _rank: usize, site: ArraySite) -> Array1<T> {
         shared(sim::dynamic_shape(site)[0], site, true)
     }
 }
 
 impl<T: DeviceCopy> Declaration<T, DYNAMIC_2D> {
     #[doc(hidden)]
-    pub fn declare(self, _rank: [usize; 2], site: Site) -> super::Array2<T> {
+    pub fn declare(self, _rank: [usize; 2], site: ArraySite) -> super::Array2<T> {
         shared(sim::dynamic_shape(site), site, true)
     }
 }
@@ -62,7 +62,7 @@ fn element_count(shape: impl Shape) -> usize {
 
 #[inline]
 #[track_caller]
-fn shared<T: DeviceCopy, S: Shape>(shape: S, site: Site, dynamic: bool) -> S::Array<T> {
+fn shared<T: DeviceCopy, S: Shape>(shape: S, site: ArraySite, dynamic: bool) -> S::Array<T> {
     let len = element_count(shape);
     let request =
         SharedRequest { site, dynamic, shape: shape.extents(), len, element: Layout::new::<T>(), layout: T::layout };

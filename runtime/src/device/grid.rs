@@ -18,7 +18,7 @@
 //! # Ok::<(), warpsmith::Error>(())
 //! ```
 
-use super::dim3::{block_dim, dim3_builtin, special};
+use super::axes::{block_dim, dim3_builtin, special};
 use crate::compile::ir::BinaryOp::Mul;
 use crate::compile::ir::Special::GridDim;
 

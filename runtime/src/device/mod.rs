@@ -2,13 +2,13 @@
 
 mod array;
 mod atomic;
+mod axes;
 pub mod block;
 mod builtin;
 mod c;
 mod constant;
 mod declaration;
 mod described;
-mod dim3;
 pub mod fence;
 pub mod grid;
 mod iter;

@@ -5,7 +5,7 @@ use super::word::{add, from_word, greatest, least, scalar, to_word};
 use crate::Scalar;
 use crate::compile::ir::Scalar::{F32, F64, I32, U32};
 use crate::compile::ir::{self, Code, Effects, Meeting, Native};
-use crate::sim::{self, Group, Outcome};
+use crate::sim::{self, Group, MeetingOutcome};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Reduction {
             Self::Min => |a, b| to_word(least::<T>(from_word(a), from_word(b))),
             Self::Max => |a, b| to_word(greatest::<T>(from_word(a), from_word(b))),
         };
-        from_word(sim::meet(self.name(), group, Outcome::Fold(combine), to_word(value)))
+        from_word(sim::meet(self.name(), group, MeetingOutcome::Fold(combine), to_word(value)))
     }
 
     /// The type that partial results have. It has at least 32 bits, and C lets only unsigned sums wrap.

@@ -15,7 +15,7 @@
 //! # Ok::<(), warpsmith::Error>(())
 //! ```
 
-use super::dim3::{block_dim, dim3_builtin, special, thread_idx};
+use super::axes::{block_dim, dim3_builtin, special, thread_idx};
 use crate::compile::ir::BinaryOp::{Add, Mul};
 use crate::compile::ir::Special::BlockIdx;
 

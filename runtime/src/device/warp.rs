@@ -24,9 +24,9 @@
 //! # Ok(()) }
 //! ```
 
+use super::axes::{block_dim, plain_struct, thread_idx};
 use super::builtin::{builtin, marker_type};
 use super::c::{cast, is_half, thread_count, thread_number};
-use super::dim3::{block_dim, plain_struct, thread_idx};
 use super::reduction::Reduction;
 use super::word::{from_word, scalar, to_word};
 use crate::compile::input::Builtin;
@@ -34,7 +34,7 @@ use crate::compile::ir::BinaryOp::{Add, Mul, Rem};
 use crate::compile::ir::Scalar::{Bool, U32, U64};
 use crate::compile::ir::{self, Code, Effects, Expr, Meeting, Native};
 use crate::reflect::Described;
-use crate::sim::{self, Group, Outcome};
+use crate::sim::{self, Group, MeetingOutcome};
 use crate::{DeviceOnly, Scalar};
 
 /// The number of lanes in a full warp.
@@ -130,7 +130,7 @@ macro_rules! warp_calls {
 warp_calls! {
     /// Waits for the other lanes. What a lane wrote before this, all of them see after it.
     fn sync() -> () as Barrier, MaskedBarrier {
-        simulator: |group| _ = sim::meet("sync", group, Outcome::Order, 0),
+        simulator: |group| _ = sim::meet("sync", group, MeetingOutcome::Order, 0),
         gpu: |lanes| lanes.barrier(),
     }
 
@@ -198,12 +198,12 @@ warp_calls! {
 
 #[track_caller]
 fn exchange<T: Scalar>(name: &'static str, group: Group, value: T, source: usize) -> T {
-    from_word(sim::meet(name, group, Outcome::From(source), to_word(value)))
+    from_word(sim::meet(name, group, MeetingOutcome::From(source), to_word(value)))
 }
 
 #[track_caller]
 fn votes(name: &'static str, group: Group, predicate: bool) -> u32 {
-    sim::meet(name, group, Outcome::Fold(|a, b| a | b), u64::from(predicate) << sim::lane()) as u32
+    sim::meet(name, group, MeetingOutcome::Fold(|a, b| a | b), u64::from(predicate) << sim::lane()) as u32
 }
 
 /// Writes the CUDA C of one call, for the whole warp or with a first parameter `mask`.

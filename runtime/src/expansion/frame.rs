@@ -2,9 +2,9 @@
 
 use crate::Mem;
 use crate::compile::ir::Passed;
-use crate::sim::Frame;
+use crate::sim::LaunchArguments;
 
-impl Frame {
+impl LaunchArguments {
     /// # Safety
     ///
     /// The argument must be a `T`.

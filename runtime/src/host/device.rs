@@ -1,7 +1,7 @@
 //! The handle to a GPU or a simulator.
 
 use super::backend::gpu::Gpu;
-use super::backend::queue::{Backend, Queue, Shared};
+use super::backend::queue::{Backend, Common, Queue};
 use super::{Properties, Simulator};
 use crate::cuda::Compiler;
 use crate::cuda::driver::{self, Unavailable};
@@ -79,7 +79,7 @@ impl Device {
         let compiler = Compiler::new(&settings, Some((driver, properties.architecture())))?;
         let properties = properties.limited_by(&compiler);
         let backend = Backend::Gpu(Gpu::new(stream, compiler.into())?);
-        Ok(Self::new(Queue { shared: Shared::new(properties, Ok(settings)), backend }))
+        Ok(Self::new(Queue { common: Common::new(properties, Ok(settings)), backend }))
     }
 
     pub(super) fn new(queue: Queue) -> Self {
@@ -125,7 +125,7 @@ impl Device {
     /// The kind of card and its limits.
     #[must_use]
     pub fn properties(&self) -> &Properties {
-        &self.queue.shared.properties
+        &self.queue.common.properties
     }
 
     /// Waits for this stream's work, prints its output, and returns its first fault.
@@ -171,7 +171,7 @@ impl Device {
     /// # Ok(()) }
     /// ```
     pub fn set_constant<T: DeviceCopy>(&self, constant: &'static Constant<T>, value: &T) -> Result<()> {
-        self.queue.shared.statics.set(constant.id(), Arc::new(*value));
+        self.queue.common.statics.set(constant.id(), Arc::new(*value));
         Ok(())
     }
 }

@@ -9,7 +9,6 @@ mod device;
 mod event;
 mod filled;
 mod launch;
-mod lock;
 mod memory;
 mod properties;
 mod simulator;
@@ -28,7 +27,7 @@ pub(crate) mod private {
     pub use crate::host::launch::argument::Argument;
     pub use crate::host::launch::builder::launch;
     pub use crate::host::launch::report::compile_dump;
-    pub use crate::host::launch::request::Kernel;
+    pub use crate::host::launch::request::KernelFunction;
     pub use crate::host::launch::state::{Needs, NoBlock, NoGrid, Ready};
     pub use crate::host::simulator::set_executor;
 }

@@ -1,10 +1,10 @@
 //! The simulator as a device, and its options.
 
 use super::backend::executor::Execution;
-use super::backend::queue::{Backend, Queue, Shared};
-use super::backend::simulation::Simulation;
-use super::lock::lock;
+use super::backend::queue::{Backend, Common, Queue};
+use super::backend::simulated_stream::SimulatedStream;
 use super::{Device, Properties};
+use crate::lock::lock;
 use crate::settings::Settings;
 use crate::{Result, sim};
 
@@ -20,7 +20,7 @@ use crate::{Result, sim};
 #[must_use = "`.build()` makes the device"]
 pub struct Simulator {
     architecture: Option<String>,
-    options: sim::Options,
+    options: sim::SimulatorOptions,
 }
 
 impl Simulator {
@@ -61,8 +61,8 @@ impl Simulator {
     }
 
     pub(in crate::host) fn build_with(self, properties: Properties) -> Device {
-        let backend = Backend::Simulator(Simulation::new(self.options, None));
-        Device::new(Queue { shared: Shared::new(properties, Settings::read()), backend })
+        let backend = Backend::Simulator(SimulatedStream::new(self.options, None));
+        Device::new(Queue { common: Common::new(properties, Settings::read()), backend })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Values for calling a function that only describes itself.
 
 use super::Described;
-use crate::sim::Allocation;
+use crate::sim::HeapBytes;
 use std::alloc::Layout;
 use std::mem::ManuallyDrop;
 
@@ -21,7 +21,7 @@ pub fn device_reference<'a, T: Described>() -> &'a mut T {
     if !T::FORM.is_data() {
         return by_value();
     }
-    let zeros = ManuallyDrop::new(Allocation::zeroed(Layout::new::<T>(), 1));
+    let zeros = ManuallyDrop::new(HeapBytes::zeroed(Layout::new::<T>(), 1));
     // SAFETY: all zeros is a value of data, and the memory is never freed.
     unsafe { &mut *zeros.start().cast() }
 }

@@ -3,7 +3,7 @@
 use super::check::BlockOrder;
 use super::loans::Loan;
 use super::profile::Requests;
-use super::region::Region;
+use super::region::WatchedRegion;
 use super::sections::Trail;
 use super::shared::SharedArray;
 use super::spin::History;
@@ -22,7 +22,7 @@ pub(crate) enum Group {
 
 /// What a thread gets from a call for which others wait too.
 #[derive(Clone, Copy)]
-pub(crate) enum Outcome {
+pub(crate) enum MeetingOutcome {
     /// No value. Memory is ordered, as it is by every call of a whole block.
     Order,
     /// The words of all, combined.
@@ -36,7 +36,7 @@ pub(super) struct Wait {
     pub name: &'static str,
     pub at: Location,
     pub group: Group,
-    pub outcome: Outcome,
+    pub outcome: MeetingOutcome,
 }
 
 #[derive(Default)]
@@ -118,7 +118,7 @@ pub(super) struct Block {
     /// The next block reuses these, with whatever they hold, as on a GPU.
     pub shared: Vec<Rc<SharedArray>>,
     /// One for each of `shared`.
-    pub regions: Vec<Region>,
+    pub regions: Vec<WatchedRegion>,
     pub order: BlockOrder,
     pub requests: Requests,
     words: Vec<u64>,
@@ -211,16 +211,16 @@ impl Block {
         let width = WARP_SIZE.min(self.threads.len() - first);
         for member in members.clone() {
             match self.threads[member].wait?.outcome {
-                Outcome::From(lane) if lane < width && named & live & (1 << lane) == 0 => {
+                MeetingOutcome::From(lane) if lane < width && named & live & (1 << lane) == 0 => {
                     return Some(Met::AbsentLane { thread: member, lane, returned: named & (1 << lane) != 0 });
                 }
-                Outcome::From(lane) if lane < width => self.threads[member].word = words[lane],
+                MeetingOutcome::From(lane) if lane < width => self.threads[member].word = words[lane],
                 _ => {}
             }
         }
         self.warps[warp].waiting &= !named;
         self.release(members, outcome);
-        matches!(outcome, Outcome::Order).then_some(Met::Lanes { warp, lanes: named })
+        matches!(outcome, MeetingOutcome::Order).then_some(Met::Lanes { warp, lanes: named })
     }
 
     /// The threads that should meet `waiting`, but skipped its call, went on and have ended.
@@ -237,9 +237,9 @@ impl Block {
     }
 
     /// Lets those of `members` that wait go on.
-    fn release(&mut self, members: impl Iterator<Item = usize> + Clone, outcome: Outcome) {
+    fn release(&mut self, members: impl Iterator<Item = usize> + Clone, outcome: MeetingOutcome) {
         let mut total = None;
-        if let Outcome::Fold(combine) = outcome {
+        if let MeetingOutcome::Fold(combine) = outcome {
             let waiting = members.clone().map(|member| &self.threads[member]).filter(|thread| thread.wait.is_some());
             self.words.clear();
             self.words.extend(waiting.map(|thread| thread.word));

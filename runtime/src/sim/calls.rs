@@ -3,7 +3,7 @@
 use super::attention::attention;
 use super::block::Wait;
 use super::machine::{self, Position};
-use super::{Access, Atomic, Group, Location, Outcome, Site, WARP_SIZE};
+use super::{Access, ArraySite, Atomic, Group, Location, MeetingOutcome, WARP_SIZE};
 use crate::compile::ir::{FenceScope, StaticId};
 use std::fmt;
 
@@ -68,7 +68,7 @@ fn suspend() {
 
 /// Waits until all of `group` have brought their words to this call.
 #[track_caller]
-pub(crate) fn meet(name: &'static str, group: Group, outcome: Outcome, word: u64) -> u64 {
+pub(crate) fn meet(name: &'static str, group: Group, outcome: MeetingOutcome, word: u64) -> u64 {
     let wait = Wait { name, at: std::panic::Location::caller(), group, outcome };
     machine::with(|machine| machine.arrive(wait, word));
     suspend();
@@ -85,7 +85,7 @@ pub(crate) fn fault(message: fmt::Arguments) -> ! {
     panic!("{message}")
 }
 
-pub(crate) fn dynamic_shape(site: Site) -> [usize; 2] {
+pub(crate) fn dynamic_shape(site: ArraySite) -> [usize; 2] {
     machine::with(|machine| machine.dynamic.get(site.number as usize).copied()).flatten().unwrap_or_default()
 }
 

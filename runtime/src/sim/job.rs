@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 /// How a simulator runs kernels.
 #[derive(Clone, Debug)]
-pub struct Options {
+pub struct SimulatorOptions {
     /// Whether to look for data races and for reads of unwritten shared memory.
     pub(crate) checkers: bool,
     /// How many steps threads may spin while none of them ends.
@@ -19,7 +19,7 @@ pub struct Options {
     pub(crate) cores: Option<NonZeroUsize>,
 }
 
-impl Default for Options {
+impl Default for SimulatorOptions {
     fn default() -> Self {
         Self { checkers: true, spin_limit: 10_000_000, cores: None }
     }
@@ -29,7 +29,7 @@ impl Default for Options {
 pub(crate) struct Job<'a> {
     /// Straight from lowering.
     pub kernel: &'a Arc<ir::Kernel>,
-    pub body: fn(&Frame),
+    pub body: fn(&LaunchArguments),
     pub frames: Frames,
     pub uses: Uses,
     /// The most that one thread's arrays take at one time.
@@ -41,12 +41,12 @@ pub(crate) struct Job<'a> {
     pub dynamic: &'a [[usize; 2]],
     /// The values, which may be unaligned, of the `#[constant]` statics that the host has changed.
     pub statics: &'a [(StaticId, *const u8)],
-    pub options: &'a Options,
+    pub options: &'a SimulatorOptions,
 }
 
 /// The arguments of a launch, from which each thread takes its parameters.
 #[derive(Debug)]
-pub struct Frame(pub(crate) Vec<Passed>);
+pub struct LaunchArguments(pub(crate) Vec<Passed>);
 
 impl Job<'_> {
     pub(super) fn block_size(&self) -> usize {

@@ -5,7 +5,7 @@
 //!   stays as it is, and a GPU may read it at either point. So the use is judged by the order at the making.
 
 use super::attention::attention;
-use super::check::{Clock, Event};
+use super::check::{AccessEvent, Clock};
 use super::machine::{self, Machine};
 use super::pending::Cause;
 use super::{Access, Location};
@@ -31,7 +31,7 @@ pub(crate) fn lend<T>(element: *const T, access: Access, at: Location) {
 #[inline(never)]
 fn lend_bytes(address: usize, size: usize, access: Access, at: Location) {
     let lend =
-        |machine: &mut Machine| machine.lend_element(Event { address, size, access, thread: machine.thread, at });
+        |machine: &mut Machine| machine.lend_element(AccessEvent { address, size, access, thread: machine.thread, at });
     super::calls::stop_if(machine::with(lend));
 }
 
@@ -55,7 +55,7 @@ impl Drop for ForeignBody {
 
 impl Machine {
     /// Returns whether the thread must stop for now.
-    fn lend_element(&mut self, event: Event) -> bool {
+    fn lend_element(&mut self, event: AccessEvent) -> bool {
         let thread = &mut self.block.threads[self.thread];
         if self.watch.judges_loans {
             if thread.loans.len() == MOST_LOANS {

@@ -5,7 +5,7 @@ use super::block::{Block, Met, Wait};
 use super::sections::SectionTree;
 use super::spin::SpinWatch;
 use super::watch::{FIRST_FUEL, LATER_FUEL, Watch};
-use super::{Allocation, Job, Location, WARP_SIZE, divergence};
+use super::{HeapBytes, Job, Location, WARP_SIZE, divergence};
 use crate::compile::ir::{Kernel, StaticId};
 use crate::{Dim3, Fault};
 use corosensei::Yielder;
@@ -76,7 +76,7 @@ pub(super) struct Machine {
     pub grid_dim: [u32; 3],
     thread_positions: Vec<[u32; 3]>,
     pub dynamic: Vec<[usize; 2]>,
-    pub statics: Vec<(StaticId, Allocation)>,
+    pub statics: Vec<(StaticId, HeapBytes)>,
     /// The block whose turn it is.
     pub block: Block,
     /// The thread that runs, and how it gets back to the worker.
@@ -104,7 +104,7 @@ impl Machine {
             let align = 1 << id.size.max(1).trailing_zeros().min(id.address.trailing_zeros());
             let layout = Layout::from_size_align(id.size, align).expect("a static has a valid layout");
             // SAFETY: whoever runs a job vouches for its statics.
-            (id, unsafe { Allocation::copy_of(value, layout, 1) })
+            (id, unsafe { HeapBytes::copy_of(value, layout, 1) })
         };
         let threads = 0..block_dim.iter().product::<u32>();
         Self {

@@ -4,12 +4,12 @@
 //! reaches the worker's `Machine` through the functions in `calls`.
 
 mod access;
-mod allocation;
 mod attention;
 mod block;
 mod calls;
 mod check;
 mod divergence;
+mod heap_bytes;
 mod job;
 mod loans;
 mod machine;
@@ -27,21 +27,21 @@ mod watch;
 mod worker;
 
 pub(crate) use access::Access;
-pub(crate) use allocation::Allocation;
-pub(crate) use block::{Group, Outcome};
+pub(crate) use block::{Group, MeetingOutcome};
 pub use calls::Caller;
 pub(crate) use calls::{
     access, atomic, changed_constant, dynamic_shape, fault, fence, is_global, lane, meet, note, note_at, position,
 };
-pub use job::{Frame, Options};
+pub(crate) use heap_bytes::HeapBytes;
 pub(crate) use job::{Job, profile, run};
+pub use job::{LaunchArguments, SimulatorOptions};
 pub use loans::enter_foreign_body;
 pub(crate) use loans::lend;
 pub use machine::as_host_code;
 pub(crate) use pending::{compare, withdraw_comparison};
 pub use profile::{Profile, ProfileLine};
 pub use sections::{enter_section, leave_section};
-pub use shared::Site;
+pub use shared::ArraySite;
 pub(crate) use shared::{Ownership, SharedRequest, shared_array};
 pub(crate) use spin::Atomic;
 pub(crate) use uses::Uses;

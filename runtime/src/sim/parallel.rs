@@ -1,9 +1,9 @@
 //! Runs blocks on all cores. Each worker writes to copies of the buffers, so that even a racy kernel makes no two host
 //! threads touch the same memory. Afterwards every scalar that a worker changed is copied back.
 
-use super::region::{Kind, Region};
+use super::region::{RegionKind, WatchedRegion};
 use super::worker::Worker;
-use super::{Allocation, Job, stacks};
+use super::{HeapBytes, Job, stacks};
 use crate::Error;
 use crate::compile::ir::Passed;
 use std::alloc::Layout;
@@ -14,10 +14,10 @@ use std::{ptr, slice, thread};
 const MOST_COPIED: usize = 2 << 30;
 
 /// Carries raw pointers between host threads.
-struct Shared<T>(T);
+struct AssertSend<T>(T);
 
 // SAFETY: a job's memory is only read while workers run, and a worker is done with the copies that it returns.
-unsafe impl<T> Send for Shared<T> {}
+unsafe impl<T> Send for AssertSend<T> {}
 
 /// How many host threads should run `job`.
 pub(super) fn worker_count(job: &Job) -> usize {
@@ -41,9 +41,9 @@ pub(super) unsafe fn run(job: &Job, workers: usize) -> Result<(), Error> {
     let next = AtomicU64::new(0);
     let results: Vec<_> = thread::scope(|scope| {
         let spawn = |_| {
-            let (job, next) = (Shared(job), &next);
+            let (job, next) = (AssertSend(job), &next);
             // SAFETY: passed on from the caller.
-            let work = move || Shared(unsafe { work({ job }.0, next) });
+            let work = move || AssertSend(unsafe { work({ job }.0, next) });
             thread::Builder::new().spawn_scoped(scope, work).ok()
         };
         let others: Vec<_> = (1..workers).filter_map(spawn).collect();
@@ -64,20 +64,20 @@ pub(super) unsafe fn run(job: &Job, workers: usize) -> Result<(), Error> {
     failures.min_by_key(|error| block(error).map(|block| [block.z, block.y, block.x])).map_or(Ok(()), Err)
 }
 
-fn writable<'a>(job: &'a Job) -> impl Iterator<Item = (usize, Region)> + 'a {
-    Region::of_arguments(job).filter(|(_, region)| region.kind == Kind::Global)
+fn writable<'a>(job: &'a Job) -> impl Iterator<Item = (usize, WatchedRegion)> + 'a {
+    WatchedRegion::of_arguments(job).filter(|(_, region)| region.kind == RegionKind::Global)
 }
 
 /// # Safety
 ///
 /// As for [`run`](super::run).
-unsafe fn work(job: &Job, next: &AtomicU64) -> (Vec<Allocation>, Result<(), Error>) {
+unsafe fn work(job: &Job, next: &AtomicU64) -> (Vec<HeapBytes>, Result<(), Error>) {
     let (mut arguments, mut copies) = (job.arguments.to_vec(), Vec::new());
     for (argument, region) in writable(job) {
         let Passed::Slice { data, .. } = &mut arguments[argument] else { continue };
         let layout = Layout::from_size_align(region.bytes, region.element_align).expect("a buffer has a valid layout");
         // SAFETY: the region is this slice, which nobody writes meanwhile.
-        let copy = unsafe { Allocation::copy_of(*data, layout, 1) };
+        let copy = unsafe { HeapBytes::copy_of(*data, layout, 1) };
         *data = copy.start();
         copies.push(copy);
     }
@@ -95,7 +95,7 @@ unsafe fn work(job: &Job, next: &AtomicU64) -> (Vec<Allocation>, Result<(), Erro
 /// # Safety
 ///
 /// The region must be writable, and each copy as large.
-unsafe fn merge(region: &Region, copies: &[*mut u8]) {
+unsafe fn merge(region: &WatchedRegion, copies: &[*mut u8]) {
     let original = ptr::with_exposed_provenance_mut::<u8>(region.start);
     for cell in region.cells(region.start, region.bytes) {
         let bytes = region.bytes_of(cell);

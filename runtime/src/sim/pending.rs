@@ -3,7 +3,7 @@
 //!
 //! The order of a thread's own accesses matters only where they overlap, and across what orders it with other threads.
 
-use super::check::Event;
+use super::check::AccessEvent;
 use super::machine::{self, Machine};
 use super::{Access, Location};
 
@@ -19,14 +19,15 @@ pub(super) enum Cause {
 }
 
 pub(super) struct Pending {
-    event: Event,
+    event: AccessEvent,
     cause: Cause,
 }
 
 /// Notes that a struct is an operand of `==`.
 pub(crate) fn compare(address: usize, size: usize, at: Location) {
     super::calls::stop_if(machine::with(|machine| {
-        machine.defer(Cause::Comparison, Event { address, size, access: Access::Read, thread: machine.thread, at })
+        machine
+            .defer(Cause::Comparison, AccessEvent { address, size, access: Access::Read, thread: machine.thread, at })
     }));
 }
 
@@ -37,7 +38,7 @@ pub(crate) fn withdraw_comparison(address: usize) {
 
 impl Machine {
     /// Returns whether the thread must stop for now.
-    pub fn defer(&mut self, cause: Cause, event: Event) -> bool {
+    pub fn defer(&mut self, cause: Cause, event: AccessEvent) -> bool {
         if event.access.writes() {
             self.note_write(event.address, event.at);
         }
@@ -54,7 +55,7 @@ impl Machine {
     }
 
     /// Records an access of a thread that may have pending ones.
-    pub fn record_among_pending(&mut self, event: &Event) {
+    pub fn record_among_pending(&mut self, event: &AccessEvent) {
         let is_explained = |Pending { event: loan, cause }: &Pending| {
             let is_within = event.address.wrapping_sub(loan.address) < loan.size && event.size <= loan.size;
             *cause == Cause::Loan && is_within && loan.access.writes() == event.access.writes()
@@ -67,7 +68,7 @@ impl Machine {
         self.record(event);
     }
 
-    fn settle_overlapping(&mut self, event: &Event) {
+    fn settle_overlapping(&mut self, event: &AccessEvent) {
         let overlaps = |Pending { event: other, .. }: &Pending| {
             other.address < event.address + event.size && event.address < other.address + other.size
         };

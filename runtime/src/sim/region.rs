@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(super) enum RegionKind {
     ReadOnly,
     Global,
     Shared,
@@ -21,10 +21,10 @@ enum Cells {
     Uneven { in_element: usize },
 }
 
-pub(super) struct Region {
+pub(super) struct WatchedRegion {
     pub start: usize,
     pub bytes: usize,
-    pub kind: Kind,
+    pub kind: RegionKind,
     pub name: String,
     shape: Vec<usize>,
     element: Type,
@@ -34,8 +34,8 @@ pub(super) struct Region {
     pub shadow: Shadow,
 }
 
-impl Region {
-    pub fn new(start: *const u8, kind: Kind, name: &str, shape: &[usize], element: Type) -> Self {
+impl WatchedRegion {
+    pub fn new(start: *const u8, kind: RegionKind, name: &str, shape: &[usize], element: Type) -> Self {
         let (element_size, element_align) = (element.size(), element.align());
         let (in_element, width) = (element.word_count(), element_align.min(narrowest(&element)));
         let is_even = in_element.saturating_mul(width) == element_size;
@@ -51,7 +51,7 @@ impl Region {
             let Source::Pointer(argument) = parameter.source else { return None };
             let Passed::Slice { data, len, writable, .. } = job.arguments[argument] else { return None };
             let variable = job.kernel.variable(parameter.var);
-            let kind = if writable { Kind::Global } else { Kind::ReadOnly };
+            let kind = if writable { RegionKind::Global } else { RegionKind::ReadOnly };
             Some((argument, Self::new(data, kind, &variable.name, &[len], variable.ty.element()?.clone())))
         })
     }

@@ -44,13 +44,13 @@ impl SectionTree {
 }
 
 #[derive(Clone, Copy)]
-struct Pass {
+struct SectionPass {
     section: usize,
     /// The passes through this section that had ended when this one began.
     earlier: Count,
 }
 
-impl Pass {
+impl SectionPass {
     /// A hash of the passes that lead here.
     #[inline(always)]
     fn identity(&self) -> u64 {
@@ -78,7 +78,7 @@ struct Tally {
 /// One thread's way through the sections. The threads of later blocks reuse it, since no pass is in two blocks.
 #[derive(Default)]
 pub(super) struct Trail {
-    open: Vec<Pass>,
+    open: Vec<SectionPass>,
     tallies: Vec<Tally>,
     /// Whether a pass has ended since the last write.
     has_left: bool,
@@ -151,16 +151,17 @@ impl Machine {
             trail.tallies.resize(section + 1, Tally::default());
         }
         let ended = trail.tallies[section].ended;
-        trail
-            .open
-            .push(Pass { section, earlier: if ended.within == within { ended } else { Count { within, passes: 0 } } });
+        trail.open.push(SectionPass {
+            section,
+            earlier: if ended.within == within { ended } else { Count { within, passes: 0 } },
+        });
         true
     }
 
     #[inline(always)]
     fn leave_section(&mut self) {
         let trail = &mut self.block.threads[self.thread].trail;
-        let Some(Pass { section, earlier }) = trail.open.pop() else { return };
+        let Some(SectionPass { section, earlier }) = trail.open.pop() else { return };
         let tally = &mut trail.tallies[section];
         if tally.writes != trail.writes {
             (tally.before_write, tally.writes) = (tally.ended, trail.writes);

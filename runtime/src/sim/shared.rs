@@ -1,8 +1,8 @@
 //! The shared arrays of a block. A declaration gives a thread the first of its arrays that the thread does not own.
 
-use super::Allocation;
+use super::HeapBytes;
 use super::machine::{self, Machine};
-use super::region::{Kind, Region};
+use super::region::{RegionKind, WatchedRegion};
 use crate::compile::ir::Type;
 use std::alloc::Layout;
 use std::cell::Cell;
@@ -10,13 +10,13 @@ use std::rc::Rc;
 
 /// A declaration of an array, within one instance of a function.
 #[derive(Clone, Copy, Debug)]
-pub struct Site {
+pub struct ArraySite {
     instance: u64,
     pub(super) number: u32,
     pub(super) name: &'static str,
 }
 
-impl Site {
+impl ArraySite {
     /// # Safety
     ///
     /// Only device code may declare an array with it, and no declaration of another type may have the same numbers.
@@ -27,7 +27,7 @@ impl Site {
 }
 
 pub(crate) struct SharedRequest<'a> {
-    pub site: Site,
+    pub site: ArraySite,
     pub dynamic: bool,
     pub shape: &'a [usize],
     pub len: usize,
@@ -36,8 +36,8 @@ pub(crate) struct SharedRequest<'a> {
 }
 
 pub(super) struct SharedArray {
-    key: Key,
-    memory: Allocation,
+    key: ArrayKey,
+    memory: HeapBytes,
     /// Whether each thread of the block owns it.
     owners: Box<[Cell<bool>]>,
 }
@@ -56,10 +56,10 @@ impl Drop for Ownership {
 }
 
 /// The size is a part of it so that no mistake in a site can hand out too little memory.
-type Key = (u64, u32, bool, usize, Layout);
+type ArrayKey = (u64, u32, bool, usize, Layout);
 
 impl SharedRequest<'_> {
-    fn key(&self) -> Key {
+    fn key(&self) -> ArrayKey {
         (self.site.instance, self.site.number, self.dynamic, self.len, self.element)
     }
 }
@@ -92,8 +92,14 @@ impl Machine {
         if arrays.iter().filter(|array| array.key == key).count() >= namesakes.max(1) {
             return None;
         }
-        let memory = Allocation::zeroed(request.element, request.len);
-        self.block.regions.push(Region::new(memory.start(), Kind::Shared, name, request.shape, (request.layout)()));
+        let memory = HeapBytes::zeroed(request.element, request.len);
+        self.block.regions.push(WatchedRegion::new(
+            memory.start(),
+            RegionKind::Shared,
+            name,
+            request.shape,
+            (request.layout)(),
+        ));
         let owners = self.block.threads.iter().map(|_| Cell::new(false)).collect();
         self.block.shared.push(Rc::new(SharedArray { key, memory, owners }));
         Some(self.block.shared.len() - 1)

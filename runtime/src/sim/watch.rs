@@ -1,10 +1,10 @@
 //! Takes each access of device code to its region, and on to the checker and the profile.
 
-use super::check::{Checker, Event, Finding};
+use super::check::{AccessEvent, Checker, Finding};
 use super::machine::Machine;
 use super::pending::Pending;
 use super::profile::Profile;
-use super::region::{Kind, Region};
+use super::region::{RegionKind, WatchedRegion};
 use super::spin::{Atomic, Verdict};
 use super::{Access, Job, Location};
 use crate::compile::ir::FenceScope;
@@ -19,7 +19,7 @@ pub(super) struct Watch {
     pub is_on: bool,
     pub checker: Option<Checker>,
     pub profile: Option<Profile>,
-    global: Vec<Region>,
+    global: Vec<WatchedRegion>,
     /// Those of the running thread.
     pub pending: Vec<Pending>,
     /// Whether a read through a reference is judged by when that was taken.
@@ -30,12 +30,12 @@ pub(super) struct Watch {
 impl Watch {
     pub fn new(job: &Job, profiles: bool) -> Self {
         let (checks, uses) = (job.options.checkers, job.uses);
-        let matters = |region: &Region| profiles || region.kind == Kind::Global;
+        let matters = |region: &WatchedRegion| profiles || region.kind == RegionKind::Global;
         Self {
             is_on: checks || profiles,
             checker: checks.then(|| Checker::new(uses, job.kernel.block, job.grid)),
             profile: profiles.then(Profile::default),
-            global: Region::of_arguments(job).map(|(_, region)| region).filter(matters).collect(),
+            global: WatchedRegion::of_arguments(job).map(|(_, region)| region).filter(matters).collect(),
             pending: Vec::new(),
             judges_loans: checks && uses.fences,
             fuel: FIRST_FUEL,
@@ -45,7 +45,11 @@ impl Watch {
 
 /// The region that holds `address`. Local and constant memory have none.
 #[inline(always)]
-fn region_of<'a>(shared: &'a mut [Region], global: &'a mut [Region], address: usize) -> Option<&'a mut Region> {
+fn region_of<'a>(
+    shared: &'a mut [WatchedRegion],
+    global: &'a mut [WatchedRegion],
+    address: usize,
+) -> Option<&'a mut WatchedRegion> {
     // Slice patterns, since iterators are slow in the debug builds that tests run.
     let (mut regions, mut then) = (shared, global);
     loop {
@@ -73,7 +77,7 @@ impl Machine {
             return false;
         }
         let Some(region) = region_of(&mut self.block.regions, &mut self.watch.global, address) else { return false };
-        let event = Event { address, size, access, thread: self.thread, at };
+        let event = AccessEvent { address, size, access, thread: self.thread, at };
         match (&mut self.watch.checker, &self.watch.profile, self.watch.pending.as_slice()) {
             (Some(checker), None, []) if !self.watch.judges_loans => {
                 if let Err(finding) = checker.check(region, &self.block.order, &event) {
@@ -105,14 +109,14 @@ impl Machine {
         self.watch.is_on && self.has_region_at(address)
     }
 
-    pub fn record(&mut self, event: &Event) {
+    pub fn record(&mut self, event: &AccessEvent) {
         let is_judged_earlier = self.watch.judges_loans && event.access == Access::Read;
         let at_loan = if is_judged_earlier { self.order_at_loan(event.address) } else { None };
         let Some(region) = region_of(&mut self.block.regions, &mut self.watch.global, event.address) else { return };
         if self.watch.profile.is_some() {
             self.block.requests.add(region, event, &self.block.threads[event.thread].calls);
         }
-        let Some(checker) = self.watch.checker.as_mut().filter(|_| region.kind != Kind::ReadOnly) else { return };
+        let Some(checker) = self.watch.checker.as_mut().filter(|_| region.kind != RegionKind::ReadOnly) else { return };
         let checked = match at_loan {
             Some(known) => checker.check_as_of(known, region, &mut self.block.order, event),
             None => checker.check(region, &self.block.order, event),

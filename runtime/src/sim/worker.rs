@@ -6,7 +6,7 @@
 use super::block::Block;
 use super::machine::{self, Machine};
 use super::stacks::Stacks;
-use super::{Frame, Job, panics};
+use super::{Job, LaunchArguments, panics};
 use crate::Error;
 use corosensei::{Coroutine, CoroutineResult};
 use std::collections::VecDeque;
@@ -26,7 +26,7 @@ struct Resident {
 
 pub(super) struct Worker<'a> {
     job: &'a Job<'a>,
-    frame: Rc<Frame>,
+    frame: Rc<LaunchArguments>,
     pub machine: Machine,
     stacks: Stacks<'a>,
     resident: VecDeque<Resident>,
@@ -36,7 +36,7 @@ pub(super) struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(job: &'a Job<'a>, profiles: bool) -> Self {
         panics::install_hook();
-        let (frame, stacks) = (Rc::new(Frame(job.arguments.to_vec())), Stacks::new(job));
+        let (frame, stacks) = (Rc::new(LaunchArguments(job.arguments.to_vec())), Stacks::new(job));
         Self { job, frame, machine: Machine::new(job, profiles), stacks, resident: VecDeque::new(), spare: Vec::new() }
     }
 

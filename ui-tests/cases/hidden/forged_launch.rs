@@ -1,17 +1,17 @@
-use warpsmith::__private::{Argument, Frame, Kernel, Ready, launch};
+use warpsmith::__private::{Argument, KernelFunction, LaunchArguments, Ready, launch};
 
-fn as_reference(frame: &Frame) {
+fn as_reference(frame: &LaunchArguments) {
     println!("{}", frame.value::<&u8>(0)); //~ unsafe
 }
 
-fn as_slices(frame: &Frame) {
+fn as_slices(frame: &LaunchArguments) {
     let first = frame.input::<u64>(0)[0]; //~ unsafe
     frame.output(0)[0] = first; //~ unsafe
 }
 
 fn main() {
     for body in [as_reference, as_slices] {
-        let kernel = Kernel::new::<u8>("forged", || (), body, false);
+        let kernel = KernelFunction::new::<u8>("forged", || (), body, false);
         let _ = launch::<1, Ready>(kernel, [Argument::value(&8usize)]); //~ unsafe
     }
 }

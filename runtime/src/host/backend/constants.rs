@@ -3,7 +3,7 @@
 use crate::compile::ir::{Contents, Passed, StaticId};
 use crate::host::cache::variant::Variant;
 use crate::host::filled::Filled;
-use crate::host::lock::lock;
+use crate::lock::lock;
 use std::ptr;
 use std::sync::{Arc, Mutex};
 
@@ -41,17 +41,17 @@ impl Snapshot {
 /// A `__constant__` that the host fills.
 pub(in crate::host) struct Symbol {
     pub name: String,
-    origin: Origin,
+    from: FilledFrom,
     filled: Filled,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Origin {
+enum FilledFrom {
     Static(StaticId),
     Argument(usize),
 }
 
-impl Origin {
+impl FilledFrom {
     fn of(contents: &Contents) -> Option<Self> {
         match *contents {
             Contents::Static(id) => Some(Self::Static(id)),
@@ -65,10 +65,10 @@ impl Symbol {
     /// Those of a variant that have any bytes.
     pub fn all_of(variant: &Variant) -> crate::Result<Vec<Self>> {
         let symbol = |(name, contents): &(String, Contents)| {
-            let origin = Origin::of(contents)?;
-            let data = variant.kernel.constants.iter().find(|data| Origin::of(&data.contents) == Some(origin))?;
+            let from = FilledFrom::of(contents)?;
+            let data = variant.kernel.constants.iter().find(|data| FilledFrom::of(&data.contents) == Some(from))?;
             let ty = &variant.kernel.variable(data.var).ty;
-            (ty.size() > 0).then(|| Self { name: name.clone(), origin, filled: Filled::of(ty) })
+            (ty.size() > 0).then(|| Self { name: name.clone(), from, filled: Filled::of(ty) })
         };
         Ok(variant.module()?.constants.iter().filter_map(symbol).collect())
     }
@@ -79,9 +79,9 @@ impl Symbol {
     ///
     /// `inputs` must be those of a launch of the symbol's variant.
     pub unsafe fn read(&self, inputs: &[Passed], statics: &Snapshot, bytes: &mut Vec<u8>) {
-        let value = match self.origin {
-            Origin::Static(id) => statics.value(id),
-            Origin::Argument(argument) => inputs[argument].address(),
+        let value = match self.from {
+            FilledFrom::Static(id) => statics.value(id),
+            FilledFrom::Argument(argument) => inputs[argument].address(),
         };
         bytes.clear();
         // SAFETY: a static has its variable's type. So has an argument, since its length is a part of the instance.

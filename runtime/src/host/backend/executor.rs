@@ -3,7 +3,7 @@
 use super::channel::{self, PRINT_CAPACITY};
 use super::constants::Symbol;
 use super::dispatch::Dispatch;
-use super::queue::Shared;
+use super::queue::Common;
 use crate::compile::ir::{Channel, FAULT_WORDS, FaultRecord, Maths, Passed};
 use crate::{Error, Result};
 use std::ffi::c_void;
@@ -32,9 +32,9 @@ pub struct Execution<'a> {
 /// # Safety
 ///
 /// The variant must be right for the launch, and the inputs must lie in host memory.
-pub(in crate::host) unsafe fn execute(executor: Executor, shared: &Shared, mut launch: Dispatch) -> Result<()> {
+pub(in crate::host) unsafe fn execute(executor: Executor, common: &Common, mut launch: Dispatch) -> Result<()> {
     let Dispatch { geometry, variant, inputs, .. } = launch;
-    let statics = shared.statics.snapshot();
+    let statics = common.statics.snapshot();
     let contents = |symbol: Symbol| {
         let mut bytes = Vec::new();
         // SAFETY: the caller's promise.

@@ -4,12 +4,12 @@ use super::channel::{self, PRINT_CAPACITY};
 use super::constants::Symbol;
 use super::dispatch::Dispatch;
 use super::limits;
-use super::queue::Shared;
+use super::queue::Common;
 use super::rounds::Rounds;
 use crate::compile::ir::{self, Stmt};
-use crate::cuda::{self, Allocator, Compiler, Geometry, Mailbox, Module, Staging};
+use crate::cuda::{self, Allocator, Compiler, Geometry, LoadedModule, Mailbox, Staging};
 use crate::host::cache::variant::Variant;
-use crate::host::lock::lock;
+use crate::lock::lock;
 use crate::{Error, Fault, Result};
 use cudarc::driver::sys::{CUdeviceptr, CUresult};
 use cudarc::driver::{CudaStream, DriverError};
@@ -22,13 +22,13 @@ pub(in crate::host) struct Gpu {
     compiler: Arc<Compiler>,
     /// Held from the copy of a launch's constants to the launch, and through a wait. So no thread's launch sees
     /// another's constants, and the fault of a `run` comes out of that `run`.
-    state: Mutex<State>,
+    state: Mutex<StreamState>,
     pub rounds: Rounds,
 }
 
-struct State {
+struct StreamState {
     /// By tag.
-    loaded: FxHashMap<u32, Loaded>,
+    loaded: FxHashMap<u32, LoadedVariant>,
     mailbox: Mailbox,
     staging: Staging,
     /// Whether a launch since the last wait can have printed.
@@ -38,11 +38,11 @@ struct State {
     scratch: Vec<u8>,
 }
 
-struct Loaded {
+struct LoadedVariant {
     /// Dies when the instance or the variant makes room for others.
     variant: Weak<Variant>,
     kernel: Arc<ir::Kernel>,
-    module: Module,
+    module: LoadedModule,
     /// With the address, and what was last copied there.
     constants: Vec<(Symbol, CUdeviceptr, Vec<u8>)>,
     prints: bool,
@@ -51,7 +51,7 @@ struct Loaded {
 impl Gpu {
     pub fn new(stream: Arc<CudaStream>, compiler: Arc<Compiler>) -> Result<Self> {
         let allocator = Allocator::new(&stream)?;
-        let state = State {
+        let state = StreamState {
             loaded: FxHashMap::default(),
             mailbox: Mailbox::new(&allocator, PRINT_CAPACITY)?,
             staging: Staging::new(&stream),
@@ -73,22 +73,22 @@ impl Gpu {
     /// # Safety
     ///
     /// The variant must be right for the launch, and the inputs must be ready for this stream.
-    pub unsafe fn launch(&self, shared: &Shared, mut launch: Dispatch, wait: bool) -> Result<()> {
+    pub unsafe fn launch(&self, common: &Common, mut launch: Dispatch, wait: bool) -> Result<()> {
         let Dispatch { geometry, variant, inputs, .. } = launch;
         let mut guard = lock(&self.state);
         cuda::refuse_capture(&self.stream)?;
-        let State { loaded, mailbox, staging, may_print, scratch, .. } = &mut *guard;
+        let StreamState { loaded, mailbox, staging, may_print, scratch, .. } = &mut *guard;
         let Some(loaded) = loaded.get_mut(&variant.tag) else {
             // Other threads go on launching while this one compiles.
             drop(guard);
-            self.load(variant, shared)?;
+            self.load(variant, common)?;
             // SAFETY: the caller's promise.
-            return unsafe { self.launch(shared, launch, wait) };
+            return unsafe { self.launch(common, launch, wait) };
         };
 
         self.stream.context().bind_to_thread()?;
         if !loaded.constants.is_empty() {
-            let statics = shared.statics.snapshot();
+            let statics = common.statics.snapshot();
             for (symbol, address, current) in &mut loaded.constants {
                 // SAFETY: the inputs are those of this launch.
                 unsafe { symbol.read(inputs, &statics, scratch) };
@@ -101,20 +101,20 @@ impl Gpu {
         }
         // SAFETY: the context is bound, and the variant checks every access that this launch does not make safe.
         let launched = unsafe { loaded.module.launch(geometry, launch.driver_parameters(mailbox.address())) };
-        launched.map_err(|error| loaded.explain(error, geometry, shared))?;
+        launched.map_err(|error| loaded.explain(error, geometry, common))?;
         *may_print |= loaded.prints;
         self.rounds.open();
         if wait { self.wait(&mut guard) } else { Ok(()) }
     }
 
     #[cold]
-    fn load(&self, variant: &Arc<Variant>, shared: &Shared) -> Result<()> {
-        let image = variant.image(&self.compiler, shared.properties.architecture())?;
-        let module = Module::load(&self.stream, &image, &variant.module()?.entry);
+    fn load(&self, variant: &Arc<Variant>, common: &Common) -> Result<()> {
+        let image = variant.image(&self.compiler, common.properties.architecture())?;
+        let module = LoadedModule::load(&self.stream, &image, &variant.module()?.entry);
         let module = module.map_err(|error| self.compiler.explain_refusal(error))?;
         let locate = |symbol: Symbol| Ok((module.constant(&symbol.name)?, symbol));
         let located = Symbol::all_of(variant)?.into_iter().map(locate).collect::<Result<Vec<_>>>()?;
-        let loaded = Loaded {
+        let loaded = LoadedVariant {
             variant: Arc::downgrade(variant),
             kernel: variant.kernel.clone(),
             module,
@@ -133,7 +133,7 @@ impl Gpu {
         self.wait(&mut lock(&self.state))
     }
 
-    fn wait(&self, state: &mut State) -> Result<()> {
+    fn wait(&self, state: &mut StreamState) -> Result<()> {
         state.collect(&self.stream)?;
         self.rounds.close();
         state.fault.take().map_or(Ok(()), |fault| Err(fault.into()))
@@ -152,7 +152,7 @@ impl Drop for Gpu {
     }
 }
 
-impl State {
+impl StreamState {
     /// Waits for the stream, prints, and keeps the first fault. The context must be bound.
     fn collect(&mut self, stream: &CudaStream) -> Result<()> {
         // SAFETY: the stream is alive. cudarc's own method would bind the context once more.
@@ -175,7 +175,7 @@ impl State {
     }
 
     fn unload_unused(&mut self, stream: &CudaStream) -> Result<()> {
-        let is_used = |loaded: &Loaded| loaded.variant.strong_count() > 0;
+        let is_used = |loaded: &LoadedVariant| loaded.variant.strong_count() > 0;
         if !self.loaded.values().all(is_used) {
             // Their launches may still be running, or have left something that only their sites explain.
             self.collect(stream)?;
@@ -185,19 +185,19 @@ impl State {
     }
 }
 
-impl Loaded {
+impl LoadedVariant {
     #[cold]
-    fn explain(&self, error: DriverError, geometry: Geometry, shared: &Shared) -> Error {
+    fn explain(&self, error: DriverError, geometry: Geometry, common: &Common) -> Error {
         // Only the driver knows what a user's own CUDA C declares.
         let (declared, dynamic) = (self.module.static_shared_bytes().unwrap_or(0), geometry.dynamic_shared_bytes);
-        match limits::all_shared_memory(&self.kernel, declared, dynamic.into(), &shared.properties) {
+        match limits::all_shared_memory(&self.kernel, declared, dynamic.into(), &common.properties) {
             Err(refusal) if error.0 == CUresult::CUDA_ERROR_INVALID_VALUE => refusal,
-            _ => self.explain_local_memory(error, shared),
+            _ => self.explain_local_memory(error, common),
         }
     }
 
     /// The driver sets local memory aside at a launch, for every thread that the GPU can hold.
-    fn explain_local_memory(&self, error: DriverError, shared: &Shared) -> Error {
+    fn explain_local_memory(&self, error: DriverError, common: &Common) -> Error {
         let is_cause = |&bytes: &usize| match error.0 {
             CUresult::CUDA_ERROR_OUT_OF_MEMORY => bytes > 0,
             // The driver keeps a part of the limit for itself.
@@ -205,7 +205,7 @@ impl Loaded {
             _ => false,
         };
         let Some(local) = self.module.local_bytes().ok().filter(is_cause) else { return error.into() };
-        let threads = shared.properties.multiprocessors * shared.properties.threads_per_multiprocessor;
+        let threads = common.properties.multiprocessors * common.properties.threads_per_multiprocessor;
         Error::out_of_memory(format!(
             "kernel `{}` needs {local} bytes of local memory for each thread, and the driver must reserve that for all \
              {threads} threads that the GPU can hold: {} bytes\n{}",

@@ -8,4 +8,4 @@ pub(super) mod gpu;
 pub(super) mod limits;
 pub(super) mod queue;
 pub(super) mod rounds;
-pub(super) mod simulation;
+pub(super) mod simulated_stream;

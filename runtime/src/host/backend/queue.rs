@@ -3,7 +3,7 @@
 use super::constants::Statics;
 use super::gpu::Gpu;
 use super::rounds::Rounds;
-use super::simulation::Simulation;
+use super::simulated_stream::SimulatedStream;
 use crate::host::Properties;
 use crate::settings::Settings;
 use crate::{Error, Result, cuda};
@@ -12,12 +12,12 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(in crate::host) struct Queue {
-    pub shared: Arc<Shared>,
+    pub common: Arc<Common>,
     pub backend: Backend,
 }
 
 /// What the streams of one device have in common.
-pub(in crate::host) struct Shared {
+pub(in crate::host) struct Common {
     pub properties: Properties,
     pub statics: Statics,
     /// Making a simulator cannot fail, so a wrong setting waits for a launch.
@@ -26,11 +26,11 @@ pub(in crate::host) struct Shared {
 
 #[allow(clippy::large_enum_variant, reason = "a queue is made once and stays in its `Arc`")]
 pub(in crate::host) enum Backend {
-    Simulator(Simulation),
+    Simulator(SimulatedStream),
     Gpu(Gpu),
 }
 
-impl Shared {
+impl Common {
     pub fn new(properties: Properties, settings: Result<Settings>) -> Arc<Self> {
         Arc::new(Self { properties, statics: Statics::default(), settings })
     }
@@ -58,12 +58,12 @@ impl Queue {
             Backend::Simulator(simulation) => Backend::Simulator(simulation.new_stream()),
             Backend::Gpu(gpu) => Backend::Gpu(gpu.new_stream()?),
         };
-        Ok(Self { shared: self.shared.clone(), backend })
+        Ok(Self { common: self.common.clone(), backend })
     }
 
     /// Devices that were made from the streams of one `CudaContext` share memory too, since cudarc orders their work.
     pub fn shares_memory_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.shared, &other.shared)
+        Arc::ptr_eq(&self.common, &other.common)
             || self.stream().zip(other.stream()).is_some_and(|(a, b)| Arc::ptr_eq(a.context(), b.context()))
     }
 
@@ -120,7 +120,7 @@ impl Drop for Queue {
 
 impl fmt::Display for Queue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, architecture) = (&self.shared.properties.name, self.shared.properties.architecture());
+        let (name, architecture) = (&self.common.properties.name, self.common.properties.architecture());
         match self.stream() {
             Some(stream) => write!(f, "{name} (cuda:{}, sm_{architecture})", stream.context().ordinal()),
             None => write!(f, "the simulator ({name}, sm_{architecture})"),

@@ -1,11 +1,11 @@
 //! A kernel with its generics, specialised values and block size filled in.
 
+use super::selection::VariantSelector;
 use super::variant::Variant;
-use super::variants::Variants;
 use crate::compile::ir::{self, MemoryUse, Source};
 use crate::compile::prove::{Facts, Prover};
 use crate::host::filled::Filled;
-use crate::host::lock::lock;
+use crate::lock::lock;
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub(in crate::host) struct Instance {
@@ -25,17 +25,17 @@ struct Proving {
     /// The parameters that a proof can depend on: first those passed by value, and then the sizes.
     read: Vec<(usize, Filled)>,
     scalars: usize,
-    variants: Mutex<Variants>,
+    variants: Mutex<VariantSelector>,
 }
 
 /// The grid of a launch, and where each of its parameters lies.
 #[derive(Clone, Copy)]
-pub(in crate::host) struct Values<'a> {
+pub(in crate::host) struct LaunchValues<'a> {
     grid: [u32; 3],
     parameters: &'a [*const u8],
 }
 
-impl<'a> Values<'a> {
+impl<'a> LaunchValues<'a> {
     /// # Safety
     ///
     /// For the whole of `'a`, each pointer must point to a value of the type that the parameter has in the instance
@@ -73,12 +73,12 @@ impl Instance {
             let (scalars, sizes): (Vec<_>, _) = parameters.partition(|(_, it)| matches!(it.source, Source::Value(_)));
             let layout = |&(index, it): &(usize, &ir::Parameter)| (index, Filled::of(&self.kernel.variable(it.var).ty));
             let read = scalars.iter().chain(&sizes).map(layout).collect();
-            Proving { variants: Variants::new(prover.nothing()).into(), prover, read, scalars: scalars.len() }
+            Proving { variants: VariantSelector::new(prover.nothing()).into(), prover, read, scalars: scalars.len() }
         })
     }
 
     /// Calls `analyse` with the launch as the analysis wants it.
-    pub fn with_facts<R>(&self, values: Values, analyse: impl FnOnce(&Prover, &Facts) -> R) -> R {
+    pub fn with_facts<R>(&self, values: LaunchValues, analyse: impl FnOnce(&Prover, &Facts) -> R) -> R {
         let (proving, mut key) = (self.proving(), Vec::new());
         proving.write_key(values, &mut key);
         analyse(&proving.prover, &Facts { grid: values.grid, parameters: &proving.parameters(values, &key) })
@@ -86,13 +86,13 @@ impl Instance {
 
     /// Replaces `bytes` with the arguments passed by value that a proof can depend on.
     #[inline]
-    pub fn write_scalars(&self, values: Values, bytes: &mut Vec<u8>) {
+    pub fn write_scalars(&self, values: LaunchValues, bytes: &mut Vec<u8>) {
         let proving = self.proving();
         values.write(&proving.read[..proving.scalars], bytes);
     }
 
     /// A variant that is right for the launch, and whether none could be better. `key` is scratch space.
-    pub fn variant(&self, values: Values, all_checks: bool, key: &mut Vec<u8>) -> (Arc<Variant>, bool) {
+    pub fn variant(&self, values: LaunchValues, all_checks: bool, key: &mut Vec<u8>) -> (Arc<Variant>, bool) {
         let proving = self.proving();
         if all_checks {
             return (lock(&proving.variants).fully_checked(&self.kernel), true);
@@ -106,13 +106,13 @@ impl Instance {
 
 impl Proving {
     /// Replaces `key` with the parameters that a proof can depend on, and then the grid.
-    fn write_key(&self, values: Values, key: &mut Vec<u8>) {
+    fn write_key(&self, values: LaunchValues, key: &mut Vec<u8>) {
         values.write(&self.read, key);
         key.extend_from_slice(values.grid.map(u32::to_le_bytes).as_flattened());
     }
 
     /// Takes the parameters out of the key, so that a proof cannot depend on more than it is remembered by.
-    fn parameters<'k>(&self, values: Values, mut key: &'k [u8]) -> Vec<&'k [u8]> {
+    fn parameters<'k>(&self, values: LaunchValues, mut key: &'k [u8]) -> Vec<&'k [u8]> {
         let mut parameters = vec![&[][..]; values.parameters.len()];
         for (index, filled) in &self.read {
             (parameters[*index], key) = key.split_at(filled.size);

@@ -2,8 +2,8 @@
 
 use crate::compile::prove::Proof;
 use crate::compile::{emit, ir, transform};
-use crate::cuda::{Compiler, Source};
-use crate::host::lock::lock;
+use crate::cuda::{Compiler, CudaSource};
+use crate::lock::lock;
 use crate::{Error, Result, large_stack};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -52,12 +52,12 @@ impl Variant {
     }
 
     /// Calls `compile` with the CUDA C for NVRTC's optimiser of this compute capability.
-    pub fn with_source<R>(&self, architecture: u32, compile: impl FnOnce(&Source) -> Result<R>) -> Result<R> {
+    pub fn with_source<R>(&self, architecture: u32, compile: impl FnOnce(&CudaSource) -> Result<R>) -> Result<R> {
         let options = emit::Options { hides_float_comparisons: architecture >= SECOND_OPTIMIZER, ..COMPILED };
         let own = options.hides_float_comparisons.then(|| self.emit(options)).transpose()?;
         let module = own.as_ref().map_or_else(|| self.module(), Ok)?;
         let without_abs = || Ok(self.emit(emit::Options { hides_wrapping: true, ..options })?.source);
-        compile(&Source {
+        compile(&CudaSource {
             name: self.kernel.name,
             text: &module.source,
             maths: self.kernel.maths,

@@ -13,9 +13,9 @@ use std::sync::Arc;
 
 /// One argument of a kernel.
 #[allow(missing_debug_implementations, reason = "only the macros name it")]
-pub struct Argument<'a>(Kind<'a>);
+pub struct Argument<'a>(ArgumentKind<'a>);
 
-enum Kind<'a> {
+enum ArgumentKind<'a> {
     Small(Inline),
     Large(Box<dyn Send + Sync>),
     /// The word of a scalar, whose low bytes are the value.
@@ -39,12 +39,12 @@ impl<'a> Argument<'a> {
         if size_of::<T>() > size_of::<Inline>() {
             // By way of a slice, so that no copy lies on the caller's stack.
             let copy = Box::<[T; 1]>::try_from(Box::<[T]>::from(std::slice::from_ref(value)));
-            return Self(Kind::Large(copy.unwrap_or_else(|_| unreachable!("the slice has one element"))));
+            return Self(ArgumentKind::Large(copy.unwrap_or_else(|_| unreachable!("the slice has one element"))));
         }
         let mut room = Inline(MaybeUninit::uninit());
         // SAFETY: the value fits.
         unsafe { room.0.as_mut_ptr().cast::<T>().write_unaligned(*value) };
-        Self(Kind::Small(room))
+        Self(ArgumentKind::Small(room))
     }
 
     #[inline]
@@ -55,30 +55,30 @@ impl<'a> Argument<'a> {
             // SAFETY: a scalar fits a word, and has no padding.
             unsafe { (&raw mut word).cast::<T>().write_unaligned(scalar) };
         }
-        Self(Kind::Specialized(word))
+        Self(ArgumentKind::Specialized(word))
     }
 
     #[inline]
     pub fn input(slice: &'a (impl Input + ?Sized)) -> Self {
-        Self(Kind::Slice(slice.region()))
+        Self(ArgumentKind::Slice(slice.region()))
     }
 
     #[inline]
     pub fn output(slice: &'a mut (impl Output + ?Sized)) -> Self {
-        Self(Kind::Slice(slice.region_mut()))
+        Self(ArgumentKind::Slice(slice.region_mut()))
     }
 
     #[inline]
     pub fn constant<S: HostSlice + ?Sized>(slice: &'a S) -> Self {
         let (slice, element_size) = (slice.as_host_slice(), size_of::<S::Element>());
         let address = slice.as_ptr().expose_provenance();
-        Self(Kind::Constant { address, len: slice.len(), element_size, borrow: PhantomData })
+        Self(ArgumentKind::Constant { address, len: slice.len(), element_size, borrow: PhantomData })
     }
 
     pub(in crate::host) fn binding(&self) -> Binding {
         match self.0 {
-            Kind::Specialized(word) => Binding::Specialized(word),
-            Kind::Constant { len, .. } => Binding::ConstantLen(len),
+            ArgumentKind::Specialized(word) => Binding::Specialized(word),
+            ArgumentKind::Constant { len, .. } => Binding::ConstantLen(len),
             _ => Binding::RunTime,
         }
     }
@@ -87,30 +87,30 @@ impl<'a> Argument<'a> {
     #[inline]
     pub(in crate::host) fn size(&self) -> usize {
         match self.0 {
-            Kind::Specialized(word) => word as usize,
-            Kind::Constant { len, .. } => len,
-            Kind::Slice(ref region) => region.window.len(),
-            Kind::Small(_) | Kind::Large(_) => 0,
+            ArgumentKind::Specialized(word) => word as usize,
+            ArgumentKind::Constant { len, .. } => len,
+            ArgumentKind::Slice(ref region) => region.window.len(),
+            ArgumentKind::Small(_) | ArgumentKind::Large(_) => 0,
         }
     }
 
     #[inline]
     fn region(&self) -> Option<&Region<'a>> {
-        if let Kind::Slice(region) = &self.0 { Some(region) } else { None }
+        if let ArgumentKind::Slice(region) = &self.0 { Some(region) } else { None }
     }
 
     /// Where the argument lies. Device memory is given the null pointer.
     #[inline]
     pub(in crate::host) fn without_device(&self) -> Result<Passed> {
         Ok(match self.0 {
-            Kind::Small(ref room) => Passed::Value(room.0.as_ptr().cast()),
-            Kind::Large(ref value) => Passed::Value(ptr::from_ref(&**value).cast()),
-            Kind::Specialized(ref word) => Passed::Value(ptr::from_ref(word).cast()),
-            Kind::Slice(ref region) => {
+            ArgumentKind::Small(ref room) => Passed::Value(room.0.as_ptr().cast()),
+            ArgumentKind::Large(ref value) => Passed::Value(ptr::from_ref(&**value).cast()),
+            ArgumentKind::Specialized(ref word) => Passed::Value(ptr::from_ref(word).cast()),
+            ArgumentKind::Slice(ref region) => {
                 let (len, element_size) = (region.len()?, region.element_size);
                 Passed::Slice { data: ptr::null_mut(), len, element_size, writable: region.is_writable() }
             }
-            Kind::Constant { address, len, element_size, .. } => {
+            ArgumentKind::Constant { address, len, element_size, .. } => {
                 Passed::Slice { data: ptr::with_exposed_provenance_mut(address), len, element_size, writable: false }
             }
         })
@@ -122,7 +122,7 @@ impl<'a> Argument<'a> {
 fn resolve_at_once(arguments: &[Argument], queue: &Arc<Queue>, inputs: &mut Vec<Passed>) -> Option<()> {
     for argument in arguments {
         let mut input = argument.without_device().ok()?;
-        if let (Kind::Slice(region), Passed::Slice { data, .. }) = (&argument.0, &mut input) {
+        if let (ArgumentKind::Slice(region), Passed::Slice { data, .. }) = (&argument.0, &mut input) {
             *data = region.address_at_home(queue)?;
         }
         inputs.push(input);
@@ -163,7 +163,7 @@ fn resolve_in_order(
     enqueue: &mut dyn FnMut(&[Passed]) -> Result<()>,
 ) -> Result<()> {
     let Some((first, rest)) = arguments.split_first_mut() else { return enqueue(inputs) };
-    let Kind::Slice(region) = &mut first.0 else {
+    let ArgumentKind::Slice(region) = &mut first.0 else {
         inputs.push(first.without_device()?);
         return resolve_in_order(rest, queue, inputs, enqueue);
     };

@@ -3,7 +3,7 @@
 use super::Dimensions;
 use super::argument::Argument;
 use super::report::{self, Report};
-use super::request::{Grid, Kernel, Request};
+use super::request::{GridSize, KernelFunction, Request};
 use super::state::{HasBlock, HasGrid, HasLengths, NeedsLength, NextArray, NoBlock, NoGrid, Ready, RowsAndColumns};
 use crate::host::Device;
 use crate::{Profile, Result};
@@ -74,7 +74,7 @@ pub struct Launch<'a, const N: usize, G = Ready, B = Ready, D = Ready> {
 /// The arguments must have the kinds and the types of the kernel's parameters.
 #[inline]
 pub unsafe fn launch<const N: usize, D>(
-    kernel: Kernel,
+    kernel: KernelFunction,
     arguments: [Argument<'_>; N],
 ) -> Launch<'_, N, NoGrid, NoBlock, D> {
     Launch { request: Request::new(kernel), arguments, state: PhantomData }
@@ -89,14 +89,14 @@ impl<'a, const N: usize, G, B, D> Launch<'a, N, G, B, D> {
     /// Sets the number of blocks. An empty grid does nothing and succeeds.
     #[inline]
     pub fn grid(mut self, blocks: impl Dimensions) -> Launch<'a, N, Ready, B, D> {
-        self.request.grid = Grid::Blocks(blocks.dimensions());
+        self.request.grid = GridSize::Blocks(blocks.dimensions());
         self.advance()
     }
 
     /// Sets the grid to at least this many threads along each axis, rounded up to whole blocks.
     #[inline]
     pub fn threads(mut self, threads: impl Dimensions) -> Launch<'a, N, Ready, B, D> {
-        self.request.grid = Grid::Threads(threads.dimensions());
+        self.request.grid = GridSize::Threads(threads.dimensions());
         self.advance()
     }
 

@@ -8,8 +8,8 @@ use crate::compile::ir::{Passed, Source};
 use crate::cuda::Geometry;
 use crate::host::Properties;
 use crate::host::backend::limits;
-use crate::host::cache::instance::{Instance, Values};
-use crate::host::cache::instances::{self, Key};
+use crate::host::cache::instance::{Instance, LaunchValues};
+use crate::host::cache::table::{self, InstanceKey};
 use std::ptr;
 use std::sync::Arc;
 
@@ -30,10 +30,10 @@ impl Plan {
         let block = sizes::block(request)?;
         let grid = sizes::grid(request, block)?;
         let bindings = arguments.iter().map(Argument::binding).collect();
-        let instance = instances::get(
+        let instance = table::get(
             request.kernel.name,
             request.kernel.describe,
-            Key { kernel: request.kernel.id, block, bindings },
+            InstanceKey { kernel: request.kernel.id, block, bindings },
         )?;
 
         // Wide enough to say what any launch asks for.
@@ -67,7 +67,7 @@ impl Plan {
         request: &'a Request,
         inputs: &'a [Passed],
         pointers: &'a mut Vec<*const u8>,
-    ) -> Values<'a> {
+    ) -> LaunchValues<'a> {
         let locate = |source| match source {
             Source::Value(argument) => inputs[argument].address(),
             Source::Pointer(argument) | Source::Length(argument) => match &inputs[argument] {
@@ -81,6 +81,6 @@ impl Plan {
         pointers.clear();
         pointers.extend(self.instance.kernel.parameters.iter().map(|parameter| locate(parameter.source)));
         // SAFETY: a value has its argument's type, and every other parameter is a word.
-        unsafe { Values::new(self.geometry.grid, pointers) }
+        unsafe { LaunchValues::new(self.geometry.grid, pointers) }
     }
 }

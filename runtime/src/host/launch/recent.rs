@@ -6,7 +6,7 @@ use super::request::Request;
 use crate::Result;
 use crate::compile::ir::Passed;
 use crate::host::Properties;
-use crate::host::cache::instance::{Instance, Values};
+use crate::host::cache::instance::{Instance, LaunchValues};
 use crate::host::cache::variant::Variant;
 use rustc_hash::FxHashMap;
 use std::any::TypeId;
@@ -41,7 +41,7 @@ impl Recent {
 #[derive(Default)]
 pub(in crate::host) struct Plans {
     positions: FxHashMap<Sizes, usize>,
-    plans: Vec<(Plan, Choice)>,
+    plans: Vec<(Plan, LastVariant)>,
     sizes: Sizes,
 }
 
@@ -60,7 +60,7 @@ impl Plans {
         arguments: &[Argument],
         device: &Properties,
         all_checks: bool,
-    ) -> Result<&mut (Plan, Choice)> {
+    ) -> Result<&mut (Plan, LastVariant)> {
         let Sizes { kernel, words } = &mut self.sizes;
         *kernel = Some(request.kernel.id);
         words.clear();
@@ -74,20 +74,20 @@ impl Plans {
         Ok(self.insert(Plan::new(request, arguments, device)?, all_checks))
     }
 
-    fn insert(&mut self, plan: Plan, all_checks: bool) -> &mut (Plan, Choice) {
+    fn insert(&mut self, plan: Plan, all_checks: bool) -> &mut (Plan, LastVariant) {
         if self.plans.len() == CAPACITY {
             self.positions.clear();
             self.plans.clear();
         }
         let position = self.plans.len();
         self.positions.insert(self.sizes.clone(), position);
-        self.plans.push((plan, Choice { all_checks, variant: None, is_final: false, scalars: Vec::new() }));
+        self.plans.push((plan, LastVariant { all_checks, variant: None, is_final: false, scalars: Vec::new() }));
         &mut self.plans[position]
     }
 }
 
 /// The variant that a plan was last launched with.
-pub(in crate::host) struct Choice {
+pub(in crate::host) struct LastVariant {
     all_checks: bool,
     variant: Option<Arc<Variant>>,
     /// Whether the instance would choose it again for the same `scalars`.
@@ -95,10 +95,10 @@ pub(in crate::host) struct Choice {
     scalars: Vec<u8>,
 }
 
-impl Choice {
+impl LastVariant {
     /// A variant that is right for a launch of the plan. `key` is scratch space.
     #[inline]
-    pub fn variant(&mut self, instance: &Instance, values: Values, key: &mut Vec<u8>) -> &Arc<Variant> {
+    pub fn variant(&mut self, instance: &Instance, values: LaunchValues, key: &mut Vec<u8>) -> &Arc<Variant> {
         instance.write_scalars(values, key);
         let known = self.variant.take().filter(|_| self.is_final && *key == self.scalars);
         let variant = known.unwrap_or_else(|| {

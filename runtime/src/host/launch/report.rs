@@ -4,7 +4,7 @@ use super::argument::Argument;
 use super::plan::Plan;
 use super::request::Request;
 use crate::compile::prove::{self, Facts, Prover};
-use crate::cuda::{Compiler, Source};
+use crate::cuda::{Compiler, CudaSource};
 use crate::host::Properties;
 use crate::host::backend::limits;
 use crate::host::cache::variant::Variant;
@@ -114,7 +114,7 @@ fn with_variant<R>(
 
 /// Compiles the text of a file that `WARPSMITH_DUMP` wrote, with the options in its first line.
 pub fn compile_dump(name: &str, dumped: &str, architecture: &str) -> Result<()> {
-    let source = Source::from_dump(name, dumped);
+    let source = CudaSource::from_dump(name, dumped);
     let source = source.ok_or_else(|| Error::argument(format!("{name} does not start with NVRTC's options")))?;
     Compiler::new(&Settings::read()?, None)?.image(&source, architecture_number(architecture)?).map(drop)
 }

@@ -1,24 +1,29 @@
 //! What a launch asks for, apart from its arguments.
 
-use crate::sim::Frame;
+use crate::sim::LaunchArguments;
 use smallvec::SmallVec;
 use std::any::TypeId;
 
 /// A `#[kernel]` with its generics filled in.
 #[derive(Clone, Copy, Debug)]
-pub struct Kernel {
+pub struct KernelFunction {
     pub(in crate::host) id: TypeId,
     pub(in crate::host) name: &'static str,
     pub(in crate::host) describe: fn(),
-    pub(in crate::host) simulate: fn(&Frame),
+    pub(in crate::host) simulate: fn(&LaunchArguments),
     pub(in crate::host) panics_abort: bool,
 }
 
-impl Kernel {
+impl KernelFunction {
     /// `Marker` is a type that only this kernel with these generics has. The kernel's crate tells `panics_abort`, since
     /// a program that aborts may link a warpsmith that was compiled to unwind.
     #[inline]
-    pub fn new<Marker: 'static>(name: &'static str, describe: fn(), simulate: fn(&Frame), panics_abort: bool) -> Self {
+    pub fn new<Marker: 'static>(
+        name: &'static str,
+        describe: fn(),
+        simulate: fn(&LaunchArguments),
+        panics_abort: bool,
+    ) -> Self {
         Self {
             id: TypeId::of::<Marker>(),
             name,
@@ -30,20 +35,20 @@ impl Kernel {
 }
 
 pub(in crate::host) struct Request {
-    pub kernel: Kernel,
-    pub grid: Grid,
-    pub block: Block,
+    pub kernel: KernelFunction,
+    pub grid: GridSize,
+    pub block: BlockSize,
     pub dynamic: Shapes,
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::host) enum Grid {
+pub(in crate::host) enum GridSize {
     Blocks([usize; 3]),
     Threads([usize; 3]),
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::host) enum Block {
+pub(in crate::host) enum BlockSize {
     Missing,
     Size([usize; 3]),
     /// A size was given, by the kernel or the launch, and then another.
@@ -52,15 +57,15 @@ pub(in crate::host) enum Block {
 
 impl Request {
     #[inline]
-    pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, grid: Grid::Blocks([0; 3]), block: Block::Missing, dynamic: Shapes::new() }
+    pub fn new(kernel: KernelFunction) -> Self {
+        Self { kernel, grid: GridSize::Blocks([0; 3]), block: BlockSize::Missing, dynamic: Shapes::new() }
     }
 
     #[inline]
     pub fn set_block(&mut self, size: [usize; 3]) {
         match self.block {
-            Block::Missing => self.block = Block::Size(size),
-            Block::Size(first) if first != size => self.block = Block::Conflict(first, size),
+            BlockSize::Missing => self.block = BlockSize::Size(size),
+            BlockSize::Size(first) if first != size => self.block = BlockSize::Conflict(first, size),
             _ => {}
         }
     }
@@ -68,9 +73,9 @@ impl Request {
     /// Appends words that differ between any two requests for one kernel of which one is valid.
     #[inline]
     pub fn write_sizes(&self, words: &mut Vec<usize>) {
-        let (Grid::Blocks([x, y, z]) | Grid::Threads([x, y, z])) = self.grid;
-        let [bx, by, bz] = if let Block::Size(size) = self.block { size } else { [0; 3] };
-        words.extend([matches!(self.grid, Grid::Threads(_)).into(), x, y, z, bx, by, bz]);
+        let (GridSize::Blocks([x, y, z]) | GridSize::Threads([x, y, z])) = self.grid;
+        let [bx, by, bz] = if let BlockSize::Size(size) = self.block { size } else { [0; 3] };
+        words.extend([matches!(self.grid, GridSize::Threads(_)).into(), x, y, z, bx, by, bz]);
         words.extend(self.dynamic.as_slice().iter().flatten());
     }
 }

@@ -1,6 +1,6 @@
 //! Refuses a block or a grid that no device can start, with the request and the limit.
 
-use super::request::{Block, Grid, Request};
+use super::request::{BlockSize, GridSize, Request};
 use crate::{Error, Result};
 
 const BLOCK_THREADS: usize = 1024;
@@ -12,9 +12,9 @@ const AXES: [char; 3] = ['x', 'y', 'z'];
 pub(in crate::host) fn block(request: &Request) -> Result<[u32; 3]> {
     let name = request.kernel.name;
     let size = match request.block {
-        Block::Size(size) => size,
-        Block::Missing => [0; 3],
-        Block::Conflict(first, second) => {
+        BlockSize::Size(size) => size,
+        BlockSize::Missing => [0; 3],
+        BlockSize::Conflict(first, second) => {
             let (first, second) = (shown(first), shown(second));
             let message = format!("kernel `{name}` already has a block of {first}, so it cannot have one of {second}");
             return Err(Error::argument(message));
@@ -36,8 +36,8 @@ pub(in crate::host) fn block(request: &Request) -> Result<[u32; 3]> {
 
 pub(in crate::host) fn grid(request: &Request, block: [u32; 3]) -> Result<[u32; 3]> {
     let size = match request.grid {
-        Grid::Blocks(blocks) => blocks,
-        Grid::Threads(threads) => std::array::from_fn(|axis| threads[axis].div_ceil(block[axis] as usize)),
+        GridSize::Blocks(blocks) => blocks,
+        GridSize::Threads(threads) => std::array::from_fn(|axis| threads[axis].div_ceil(block[axis] as usize)),
     };
     if size.contains(&0) {
         return Ok([0; 3]);

@@ -8,17 +8,17 @@ use crate::compile::ir::Passed;
 use crate::host::Device;
 use crate::host::backend::dispatch::Dispatch;
 use crate::host::backend::executor;
-use crate::host::backend::queue::{Backend, Queue, Shared};
-use crate::host::backend::simulation::Simulation;
+use crate::host::backend::queue::{Backend, Common, Queue};
+use crate::host::backend::simulated_stream::SimulatedStream;
 use crate::{Error, Profile, Result, sim};
 
 impl Device {
     pub(in crate::host) fn submit(&self, request: &Request, arguments: &mut [Argument], wait: bool) -> Result<()> {
-        let Queue { shared, backend } = &*self.queue;
-        let settings = shared.settings.as_ref().map_err(Error::clone)?;
+        let Queue { common, backend } = &*self.queue;
+        let settings = common.settings.as_ref().map_err(Error::clone)?;
         let all_checks = self.all_checks || settings.all_checks;
         Recent::with(|Recent { plans, inputs, parameters, key }| {
-            let (plan, choice) = plans.get(request, arguments, &shared.properties, all_checks)?;
+            let (plan, choice) = plans.get(request, arguments, &common.properties, all_checks)?;
             resolve(arguments, &self.queue, inputs, &mut |inputs| {
                 if plan.is_empty() {
                     return if wait { self.sync() } else { Ok(()) };
@@ -32,14 +32,14 @@ impl Device {
                 };
                 let simulation = match backend {
                     // SAFETY: the variant was chosen by these parameters, and `resolve` ordered the inputs.
-                    Backend::Gpu(gpu) => return with_variant(&|launch| unsafe { gpu.launch(shared, launch, wait) }),
+                    Backend::Gpu(gpu) => return with_variant(&|launch| unsafe { gpu.launch(common, launch, wait) }),
                     Backend::Simulator(simulation) => simulation,
                 };
                 // SAFETY: as above, and `resolve` gives a simulator only its own memory.
-                let on_simulator = || unsafe { simulate(simulation, shared, request, plan, inputs, sim::run) };
+                let on_simulator = || unsafe { simulate(simulation, common, request, plan, inputs, sim::run) };
                 let outcome = match simulation.executor() {
                     // SAFETY: as above.
-                    Some(executor) => with_variant(&|launch| unsafe { executor::execute(executor, shared, launch) }),
+                    Some(executor) => with_variant(&|launch| unsafe { executor::execute(executor, common, launch) }),
                     None if settings.dump.is_some() => with_variant(&|_| on_simulator()),
                     None => on_simulator(),
                 };
@@ -49,15 +49,15 @@ impl Device {
     }
 
     pub(in crate::host) fn profile(&self, request: &Request, arguments: &mut [Argument]) -> Result<Profile> {
-        let Queue { shared, backend: Backend::Simulator(simulation) } = &*self.queue else {
+        let Queue { common, backend: Backend::Simulator(simulation) } = &*self.queue else {
             return Err(Error::argument(format!("`.profile(..)` needs a simulator, but was given {self}")));
         };
-        let plan = Plan::new(request, arguments, &shared.properties)?;
+        let plan = Plan::new(request, arguments, &common.properties)?;
         simulation.sync()?;
         let mut profile = None;
         resolve(arguments, &self.queue, &mut Vec::new(), &mut |inputs| {
             // SAFETY: `resolve` keeps the arguments borrowed, and gives a simulator only its own memory.
-            profile = Some(unsafe { simulate(simulation, shared, request, &plan, inputs, sim::profile) }?);
+            profile = Some(unsafe { simulate(simulation, common, request, &plan, inputs, sim::profile) }?);
             Ok(())
         })?;
         Ok(profile.expect("`resolve` succeeds only by calling its closure"))
@@ -68,14 +68,14 @@ impl Device {
 ///
 /// `request` and `inputs` must be those of a launch with this plan, in host memory.
 unsafe fn simulate<R>(
-    simulation: &Simulation,
-    shared: &Shared,
+    simulation: &SimulatedStream,
+    common: &Common,
     request: &Request,
     plan: &Plan,
     inputs: &[Passed],
     run: unsafe fn(&sim::Job) -> Result<R>,
 ) -> Result<R> {
-    let statics = shared.statics.snapshot();
+    let statics = common.statics.snapshot();
     let job = sim::Job {
         kernel: &plan.instance.kernel,
         body: request.kernel.simulate,

@@ -1,7 +1,7 @@
 //! The memory behind a buffer, and the queues that it has to do with.
 
 use super::suspects::Suspects;
-use crate::cuda::{self, Access};
+use crate::cuda::{self, ReadOrWrite};
 use crate::host::Device;
 use crate::host::backend::queue::Queue;
 use crate::{Error, Result};
@@ -12,12 +12,12 @@ use std::sync::Arc;
 const ALIGNMENT: usize = 256;
 
 pub(in crate::host) struct Allocation {
-    storage: Storage,
+    storage: BufferStorage,
     pub home: Device,
     pub suspects: Suspects,
 }
 
-enum Storage {
+enum BufferStorage {
     Host(HostMemory),
     Gpu(cuda::Memory),
 }
@@ -28,9 +28,9 @@ impl Allocation {
         let bytes = size_in_bytes::<T>(len)?;
         let total = device.properties().memory_bytes;
         let storage = match device.queue.gpu() {
-            Some(gpu) if zeroed => Storage::Gpu(cuda::Memory::zeroed(&gpu.allocator, bytes)?),
-            Some(gpu) => Storage::Gpu(cuda::Memory::uninitialized(&gpu.allocator, bytes)?),
-            None if bytes <= total => Storage::Host(HostMemory::zeroed(bytes)?),
+            Some(gpu) if zeroed => BufferStorage::Gpu(cuda::Memory::zeroed(&gpu.allocator, bytes)?),
+            Some(gpu) => BufferStorage::Gpu(cuda::Memory::uninitialized(&gpu.allocator, bytes)?),
+            None if bytes <= total => BufferStorage::Host(HostMemory::zeroed(bytes)?),
             None => {
                 let message = format!("out of memory: cannot allocate {bytes} bytes on {device}, which has {total}");
                 return Err(Error::out_of_memory(message));
@@ -41,37 +41,37 @@ impl Allocation {
 
     /// The address, if `queue` made the memory and need not wait for any other. [`Self::note_use_at_home`] must follow.
     #[inline]
-    pub fn address_at_home(&self, queue: &Arc<Queue>, access: Access) -> Option<u64> {
+    pub fn address_at_home(&self, queue: &Arc<Queue>, access: ReadOrWrite) -> Option<u64> {
         match &self.storage {
             _ if !Arc::ptr_eq(queue, &self.home.queue) => None,
-            Storage::Host(memory) => Some(memory.address()),
-            Storage::Gpu(memory) => memory.is_ready_at_home(access).then_some(memory.address),
+            BufferStorage::Host(memory) => Some(memory.address()),
+            BufferStorage::Gpu(memory) => memory.is_ready_at_home(access).then_some(memory.address),
         }
     }
 
     #[inline]
     pub fn note_use_at_home(&self) {
-        if let Storage::Gpu(memory) = &self.storage {
+        if let BufferStorage::Gpu(memory) = &self.storage {
             memory.note_use_at_home();
         }
     }
 
     /// Calls `enqueue` with the address, for work on `queue`.
-    pub fn access(&self, queue: &Queue, access: Access, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
+    pub fn access(&self, queue: &Queue, access: ReadOrWrite, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
         let is_here = self.home.queue.shares_memory_with(queue);
         match (&self.storage, queue.stream()) {
-            (Storage::Host(memory), _) if is_here => enqueue(memory.address()),
-            (Storage::Gpu(memory), Some(stream)) if is_here => memory.access(stream, access, enqueue),
+            (BufferStorage::Host(memory), _) if is_here => enqueue(memory.address()),
+            (BufferStorage::Gpu(memory), Some(stream)) if is_here => memory.access(stream, access, enqueue),
             _ => Err(queue.foreign("a buffer", &self.home)),
         }
     }
 
     pub fn on_gpu(&self) -> Result<&cuda::Memory> {
-        if let Storage::Gpu(memory) = &self.storage { Ok(memory) } else { Err(not_on_gpu()) }
+        if let BufferStorage::Gpu(memory) = &self.storage { Ok(memory) } else { Err(not_on_gpu()) }
     }
 
     pub fn on_gpu_mut(&mut self) -> Result<&mut cuda::Memory> {
-        if let Storage::Gpu(memory) = &mut self.storage { Ok(memory) } else { Err(not_on_gpu()) }
+        if let BufferStorage::Gpu(memory) = &mut self.storage { Ok(memory) } else { Err(not_on_gpu()) }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::allocation::Allocation;
 use super::copy;
-use super::layout::has_invalid_values;
 use super::region::{Window, unvalidated};
+use super::validity::has_invalid_values;
 use crate::host::Device;
 use crate::{DeviceCopy, Error, Result};
 use cudarc::driver::{CudaView, CudaViewMut};

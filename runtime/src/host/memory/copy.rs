@@ -1,8 +1,8 @@
 //! Copies to, from and within device memory.
 
 use super::allocation::{Allocation, out_of_host_memory};
-use super::layout::validate;
 use super::suspects::pass_on;
+use super::validity::validate;
 use super::{Input, Output, Pinned};
 use crate::host::Device;
 use crate::host::backend::queue::Queue;

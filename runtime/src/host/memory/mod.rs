@@ -3,11 +3,11 @@
 pub(super) mod allocation;
 pub(super) mod buffer;
 pub(super) mod copy;
-pub(super) mod layout;
 pub(super) mod pinned;
 pub(super) mod region;
 pub(super) mod slices;
 pub(super) mod suspects;
+pub(super) mod validity;
 
 pub use buffer::{Buffer, BufferSlice, BufferSliceMut};
 pub use pinned::Pinned;

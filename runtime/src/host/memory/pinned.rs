@@ -1,11 +1,11 @@
 //! Host memory for copies that do not make the host wait.
 
 use super::allocation::{HostMemory, size_in_bytes};
-use super::layout::validate;
 use super::suspects::Suspects;
+use super::validity::validate;
 use crate::host::Device;
 use crate::host::backend::queue::Queue;
-use crate::host::lock::lock;
+use crate::lock::lock;
 use crate::{DeviceCopy, Result, cuda};
 use cudarc::driver::CudaEvent;
 use std::marker::PhantomData;
@@ -23,7 +23,7 @@ use std::sync::Mutex;
 /// # Ok(()) }
 /// ```
 pub struct Pinned<T> {
-    storage: Storage,
+    storage: PinnedStorage,
     len: usize,
     home: Device,
     /// Whether the contents came from a device, and so may be no values.
@@ -32,7 +32,7 @@ pub struct Pinned<T> {
     element: PhantomData<T>,
 }
 
-enum Storage {
+enum PinnedStorage {
     Plain(HostMemory),
     /// The event follows every copy so far.
     PageLocked(cuda::PageLocked, Mutex<CudaEvent>),
@@ -44,9 +44,9 @@ impl Device {
         let bytes = size_in_bytes::<T>(len)?;
         let storage = match self.cudarc_stream().map(|stream| stream.context()) {
             Some(context) => {
-                Storage::PageLocked(cuda::PageLocked::new(context, bytes)?, context.new_event(None)?.into())
+                PinnedStorage::PageLocked(cuda::PageLocked::new(context, bytes)?, context.new_event(None)?.into())
             }
-            None => Storage::Plain(HostMemory::zeroed(bytes)?),
+            None => PinnedStorage::Plain(HostMemory::zeroed(bytes)?),
         };
         let suspects = Suspects::none(&self.queue);
         Ok(Pinned { storage, len, home: self.clone(), is_copy: false, suspects, element: PhantomData })
@@ -96,7 +96,7 @@ impl<T: DeviceCopy> Pinned<T> {
         if !self.home.queue.shares_memory_with(queue) {
             return Err(queue.foreign("a pinned array", &self.home));
         }
-        let (Storage::PageLocked(memory, event), Some(stream)) = (&self.storage, queue.stream()) else {
+        let (PinnedStorage::PageLocked(memory, event), Some(stream)) = (&self.storage, queue.stream()) else {
             return enqueue(self.storage.data());
         };
         cuda::refuse_capture(stream)?;
@@ -125,7 +125,7 @@ impl<T> std::fmt::Debug for Pinned<T> {
     }
 }
 
-impl Storage {
+impl PinnedStorage {
     fn data(&self) -> *mut u8 {
         match self {
             Self::Plain(memory) => memory.data(),
@@ -141,7 +141,7 @@ impl Storage {
     }
 }
 
-impl Drop for Storage {
+impl Drop for PinnedStorage {
     fn drop(&mut self) {
         // This fails only if the context is gone, and with it every copy.
         let _ = self.wait();

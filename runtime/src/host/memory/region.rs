@@ -2,7 +2,7 @@
 
 use super::allocation::Allocation;
 use super::suspects::Suspects;
-use crate::cuda::{self, Access};
+use crate::cuda::{self, ReadOrWrite};
 use crate::host::backend::queue::Queue;
 use crate::{Error, Result};
 use std::ops::{Bound, Range, RangeBounds};
@@ -50,8 +50,8 @@ impl Region<'_> {
             queue.stream().filter(|stream| Arc::ptr_eq(stream, slice.home())).map(|stream| slice.address(stream).0)
         };
         let start = match &self.place {
-            Place::Buffer(allocation) => allocation.address_at_home(queue, Access::Read),
-            Place::BufferMut(allocation) => allocation.address_at_home(queue, Access::Write),
+            Place::Buffer(allocation) => allocation.address_at_home(queue, ReadOrWrite::Read),
+            Place::BufferMut(allocation) => allocation.address_at_home(queue, ReadOrWrite::Write),
             Place::Cudarc(slice) => in_cudarc(*slice),
             Place::CudarcMut(slice) => in_cudarc(*slice),
             Place::Unvalidated(_) => None,
@@ -77,8 +77,8 @@ impl Region<'_> {
         let mut enqueue = |start: u64| enqueue(ptr::with_exposed_provenance_mut(start as usize + offset));
         let stream = || queue.stream().ok_or_else(|| queue.foreign("a cudarc slice", &"a GPU"));
         match &mut self.place {
-            Place::Buffer(allocation) => allocation.access(queue, Access::Read, &mut enqueue),
-            Place::BufferMut(allocation) => allocation.access(queue, Access::Write, &mut enqueue),
+            Place::Buffer(allocation) => allocation.access(queue, ReadOrWrite::Read, &mut enqueue),
+            Place::BufferMut(allocation) => allocation.access(queue, ReadOrWrite::Write, &mut enqueue),
             Place::Cudarc(slice) => cuda::reading(*slice, stream()?, enqueue),
             Place::CudarcMut(slice) => cuda::writing(*slice, stream()?, enqueue),
             Place::Unvalidated(element) => Err(unvalidated(element)),

@@ -1,7 +1,7 @@
 //! What may be passed for a kernel's slice parameters.
 
-use super::layout::has_invalid_values;
 use super::region::{Place, Region, Window};
+use super::validity::has_invalid_values;
 use super::{Buffer, BufferSlice, BufferSliceMut};
 use crate::DeviceCopy;
 use cudarc::driver::{CudaSlice, CudaView, CudaViewMut};

@@ -5,7 +5,7 @@
 
 use crate::Result;
 use crate::host::backend::queue::Queue;
-use crate::host::lock::lock;
+use crate::lock::lock;
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 /// For each key, the time before which its accesses are known to have happened.
 #[derive(Clone, Default)]
-pub(in crate::sim) struct Clock(Option<Rc<Node>>);
+pub(in crate::sim) struct Clock(Option<Rc<ClockNode>>);
 
-struct Node {
+struct ClockNode {
     /// The bits that all keys below share; those under `split` mean nothing.
     key: u64,
     /// The highest bit in which the keys below differ, or 0 in a leaf.
@@ -17,7 +17,7 @@ struct Node {
 
 enum Below {
     Time(u64),
-    Halves([Rc<Node>; 2]),
+    Halves([Rc<ClockNode>; 2]),
 }
 
 impl Clock {
@@ -41,7 +41,7 @@ impl Clock {
     }
 
     pub fn advance(&mut self, key: u64, time: u64) {
-        self.join(&Self(Some(Rc::new(Node { key, split: 0, below: Below::Time(time) }))));
+        self.join(&Self(Some(Rc::new(ClockNode { key, split: 0, below: Below::Time(time) }))));
     }
 
     pub fn join(&mut self, other: &Self) {
@@ -51,13 +51,13 @@ impl Clock {
     }
 }
 
-impl Node {
+impl ClockNode {
     fn half_of(&self, key: u64) -> usize {
         usize::from(key & self.split != 0)
     }
 }
 
-fn join(a: &Rc<Node>, b: &Rc<Node>) -> Rc<Node> {
+fn join(a: &Rc<ClockNode>, b: &Rc<ClockNode>) -> Rc<ClockNode> {
     if Rc::ptr_eq(a, b) {
         return a.clone();
     }
@@ -65,7 +65,7 @@ fn join(a: &Rc<Node>, b: &Rc<Node>) -> Rc<Node> {
     let differing = (a.key ^ b.key).checked_ilog2().map_or(0, |bit| 1 << bit);
     if differing > wide.split {
         let halves = if a.key & differing == 0 { [a, b] } else { [b, a] };
-        return Rc::new(Node { key: a.key, split: differing, below: Below::Halves(halves.map(Rc::clone)) });
+        return Rc::new(ClockNode { key: a.key, split: differing, below: Below::Halves(halves.map(Rc::clone)) });
     }
     let halves = match (&wide.below, &narrow.below) {
         (Below::Time(mine), Below::Time(theirs)) => return if mine >= theirs { wide } else { narrow }.clone(),
@@ -79,12 +79,12 @@ fn join(a: &Rc<Node>, b: &Rc<Node>) -> Rc<Node> {
         }
         (Below::Time(_), Below::Halves(_)) => unreachable!("no node is narrower than a leaf"),
     };
-    let has_them = |node: &&Rc<Node>| match &node.below {
+    let has_them = |node: &&Rc<ClockNode>| match &node.below {
         Below::Halves(own) => Rc::ptr_eq(&own[0], &halves[0]) && Rc::ptr_eq(&own[1], &halves[1]),
         Below::Time(_) => false,
     };
     let same = [wide, narrow].into_iter().find(has_them).cloned();
-    same.unwrap_or_else(|| Rc::new(Node { key: wide.key, split: wide.split, below: Below::Halves(halves) }))
+    same.unwrap_or_else(|| Rc::new(ClockNode { key: wide.key, split: wide.split, below: Below::Halves(halves) }))
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ pub(super) use clock::Clock;
 pub(super) use order::BlockOrder;
 pub(super) use shadow::Shadow;
 
-use super::region::{Kind, Region};
+use super::region::{RegionKind, WatchedRegion};
 use super::uses::Uses;
 use super::{Access, Location};
 use order::Order;
@@ -19,7 +19,7 @@ use shadow::{Crowds, Visitor};
 
 /// One access by the running block.
 #[derive(Clone, Copy)]
-pub(super) struct Event {
+pub(super) struct AccessEvent {
     pub address: usize,
     pub size: usize,
     pub access: Access,
@@ -59,9 +59,9 @@ impl Checker {
     pub fn check_as_of(
         &mut self,
         known: Clock,
-        region: &mut Region,
+        region: &mut WatchedRegion,
         block: &mut BlockOrder,
-        event: &Event,
+        event: &AccessEvent,
     ) -> Result<(), Box<Finding>> {
         let now = std::mem::replace(block.known(event.thread), known);
         let checked = self.check(region, block, event);
@@ -74,8 +74,13 @@ impl Checker {
     }
 
     #[inline(always)]
-    pub fn check(&mut self, region: &mut Region, block: &BlockOrder, event: &Event) -> Result<(), Box<Finding>> {
-        let shared = region.kind == Kind::Shared;
+    pub fn check(
+        &mut self,
+        region: &mut WatchedRegion,
+        block: &BlockOrder,
+        event: &AccessEvent,
+    ) -> Result<(), Box<Finding>> {
+        let shared = region.kind == RegionKind::Shared;
         let horizon = if shared { block.barrier } else { 1 };
         let visitor = Visitor { order: &self.order, block, thread: event.thread, access: event.access, horizon };
         let mut cells = region.cells(event.address, event.size);

@@ -1,17 +1,17 @@
 //! The words of the checker's findings.
 
 use super::record::Record;
-use super::{BlockOrder, Checker, Event, Finding};
+use super::{AccessEvent, BlockOrder, Checker, Finding};
 use crate::sim::machine::coordinates;
-use crate::sim::region::{Kind, Region};
+use crate::sim::region::{RegionKind, WatchedRegion};
 use crate::sim::{Access, Location, WARP_SIZE};
 
-fn address(region: &Region, cell: usize) -> usize {
+fn address(region: &WatchedRegion, cell: usize) -> usize {
     region.start + region.bytes_of(cell).start
 }
 
 #[cold]
-pub(super) fn unwritten(region: &Region, cell: usize, event: &Event) -> (usize, Finding) {
+pub(super) fn unwritten(region: &WatchedRegion, cell: usize, event: &AccessEvent) -> (usize, Finding) {
     let message = format!(
         "uninitialized shared memory: this {} `{}`, which no thread of the block has written\n\
          help: shared memory starts with whatever an earlier block left there; write it, then call `block::sync()`",
@@ -25,11 +25,11 @@ impl Checker {
     #[cold]
     pub(super) fn race(
         &mut self,
-        region: &Region,
+        region: &WatchedRegion,
         cell: usize,
         running: &BlockOrder,
         earlier: Record,
-        event: &Event,
+        event: &AccessEvent,
     ) -> Box<Finding> {
         let other_block = self.order.block_of(earlier, running);
         let side = |block: u64, thread: usize, access: Access, at: Location| {
@@ -39,7 +39,7 @@ impl Checker {
         };
         let first = side(other_block, earlier.thread(), earlier.access(), self.sites.all[earlier.site()]);
         let second = side(running.number, event.thread, event.access, event.at);
-        let space = if region.kind == Kind::Shared { "shared" } else { "global" };
+        let space = if region.kind == RegionKind::Shared { "shared" } else { "global" };
         let mut message = format!("data race on `{}` in {space} memory:\n  {first}\n  {second}", region.place(cell));
         if self.unwritten.take().is_some_and(|(unwritten, _)| unwritten == address(region, cell)) {
             message += "\nnote: it was still uninitialized when it was first read";

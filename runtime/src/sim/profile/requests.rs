@@ -4,8 +4,8 @@
 //! request.
 
 use super::report::{Cost, Profile};
-use crate::sim::check::Event;
-use crate::sim::region::{Kind, Region};
+use crate::sim::check::AccessEvent;
+use crate::sim::region::{RegionKind, WatchedRegion};
 use crate::sim::{Location, WARP_SIZE};
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -17,7 +17,7 @@ const SECTOR_BYTES: usize = 32;
 const WIDEST: usize = 16;
 
 #[derive(PartialEq, Eq, Hash)]
-struct Instruction {
+struct WarpInstruction {
     warp: usize,
     at: Location,
     /// A hash of the calls that lead there.
@@ -28,21 +28,21 @@ struct Instruction {
 }
 
 /// The offset that each lane asks for.
-type Request = [Option<usize>; WARP_SIZE];
+type WarpRequest = [Option<usize>; WARP_SIZE];
 
-struct Stream {
+struct Series {
     array: String,
     shared: bool,
     made: [usize; WARP_SIZE],
-    requests: Vec<Request>,
+    requests: Vec<WarpRequest>,
 }
 
 /// The requests of one block since its last barrier.
 #[derive(Default)]
-pub(in crate::sim) struct Requests(HashMap<Instruction, Stream>);
+pub(in crate::sim) struct Requests(HashMap<WarpInstruction, Series>);
 
 impl Requests {
-    pub fn add(&mut self, region: &Region, event: &Event, calls: &[Location]) {
+    pub fn add(&mut self, region: &WatchedRegion, event: &AccessEvent, calls: &[Location]) {
         if event.access.is_atomic() || event.size == 0 {
             return;
         }
@@ -54,28 +54,28 @@ impl Requests {
         let (warp, lane, calls) = (event.thread / WARP_SIZE, event.thread % WARP_SIZE, hasher.finish());
         for (store, _) in [(false, event.access.reads()), (true, event.access.writes())].into_iter().filter(|way| way.1)
         {
-            let instruction = Instruction { warp, at: event.at, calls, region: region.start, width, store };
-            let stream = self.0.entry(instruction).or_insert_with(|| Stream {
+            let instruction = WarpInstruction { warp, at: event.at, calls, region: region.start, width, store };
+            let series = self.0.entry(instruction).or_insert_with(|| Series {
                 array: region.name.clone(),
-                shared: region.kind == Kind::Shared,
+                shared: region.kind == RegionKind::Shared,
                 made: [0; WARP_SIZE],
                 requests: Vec::new(),
             });
             for piece in (offset..offset + event.size).step_by(width) {
-                if stream.made[lane] == stream.requests.len() {
-                    stream.requests.push([None; WARP_SIZE]);
+                if series.made[lane] == series.requests.len() {
+                    series.requests.push([None; WARP_SIZE]);
                 }
-                stream.requests[stream.made[lane]][lane] = Some(piece);
-                stream.made[lane] += 1;
+                series.requests[series.made[lane]][lane] = Some(piece);
+                series.made[lane] += 1;
             }
         }
     }
 
     pub fn settle(&mut self, profile: &mut Profile) {
-        for (Instruction { at, width, store, .. }, stream) in self.0.drain() {
-            let line = profile.line(at, stream.array, stream.shared, store);
-            let cost = if stream.shared { shared_cost } else { global_cost };
-            stream.requests.iter().for_each(|request| line.add(cost(request, width)));
+        for (WarpInstruction { at, width, store, .. }, series) in self.0.drain() {
+            let line = profile.line(at, series.array, series.shared, store);
+            let cost = if series.shared { shared_cost } else { global_cost };
+            series.requests.iter().for_each(|request| line.add(cost(request, width)));
         }
     }
 }
@@ -90,7 +90,7 @@ fn units(lanes: &[Option<usize>], width: usize, unit: usize) -> Vec<usize> {
 }
 
 /// A bank serves one word at a time. Accesses of 8 and 16 bytes go by half and quarter warps.
-fn shared_cost(request: &Request, width: usize) -> Cost {
+fn shared_cost(request: &WarpRequest, width: usize) -> Cost {
     let mut cost = Cost { transactions: 0, ideal: 0, factor: 1 };
     for lanes in request.chunks(WARP_SIZE * BANK_BYTES / width.max(BANK_BYTES)) {
         let mut words_in_bank = [0; BANKS];
@@ -105,7 +105,7 @@ fn shared_cost(request: &Request, width: usize) -> Cost {
     cost
 }
 
-fn global_cost(request: &Request, width: usize) -> Cost {
+fn global_cost(request: &WarpRequest, width: usize) -> Cost {
     let transactions = units(request, width, SECTOR_BYTES).len() as u64;
     let ideal = (units(request, width, width).len() * width).div_ceil(SECTOR_BYTES) as u64;
     Cost { transactions, ideal, factor: transactions / ideal }

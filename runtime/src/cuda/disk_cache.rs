@@ -13,12 +13,12 @@ use std::time::SystemTime;
 /// Only files with this in their names are ever deleted, since the folder may be one that holds other things.
 const SUFFIX: &str = ".warpsmith";
 
-pub(super) struct Cache {
+pub(super) struct DiskCache {
     folder: PathBuf,
     capacity: u64,
 }
 
-impl Cache {
+impl DiskCache {
     pub fn new(folder: PathBuf, capacity: u64) -> Self {
         Self { folder, capacity }
     }
@@ -91,10 +91,10 @@ mod tests {
     use super::*;
     use std::time::Duration;
 
-    fn fresh(name: &str, capacity: u64) -> Cache {
+    fn fresh(name: &str, capacity: u64) -> DiskCache {
         let folder = std::env::temp_dir().join(format!("warpsmith-{name}-{}", std::process::id()));
         let _ = fs::remove_dir_all(&folder);
-        Cache::new(folder, capacity)
+        DiskCache::new(folder, capacity)
     }
 
     #[test]
@@ -147,7 +147,7 @@ mod tests {
 
     #[test]
     fn a_folder_that_cannot_be_written_is_no_error() {
-        let cache = Cache::new(std::env::current_exe().unwrap().join("below-a-file"), 1000);
+        let cache = DiskCache::new(std::env::current_exe().unwrap().join("below-a-file"), 1000);
         cache.put("key", b"image");
         assert_eq!(cache.get("key"), None);
     }

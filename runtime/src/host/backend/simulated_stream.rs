@@ -2,20 +2,20 @@
 
 use super::executor::Executor;
 use super::rounds::Rounds;
-use crate::host::lock::lock;
+use crate::lock::lock;
 use crate::{Error, Result, sim};
 use std::sync::Mutex;
 
 /// A stream of the simulator. It runs a launch at once, but keeps its fault until the next wait, as a GPU does.
-pub(in crate::host) struct Simulation {
-    pub options: sim::Options,
+pub(in crate::host) struct SimulatedStream {
+    pub options: sim::SimulatorOptions,
     pub executor: Mutex<Option<Executor>>,
     fault: Mutex<Option<Error>>,
     pub rounds: Rounds,
 }
 
-impl Simulation {
-    pub fn new(options: sim::Options, executor: Option<Executor>) -> Self {
+impl SimulatedStream {
+    pub fn new(options: sim::SimulatorOptions, executor: Option<Executor>) -> Self {
         Self { options, executor: executor.into(), fault: Mutex::default(), rounds: Rounds::default() }
     }
 

@@ -2,7 +2,7 @@
 
 use super::instance::Instance;
 use crate::compile::lower::{self, Binding};
-use crate::host::lock::lock;
+use crate::lock::lock;
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::any::TypeId;
@@ -17,7 +17,7 @@ const MANY: usize = 512;
 static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
 
 #[derive(PartialEq, Eq, Hash)]
-pub(in crate::host) struct Key {
+pub(in crate::host) struct InstanceKey {
     pub kernel: TypeId,
     pub block: [u32; 3],
     pub bindings: Vec<Binding>,
@@ -26,12 +26,12 @@ pub(in crate::host) struct Key {
 #[derive(Default)]
 struct Table {
     /// With the time of the last use.
-    instances: FxHashMap<Key, (Arc<Instance>, u64)>,
+    instances: FxHashMap<InstanceKey, (Arc<Instance>, u64)>,
     time: u64,
     lowerings: FxHashMap<TypeId, usize>,
 }
 
-pub(in crate::host) fn get(name: &str, describe: fn(), key: Key) -> Result<Arc<Instance>> {
+pub(in crate::host) fn get(name: &str, describe: fn(), key: InstanceKey) -> Result<Arc<Instance>> {
     if let Some(instance) = lock(&TABLE).find(&key) {
         return Ok(instance);
     }
@@ -55,7 +55,7 @@ pub(in crate::host) fn get(name: &str, describe: fn(), key: Key) -> Result<Arc<I
 }
 
 impl Table {
-    fn find(&mut self, key: &Key) -> Option<Arc<Instance>> {
+    fn find(&mut self, key: &InstanceKey) -> Option<Arc<Instance>> {
         let (instance, used) = self.instances.get_mut(key)?;
         self.time += 1;
         *used = self.time;
@@ -63,7 +63,7 @@ impl Table {
     }
 
     /// Returns how often the kernel has now been lowered.
-    fn insert(&mut self, key: Key, instance: Arc<Instance>) -> usize {
+    fn insert(&mut self, key: InstanceKey, instance: Arc<Instance>) -> usize {
         if self.instances.len() >= CAPACITY {
             let oldest = self.instances.values().map(|(_, used)| *used).min();
             self.instances.retain(|_, (_, used)| Some(*used) != oldest);

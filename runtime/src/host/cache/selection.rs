@@ -22,18 +22,18 @@ const PATIENCE: u64 = 1 << 34;
 const SMALL_LAUNCH: u64 = PATIENCE / 2048;
 const REPEATED_LAUNCH: u64 = PATIENCE / 16;
 
-pub(in crate::host) struct Variants {
+pub(in crate::host) struct VariantSelector {
     nothing: Proof,
     fully_checked: Option<Arc<Variant>>,
     /// How many variants were made for proofs.
     made: usize,
-    choices: Vec<Choice>,
-    /// The integers that a launch's proof read, and the index of its choice. The latest comes first.
+    assignments: Vec<Assignment>,
+    /// The integers that a launch's proof read, and the index of its assignment. The latest comes first.
     launches: Vec<(Vec<u8>, usize)>,
     time: u64,
 }
 
-struct Choice {
+struct Assignment {
     proof: Proof,
     variant: Arc<Variant>,
     /// The threads launched so far, if the variant is that of a weaker proof.
@@ -41,9 +41,9 @@ struct Choice {
     used: u64,
 }
 
-impl Variants {
+impl VariantSelector {
     pub fn new(nothing: Proof) -> Self {
-        Self { nothing, fully_checked: None, made: 0, choices: Vec::new(), launches: Vec::new(), time: 0 }
+        Self { nothing, fully_checked: None, made: 0, assignments: Vec::new(), launches: Vec::new(), time: 0 }
     }
 
     pub fn fully_checked(&mut self, kernel: &Arc<Kernel>) -> Arc<Variant> {
@@ -60,43 +60,44 @@ impl Variants {
     ) -> (Arc<Variant>, bool) {
         let remembered = self.launches.iter().position(|(known, _)| known == key);
         let position = remembered.unwrap_or_else(|| {
-            let choice = self.choice_for(kernel, prove());
+            let assignment = self.assignment_for(kernel, prove());
             self.launches.truncate(LAUNCHES - 1);
-            self.launches.push((key.to_vec(), choice));
+            self.launches.push((key.to_vec(), assignment));
             self.launches.len() - 1
         });
         self.launches[..=position].rotate_right(1);
 
-        let choice = &mut self.choices[self.launches[0].1];
+        let assignment = &mut self.assignments[self.launches[0].1];
         self.time += 1;
-        choice.used = self.time;
-        if let Some(borrowed) = &mut choice.borrowed {
+        assignment.used = self.time;
+        if let Some(borrowed) = &mut assignment.borrowed {
             let least = if remembered == Some(0) { REPEATED_LAUNCH } else { SMALL_LAUNCH };
             *borrowed = borrowed.saturating_add(threads.max(least));
             if *borrowed >= PATIENCE {
-                (choice.variant, choice.borrowed) = (Variant::new(kernel, choice.proof.clone()), None);
+                (assignment.variant, assignment.borrowed) = (Variant::new(kernel, assignment.proof.clone()), None);
                 self.made += 1;
             }
         }
-        (choice.variant.clone(), choice.borrowed.is_none())
+        (assignment.variant.clone(), assignment.borrowed.is_none())
     }
 
-    fn choice_for(&mut self, kernel: &Arc<Kernel>, proof: Proof) -> usize {
-        if let Some(known) = self.choices.iter().position(|choice| choice.proof == proof) {
+    fn assignment_for(&mut self, kernel: &Arc<Kernel>, proof: Proof) -> usize {
+        if let Some(known) = self.assignments.iter().position(|assignment| assignment.proof == proof) {
             return known;
         }
         let variant = self.variant_for(kernel, &proof);
-        let choice = Choice { borrowed: (variant.proof != proof).then_some(0), proof, variant, used: self.time };
-        if self.choices.len() < PROOFS {
-            self.choices.push(choice);
-            return self.choices.len() - 1;
+        let assignment =
+            Assignment { borrowed: (variant.proof != proof).then_some(0), proof, variant, used: self.time };
+        if self.assignments.len() < PROOFS {
+            self.assignments.push(assignment);
+            return self.assignments.len() - 1;
         }
         // Dropping a variant that others may borrow would cost a compile, so borrowers go first if there are many.
-        let owners = self.choices.iter().filter(|choice| choice.borrowed.is_none()).count();
-        let rank = |choice: &Choice| (choice.borrowed.is_none() && owners <= PROOFS / 2, choice.used);
-        let oldest = (0..PROOFS).min_by_key(|&index| rank(&self.choices[index])).unwrap_or(0);
-        self.choices[oldest] = choice;
-        self.launches.retain(|(_, choice)| *choice != oldest);
+        let owners = self.assignments.iter().filter(|assignment| assignment.borrowed.is_none()).count();
+        let rank = |assignment: &Assignment| (assignment.borrowed.is_none() && owners <= PROOFS / 2, assignment.used);
+        let oldest = (0..PROOFS).min_by_key(|&index| rank(&self.assignments[index])).unwrap_or(0);
+        self.assignments[oldest] = assignment;
+        self.launches.retain(|(_, assignment)| *assignment != oldest);
         oldest
     }
 
@@ -104,7 +105,7 @@ impl Variants {
         if *proof == self.nothing {
             return self.fully_checked(kernel);
         }
-        let variants = || self.choices.iter().map(|choice| &choice.variant);
+        let variants = || self.assignments.iter().map(|assignment| &assignment.variant);
         let implied = variants().filter(|variant| proof.implies(&variant.proof));
         let kept = match (self.made, implied.max_by_key(|variant| variant.proof.strength())) {
             (0 | 1, _) => proof.clone(),

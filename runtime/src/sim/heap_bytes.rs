@@ -3,12 +3,12 @@
 use std::alloc::{self, Layout};
 use std::ptr;
 
-pub(crate) struct Allocation {
+pub(crate) struct HeapBytes {
     start: *mut u8,
     layout: Layout,
 }
 
-impl Allocation {
+impl HeapBytes {
     /// Room for `len` elements. A launch checks its sizes first, so only a host test can ask for too much.
     pub fn zeroed(element: Layout, len: usize) -> Self {
         let layout = Layout::from_size_align(element.size().saturating_mul(len).max(1), element.align());
@@ -36,7 +36,7 @@ impl Allocation {
     }
 }
 
-impl Drop for Allocation {
+impl Drop for HeapBytes {
     fn drop(&mut self) {
         // SAFETY: `zeroed` allocated it with this layout.
         unsafe { alloc::dealloc(self.start, self.layout) }
