@@ -1,9 +1,9 @@
 //! `#[constant] static`.
 
 use crate::errors::Errors;
-use crate::grouping::Parenthesize;
 use crate::names::ends;
-use crate::options::{Attribute, Options};
+use crate::parse::grouping::Parenthesize;
+use crate::parse::options::{Attribute, Options};
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};

@@ -2,7 +2,7 @@
 
 use crate::errors::{Errors, snippet};
 use crate::names::{Root, ends, relocate, spelling};
-use crate::options::{Attribute, Options};
+use crate::parse::options::{Attribute, Options};
 use crate::types;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -19,7 +19,7 @@ struct Methods {
 }
 
 pub fn expand(item: TokenStream) -> TokenStream {
-    let input: DeriveInput = match crate::limits::check(&item).and_then(|()| syn::parse2(item)) {
+    let input: DeriveInput = match crate::parse::limits::check(&item).and_then(|()| syn::parse2(item)) {
         Ok(input) => input,
         Err(error) => return error.into_compile_error(),
     };

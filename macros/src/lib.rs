@@ -5,29 +5,19 @@
 
 extern crate warpsmith_syntax as syntax;
 
-mod attributes;
 mod constant;
 mod derive;
-mod edit;
 mod editor;
 mod errors;
 mod expand;
-mod format;
-mod grouping;
-mod limits;
+mod instrument;
 mod names;
 mod operators;
-mod options;
-mod recover;
-mod rewrite;
-mod signature;
-mod temporaries;
+mod parse;
 #[cfg(test)]
 mod tests;
 mod translate;
 mod types;
-mod unfold;
-mod watch;
 
 use proc_macro::TokenStream;
 

@@ -1,7 +1,8 @@
 //! Whatever tokens they are given, the macros neither panic nor hang.
 
-use crate::limits::{MOST_BRACKETS, MOST_LINKS, MOST_TOKENS};
-use crate::{constant, derive, expand, recover};
+use crate::parse::limits::{MOST_BRACKETS, MOST_LINKS, MOST_TOKENS};
+use crate::parse::recover;
+use crate::{constant, derive, expand};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 type Macro = fn(TokenStream, TokenStream) -> TokenStream;

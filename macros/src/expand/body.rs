@@ -3,11 +3,11 @@
 use super::marker::Marker;
 use crate::editor::in_editor;
 use crate::errors::Errors;
+use crate::instrument::watch::Hook;
 use crate::names::hidden;
-use crate::options::Options;
-use crate::signature::{Passing, Signature};
+use crate::parse::options::Options;
+use crate::parse::signature::{Passing, Signature};
 use crate::translate::{Translation, translate};
-use crate::watch::Hook;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeSet;
@@ -51,10 +51,10 @@ pub fn expand(
     options: &Options,
     errors: &mut Errors,
 ) -> Body {
-    crate::unfold::unfold(&mut block);
+    crate::parse::unfold::unfold(&mut block);
     let translation = translate(signature, &block, options.maths, &options.root);
     errors.append(translation.errors);
-    let kept_indices = crate::rewrite::rewrite(&mut block, translation.edits, &options.root, errors);
+    let kept_indices = crate::instrument::rewrite::rewrite(&mut block, translation.edits, &options.root, errors);
     let (private, dynamic_ranks) = (options.root.private(), translation.dynamic_ranks);
     let may_have_associated_types = !signature.generics_with_foreign_bounds().is_empty();
     let float_order = may_have_associated_types.then(|| quote!(FloatOrder as _,));

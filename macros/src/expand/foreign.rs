@@ -5,7 +5,7 @@ use super::foreign_places;
 use crate::editor::in_editor;
 use crate::errors::Errors;
 use crate::names::{Root, hidden, spelling};
-use crate::signature::{Passing, Signature};
+use crate::parse::signature::{Passing, Signature};
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -4,8 +4,8 @@
 //! need not find every access, and leaves alone whatever it could break, since the body can be any Rust.
 
 use crate::names::{Root, ends, is_capitalized};
-use crate::signature::{Passing, Signature};
-use crate::unfold::bare;
+use crate::parse::signature::{Passing, Signature};
+use crate::parse::unfold::bare;
 use proc_macro2::Ident;
 use quote::quote_spanned;
 use syn::visit::Visit;

@@ -4,11 +4,11 @@ use super::body::{self, Body, allowed_lints};
 use super::marker::{Marker, add_needed_bounds, call_with_type};
 use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
+use crate::instrument::watch::bind_after_hook;
 use crate::names::{Root, ends, hidden, relocate, with_empty_generics};
-use crate::options::Options;
-use crate::signature::{Parameter, Passing, Role, Signature};
+use crate::parse::options::Options;
+use crate::parse::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
-use crate::watch::bind_after_hook;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -37,7 +37,7 @@ pub fn expand_free(function: syn::ItemFn, options: &Options, errors: &mut Errors
 pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> Expanded {
     let syn::ItemFn { mut attrs, vis, mut sig, block } = function;
     let (options, root, private) = (context.options, &context.options.root, context.options.root.private());
-    crate::attributes::check_on_function(&mut attrs, errors);
+    crate::parse::attributes::check_on_function(&mut attrs, errors);
     let signature = Signature::parse(Role::Device, &sig, context.block, errors);
     let marker = Marker::new(&signature, context.block, context.place, root);
     let braces = borrowed(block.brace_token.span.join());

@@ -6,15 +6,15 @@ use super::marker::{Marker, add_needed_bounds, call_with_type};
 use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
 use crate::names::{Root, ends, hidden, relocate, spelling};
-use crate::options::Options;
-use crate::signature::{Parameter, Passing, Role, Signature};
+use crate::parse::options::Options;
+use crate::parse::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
     let syn::ItemFn { mut attrs, vis, sig, block } = function;
-    crate::attributes::check_on_function(&mut attrs, errors);
+    crate::parse::attributes::check_on_function(&mut attrs, errors);
     let (parentheses, braces) = (sig.paren_token.span, borrowed(block.brace_token.span.join()));
     let signature = Signature::parse(Role::Kernel, &sig, None, errors);
     let (root, private) = (&options.root, options.root.private());

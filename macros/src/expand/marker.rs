@@ -2,7 +2,7 @@
 
 use crate::editor::copied;
 use crate::names::{Root, ends, spelling};
-use crate::signature::{Role, Signature, bounds_of};
+use crate::parse::signature::{Role, Signature, bounds_of};
 use crate::types;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};

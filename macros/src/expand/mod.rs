@@ -10,10 +10,10 @@ mod methods;
 
 use crate::editor::in_editor;
 use crate::errors::Errors;
-use crate::grouping::{Parenthesize, for_parsing, has_fragments};
 use crate::names::{Root, mentions};
-use crate::options::{Attribute, Options};
-use crate::{limits, recover};
+use crate::parse::grouping::{Parenthesize, for_parsing, has_fragments};
+use crate::parse::options::{Attribute, Options};
+use crate::parse::{limits, recover};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Item;

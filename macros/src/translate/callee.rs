@@ -4,9 +4,9 @@
 
 use super::facts::{Constness, Origin};
 use super::{Node, Translator};
-use crate::edit::Edit;
+use crate::instrument::edit::Edit;
 use crate::names::{ends, spanning, spelling};
-use crate::unfold::bare;
+use crate::parse::unfold::bare;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Expr;

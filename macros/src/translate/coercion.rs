@@ -4,12 +4,12 @@
 use super::facts::Facts;
 use super::path::last_two;
 use super::{Node, Translator};
-use crate::edit::{Edit, Key};
+use crate::instrument::edit::{Edit, Key};
+use crate::instrument::watch::Watch;
 use crate::names::is_capitalized;
-use crate::signature::Signature;
+use crate::parse::signature::Signature;
+use crate::parse::unfold::bare;
 use crate::types;
-use crate::unfold::bare;
-use crate::watch::Watch;
 use proc_macro2::Span;
 use quote::quote;
 use syn::{Expr, Stmt, Type, parse_quote};

@@ -4,8 +4,8 @@ use super::facts::{Facts, Origin};
 use super::reach::Reach;
 use super::scope::Target;
 use super::{Node, Translator};
-use crate::edit::Edit;
-use crate::watch::{Extent, Watch};
+use crate::instrument::edit::Edit;
+use crate::instrument::watch::{Extent, Watch};
 
 use syn::Expr;
 

@@ -3,7 +3,7 @@
 use super::facts::{Constness, Facts, Length, Parts};
 use super::reach::Reach;
 use super::{Node, Translator};
-use crate::edit::{Edit, Key};
+use crate::instrument::edit::{Edit, Key};
 use crate::names::spelling;
 use proc_macro2::Span;
 use syn::{Expr, Member};

@@ -2,9 +2,9 @@
 
 use super::doubts::Doubt;
 use super::reach::Reach;
-use crate::edit::Key;
 use crate::errors::snippet;
-use crate::signature::{Parameter, Passing, Role, Signature};
+use crate::instrument::edit::Key;
+use crate::parse::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
 use proc_macro2::Ident;
 use std::rc::Rc;

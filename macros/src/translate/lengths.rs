@@ -4,7 +4,7 @@ use super::Translator;
 use super::facts::{Facts, Length};
 use super::path::as_ident;
 use crate::names::{ends, spanning};
-use crate::unfold::bare;
+use crate::parse::unfold::bare;
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use std::ptr;

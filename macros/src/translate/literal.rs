@@ -3,10 +3,10 @@
 use super::facts::Facts;
 use super::reach::Reach;
 use super::{Node, Translator};
-use crate::edit::Edit;
+use crate::instrument::edit::Edit;
 use crate::names::relocate;
+use crate::parse::unfold::bare;
 use crate::types;
-use crate::unfold::bare;
 use proc_macro2::{Ident, Span};
 use quote::{ToTokens, quote};
 use syn::{Expr, Lit, UnOp};
@@ -51,7 +51,7 @@ fn number<'a>(digits: &str, ty: NumberType) -> Node<'a> {
 
 impl<'a> Translator<'a> {
     pub(super) fn probed_literal(&mut self, expr: &'a Expr) -> Node<'a> {
-        let ty = match self.cast_literals.remove(&crate::edit::Key::of(expr)) {
+        let ty = match self.cast_literals.remove(&crate::instrument::edit::Key::of(expr)) {
             Some(target) => NumberType::Cast(target),
             None => NumberType::Known(TypeName::Hole(self.type_hole(expr, Edit::ProbeNumber))),
         };
@@ -102,7 +102,7 @@ impl<'a> Translator<'a> {
             None => TypeName::Hole(self.type_hole(expr, Edit::Probe)),
         };
         if let Some(literal) = literal_of_cast(&cast.expr) {
-            self.cast_literals.insert(crate::edit::Key::of(literal), target.clone());
+            self.cast_literals.insert(crate::instrument::edit::Key::of(literal), target.clone());
         }
         let operand = self.expr(&cast.expr);
         Node {

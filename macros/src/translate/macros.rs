@@ -5,11 +5,11 @@
 use super::facts::Facts;
 use super::location::at;
 use super::{Node, Translator};
-use crate::edit::{Edit, Message};
 use crate::editor::in_editor;
 use crate::errors::snippet;
+use crate::instrument::edit::{Edit, Message};
 use crate::names::{ends, hidden, spanning};
-use crate::unfold::{self, as_string, macro_name};
+use crate::parse::unfold::{self, as_string, macro_name};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
@@ -18,7 +18,7 @@ use syntax::{Report, Shown};
 impl<'a> Translator<'a> {
     pub(super) fn unopened_macro(&mut self, expr: &'a Expr, mac: &syn::Macro) -> Node<'a> {
         let name = macro_name(mac);
-        if name == crate::recover::UNPARSED && in_editor() {
+        if name == crate::parse::recover::UNPARSED && in_editor() {
             self.edit(expr, Edit::Unparsed);
             return Node { syntax: syntax::Expr::Refused, facts: Facts::refused() };
         }
@@ -118,7 +118,7 @@ impl<'a> Translator<'a> {
     fn format_arguments(&mut self, arguments: &[&'a Expr]) -> (Vec<Shown>, Option<Ident>, Option<TokenStream>) {
         let Some((format, arguments)) = arguments.split_first() else { return (Vec::new(), None, None) };
         let (mut values, mut parameters, mut recorded) = (Vec::new(), Vec::new(), Vec::new());
-        let counts = as_string(format).map(|format| crate::format::counts(&format.value())).unwrap_or_default();
+        let counts = as_string(format).map(|format| crate::parse::format::counts(&format.value())).unwrap_or_default();
         let shown = arguments.iter().enumerate().map(|(position, argument)| {
             let (name, value) = unfold::format_argument(argument);
             // A width is a `usize`, and its type may be inferred from that.

@@ -5,12 +5,12 @@ use super::location::at;
 use super::path::last_two;
 use super::reach::Reach;
 use super::{Node, Translator};
-use crate::edit::{Edit, Key};
 use crate::errors::snippet;
+use crate::instrument::edit::{Edit, Key};
 use crate::names::{ends, hidden, spelling};
-use crate::signature::Role;
+use crate::parse::signature::Role;
+use crate::parse::unfold::bare;
 use crate::types;
-use crate::unfold::bare;
 use quote::{ToTokens, quote};
 use syn::{Expr, Pat, Type};
 

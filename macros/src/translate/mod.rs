@@ -30,11 +30,11 @@ mod sections;
 mod shared_limit;
 mod statement;
 
-use crate::edit::{Edit, Edits, Key};
 use crate::errors::Errors;
+use crate::instrument::edit::{Edit, Edits, Key};
+use crate::instrument::watch::Hook;
 use crate::names::{Root, hidden};
-use crate::signature::{Passing, Role, Signature};
-use crate::watch::Hook;
+use crate::parse::signature::{Passing, Role, Signature};
 use facts::Facts;
 use location::at;
 use proc_macro2::{Ident, Span, TokenStream};

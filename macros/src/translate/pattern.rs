@@ -7,7 +7,7 @@ use super::path::last_two;
 use super::reach::Reach;
 use super::scope::Local;
 use crate::names::{ends, is_capitalized, spelling};
-use crate::unfold::bare;
+use crate::parse::unfold::bare;
 use proc_macro2::Ident;
 use quote::{ToTokens, quote_spanned};
 use std::ops::Range;
@@ -132,7 +132,7 @@ impl<'a> Translator<'a> {
     fn tuple_patterns(&mut self, tuple: &'a syn::PatTuple, subject: Subject<'a>) -> Vec<Pattern> {
         let parts = subject
             .value
-            .and_then(|value| Some((bare(value), self.tuples.remove(&crate::edit::Key::of(bare(value)))?)));
+            .and_then(|value| Some((bare(value), self.tuples.remove(&crate::instrument::edit::Key::of(bare(value)))?)));
         match parts {
             Some((Expr::Tuple(values), facts)) if facts.len() == tuple.elems.len() => {
                 let parts = tuple.elems.iter().zip(&values.elems).zip(facts);

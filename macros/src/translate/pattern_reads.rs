@@ -5,9 +5,9 @@
 
 use super::Translator;
 use super::facts::Facts;
-use crate::edit::Key;
+use crate::instrument::edit::Key;
+use crate::instrument::watch::{Hook, Watch};
 use crate::names::{ends, hidden, is_capitalized};
-use crate::watch::{Hook, Watch};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Pat};
@@ -172,7 +172,7 @@ impl<'a> Translator<'a> {
 
     /// Notes what the pattern of a `let` reads of `subject`. Returns the key by which its hook waits.
     pub(super) fn note_let(&mut self, pattern: &Pat, subject: &Expr, facts: &Facts, refutable: bool) -> Option<Key> {
-        if (!refutable && is_plain_name(pattern)) || crate::temporaries::borrows_temporary(subject) {
+        if (!refutable && is_plain_name(pattern)) || crate::instrument::temporaries::borrows_temporary(subject) {
             return None;
         }
         let in_memory = self.take_back_read(subject);

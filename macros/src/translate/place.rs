@@ -6,10 +6,10 @@ use super::location::at;
 use super::path::as_ident;
 use super::reach::Reach;
 use super::{Node, Translator};
-use crate::edit::Edit;
 use crate::errors::snippet;
+use crate::instrument::edit::Edit;
 use crate::names::{ends, mentions};
-use crate::unfold::bare;
+use crate::parse::unfold::bare;
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{Expr, UnOp};
@@ -230,7 +230,7 @@ impl<'a> Translator<'a> {
             |root: &Ident| place.indices.iter().any(|index| mentions(index.to_token_stream(), &|name| name == root));
         // The arm would drop the temporaries of an index too early.
         let must_move = as_ident(place.root).is_some_and(uses_root)
-            || (always && place.indices.iter().any(|index| crate::temporaries::leaves_temporary(index)));
+            || (always && place.indices.iter().any(|index| crate::instrument::temporaries::leaves_temporary(index)));
         let indices = if must_move { &place.indices[..] } else { &[] };
         if indices.is_empty() && !always {
             return;

@@ -6,10 +6,10 @@
 use super::Translator;
 use super::facts::Facts;
 use super::place::Place;
-use crate::edit::{Edit, Key};
+use crate::instrument::edit::{Edit, Key};
+use crate::instrument::watch::{Hook, Watch};
 use crate::names::ends;
-use crate::unfold::bare;
-use crate::watch::{Hook, Watch};
+use crate::parse::unfold::bare;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Expr;

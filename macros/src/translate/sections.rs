@@ -2,7 +2,7 @@
 //! thread that skips the wait and goes on. Any call may wait, for all that the macros can tell.
 
 use super::Translator;
-use crate::watch::{Extent, Watch};
+use crate::instrument::watch::{Extent, Watch};
 use syn::Expr;
 
 /// How many of each the translation has passed. Two of these tell what lies between them.

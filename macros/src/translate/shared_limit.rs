@@ -4,9 +4,9 @@
 use super::Translator;
 use super::facts::Facts;
 use super::path::as_ident;
+use crate::instrument::rewrite::checked_shape;
 use crate::names::{ends, is_capitalized, mentions};
-use crate::rewrite::checked_shape;
-use crate::unfold::bare;
+use crate::parse::unfold::bare;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr, Type};

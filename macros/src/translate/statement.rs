@@ -3,8 +3,8 @@
 use super::facts::{Constness, Facts, Origin};
 use super::location::at;
 use super::{Node, Translator};
-use crate::edit::Key;
 use crate::errors::snippet;
+use crate::instrument::edit::Key;
 use crate::names::ends;
 use crate::types;
 use syn::{Expr, Item, Pat, Stmt};
@@ -114,7 +114,7 @@ impl<'a> Translator<'a> {
                     continue;
                 }
                 "cfg" | "cfg_attr" => "#[cfg] is not supported inside device code: write `if cfg!(..)`".into(),
-                name => crate::attributes::advice(name).map(String::from).unwrap_or_else(|| {
+                name => crate::parse::attributes::advice(name).map(String::from).unwrap_or_else(|| {
                     format!("unknown attribute #[{name}]: inside device code there is only #[unroll], on a `for` loop")
                 }),
             };

@@ -3,8 +3,8 @@
 //! `assert!(a, "{b}")` becomes a call whose callee is the empty macro: `assert!{}(a, "{b}", b = b)`. The rewriter folds
 //! it back. `matches!` becomes the `match` that it stands for.
 
-use crate::format::inline_names;
 use crate::names::ends;
+use crate::parse::format::inline_names;
 use proc_macro2::{Ident, TokenStream};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;

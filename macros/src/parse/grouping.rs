@@ -3,8 +3,8 @@
 //! A `$value:expr` arrives in an invisible group. rustc ignores such a group in what an attribute gives back, so that
 //! `2 * $value` would turn into `2 * a + b`. Real parentheses take its place.
 
-use crate::limits::follows_a_statement;
 use crate::names::ends;
+use crate::parse::limits::follows_a_statement;
 use proc_macro2::{Delimiter, Group, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::Parser;

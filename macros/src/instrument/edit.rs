@@ -1,6 +1,6 @@
 //! The changes that translation asks of the body that rustc compiles.
 
-use crate::watch::Watch;
+use crate::instrument::watch::Watch;
 use proc_macro2::{Ident, Span, TokenStream};
 use std::collections::HashMap;
 use syn::Expr;

@@ -1,6 +1,6 @@
 //! Finds the temporaries that added code must not drop earlier than the user's code does.
 
-use crate::unfold::bare;
+use crate::parse::unfold::bare;
 use syn::Expr;
 use syn::visit::{self, Visit};
 

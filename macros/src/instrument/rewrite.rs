@@ -2,13 +2,14 @@
 //!
 //! What is added carries the spans of the user's tokens, so that errors and faults point at those.
 
-use crate::edit::{Edit, Edits, Key, Message};
 use crate::editor::{PLACEHOLDER, in_editor};
 use crate::errors::Errors;
+use crate::instrument::edit::{Edit, Edits, Key, Message};
+use crate::instrument::temporaries::leaves_temporary;
+use crate::instrument::watch::{Watcher, enclose_else};
 use crate::names::{Root, ends, hidden, mentions, relocate, spanning};
-use crate::temporaries::leaves_temporary;
-use crate::watch::{Watcher, enclose_else};
-use crate::{types, unfold};
+use crate::parse::unfold;
+use crate::types;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;

@@ -1,8 +1,8 @@
 //! Makes an item out of one whose bodies cannot be used, so that its callers and the editor still see it.
 
 use crate::editor::PLACEHOLDER;
-use crate::limits::follows_a_statement;
 use crate::names::Root;
+use crate::parse::limits::follows_a_statement;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::Parser;

@@ -1,8 +1,8 @@
 //! The arguments of the attributes.
 
 use crate::errors::{Errors, snippet};
-use crate::grouping::Parenthesize;
 use crate::names::Root;
+use crate::parse::grouping::Parenthesize;
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
 use syn::visit_mut::VisitMut;
@@ -55,7 +55,7 @@ impl Options {
             seen.push(name);
             Ok(())
         });
-        if let Err(error) = crate::limits::check(&arguments).and_then(|()| parser.parse2(arguments)) {
+        if let Err(error) = crate::parse::limits::check(&arguments).and_then(|()| parser.parse2(arguments)) {
             options.has_mistake = true;
             errors.push(error);
         }
