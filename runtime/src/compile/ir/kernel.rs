@@ -136,6 +136,12 @@ impl Message {
 }
 
 impl Kernel {
+    /// A kernel with no parameters, memory or body yet.
+    pub fn new(name: &'static str, at: Location, block: [u32; 3], maths: Maths) -> Self {
+        let (variables, parameters, shared, dynamic, constants, sites, body) = Default::default();
+        Self { name, at, block, maths, variables, parameters, shared, dynamic, constants, sites, body }
+    }
+
     pub fn variable(&self, var: VarId) -> &Variable {
         &self.variables[var.0]
     }

@@ -74,24 +74,30 @@ pub enum Init {
 #[derive(Clone, Debug)]
 pub struct For {
     pub label: Label,
-    /// Declared here. The body does not assign it.
+    /// The loop declares the counter, and the body does not assign it.
     pub counter: VarId,
     pub first: Expr,
     /// `Lt` and `Le` count up, `Gt` and `Ge` down.
     pub test: BinaryOp,
-    /// Has the counter's type. The body changes neither it nor the step.
+    /// The limit has the counter's type. The body changes neither the limit nor the step.
     pub limit: Expr,
-    /// Above 0, and of any integer type.
+    /// The step is above 0, and has any integer type.
     pub step: Expr,
     /// Promises that the step and the value after the last round fit the counter's type.
     pub exact: bool,
-    /// Whether one step back from `first` may leave the counter's type. Only a variant tells this.
+    /// Whether one step back from `first` may leave the counter's type. Only a variant sets this.
     pub starts_at_the_edge: bool,
     pub unroll: Unroll,
     pub body: Vec<Stmt>,
 }
 
 impl For {
+    /// A loop with no body yet, which promises nothing about its counter.
+    pub fn new(label: Label, counter: VarId, first: Expr, test: BinaryOp, limit: Expr, step: Expr) -> Self {
+        let (unroll, body) = (Unroll::Freely, Vec::new());
+        Self { label, counter, first, test, limit, step, exact: false, starts_at_the_edge: false, unroll, body }
+    }
+
     /// Whether the counter is an `i16` or an `i32` that may start less than a step from the end of its type.
     pub fn may_lack_room_before(&self) -> bool {
         let counts_up = matches!(self.test, BinaryOp::Lt | BinaryOp::Le);
@@ -110,15 +116,15 @@ pub enum Unroll {
 
 /// One call of a `#[device]` function, with its own copy of the body.
 ///
-/// It means what a block that first declares the parameters means. The body may also use the caller's variables: that
-/// is how references and results get in and out.
+/// A call behaves like a block that starts by declaring the parameters. The body may also use the caller's variables,
+/// which is how references get in and results get out.
 #[derive(Clone, Debug)]
 pub struct Call {
     pub name: &'static str,
     pub label: Label,
-    /// Scalars and pointers.
+    /// The parameters, which are scalars and pointers.
     pub parameters: Vec<(VarId, Expr)>,
-    /// Declared by the caller, and assigned by the body just before it leaves.
+    /// The variables for the result. The caller declares them, and the body assigns them just before it leaves.
     pub results: Vec<VarId>,
     pub body: Vec<Stmt>,
 }
@@ -130,8 +136,9 @@ pub struct Check {
     pub holds: Expr,
     /// The scalars that the message shows. A deferred check has at most two, both integers.
     pub values: Vec<Expr>,
-    /// With a variable the check is deferred: it declares that `bool` as `holds`, the thread keeps its first fault and
-    /// goes on. Without one, a thread that fails reports its first fault and ends at once.
+    /// `Some` makes the check deferred: it declares this `bool` variable with the value of `holds`, and a thread that
+    /// fails keeps its first fault and goes on. With `None`, a thread that fails reports its first fault and ends at
+    /// once.
     pub passed: Option<VarId>,
 }
 
@@ -195,7 +202,7 @@ impl Stmt {
         matches!(self, Self::For(_) | Self::Loop { .. })
     }
 
-    /// The variable that it declares for the rest of its list.
+    /// The variable that this statement declares for the rest of its list.
     pub fn declared(&self) -> Option<VarId> {
         match self {
             Self::Let(var, _) => Some(*var),
@@ -204,7 +211,7 @@ impl Stmt {
         }
     }
 
-    /// The variables that it declares for its body.
+    /// The variables that this statement declares for its own body.
     pub fn declared_inside(&self) -> Vec<VarId> {
         match self {
             Self::For(counted) => vec![counted.counter],
@@ -213,7 +220,7 @@ impl Stmt {
         }
     }
 
-    /// The whole variables that it gives a value, each with that value.
+    /// The whole variables that this statement initialises or assigns, each with its new value.
     pub fn assignments(&self) -> Vec<(VarId, &Expr)> {
         match self {
             Self::Let(var, Init::Value(value)) => vec![(*var, value)],

@@ -1,5 +1,6 @@
 //! `if`, `match` and their conditions.
 
+use super::memory::MemoryModel;
 use super::patterns::binders;
 use super::value::{Leaf, Role, Value};
 use super::{Flow, Lowering, Stop};
@@ -73,7 +74,7 @@ impl Lowering {
         let ((then, then_value), (otherwise, other_value)) = (self.nested(then)?, self.nested(otherwise)?);
         match (&then_value, &other_value) {
             (Some(a), Some(b)) if then.is_empty() && otherwise.is_empty() && is_selectable(a, b) => {
-                return self.select(condition, a, b);
+                return select(&mut self.memory, condition, a, b);
             }
             // With one way out there is nothing to join, so what is known of the value stays known.
             (Some(value), None) | (None, Some(value)) if !value.is_unit() => {
@@ -82,34 +83,25 @@ impl Lowering {
                 } else {
                     (condition.not(), otherwise, then)
                 };
-                self.emit(Stmt::If { condition, then: leaves, otherwise: Vec::new() });
-                self.splice(goes_on);
+                self.memory.builder.emit(Stmt::If { condition, then: leaves, otherwise: Vec::new() });
+                self.memory.builder.splice(goes_on);
                 return Ok(value.clone());
             }
             _ => {}
         }
-        let join = self.join("choice", false);
+        let join = self.memory.join("choice", false);
         let mut finish = |statements, value: Option<Value>| {
-            self.continued(statements, |this| value.map_or(Ok(()), |value| this.arrive(join, &value)))
+            self.continued(statements, |this| value.map_or(Ok(()), |value| this.memory.arrive(join, &value)))
         };
         let (then, otherwise) = (finish(then, then_value)?.0, finish(otherwise, other_value)?.0);
-        self.emit(Stmt::If { condition, then, otherwise });
-        self.outcome(join)
-    }
-
-    fn select(&mut self, condition: ir::Expr, then: &Value, otherwise: &Value) -> Flow {
-        let mut others = otherwise.leaves().into_iter();
-        let condition = if others.len() > 1 { self.repeatable("condition", condition) } else { condition };
-        then.map("", &mut |_, _, leaf| {
-            let other = others.next().map_or_else(|| leaf.clone(), |(_, other)| other);
-            Ok(condition.select(&self.load(leaf), &self.load(&other)).into())
-        })
+        self.memory.builder.emit(Stmt::If { condition, then, otherwise });
+        self.memory.outcome(join)
     }
 
     /// A `bool` whose temporaries are dropped at once.
     pub(super) fn condition(&mut self, condition: &'static Expr) -> Flow<ir::Expr> {
         let holds = self.scoped(|this| this.value(condition))?;
-        self.scalar_of(&holds)
+        self.memory.scalar_of(&holds)
     }
 
     pub(super) fn test_conjunct(&mut self, conjunct: &'static Expr) -> Flow<(ir::Expr, Match)> {
@@ -147,7 +139,7 @@ impl Lowering {
                     holds,
                     |this| this.bind_match(found).and_then(|()| this.value(then)),
                     |this| {
-                        this.drop_temporaries();
+                        this.memory.drop_temporaries();
                         this.value(otherwise)
                     },
                 )
@@ -160,8 +152,8 @@ impl Lowering {
     pub(super) fn choice(&mut self, subject: &'static Expr, arms: &'static [Arm]) -> Flow {
         let subject = if subject.is_place() && arms.iter().any(|arm| arm.guard.is_some()) {
             let place = self.place(subject, false)?;
-            let place = self.pinned(place)?;
-            Subject::new(self.settled(place.clone())?, Some(place))
+            let place = self.memory.pinned(place)?;
+            Subject::new(self.memory.settled(place.clone())?, Some(place))
         } else {
             Subject::new(self.subject(subject)?, None)
         };
@@ -196,7 +188,7 @@ impl Lowering {
                 ways.push(Vec::new());
                 for inner in pattern.inner() {
                     let further = self.ways_to_match(inner)?;
-                    self.spend(ways.len().saturating_mul(further.len()))?;
+                    self.memory.builder.spend(ways.len().saturating_mul(further.len()))?;
                     ways = ways.iter().flat_map(|way| further.iter().map(|more| [&way[..], more].concat())).collect();
                 }
             }
@@ -216,9 +208,9 @@ impl Lowering {
         let mut holds =
             if rest.is_empty() { ir::Expr::bool(true) } else { self.test(pattern, subject.value(), picks)? };
         if let Some(guard) = guard {
-            let writes = self.builder.writes;
+            let writes = self.memory.builder.writes;
             holds = self.short_circuit(holds, true, |this| this.condition(guard))?;
-            subject.has_guard_written.update(|before| before || self.builder.writes != writes);
+            subject.has_guard_written.update(|before| before || self.memory.builder.writes != writes);
         }
         self.branch(
             holds,
@@ -239,15 +231,15 @@ impl Lowering {
         otherwise: impl FnOnce(&mut Self) -> Flow,
     ) -> Flow {
         self.labelled(|this, exit| {
-            let depth = this.depth();
+            let depth = this.memory.builder.depth();
             for case in cases {
                 // A case that is certain to apply needs no jump, so that a constant stays one.
                 let mut certain = None;
                 let value = this.scoped(|this| {
                     this.when_it_applies(subject, case, &mut |this| {
                         let value = case.body.map_or(Ok(Value::UNIT), |body| this.value(body))?;
-                        if this.depth() > depth {
-                            return this.leave(exit, &value);
+                        if this.memory.builder.depth() > depth {
+                            return this.memory.leave(exit, &value);
                         }
                         certain = Some(value);
                         Ok(())
@@ -264,23 +256,23 @@ impl Lowering {
 
     fn when_it_applies(&mut self, subject: &Subject, case: &Case, then: &mut Then) -> Flow<()> {
         let Some((pattern, picks)) = &case.pattern else { return self.when_all(&case.conditions, then) };
-        let (value, writes) = (subject.value(), self.builder.writes);
+        let (value, writes) = (subject.value(), self.memory.builder.writes);
         let matches = self.test(pattern, value, picks)?;
         let mut writes_in_body = 0;
         self.when(matches, |this| {
             // Nothing moves until the guard has held.
             this.bind_picked(pattern, value, picks, false)?;
             this.when_all(&case.conditions, &mut |this| {
-                let before_body = this.builder.writes;
+                let before_body = this.memory.builder.writes;
                 if value.is_changed_by_moving() {
                     this.bind_picked(pattern, value, picks, true)?;
                 }
                 let outcome = then(this);
-                writes_in_body = this.builder.writes - before_body;
+                writes_in_body = this.memory.builder.writes - before_body;
                 outcome
             })
         })?;
-        subject.has_guard_written.update(|before| before || self.builder.writes != writes + writes_in_body);
+        subject.has_guard_written.update(|before| before || self.memory.builder.writes != writes + writes_in_body);
         Ok(())
     }
 }
@@ -311,4 +303,13 @@ fn is_selectable(a: &Value, b: &Value) -> bool {
     let is_scalar = |(role, leaf): &(Role, Leaf)| matches!(role, Role::Data | Role::Borrowed) && !leaf.is_array();
     let is_odd = |value: &Value| value.is_abstract() || value.any(&|part| part.lacks_payload() || part.is_lent());
     !is_odd(a) && !is_odd(b) && a_leaves.len() == b_leaves.len() && a_leaves.iter().chain(&b_leaves).all(is_scalar)
+}
+
+fn select(memory: &mut MemoryModel, condition: ir::Expr, then: &Value, otherwise: &Value) -> Flow {
+    let mut others = otherwise.leaves().into_iter();
+    let condition = if others.len() > 1 { memory.builder.repeatable("condition", condition) } else { condition };
+    then.map("", &mut |_, _, leaf| {
+        let other = others.next().map_or_else(|| leaf.clone(), |(_, other)| other);
+        Ok(condition.select(&memory.load(leaf), &memory.load(&other)).into())
+    })
 }

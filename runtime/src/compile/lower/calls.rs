@@ -1,24 +1,21 @@
 //! Calls of device functions and built-ins.
 
-use super::builder::Origin;
+use super::memory::MemoryModel;
 use super::value::{Role, Value};
 use super::{Flow, Frame, Lowering, Stop};
-use crate::compile::input::{Builtin, Callee, Description, Hole, description_of};
-use crate::compile::ir::{self, Effects, Init, Location, Native, Space, Stmt, Type, VarId};
+use crate::compile::input::{Builtin, Callee, Description, description_of};
+use crate::compile::ir::{self, Init, Location, Native, Space, Stmt, Type, VarId};
 use std::convert::Infallible;
-use std::sync::Arc;
 use warpsmith_syntax::{Expr, HoleId, Parameter, Passing};
 
 impl Lowering {
-    pub(super) fn callee_in(&self, hole: HoleId) -> Option<&'static Callee> {
-        let Hole::Callee(callee) = self.hole(hole) else { unreachable!("the macro asked for a callee") };
-        callee.as_ref()
-    }
-
     pub(super) fn call(&mut self, at: Location, callee: HoleId, arguments: &'static [Expr]) -> Flow {
         let arguments = self.in_order(arguments)?;
-        self.at = at;
-        self.call_with(self.callee_in(callee).expect("rustc lets only device functions be called by name"), arguments)
+        self.memory.builder.at = at;
+        self.call_with(
+            self.frame.callee_in(callee).expect("rustc lets only device functions be called by name"),
+            arguments,
+        )
     }
 
     pub(super) fn call_with(&mut self, callee: &Callee, arguments: Vec<Value>) -> Flow {
@@ -37,8 +34,8 @@ impl Lowering {
         let (function, mut specialized) = (&description.function, Vec::new());
         for (Parameter { passing, .. }, argument) in function.parameters.iter().zip(&mut arguments) {
             match passing {
-                Passing::Slice { mutable } => *argument = self.slice(argument.clone(), *mutable)?,
-                Passing::Specialize => match self.scalar_of(argument)?.as_word() {
+                Passing::Slice { mutable } => *argument = self.memory.slice(argument.clone(), *mutable)?,
+                Passing::Specialize => match self.memory.scalar_of(argument)?.as_word() {
                     Some(word) => specialized.push(word),
                     None => {
                         return self
@@ -48,42 +45,38 @@ impl Lowering {
                 _ => {}
             }
         }
-        let (at, exit) = (self.at, self.exit());
-        let caller =
-            std::mem::replace(&mut self.frame, Frame::new(description, (description.id, specialized), Some(exit)));
+        let (at, exit) = (self.memory.builder.at, self.memory.exit());
+        let caller = std::mem::replace(&mut self.frame, Frame::new(description, specialized, Some(exit)));
         self.callers.push(description);
-        self.declare_type_of(exit.join, self.declared_type(function.result));
+        self.memory.declare_type_of(exit.join, self.frame.declared_type(function.result));
         let mut parameters = Vec::new();
         let lowered = self.nested(|this| {
             for (Parameter { pattern, .. }, argument) in function.parameters.iter().zip(&arguments) {
-                let fresh = this.kernel.variables.len();
+                let fresh = this.memory.builder.fresh();
                 let argument = this.for_parameter(pattern, argument)?;
-                let argument = this.with_own_pointers(&argument);
+                let argument = with_own_pointers(&mut this.memory, &argument);
                 this.bind_temporary(pattern, &argument, fresh)?;
             }
-            parameters = take_parameters(this.statements());
+            parameters = take_parameters(this.memory.builder.statements());
             let tail = this.block(&function.body)?;
-            if this.joined(exit.join).slots.is_none() {
-                this.arrive_alone(exit.join, &tail).map(Some)
+            if this.memory.joined(exit.join).slots.is_none() {
+                this.memory.arrive_alone(exit.join, &tail).map(Some)
             } else {
-                this.arrive(exit.join, &tail).map(|()| None)
+                this.memory.arrive(exit.join, &tail).map(|()| None)
             }
         });
         self.callers.pop();
-        (self.frame, self.at) = (caller, at);
+        (self.frame, self.memory.builder.at) = (caller, at);
         let (body, only_value) = lowered?;
-        let results = self.joined(exit.join).variables.clone();
-        self.emit(Stmt::Call(ir::Call { name: &function.name, label: exit.label, parameters, results, body }));
-        only_value.flatten().map_or_else(|| self.outcome(exit.join), Ok)
-    }
-
-    /// Gives each view a pointer of its own, so that the C function knows it by its parameter's name.
-    fn with_own_pointers(&mut self, argument: &Value) -> Value {
-        let Ok(argument) = argument.map::<Infallible>("", &mut |_, role, leaf| match role {
-            Role::Start => Ok(self.temporary("start", leaf.expr.clone()).into()),
-            _ => Ok(leaf.clone()),
-        });
-        argument
+        let results = self.memory.joined(exit.join).variables.clone();
+        self.memory.builder.emit(Stmt::Call(ir::Call {
+            name: &function.name,
+            label: exit.label,
+            parameters,
+            results,
+            body,
+        }));
+        only_value.flatten().map_or_else(|| self.memory.outcome(exit.join), Ok)
     }
 
     fn check_call(&self, callee: &Description) -> Flow<()> {
@@ -103,65 +96,37 @@ impl Lowering {
     }
 
     fn call_builtin(&mut self, builtin: &Builtin, arguments: &[Value]) -> Flow {
-        let block = self.kernel.block;
+        let block = self.memory.builder.kernel.block;
         match builtin {
             Builtin::Computed(ty, compute) => {
-                let mut scalars = compute(block, &self.native_arguments(arguments)?).into_iter();
-                self.assemble(ty, &mut |_, _| scalars.next().ok_or(Stop::Diverged))
+                let mut scalars = compute(block, &self.memory.native_arguments(arguments)?).into_iter();
+                self.memory.assemble(ty, &mut |_, _| scalars.next().ok_or(Stop::Diverged))
             }
             Builtin::Native(native) => {
-                let arguments = self.native_arguments(arguments)?;
-                Ok(self.call_native(native(block), arguments))
+                let arguments = self.memory.native_arguments(arguments)?;
+                Ok(self.memory.call_native(native(block), arguments))
             }
             Builtin::OnElement(native) => self.call_on_element(native(block), arguments),
         }
     }
 
-    fn native_arguments(&mut self, arguments: &[Value]) -> Flow<Vec<ir::Expr>> {
-        Ok(arguments.iter().map(|argument| self.native_argument(argument)).collect::<Flow<Vec<_>>>()?.concat())
-    }
-
-    /// A slice goes to CUDA C as a pointer and a length.
-    fn native_argument(&mut self, argument: &Value) -> Flow<Vec<ir::Expr>> {
-        if !argument.any(&|part| part.as_view().is_some() || matches!(part, Value::Leaf(leaf) if leaf.is_array())) {
-            return self.scalars(argument);
-        }
-        let view = self.view(argument.clone())?;
-        let Type::Pointer(element, _) = view.start.ty() else { unreachable!("a view starts at a pointer") };
-        Ok(vec![view.start.cast(Type::Pointer(element.clone(), Space::Any)), view.len()])
-    }
-
-    pub(super) fn call_native(&mut self, native: Native, arguments: Vec<ir::Expr>) -> Value {
-        let native = Arc::new(native);
-        if native.effects == Effects::NONE {
-            return ir::Expr::native(native, arguments).into();
-        }
-        if native.effects.meeting.is_some() {
-            self.loans.note_barrier();
-        }
-        self.builder.writes += 1;
-        let result = native.result.map(|ty| self.variable("result", ty.into(), Space::Local, Origin::Temporary));
-        self.emit(Stmt::Native { native, arguments, result });
-        result.map_or(Value::UNIT, |var| self.kernel.place(var).into())
-    }
-
     fn call_on_element(&mut self, native: Native, arguments: &[Value]) -> Flow {
-        let view = self.view(arguments[0].clone())?;
+        let view = self.memory.view(arguments[0].clone())?;
         match view.start.space() {
             Space::Local => {
                 return self.refuse(
                     "an atomic works on global and shared memory, but no other thread sees this local array: index it",
                 );
             }
-            Space::Any => self.atomics_on_any.push((self.at, view.start.clone())),
+            Space::Any => self.atomics_on_any.push((self.memory.builder.at, view.start.clone())),
             _ => {}
         }
-        let Value::Leaf(element) = self.element(&view, &arguments[1])? else {
+        let Value::Leaf(element) = self.memory.element(&view, &arguments[1])? else {
             return self.refuse("an atomic works on numbers");
         };
-        let arguments = [vec![element.expr.address()], self.native_arguments(&arguments[2..])?].concat();
+        let arguments = [vec![element.expr.address()], self.memory.native_arguments(&arguments[2..])?].concat();
         let skipped = native.result.map_or(Value::UNIT, |ty| ir::Expr::word(ty, 0).into());
-        self.branch(element.is_allowed(), |this| Ok(this.call_native(native, arguments)), |_| Ok(skipped))
+        self.branch(element.is_allowed(), |this| Ok(this.memory.call_native(native, arguments)), |_| Ok(skipped))
     }
 }
 
@@ -193,4 +158,13 @@ fn take_parameters(statements: &mut Vec<Stmt>) -> Vec<(VarId, ir::Expr)> {
         value.is_none()
     });
     parameters
+}
+
+/// Gives each view a pointer of its own, so that the C function knows it by its parameter's name.
+fn with_own_pointers(memory: &mut MemoryModel, argument: &Value) -> Value {
+    let Ok(argument) = argument.map::<Infallible>("", &mut |_, role, leaf| match role {
+        Role::Start => Ok(memory.builder.temporary("start", leaf.expr.clone()).into()),
+        _ => Ok(leaf.clone()),
+    });
+    argument
 }

@@ -1,6 +1,7 @@
 //! Comparisons, also of tuples, arrays, `Option`s and structs.
 
 use super::iterators::Iter;
+use super::memory::{MOST_ELEMENTS, NO_WHOLE_SLICES, elements};
 use super::methods::is_ordering;
 use super::value::{Kind, Leaf, Value};
 use super::{Flow, Lowering};
@@ -9,12 +10,8 @@ use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{BinaryOp, Expr, Init, Scalar, Stmt};
 use warpsmith_syntax::HoleId;
 
-/// Arrays are shown element by element, without a loop.
-const MOST_ELEMENTS: usize = 1024;
 /// An array of more numbers is compared or mapped by a loop.
 pub const MOST_UNROLLED: usize = 16;
-
-const NO_WHOLE_SLICES: &str = "on the GPU a slice cannot be compared or shown as a whole: write a loop";
 
 /// The two sides of a comparison.
 enum Operands {
@@ -32,13 +29,13 @@ impl Lowering {
         right: Value,
         overload: Option<HoleId>,
     ) -> Flow<Expr> {
-        let (left, right) = (self.peel(left)?, self.peel(right)?);
+        let (left, right) = (self.memory.peel(left)?, self.memory.peel(right)?);
         if let (Value::Leaf(a), Value::Leaf(b)) = (&left, &right)
             && !a.is_array()
         {
-            return Ok(self.load(a).binary(op, &self.load(b)));
+            return Ok(self.memory.load(a).binary(op, &self.memory.load(b)));
         }
-        let own = match overload.map(|hole| self.hole(hole)) {
+        let own = match overload.map(|hole| self.frame.hole(hole)) {
             Some(Hole::Equality(Some(comparer))) => self.own_equality(comparer)?,
             Some(_) => {
                 return self.refuse("on the GPU `==` needs `PartialEq` on the values themselves, not on references");
@@ -47,12 +44,12 @@ impl Lowering {
         };
         let equal = match own {
             Some(description) => {
-                let operands = vec![self.borrow(left, false), self.borrow(right, false)];
+                let operands = vec![self.memory.borrow(left, false), self.memory.borrow(right, false)];
                 let equal = self.call_device(description, operands)?;
-                self.scalar_of(&equal)?
+                self.memory.scalar_of(&equal)?
             }
             None => {
-                let (left, right) = (self.settled(left)?, self.settled(right)?);
+                let (left, right) = (self.memory.settled(left)?, self.memory.settled(right)?);
                 if !matches!(op, Eq | Ne) {
                     return self.ordered(op, &left, &right);
                 }
@@ -83,36 +80,8 @@ impl Lowering {
         Ok(None)
     }
 
-    /// Every number in `value`, in order.
-    pub(super) fn scalars(&mut self, value: &Value) -> Flow<Vec<Expr>> {
-        let parts = match self.comparable(value)? {
-            Value::Record(_, parts) => parts,
-            Value::Leaf(array) if array.is_array() && array.array_len() > MOST_ELEMENTS => {
-                return self.refuse(format!(
-                    "on the GPU this works on arrays of up to {MOST_ELEMENTS} elements: write a loop"
-                ));
-            }
-            Value::Leaf(array) if array.is_array() => elements(&array),
-            number => return Ok(vec![self.scalar_of(&number)?]),
-        };
-        self.spend(parts.len())?;
-        Ok(parts.iter().map(|part| self.scalars(part)).collect::<Flow<Vec<_>>>()?.concat())
-    }
-
-    /// The record, the array or the number behind all references.
-    fn comparable(&mut self, value: &Value) -> Flow {
-        match self.peel(value.clone())? {
-            Value::Record(Kind::Option, parts) if parts.len() == 2 => {
-                let is_some = self.scalar_of(&parts[0])?;
-                Ok(Value::Record(Kind::Option, vec![parts[0].clone(), parts[1].guarded_by(&is_some)]))
-            }
-            value @ (Value::Record(..) | Value::Leaf(_)) => Ok(value),
-            _ => self.refuse(NO_WHOLE_SLICES),
-        }
-    }
-
     fn operands(&mut self, left: &Value, right: &Value) -> Flow<Operands> {
-        Ok(match (self.comparable(left)?, self.comparable(right)?) {
+        Ok(match (self.memory.comparable(left)?, self.memory.comparable(right)?) {
             (Value::Record(kind, left), Value::Record(_, right)) => Operands::Parts(kind, left, right),
             (Value::Leaf(left), Value::Leaf(right)) if left.is_array() && right.is_array() => {
                 // Rust has made slices of two arrays whose lengths differ.
@@ -125,7 +94,7 @@ impl Lowering {
                     Operands::Parts(Kind::Tuple, elements(&left), elements(&right))
                 }
             }
-            (left, right) => Operands::Numbers(self.scalar_of(&left)?, self.scalar_of(&right)?),
+            (left, right) => Operands::Numbers(self.memory.scalar_of(&left)?, self.memory.scalar_of(&right)?),
         })
     }
 
@@ -138,7 +107,7 @@ impl Lowering {
             Operands::Parts(kind, left, right) => {
                 let mut equal = left.iter().zip(&right).map(|(a, b)| self.equal(a, b)).collect::<Flow<Vec<_>>>()?;
                 if let (Kind::Option, [_, payloads]) = (kind, &mut equal[..]) {
-                    *payloads = self.scalar_of(&left[0])?.not().binary(Or, payloads);
+                    *payloads = self.memory.scalar_of(&left[0])?.not().binary(Or, payloads);
                 }
                 Ok(Expr::all_of(&equal))
             }
@@ -153,7 +122,7 @@ impl Lowering {
             Operands::Long(left, right) => {
                 self.by_first_difference(&left, &right, if_equal, |this, a, b| this.ordered(strict, a, b))
             }
-            Operands::Parts(Kind::Named(layout), ..) if !is_ordering(&self.peel(left.clone())?) => {
+            Operands::Parts(Kind::Named(layout), ..) if !is_ordering(&self.memory.peel(left.clone())?) => {
                 self.refuse(format!(
                     "on the GPU a `{}` has no order: compare its fields, or an enum's numbers with `as`",
                     layout.name
@@ -163,7 +132,7 @@ impl Lowering {
                 let mut result = Expr::bool(if_equal);
                 for (position, (a, b)) in left.iter().zip(&right).enumerate().rev() {
                     if let (Kind::Option, 0) = (&kind, position) {
-                        result = self.scalar_of(a)?.select(&result, &Expr::bool(if_equal));
+                        result = self.memory.scalar_of(a)?.select(&result, &Expr::bool(if_equal));
                     }
                     result = self.equal(a, b)?.select(&result, &self.ordered(strict, a, b)?);
                 }
@@ -180,23 +149,19 @@ impl Lowering {
         if_equal: bool,
         verdict: impl FnOnce(&mut Self, &Value, &Value) -> Flow<Expr>,
     ) -> Flow<Expr> {
-        let result = self.declare("comparison", Scalar::Bool.into(), Init::Value(Expr::bool(if_equal)));
-        self.kernel.variables[result.0].mutable = true;
+        let result = self.memory.builder.declare("comparison", Scalar::Bool.into(), Init::Value(Expr::bool(if_equal)));
+        self.memory.builder.set_mutable(result, true);
         let positions = Iter::new(Expr::usize(left.array_len()), |_, position| Ok(position.clone().into()));
         self.each(&positions, false, |this, position, exit, _| {
-            let position = this.scalar_of(&position)?;
+            let position = this.memory.scalar_of(&position)?;
             let (a, b) = (left.element(&position), right.element(&position));
             let differ = this.equal(&a, &b)?.not();
             this.when(differ, |this| {
                 let value = verdict(this, &a, &b)?;
-                this.emit(Stmt::Assign { place: this.kernel.place(result), value });
-                this.leave(exit, &Value::UNIT)
+                this.memory.builder.emit(Stmt::Assign { place: this.memory.builder.place(result), value });
+                this.memory.leave(exit, &Value::UNIT)
             })
         })?;
-        Ok(self.kernel.place(result))
+        Ok(self.memory.builder.place(result))
     }
-}
-
-fn elements(array: &Leaf) -> Vec<Value> {
-    (0..array.array_len()).map(|position| array.element(&Expr::usize(position))).collect()
 }

@@ -1,9 +1,11 @@
 //! Blocks, loops and jumps.
 
 use super::branches::conjuncts;
+use super::frame::Local;
+use super::memory::Exit;
 use super::patterns::{binders, paired};
 use super::value::Value;
-use super::{Exit, Flow, Local, Lowering, Stop};
+use super::{Flow, Lowering, Stop};
 use crate::compile::input::Ty;
 use crate::compile::ir::{Location, Stmt};
 use warpsmith_syntax::{Block, Expr, Pattern, Statement};
@@ -32,13 +34,13 @@ impl Lowering {
     /// Declares variables that get their values later.
     fn declare_late(&mut self, pattern: &'static Pattern, ty: Option<&'static Ty>) {
         match (pattern, ty) {
-            (Pattern::Typed { ty: hole, inner }, _) => self.declare_late(inner, self.declared_type(Some(*hole))),
+            (Pattern::Typed { ty: hole, inner }, _) => self.declare_late(inner, self.frame.declared_type(Some(*hole))),
             (Pattern::Parts(patterns), Some(Ty::Tuple(types))) => paired(patterns, types.len())
                 .for_each(|(part, positions)| self.declare_late(part, types.get(positions.start))),
             _ => {
                 for binder in binders(pattern) {
-                    let join = self.join(&binder.name, true);
-                    self.declare_type_of(join, ty.filter(|_| pattern.is_plain_name()));
+                    let join = self.memory.join(&binder.name, true);
+                    self.memory.declare_type_of(join, ty.filter(|_| pattern.is_plain_name()));
                     self.frame.locals.insert(binder.local, Local::Late(join));
                 }
             }
@@ -46,11 +48,11 @@ impl Lowering {
     }
 
     fn on_line(&mut self, at: Location, lower: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        self.at = at;
-        let position = self.statements().len();
+        self.memory.builder.at = at;
+        let position = self.memory.builder.statements().len();
         let result = lower(self);
-        if self.statements().get(position).is_some_and(|first| !matches!(first, Stmt::Line(_))) {
-            self.statements().insert(position, Stmt::Line(at));
+        if self.memory.builder.statements().get(position).is_some_and(|first| !matches!(first, Stmt::Line(_))) {
+            self.memory.builder.statements().insert(position, Stmt::Line(at));
         }
         result
     }
@@ -62,7 +64,7 @@ impl Lowering {
         value: &'static Expr,
         otherwise: Option<&'static Expr>,
     ) -> Flow {
-        let (fresh, binders) = (self.kernel.variables.len(), binders(pattern));
+        let (fresh, binders) = (self.memory.builder.fresh(), binders(pattern));
         let borrows = binders.iter().any(|binder| binder.by_reference);
         self.extending_temporaries(pattern, value, |this| {
             let subject = match otherwise {
@@ -75,7 +77,7 @@ impl Lowering {
             if let Some(otherwise) = otherwise {
                 let fails = this.test(pattern, &subject, &[])?.not();
                 this.when(fails, |this| {
-                    this.drop_temporaries();
+                    this.memory.drop_temporaries();
                     this.value(otherwise).map(drop)
                 })?;
             }
@@ -86,15 +88,16 @@ impl Lowering {
 
     /// A block that `lower` may leave early, through the exit that it is given.
     pub(super) fn labelled(&mut self, lower: impl FnOnce(&mut Self, Exit) -> Flow) -> Flow {
-        let exit = self.exit();
+        let exit = self.memory.exit();
         let (body, tail) = self.nested(|this| lower(this, exit))?;
-        if self.joined(exit.join).slots.is_none() {
-            self.splice(body);
+        if self.memory.joined(exit.join).slots.is_none() {
+            self.memory.builder.splice(body);
             return tail.ok_or(Stop::Diverged);
         }
-        let (body, _) = self.continued(body, |this| tail.map_or(Ok(()), |tail| this.arrive(exit.join, &tail)))?;
-        self.emit(Stmt::Block { label: exit.label, body });
-        self.outcome(exit.join)
+        let (body, _) =
+            self.continued(body, |this| tail.map_or(Ok(()), |tail| this.memory.arrive(exit.join, &tail)))?;
+        self.memory.builder.emit(Stmt::Block { label: exit.label, body });
+        self.memory.outcome(exit.join)
     }
 
     pub(super) fn with_target<T>(&mut self, exit: Exit, lower: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
@@ -105,20 +108,20 @@ impl Lowering {
     }
 
     pub(super) fn repetition(&mut self, condition: Option<&'static Expr>, body: &'static Block) -> Flow {
-        let exit = self.exit();
+        let exit = self.memory.exit();
         let round = |this: &mut Self| {
             for conjunct in condition.map(conjuncts).unwrap_or_default() {
                 let (holds, found) = this.test_conjunct(conjunct)?;
-                this.when(holds.not(), |this| this.leave(exit, &Value::UNIT))?;
+                this.when(holds.not(), |this| this.memory.leave(exit, &Value::UNIT))?;
                 this.bind_match(found)?;
             }
             this.block(body)
         };
         let (body, _) = self.in_rounds(|this| this.nested(|this| this.with_target(exit, round)))?;
-        self.emit(Stmt::Loop { label: exit.label, body });
-        match self.outcome(exit.join) {
+        self.memory.builder.emit(Stmt::Loop { label: exit.label, body });
+        match self.memory.outcome(exit.join) {
             // The condition may only seem constant. This pass goes on, to find what else the next one has to know.
-            Err(Stop::Diverged) if condition.is_some() && self.freedoms.have_grown => Ok(Value::UNIT),
+            Err(Stop::Diverged) if condition.is_some() && self.memory.freedoms.have_grown => Ok(Value::UNIT),
             outcome => outcome,
         }
     }
@@ -128,10 +131,10 @@ impl Lowering {
         match expr {
             Expr::Break { distance, value } => {
                 let value = value.as_deref().map_or(Ok(Value::UNIT), |value| self.value(value))?;
-                self.leave(target(self, *distance), &value)
+                self.memory.leave(target(self, *distance), &value)
             }
             Expr::Continue { distance } => {
-                self.emit(Stmt::Continue(target(self, *distance).label));
+                self.memory.builder.emit(Stmt::Continue(target(self, *distance).label));
                 Err(Stop::Diverged)
             }
             Expr::Return(value) => {
@@ -140,9 +143,9 @@ impl Lowering {
             }
             Expr::Try(option) => {
                 let option = self.value(option)?;
-                let option = self.freeze(&option)?;
-                let is_none = self.is_some(&option)?.not();
-                let is_none = self.never_certain(is_none);
+                let option = self.memory.freeze(&option)?;
+                let is_none = self.memory.is_some(&option)?.not();
+                let is_none = self.memory.builder.never_certain(is_none);
                 self.when(is_none, |this| this.return_value(&Value::none()))?;
                 option.parts().get(1).cloned().ok_or(Stop::Diverged)
             }
@@ -152,9 +155,9 @@ impl Lowering {
 
     fn return_value<T>(&mut self, value: &Value) -> Flow<T> {
         if let Some(exit) = self.frame.exit {
-            return self.leave(exit, value);
+            return self.memory.leave(exit, value);
         }
-        self.emit(Stmt::Return);
+        self.memory.builder.emit(Stmt::Return);
         Err(Stop::Diverged)
     }
 }

@@ -1,10 +1,10 @@
 //! The kernel itself: its parameters and dynamic arrays, around its body.
 
-use super::assignment::Freedoms;
+use super::builder::Budget;
 use super::builder::{Builder, Origin};
 use super::calls::described;
-use super::limits::Budget;
-use super::memory::{check_shared_size, launch_sized};
+use super::memory::Freedoms;
+use super::memory::{MemoryModel, check_shared_size, launch_sized};
 use super::value::{Value, View};
 use super::{Binding, Flow, Frame, Lowering, Refusal, Stop};
 use crate::compile::input::{Description, Ty};
@@ -17,10 +17,10 @@ pub fn kernel(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<K
     let mut lowering = Lowering::new(description, block, Freedoms::default(), Budget::default());
     let outcome = loop {
         let outcome = lowering.nested(|this| this.scoped(|this| this.body(bindings)));
-        if !std::mem::take(&mut lowering.freedoms.have_grown) {
+        if !std::mem::take(&mut lowering.memory.freedoms.have_grown) {
             break outcome;
         }
-        lowering = Lowering::new(description, block, lowering.freedoms, lowering.budget);
+        lowering = Lowering::new(description, block, lowering.memory.freedoms, lowering.memory.builder.budget);
     };
     let body = match outcome {
         Err(Stop::Refused(refusal)) => return Err(refusal),
@@ -28,13 +28,14 @@ pub fn kernel(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<K
         Ok((body, _)) => body,
     };
     let mistake = |at, message| Refusal { at, message, is_limit: false };
-    let mut kernel = Kernel { body, ..lowering.kernel };
+    let mut kernel = Kernel { body, ..lowering.memory.builder.kernel };
     if let Some(at) = atomic_on_local(&kernel, &lowering.atomics_on_any) {
         let message = "this slice is chosen while the kernel runs and may be a local one, but an atomic cannot work on \
             local memory: choose between the atomics instead of the slices";
         return Err(mistake(at, message.into()));
     }
-    let shared = placement::place(&mut kernel, &lowering.arrays).map_err(|it| mistake(it.at, it.message))?;
+    let shared =
+        placement::place(&mut kernel, &lowering.memory.declared.arrays).map_err(|it| mistake(it.at, it.message))?;
     check_shared_size(&mut kernel, &shared)?;
     verify(&kernel).map_err(|flaw| mistake(flaw.at, flaw.message))?;
     Ok(kernel)
@@ -50,99 +51,80 @@ fn atomic_on_local(kernel: &Kernel, atomics: &[(Location, Expr)]) -> Option<Loca
 impl Lowering {
     fn new(description: &'static Description, block: [u32; 3], freedoms: Freedoms, budget: Budget) -> Self {
         let function = &description.function;
-        let kernel = Kernel {
-            name: &function.name,
-            at: function.at,
-            block,
-            maths: function.maths,
-            variables: Vec::new(),
-            parameters: Vec::new(),
-            shared: Vec::new(),
-            dynamic: Vec::new(),
-            constants: Vec::new(),
-            sites: Vec::new(),
-            body: Vec::new(),
-        };
+        let kernel = Kernel::new(&function.name, function.at, block, function.maths);
         Self {
-            kernel,
-            builder: Builder::default(),
-            frame: Frame::new(description, (description.id, Vec::new()), None),
+            memory: MemoryModel::new(Builder::new(kernel, budget), freedoms),
+            frame: Frame::new(description, Vec::new(), None),
             callers: Vec::new(),
-            joins: Vec::new(),
-            scopes: Default::default(),
             extended: Default::default(),
-            arrays: Default::default(),
-            shared: Default::default(),
-            freedoms,
-            budget,
             dynamic: Vec::new(),
-            loans: Default::default(),
             atomics_on_any: Vec::new(),
-            at: function.at,
         }
     }
+
     fn body(&mut self, bindings: &[Binding]) -> Flow {
         let description = self.frame.description;
         let parameters = description.function.parameters.iter().zip(&description.parameters).zip(bindings);
         for (argument, ((syntax::Parameter { pattern, passing }, ty), binding)) in parameters.enumerate() {
             let name = if let Pattern::Bind(binder) = pattern { &binder.name } else { "argument" };
-            let fresh = self.kernel.variables.len();
-            let value = self.argument(argument, name, passing, ty.clone(), *binding)?;
+            let fresh = self.memory.builder.fresh();
+            let value = passed_value(&mut self.memory, argument, name, passing, ty.clone(), *binding)?;
             self.bind_temporary(pattern, &value, fresh)?;
         }
         for (array, syntax::DynamicArray { name, ty }) in description.function.dynamic.iter().enumerate() {
-            let view = self.dynamic_array(array, name, self.type_in(*ty))?;
+            let view = dynamic_array(&mut self.memory, array, name, self.frame.type_in(*ty))?;
             self.dynamic.push(launch_sized(view));
         }
         self.block(&description.function.body)
     }
+}
 
-    fn parameter(&mut self, name: &str, ty: impl Into<Type>, source: Source) -> Expr {
-        let var = self.variable(name, ty.into(), Space::Local, Origin::ReadOnly);
-        self.kernel.parameters.push(Parameter { var, source });
-        self.kernel.place(var)
-    }
-
-    fn argument(&mut self, argument: usize, name: &str, passing: &Passing, ty: Type, binding: Binding) -> Flow {
-        Ok(match (passing, binding) {
-            (_, Binding::Specialized(_)) if ty.as_scalar().is_none() => {
-                return self.refuse(format!("`{name}` cannot be #[specialize], which is for a number or a `bool`"));
-            }
-            (_, Binding::Specialized(word)) => Expr::word(ty, word).into(),
-            (_, Binding::ConstantLen(len)) => {
-                let array = self.constant_data(name, ty.array(len), Contents::Argument(argument));
-                self.view(array.into())?.borrowed()
-            }
-            (Passing::Slice { mutable }, _) => {
-                let start = self.parameter(
-                    name,
-                    ty.pointer(if *mutable { Space::Global } else { Space::ReadOnly }),
-                    Source::Pointer(argument),
-                );
-                let len = self.parameter(&format!("{name}_len"), Scalar::U64, Source::Length(argument));
-                self.slice(Value::View(View::slice(start, len)), *mutable)?
-            }
-            _ if matches!(ty, Type::Array(..)) => {
-                let wrapper = Type::structure("Array", StructKind::Named, vec![("elements".into(), ty)], 1);
-                self.parameter(name, wrapper, Source::Value(argument)).field(0).into()
-            }
-            _ => self.parameter(name, ty, Source::Value(argument)).into(),
-        })
-    }
-
-    fn dynamic_array(&mut self, array: usize, name: &str, ty: &Ty) -> Flow<View> {
-        let &Ty::View { ref element, rank } = ty else { unreachable!("a dynamic array is a view") };
-        let element = self.stored_type(element.stored())?;
-        let var = self.variable(name, element.clone().pointer(Space::Shared), Space::Local, Origin::Named);
-        self.kernel.dynamic.push(DynamicArray { var, element });
-        let suffixes = if rank == 1 { &["len"][..] } else { &["rows", "cols"] };
-        let extent = |(axis, suffix)| {
-            self.parameter(&format!("{name}_{suffix}"), Scalar::U64, Source::DynamicExtent { array, axis })
-        };
-        let shape = suffixes.iter().enumerate().map(extent).collect();
-        if array > 0 {
-            self.parameter(&format!("{name}_offset"), Scalar::U64, Source::DynamicOffset(array));
+fn passed_value(
+    memory: &mut MemoryModel,
+    argument: usize,
+    name: &str,
+    passing: &Passing,
+    ty: Type,
+    binding: Binding,
+) -> Flow {
+    Ok(match (passing, binding) {
+        (_, Binding::Specialized(_)) if ty.as_scalar().is_none() => {
+            return memory.refuse(format!("`{name}` cannot be #[specialize], which is for a number or a `bool`"));
         }
-        Ok(View { start: self.kernel.place(var), shape })
+        (_, Binding::Specialized(word)) => Expr::word(ty, word).into(),
+        (_, Binding::ConstantLen(len)) => {
+            let array = memory.builder.constant_data(name, ty.array(len), Contents::Argument(argument));
+            memory.view(array.into())?.borrowed()
+        }
+        (Passing::Slice { mutable }, _) => {
+            let start = memory.builder.parameter(
+                name,
+                ty.pointer(if *mutable { Space::Global } else { Space::ReadOnly }),
+                Source::Pointer(argument),
+            );
+            let len = memory.builder.parameter(&format!("{name}_len"), Scalar::U64, Source::Length(argument));
+            memory.slice(Value::View(View::slice(start, len)), *mutable)?
+        }
+        _ if matches!(ty, Type::Array(..)) => {
+            let wrapper = Type::structure("Array", StructKind::Named, vec![("elements".into(), ty)], 1);
+            memory.builder.parameter(name, wrapper, Source::Value(argument)).field(0).into()
+        }
+        _ => memory.builder.parameter(name, ty, Source::Value(argument)).into(),
+    })
+}
+
+fn dynamic_array(memory: &mut MemoryModel, array: usize, name: &str, ty: &Ty) -> Flow<View> {
+    let &Ty::View { ref element, rank } = ty else { unreachable!("a dynamic array is a view") };
+    let element = memory.stored_type(element.stored())?;
+    let var = memory.builder.variable(name, element.clone().pointer(Space::Shared), Space::Local, Origin::Named);
+    memory.builder.kernel.dynamic.push(DynamicArray { var, element });
+    let suffixes = if rank == 1 { &["len"][..] } else { &["rows", "cols"] };
+    let extent = |(axis, suffix)| {
+        memory.builder.parameter(&format!("{name}_{suffix}"), Scalar::U64, Source::DynamicExtent { array, axis })
+    };
+    let shape = suffixes.iter().enumerate().map(extent).collect();
+    if array > 0 {
+        memory.builder.parameter(&format!("{name}_offset"), Scalar::U64, Source::DynamicOffset(array));
     }
+    Ok(View { start: memory.builder.place(var), shape })
 }

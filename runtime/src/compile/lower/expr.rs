@@ -1,10 +1,13 @@
 //! Sends each kind of expression to its rule, and holds the rules for those that only build a value.
 
 use super::value::{Kind, Value};
-use super::{Flow, Lowering, Stop};
+use super::{Flow, Lowering};
 use crate::compile::input::Ty;
-use crate::compile::ir::{self, Init, Scalar, Type};
+use crate::compile::ir::{self, Scalar, Type};
 use warpsmith_syntax::{Expr, HoleId};
+
+/// A larger expression gets a variable.
+const MOST_NODES: usize = 256;
 
 /// The type of a number, also behind references.
 pub fn scalar_type(value: &Value) -> Option<Scalar> {
@@ -22,36 +25,42 @@ impl Lowering {
 
     /// `context` is the type of a literal that has none of its own.
     pub(super) fn value_in(&mut self, expr: &'static Expr, context: Option<Scalar>) -> Flow {
-        self.within_limits(|this| this.by_its_rule(expr, context))
+        self.memory.builder.enter_expression()?;
+        let value = self.by_its_rule(expr, context);
+        self.memory.builder.leave_expression();
+        match value? {
+            Value::Leaf(leaf) if leaf.expr.size() > MOST_NODES => self.memory.freeze(&Value::Leaf(leaf)),
+            value => Ok(value),
+        }
     }
 
     fn by_its_rule(&mut self, expr: &'static Expr, context: Option<Scalar>) -> Flow {
         match expr {
-            Expr::Number { digits, ty } => Ok(self.number(digits, ty, context).into()),
+            Expr::Number { digits, ty } => Ok(self.frame.number(digits, ty, context).into()),
             Expr::Local(_) | Expr::Resolved(_) | Expr::Field { .. } | Expr::Index { .. } | Expr::Deref(_) => {
                 let place = self.place(expr, false)?;
-                self.taken(place)
+                self.memory.taken(place)
             }
             Expr::Unknown { at, name } => {
-                self.at = *at;
+                self.memory.builder.at = *at;
                 self.refuse(format!(
                     "`{name}` is not a variable: name a constant in capitals, and call a function in a closure"
                 ))
             }
             Expr::Refused => unreachable!("the macros gave a compile error"),
-            Expr::Constant(hole) => self.constant(*hole),
-            Expr::Zero(hole) => self.zero(self.type_in(*hole)),
+            Expr::Constant(hole) => self.memory.constant(self.frame.hole(*hole)),
+            Expr::Zero(hole) => self.memory.zero(self.frame.type_in(*hole)),
             Expr::Some(payload) => Ok(Value::option(ir::Expr::bool(true), self.value(&payload[0])?)),
             Expr::Tuple(parts) => Ok(Value::tuple(self.in_order_with(parts, |_| context)?)),
             Expr::Array(elements) => {
                 let elements = self.in_order_with(elements, |first| first.and_then(scalar_type))?;
-                self.array(&elements)
+                self.memory.array(&elements)
             }
             Expr::Repeat { element, ty: hole } => self.repeat(element, *hole),
             Expr::Generate { closure, ty: hole } => {
                 let closure = self.value(closure)?;
                 self.consuming(std::slice::from_ref(&closure), |this| {
-                    this.filled_array(this.length_in(*hole), Some(*hole), |this, position| {
+                    this.filled_array(this.frame.length_in(*hole), Some(*hole), |this, position| {
                         this.invoke(&closure, vec![position.into()])
                     })
                 })
@@ -69,11 +78,11 @@ impl Lowering {
             Expr::Cast { operand, target } => self.cast(operand, target),
             Expr::Borrow { mutable, place } => {
                 let place = self.place(place, *mutable)?;
-                Ok(self.borrow(place, *mutable))
+                Ok(self.memory.borrow(place, *mutable))
             }
             Expr::Slice { mutable, value } => {
                 let value = self.value(value)?;
-                self.slice(value, *mutable)
+                self.memory.slice(value, *mutable)
             }
             Expr::Assign { place, value } => self.assignment(place, value).map(|()| Value::UNIT),
             Expr::Update { at, operator, place, value, overload } => {
@@ -107,102 +116,8 @@ impl Lowering {
         }
     }
 
-    /// The number in `value`, also behind references.
-    pub(super) fn scalar_of(&mut self, value: &Value) -> Flow<ir::Expr> {
-        match self.peel(value.clone())? {
-            Value::Leaf(leaf) if !leaf.is_array() => Ok(self.load(&leaf)),
-            _ => self.refuse("on the GPU this works only on a number or a `bool`, and `Deref` is not followed"),
-        }
-    }
-
-    pub(super) fn scalar_in(&self, hole: HoleId) -> Option<Scalar> {
-        self.type_in(hole).stored()?.as_scalar()
-    }
-
-    pub(super) fn stored_type(&self, ty: Option<Type>) -> Flow<Type> {
-        ty.map_or_else(|| self.refuse("on the GPU an array cannot hold references, slices, ranges or closures"), Ok)
-    }
-
-    /// There is at least one element.
-    pub(super) fn array(&mut self, elements: &[Value]) -> Flow {
-        if elements.iter().any(|element| matches!(element, Value::Array(_))) {
-            return self.refuse(
-                "on the GPU an array cannot hold local or shared arrays: exchange two variables with `mem::swap`, or \
-                 declare one array with a further axis",
-            );
-        }
-        let element = self.stored_type(elements.iter().find_map(Value::stored_type))?;
-        let scalars =
-            element.as_scalar().map(|_| elements.iter().map(|element| self.scalar_of(element)).collect::<Flow<_>>());
-        let scalars: Option<Vec<_>> = scalars.transpose()?;
-        let is_filled = scalars.is_some();
-        let var = self.declare("array", element.array(elements.len()), scalars.clone().map_or(Init::Later, Init::List));
-        self.builder.states[var.0].elements = scalars.unwrap_or_default();
-        let array = self.kernel.place(var);
-        for (position, element) in elements.iter().enumerate().filter(|_| !is_filled) {
-            self.fill(&array.index(&ir::Expr::usize(position)).into(), element)?;
-        }
-        Ok(array.into())
-    }
-
-    fn repeat(&mut self, element: &'static Expr, hole: HoleId) -> Flow {
-        let element = self.value(element)?;
-        let element = self.freeze(&element)?;
-        if element.leaves().iter().all(|(_, leaf)| leaf.expr.as_word() == Some(0) || self.is_zero_array(&leaf.expr)) {
-            let ty = self.stored_type(self.type_in(hole).stored())?;
-            return Ok(self.local_array(self.depth(), ty, Init::Zero)?.into());
-        }
-        self.filled_array(self.length_in(hole), Some(hole), |_, _| Ok(element))
-    }
-
-    fn length_in(&self, hole: HoleId) -> usize {
-        let Ty::Array(_, len) = self.type_in(hole) else { unreachable!("rustc saw an array") };
-        *len
-    }
-
-    /// An array that a loop fills. Unless `hole` tells its type, the element does.
-    pub(super) fn filled_array(
-        &mut self,
-        len: usize,
-        hole: Option<HoleId>,
-        element: impl FnOnce(&mut Self, ir::Expr) -> Flow,
-    ) -> Flow {
-        let depth = self.depth();
-        let ty = hole.map(|hole| self.stored_type(self.type_in(hole).stored())).transpose()?;
-        let mut array = ty.map(|ty| self.local_array(depth, ty, Init::Later)).transpose()?;
-        self.in_rounds(|this| {
-            this.count_to(ir::Expr::usize(len), |this, position| {
-                let element = element(this, position.clone())?;
-                let array = match &mut array {
-                    Some(array) => array,
-                    None => array.insert(this.local_array(
-                        depth,
-                        this.stored_type(element.stored_type())?.array(len),
-                        Init::Later,
-                    )?),
-                };
-                this.fill(&array.index(&position).into(), &element)
-            })
-        })?;
-        array.map(Value::from).ok_or(Stop::Diverged)
-    }
-
-    fn local_array(&mut self, depth: usize, ty: Type, init: Init) -> Flow<ir::Expr> {
-        self.check_local_size(ty.size())?;
-        let is_written = matches!(init, Init::Later);
-        let var = self.declare_at(depth, "array", ty, init);
-        self.kernel.variables[var.0].mutable = is_written;
-        Ok(self.kernel.place(var))
-    }
-
-    /// Whether `array` is the `[0; n]` that was declared just now.
-    fn is_zero_array(&self, array: &ir::Expr) -> bool {
-        let last = self.builder.open.last().and_then(|statements| statements.last());
-        matches!(last, Some(ir::Stmt::Let(var, Init::Zero)) if array.as_var() == Some(*var) && !self.kernel.variable(*var).mutable)
-    }
-
     fn structure(&mut self, hole: HoleId, names: &[String], values: &'static [Expr]) -> Flow {
-        let Ty::Data(Type::Struct(layout)) = self.type_in(hole) else {
+        let Ty::Data(Type::Struct(layout)) = self.frame.type_in(hole) else {
             return self.refuse("only a struct with #[derive(DeviceCopy)] can be built on the GPU");
         };
         if let ir::StructKind::Enum(_) = layout.kind {

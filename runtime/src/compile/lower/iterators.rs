@@ -1,9 +1,11 @@
 //! Iterators. Each is a count and a way to get the item at a position, so every chain becomes one counted loop.
 
+use super::builder::Fresh;
 use super::builder::Origin;
+use super::memory::Exit;
 use super::stages::Stage;
 use super::value::{Kind, Value, View};
-use super::{Exit, Flow, Lowering};
+use super::{Flow, Lowering};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{self, BinaryOp, For, Scalar, Space, Stmt};
 use std::rc::Rc;
@@ -74,7 +76,7 @@ impl Iter {
     }
 
     pub fn elements(view: View, mutable: bool) -> Self {
-        Self::new(view.len(), move |this, position| Ok(this.borrow(view.element(position), mutable)))
+        Self::new(view.len(), move |this, position| Ok(this.memory.borrow(view.element(position), mutable)))
     }
 
     /// The same items, of which `count` are taken from the positions that `position` gives.
@@ -123,22 +125,22 @@ impl Lowering {
         match value {
             Value::Iter(iter) => Ok(Iter::clone(&iter)),
             Value::Record(Kind::Range { inclusive }, ends) => {
-                let start = self.scalar_of(&ends[0])?;
-                let start = self.frozen_as("start", start);
+                let start = self.memory.scalar_of(&ends[0])?;
+                let start = self.memory.builder.frozen_as("start", start);
                 if ends[1].is_unit() {
                     return Ok(Iter::from(start, ir::Expr::usize(0)).endless());
                 }
-                let end = self.scalar_of(&ends[1])?;
-                Ok(Iter::range(start, self.frozen_as("end", end), inclusive))
+                let end = self.memory.scalar_of(&ends[1])?;
+                Ok(Iter::range(start, self.memory.builder.frozen_as("end", end), inclusive))
             }
             Value::Leaf(ref leaf) if leaf.is_array() => {
-                let copy = self.freeze(&value)?;
-                let view = self.view(copy)?;
+                let copy = self.memory.freeze(&value)?;
+                let view = self.memory.view(copy)?;
                 Ok(Iter::new(view.len(), move |_, position| Ok(view.element(position))))
             }
             Value::Ref(ref reference) if !value.is_abstract() && !matches!(*reference.to, Value::Record(..)) => {
                 let mutable = reference.mutable;
-                Ok(Iter::elements(self.view(value)?, mutable))
+                Ok(Iter::elements(self.memory.view(value)?, mutable))
             }
             _ => self.refuse(
                 "on the GPU a loop runs over a range, a slice or an array, or an iterator of these that it uses up",
@@ -167,7 +169,7 @@ impl Lowering {
         &mut self,
         items: &Iter,
         unroll: bool,
-        body: impl FnOnce(&mut Self, Value, Exit, usize) -> Flow<()>,
+        body: impl FnOnce(&mut Self, Value, Exit, Fresh) -> Flow<()>,
     ) -> Flow<()> {
         let counted = || Progression {
             first: ir::Expr::usize(0),
@@ -176,15 +178,16 @@ impl Lowering {
             step: ir::Expr::usize(1),
             item: Some(items.item.clone()),
         };
-        let (progression, exit) = (items.progression.clone().unwrap_or_else(counted), self.exit());
+        let (progression, exit) = (items.progression.clone().unwrap_or_else(counted), self.memory.exit());
         let tallies = items.stages.iter().map(|stage| self.tally_for(stage)).collect::<Flow<Vec<_>>>()?;
-        let counter = self.variable("k", progression.first.ty().clone(), Space::Local, Origin::ReadOnly);
-        self.builder.states[counter.0].depth += 1;
+        let fresh = self.memory.builder.fresh();
+        let counter = self.memory.builder.variable("k", progression.first.ty().clone(), Space::Local, Origin::ReadOnly);
+        self.memory.builder.state_mut(counter).depth += 1;
         let round = |this: &mut Self| {
             for (stage, tally) in items.stages.iter().zip(&tallies) {
                 this.leave_if_used_up(stage, tally, exit)?;
             }
-            let mut number = this.kernel.place(counter);
+            let mut number = this.memory.builder.place(counter);
             if progression.test == Gt {
                 // Counting down from the end itself needs no value below the start, which may not exist.
                 number = number.binary_with(Sub, &ir::Expr::int(number.scalar(), 1), true);
@@ -196,40 +199,17 @@ impl Lowering {
             for (stage, tally) in items.stages.iter().zip(&tallies) {
                 item = this.stage(stage, item, tally, exit)?;
             }
-            body(this, item, exit, counter.0)
+            body(this, item, exit, fresh)
         };
         let (body, _) = self.in_rounds(|this| this.nested(round))?;
         let (exact, Progression { first, test, limit, step, .. }) = (progression.is_exact(), progression);
         let unroll = if unroll { ir::Unroll::Fully } else { ir::Unroll::Freely };
-        self.emit(Stmt::For(For {
-            label: exit.label,
-            counter,
-            first,
-            test,
-            limit,
-            step,
+        self.memory.builder.emit(Stmt::For(For {
             exact,
-            starts_at_the_edge: false,
             unroll,
             body,
+            ..For::new(exit.label, counter, first, test, limit, step)
         }));
         Ok(())
-    }
-
-    /// The item with its position, which `tally` counts.
-    pub(super) fn numbered(&mut self, item: Value, tally: &Value) -> Flow {
-        let pair = self.freeze(&Value::tuple([tally.clone(), item]))?;
-        let next = self.scalar_of(tally)?.binary(Add, &ir::Expr::usize(1));
-        self.store(tally, &next.into()).map(|()| pair)
-    }
-
-    /// A copy of what a reference refers to.
-    pub(super) fn copied(&mut self, reference: Value) -> Flow {
-        let place = self.dereferenced(reference)?;
-        self.cloned(place)
-    }
-
-    pub(super) fn dereferenced(&mut self, value: Value) -> Flow {
-        if let Value::Ref(reference) = value { self.follow(reference) } else { Ok(value) }
     }
 }

@@ -1,6 +1,7 @@
 //! Walks over the parts and the leaves of a value.
 
-use super::value::{Array, Guard, Kind, Leaf, Reference, Role, Value, View};
+use super::builder::Guard;
+use super::value::{Array, Kind, Leaf, Reference, Role, Value, View};
 use crate::compile::ir::Expr;
 use std::convert::Infallible;
 

@@ -1,15 +1,13 @@
 //! What one mention of a variable in a closure's body needs of the variable's parts.
 
-use super::Lowering;
-use super::assignment::Home;
+use super::Frame;
+use super::memory::Home;
+use super::memory::{Path, part_of};
 use super::methods::Receiving;
 use super::patterns::paired;
 use super::uses::{Access, Step, Use};
 use super::value::{Kind, Value};
 use warpsmith_syntax::{Binder, Pattern};
-
-/// The positions that lead from a variable to one of its parts.
-pub type Path = Vec<usize>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Need {
@@ -18,7 +16,7 @@ pub enum Need {
     Own,
 }
 
-impl Lowering {
+impl Frame {
     pub(super) fn needs(&self, variable: &Value, found: &Use) -> Vec<(Path, Need)> {
         let (path, goes_on) = named_part(variable, found);
         let part = part_of(variable, &path);
@@ -39,10 +37,6 @@ impl Lowering {
         }
         needs
     }
-}
-
-pub fn part_of<'a>(value: &'a Value, path: &[usize]) -> &'a Value {
-    path.iter().fold(value, |value, position| &value.parts()[*position])
 }
 
 /// The path to the part of `variable` that a use names, and whether the use goes on behind a reference or an index.

@@ -1,10 +1,12 @@
 //! Patterns: whether a value matches one, and the variables that it then binds.
 
-use super::assignment::Holder;
-use super::builder::Origin;
+use super::builder::Fresh;
 use super::expr::scalar_type;
+use super::frame::Local;
+use super::memory::Holder;
+use super::memory::MemoryModel;
 use super::value::{Kind, Leaf, Reference, Value};
-use super::{Flow, Local, Lowering};
+use super::{Flow, Lowering};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{self, Init, StructKind, Type};
 use std::ops::Range;
@@ -52,26 +54,26 @@ impl Lowering {
     pub(super) fn subject(&mut self, expr: &'static Expr) -> Flow {
         if expr.is_place() {
             let place = self.place(expr, false)?;
-            return self.settled(place);
+            return self.memory.settled(place);
         }
         let value = self.value(expr)?;
-        self.freeze(&value)
+        self.memory.freeze(&value)
     }
 
     /// Pairs the parts of a pattern with those of `value`. Through a reference, each part is a reference too.
     fn take_apart(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<Vec<(&'static Pattern, Value)>> {
         match (pattern, value) {
             (Pattern::Typed { ty: hole, inner }, _) => {
-                Ok(vec![(inner, self.coerced_to(self.declared_type(Some(*hole)), value)?)])
+                Ok(vec![(inner, self.memory.coerced_to(self.frame.declared_type(Some(*hole)), value)?)])
             }
             (Pattern::Named(inner), _) => Ok(vec![(inner, value.clone())]),
-            (Pattern::Deref(inner), _) => match self.without_implicit_reference(value)? {
-                Value::Ref(reference) => Ok(vec![(inner, self.follow(reference)?)]),
+            (Pattern::Deref(inner), _) => match without_implicit_reference(&mut self.memory, value)? {
+                Value::Ref(reference) => Ok(vec![(inner, self.memory.follow(reference)?)]),
                 // Some built-ins, such as `max`, give the number where Rust gives a reference to it.
                 copy => Ok(vec![(inner, copy)]),
             },
             (Pattern::Parts(_) | Pattern::Fields(_) | Pattern::Some(_), Value::Ref(reference)) => {
-                let referent = self.follow(reference.clone())?;
+                let referent = self.memory.follow(reference.clone())?;
                 let parts = self.take_apart(pattern, &referent)?;
                 let borrow = |part| match part {
                     // Behind a `&`, a `&mut` lends only for reading.
@@ -101,7 +103,7 @@ impl Lowering {
                 let named =
                     paired(patterns, array.array_len()).filter(|(pattern, _)| !matches!(pattern, Pattern::Rest));
                 let part = |(pattern, positions): (_, Range<usize>)| match is_rest(pattern) {
-                    true => (pattern, self.run_of(array, positions)),
+                    true => (pattern, run_of(&mut self.memory, array, positions)),
                     false => (pattern, array.element(&ir::Expr::usize(positions.start))),
                 };
                 Ok(named.map(part).collect())
@@ -112,59 +114,13 @@ impl Lowering {
         }
     }
 
-    /// Before the edition of 2024, `mut`, `ref` and `&` in a pattern see the part itself, also behind a reference.
-    fn without_implicit_reference(&mut self, value: &Value) -> Flow {
-        match value {
-            Value::Ref(reference) if reference.is_implicit => self.follow(reference.clone()),
-            _ => Ok(value.clone()),
-        }
-    }
-
-    /// Whether `value` is the struct or the variant that the path before the pattern `parts` names.
-    fn is_named_variant(&mut self, parts: &Pattern, value: &Value) -> Flow<ir::Expr> {
-        let is_one_of_several = match self.peel(value.clone())? {
-            Value::Record(Kind::Option, _) if !matches!(parts, Pattern::Fields(fields) if fields.is_empty()) => {
-                return self.is_some(value);
-            }
-            Value::Record(Kind::Named(layout), _) => matches!(&layout.kind, StructKind::Enum(all) if all.len() > 1),
-            other => matches!(other.kind(), Some(Kind::Option)),
-        };
-        if is_one_of_several {
-            return self
-                .refuse("on the GPU a variant has no braces: write it as in `Kind::First`, `Some(_)` or `None`");
-        }
-        Ok(ir::Expr::bool(true))
-    }
-
-    /// Some neighbouring elements of an array, as the place of a shorter one.
-    fn run_of(&mut self, array: &Leaf, positions: Range<usize>) -> Value {
-        let Type::Array(element, _) = array.expr.ty() else { unreachable!("only an array has runs") };
-        let ty = Type::Array(element.clone(), positions.len());
-        if ty.size() == 0 {
-            let empty = self.declare("empty", ty, Init::Zero);
-            return self.kernel.place(empty).into();
-        }
-        self.address(array);
-        let first = array.expr.index(&ir::Expr::usize(positions.start)).address();
-        Value::at(first.cast(ty.pointer(first.space())).index(&ir::Expr::usize(0)), &array.guards)
-    }
-
-    /// The flag of an `Option`, also behind references.
-    pub(super) fn is_some(&mut self, option: &Value) -> Flow<ir::Expr> {
-        match self.peel(option.clone())? {
-            Value::Record(Kind::Option, parts) if parts.len() == 2 => self.scalar_of(&parts[0]),
-            Value::Record(Kind::Option, _) => Ok(ir::Expr::bool(false)),
-            _ => self.refuse("on the GPU a number does not convert into an `Option`: write `Some(..)`"),
-        }
-    }
-
     /// Whether the [subject](Self::subject) `value` matches.
     pub(super) fn test(&mut self, pattern: &'static Pattern, value: &Value, picks: Picks) -> Flow<ir::Expr> {
-        self.spend(1)?;
+        self.memory.builder.spend(1)?;
         let mut compare = |op, end: &'static Option<Box<Expr>>| -> Flow<_> {
             let Some(end) = end else { return Ok(ir::Expr::bool(true)) };
             let end = self.value_in(end, scalar_type(value))?;
-            Ok(self.scalar_of(value)?.binary(op, &self.scalar_of(&end)?))
+            Ok(self.memory.scalar_of(value)?.binary(op, &self.memory.scalar_of(&end)?))
         };
         let mut conditions = vec![match pattern {
             Pattern::Range { start, end, inclusive } => {
@@ -179,20 +135,20 @@ impl Lowering {
                 ir::Expr::any_of(&tests.collect::<Flow<Vec<_>>>()?)
             }
             Pattern::Some(_) | Pattern::None
-                if !matches!(self.peel(value.clone())?, Value::Record(Kind::Option, _)) =>
+                if !matches!(self.memory.peel(value.clone())?, Value::Record(Kind::Option, _)) =>
             {
                 return self.refuse(
                     "on the GPU a bare `None` or `Some` is that of `Option`: write your own with its type, as in `Kind::None`",
                 );
             }
-            Pattern::Named(parts) => self.is_named_variant(parts, value)?,
-            Pattern::Parts(patterns) => match self.peel(value.clone())? {
+            Pattern::Named(parts) => is_named_variant(&mut self.memory, parts, value)?,
+            Pattern::Parts(patterns) => match self.memory.peel(value.clone())? {
                 Value::Leaf(array) if array.is_array() => ir::Expr::bool(fits(patterns, array.array_len())),
                 Value::View(_) => return self.refuse(NO_SLICE_PATTERNS),
                 _ => ir::Expr::bool(true),
             },
-            Pattern::Some(_) => self.is_some(value)?,
-            Pattern::None => self.is_some(value)?.not(),
+            Pattern::Some(_) => self.memory.is_some(value)?,
+            Pattern::None => self.memory.is_some(value)?.not(),
             _ => ir::Expr::bool(true),
         }];
         if pattern.inner().into_iter().any(can_fail) {
@@ -206,7 +162,7 @@ impl Lowering {
     /// With `moves`, what is bound by value is [taken](Self::taken) from its place.
     fn bindings(&mut self, pattern: &'static Pattern, value: &Value, picks: Picks, moves: bool) -> Flow<Bindings> {
         let mut bindings = match pattern {
-            Pattern::Bind(binder) => vec![(binder, self.bound_value(binder, value, moves)?)],
+            Pattern::Bind(binder) => vec![(binder, bound_value(&mut self.memory, binder, value, moves)?)],
             Pattern::Or(choices) if !binders(pattern).is_empty() => {
                 return self.first_matching(open_choices(choices, picks), value, picks, moves);
             }
@@ -216,19 +172,6 @@ impl Lowering {
             bindings.extend(self.bindings(pattern, &part, picks, moves)?);
         }
         Ok(bindings)
-    }
-
-    fn bound_value(&mut self, binder: &Binder, value: &Value, moves: bool) -> Flow {
-        let value = match value {
-            _ if binder.mutable || binder.by_reference => self.without_implicit_reference(value)?,
-            Value::Ref(reference) => Value::Ref(Reference { is_implicit: false, ..reference.clone() }),
-            _ => value.clone(),
-        };
-        match (binder.by_reference, moves) {
-            (true, _) => Ok(self.borrow(value, false)),
-            (false, true) => self.taken(value),
-            (false, false) => Ok(value),
-        }
     }
 
     fn first_matching(
@@ -264,7 +207,7 @@ impl Lowering {
     /// A parameter with `ref` refers to a copy, which the caller's variable does not change.
     pub(super) fn for_parameter(&mut self, pattern: &Pattern, argument: &Value) -> Flow {
         if binders(pattern).iter().any(|binder| binder.by_reference) {
-            self.freeze(argument)
+            self.memory.freeze(argument)
         } else {
             Ok(argument.clone())
         }
@@ -284,26 +227,26 @@ impl Lowering {
         moves: bool,
     ) -> Flow<()> {
         let bindings = self.bindings(pattern, value, picks, moves)?;
-        self.keep_bindings(bindings, usize::MAX)
+        self.keep_bindings(bindings, Fresh::NONE)
     }
 
     /// The same, where temporaries from the number `fresh` on belong to `value` alone. A plain name takes it as it is.
-    pub(super) fn bind_temporary(&mut self, pattern: &'static Pattern, value: &Value, fresh: usize) -> Flow<()> {
+    pub(super) fn bind_temporary(&mut self, pattern: &'static Pattern, value: &Value, fresh: Fresh) -> Flow<()> {
         let bindings = self.bindings(pattern, value, &[], !pattern.is_plain_name())?;
         self.keep_bindings(bindings, fresh)?;
-        self.builder.states.iter_mut().skip(fresh).for_each(|state| state.origin = Origin::Named);
+        self.memory.builder.reserve_all(fresh);
         Ok(())
     }
 
-    fn keep_bindings(&mut self, bindings: Bindings, fresh: usize) -> Flow<()> {
+    fn keep_bindings(&mut self, bindings: Bindings, fresh: Fresh) -> Flow<()> {
         let is_alone = bindings.len() == 1;
         for (binder, value) in bindings {
             let kept = if binder.mutable {
                 // Two bindings may share a temporary, and then neither may change it.
-                let fresh = if is_alone { fresh } else { usize::MAX };
-                self.keep_mutable(&value, &binder.name, Some(Holder::of(binder)), fresh)?
+                let fresh = if is_alone { fresh } else { Fresh::NONE };
+                self.memory.keep_mutable(&value, &binder.name, Some(Holder::of(binder)), fresh)?
             } else {
-                self.keep(&value, &binder.name, fresh)?
+                self.memory.keep(&value, &binder.name, fresh)?
             };
             self.frame.locals.insert(binder.local, Local::Bound(kept));
         }
@@ -327,8 +270,8 @@ impl Lowering {
             let parts = self.take_apart(pattern, value)?;
             return parts.iter().try_for_each(|(pattern, part)| self.read_parts(pattern, part, read));
         };
-        let value = self.taken(value.clone())?;
-        read.push((place, self.freeze(&value)?));
+        let value = self.memory.taken(value.clone())?;
+        read.push((place, self.memory.freeze(&value)?));
         Ok(())
     }
 }
@@ -337,4 +280,53 @@ fn can_fail(pattern: &Pattern) -> bool {
     use Pattern::*;
     matches!(pattern, Some(_) | None | Named(_) | Parts(_) | Equal(_) | Range { .. })
         || pattern.inner().into_iter().any(can_fail)
+}
+
+/// Some neighbouring elements of an array, as the place of a shorter one.
+fn run_of(memory: &mut MemoryModel, array: &Leaf, positions: Range<usize>) -> Value {
+    let Type::Array(element, _) = array.expr.ty() else { unreachable!("only an array has runs") };
+    let ty = Type::Array(element.clone(), positions.len());
+    if ty.size() == 0 {
+        let empty = memory.builder.declare("empty", ty, Init::Zero);
+        return memory.builder.place(empty).into();
+    }
+    memory.address(array);
+    let first = array.expr.index(&ir::Expr::usize(positions.start)).address();
+    Value::at(first.cast(ty.pointer(first.space())).index(&ir::Expr::usize(0)), &array.guards)
+}
+
+/// Before the edition of 2024, `mut`, `ref` and `&` in a pattern see the part itself, also behind a reference.
+fn without_implicit_reference(memory: &mut MemoryModel, value: &Value) -> Flow {
+    match value {
+        Value::Ref(reference) if reference.is_implicit => memory.follow(reference.clone()),
+        _ => Ok(value.clone()),
+    }
+}
+
+/// Whether `value` is the struct or the variant that the path before the pattern `parts` names.
+fn is_named_variant(memory: &mut MemoryModel, parts: &Pattern, value: &Value) -> Flow<ir::Expr> {
+    let is_one_of_several = match memory.peel(value.clone())? {
+        Value::Record(Kind::Option, _) if !matches!(parts, Pattern::Fields(fields) if fields.is_empty()) => {
+            return memory.is_some(value);
+        }
+        Value::Record(Kind::Named(layout), _) => matches!(&layout.kind, StructKind::Enum(all) if all.len() > 1),
+        other => matches!(other.kind(), Some(Kind::Option)),
+    };
+    if is_one_of_several {
+        return memory.refuse("on the GPU a variant has no braces: write it as in `Kind::First`, `Some(_)` or `None`");
+    }
+    Ok(ir::Expr::bool(true))
+}
+
+fn bound_value(memory: &mut MemoryModel, binder: &Binder, value: &Value, moves: bool) -> Flow {
+    let value = match value {
+        _ if binder.mutable || binder.by_reference => without_implicit_reference(memory, value)?,
+        Value::Ref(reference) => Value::Ref(Reference { is_implicit: false, ..reference.clone() }),
+        _ => value.clone(),
+    };
+    match (binder.by_reference, moves) {
+        (true, _) => Ok(memory.borrow(value, false)),
+        (false, true) => memory.taken(value),
+        (false, false) => Ok(value),
+    }
 }

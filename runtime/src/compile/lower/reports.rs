@@ -14,13 +14,13 @@ impl Lowering {
         message: HoleId,
         shown: &'static [Shown],
     ) -> Flow<()> {
-        let Hole::Message(message) = self.hole(message) else { unreachable!("the macro asked for a message") };
+        let Hole::Message(message) = self.frame.hole(message) else { unreachable!("the macro asked for a message") };
         let (holds, subject, mut values) = match report {
             Report::Print => {
                 let values = self.shown(shown)?;
-                self.at = at;
-                let site = self.site("`println!`".into(), values.len(), message.clone());
-                self.emit(Stmt::Print { site, values });
+                self.memory.builder.at = at;
+                let site = self.memory.builder.site("`println!`".into(), values.len(), message.clone());
+                self.memory.builder.emit(Stmt::Print { site, values });
                 return Ok(());
             }
             Report::Panic => (ir::Expr::bool(false), "the panic", Vec::new()),
@@ -28,9 +28,9 @@ impl Lowering {
             Report::Compare { equal, left, right, overload } => {
                 let operands = Value::tuple(self.pair([&left.value, &right.value], None)?);
                 let sides = [&**left, right];
-                let operands = self.freeze(&operands)?;
+                let operands = self.memory.freeze(&operands)?;
                 let [left, right] = operands.parts() else { unreachable!("a pair was made") };
-                self.at = at;
+                self.memory.builder.at = at;
                 let holds = self.comparison(
                     if *equal { BinaryOp::Eq } else { BinaryOp::Ne },
                     left.clone(),
@@ -45,7 +45,7 @@ impl Lowering {
         }
         // The message's arguments are evaluated only on failure.
         let (on_failure, arguments) = self.nested(|this| this.shown(shown))?;
-        self.at = at;
+        self.memory.builder.at = at;
         let reaches_the_fault = arguments.is_some();
         values.extend(arguments.unwrap_or_default());
         if values.len() > FAULT_WORDS {
@@ -55,11 +55,11 @@ impl Lowering {
             ));
         }
         if on_failure.is_empty() && reaches_the_fault {
-            return self.require(holds, subject, values, message.clone());
+            return self.memory.builder.require(holds, subject, values, message.clone());
         }
         self.when(holds.not(), |this| {
-            this.splice(on_failure);
-            this.require(ir::Expr::bool(!reaches_the_fault), subject, values, message.clone())
+            this.memory.builder.splice(on_failure);
+            this.memory.builder.require(ir::Expr::bool(!reaches_the_fault), subject, values, message.clone())
         })
     }
 
@@ -76,11 +76,11 @@ impl Lowering {
     ) -> Flow<Vec<ir::Expr>> {
         let mut words = Vec::new();
         for (shown, value) in shown.into_iter().zip(values) {
-            let whole = match self.declared_type(Some(shown.ty)).filter(|_| value.any(&Value::lacks_payload)) {
-                Some(ty) => value.completed(&self.zero(ty)?, "", &mut |_, payload| Flow::Ok(payload.clone()))?,
+            let whole = match self.frame.declared_type(Some(shown.ty)).filter(|_| value.any(&Value::lacks_payload)) {
+                Some(ty) => value.completed(&self.memory.zero(ty)?, "", &mut |_, payload| Flow::Ok(payload.clone()))?,
                 None => value.clone(),
             };
-            words.extend(self.scalars(&whole)?);
+            words.extend(self.memory.scalars(&whole)?);
         }
         Ok(words)
     }

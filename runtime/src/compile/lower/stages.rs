@@ -1,7 +1,8 @@
 //! What happens to an iterator's item from its first closure on, within one round of the loop.
 
+use super::memory::Exit;
 use super::value::Value;
-use super::{Exit, Flow, Lowering, Stop};
+use super::{Flow, Lowering, Stop};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Expr, Stmt};
 
@@ -53,9 +54,9 @@ impl Lowering {
     pub(super) fn tally_for(&mut self, stage: &Stage) -> Flow {
         match stage {
             Stage::Enumerate | Stage::Take(_) | Stage::Skip(_) | Stage::StepBy(_) => {
-                self.accumulator("position", &Expr::usize(0).into())
+                self.memory.accumulator("position", &Expr::usize(0).into())
             }
-            Stage::SkipWhile(_) => self.accumulator("skipping", &Expr::bool(true).into()),
+            Stage::SkipWhile(_) => self.memory.accumulator("skipping", &Expr::bool(true).into()),
             _ => Ok(Value::UNIT),
         }
     }
@@ -63,7 +64,7 @@ impl Lowering {
     /// A `take` that has had its items ends the loop before any closure sees another.
     pub(super) fn leave_if_used_up(&mut self, stage: &Stage, tally: &Value, exit: Exit) -> Flow<()> {
         let Stage::Take(count) = stage else { return Ok(()) };
-        let has_room = self.scalar_of(tally)?.binary(Lt, count);
+        let has_room = self.memory.scalar_of(tally)?.binary(Lt, count);
         self.jump_unless(has_room, Stmt::Break(exit.label))
     }
 
@@ -71,38 +72,38 @@ impl Lowering {
         let next_round = Stmt::Continue(exit.label);
         match stage {
             Stage::Map(closure) => self.invoke(closure, vec![item]),
-            Stage::Copied => self.copied(item),
+            Stage::Copied => self.memory.copied(item),
             Stage::Taken => Ok(item),
-            Stage::Enumerate => self.numbered(item, tally),
+            Stage::Enumerate => self.memory.numbered(item, tally),
             Stage::Keyed(closure) => self.shown_to(closure, &item).map(|(key, item)| Value::tuple([key, item])),
             Stage::Second(stages) => {
-                let (first, second) = self.halves(&item)?;
+                let (first, second) = self.memory.halves(&item)?;
                 let second = stages.iter().try_fold(second, |second, stage| self.stage(stage, second, tally, exit))?;
                 Ok(Value::tuple([first, second]))
             }
             Stage::Filter(closure) | Stage::TakeWhile(closure) => {
                 let (passes, item) = self.shown_to(closure, &item)?;
                 let jump = if let Stage::Filter(_) = stage { next_round } else { Stmt::Break(exit.label) };
-                self.scalar_of(&passes).and_then(|passes| self.jump_unless(passes, jump)).map(|()| item)
+                self.memory.scalar_of(&passes).and_then(|passes| self.jump_unless(passes, jump)).map(|()| item)
             }
             Stage::FilterMap(closure) => {
                 let option = self.invoke(closure, vec![item])?;
-                let is_some = self.is_some(&option)?;
+                let is_some = self.memory.is_some(&option)?;
                 self.jump_unless(is_some, next_round)?;
-                self.halves(&option).map(|(_, payload)| payload)
+                self.memory.halves(&option).map(|(_, payload)| payload)
             }
             Stage::SkipWhile(closure) => {
-                let (item, is_skipping) = (self.freeze(&item)?, self.scalar_of(tally)?);
+                let (item, is_skipping) = (self.memory.freeze(&item)?, self.memory.scalar_of(tally)?);
                 self.when(is_skipping.clone(), |this| {
                     let (goes_on, _) = this.shown_to(closure, &item)?;
-                    this.store(tally, &goes_on)
+                    this.memory.store(tally, &goes_on)
                 })?;
                 self.jump_unless(is_skipping.not(), next_round).map(|()| item)
             }
             Stage::Take(count) | Stage::Skip(count) | Stage::StepBy(count) => {
-                let numbered = self.numbered(item, tally)?;
-                let (position, item) = self.halves(&numbered)?;
-                let position = self.scalar_of(&position)?;
+                let numbered = self.memory.numbered(item, tally)?;
+                let (position, item) = self.memory.halves(&numbered)?;
+                let position = self.memory.scalar_of(&position)?;
                 let is_kept = match stage {
                     Stage::Skip(_) => position.binary(Ge, count),
                     Stage::StepBy(_) => position.binary(Rem, count).binary(Eq, &Expr::usize(0)),
@@ -115,22 +116,15 @@ impl Lowering {
 
     /// What the closure makes of a reference to the item, and the item.
     fn shown_to(&mut self, closure: &Value, item: &Value) -> Flow<(Value, Value)> {
-        let item = self.freeze(item)?;
-        let borrowed = self.borrow(item.clone(), false);
+        let item = self.memory.freeze(item)?;
+        let borrowed = self.memory.borrow(item.clone(), false);
         Ok((self.invoke(closure, vec![borrowed])?, item))
     }
 
-    /// The two parts of a pair, or the flag and the payload of an `Option`.
-    pub(super) fn halves(&mut self, pair: &Value) -> Flow<(Value, Value)> {
-        let pair = self.freeze(pair)?;
-        let [first, second] = pair.parts() else { return Err(Stop::Diverged) };
-        Ok((first.clone(), second.clone()))
-    }
-
     fn jump_unless(&mut self, holds: Expr, jump: Stmt) -> Flow<()> {
-        let leaves = self.never_certain(holds.not());
+        let leaves = self.memory.builder.never_certain(holds.not());
         self.when(leaves, |this| {
-            this.emit(jump);
+            this.memory.builder.emit(jump);
             Err(Stop::Diverged)
         })
     }

@@ -1,6 +1,7 @@
 //! The temporaries that a `let` keeps alive until its block ends. It drops all others with the statement.
 
-use super::ownership::owners_in;
+use super::memory::ScopeId;
+use super::memory::owners_in;
 use super::value::Value;
 use super::{Flow, Lowering};
 use crate::compile::ir::{Init, VarId};
@@ -11,7 +12,7 @@ use warpsmith_syntax::{Expr, Pattern};
 pub struct Extended {
     expressions: Vec<&'static Expr>,
     /// The scope of the statement, and the depth of its list.
-    scope: usize,
+    scope: ScopeId,
     depth: usize,
     /// The owners of the arrays in them so far.
     owners: Vec<VarId>,
@@ -27,11 +28,11 @@ impl Lowering {
     ) -> Flow<()> {
         let mut expressions = borrowed_temporaries(value);
         expressions.extend(borrows_its_subject(pattern).then(|| base_of(value)));
-        let (scope, depth) = (self.scopes.innermost(), self.depth());
+        let (scope, depth) = (self.memory.scopes.innermost(), self.memory.builder.depth());
         let outer = std::mem::replace(&mut self.extended, Extended { expressions, scope, depth, owners: Vec::new() });
         let outcome = lower(self);
         let own = std::mem::replace(&mut self.extended, outer);
-        own.owners.into_iter().for_each(|owner| self.scopes.pass(owner, scope, scope - 1));
+        own.owners.into_iter().for_each(|owner| self.memory.scopes.pass(owner, scope, scope.outer()));
         outcome
     }
 
@@ -42,14 +43,14 @@ impl Lowering {
             return;
         }
         for mut owner in owners_in(value, false) {
-            if self.depth() == depth {
-                self.scopes.pass(owner, self.scopes.innermost(), scope);
+            if self.memory.builder.depth() == depth {
+                self.memory.scopes.pass(owner, self.memory.scopes.innermost(), scope);
             } else {
                 // An owner in a branch ends with the branch's braces.
-                let in_branch = self.kernel.place(owner);
-                owner = self.declare_at(depth, "extended", in_branch.ty().clone(), Init::Zero);
-                self.note_owner(owner, scope);
-                self.hand_over(&self.kernel.place(owner), &in_branch);
+                let in_branch = self.memory.builder.place(owner);
+                owner = self.memory.builder.declare_at(depth, "extended", in_branch.ty().clone(), Init::Zero);
+                self.memory.note_owner(owner, scope);
+                self.memory.hand_over(&self.memory.builder.place(owner), &in_branch);
             }
             self.extended.owners.push(owner);
         }

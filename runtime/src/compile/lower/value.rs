@@ -1,11 +1,13 @@
 //! A Rust value, taken apart into the scalars, arrays and pointers that the tree knows.
 
-use super::assignment::Home;
-use super::closures::Closure;
+use super::builder::Guard;
 use super::iterators::Iter;
-use super::ownership::owners_in;
+use super::memory::Closure;
+use super::memory::Home;
+use super::memory::Moment;
+use super::memory::owners_in;
 use crate::compile::input::{option_layout, tuple_layout};
-use crate::compile::ir::{BinaryOp, Check, Expr, Location, Scalar, Struct, StructKind, Type};
+use crate::compile::ir::{BinaryOp, Expr, Location, Scalar, Struct, StructKind, Type};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -34,13 +36,6 @@ pub struct Leaf {
 }
 
 #[derive(Clone)]
-pub struct Guard {
-    pub holds: Expr,
-    /// The deferred check that it comes from.
-    pub check: Option<Rc<Check>>,
-}
-
-#[derive(Clone)]
 pub enum Kind {
     Tuple,
     /// A flag, and a payload unless this is [`Value::none`].
@@ -57,7 +52,7 @@ pub struct Reference {
     pub mutable: bool,
     pub to: Box<Value>,
     /// When it was made, if it refers to an element that other threads can write.
-    pub born: Option<usize>,
+    pub born: Option<Moment>,
     /// Whether a pattern made it, for a part of a value behind a reference, and no variable has it yet.
     pub is_implicit: bool,
     pub home: Option<Home>,

@@ -1,6 +1,6 @@
 //! The methods that make an iterator of another.
 
-use super::slices::{groups, number, positive};
+use super::slices::{groups, positive};
 use super::{Arguments, Row};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::Expr;
@@ -44,7 +44,7 @@ pub const ROWS: &[Row<Iter>] = &[
     }),
     ("skip", |this, items, arguments| skip(this, items, arguments).map(Value::from)),
     ("take", |this, items, arguments| {
-        let count = number(this, &arguments[0])?;
+        let count = this.memory.frozen_number(&arguments[0])?;
         if items.stages.iter().any(Stage::drops_items) {
             return Ok(staged(items, Stage::Take(count)));
         }
@@ -62,7 +62,7 @@ pub const ROWS: &[Row<Iter>] = &[
         let stages = Vec::from_iter((!others.stages.is_empty()).then(|| Stage::Second(others.stages.clone())));
         let count =
             if items.count == others.count { items.count.clone() } else { items.count.binary(Min, &others.count) };
-        let count = this.frozen_as("count", count);
+        let count = this.memory.builder.frozen_as("count", count);
         let end = match (&items.end, &others.end) {
             (End::Never, end) | (end, End::Never) => end.clone(),
             (End::At(first), End::At(second)) => End::At(first.binary(Min, second)),
@@ -101,7 +101,7 @@ fn staged(mut items: Iter, stage: Stage) -> Value {
 }
 
 pub fn skip(this: &mut Lowering, mut items: Iter, arguments: Arguments) -> Flow<Iter> {
-    let skipped = number(this, &arguments[0])?;
+    let skipped = this.memory.frozen_number(&arguments[0])?;
     if !items.stages.is_empty() {
         items.stages.push(Stage::Skip(skipped));
         return Ok(items);
@@ -124,7 +124,7 @@ fn copied(_: &mut Lowering, items: Iter, _: Arguments) -> Flow {
     if !items.stages.is_empty() {
         return Ok(staged(items, Stage::Copied));
     }
-    let copy = |item: Item| -> Item { Rc::new(move |this, at| item(this, at).and_then(|it| this.copied(it))) };
+    let copy = |item: Item| -> Item { Rc::new(move |this, at| item(this, at).and_then(|it| this.memory.copied(it))) };
     let progression = items.progression.map(|it| Progression { item: it.item.map(copy), ..it });
     Ok(Iter { item: copy(items.item), progression, ..items }.into())
 }

@@ -20,20 +20,20 @@ pub const ROWS: &[Row<Iter>] = &[
                 }
                 End::Never => Expr::bool(false),
             };
-            this.require(fits, "the count", Vec::new(), Message::Text("count overflowed usize"))?;
+            this.memory.builder.require(fits, "the count", Vec::new(), Message::Text("count overflowed usize"))?;
             return Ok(items.count.into());
         }
-        let tally = this.accumulator("count", &Expr::usize(0).into())?;
-        this.each(&items, false, |this, item, _, _| this.numbered(item, &tally).map(drop)).map(|()| tally)
+        let tally = this.memory.accumulator("count", &Expr::usize(0).into())?;
+        this.each(&items, false, |this, item, _, _| this.memory.numbered(item, &tally).map(drop)).map(|()| tally)
     }),
     ("sum", |this, items, arguments| total(this, &items, arguments, BinaryOp::Add)),
     ("product", |this, items, arguments| total(this, &items, arguments, BinaryOp::Mul)),
     ("fold", |this, items, arguments| {
-        let folded = this.accumulator("folded", &arguments[0])?;
+        let folded = this.memory.accumulator("folded", &arguments[0])?;
         this.each(&items, false, |this, item, _, _| {
-            let so_far = this.taken(folded.clone())?;
+            let so_far = this.memory.taken(folded.clone())?;
             let next = this.invoke(&arguments[1], vec![so_far, item])?;
-            this.store(&folded, &next)
+            this.memory.store(&folded, &next)
         })?;
         Ok(folded)
     }),
@@ -43,11 +43,11 @@ pub const ROWS: &[Row<Iter>] = &[
     }),
     ("any", |this, items, arguments| {
         let found = search(this, &items, &arguments[0], true)?;
-        Ok(this.is_some(&found)?.into())
+        Ok(this.memory.is_some(&found)?.into())
     }),
     ("all", |this, items, arguments| {
         let found = search(this, &items, &arguments[0], false)?;
-        Ok(this.is_some(&found)?.not().into())
+        Ok(this.memory.is_some(&found)?.not().into())
     }),
     ("position", |this, items, arguments| search(this, &items, &arguments[0], true)),
     ("reduce", |this, items, arguments| {
@@ -80,12 +80,12 @@ const MIN: BinaryOp = BinaryOp::Gt;
 const MAX: BinaryOp = BinaryOp::Le;
 
 fn first(this: &mut Lowering, items: &Iter) -> Flow {
-    let found = this.join("found", true);
+    let found = this.memory.join("found", true);
     this.each(items, false, |this, item, exit, _| {
-        this.arrive(found, &Value::option(Expr::bool(true), item))?;
-        this.leave(exit, &Value::UNIT)
+        this.memory.arrive(found, &Value::option(Expr::bool(true), item))?;
+        this.memory.leave(exit, &Value::UNIT)
     })?;
-    Ok(this.outcome(found).unwrap_or_else(|_| Value::none()))
+    Ok(this.memory.outcome(found).unwrap_or_else(|_| Value::none()))
 }
 
 fn total(this: &mut Lowering, items: &Iter, arguments: Arguments, op: BinaryOp) -> Flow {
@@ -96,38 +96,40 @@ fn total(this: &mut Lowering, items: &Iter, arguments: Arguments, op: BinaryOp) 
     let wide = if matches!(ty, Scalar::F16 | Scalar::Bf16) { Scalar::F32 } else { ty };
     // A sum of floats starts from -0.0, which changes no term.
     let first = Expr::float(Scalar::F64, if op == BinaryOp::Add { -0.0 } else { 1.0 }).cast(wide);
-    let total = this.accumulator("total", &first.into())?;
+    let total = this.memory.accumulator("total", &first.into())?;
     this.each(items, false, |this, item, _, _| {
-        let next = this.scalar_of(&total)?.binary(op, &this.scalar_of(&item)?.cast(wide));
-        this.store(&total, &next.into())
+        let next = this.memory.scalar_of(&total)?.binary(op, &this.memory.scalar_of(&item)?.cast(wide));
+        this.memory.store(&total, &next.into())
     })?;
-    Ok(this.scalar_of(&total)?.cast(ty).into())
+    Ok(this.memory.scalar_of(&total)?.cast(ty).into())
 }
 
 /// The position of the first item for which the closure gives `wanted`.
 fn search(this: &mut Lowering, items: &Iter, closure: &Value, wanted: bool) -> Flow {
     position(this, items, |this, item| {
         let outcome = this.invoke(closure, vec![item])?;
-        let outcome = this.scalar_of(&outcome)?;
+        let outcome = this.memory.scalar_of(&outcome)?;
         Ok(if wanted { outcome } else { outcome.not() })
     })
 }
 
 pub fn position(this: &mut Lowering, items: &Iter, test: impl FnOnce(&mut Lowering, Value) -> Flow<Expr>) -> Flow {
-    let (found, position) =
-        (this.accumulator("found", &Expr::bool(false).into())?, this.accumulator("position", &Expr::usize(0).into())?);
+    let (found, position) = (
+        this.memory.accumulator("found", &Expr::bool(false).into())?,
+        this.memory.accumulator("position", &Expr::usize(0).into())?,
+    );
     // The tally ends one past the last item, which a proof cannot tell from a position that was found.
-    let found_at = this.accumulator("found_at", &Expr::usize(0).into())?;
+    let found_at = this.memory.accumulator("found_at", &Expr::usize(0).into())?;
     this.each(items, false, |this, item, exit, _| {
         let is_wanted = test(this, item)?;
         this.when(is_wanted, |this| {
-            this.store(&found, &Expr::bool(true).into())?;
-            this.store(&found_at, &position)?;
-            this.leave(exit, &Value::UNIT)
+            this.memory.store(&found, &Expr::bool(true).into())?;
+            this.memory.store(&found_at, &position)?;
+            this.memory.leave(exit, &Value::UNIT)
         })?;
-        this.numbered(Value::UNIT, &position).map(drop)
+        this.memory.numbered(Value::UNIT, &position).map(drop)
     })?;
-    Ok(Value::option(this.scalar_of(&found)?, found_at))
+    Ok(Value::option(this.memory.scalar_of(&found)?, found_at))
 }
 
 /// The last item for which `is_replaced` holds of the one that was chosen before it, and itself.
@@ -140,7 +142,7 @@ fn extreme(this: &mut Lowering, items: &Iter, is_replaced: impl Fn(&mut Lowering
 
 fn extreme_by(this: &mut Lowering, items: &Iter, op: BinaryOp, compare: &Value) -> Flow {
     extreme(this, items, |this, old, new| {
-        let operands = vec![this.borrow(old, false), this.borrow(new, false)];
+        let operands = vec![this.memory.borrow(old, false), this.memory.borrow(new, false)];
         let order = this.invoke(compare, operands)?;
         Ok(is(&this.sign_of(&order)?, op))
     })
@@ -149,25 +151,25 @@ fn extreme_by(this: &mut Lowering, items: &Iter, op: BinaryOp, compare: &Value) 
 fn extreme_by_key(this: &mut Lowering, mut items: Iter, op: BinaryOp, key: &Value) -> Flow {
     items.stages.push(Stage::Keyed(key.clone()));
     let best = extreme(this, &items, |this, old, new| {
-        let (old, new) = (this.halves(&old)?.0, this.halves(&new)?.0);
+        let (old, new) = (this.memory.halves(&old)?.0, this.memory.halves(&new)?.0);
         this.comparison(op, old, new, None)
     })?;
     // With no item to tell its type, a `None` has no payload.
-    let Ok((is_some, pair)) = this.halves(&best) else { return Ok(best) };
-    Ok(Value::option(this.scalar_of(&is_some)?, this.halves(&pair)?.1))
+    let Ok((is_some, pair)) = this.memory.halves(&best) else { return Ok(best) };
+    Ok(Value::option(this.memory.scalar_of(&is_some)?, this.memory.halves(&pair)?.1))
 }
 
 /// The first item, if there is one, and then what `next` makes of that and each further item.
 fn choose(this: &mut Lowering, items: &Iter, next: impl Fn(&mut Lowering, Value, Value) -> Flow) -> Flow {
-    let chosen = this.join("chosen", true);
+    let chosen = this.memory.join("chosen", true);
     this.each(items, false, |this, item, _, _| {
-        let (item, some) = (this.freeze(&item)?, |payload| Value::option(Expr::bool(true), payload));
-        this.reserve(chosen, &some(item.clone()))?;
-        let so_far = this.outcome(chosen)?;
-        let (has_one, old) = (this.is_some(&so_far)?, so_far.parts().get(1).cloned());
+        let (item, some) = (this.memory.freeze(&item)?, |payload| Value::option(Expr::bool(true), payload));
+        this.memory.reserve(chosen, &some(item.clone()))?;
+        let so_far = this.memory.outcome(chosen)?;
+        let (has_one, old) = (this.memory.is_some(&so_far)?, so_far.parts().get(1).cloned());
         let new =
             this.branch(has_one, |this| next(this, old.ok_or(Stop::Diverged)?, item.clone()), |_| Ok(item.clone()))?;
-        this.store(&so_far, &some(new))
+        this.memory.store(&so_far, &some(new))
     })?;
-    Ok(this.outcome(chosen).unwrap_or_else(|_| Value::none()))
+    Ok(this.memory.outcome(chosen).unwrap_or_else(|_| Value::none()))
 }

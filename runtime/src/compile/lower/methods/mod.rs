@@ -7,10 +7,10 @@ mod options;
 mod orderings;
 mod refusals;
 mod slices;
-mod wide;
 
 pub(super) use orderings::is_ordering;
 
+use super::Frame;
 use super::calls::described;
 use super::value::{Kind, Value};
 use super::{Flow, Lowering};
@@ -103,63 +103,47 @@ fn find<Receiver>(
 
 impl Lowering {
     pub(super) fn method(&mut self, method: &'static Method) -> Flow {
-        let callee = method.callee.and_then(|hole| self.callee_in(hole));
-        let is_written = self.receiving(method, &Value::UNIT) == Receiving::Borrowed { mutable: true };
+        let callee = method.callee.and_then(|hole| self.frame.callee_in(hole));
+        let is_written = self.frame.receiving(method, &Value::UNIT) == Receiving::Borrowed { mutable: true };
         let place = self.place(&method.receiver, is_written)?;
         self.check_iterator_is_used_up(method, &place)?;
-        let referent = self.peel(place.clone())?;
-        let receiver = match self.receiving(method, &referent) {
+        let referent = self.memory.peel(place.clone())?;
+        let receiver = match self.frame.receiving(method, &referent) {
             // Only a reference to a slice or to a local or shared array can be iterated, so Rust takes one.
-            _ if method.name == "into_iter" && place.as_view().is_some() => self.borrow(place, false),
-            _ if method.name == "into_iter" && callee.is_none() => self.taken(place)?,
-            Receiving::Value => self.taken(referent)?,
-            Receiving::Borrowed { mutable } => self.borrow(referent, mutable),
+            _ if method.name == "into_iter" && place.as_view().is_some() => self.memory.borrow(place, false),
+            _ if method.name == "into_iter" && callee.is_none() => self.memory.taken(place)?,
+            Receiving::Value => self.memory.taken(referent)?,
+            Receiving::Borrowed { mutable } => self.memory.borrow(referent, mutable),
         };
-        let held = self.hold(receiver);
+        let held = self.memory.hold(receiver);
         let mut arguments = self.in_order(&method.arguments)?;
-        let mut receiver = self.release(held)?;
+        let mut receiver = self.memory.release(held)?;
         // A closure may write the places that the other operands were read from.
         if callee.is_none() && arguments.iter().any(Value::is_abstract) {
-            receiver = self.freeze(&receiver)?;
-            arguments = arguments.iter().map(|argument| self.freeze(argument)).collect::<Flow<_>>()?;
+            receiver = self.memory.freeze(&receiver)?;
+            arguments = arguments.iter().map(|argument| self.memory.freeze(argument)).collect::<Flow<_>>()?;
         }
-        self.at = method.at;
+        self.memory.builder.at = method.at;
         if let Some(callee) = callee {
             self.check_is_own_method(callee, &receiver)?;
             arguments.insert(0, receiver);
             return self.call_with(callee, arguments);
         }
-        if !self.peel(receiver.clone())?.is_iterator() {
+        if !self.memory.peel(receiver.clone())?.is_iterator() {
             self.check_is_not_from_a_bound(&method.name)?;
         }
-        let extra = method.extra.map(|hole| self.hole(hole));
+        let extra = method.extra.map(|hole| self.frame.hole(hole));
         let operands = [std::slice::from_ref(&receiver), &arguments].concat();
         self.consuming(&operands, |this| {
             this.built_in_method(&method.name, receiver, Arguments { values: &arguments, extra })
         })
     }
 
-    /// How `method` takes a `receiver` that is behind no reference.
-    pub(super) fn receiving(&self, method: &Method, receiver: &Value) -> Receiving {
-        let properties = Properties::of(&method.name);
-        let is_array = receiver.as_view().is_some() || matches!(receiver, Value::Leaf(leaf) if leaf.is_array());
-        match (method.callee.and_then(|hole| self.callee_in(hole)), &*method.name) {
-            (Some(Callee::Device(describe)), _) => match described(*describe).function.parameters[0].passing {
-                Passing::Borrowed { mutable } | Passing::Slice { mutable } => Receiving::Borrowed { mutable },
-                _ => Receiving::Value,
-            },
-            _ if properties.has(Property::Writes) => Receiving::Borrowed { mutable: true },
-            (_, "into_iter" | "map") if receiver.as_view().is_none() => Receiving::Value,
-            _ if is_array || properties.has(Property::Looks) => Receiving::Borrowed { mutable: false },
-            _ => Receiving::Value,
-        }
-    }
-
     fn built_in_method(&mut self, name: &str, receiver: Value, arguments: Arguments) -> Flow {
-        let value = self.peel(receiver.clone())?;
+        let value = self.memory.peel(receiver.clone())?;
         let is_array = matches!(&value, Value::Leaf(leaf) if leaf.is_array());
         if name == "clone" {
-            return if can_be_cloned(&value) { self.cloned(value) } else { Ok(receiver) };
+            return if can_be_cloned(&value) { self.memory.cloned(value) } else { Ok(receiver) };
         }
         if let ("is_empty", Value::Record(Kind::Range { inclusive }, ends)) = (name, &value) {
             let order = if *inclusive { BinaryOp::Le } else { BinaryOp::Lt };
@@ -171,7 +155,7 @@ impl Lowering {
                 return meaning(self, items, arguments);
             }
         } else if let Some(meaning) = find(slices::ROWS, name).filter(|_| is_array || value.as_view().is_some()) {
-            let view = self.view(value)?;
+            let view = self.memory.view(value)?;
             return meaning(self, view, arguments);
         } else if let (Some(meaning), Value::Record(Kind::Option, _)) = (find(options::ROWS, name), &value) {
             let option = self.optional(&value)?;
@@ -193,6 +177,24 @@ impl Lowering {
                 self.refuse("an `Option` has no method `take` on the GPU: write `mem::replace(&mut option, None)`")
             }
             _ => self.refuse(format!("this value has no method `{name}` on the GPU")),
+        }
+    }
+}
+
+impl Frame {
+    /// How `method` takes a `receiver` that is behind no reference.
+    pub(super) fn receiving(&self, method: &Method, receiver: &Value) -> Receiving {
+        let properties = Properties::of(&method.name);
+        let is_array = receiver.as_view().is_some() || matches!(receiver, Value::Leaf(leaf) if leaf.is_array());
+        match (method.callee.and_then(|hole| self.callee_in(hole)), &*method.name) {
+            (Some(Callee::Device(describe)), _) => match described(*describe).function.parameters[0].passing {
+                Passing::Borrowed { mutable } | Passing::Slice { mutable } => Receiving::Borrowed { mutable },
+                _ => Receiving::Value,
+            },
+            _ if properties.has(Property::Writes) => Receiving::Borrowed { mutable: true },
+            (_, "into_iter" | "map") if receiver.as_view().is_none() => Receiving::Value,
+            _ if is_array || properties.has(Property::Looks) => Receiving::Borrowed { mutable: false },
+            _ => Receiving::Value,
         }
     }
 }

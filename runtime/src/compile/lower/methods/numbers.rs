@@ -1,27 +1,27 @@
 //! The functions of the number types and of `core`, and the few methods that fit no other table.
 
 use super::orderings::COMPARISONS;
-use super::slices::number;
 use super::{Arguments, Row, find};
 use crate::compile::ir::{BinaryOp, Expr, Location, Message, Scalar};
+use crate::compile::lower::memory::MemoryModel;
 use crate::compile::lower::value::{Kind, Value};
 use crate::compile::lower::{Flow, Lowering};
 use crate::compile::numbers::{self, Outcome};
 use warpsmith_syntax::HoleId;
 
 pub const ROWS: &[Row<Value>] = &[
-    ("clone", |this, value, _| this.cloned(value)),
+    ("clone", |this, value, _| this.memory.cloned(value)),
     ("from", |this, _, _| this.refuse("`from` is not a method")),
     ("default", |this, _, _| this.refuse("`default` is not a method")),
     ("into", |this, value, arguments| match arguments.result_type().and_then(|ty| ty.as_scalar()) {
-        Some(target) => Ok(this.scalar_of(&value)?.cast(target).into()),
+        Some(target) => Ok(this.memory.scalar_of(&value)?.cast(target).into()),
         None => this.refuse("on the GPU `into` only converts between numbers"),
     }),
     ("try_into", |this, value, arguments| {
         let (Some(target), Value::Leaf(_)) = (arguments.number_in_result(), &value) else {
             return this.refuse("on the GPU `try_into` only converts between numbers");
         };
-        let number = number(this, &value)?;
+        let number = this.memory.frozen_number(&value)?;
         let converted = if target == Scalar::Bool {
             number.binary(BinaryOp::Ne, &Expr::word(number.scalar(), 0))
         } else {
@@ -30,18 +30,18 @@ pub const ROWS: &[Row<Value>] = &[
         Ok(Value::option(fits(&number, target), converted.into()))
     }),
     ("then_some", |this, flag, arguments| {
-        let flag = this.scalar_of(&flag)?;
+        let flag = this.memory.scalar_of(&flag)?;
         this.some_or_dropped(flag, arguments[0].clone())
     }),
     ("then", |this, flag, arguments| {
-        let flag = this.scalar_of(&flag)?;
+        let flag = this.memory.scalar_of(&flag)?;
         this.some_if(flag, |this| this.invoke(&arguments[0], Vec::new()))
     }),
     ("contains", |this, range, arguments| {
-        let Value::Record(Kind::Range { inclusive }, ends) = this.freeze(&range)? else {
+        let Value::Record(Kind::Range { inclusive }, ends) = this.memory.freeze(&range)? else {
             return this.refuse("on the GPU only ranges, slices and arrays have `contains`");
         };
-        let (item, mut inside) = (this.freeze(&arguments[0])?, Expr::bool(true));
+        let (item, mut inside) = (this.memory.freeze(&arguments[0])?, Expr::bool(true));
         for (end, op) in ends
             .iter()
             .zip([BinaryOp::Ge, if inclusive { BinaryOp::Le } else { BinaryOp::Lt }])
@@ -72,10 +72,10 @@ impl Lowering {
         name: &'static str,
         owner: Option<HoleId>,
     ) -> Flow {
-        self.at = at;
+        self.memory.builder.at = at;
         let Some(owner) = owner else { return Ok(Value::Function(at, name, None)) };
         self.check_is_not_from_a_bound(name)?;
-        match self.scalar_in(owner) {
+        match self.frame.scalar_in(owner) {
             None => self.refuse(format!("on the GPU only a number type has `{name}`")),
             ty => Ok(Value::Function(at, name, ty)),
         }
@@ -93,61 +93,48 @@ impl Lowering {
                 self.refuse("on the GPU `min` and `max` give a number, not a `&mut`: choose the reference with an `if`")
             }
             ("swap", None, [a, b]) => {
-                let (a, b) = (self.dereferenced(a.clone())?, self.dereferenced(b.clone())?);
-                self.swap(a, b).map(|()| Value::UNIT)
+                let (a, b) = (self.memory.dereferenced(a.clone())?, self.memory.dereferenced(b.clone())?);
+                self.memory.swap(a, b).map(|()| Value::UNIT)
             }
             ("replace", None, [place, value]) => {
-                let place = self.dereferenced(place.clone())?;
-                let old = self.moved_out(&place)?;
-                self.store(&place, value).map(|()| old)
+                let place = self.memory.dereferenced(place.clone())?;
+                let old = self.memory.moved_out(&place)?;
+                self.memory.store(&place, value).map(|()| old)
             }
             ("drop", None, [_]) => Ok(Value::UNIT),
             ("default", Some(ty), []) => Ok(Expr::word(ty, 0).into()),
-            ("from", Some(ty), [value]) => Ok(self.scalar_of(value)?.cast(ty).into()),
+            ("from", Some(ty), [value]) => Ok(self.memory.scalar_of(value)?.cast(ty).into()),
             (_, _, values) => match (find(COMPARISONS, name), values) {
                 (Some(compare), [left, values @ ..]) => compare(self, left.clone(), Arguments { values, extra: None }),
-                _ => self.number_function(name, owner, arguments),
+                _ => number_function(&mut self.memory, name, owner, arguments),
             },
         }
     }
+}
 
-    pub(super) fn swap(&mut self, a: Value, b: Value) -> Flow<()> {
-        let (a, b) = (self.pinned(a)?, self.pinned(b)?);
-        let (old, new) = (self.moved_out(&a)?, self.taken(b.clone())?);
-        self.store(&a, &new)?;
-        self.store(&b, &old)
+fn number_function(memory: &mut MemoryModel, name: &str, owner: Option<Scalar>, arguments: Vec<Value>) -> Flow {
+    if arguments.iter().any(|argument| argument.any(&|part| matches!(part, Value::Record(..)))) {
+        return memory.refuse(format!("on the GPU `{name}` works only on numbers"));
     }
-
-    /// The value of a place that is about to be written.
-    fn moved_out(&mut self, place: &Value) -> Flow {
-        let value = self.taken(place.clone())?;
-        self.freeze(&value)
+    let scalars = memory.scalars(&Value::tuple(arguments))?;
+    let owner = owner.or(scalars.first().map(Expr::scalar)).unwrap_or(Scalar::U64);
+    // An argument that the result uses just once can stay in place.
+    let mut applied = numbers::apply(name, owner, &scalars);
+    if !matches!(&applied, Some(numbers::Applied { requires, result: Outcome::One(call) }) if requires.is_empty() && call.operands().into_iter().eq(&scalars))
+    {
+        let scalars: Vec<_> = scalars.into_iter().map(|scalar| memory.builder.repeatable("operand", scalar)).collect();
+        applied = numbers::apply(name, owner, &scalars);
     }
-
-    fn number_function(&mut self, name: &str, owner: Option<Scalar>, arguments: Vec<Value>) -> Flow {
-        if arguments.iter().any(|argument| argument.any(&|part| matches!(part, Value::Record(..)))) {
-            return self.refuse(format!("on the GPU `{name}` works only on numbers"));
-        }
-        let scalars = self.scalars(&Value::tuple(arguments))?;
-        let owner = owner.or(scalars.first().map(Expr::scalar)).unwrap_or(Scalar::U64);
-        // An argument that the result uses just once can stay in place.
-        let mut applied = numbers::apply(name, owner, &scalars);
-        if !matches!(&applied, Some(numbers::Applied { requires, result: Outcome::One(call) }) if requires.is_empty() && call.operands().into_iter().eq(&scalars))
-        {
-            let scalars: Vec<_> = scalars.into_iter().map(|scalar| self.repeatable("operand", scalar)).collect();
-            applied = numbers::apply(name, owner, &scalars);
-        }
-        let Some(applied) = applied else {
-            return self.refuse(format!("`{}` has no `{name}` on the GPU", owner.rust_name()));
-        };
-        for (holds, message) in applied.requires {
-            self.require(holds, format!("the arguments of `{name}`"), Vec::new(), Message::Text(message))?;
-        }
-        match applied.result {
-            Outcome::One(value) => Ok(value.into()),
-            Outcome::Tuple(parts) => Ok(Value::tuple(parts.into_iter().map(Value::from))),
-            Outcome::Option { is_some, value } => Ok(Value::option(is_some, value.into())),
-            Outcome::Array(parts) => self.array(&parts.into_iter().map(Value::from).collect::<Vec<_>>()),
-        }
+    let Some(applied) = applied else {
+        return memory.refuse(format!("`{}` has no `{name}` on the GPU", owner.rust_name()));
+    };
+    for (holds, message) in applied.requires {
+        memory.builder.require(holds, format!("the arguments of `{name}`"), Vec::new(), Message::Text(message))?;
+    }
+    match applied.result {
+        Outcome::One(value) => Ok(value.into()),
+        Outcome::Tuple(parts) => Ok(Value::tuple(parts.into_iter().map(Value::from))),
+        Outcome::Option { is_some, value } => Ok(Value::option(is_some, value.into())),
+        Outcome::Array(parts) => memory.array(&parts.into_iter().map(Value::from).collect::<Vec<_>>()),
     }
 }

@@ -3,7 +3,7 @@
 use super::Row;
 use crate::compile::input::Hole;
 use crate::compile::ir::{BinaryOp, Expr, Message};
-use crate::compile::lower::ownership::owners_in;
+use crate::compile::lower::memory::owners_in;
 use crate::compile::lower::value::Value;
 use crate::compile::lower::{Flow, Lowering, Stop};
 
@@ -19,17 +19,17 @@ pub const ROWS: &[Row<Optional>] = &[
     ("is_none", |_, option, _| Ok(option.is_some.not().into())),
     ("unwrap", |this, option, _| {
         let message = Message::Text("called `Option::unwrap()` on a `None` value");
-        this.require(option.is_some, "the `unwrap`", Vec::new(), message).and(option.payload)
+        this.memory.builder.require(option.is_some, "the `unwrap`", Vec::new(), message).and(option.payload)
     }),
     ("expect", |this, option, arguments| {
         let Some(Hole::Message(message)) = arguments.extra else {
             return this.refuse("on the GPU `expect` takes a string literal");
         };
-        this.require(option.is_some, "the `expect`", Vec::new(), message.clone()).and(option.payload)
+        this.memory.builder.require(option.is_some, "the `expect`", Vec::new(), message.clone()).and(option.payload)
     }),
     ("unwrap_or_default", |this, option, arguments| {
         let zero = arguments.result_type().and_then(|ty| ty.as_scalar()).map(|ty| Expr::word(ty, 0).into());
-        let number = this.scalar_of(&option.payload.ok().or(zero).unwrap_or(Value::UNIT))?;
+        let number = this.memory.scalar_of(&option.payload.ok().or(zero).unwrap_or(Value::UNIT))?;
         Ok(option.is_some.select(&number, &Expr::word(number.scalar(), 0)).into())
     }),
     ("unwrap_or", |this, option, arguments| {
@@ -65,7 +65,7 @@ pub const ROWS: &[Row<Optional>] = &[
     }),
     ("filter", |this, option, arguments| {
         let Ok(payload) = option.payload else { return Ok(Value::none()) };
-        let borrowed = this.borrow(payload.clone(), false);
+        let borrowed = this.memory.borrow(payload.clone(), false);
         let passes = this.passes(option.is_some, &arguments[0], Ok(borrowed))?;
         this.some_or_dropped(passes, payload)
     }),
@@ -74,14 +74,14 @@ pub const ROWS: &[Row<Optional>] = &[
 ];
 
 fn copied(this: &mut Lowering, option: Optional, _: super::Arguments) -> Flow {
-    this.some_if(option.is_some, |this| this.copied(option.payload?))
+    this.some_if(option.is_some, |this| this.memory.copied(option.payload?))
 }
 
 impl Lowering {
     pub(super) fn optional(&mut self, option: &Value) -> Flow<Optional> {
-        let option = self.freeze(option)?;
+        let option = self.memory.freeze(option)?;
         let payload = option.parts().get(1).cloned().ok_or(Stop::Diverged);
-        Ok(Optional { is_some: self.is_some(&option)?, payload })
+        Ok(Optional { is_some: self.memory.is_some(&option)?, payload })
     }
 
     pub(super) fn some_if(&mut self, is_some: Expr, payload: impl FnOnce(&mut Self) -> Flow) -> Flow {
@@ -96,20 +96,21 @@ impl Lowering {
         if !payload.is_abstract() {
             return self.some_if(is_some, |_| Ok(payload));
         }
-        let is_some = self.frozen(is_some);
-        Ok(Value::option(is_some.clone(), self.dropped_unless(&is_some, &payload)?))
+        let is_some = self.memory.builder.frozen(is_some);
+        Ok(Value::option(is_some.clone(), self.memory.dropped_unless(&is_some, &payload)?))
     }
 
     fn or_none(&mut self, is_some: Expr, option: impl FnOnce(&mut Self) -> Flow) -> Flow {
         // Even a `None` that is certain needs its payload's type, which only the other branch gives.
-        let is_some = if is_some.as_bool() == Some(false) { self.temporary("is_some", is_some) } else { is_some };
+        let is_some =
+            if is_some.as_bool() == Some(false) { self.memory.builder.temporary("is_some", is_some) } else { is_some };
         self.branch(is_some, option, |_| Ok(Value::none()))
     }
 
     fn passes(&mut self, is_some: Expr, closure: &Value, payload: Flow) -> Flow<Expr> {
         self.short_circuit(is_some, true, |this| {
             let holds = this.invoke(closure, vec![payload?])?;
-            this.scalar_of(&holds)
+            this.memory.scalar_of(&holds)
         })
     }
 }

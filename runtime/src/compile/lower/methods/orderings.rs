@@ -35,14 +35,15 @@ pub const COMPARISONS: &[Row<Value>] = &[
     }),
     ("total_cmp", |this, left, arguments| {
         let [left, right] = operands(this, left, arguments[0].clone())?;
-        let [left, right] = [this.scalar_of(&left)?, this.scalar_of(&right)?].map(|side| total_order_key(&side));
+        let [left, right] =
+            [this.memory.scalar_of(&left)?, this.memory.scalar_of(&right)?].map(|side| total_order_key(&side));
         this.compare(left.into(), right.into()).map(ordering)
     }),
 ];
 
 fn operands(this: &mut Lowering, left: Value, right: Value) -> Flow<[Value; 2]> {
-    let (left, right) = (this.peel(left)?, this.peel(right)?);
-    Ok([this.settled(left)?, this.settled(right)?])
+    let (left, right) = (this.memory.peel(left)?, this.memory.peel(right)?);
+    Ok([this.memory.settled(left)?, this.memory.settled(right)?])
 }
 
 fn ordering(sign: Expr) -> Value {
@@ -62,8 +63,8 @@ pub fn is(sign: &Expr, op: BinaryOp) -> Expr {
 impl Lowering {
     /// The number of an `Ordering`, frozen.
     pub(super) fn sign_of(&mut self, ordering: &Value) -> Flow<Expr> {
-        let sign = self.scalars(ordering)?.remove(0);
-        Ok(self.frozen(sign))
+        let sign = self.memory.scalars(ordering)?.remove(0);
+        Ok(self.memory.builder.frozen(sign))
     }
 
     /// 0 also stands for two values that have no order.
@@ -71,6 +72,9 @@ impl Lowering {
         let [left, right] = operands(self, left, right)?;
         let is_less = self.comparison(Lt, left.clone(), right.clone(), None)?;
         let is_greater = self.comparison(Gt, left, right, None)?;
-        Ok(self.frozen_as("order", is_less.select(&Expr::int(Scalar::I8, -1), &is_greater.cast(Scalar::I8))))
+        Ok(self
+            .memory
+            .builder
+            .frozen_as("order", is_less.select(&Expr::int(Scalar::I8, -1), &is_greater.cast(Scalar::I8))))
     }
 }

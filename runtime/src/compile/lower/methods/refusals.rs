@@ -10,7 +10,8 @@ use warpsmith_syntax::methods::{Properties, Property};
 impl Lowering {
     /// rustc may have found the method through `Deref`.
     pub(super) fn check_is_own_method(&mut self, callee: &Callee, receiver: &Value) -> Flow<()> {
-        let (Callee::Device(describe), Value::Record(Kind::Named(layout), _)) = (callee, self.peel(receiver.clone())?)
+        let (Callee::Device(describe), Value::Record(Kind::Named(layout), _)) =
+            (callee, self.memory.peel(receiver.clone())?)
         else {
             return Ok(());
         };
@@ -40,8 +41,8 @@ impl Lowering {
         let (properties, is_place) = (Properties::of(&method.name), method.receiver.is_place());
         let is_borrowed = matches!(receiver, Value::Ref(_)) && !properties.has(Property::Looks);
         let goes_on = is_borrowed || (is_place && properties.has(Property::StopsEarly));
-        if goes_on && self.peel(receiver.clone())?.is_iterator() {
-            self.at = method.at;
+        if goes_on && self.memory.peel(receiver.clone())?.is_iterator() {
+            self.memory.builder.at = method.at;
             return self.refuse(format!(
                 "on the GPU an iterator cannot go on after `{}`: call it on a `.clone()`, or on the whole chain",
                 method.name

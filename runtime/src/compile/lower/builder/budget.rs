@@ -1,7 +1,7 @@
 //! Bounds the work of lowering, and the size and the depth of the tree that later stages get.
 
-use super::value::Value;
-use super::{Flow, Lowering};
+use super::Builder;
+use crate::compile::lower::Flow;
 
 /// Each call has its own copy of its callee, as it will on the GPU, so calls that fan out can add up to any size.
 const MOST_STEPS: usize = 500_000;
@@ -9,18 +9,16 @@ const MOST_STEPS: usize = 500_000;
 const MOST_NESTING: usize = 256;
 /// Of expressions, through all calls.
 const MOST_RECURSION: usize = 8192;
-/// A larger expression gets a variable.
-const MOST_NODES: usize = 256;
 
 /// It lasts over all passes of one lowering.
 #[derive(Default)]
 pub struct Budget {
-    pub steps: usize,
+    pub(super) steps: usize,
     recursion: usize,
 }
 
-impl Lowering {
-    pub(super) fn spend(&mut self, steps: usize) -> Flow<()> {
+impl Builder {
+    pub fn spend(&mut self, steps: usize) -> Flow<()> {
         self.budget.steps = self.budget.steps.saturating_add(steps);
         if self.budget.steps > MOST_STEPS {
             return self.refuse(format!(
@@ -31,8 +29,8 @@ impl Lowering {
         Ok(())
     }
 
-    /// Lowers one expression of the user's.
-    pub(super) fn within_limits(&mut self, lower: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    /// Counts one expression of the user's, which stays open until [`Self::leave_expression`].
+    pub fn enter_expression(&mut self) -> Flow<()> {
         self.spend(1)?;
         if self.depth() > MOST_NESTING {
             return self.refuse(format!(
@@ -45,11 +43,10 @@ impl Lowering {
             ));
         }
         self.budget.recursion += 1;
-        let value = lower(self);
+        Ok(())
+    }
+
+    pub fn leave_expression(&mut self) {
         self.budget.recursion -= 1;
-        match value? {
-            Value::Leaf(leaf) if leaf.expr.size() > MOST_NODES => self.freeze(&Value::Leaf(leaf)),
-            value => Ok(value),
-        }
     }
 }

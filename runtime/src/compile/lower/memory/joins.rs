@@ -1,21 +1,30 @@
 //! Where several paths give one value: the variables that each of them assigns.
 
-use super::assignment::Home;
-use super::builder::Origin;
-use super::value::{Kind, Leaf, Role, Value};
-use super::{Exit, Flow, Lowering, Stop};
+use super::MemoryModel;
+use super::freedoms::Home;
+use super::ownership::ScopeId;
 use crate::compile::input::Ty;
 use crate::compile::ir::*;
+use crate::compile::lower::builder::Origin;
+use crate::compile::lower::value::{Kind, Leaf, Role, Value};
+use crate::compile::lower::{Flow, Stop};
 
 #[derive(Clone, Copy)]
 pub struct JoinId(usize);
+
+/// The way out of a loop, a block or a call, and where its value goes.
+#[derive(Clone, Copy)]
+pub struct Exit {
+    pub label: Label,
+    pub join: JoinId,
+}
 
 pub struct Join {
     name: &'static str,
     /// That of the list which declares the variables, ahead of the statement that is being built.
     depth: usize,
     /// The scope that drops the arrays in the value.
-    scope: usize,
+    scope: ScopeId,
     /// Made when the first value arrives, since only that tells the type.
     pub slots: Option<Value>,
     pub variables: Vec<VarId>,
@@ -25,9 +34,9 @@ pub struct Join {
     declared: Option<&'static Ty>,
 }
 
-impl Lowering {
-    pub(super) fn join(&mut self, name: &'static str, is_late_variable: bool) -> JoinId {
-        let (depth, scope) = (self.depth(), self.scopes.innermost());
+impl MemoryModel {
+    pub fn join(&mut self, name: &'static str, is_late_variable: bool) -> JoinId {
+        let (depth, scope) = (self.builder.depth(), self.scopes.innermost());
         self.joins.push(Join {
             name,
             depth,
@@ -40,38 +49,38 @@ impl Lowering {
         JoinId(self.joins.len() - 1)
     }
 
-    pub(super) fn declare_type_of(&mut self, join: JoinId, ty: Option<&'static Ty>) {
+    pub fn declare_type_of(&mut self, join: JoinId, ty: Option<&'static Ty>) {
         self.joins[join.0].declared = ty;
     }
 
-    pub(super) fn joined(&self, join: JoinId) -> &Join {
+    pub fn joined(&self, join: JoinId) -> &Join {
         &self.joins[join.0]
     }
 
-    pub(super) fn exit(&mut self) -> Exit {
-        Exit { label: self.label(), join: self.join("result", false) }
+    pub fn exit(&mut self) -> Exit {
+        Exit { label: self.builder.label(), join: self.join("result", false) }
     }
 
     /// The value that the paths gave, unless none arrived.
-    pub(super) fn outcome(&self, join: JoinId) -> Flow {
+    pub fn outcome(&self, join: JoinId) -> Flow {
         self.joined(join).slots.clone().ok_or(Stop::Diverged)
     }
 
-    pub(super) fn leave<T>(&mut self, exit: Exit, value: &Value) -> Flow<T> {
+    pub fn leave<T>(&mut self, exit: Exit, value: &Value) -> Flow<T> {
         self.arrive(exit.join, value)?;
-        self.emit(Stmt::Break(exit.label));
+        self.builder.emit(Stmt::Break(exit.label));
         Err(Stop::Diverged)
     }
 
     /// Assigns one of several values.
-    pub(super) fn arrive(&mut self, join: JoinId, value: &Value) -> Flow<()> {
+    pub fn arrive(&mut self, join: JoinId, value: &Value) -> Flow<()> {
         let value = self.coerced_to(self.joined(join).declared, value)?;
         self.reserve(join, &value)?;
         self.fill(&self.outcome(join)?.detached(), &value.detached())
     }
 
     /// Declares the variables for a value like this one. Those of an `Option` start as `None`.
-    pub(super) fn reserve(&mut self, join: JoinId, value: &Value) -> Flow<()> {
+    pub fn reserve(&mut self, join: JoinId, value: &Value) -> Flow<()> {
         if value.is_abstract() {
             return self
                 .refuse("an iterator or a closure cannot be chosen while the kernel runs: use it inside each branch");
@@ -99,11 +108,11 @@ impl Lowering {
     }
 
     /// Gives the only value that arrives. What is known of it stays known: constants, and where its pointers point.
-    pub(super) fn arrive_alone(&mut self, join: JoinId, value: &Value) -> Flow {
+    pub fn arrive_alone(&mut self, join: JoinId, value: &Value) -> Flow {
         let Join { name, depth, declared, .. } = *self.joined(join);
         self.coerced_to(declared, value)?.map(name, &mut |name, role, leaf| {
-            let is_inner = |node: &Expr| matches!(node.kind(), ExprKind::Var(var, Space::Local | Space::Shared) if self.builder.states[var.0].depth > depth);
-            let is_fixed = if role == Role::Referent { self.is_pinned(&leaf.expr) } else { self.is_stable(&leaf.expr) };
+            let is_inner = |node: &Expr| matches!(node.kind(), ExprKind::Var(var, Space::Local | Space::Shared) if self.builder.state(*var).depth > depth);
+            let is_fixed = if role == Role::Referent { self.builder.is_pinned(&leaf.expr) } else { self.builder.is_stable(&leaf.expr) };
             if is_fixed && leaf.guards.is_empty() && !leaf.expr.any(&mut |node| is_inner(node)) {
                 return Ok(leaf.clone());
             }
@@ -127,16 +136,16 @@ impl Lowering {
             other => other,
         };
         let Join { depth, scope, is_late_variable, .. } = *self.joined(join);
-        let var = self.declare_at(depth, name, ty, if role == Role::Owner { Init::Zero } else { init });
+        let var = self.builder.declare_at(depth, name, ty, if role == Role::Owner { Init::Zero } else { init });
         if is_late_variable {
-            self.builder.states[var.0].origin = Origin::Named;
-            self.make_changing(var);
+            self.builder.state_mut(var).origin = Origin::Named;
+            self.builder.make_changing(var);
         }
         if role == Role::Owner {
             self.note_owner(var, scope);
         }
         self.joins[join.0].variables.push(var);
-        let place = self.kernel.place(var);
+        let place = self.builder.place(var);
         if role == Role::Referent { place.index(&Expr::usize(0)) } else { place }.into()
     }
 }

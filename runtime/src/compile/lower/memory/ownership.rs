@@ -4,28 +4,43 @@
 //! that to null, and the end of the variable's braces does the same for a jump. [`placement`](crate::compile::placement) reads
 //! these variables to tell which memory is free, and then removes all that it does not need while the kernel runs.
 
-use super::iterators::Iter;
-use super::value::{Array, Value, View};
-use super::{Flow, Lowering};
+use super::MemoryModel;
 use crate::compile::ir::{Expr, Init, Space, Stmt, Type, VarId};
+use crate::compile::lower::Flow;
+use crate::compile::lower::iterators::Iter;
+use crate::compile::lower::value::{Array, Value, View};
 
 /// Rust's scopes around this point, the innermost last, each with the owners that it drops at its end.
 #[derive(Default)]
 pub struct Scopes(Vec<Vec<VarId>>);
 
+/// One of the scopes that are open.
+#[derive(Clone, Copy, Default)]
+pub struct ScopeId(usize);
+
+impl ScopeId {
+    pub fn outer(self) -> Self {
+        Self(self.0 - 1)
+    }
+}
+
 impl Scopes {
-    pub fn innermost(&self) -> usize {
-        self.0.len() - 1
+    pub fn enter(&mut self) {
+        self.0.push(Vec::new());
     }
 
-    pub fn add(&mut self, owner: VarId, scope: usize) {
-        self.0[scope].push(owner);
+    pub fn innermost(&self) -> ScopeId {
+        ScopeId(self.0.len() - 1)
     }
 
-    /// Hands `owner` from the scope `from`, if that has it, to the scope `to`.
-    pub fn pass(&mut self, owner: VarId, from: usize, to: usize) {
-        if let Some(position) = self.0[from].iter().rposition(|known| *known == owner) {
-            self.0[from].remove(position);
+    fn add(&mut self, owner: VarId, scope: ScopeId) {
+        self.0[scope.0].push(owner);
+    }
+
+    /// Hands `owner` to the scope `to`, if the scope `from` has it.
+    pub fn pass(&mut self, owner: VarId, from: ScopeId, to: ScopeId) {
+        if let Some(position) = self.0[from.0].iter().rposition(|known| *known == owner) {
+            self.0[from.0].remove(position);
             self.add(owner, to);
         }
     }
@@ -50,72 +65,57 @@ pub fn owners_in(value: &Value, is_borrowed_too: bool) -> Vec<VarId> {
     }
 }
 
-impl Lowering {
-    /// Lowers one of Rust's scopes. What the value that it gives owns or borrows lives on in the scope around it.
-    pub(super) fn scoped(&mut self, lower: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        self.scopes.0.push(Vec::new());
-        let result = lower(self);
+impl MemoryModel {
+    /// Ends the innermost scope, and drops its arrays but for those that its `result` owns or borrows. A scope that
+    /// jumped away has no result.
+    pub fn leave_scope(&mut self, result: Option<&Value>) {
         let inner = self.scopes.innermost();
-        if let Ok(value) = &result {
-            if !self.scopes.0[inner].is_empty() && inner > 0 {
-                owners_in(value, true).into_iter().for_each(|owner| self.scopes.pass(owner, inner, inner - 1));
+        if let Some(value) = result {
+            if !self.scopes.0[inner.0].is_empty() && inner.0 > 0 {
+                owners_in(value, true).into_iter().for_each(|owner| self.scopes.pass(owner, inner, inner.outer()));
             }
             self.drop_temporaries();
         }
         self.scopes.0.pop();
-        result
-    }
-
-    /// Lowers a call, which drops those of its `arguments` that it does not give back.
-    pub(super) fn consuming(&mut self, arguments: &[Value], lower: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        self.scoped(|this| {
-            let inner = this.scopes.innermost();
-            let owners = arguments.iter().flat_map(|argument| owners_in(argument, false));
-            owners.for_each(|owner| this.scopes.pass(owner, inner - 1, inner));
-            lower(this)
-        })
     }
 
     /// Drops what the innermost scope owns so far, on this path only.
-    pub(super) fn drop_temporaries(&mut self) {
-        self.scopes.0[self.scopes.innermost()].clone().into_iter().for_each(|owner| self.disown(owner));
+    pub fn drop_temporaries(&mut self) {
+        self.scopes.0[self.scopes.innermost().0].clone().into_iter().for_each(|owner| self.disown(owner));
     }
 
     /// Declares an owner in the innermost scope.
-    pub(super) fn new_owner(&mut self, name: &str, array: Expr) -> Expr {
+    pub fn new_owner(&mut self, name: &str, array: Expr) -> Expr {
         let array = array.cast(no_owner(&array).ty().clone());
-        let owner = self.declare(name, array.ty().clone(), Init::Value(array));
+        let owner = self.builder.declare(name, array.ty().clone(), Init::Value(array));
         self.note_owner(owner, self.scopes.innermost());
-        self.kernel.place(owner)
+        self.builder.place(owner)
     }
 
-    pub(super) fn note_owner(&mut self, owner: VarId, scope: usize) {
-        self.make_changing(owner);
-        self.arrays.owners.insert(owner);
+    pub fn note_owner(&mut self, owner: VarId, scope: ScopeId) {
+        self.builder.make_changing(owner);
+        self.declared.arrays.owners.insert(owner);
         self.scopes.add(owner, scope);
     }
 
     fn disown(&mut self, owner: VarId) {
-        let place = self.kernel.place(owner);
-        self.emit(Stmt::Assign { value: no_owner(&place), place });
+        let place = self.builder.place(owner);
+        self.builder.emit(Stmt::Assign { value: no_owner(&place), place });
     }
 
-    pub(super) fn drop_value(&mut self, value: &Value) {
+    pub fn drop_value(&mut self, value: &Value) {
         owners_in(value, false).into_iter().for_each(|owner| self.disown(owner));
     }
 
     /// Drops a value that no branch can choose, unless it `is_kept`. Its pointers then lead nowhere, so that placement
     /// sees that they are not used after their memory has been given out again.
-    pub(super) fn dropped_unless(&mut self, is_kept: &Expr, value: &Value) -> Flow {
+    pub fn dropped_unless(&mut self, is_kept: &Expr, value: &Value) -> Flow {
         let mut starts = Vec::new();
         let value = self.with_start_variables(value, &mut starts)?;
-        self.when(is_kept.not(), |this| {
-            this.drop_value(&value);
-            for place in starts {
-                this.emit(Stmt::Assign { value: Expr::word(place.ty().clone(), 0), place });
-            }
-            Ok(())
-        })?;
+        let owners = owners_in(&value, false).into_iter().map(|owner| self.builder.place(owner));
+        let clear = |place: Expr| Stmt::Assign { value: Expr::word(place.ty().clone(), 0), place };
+        let statements = owners.chain(starts).map(clear).collect();
+        self.builder.emit_if(is_kept.not(), statements);
         Ok(value)
     }
 
@@ -124,9 +124,10 @@ impl Lowering {
         value.map_parts("", &mut |_, part| match part {
             Value::Closure(closure) => closure.map_owned(&mut |owned| self.with_start_variables(owned, starts)),
             Value::Array(array) if !array.home.is_some_and(|home| home.is_copied()) => {
-                let start = self.declare("start", array.view.start.ty().clone(), Init::Value(array.view.start.clone()));
-                self.make_changing(start);
-                let view = View { start: self.kernel.place(start), ..array.view.clone() };
+                let start =
+                    self.builder.declare("start", array.view.start.ty().clone(), Init::Value(array.view.start.clone()));
+                self.builder.make_changing(start);
+                let view = View { start: self.builder.place(start), ..array.view.clone() };
                 starts.push(view.start.clone());
                 Ok(Value::Array(Array { view, ..array.clone() }))
             }
@@ -135,13 +136,13 @@ impl Lowering {
     }
 
     /// Moves an array from one owner to another, which drops what it had.
-    pub(super) fn hand_over(&mut self, to: &Expr, from: &Expr) {
-        self.emit(Stmt::Assign { place: to.clone(), value: from.clone() });
+    pub fn hand_over(&mut self, to: &Expr, from: &Expr) {
+        self.builder.emit(Stmt::Assign { place: to.clone(), value: from.clone() });
         from.as_var().into_iter().for_each(|from| self.disown(from));
     }
 
     /// The value of a place. Its arrays move to owners of their own, and its closures get copies of their variables.
-    pub(super) fn taken(&mut self, place: Value) -> Flow {
+    pub fn taken(&mut self, place: Value) -> Flow {
         if !place.is_changed_by_moving() {
             return Ok(place);
         }
@@ -161,7 +162,7 @@ impl Lowering {
     }
 
     /// What `clone` gives. Only values without arrays have it.
-    pub(super) fn cloned(&mut self, value: Value) -> Flow {
+    pub fn cloned(&mut self, value: Value) -> Flow {
         value.map_parts("", &mut |_, part| {
             let Value::Iter(items) = part else { return self.taken(part.clone()) };
             let mut items = Iter::clone(items);

@@ -1,23 +1,55 @@
-//! `load` and `store`, which move several elements with one instruction where the address allows.
+//! Calls of CUDA C. Among them are `load` and `store`, which move several elements with one instruction where the address allows.
 
-use super::slices::number;
+use super::MemoryModel;
+use crate::compile::ir::Stmt;
 use crate::compile::ir::{BinaryOp, Code, Effects, Expr, Init, Native, Scalar, Space, Type};
+use crate::compile::lower::Flow;
+use crate::compile::lower::builder::Origin;
 use crate::compile::lower::value::{Value, View};
-use crate::compile::lower::{Flow, Lowering};
+use std::sync::Arc;
 
 /// The most bytes that one instruction moves.
 const WIDEST: usize = 16;
 
-impl Lowering {
-    pub(super) fn wide_load(&mut self, view: &View, first: &Value, ty: Type) -> Flow {
-        let var = self.declare("run", ty, Init::Later);
-        let array = Value::from(self.kernel.place(var));
+impl MemoryModel {
+    pub fn call_native(&mut self, native: Native, arguments: Vec<Expr>) -> Value {
+        let native = Arc::new(native);
+        if native.effects == Effects::NONE {
+            return Expr::native(native, arguments).into();
+        }
+        if native.effects.meeting.is_some() {
+            self.loans.note_barrier();
+        }
+        self.builder.writes += 1;
+        let result =
+            native.result.map(|ty| self.builder.variable("result", ty.into(), Space::Local, Origin::Temporary));
+        self.builder.emit(Stmt::Native { native, arguments, result });
+        result.map_or(Value::UNIT, |var| self.builder.place(var).into())
+    }
+
+    pub fn native_arguments(&mut self, arguments: &[Value]) -> Flow<Vec<Expr>> {
+        Ok(arguments.iter().map(|argument| self.native_argument(argument)).collect::<Flow<Vec<_>>>()?.concat())
+    }
+
+    /// A slice goes to CUDA C as a pointer and a length.
+    fn native_argument(&mut self, argument: &Value) -> Flow<Vec<Expr>> {
+        if !argument.any(&|part| part.as_view().is_some() || matches!(part, Value::Leaf(leaf) if leaf.is_array())) {
+            return self.scalars(argument);
+        }
+        let view = self.view(argument.clone())?;
+        let Type::Pointer(element, _) = view.start.ty() else { unreachable!("a view starts at a pointer") };
+        Ok(vec![view.start.cast(Type::Pointer(element.clone(), Space::Any)), view.len()])
+    }
+
+    pub fn wide_load(&mut self, view: &View, first: &Value, ty: Type) -> Flow {
+        let var = self.builder.declare("run", ty, Init::Later);
+        let array = Value::from(self.builder.place(var));
         let to = self.view(array.clone())?;
         let from = self.run(view, first, to.len())?;
         self.move_run(&to, &from, true).map(|()| array)
     }
 
-    pub(super) fn wide_store(&mut self, view: &View, first: &Value, values: &Value) -> Flow<()> {
+    pub fn wide_store(&mut self, view: &View, first: &Value, values: &Value) -> Flow<()> {
         let values = self.freeze(values)?;
         let from = self.view(values)?;
         let to = self.run(view, first, from.len())?;
@@ -25,7 +57,7 @@ impl Lowering {
     }
 
     fn run(&mut self, view: &View, first: &Value, len: Expr) -> Flow<View> {
-        let first = number(self, first)?;
+        let first = self.frozen_number(first)?;
         let part = self.checked_part(view, &first, &first.binary(BinaryOp::Add, &len), false)?;
         Ok(View::slice(part.start, len))
     }

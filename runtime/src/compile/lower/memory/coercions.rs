@@ -1,12 +1,12 @@
 //! Wherever Rust expects a `&T` it makes one of a `&&T`, a `&mut T` or a reference to an array, and the syntax does not
 //! show that. A reference too many would make `*r` an alias where Rust makes a copy.
 
-use super::value::{Kind, Reference, Value};
-use super::{Flow, Lowering};
-use crate::compile::input::{Hole, Ty};
+use super::MemoryModel;
+use crate::compile::input::Ty;
 use crate::compile::ir::{Struct, Type};
+use crate::compile::lower::Flow;
+use crate::compile::lower::value::{Kind, Reference, Value};
 use std::sync::Arc;
-use warpsmith_syntax::HoleId;
 
 /// As much of a type as a coercion looks at.
 enum Expected {
@@ -79,20 +79,14 @@ impl Referent {
     }
 }
 
-impl Lowering {
-    /// The type that the user wrote, unless device code has no description of it.
-    pub(super) fn declared_type(&self, hole: Option<HoleId>) -> Option<&'static Ty> {
-        let Hole::Declared(ty) = self.hole(hole?) else { unreachable!("the macro asked for a declared type") };
-        ty.as_ref()
-    }
-
+impl MemoryModel {
     /// `value` where `ty` is expected.
-    pub(super) fn coerced_to(&mut self, ty: Option<&Ty>, value: &Value) -> Flow {
+    pub fn coerced_to(&mut self, ty: Option<&Ty>, value: &Value) -> Flow {
         self.coerced(&ty.map_or(Expected::Anything, Expected::of_type), value)
     }
 
     /// `value` where it is stored in `place`.
-    pub(super) fn coerced_for(&mut self, place: &Value, value: &Value) -> Flow {
+    pub fn coerced_for(&mut self, place: &Value, value: &Value) -> Flow {
         self.coerced(&Expected::of_place(place), value)
     }
 

@@ -1,0 +1,234 @@
+//! The lists of statements that are being written, and their variables and checks.
+
+mod budget;
+mod checks;
+mod stability;
+mod tables;
+
+pub use budget::Budget;
+pub use checks::{Guard, message, out_of_bounds};
+pub use stability::is_cheap;
+
+use super::{Flow, Refusal, Stop};
+use crate::compile::ir::*;
+
+pub struct Builder {
+    /// The kernel without its body, which is still in the open lists.
+    pub kernel: Kernel,
+    /// Where the code that is being lowered stands. Checks and refusals name this place.
+    pub at: Location,
+    /// How many statements that change something were emitted.
+    pub writes: usize,
+    pub budget: Budget,
+    /// The lists that are being written, innermost last. A compound statement joins its list only when it is whole.
+    open: Vec<Vec<Stmt>>,
+    /// One for each of the kernel's variables.
+    states: Vec<State>,
+    labels: usize,
+}
+
+/// The variables from one on, which were made for a single value. A `let` of that value may take them over.
+#[derive(Clone, Copy)]
+pub struct Fresh {
+    first: VarId,
+}
+
+impl Fresh {
+    pub const NONE: Self = Self { first: VarId(usize::MAX) };
+
+    pub fn contains(self, var: VarId) -> bool {
+        var >= self.first
+    }
+}
+
+pub struct State {
+    /// Whether a value that was read from it can go stale.
+    pub changing: bool,
+    pub origin: Origin,
+    /// That of the list that declares it.
+    pub depth: usize,
+    /// What an array literal lists.
+    pub elements: Vec<Expr>,
+}
+
+/// Whether a `let` may take a variable over, and so spare a copy.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Named,
+    Temporary,
+    /// A counter, a parameter or a borrowed temporary, which only a `let` without `mut` may take over.
+    ReadOnly,
+}
+
+impl Builder {
+    pub fn new(kernel: Kernel, budget: Budget) -> Self {
+        Self { at: kernel.at, kernel, writes: 0, budget, open: Vec::new(), states: Vec::new(), labels: 0 }
+    }
+
+    pub fn refuse<T>(&self, message: impl Into<String>) -> Flow<T> {
+        Err(Stop::Refused(Refusal { at: self.at, message: message.into(), is_limit: false }))
+    }
+
+    pub fn refuse_past_limit<T>(&self, message: impl Into<String>) -> Flow<T> {
+        Err(Stop::Refused(Refusal { at: self.at, message: message.into(), is_limit: true }))
+    }
+
+    /// Starts an inner list, which holds `statements` so far.
+    pub fn open(&mut self, statements: Vec<Stmt>) {
+        self.open.push(statements);
+    }
+
+    /// Ends the innermost list, whose lowering had this `outcome`. Gives its statements, and no value if it diverged.
+    pub fn close<T>(&mut self, outcome: Flow<T>) -> Flow<(Vec<Stmt>, Option<T>)> {
+        let statements = self.open.pop().unwrap_or_default();
+        match outcome {
+            Ok(value) => Ok((statements, Some(value))),
+            Err(Stop::Diverged) => Ok((statements, None)),
+            Err(refused) => Err(refused),
+        }
+    }
+
+    /// Starts the body of a loop over `0..count`, which [`Self::close_count`] emits.
+    pub fn open_count(&mut self, count: Expr) -> For {
+        let (label, counter) = (self.label(), self.variable("k", Scalar::U64.into(), Space::Local, Origin::Named));
+        self.open(Vec::new());
+        For { exact: true, ..For::new(label, counter, Expr::usize(0), BinaryOp::Lt, count, Expr::usize(1)) }
+    }
+
+    pub fn close_count(&mut self, counting: For, outcome: Flow<()>) -> Flow<()> {
+        let (body, _) = self.close(outcome)?;
+        self.emit(Stmt::For(For { body, ..counting }));
+        Ok(())
+    }
+
+    /// Emits `if condition { statements }`, or just the statements if the condition is known to hold.
+    pub fn emit_if(&mut self, condition: Expr, statements: Vec<Stmt>) {
+        match condition.as_bool() {
+            Some(true) => statements.into_iter().for_each(|statement| self.emit(statement)),
+            Some(false) => {}
+            None => {
+                self.budget.steps += statements.len();
+                self.emit(Stmt::If { condition, then: statements, otherwise: Vec::new() });
+            }
+        }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.open.len() - 1
+    }
+
+    pub fn statements(&mut self) -> &mut Vec<Stmt> {
+        self.open.last_mut().expect("the kernel's own list stays open")
+    }
+
+    pub fn emit(&mut self, statement: Stmt) {
+        self.budget.steps += 1;
+        self.statements().push(statement);
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
+    /// Moves a nested list into this one.
+    pub fn splice(&mut self, statements: Vec<Stmt>) {
+        let depth = self.depth();
+        for statement in &statements {
+            if let Stmt::Let(var, _) = statement {
+                self.states[var.0].depth = depth;
+            }
+        }
+        self.statements().extend(statements);
+    }
+
+    /// The condition of an early exit, as one that may be false. What follows the exit is then lowered in any case, and
+    /// shows the type of an `Option`'s payload.
+    pub fn never_certain(&mut self, leaves: Expr) -> Expr {
+        if leaves.as_bool() == Some(true) { self.temporary("leaves", leaves) } else { leaves }
+    }
+
+    /// A variable that nothing declares yet.
+    pub fn variable(&mut self, name: &str, ty: Type, space: Space, origin: Origin) -> VarId {
+        self.states.push(State { changing: false, origin, depth: self.depth(), elements: Vec::new() });
+        self.kernel.add_variable(Variable { name: name.into(), ty, space, mutable: false })
+    }
+
+    /// The expression that reads or writes `var`.
+    pub fn place(&self, var: VarId) -> Expr {
+        self.kernel.place(var)
+    }
+
+    pub fn state(&self, var: VarId) -> &State {
+        &self.states[var.0]
+    }
+
+    pub fn state_mut(&mut self, var: VarId) -> &mut State {
+        &mut self.states[var.0]
+    }
+
+    /// The variables that are made from now on.
+    pub fn fresh(&self) -> Fresh {
+        Fresh { first: VarId(self.states.len()) }
+    }
+
+    pub fn has_any(&self, fresh: Fresh) -> bool {
+        fresh.first.0 < self.states.len()
+    }
+
+    /// Keeps any later `let` from taking over one of the `fresh` variables.
+    pub fn reserve_all(&mut self, fresh: Fresh) {
+        self.states.iter_mut().skip(fresh.first.0).for_each(|state| state.origin = Origin::Named);
+    }
+
+    pub fn set_mutable(&mut self, var: VarId, mutable: bool) {
+        self.kernel.variables[var.0].mutable = mutable;
+    }
+
+    pub fn is_temporary(&self, var: VarId) -> bool {
+        self.states[var.0].origin == Origin::Temporary
+    }
+
+    pub fn keep_unchanged(&mut self, var: VarId) {
+        if self.is_temporary(var) {
+            self.states[var.0].origin = Origin::ReadOnly;
+        }
+    }
+
+    pub fn make_changing(&mut self, var: VarId) {
+        self.kernel.variables[var.0].mutable = true;
+        self.states[var.0].changing = true;
+    }
+
+    pub fn declare(&mut self, name: &str, ty: Type, init: Init) -> VarId {
+        let var = self.variable(name, ty, Space::Local, Origin::Temporary);
+        self.kernel.variables[var.0].mutable = matches!(init, Init::Later);
+        self.emit(Stmt::Let(var, init));
+        var
+    }
+
+    /// Declares a variable in the list at `depth`, ahead of the statement that is being built there.
+    pub fn declare_at(&mut self, depth: usize, name: &str, ty: Type, init: Init) -> VarId {
+        let var = self.variable(name, ty, Space::Local, Origin::Temporary);
+        (self.kernel.variables[var.0].mutable, self.states[var.0].depth) = (true, depth);
+        self.open[depth].push(Stmt::Let(var, init));
+        var
+    }
+
+    pub fn temporary(&mut self, name: &str, value: Expr) -> Expr {
+        let var = self.declare(name, value.ty().clone(), Init::Value(value));
+        self.kernel.place(var)
+    }
+
+    pub fn parameter(&mut self, name: &str, ty: impl Into<Type>, source: Source) -> Expr {
+        let var = self.variable(name, ty.into(), Space::Local, Origin::ReadOnly);
+        self.kernel.parameters.push(Parameter { var, source });
+        self.kernel.place(var)
+    }
+
+    /// Whether `array` is the `[0; n]` that was declared just now.
+    pub fn is_zero_array(&self, array: &Expr) -> bool {
+        let last = self.open.last().and_then(|statements| statements.last());
+        matches!(last, Some(Stmt::Let(var, Init::Zero)) if array.as_var() == Some(*var) && !self.kernel.variable(*var).mutable)
+    }
+}

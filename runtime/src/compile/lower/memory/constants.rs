@@ -1,0 +1,102 @@
+//! Literals, and values that rustc evaluated.
+
+use super::MemoryModel;
+use super::arrays::launch_sized;
+use crate::compile::input::{Hole, Ty};
+use crate::compile::ir::*;
+use crate::compile::lower::Flow;
+use crate::compile::lower::value::{Kind, Value, View};
+
+/// To copy and compare this many words of a table takes as long as to lower an expression.
+const WORDS_IN_A_STEP: usize = 512;
+
+impl MemoryModel {
+    pub fn stored_type(&self, ty: Option<Type>) -> Flow<Type> {
+        ty.map_or_else(|| self.refuse("on the GPU an array cannot hold references, slices, ranges or closures"), Ok)
+    }
+
+    /// The value that rustc put in `hole`.
+    pub fn constant(&mut self, hole: &Hole) -> Flow {
+        if let Hole::Value(_, words) = hole {
+            self.builder.check_table_size(words.len())?;
+            self.builder.spend(words.len() / WORDS_IN_A_STEP)?;
+        }
+        let value = self.evaluated(hole)?;
+        self.builder.check_table_size(self.builder.table_numbers()).map(|()| value)
+    }
+
+    fn evaluated(&mut self, hole: &Hole) -> Flow {
+        match hole {
+            Hole::Type(option) => self.zero(option),
+            Hole::Static(ty, id) => {
+                let ty = self.stored_type(ty.stored())?;
+                Ok(self.builder.constant_data("table", ty, Contents::Static(*id)).into())
+            }
+            Hole::Value(Ty::Ref { to, .. }, words) if matches!(**to, Ty::View { .. }) => {
+                let Ty::View { element, .. } = &**to else { unreachable!() };
+                let element = self.stored_type(element.stored())?;
+                let (&len, words) = words.split_first().expect("a slice's words start with its length");
+                let table =
+                    self.builder.constant_data("table", element.array(len as usize), Contents::Table(words.to_vec()));
+                Ok(self.view(table.into())?.borrowed())
+            }
+            Hole::Value(ty, words) => {
+                let mut words = words.iter().copied();
+                self.assemble(ty, &mut |this, ty| match ty {
+                    Type::Scalar(_) => Ok(Expr::word(ty.clone(), words.next().unwrap_or(0))),
+                    Type::Pointer(..) => this.refuse("on the GPU a constant can be a slice, but cannot hold one"),
+                    _ => Ok(this.builder.constant_data(
+                        "table",
+                        ty.clone(),
+                        Contents::Table(words.by_ref().take(ty.word_count()).collect()),
+                    )),
+                })
+            }
+            _ => unreachable!("the macro asked for a constant"),
+        }
+    }
+
+    /// The value whose bits are all 0, with null for its references.
+    pub fn zero(&mut self, ty: &Ty) -> Flow {
+        self.assemble(ty, &mut |this, ty| {
+            let Type::Array(..) = ty else { return Ok(Expr::word(ty.clone(), 0)) };
+            let var = this.builder.declare("zeros", ty.clone(), Init::Zero);
+            Ok(this.builder.place(var))
+        })
+    }
+
+    /// A value of the type `ty`, for which `leaf` gives each scalar, array and pointer in order.
+    pub fn assemble(&mut self, ty: &Ty, leaf: &mut dyn FnMut(&mut Self, &Type) -> Flow<Expr>) -> Flow {
+        Ok(match ty {
+            Ty::Data(Type::Struct(layout)) => {
+                let fields = layout.fields.iter().map(|field| self.assemble(&Ty::Data(field.ty.clone()), leaf));
+                Value::Record(Kind::of(layout), fields.collect::<Flow<_>>()?)
+            }
+            Ty::Data(_) | Ty::Array(..) => {
+                let stored = self.stored_type(ty.stored())?;
+                leaf(self, &stored)?.into()
+            }
+            Ty::Tuple(parts) => {
+                Value::tuple(parts.iter().map(|part| self.assemble(part, leaf)).collect::<Flow<Vec<_>>>()?)
+            }
+            Ty::Range(end) => Value::Record(
+                Kind::Range { inclusive: false },
+                vec![self.assemble(end, leaf)?, self.assemble(end, leaf)?],
+            ),
+            Ty::Option(payload) => Value::option(leaf(self, &Scalar::Bool.into())?, self.assemble(payload, leaf)?),
+            Ty::Ref { mutable, to } => {
+                let to = match to.stored().filter(|_| *mutable) {
+                    Some(stored) => leaf(self, &stored.pointer(Space::Any))?.index(&Expr::usize(0)).into(),
+                    None => self.assemble(to, leaf)?,
+                };
+                Value::reference(to, *mutable).detached()
+            }
+            Ty::View { element, rank } => {
+                let pointer = self.stored_type(element.stored())?.pointer(Space::Any);
+                let start = leaf(self, &pointer)?;
+                let shape = (0..*rank).map(|_| leaf(self, &Scalar::U64.into())).collect::<Flow<_>>()?;
+                launch_sized(View { start, shape })
+            }
+        })
+    }
+}

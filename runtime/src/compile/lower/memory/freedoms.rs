@@ -1,0 +1,153 @@
+//! How far the references and arrays in `mut` variables may change.
+//!
+//! A reference or an array in a `mut` variable starts out as if the variable never changed: its length stays a constant,
+//! and its pointer takes no register. An assignment that needs more notes what the variable must be free to do, and the
+//! kernel is then lowered again. That finds every assignment, also those through a `&mut` in another function.
+
+use super::storage::Storage;
+use crate::compile::ir::{Space, Type};
+use crate::compile::lower::value::{Array, Role, Value};
+use rustc_hash::FxHashMap;
+use std::convert::Infallible;
+
+/// A small local array that is assigned is copied, since a pointer to it would keep it out of registers.
+const MOST_COPIED_BYTES: usize = 256;
+
+/// The binding, or the temporary, in the source that makes a variable. It is known by its address.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Holder(usize);
+
+impl Holder {
+    pub fn of<T>(syntax: &'static T) -> Self {
+        Self(std::ptr::from_ref(syntax).addr())
+    }
+}
+
+/// One of the values that a variable's tuples, structs and `Option`s hold.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Part {
+    holder: Holder,
+    position: usize,
+}
+
+/// The part of a variable that holds one reference or array, and how far it may change.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Home {
+    /// `None` in a variable that is free to do anything.
+    part: Option<Part>,
+    freedom: Freedom,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Freedom {
+    start: Start,
+    changes_shape: bool,
+}
+
+/// How the memory that a variable refers to may change.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Start {
+    #[default]
+    Fixed,
+    /// The variable keeps its own array, and an assignment copies the elements.
+    Copied,
+    /// Within one kind of memory.
+    Moving,
+    Anywhere,
+}
+
+/// What earlier passes over this kernel found its variables to need.
+#[derive(Default)]
+pub struct Freedoms {
+    needed: FxHashMap<Part, Freedom>,
+    /// Whether this pass found more, so that what it writes is of no use.
+    pub have_grown: bool,
+}
+
+impl Home {
+    pub const FREE: Self = Self { part: None, freedom: Freedom { start: Start::Anywhere, changes_shape: true } };
+
+    pub fn is_assigned(self) -> bool {
+        self.freedom != Freedom::default()
+    }
+
+    pub fn is_copied(self) -> bool {
+        self.freedom.start == Start::Copied
+    }
+
+    pub fn storage_of(self, role: Role) -> Storage {
+        match (role, self.freedom.start) {
+            (Role::Extent, _) if self.freedom.changes_shape => Storage::Mutable,
+            (Role::Extent, _) | (_, Start::Fixed | Start::Copied) => Storage::Named,
+            (_, Start::Moving) => Storage::Mutable,
+            (_, Start::Anywhere) => Storage::MutableAnywhere,
+        }
+    }
+}
+
+impl Freedoms {
+    /// The home for the part of `holder` at `position`, which starts out as `first`.
+    pub fn home_of(&mut self, holder: Holder, position: usize, first: &Value) -> Home {
+        let part = Part { holder, position };
+        let home = Home { part: Some(part), freedom: self.needed.get(&part).copied().unwrap_or_default() };
+        match first {
+            // What the variable starts with may differ between calls, and between passes.
+            Value::Array(array) if home.is_copied() && !can_be_copied(array, array) => {
+                self.grant(home, Freedom { start: Start::Moving, ..home.freedom })
+            }
+            _ => home,
+        }
+    }
+
+    /// Whether `home`, which holds `place`, is free to be given `value`. If not, it will be in the next pass.
+    pub fn allows(&mut self, home: Home, place: &Value, value: &Value) -> bool {
+        let needed = freedom_for(place, value, home.freedom);
+        let needs_more = home.part.is_some() && needed != home.freedom;
+        if needs_more {
+            self.grant(home, needed);
+        }
+        !needs_more
+    }
+
+    /// Notes for the next pass that a variable needs more freedom, and gives `home` with that freedom.
+    fn grant(&mut self, home: Home, needed: Freedom) -> Home {
+        if let Some(part) = home.part {
+            let known = self.needed.entry(part).or_default();
+            known.start = known.start.max(needed.start);
+            known.changes_shape |= needed.changes_shape;
+            self.have_grown = true;
+        }
+        Home { freedom: needed, ..home }
+    }
+}
+
+/// What a variable with the freedom `so_far`, which holds `place`, needs in order to be given `value`.
+fn freedom_for(place: &Value, value: &Value, so_far: Freedom) -> Freedom {
+    if let (Value::Array(to), Value::Array(from)) = (place, value)
+        && so_far.start <= Start::Copied
+        && can_be_copied(to, from)
+    {
+        return Freedom { start: Start::Copied, ..so_far };
+    }
+    let mut needed = Freedom { start: so_far.start.max(Start::Moving), ..so_far };
+    // A payload that the value lacks stays as it is.
+    let Ok(value) = value.completed::<Infallible>(place, "", &mut |_, payload| Ok(payload.clone()));
+    for ((role, place), (_, value)) in place.leaves().iter().zip(&value.leaves()) {
+        let is_null = value.expr.roots().is_empty();
+        match role {
+            Role::Extent => needed.changes_shape |= place.expr != value.expr,
+            Role::Start | Role::Referent if !is_null && place.expr.space() != value.expr.space() => {
+                needed.start = Start::Anywhere;
+            }
+            _ => {}
+        }
+    }
+    needed
+}
+
+fn can_be_copied(to: &Array, from: &Array) -> bool {
+    let element_bytes = to.view.start.ty().element().map_or(0, Type::size);
+    let is_small = to.view.len().as_word().is_some_and(|len| len as usize * element_bytes <= MOST_COPIED_BYTES);
+    let are_local = [to, from].iter().all(|array| array.view.start.space() == Space::Local);
+    is_small && are_local && to.view.shape == from.view.shape
+}

@@ -1,0 +1,49 @@
+//! Rust's variables, references and owners, in terms of the IR's scalars, arrays and pointers.
+//!
+//! Everything here works on [`Value`](super::value::Value)s that are lowered already, and never evaluates syntax.
+
+mod arrays;
+mod assignment;
+mod closures;
+mod coercions;
+mod constants;
+mod freedoms;
+mod indexing;
+mod joins;
+mod natives;
+mod ownership;
+mod reading;
+mod references;
+mod storage;
+
+pub use arrays::{check_shared_size, launch_sized};
+pub use closures::{Capture, Closure, Path, part_at, part_of};
+pub use freedoms::{Freedoms, Holder, Home};
+pub use joins::{Exit, JoinId};
+pub use ownership::{ScopeId, owners_in};
+pub use reading::{MOST_ELEMENTS, NO_WHOLE_SLICES, elements};
+pub use references::Moment;
+pub use storage::Held;
+
+use super::Flow;
+use super::builder::Builder;
+
+pub struct MemoryModel {
+    pub builder: Builder,
+    pub scopes: ownership::Scopes,
+    pub loans: references::Loans,
+    pub freedoms: Freedoms,
+    pub declared: arrays::DeclaredArrays,
+    joins: Vec<joins::Join>,
+}
+
+impl MemoryModel {
+    pub fn new(builder: Builder, freedoms: Freedoms) -> Self {
+        let (scopes, loans, declared, joins) = Default::default();
+        Self { builder, scopes, loans, freedoms, declared, joins }
+    }
+
+    pub fn refuse<T>(&self, message: impl Into<String>) -> Flow<T> {
+        self.builder.refuse(message)
+    }
+}

@@ -1,0 +1,39 @@
+//! Evaluates operands in Rust's order, so that a later one cannot change the value of an earlier one.
+
+use super::expr::scalar_type;
+use super::memory::Held;
+use super::value::Value;
+use super::{Flow, Lowering};
+use crate::compile::ir::Scalar;
+use warpsmith_syntax::{Expr, NumberType};
+
+impl Lowering {
+    /// Evaluates operands from left to right.
+    pub(super) fn in_order(&mut self, operands: impl IntoIterator<Item = &'static Expr>) -> Flow<Vec<Value>> {
+        self.in_order_with(operands, |_| None)
+    }
+
+    /// Two operands of one type, which a literal among them takes from the other, or else from `context`.
+    pub(super) fn pair(&mut self, [left, right]: [&'static Expr; 2], context: Option<Scalar>) -> Flow<[Value; 2]> {
+        let is_swapped = matches!(left, Expr::Number { ty: NumberType::Context, .. });
+        let operands = if is_swapped { [right, left] } else { [left, right] };
+        let values = self.in_order_with(operands, |first| first.and_then(scalar_type).or(context))?;
+        Ok([0, 1].map(|side| values[side ^ usize::from(is_swapped)].clone()))
+    }
+
+    /// `context` gives the type of a literal that has none of its own, from the first operand's value.
+    pub(super) fn in_order_with(
+        &mut self,
+        operands: impl IntoIterator<Item = &'static Expr>,
+        context: impl Fn(Option<&Value>) -> Option<Scalar>,
+    ) -> Flow<Vec<Value>> {
+        let mut held: Vec<Held> = Vec::new();
+        for operand in operands {
+            let value = self.value_in(operand, context(held.first().map(|first| &first.value)))?;
+            held.push(self.memory.hold(value));
+        }
+        let mut values = held.into_iter().rev().map(|held| self.memory.release(held)).collect::<Flow<Vec<_>>>()?;
+        values.reverse();
+        Ok(values)
+    }
+}
