@@ -8,7 +8,7 @@ use super::text::DEVICE;
 use crate::compile::ir::{BinaryOp, Expr, Scalar, UnaryOp};
 use BinaryOp::*;
 
-/// C's operator, if it has one.
+/// C's operator for `op`, if C has one.
 pub fn operator(op: BinaryOp) -> Option<(&'static str, Rank)> {
     Some(match op {
         Add => ("+", Rank::Sum),
@@ -33,7 +33,7 @@ pub fn operator(op: BinaryOp) -> Option<(&'static str, Rank)> {
     })
 }
 
-/// Whether C's operator on two values of `ty` gives Rust's result, once that is converted back to `ty`.
+/// Whether C's operator on two values of `ty` gives Rust's result, after a conversion back to `ty`.
 pub fn is_direct(op: BinaryOp, ty: Scalar, exact: bool) -> bool {
     match op {
         Min | Max | RemEuclid => false,
@@ -57,7 +57,7 @@ pub fn negated<'a>(op: BinaryOp, left: &'a Expr, right: &'a Expr) -> Option<&'a 
     }
 }
 
-/// `left op right`, with the parentheses that C needs and those that a careful person adds.
+/// `left op right`, with the parentheses that C needs and the parentheses that a careful person adds.
 fn infix(left: C, op: BinaryOp, right: C) -> C {
     let (symbol, rank) = operator(op).expect("the others are calls");
     let (left_rank, right_rank) = match rank {
@@ -150,7 +150,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// The same number, of which the optimiser knows nothing.
+    /// Passes `value` through an opaque move, so that the optimiser knows nothing of the result.
     fn opaque(&mut self, value: C, ty: Scalar) -> C {
         let (name, bits, register) = (ty.c_name(), ty.bits(), if ty.size() == 8 { 'l' } else { 'r' });
         self.define(format!(
@@ -179,7 +179,8 @@ impl Emitter<'_> {
         self.opaque(value, Scalar::U32).to(ty)
     }
 
-    /// NVRTC 13.0 takes the negation of a negative number to be positive, so `MIN` has to go round it.
+    /// NVRTC 13.0 takes the negation of a negative number to be positive, so the helper returns `MIN` without negating
+    /// it.
     fn negation(&mut self, value: C, ty: Scalar) -> C {
         if ty.size() == 2 {
             return self.narrowed(prefix('-', value, Some(Scalar::I32)), ty);
@@ -222,7 +223,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// The hardware saturates only to 32 and 64 bits, and turns NaN into 0 only from a `float` to 32 bits.
+    /// Converts a float to an integer as Rust's `as` does. The hardware saturates only to 32 and 64 bits, and turns NaN
+    /// into 0 only from a `float` to 32 bits.
     fn saturate(&mut self, value: C, to: Scalar) -> C {
         let from = if value.ty == Some(Scalar::F64) { "double" } else { "float" };
         let target = match to {

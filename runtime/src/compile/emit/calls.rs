@@ -1,4 +1,4 @@
-//! Each call's copy of a `#[device]` function becomes a C function, which copies with the same text share.
+//! Each call's copy of a `#[device]` function becomes a C function, and copies with the same text share one function.
 
 use super::Emitter;
 use super::expr::{C, Rank};
@@ -9,7 +9,7 @@ use super::tidy::code;
 use crate::compile::ir::{Call, Check, Stmt, Type, VarId, walk};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-/// Stands for the function's name until it has one.
+/// A placeholder for the function's name, which is chosen only after its text is known to be new.
 const NAME: &str = "@";
 
 /// A variable of the caller that the body uses.
@@ -32,7 +32,7 @@ impl Emitter<'_> {
         C::call(&name, arguments, None).text
     }
 
-    /// The result that can be the function's value: the only one, and one that the body writes but never reads.
+    /// The variable that the C function can return: the call's only result, if the body writes it but never reads it.
     pub(super) fn returned_by(&self, call: &Call) -> Option<VarId> {
         let &[result] = &call.results[..] else { return None };
         let is_read = call.body.iter().any(|stmt| {
@@ -80,7 +80,8 @@ impl Emitter<'_> {
         used.into_iter().filter_map(capture).collect()
     }
 
-    /// Gives the function's name, and whether it takes the reporter.
+    /// Defines the C function for `call`, unless an equal one exists. Gives its name, and whether it takes the
+    /// reporter.
     fn define_function(&mut self, call: &Call, captures: &[Capture], result: Option<VarId>) -> (String, bool) {
         let renamed = captures.iter().map(|capture| capture.var).chain(result);
         let outer_names: Vec<_> = renamed.filter_map(|var| Some((var, self.variables.get(&var)?.clone()))).collect();

@@ -10,7 +10,7 @@ use crate::compile::ir::{Contents, Source, Space, Type, VarId};
 const SHARED_ALIGNMENT: usize = 16;
 
 impl Emitter<'_> {
-    /// Defines the constants in use, and lists those that the host fills.
+    /// Defines the constants in use, and lists the constants that the host has to fill.
     pub(super) fn define_constants(&mut self) -> Vec<(String, Contents)> {
         let mut filled = Vec::new();
         for constant in &self.kernel.constants {
@@ -74,7 +74,8 @@ impl Emitter<'_> {
         self.sections.functions.push(format!("{head}{reporter}{}}}\n", self.function.text));
     }
 
-    /// Only here is `__restrict__` sound: nothing writes a kernel's `&[T]` while it runs.
+    /// Declares a parameter of the kernel. Only a kernel's `&[T]` may get `__restrict__`, since nothing writes it
+    /// during the launch.
     fn parameter(&mut self, var: VarId, restricts: bool) -> String {
         let (ty, name) = (&self.kernel.variable(var).ty, self.name(var));
         let restrict = if restricts && matches!(ty, Type::Pointer(_, Space::ReadOnly)) { "__restrict__ " } else { "" };
@@ -88,7 +89,8 @@ impl Emitter<'_> {
             let declared = self.declare(var);
             self.punctuation(&format!("__shared__ __align__({alignment}) {declared};"));
         }
-        // An element that NVRTC sees nothing write would be a different number at each use, and could pass a check.
+        // If NVRTC sees no write to an element, each use may get a different number, so an index could pass its check
+        // and then be out of bounds.
         for var in needed {
             let array = self.variable(var);
             self.punctuation(&format!("asm volatile(\"\" :: \"l\"({array})); // It may hold anything at first."));

@@ -30,7 +30,7 @@ pub enum Rank {
 pub struct C {
     pub text: String,
     pub rank: Rank,
-    /// The type that C gives it, if that is a scalar.
+    /// The type that C gives the expression, if that type is a scalar.
     pub ty: Option<Scalar>,
 }
 
@@ -130,7 +130,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// An integer for a context in which only its value matters, so without the casts that keep every value.
+    /// Prints `expr` for a context in which only its value matters, and so leaves out widening casts.
     pub(super) fn count(&mut self, expr: &Expr) -> C {
         if let ExprKind::Cast(inner) = expr.kind()
             && inner.ty().as_scalar().is_some_and(Scalar::is_integer)
@@ -143,7 +143,7 @@ impl Emitter<'_> {
         self.expr(expr)
     }
 
-    /// Something that can be assigned.
+    /// Prints a place, as C that can be assigned to.
     pub(super) fn place(&mut self, place: &Expr) -> C {
         let text = match place.kind() {
             ExprKind::Var(var, _) => self.variable(*var),
@@ -165,7 +165,8 @@ impl Emitter<'_> {
         self.variables.get(&var).cloned().expect("a variable is declared before it is used")
     }
 
-    /// An array or a pointer, to be indexed. What has no size is not declared, and has no element to read.
+    /// Prints an array or a pointer that is about to be indexed. An array of no size is never declared and has no
+    /// element to read, so it is printed as null.
     fn elements(&mut self, base: &Expr) -> C {
         match base.ty() {
             Type::Array(element, _) if base.ty().size() == 0 => self.null(&(**element).clone().pointer(base.space())),
@@ -191,7 +192,8 @@ impl Emitter<'_> {
     }
 }
 
-/// Whether a `bool` lies in the thread's own array of them, which holds only 0 and 1. Any other may be any byte.
+/// Whether `place` lies in one of the thread's own arrays of `bool`s, which hold only 0 and 1. Any other `bool` in
+/// memory may be any byte.
 fn is_own_flag(place: &Expr) -> bool {
     fn has_field(place: &Expr) -> bool {
         matches!(place.kind(), ExprKind::Field(..))

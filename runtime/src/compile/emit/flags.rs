@@ -1,10 +1,11 @@
-//! Puts `&&` and `||` back together. Lowering splits one whose right side has a check, and a proof may then drop it.
+//! Puts `&&` and `||` back together. Lowering splits such an operator into a flag and an `if` when its right side has a
+//! check, and a proof may then drop that check.
 
 use super::liveness::expr_mentions;
 use super::tidy::{is_empty, only};
 use crate::compile::ir::{BinaryOp, Expr, Init, Kernel, Stmt, VarId, walk};
 
-/// The `if` that finishes a flag tests it and assigns it, and then one statement reads it.
+/// How often a flag is mentioned if it is read just once: its `if` tests it and assigns it, and one statement reads it.
 const FEWEST_MENTIONS: usize = 3;
 
 pub fn rejoin(kernel: &mut Kernel) {
@@ -45,7 +46,7 @@ fn joined(list: &[Stmt]) -> Option<(VarId, Expr)> {
     Some((*flag, left.binary(op, right)))
 }
 
-/// Puts `value` in the place of `flag`, if that is the first thing that `next` evaluates.
+/// Replaces `flag` in `next` by `value`, if the flag is the first thing that `next` evaluates.
 fn forward(flag: VarId, value: &Expr, next: &mut Stmt) -> bool {
     let read = match next {
         Stmt::If { condition: read, .. } | Stmt::Let(_, Init::Value(read)) | Stmt::Assign { value: read, .. } => read,

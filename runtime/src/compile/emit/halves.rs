@@ -19,7 +19,8 @@ const BF16_TO_FLOAT: &str = "return __uint_as_float((unsigned)bits << 16);";
 /// The `half` crate's portable conversion ignores the low half of a double.
 const FROM_HIGH_HALF: &str = "round_to_odd(value, 0xffffffff00000000)";
 
-/// The definitions of the types that `source` mentions. Natives may mention them too, so the text is searched.
+/// The definitions of the types that `source` mentions. The C of natives may mention these types too, so the whole text
+/// is searched.
 pub fn definitions_for(source: &str) -> String {
     let mut text = String::new();
     if tokens(source).any(|token| token == "f16") {

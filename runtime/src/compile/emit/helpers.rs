@@ -21,7 +21,7 @@ pub enum Helper {
 }
 
 impl Helper {
-    /// Its name, its definition and the helper that it uses.
+    /// The helper's name, its definition, and the other helper that the definition uses.
     fn parts(self) -> (&'static str, &'static str, Option<Self>) {
         macro_rules! file {
             ($name:literal, $needs:expr) => {
@@ -61,7 +61,8 @@ impl Emitter<'_> {
         name
     }
 
-    /// Names every native before anything else, since C text already mentions some by their names.
+    /// Names every native before anything else, since the C of some natives calls others by name, and those names must
+    /// stay free.
     pub(super) fn name_natives(&mut self) {
         let mut called: Vec<Arc<Native>> = Vec::new();
         let mut note = |native: &Arc<Native>| {
@@ -102,7 +103,8 @@ impl Emitter<'_> {
         native.needs.iter().for_each(|needed| self.keep_name(needed));
     }
 
-    /// The name of a namesake, if C can tell the two apart by a scalar parameter or by what one points to.
+    /// The C name of an earlier native with the same name, if `native` can overload it. C must be able to tell the two
+    /// apart by a scalar parameter, or by the type that a pointer points to.
     fn overloaded_name(&self, native: &Native) -> Option<String> {
         let shape = |native: &Native| -> Vec<_> {
             native.parameters.iter().map(|(_, ty)| ty.element().unwrap_or(ty).as_scalar()).collect()
@@ -138,7 +140,8 @@ impl Emitter<'_> {
     }
 }
 
-/// If not, a pending fault takes two registers less, and each check two instructions.
+/// Whether some deferred check shows a 64-bit value. If none does, a pending fault takes two registers less, and each
+/// check two instructions less.
 pub(super) fn defers_wide_values(kernel: &Kernel) -> bool {
     let is_wide = |value: &Expr| value.scalar().size() > 4;
     let mut is_such =

@@ -3,7 +3,7 @@
 use super::tidy::{code, is_empty};
 use crate::compile::ir::{Label, Stmt, walk};
 
-/// A block with more ways out keeps its jumps, since each `else` would nest deeper.
+/// A block with more ways out than this keeps its jumps, since each `else` would nest deeper.
 const MOST_BRANCHES: usize = 17;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,12 +56,13 @@ pub fn diverges(stmt: &Stmt) -> bool {
     }
 }
 
-/// Simplifies a list. Running off its end does the same as the jump `at_end`, if one is given.
+/// Simplifies the jumps in `list`. `at_end` is the jump, if any, that has the same effect as running off the list's
+/// end.
 pub fn simplify(list: &mut Vec<Stmt>, at_end: Option<Jump>) {
     if let Some(last) = list.iter().position(diverges) {
         list.truncate(last + 1);
     }
-    // Walks backwards, so that it knows what follows each statement.
+    // The walk goes backwards, so that it knows what follows each statement.
     let mut next = at_end;
     let mut reversed = Vec::new();
     while let Some(mut stmt) = list.pop() {

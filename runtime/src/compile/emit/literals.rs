@@ -28,7 +28,7 @@ fn number(text: String, ty: Scalar) -> C {
     C::new(text, rank, ty)
 }
 
-/// A plain `int` wherever one holds the value.
+/// An integer literal, which is a plain `int` whenever the value fits an `int`.
 fn integer(ty: Scalar, value: i128) -> C {
     // Large numbers that are mostly ones or mostly zeros are masks.
     let is_mask = value > 0xffff && ((value + 1).count_ones() == 1 || value.trailing_zeros() >= 16);
@@ -53,7 +53,7 @@ fn is_finite(ty: Scalar, word: u64) -> bool {
     }
 }
 
-/// The initialiser of a `ty` that holds the next of `words`, unless one of them is an infinity or a NaN.
+/// The initialiser of a `ty` that holds the next of `words`, or `None` if one of those words is an infinity or a NaN.
 pub fn initialiser(ty: &Type, words: &mut impl Iterator<Item = u64>) -> Option<String> {
     let parts: Vec<&Type> = match ty {
         Type::Array(element, len) => vec![element; *len],

@@ -20,7 +20,7 @@ impl Emitter<'_> {
         self.names.leave(scope);
     }
 
-    /// Nothing may come between the pragma and its loop, not even a `#line`.
+    /// Prints a `for` with its pragma. Nothing may come between the two, not even a `#line`.
     fn unrolled(&mut self, pragma: &str, header: &str) {
         self.punctuation(pragma);
         self.punctuation(&format!("for ({header}) {{"));
@@ -95,7 +95,7 @@ impl Emitter<'_> {
         self.land(label, false);
     }
 
-    /// A `goto` may not pass a declaration that is still in scope where it lands.
+    /// Prints `body` in braces, since a `goto` may not pass a declaration that is still in scope at its label.
     fn braces(&mut self, body: &[Stmt]) {
         self.punctuation("{");
         self.nested(|emitter| emitter.statements(body, false));
@@ -112,7 +112,7 @@ impl Emitter<'_> {
         self.function.labels.insert(name);
     }
 
-    /// Prints the label that the jumps to `target` need, if any does.
+    /// Prints the C label for the jumps to `target`, if any of them became a `goto`.
     fn land(&mut self, target: Label, continues: bool) {
         if let Some(name) = self.function.gotos.get(&(target, continues)) {
             self.punctuation(&format!("{name}:;"));

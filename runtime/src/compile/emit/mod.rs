@@ -49,7 +49,7 @@ pub struct Module {
     pub constants: Vec<(String, Contents)>,
 }
 
-/// Prints a kernel that the analysis has prepared, unless it fails [`verify`].
+/// Prints a variant as CUDA C, unless it fails [`verify`].
 pub fn emit(kernel: &Kernel, options: Options) -> Result<Module, Flaw> {
     let mut kernel = kernel.clone();
     let usage = tidy::tidy(&mut kernel);
@@ -73,7 +73,7 @@ struct Emitter<'k> {
     /// The C names of each struct and of its fields.
     structs: HashMap<Arc<Struct>, (String, Vec<String>)>,
     natives: Vec<(Arc<Native>, String)>,
-    /// The name of each device function, by what its copies have in common.
+    /// The C name of each device function, by its Rust name and the essence of its text.
     functions: HashMap<String, String>,
     /// The sites in use, by their place and a sample of their message.
     sites: HashMap<(Location, String), SiteId>,
@@ -100,7 +100,7 @@ impl<'k> Emitter<'k> {
     }
 }
 
-/// The definitions in the file. Each may use those before it.
+/// The definitions in the file, by section. Each definition may use the earlier ones.
 #[derive(Default)]
 struct Sections {
     structs: Vec<String>,

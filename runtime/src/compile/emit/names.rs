@@ -4,7 +4,8 @@ use super::reserved;
 use std::cell::Cell;
 use std::collections::HashSet;
 
-/// Up to this many namesakes get the first number that is free. Further ones are numbered through the whole file.
+/// Up to this many things with one name get the first number that is free. Further ones are numbered through the whole
+/// file, so that naming stays linear.
 const FEW: usize = 32;
 
 #[derive(Default)]
@@ -13,7 +14,7 @@ pub struct Namer {
     /// The locals in scope, in order of declaration and as a set. No local hides another.
     scope: Vec<String>,
     visible: HashSet<String>,
-    /// Every local of the function so far, in scope or not.
+    /// Every local of the current function so far, in scope or not.
     locals: HashSet<String>,
     /// The locals of the functions whose printing waits for this one's.
     callers: Vec<Locals>,
@@ -75,7 +76,7 @@ impl Namer {
         self.callers.push(Locals { scope: std::mem::take(&mut self.scope), all: std::mem::take(&mut self.locals) });
     }
 
-    /// Returns to the caller's names, and gives those that the function used.
+    /// Returns to the caller's names, and gives the names of the locals that the function used.
     pub fn leave_function(&mut self) -> HashSet<String> {
         let Locals { scope, all } = self.callers.pop().expect("a function was entered");
         self.visible = scope.iter().cloned().collect();

@@ -1,7 +1,8 @@
 //! Whether a loop may run for ever with no effect that C++ counts.
 //!
-//! C++ lets the compiler assume that such a loop ends, and NVRTC then runs what follows it, unguarded. An empty
-//! `asm volatile` forbids that. It also keeps loads from moving out of the loop, so a loop that plainly ends gets none.
+//! C++ lets the compiler assume that such a loop ends, and NVRTC then runs the code after the loop unguarded. An empty
+//! `asm volatile` in the loop forbids that assumption. The `asm` also keeps loads from moving out of the loop, so a
+//! loop that plainly ends gets none.
 
 use super::jumps::Jump;
 use super::liveness::Usage;
@@ -43,7 +44,7 @@ fn exit_condition(stmt: &Stmt, label: Label) -> Option<&Expr> {
     (only(then).and_then(Jump::of) == Some(Jump::Break(label)) && is_empty(otherwise)).then_some(condition)
 }
 
-/// Comparisons that hold while `exit` does not, each both ways round.
+/// Comparisons that hold while `exit` does not, each listed twice, with its sides swapped.
 fn conditions_to_go_on(exit: &Expr) -> Vec<(Expr, BinaryOp, Expr)> {
     let goes_on = exit.unary(UnaryOp::Not);
     let ExprKind::Binary { op, left, right, .. } = goes_on.kind() else { return Vec::new() };

@@ -1,7 +1,7 @@
 //! Whether a kernel may read global memory that it has written.
 //!
-//! Such a kernel gets no `__restrict__`. NVRTC 13.0 merges the loads of `c ? output[i] : input[i]` into one, takes that
-//! for read-only because `input` is, and moves it ahead of stores and barriers.
+//! Such a kernel gets no `__restrict__`. NVRTC 13.0 merges the loads of `c ? output[i] : input[i]` into one, takes the
+//! merged load for read-only because `input` is, and moves the load ahead of stores and barriers.
 
 use crate::compile::ir::{Expr, ExprKind, Space, Stmt, Type};
 
@@ -9,7 +9,8 @@ pub fn rereads_global_memory(body: &[Stmt]) -> bool {
     reads_after_write(body, &mut false)
 }
 
-/// Goes through the text in order, in which a loop's body also comes after itself.
+/// Whether a read of global memory follows a write in `body`, or follows an earlier write if `written` is set. A write
+/// in a loop also comes before the reads of the next round.
 fn reads_after_write(body: &[Stmt], written: &mut bool) -> bool {
     body.iter().any(|statement| {
         if matches!(statement, Stmt::For(_) | Stmt::Loop { .. }) {
@@ -25,7 +26,8 @@ fn is_writable_global(expr: &Expr) -> bool {
     matches!(expr.space(), Space::Global | Space::Any)
 }
 
-/// After an atomic or a fence a thread may see the writes of others, wherever those stand.
+/// Whether `statement` counts as a write. An atomic or a fence does, since afterwards a thread may see what others
+/// wrote anywhere in the kernel.
 fn writes(statement: &Stmt) -> bool {
     match statement {
         Stmt::Assign { place, .. } => place.as_var().is_none() && is_writable_global(place),
@@ -57,7 +59,7 @@ fn loads(value: &Expr) -> bool {
     }
 }
 
-/// Whether finding a place loads, in its indices or its pointer.
+/// Whether an index or a pointer in `place` reads writable global memory.
 fn loads_on_the_way(place: &Expr) -> bool {
     match place.kind() {
         ExprKind::Index(base, index) if matches!(base.ty(), Type::Pointer(..)) => loads(base) || loads(index),

@@ -16,7 +16,7 @@ const EVERYWHERE: &str = "\
     opaque rem_euclid stop_if_another_faulted stop_if_faulted wrapping_add wrapping_mul wrapping_neg wrapping_sub \
     zero_array compare_eq compare_ge compare_gt compare_le compare_lt compare_ne";
 
-/// Functions and types that a local may hide, but that nothing else at file scope may be named as.
+/// Names of CUDA's functions and types. A local may hide one, but nothing at file scope may reuse one.
 const AT_FILE_SCOPE: &str = "\
     WARP_SZ abs all any ballot clock clock64 clock_t dim3 double2int float2int free function_name int2float labs llabs \
     llmax llmin main malloc memcpy memset mul24 mul64hi mulhi printf ptrdiff_t saturate std syncthreads \
@@ -24,7 +24,7 @@ const AT_FILE_SCOPE: &str = "\
     dadd dmul dsub double2ll double2uint double2ull float2double int2double ll2double uint2double ull2double \
     libraryPropertyType libraryPropertyType_t MAJOR_VERSION MINOR_VERSION PATCH_LEVEL";
 
-/// Each also exists with the suffix `f`.
+/// The functions of C's maths library. Each also exists with the suffix `f`.
 const MATHS: &str = "\
     acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi cyl_bessel_i0 cyl_bessel_i1 erf erfc \
     erfcinv erfcx erfinv exp exp10 exp2 expm1 fabs fdim fdivide floor fma fmax fmin frexp hypot ilogb isfinite isinf \

@@ -8,7 +8,7 @@ use super::tidy::{code, is_empty, only};
 use crate::compile::ir::{BinaryOp, Expr, ExprKind, Init, Scalar, Stmt, Type, VarId};
 
 impl Emitter<'_> {
-    /// Prints a list. `last` tells that the function is over when the list is.
+    /// Prints a list of statements. `last` is set if the function ends where the list ends.
     pub(super) fn statements(&mut self, list: &[Stmt], last: bool) {
         let mut returned = false;
         // A declaration that waits for the call which gives its value.
@@ -85,7 +85,7 @@ impl Emitter<'_> {
     /// Names a variable in the current scope.
     pub(super) fn name(&mut self, var: VarId) -> String {
         let variable = self.kernel.variable(var);
-        // Its type is named first, so that the two differ.
+        // The variable's type is named first, so that the variable does not take the type's name.
         self.type_name(&variable.ty);
         let name = self.names.local(&variable.name);
         self.variables.insert(var, name.clone());

@@ -10,7 +10,7 @@ pub const DEVICE: &str = "__device__ __forceinline__";
 
 const INDENT: &str = "    ";
 const WIDTH: usize = 120;
-/// Without a limit the text would grow with the square of the nesting.
+/// The deepest indentation. Without a limit, the text would grow with the square of the nesting.
 const MOST_INDENTS: usize = 20;
 
 pub struct Function {
@@ -20,18 +20,18 @@ pub struct Function {
     pub at: Location,
     /// The file that the last `#line` named.
     file: Option<&'static str>,
-    /// The call that this is the body of, unless it is the kernel's.
+    /// The call whose body this function is. `None` in the kernel's own function.
     pub call: Option<Label>,
-    /// The variable whose value it returns.
+    /// The variable whose value the function returns.
     pub result: Option<VarId>,
-    /// Whether that variable must be declared, since some assignment of it could not become a `return`.
+    /// Whether `result` must be declared, since some assignment to it could not become a `return`.
     pub keeps_result: bool,
     pub reports: bool,
     /// The loops around the current statement, the innermost last.
     pub loops: Vec<Label>,
     /// The C labels that `goto`s name, by their target and whether they continue it.
     pub gotos: HashMap<(Label, bool), String>,
-    /// The same names, as a set.
+    /// The names in `gotos`, as a set.
     pub labels: HashSet<String>,
 }
 
@@ -68,7 +68,7 @@ impl Emitter<'_> {
         self.punctuation(code);
     }
 
-    /// Prints a line that no instruction comes from.
+    /// Prints a line that makes no instruction, such as a brace, and so needs no `#line`.
     pub(super) fn punctuation(&mut self, code: &str) {
         for line in code.lines() {
             let _ = writeln!(self.function.text, "{}{line}", INDENT.repeat(self.function.depth.min(MOST_INDENTS)));

@@ -1,4 +1,5 @@
-//! Removes from the tree what lowering left there and a person would not have written.
+//! Removes what lowering left in the tree and a person would not have written: unused variables, needless jumps and
+//! split declarations.
 
 use super::liveness::{Usage, defined, expr_mentions, mentions};
 use super::{flags, jumps};
@@ -42,7 +43,7 @@ pub fn is_empty(list: &[Stmt]) -> bool {
     code(list).next().is_none()
 }
 
-/// The statement of a list that holds just one.
+/// The only statement of a list, line numbers aside. `None` if the list has none or several.
 pub fn only(list: &[Stmt]) -> Option<&Stmt> {
     let mut code = code(list);
     code.next().filter(|_| code.next().is_none())
@@ -99,7 +100,7 @@ fn join(list: &mut Vec<Stmt>) {
     }
 }
 
-/// The value that `stmt` gives to `var`, if that is all it does.
+/// The value that `stmt` assigns to `var`, if the statement does nothing else.
 fn first_value(stmt: &Stmt, var: VarId) -> Option<Expr> {
     let value = match stmt {
         Stmt::Assign { place, value } if place.as_var() == Some(var) => value.clone(),

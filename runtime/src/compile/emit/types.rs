@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
-/// NVRTC has neither the header nor `__builtin_offsetof`.
+/// A definition of `offsetof`, since NVRTC has neither `stddef.h` nor `__builtin_offsetof`.
 const OFFSETOF: &str = "\
 #ifndef offsetof
 #define offsetof(type, field) ((size_t)__INTADDR__(&((type*)0)->field))
@@ -20,7 +20,8 @@ impl Emitter<'_> {
         let base = match ty {
             Type::Array(element, len) => {
                 let name = if name.starts_with(['*', '&']) { format!("({name})") } else { name.into() };
-                // C has no empty arrays. Only a pointer to one gets here, and nothing is read through it.
+                // C has no empty arrays. An empty array gets here only as the target of a pointer, through which
+                // nothing is read.
                 return self.declaration(element, &format!("{name}[{}]", (*len).max(1)));
             }
             Type::Pointer(to, space) => {
@@ -61,7 +62,8 @@ impl Emitter<'_> {
         let mut members = String::new();
         let mut claims = vec![format!("sizeof({name}) == {} && alignof({name}) == {}", layout.size, layout.align)];
         let (mut end, mut align) = (0usize, 1);
-        // C gives every member at least a byte, so those of no size are left out, but not the padding that they cause.
+        // C gives every member at least a byte, so fields of no size are left out. Any padding that such a field causes
+        // is written out.
         for (field, field_name) in layout.fields.iter().zip(&fields).filter(|(field, _)| field.ty.size() > 0) {
             if field.offset > end.next_multiple_of(field.ty.align()) {
                 let padding = self.names.member(&format!("padding_{end}"), &taken);

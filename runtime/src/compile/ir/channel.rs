@@ -3,7 +3,8 @@
 /// The most words that a fault's message takes.
 pub const FAULT_WORDS: usize = 32;
 
-/// Lies in device memory. The host resets it after reading what it points to.
+/// The state that all threads of a launch share with the host. It lies in device memory, and the host resets it after
+/// reading the fault record and the prints.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct Channel {
@@ -13,7 +14,7 @@ pub struct Channel {
     pub print_used: u64,
     pub print_capacity: u64,
     /// The address of the print buffer. An entry is `tag << 32 | (site + 1)` and then the site's words. The first entry
-    /// that does not fit writes a zero in place of its head, if there is room for that.
+    /// that does not fit writes a zero in place of its first word, if that word still fits.
     pub prints: u64,
     /// The address of a [`FaultRecord`] in mapped host memory.
     pub record: u64,

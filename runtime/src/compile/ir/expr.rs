@@ -20,8 +20,8 @@ struct Node {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
-    /// A scalar's word, the null pointer, or an array of zeros that is assigned. `wrapped` tells that folding overflowed
-    /// on the way, which a size must not.
+    /// A scalar's word, the null pointer, or an array of zeros on the right of an assignment. `wrapped` is set if
+    /// constant folding overflowed, which is an error in an array's size.
     Const {
         word: u64,
         wrapped: bool,
@@ -31,7 +31,8 @@ pub enum ExprKind {
     /// A `U32` that the hardware gives, along an axis from 0 to 2.
     Special(Special, usize),
     Unary(UnaryOp, Expr),
-    /// Both sides have one type, except in shifts. Integers wrap, unless `exact` promises that they need not.
+    /// Both sides have one type, except in shifts. Integers wrap, unless `exact` promises that the operation cannot
+    /// overflow.
     Binary {
         op: BinaryOp,
         left: Expr,
@@ -40,7 +41,7 @@ pub enum ExprKind {
     },
     /// Rust's `as` between scalars (`f16` and `bf16` round as the `half` crate does), or a change of a pointer's type.
     Cast(Expr),
-    /// Evaluates only the side that the condition picks.
+    /// Evaluates only the side that the condition picks. Both sides have one type.
     Select(Expr, Expr, Expr),
     /// A call of CUDA C that has no [`Effects`](super::Effects).
     Native(Arc<Native>, Vec<Expr>),
@@ -67,7 +68,8 @@ pub enum UnaryOp {
     Neg,
     /// Logical on `bool`, bitwise on integers.
     Not,
-    /// The same `i32`, of which NVRTC may assume nothing. Only a variant has it.
+    /// Gives its `i32` operand unchanged, but keeps NVRTC from assuming anything about the result. Only variants use
+    /// it.
     Hide,
 }
 
@@ -76,18 +78,19 @@ pub enum BinaryOp {
     Add,
     Sub,
     Mul,
-    /// On integers it is never evaluated with a zero divisor, or as `MIN / -1`. So too `Rem`.
+    /// An integer `Div` or `Rem` is never evaluated with a zero divisor, or as `MIN / -1`.
     Div,
     Rem,
-    /// The remainder that is not negative, of signed integers only. It is never evaluated where `Rem` is not.
+    /// The remainder that is not negative, of signed integers only. Like `Rem`, it is never evaluated with a zero
+    /// divisor, or as `MIN % -1`.
     RemEuclid,
     BitAnd,
     BitOr,
     BitXor,
-    /// The distance, of any integer type, is taken modulo the width. So too `Shr`.
+    /// The distance of a `Shl` or a `Shr` has any integer type, and is taken modulo the width.
     Shl,
     Shr,
-    /// On integers only. So too `Max`.
+    /// `Min` and `Max` work on integers only.
     Min,
     Max,
     Eq,
@@ -96,7 +99,7 @@ pub enum BinaryOp {
     Le,
     Gt,
     Ge,
-    /// Evaluates the right side only if it matters. So too `Or`.
+    /// `And` and `Or` evaluate the right side only if the left does not decide the result.
     And,
     Or,
 }
@@ -126,7 +129,7 @@ impl Expr {
         Self(Arc::new(Node { ty: ty.into(), kind, size }))
     }
 
-    /// How many nodes it has when written out.
+    /// How many nodes the expression has when it is written out, with each use of a shared node counted.
     pub fn size(&self) -> usize {
         self.0.size
     }
@@ -205,7 +208,8 @@ impl Expr {
         }
     }
 
-    /// As [`Self::root`], but with both sides of each choice on the way.
+    /// The variables that a place or an address may start from: like [`Self::root`], but follows both sides of a
+    /// `Select`.
     pub fn roots(&self) -> Vec<VarId> {
         match self.kind() {
             ExprKind::Index(base, _) | ExprKind::Field(base, _) | ExprKind::Address(base) | ExprKind::Cast(base) => {
@@ -221,7 +225,7 @@ impl Expr {
         self.kind().operands()
     }
 
-    /// Calls `visit` on this node and on each below it.
+    /// Calls `visit` on this node and on every node below it.
     pub fn visit(&self, visit: &mut impl FnMut(&Expr)) {
         visit(self);
         self.operands().into_iter().for_each(|operand| operand.visit(visit));
@@ -232,7 +236,7 @@ impl Expr {
         test(self) || self.operands().into_iter().any(|operand| operand.any(test))
     }
 
-    /// This node over new operands, folded again.
+    /// Rebuilds this node with each operand replaced by `map`, and folds constants again.
     pub fn map_operands(&self, mut map: impl FnMut(&Expr) -> Expr) -> Self {
         match self.kind() {
             ExprKind::Const { .. } | ExprKind::Var(..) | ExprKind::Special(..) | ExprKind::Faulted => self.clone(),

@@ -29,7 +29,7 @@ impl Expr {
         matches!(self.kind(), ExprKind::Const { wrapped: true, .. })
     }
 
-    /// The constant `value`, which remembers whether it fits `ty` and whether `sources` overflowed.
+    /// The constant `value`, marked as wrapped if it does not fit `ty` or if one of `sources` is wrapped.
     pub fn folded(ty: Scalar, value: i128, sources: &[&Expr]) -> Self {
         let word = ty.word(value);
         let wrapped = ty.integer(word) != value || sources.iter().any(|source| source.is_wrapped());
@@ -119,7 +119,7 @@ impl Expr {
     }
 }
 
-/// A long chain is split in halves, so that the tree stays shallow.
+/// Joins `conditions` with `op`. A long chain is split in halves, so that the expression stays shallow.
 fn chain(op: BinaryOp, conditions: &[Expr], if_empty: bool) -> Expr {
     const LONGEST: usize = 16;
     if conditions.len() <= LONGEST {
@@ -150,7 +150,7 @@ fn on_integers(op: BinaryOp, ty: Scalar, a: i128, b: i128) -> Option<i128> {
     })
 }
 
-/// An `f64` has more than twice the digits of an `f32`, so rounding through it gives the `f32` result.
+/// An `f64` has more than twice the digits of an `f32`, so computing in `f64` and then rounding gives the `f32` result.
 fn on_floats(op: BinaryOp, ty: Scalar, a: f64, b: f64) -> Option<Expr> {
     let value = match op {
         Add => a + b,

@@ -18,11 +18,12 @@ pub struct Kernel {
     pub block: [u32; 3],
     pub maths: Maths,
     pub variables: Vec<Variable>,
-    /// The C function takes these in order, and then a pointer to the [`Channel`](super::Channel) and a `u32` tag.
+    /// The C function takes these parameters in order, and then a pointer to the [`Channel`](super::Channel) and a
+    /// `u32` tag.
     pub parameters: Vec<Parameter>,
     /// Array variables in static shared memory.
     pub shared: Vec<VarId>,
-    /// In order of declaration.
+    /// The dynamic shared arrays, in order of declaration.
     pub dynamic: Vec<DynamicArray>,
     pub constants: Vec<ConstantData>,
     pub sites: Vec<Site>,
@@ -31,11 +32,11 @@ pub struct Kernel {
 
 #[derive(Clone, Debug)]
 pub struct Variable {
-    /// As the user wrote it, so neither unique nor valid C.
+    /// The name as the user wrote it, which need be neither unique nor valid C.
     pub name: String,
     pub ty: Type,
     pub space: Space,
-    /// Whether anything may write it after its declaration.
+    /// Whether anything may write the variable after its declaration.
     pub mutable: bool,
 }
 
@@ -48,8 +49,8 @@ pub struct Parameter {
 
 /// Where a launch finds a parameter. Arguments count from 0, in the order of the Rust signature.
 ///
-/// The host passes lengths and offsets as 64-bit words. The analysis may narrow any integer parameter, since the
-/// driver then reads just the low bytes.
+/// The host passes lengths and offsets as 64-bit words. A variant may give any integer parameter a narrower type, since
+/// the driver then reads just the word's low bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Value(usize),
@@ -60,7 +61,7 @@ pub enum Source {
         array: usize,
         axis: usize,
     },
-    /// Where a dynamic array starts, in bytes. The first starts at 0 and has no such parameter.
+    /// Where a dynamic array starts, in bytes. The first array starts at 0, and needs no parameter for its offset.
     DynamicOffset(usize),
 }
 
@@ -91,7 +92,7 @@ pub enum Contents {
 /// A `#[constant] static`, known by the address and size of its initial value, which lives for ever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StaticId {
-    /// Its provenance is exposed.
+    /// The address of the initial value. Its provenance is exposed, so it can be turned back into a pointer.
     pub address: usize,
     pub size: usize,
 }

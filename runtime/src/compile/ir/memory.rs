@@ -26,8 +26,9 @@ pub fn memory_use(kernel: &Kernel) -> MemoryUse {
     }
 }
 
-/// The assembler lays out the kernel's own arrays, then those of its natives, each in the order of the text. If there
-/// are dynamic arrays, it counts the padding up to their common start.
+/// The bytes of static shared memory. NVIDIA's assembler lays out the kernel's own arrays and then those of its
+/// natives, each in the order of the C text. If there are dynamic arrays, the assembler also counts the padding up to
+/// their start.
 fn static_shared(kernel: &Kernel) -> usize {
     let arrays = kernel.shared.iter().map(|var| &kernel.variable(*var).ty);
     let arrays = arrays.map(|ty| (ty.size(), ty.align().max(SHARED_ALIGN)));
@@ -38,7 +39,7 @@ fn static_shared(kernel: &Kernel) -> usize {
     end.checked_next_multiple_of(dynamic_align.unwrap_or(1)).unwrap_or(usize::MAX)
 }
 
-/// Where the last of these sizes ends, when each starts at its alignment.
+/// The offset at which the last item ends, when items of these sizes and alignments are laid out in order.
 fn laid_out(items: impl Iterator<Item = (usize, usize)>) -> usize {
     items
         .filter(|(size, _)| *size > 0)

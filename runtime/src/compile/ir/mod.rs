@@ -4,7 +4,8 @@
 //! - Expressions have no side effects, so the order of statements is the order of evaluation.
 //! - Every operation is total. What can fail in Rust has a [`Check`] before it.
 //! - Tuples, structs, `Option`s and slices in variables are split into scalars, arrays and pointers.
-//! - No pointer outlives the variable that it points into. [`verify`] checks that, and the scopes, before each emit.
+//! - No pointer outlives the variable that it points into. [`verify`] checks this, and the scopes of variables and
+//!   labels, before each emit.
 //! - Each [`Call`] owns a copy of its callee, and variables and labels are numbered across the whole kernel.
 
 mod channel;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub struct Native {
     /// Natives of one name and different parameter types are overloads.
     pub name: String,
-    /// Scalars and pointers.
+    /// The parameters, which are scalars and pointers.
     pub parameters: Vec<(String, Type)>,
     /// A native that gives several scalars writes them to a local array through a pointer, as a slice's `load` does.
     pub result: Option<Scalar>,

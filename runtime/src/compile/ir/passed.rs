@@ -3,7 +3,7 @@
 /// Where one argument lies.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Passed {
-    /// May be unaligned.
+    /// The address of a by-value argument, which may be unaligned.
     Value(*const u8),
     Slice {
         data: *mut u8,
@@ -14,7 +14,7 @@ pub(crate) enum Passed {
 }
 
 impl Passed {
-    /// That of a value, or of a slice's first element.
+    /// The address of a value, or of a slice's first element.
     pub fn address(&self) -> *const u8 {
         match *self {
             Self::Value(value) => value,

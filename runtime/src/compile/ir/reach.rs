@@ -5,7 +5,8 @@ use super::{Kernel, Space, Stmt, Type, VarId, Variable};
 pub struct Reach {
     /// How many statements lie around the declaration of each variable.
     depths: Vec<usize>,
-    /// The pointer variables that are given each variable's address or, if it is a pointer, its value.
+    /// For each variable, the pointer variables that are assigned its address or, if the variable is a pointer itself,
+    /// its value.
     flows: Vec<Vec<VarId>>,
 }
 
@@ -45,14 +46,15 @@ impl Reach {
         is_local
     }
 
-    /// For each variable whose address gets out of its scope, the depth of the outermost pointer that may hold it.
+    /// For each variable whose address gets out of its scope, the depth of the outermost pointer that may hold that
+    /// address.
     pub fn escapes(&self, kernel: &Kernel) -> Vec<Option<usize>> {
         let mut sources = vec![Vec::new(); self.flows.len()];
         for (source, receivers) in self.flows.iter().enumerate() {
             receivers.iter().for_each(|receiver| sources[receiver.0].push(source));
         }
         let mut outermost = self.depths.clone();
-        // The outermost pointers go first, so that each variable is lowered only once.
+        // The outermost pointers go first, so that each variable's depth is reduced only once.
         let mut pending: Vec<usize> = (0..outermost.len()).collect();
         pending.sort_by_key(|var| std::cmp::Reverse(outermost[*var]));
         while let Some(pointer) = pending.pop() {

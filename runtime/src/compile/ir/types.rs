@@ -123,17 +123,17 @@ pub enum Space {
     Shared,
     Local,
     Constant,
-    /// Chosen while the kernel runs.
+    /// Any of the other spaces: which one is decided while the kernel runs.
     Any,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Scalar(Scalar),
-    /// The length may be 0.
+    /// The element type and the length, which may be 0.
     Array(Arc<Type>, usize),
     Struct(Arc<Struct>),
-    /// Never stored in an array or a struct.
+    /// The type pointed to, and the memory that it lies in. A pointer is never stored in an array or a struct.
     Pointer(Arc<Type>, Space),
 }
 
@@ -151,7 +151,7 @@ pub struct Struct {
 pub enum StructKind {
     /// A `DeviceCopy` struct, whose layout the host shares.
     Named,
-    /// A `DeviceCopy` enum: one field, and the words that it may hold.
+    /// A `DeviceCopy` enum: one field, and the words that the field may hold.
     Enum(Vec<u64>),
     /// The element of a plain array of tuples.
     Tuple,

@@ -14,7 +14,7 @@ impl Uniformity {
     pub fn of(kernel: &Kernel) -> Self {
         let count = kernel.variables.len();
         let mut uniformity = Self { varying: vec![false; count], left_apart: HashSet::new() };
-        // What is written through pointers is not followed.
+        // Writes through pointers are not followed, so a local array whose address is taken counts as varying.
         walk::expressions(&kernel.body, &mut |expr| {
             if let (ExprKind::Address(place), Some(root)) = (expr.kind(), expr.root()) {
                 uniformity.varying[root.0] |= is_own_part(place);
@@ -55,7 +55,8 @@ impl Uniformity {
     }
 }
 
-/// Whether this is a loop with a barrier for the block. Its threads must then agree on its rounds, whatever they test.
+/// Whether this is a loop with a barrier for the block. All threads must run the same rounds of such a loop, whatever
+/// its conditions test.
 fn repeats_a_barrier(stmt: &Stmt) -> bool {
     stmt.is_loop()
         && stmt.any(&mut |inner| matches!(inner, Stmt::Native { native, .. } if native.effects.is_block_barrier()))
@@ -72,7 +73,8 @@ struct Pass {
 }
 
 impl Pass {
-    /// `parted_at` is the depth of the innermost statement around the list in which threads part.
+    /// Walks `list`. `parted_at` is the depth of the innermost enclosing statement in which threads take different
+    /// ways.
     fn list(&mut self, list: &[Stmt], parted_at: Option<usize>) {
         for stmt in list {
             let depth = self.around.len();

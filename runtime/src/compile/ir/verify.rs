@@ -1,7 +1,7 @@
 //! The check that the tree passes before any C is written.
 //!
 //! Rust's borrow checker speaks of the user's variables. Lowering and the later stages make variables of their own, in
-//! scopes of their own, so this checks the result and not each rule that led to it.
+//! scopes of their own, so the verifier checks the finished tree, and not each rule that built it.
 
 use super::{Expr, ExprKind, Kernel, Label, Location, Reach, Stmt, Type, VarId};
 
@@ -38,7 +38,7 @@ struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    /// `declared` are the variables that come into scope with the list.
+    /// Checks `list`, at whose start the variables `declared` come into scope.
     fn list(&mut self, list: &[Stmt], mut declared: Vec<VarId>) -> Result<(), Flaw> {
         declared.iter().try_for_each(|var| self.declare(*var))?;
         for stmt in list {

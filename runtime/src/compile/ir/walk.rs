@@ -2,7 +2,7 @@
 
 use super::{Expr, Stmt};
 
-/// Visits each statement before those inside it.
+/// Visits each statement, and then the statements inside it.
 pub fn statements<'a>(body: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
     for stmt in body {
         visit(stmt);
@@ -20,7 +20,7 @@ pub fn holds_any(body: &[Stmt], mut test: impl FnMut(&Stmt) -> bool) -> bool {
     body.iter().any(|stmt| stmt.any(&mut test))
 }
 
-/// Replaces each statement, after those inside it, by what `replace` pushes.
+/// Replaces each statement by the statements that `replace` pushes. Inner statements are replaced first.
 pub fn replace_statements(body: &mut Vec<Stmt>, replace: &mut impl FnMut(Stmt, &mut Vec<Stmt>)) {
     for mut stmt in std::mem::take(body) {
         stmt.bodies_mut().into_iter().for_each(|inner| replace_statements(inner, replace));

@@ -8,10 +8,10 @@ use crate::compile::ir::{self, Stmt};
 use std::cell::Cell;
 use warpsmith_syntax::{Arm, Expr, Pattern};
 
-/// More cases than this stand one after another, and not each in the `else` of the one before.
+/// With more cases than this, the cases stand one after another, and not each in the `else` of the one before.
 const MOST_NESTED_CASES: usize = 16;
 
-/// What a test that holds goes on to bind.
+/// The pattern and the subject of an `if let`, whose variables are bound once its test holds.
 pub type Match = Option<(&'static Pattern, Value)>;
 
 /// What follows when a condition holds.
@@ -22,14 +22,14 @@ struct Case {
     /// An arm's pattern. With a guard, the arm has a case for each way to pick among its alternatives.
     pattern: Option<(&'static Pattern, Vec<&'static Pattern>)>,
     conditions: Vec<&'static Expr>,
-    /// The missing `else` of an `if` has none.
+    /// `None` for the missing `else` of an `if`.
     body: Option<&'static Expr>,
 }
 
 /// What the arms of a `match` are tried on.
 struct Subject {
     copy: Value,
-    /// Where the copy came from. Rust lets a guard change the parts that no pattern tests.
+    /// The place that `copy` was read from. Rust lets a guard change the parts of that place which no pattern tests.
     place: Option<Value>,
     has_guard_written: Cell<bool>,
 }
@@ -39,7 +39,7 @@ impl Subject {
         Self { copy, place, has_guard_written: Cell::new(false) }
     }
 
-    /// For the links of an `if`.
+    /// The subject for a chain of `else if`s, which has none.
     fn none() -> Self {
         Self::new(Value::UNIT, None)
     }
@@ -49,7 +49,7 @@ impl Subject {
     }
 }
 
-/// The parts of a condition that holds a `let`, or else the whole of it.
+/// Splits a condition at its `&&`s if it contains a `let`. Any other condition stays whole.
 pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     fn has_let(condition: &Expr) -> bool {
         matches!(condition, Expr::Let { .. })
@@ -76,7 +76,7 @@ impl Lowering {
             (Some(a), Some(b)) if then.is_empty() && otherwise.is_empty() && is_selectable(a, b) => {
                 return select(&mut self.memory, condition, a, b);
             }
-            // With one way out there is nothing to join, so what is known of the value stays known.
+            // Only one branch goes on, so its value needs no variables, and a constant stays a constant.
             (Some(value), None) | (None, Some(value)) if !value.is_unit() => {
                 let (condition, leaves, goes_on) = if then_value.is_none() {
                     (condition, then, otherwise)
@@ -98,7 +98,11 @@ impl Lowering {
         self.memory.outcome(join)
     }
 
+<<<<<<< Updated upstream
     /// A `bool` whose temporaries are dropped at once.
+=======
+    /// Lowers a condition, and drops its temporaries at once.
+>>>>>>> Stashed changes
     pub(super) fn condition(&mut self, condition: &'static Expr) -> Flow<ir::Expr> {
         let holds = self.scoped(|this| this.value(condition))?;
         self.memory.scalar_of(&holds)
@@ -175,7 +179,8 @@ impl Lowering {
         self.nested_cases(&subject, &cases)
     }
 
-    /// Rust tries a guard once for each alternative that matches, the leftmost `|` changing last.
+    /// Each way to pick one alternative of every `|` in `pattern`. Rust tries a guard once for each way that matches,
+    /// and the leftmost `|` changes last.
     fn ways_to_match(&mut self, pattern: &'static Pattern) -> Flow<Vec<Vec<&'static Pattern>>> {
         let mut ways = Vec::new();
         match pattern {
@@ -223,7 +228,7 @@ impl Lowering {
         )
     }
 
-    /// Puts the cases one after another, in a block that the first to apply leaves.
+    /// Puts the cases one after another, in a block. The first case that applies leaves the block.
     fn in_turn<'a>(
         &mut self,
         subject: &Subject,
@@ -233,7 +238,7 @@ impl Lowering {
         self.labelled(|this, exit| {
             let depth = this.memory.builder.depth();
             for case in cases {
-                // A case that is certain to apply needs no jump, so that a constant stays one.
+                // A case that is certain to apply needs no jump, so a constant that it gives stays a constant.
                 let mut certain = None;
                 let value = this.scoped(|this| {
                     this.when_it_applies(subject, case, &mut |this| {
@@ -288,7 +293,7 @@ fn later_links(mut otherwise: Option<&'static Expr>) -> Vec<Case> {
     links
 }
 
-/// Whether the alternatives are integers of which at most one can match.
+/// Whether the alternatives are integer literals that all differ, so that at most one can match.
 fn are_different_numbers(choices: &[Pattern]) -> bool {
     let mut seen = std::collections::HashSet::new();
     choices.iter().all(|choice| {

@@ -134,7 +134,8 @@ pub fn described(describe: fn()) -> &'static Description {
     description_of(describe).expect("a device function describes itself")
 }
 
-/// Takes those `let`s of scalars and pointers whose values the caller can compute.
+/// Removes the leading `let`s of scalars and pointers whose values the caller can compute, and gives them as the call's
+/// parameters.
 fn take_parameters(statements: &mut Vec<Stmt>) -> Vec<(VarId, ir::Expr)> {
     let (mut parameters, mut declared) = (Vec::new(), Vec::new());
     let mut has_other_kinds = false;
@@ -160,7 +161,11 @@ fn take_parameters(statements: &mut Vec<Stmt>) -> Vec<(VarId, ir::Expr)> {
     parameters
 }
 
+<<<<<<< Updated upstream
 /// Gives each view a pointer of its own, so that the C function knows it by its parameter's name.
+=======
+/// Gives each view a pointer of its own, so that the C function names the view after its parameter.
+>>>>>>> Stashed changes
 fn with_own_pointers(memory: &mut MemoryModel, argument: &Value) -> Value {
     let Ok(argument) = argument.map::<Infallible>("", &mut |_, role, leaf| match role {
         Role::Start => Ok(memory.builder.temporary("start", leaf.expr.clone()).into()),

@@ -1,7 +1,8 @@
 //! What a closure takes along, by Rust's rules.
 //!
-//! It *owns* the parts of variables that it moves, and with `move` all parts that it names. Of a reference that it only
-//! looks through it borrows the referent, so the variable may be assigned while the closure lives. It shares the rest.
+//! A closure *owns* the parts of variables that it moves, and with `move` all parts that it names. Where it only looks
+//! through a reference, it borrows the referent, so the reference's variable may be assigned while the closure lives.
+//! It shares all other parts with the function around it.
 
 use super::memory::Holder;
 use super::memory::{Capture, Path, part_at};
@@ -57,7 +58,7 @@ impl Lowering {
             let is_in = |outer: &Path| path.starts_with(outer);
             let part = part_at(&mut value, &path);
             if matches!(part, Value::Ref(_)) && !written.iter().any(is_in) && !owned.iter().any(|(it, _)| is_in(it)) {
-                // A closure that only looks through a lent variable keeps what that refers to now.
+                // A closure that only looks through a lent variable keeps the referent that the variable has now.
                 let looked_through = if part.is_lent() && !may_assign { part.detached() } else { part.clone() };
                 *part = self.memory.freeze(&looked_through)?;
             }

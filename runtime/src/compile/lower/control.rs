@@ -57,7 +57,7 @@ impl Lowering {
         result
     }
 
-    /// Gives the values of its variables, which outlive the statement.
+    /// Lowers a `let`, and gives the values of its variables, so that the arrays in them outlive the statement's scope.
     fn let_statement(
         &mut self,
         pattern: &'static Pattern,
@@ -86,7 +86,7 @@ impl Lowering {
         binders.iter().map(|binder| self.variable_value(binder.local)).collect::<Flow<Vec<_>>>().map(Value::tuple)
     }
 
-    /// A block that `lower` may leave early, through the exit that it is given.
+    /// Lowers a block that `lower` may leave early, through the `Exit` that it is passed.
     pub(super) fn labelled(&mut self, lower: impl FnOnce(&mut Self, Exit) -> Flow) -> Flow {
         let exit = self.memory.exit();
         let (body, tail) = self.nested(|this| lower(this, exit))?;
@@ -120,7 +120,12 @@ impl Lowering {
         let (body, _) = self.in_rounds(|this| this.nested(|this| this.with_target(exit, round)))?;
         self.memory.builder.emit(Stmt::Loop { label: exit.label, body });
         match self.memory.outcome(exit.join) {
+<<<<<<< Updated upstream
             // The condition may only seem constant. This pass goes on, to find what else the next one has to know.
+=======
+            // The condition may seem constant only because a variable lacked a freedom. This pass goes on past the
+            // loop, to find the other needs for the next pass.
+>>>>>>> Stashed changes
             Err(Stop::Diverged) if condition.is_some() && self.memory.freedoms.have_grown => Ok(Value::UNIT),
             outcome => outcome,
         }

@@ -41,7 +41,7 @@ pub fn kernel(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<K
     Ok(kernel)
 }
 
-/// The place of the first of these atomics whose pointer may lead into local memory.
+/// The location of the first of `atomics` whose pointer may lead into local memory.
 fn atomic_on_local(kernel: &Kernel, atomics: &[(Location, Expr)]) -> Option<Location> {
     atomics.first()?;
     let is_local = Reach::of(kernel).leads_into_local_memory(kernel);

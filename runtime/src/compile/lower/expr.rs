@@ -6,7 +6,11 @@ use crate::compile::input::Ty;
 use crate::compile::ir::{self, Scalar, Type};
 use warpsmith_syntax::{Expr, HoleId};
 
+<<<<<<< Updated upstream
 /// A larger expression gets a variable.
+=======
+/// An expression with more nodes than this is put in a variable.
+>>>>>>> Stashed changes
 const MOST_NODES: usize = 256;
 
 /// The type of a number, also behind references.
@@ -23,7 +27,7 @@ impl Lowering {
         self.value_in(expr, None)
     }
 
-    /// `context` is the type of a literal that has none of its own.
+    /// Lowers `expr`. A literal without a type of its own gets the type `context`.
     pub(super) fn value_in(&mut self, expr: &'static Expr, context: Option<Scalar>) -> Flow {
         self.memory.builder.enter_expression()?;
         let value = self.by_its_rule(expr, context);

@@ -29,7 +29,11 @@ pub struct Frame {
 #[derive(Clone)]
 pub enum Local {
     Bound(Value),
+<<<<<<< Updated upstream
     /// Declared without a value. Its first assignment gives it a type.
+=======
+    /// A variable that was declared without a value. Its first assignment gives it a type.
+>>>>>>> Stashed changes
     Late(JoinId),
 }
 
@@ -57,7 +61,11 @@ impl Frame {
         *len
     }
 
+<<<<<<< Updated upstream
     /// The type that the user wrote, unless device code has no description of it.
+=======
+    /// The type that the user wrote, or `None` if there is none or device code cannot describe it.
+>>>>>>> Stashed changes
     pub fn declared_type(&self, hole: Option<HoleId>) -> Option<&'static Ty> {
         let Hole::Declared(ty) = self.hole(hole?) else { unreachable!("the macro asked for a declared type") };
         ty.as_ref()

@@ -13,25 +13,26 @@ use warpsmith_syntax::{Block, Expr, Pattern};
 
 pub type Item = Rc<dyn Fn(&mut Lowering, &ir::Expr) -> Flow>;
 
-/// All its expressions are frozen.
+/// An iterator. All expressions in it are frozen.
 #[derive(Clone)]
 pub struct Iter {
-    /// It stops at `usize::MAX`, which no loop reaches.
+    /// The number of items. It saturates at `usize::MAX`, which no loop reaches.
     pub count: ir::Expr,
     pub end: End,
     pub item: Item,
     /// The loop that gives the same items without counting them first.
     pub progression: Option<Progression>,
-    /// What happens to each item then. These may have effects and drop items, so no position is known after them.
+    /// What happens to each item after `item` has made it. Stages may have effects and drop items, so the position of
+    /// an item is unknown after them.
     pub stages: Vec<Stage>,
 }
 
 /// Where the items end.
 #[derive(Clone)]
 pub enum End {
-    /// After `count` of them.
+    /// After `count` items.
     Counted,
-    /// At this position, unless there are none. `a..=b` can have one item more than a count can say.
+    /// At this position, unless there are no items. `a..=b` can have one item more than a `usize` can count.
     At(ir::Expr),
     /// `a..` wraps round, as it does in a release build.
     Never,
@@ -43,7 +44,7 @@ pub struct Progression {
     pub test: BinaryOp,
     pub limit: ir::Expr,
     pub step: ir::Expr,
-    /// The item at each of its numbers, unless that is the number itself.
+    /// Makes the item from the loop's counter. `None` if the item is the counter itself.
     pub item: Option<Item>,
 }
 
@@ -65,7 +66,7 @@ impl Iter {
         self.count.binary(Ne, &ir::Expr::usize(0))
     }
 
-    /// The same items up to the position `last`, or none without `has_items`.
+    /// This iterator, cut off after the position `last`. It is empty unless `has_items` holds.
     pub fn through(self, has_items: &ir::Expr, last: ir::Expr) -> Self {
         let count = last.binary(Min, &ir::Expr::usize(usize::MAX - 1)).binary(Add, &ir::Expr::usize(1));
         Self { count: has_items.select(&count, &ir::Expr::usize(0)), end: End::At(last), ..self }
@@ -79,7 +80,7 @@ impl Iter {
         Self::new(view.len(), move |this, position| Ok(this.memory.borrow(view.element(position), mutable)))
     }
 
-    /// The same items, of which `count` are taken from the positions that `position` gives.
+    /// An iterator of `count` items, whose item `i` is this iterator's item at `position(i)`.
     pub fn picked(&self, count: ir::Expr, position: impl Fn(&ir::Expr) -> ir::Expr + 'static) -> Self {
         let item = self.item.clone();
         Self { stages: self.stages.clone(), ..Self::new(count, move |this, at| item(this, &position(at))) }
@@ -164,7 +165,8 @@ impl Lowering {
         Ok(Value::UNIT)
     }
 
-    /// Emits the loop. `body` gets an item, the way out, and the first variable that belongs to the item alone.
+    /// Emits the loop over `items`. `body` gets an item, the loop's exit, and the variables that belong to that item
+    /// alone.
     pub(super) fn each(
         &mut self,
         items: &Iter,

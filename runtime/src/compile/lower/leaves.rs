@@ -5,27 +5,29 @@ use super::value::{Array, Kind, Leaf, Reference, Role, Value, View};
 use crate::compile::ir::Expr;
 use std::convert::Infallible;
 
-/// Gets a name for the leaf too.
+/// Replaces a leaf, given a name for it and its role.
 type LeafMap<'a, E> = dyn FnMut(&str, Role, &Leaf) -> Result<Leaf, E> + 'a;
 type PartMap<'a, E> = dyn FnMut(&str, &Value) -> Result<Value, E> + 'a;
 
 impl Value {
-    /// The same records over other parts that are no records. Each gets a name that starts with `name`.
+    /// Rebuilds the records in this value, with each part that is no record replaced by `map`. Each part gets a name
+    /// that starts with `name`.
     pub fn map_parts<E>(&self, name: &str, map: &mut PartMap<E>) -> Result<Self, E> {
         let Self::Record(kind, parts) = self else { return map(name, self) };
         let part = |(position, part): (usize, &Self)| part.map_parts(&kind.part_name(name, position), map);
         Ok(Self::Record(kind.clone(), parts.iter().enumerate().map(part).collect::<Result<_, _>>()?))
     }
 
-    /// The same value over other leaves. Each gets a name that starts with `name`.
+    /// Rebuilds this value, with each leaf replaced by `map`. Each leaf gets a name that starts with `name`.
     ///
-    /// A variable that is lent by `&mut`, and that holds a reference or an array, may be assigned through that loan. So
-    /// its leaves are not the loan's own, and they stay as they are.
+    /// A variable that is lent by `&mut`, and that holds a reference or an array, may be assigned through that loan.
+    /// The leaves of such a variable do not belong to the loan, so `map` does not get them.
     pub fn map<E>(&self, name: &str, map: &mut LeafMap<E>) -> Result<Self, E> {
         self.map_behind(None, name, map)
     }
 
-    /// `mutable` tells of the innermost reference around this value.
+    /// `mutable` says whether the innermost reference around this value is a `&mut`, and is `None` outside all
+    /// references.
     fn map_behind<E>(&self, mutable: Option<bool>, name: &str, map: &mut LeafMap<E>) -> Result<Self, E> {
         self.map_parts(name, &mut |name, part| {
             Ok(match part {
@@ -65,7 +67,8 @@ impl Value {
         leaves
     }
 
-    /// The payload of an `Option`, for code that reads it whatever the flag is. Its pointers may be null without it.
+    /// Guards the referents in this payload of an `Option` with `is_some`, for code that reads the payload whatever the
+    /// flag is. The pointers in a `None` may be null.
     pub fn guarded_by(&self, is_some: &Expr) -> Self {
         let Ok(value) = self.map::<Infallible>("", &mut |_, role, leaf| {
             let guard = (role == Role::Referent).then(|| Guard { holds: is_some.clone(), check: None });
@@ -74,8 +77,8 @@ impl Value {
         value
     }
 
-    /// The same value, but no reference or array in it belongs to a variable, and a borrowed array is just its view.
-    /// That is all that is left of them once they are chosen while the kernel runs.
+    /// This value, with its references and arrays cut off from their variables, and each borrowed array reduced to its
+    /// view. No more is known of a reference or an array that is chosen while the kernel runs.
     pub fn detached(&self) -> Self {
         self.detached_behind(false)
     }
@@ -93,7 +96,8 @@ impl Value {
         value
     }
 
-    /// The same value, with what `make` gives for each payload that it lacks and that `other` has.
+    /// Fills in each `Option` payload that this value lacks and `other` has, with what `make` gives for the payload of
+    /// `other`.
     pub fn completed<E>(&self, other: &Self, name: &str, make: &mut PartMap<E>) -> Result<Self, E> {
         Ok(match (self, other) {
             (Self::Record(Kind::Option, parts), Self::Record(_, others)) if parts.len() < others.len() => {

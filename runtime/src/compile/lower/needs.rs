@@ -39,7 +39,11 @@ impl Frame {
     }
 }
 
+<<<<<<< Updated upstream
 /// The path to the part of `variable` that a use names, and whether the use goes on behind a reference or an index.
+=======
+/// The path to the part of `variable` that a use names, and whether the use continues behind a reference or an index.
+>>>>>>> Stashed changes
 fn named_part(variable: &Value, found: &Use) -> (Path, bool) {
     let (mut part, mut path) = (variable, Path::new());
     for step in &found.steps {
@@ -52,7 +56,8 @@ fn named_part(variable: &Value, found: &Use) -> (Path, bool) {
     (path, goes_on)
 }
 
-/// Whether `found` takes a `&mut` by value that lies at `path`. Only its type would tell a move from a new borrow.
+/// Whether `found` takes a `&mut` by value that lies at `path`. Only the expected type, which lowering does not know,
+/// would tell a move from a new borrow.
 pub fn may_move_a_reference(variable: &Value, path: &Path, found: &Use) -> bool {
     let (named, goes_on) = named_part(variable, found);
     let is_by_value = match found.access {
@@ -127,12 +132,12 @@ fn moves_from(pattern: &Pattern, value: &Value) -> bool {
     }
 }
 
-/// A `&mut` by itself is borrowed again, which comes to the same as a move.
+/// What using `value` by value needs. A lone `&mut` is borrowed again, which has the same effect as a move.
 fn by_value(value: &Value) -> Need {
     if !matches!(value, Value::Ref(_)) && !is_copy(value) { Need::Own } else { Need::Read }
 }
 
-/// A closure that only borrows counts as `Copy`, since it has nothing of its own that a move would take along.
+/// Whether `value` is `Copy`. A closure that only borrows counts as `Copy`, since a move would take nothing along.
 pub fn is_copy(value: &Value) -> bool {
     match value {
         Value::Record(Kind::Range { .. }, parts) => parts[0].is_unit(),

@@ -16,7 +16,7 @@ type Bindings = Vec<(&'static Binder, Value)>;
 
 const NO_SLICE_PATTERNS: &str = "on the GPU a pattern cannot take a slice apart: index it";
 
-/// One alternative of each `|` that is tried by itself.
+/// The alternative that is being tried, for each `|` whose alternatives are tried one at a time.
 pub type Picks<'a> = &'a [&'static Pattern];
 
 pub fn binders(pattern: &Pattern) -> Vec<&Binder> {
@@ -29,7 +29,7 @@ fn is_rest(pattern: &Pattern) -> bool {
         || matches!(pattern, Pattern::Bind(Binder { inner: Some(inner), .. }) if is_rest(inner))
 }
 
-/// Each of the patterns for a tuple or an array of `len` parts, with the positions that it stands for.
+/// Each of the patterns for a tuple or an array of `len` parts, with the positions that the pattern matches.
 pub fn paired(patterns: &[Pattern], len: usize) -> impl Iterator<Item = (&Pattern, Range<usize>)> {
     patterns.iter().scan(0, move |start, pattern| {
         let count = if is_rest(pattern) { len + 1 - patterns.len() } else { 1 };
@@ -38,19 +38,20 @@ pub fn paired(patterns: &[Pattern], len: usize) -> impl Iterator<Item = (&Patter
     })
 }
 
-/// Whether `patterns` can be those of an array of `len` elements. If not, Rust has made a slice of the array.
+/// Whether `patterns` can match an array of `len` elements. If not, Rust has made a slice of the array.
 fn fits(patterns: &[Pattern], len: usize) -> bool {
     if patterns.iter().any(is_rest) { patterns.len() - 1 <= len } else { patterns.len() == len }
 }
 
-/// The alternatives that are still open.
+/// The alternatives of a `|` that may match: the picked one if `picks` has one, and otherwise all.
 fn open_choices(choices: &'static [Pattern], picks: Picks) -> &'static [Pattern] {
     let picked = choices.iter().find(|choice| picks.iter().any(|pick| std::ptr::eq(*pick, *choice)));
     picked.map_or(choices, std::slice::from_ref)
 }
 
 impl Lowering {
-    /// What patterns are tested against. A place stays one, since a pattern moves or borrows only the parts that it binds.
+    /// Lowers the subject that patterns are tested against. A place stays a place, since a pattern moves or borrows
+    /// only the parts that it binds.
     pub(super) fn subject(&mut self, expr: &'static Expr) -> Flow {
         if expr.is_place() {
             let place = self.place(expr, false)?;
@@ -159,7 +160,8 @@ impl Lowering {
         Ok(ir::Expr::all_of(&conditions))
     }
 
-    /// With `moves`, what is bound by value is [taken](Self::taken) from its place.
+    /// The variables that `pattern` binds, with their values. With `moves`, a part that is bound by value is
+    /// [taken](MemoryModel::taken) from its place.
     fn bindings(&mut self, pattern: &'static Pattern, value: &Value, picks: Picks, moves: bool) -> Flow<Bindings> {
         let mut bindings = match pattern {
             Pattern::Bind(binder) => vec![(binder, bound_value(&mut self.memory, binder, value, moves)?)],
@@ -218,7 +220,7 @@ impl Lowering {
         self.bind_picked(pattern, value, &[], true)
     }
 
-    /// Without `moves` the variables own nothing, as in a guard.
+    /// Binds the variables of the alternatives in `picks`. Without `moves` the variables own nothing, as in a guard.
     pub(super) fn bind_picked(
         &mut self,
         pattern: &'static Pattern,
@@ -230,7 +232,12 @@ impl Lowering {
         self.keep_bindings(bindings, Fresh::NONE)
     }
 
+<<<<<<< Updated upstream
     /// The same, where temporaries from the number `fresh` on belong to `value` alone. A plain name takes it as it is.
+=======
+    /// Binds the variables of a pattern to a `value` that alone uses the `fresh` temporaries. A plain name gets the
+    /// value without a further move.
+>>>>>>> Stashed changes
     pub(super) fn bind_temporary(&mut self, pattern: &'static Pattern, value: &Value, fresh: Fresh) -> Flow<()> {
         let bindings = self.bindings(pattern, value, &[], !pattern.is_plain_name())?;
         self.keep_bindings(bindings, fresh)?;
@@ -242,7 +249,11 @@ impl Lowering {
         let is_alone = bindings.len() == 1;
         for (binder, value) in bindings {
             let kept = if binder.mutable {
+<<<<<<< Updated upstream
                 // Two bindings may share a temporary, and then neither may change it.
+=======
+                // Two bindings may share a temporary, and then neither may take the temporary over.
+>>>>>>> Stashed changes
                 let fresh = if is_alone { fresh } else { Fresh::NONE };
                 self.memory.keep_mutable(&value, &binder.name, Some(Holder::of(binder)), fresh)?
             } else {
@@ -259,7 +270,8 @@ impl Lowering {
         assignments.into_iter().try_for_each(|(place, value)| self.assign_to(place, &value))
     }
 
-    /// All parts are read before the first is written.
+    /// Collects each place in a destructuring assignment with its new value, since Rust reads all parts before it
+    /// writes one.
     fn read_parts(
         &mut self,
         pattern: &'static Pattern,
@@ -303,7 +315,11 @@ fn without_implicit_reference(memory: &mut MemoryModel, value: &Value) -> Flow {
     }
 }
 
+<<<<<<< Updated upstream
 /// Whether `value` is the struct or the variant that the path before the pattern `parts` names.
+=======
+/// Whether `value` is the struct or the variant that a pattern's path names. `parts` is the pattern after that path.
+>>>>>>> Stashed changes
 fn is_named_variant(memory: &mut MemoryModel, parts: &Pattern, value: &Value) -> Flow<ir::Expr> {
     let is_one_of_several = match memory.peel(value.clone())? {
         Value::Record(Kind::Option, _) if !matches!(parts, Pattern::Fields(fields) if fields.is_empty()) => {

@@ -13,7 +13,8 @@ use warpsmith_syntax::{Expr, LocalId, NumberType};
 const NO_VARIABLE: &str = "this name is not a variable here";
 
 impl Lowering {
-    /// With `mutable`, a value that is no place gets one that can be written.
+    /// Lowers `expr` as a place. With `mutable`, an expression that is no place is put in a temporary that can be
+    /// written.
     pub(super) fn place(&mut self, expr: &'static Expr, mutable: bool) -> Flow {
         match expr {
             Expr::Local(_) | Expr::Resolved(_) => match self.frame.local_of(expr) {
@@ -75,7 +76,11 @@ impl Lowering {
         }
     }
 
+<<<<<<< Updated upstream
     /// Evaluates `later`, and gives `place` as it was before.
+=======
+    /// Evaluates `later`, and gives `place` with the indices and pointers that it had before `later`.
+>>>>>>> Stashed changes
     pub(super) fn holding_place<T>(
         &mut self,
         place: Value,
@@ -87,7 +92,11 @@ impl Lowering {
         Ok((*reference.to, later))
     }
 
+<<<<<<< Updated upstream
     /// Rust evaluates the value first.
+=======
+    /// Lowers `place = value`. Rust evaluates the value first.
+>>>>>>> Stashed changes
     pub(super) fn assignment(&mut self, place: &'static Expr, value: &'static Expr) -> Flow<()> {
         if self.unassigned(place).is_some() {
             let value = self.value(value)?;
@@ -97,7 +106,8 @@ impl Lowering {
         self.memory.store(&place, &value)
     }
 
-    /// The variable that `place` names, if it was declared without a value and has had none yet.
+    /// The join of the variable that `place` names, if that variable was declared without a value and has not been
+    /// assigned yet.
     fn unassigned(&self, place: &Expr) -> Option<JoinId> {
         let Local::Late(join) = *self.frame.locals.get(&self.frame.local_of(place)?)? else { return None };
         self.memory.joined(join).slots.is_none().then_some(join)
@@ -125,7 +135,12 @@ impl Lowering {
     }
 }
 
+<<<<<<< Updated upstream
 /// Rust follows a reference to a plain array only after the index, whose statements start at the position `first`.
+=======
+/// Refuses an index that assigns the reference to the plain array which it indexes, since Rust follows that reference
+/// only after evaluating the index. The index's statements start at the position `first`.
+>>>>>>> Stashed changes
 fn check_reference_is_kept(memory: &mut MemoryModel, array: &Value, first: usize) -> Flow<()> {
     let Value::Leaf(array) = array else { return Ok(()) };
     let Some(pointer) = array.expr.root().map(|root| memory.builder.place(root)).filter(ir::Expr::is_pointer) else {

@@ -68,7 +68,8 @@ impl Lowering {
         self.words_shown(shown, &values)
     }
 
-    /// The host reads the words by their types, so a `None` that lacks its payload gets one.
+    /// The scalars that a message shows. The host reads them by their types, so a `None` that lacks its payload gets
+    /// one of zeros.
     fn words_shown(
         &mut self,
         shown: impl IntoIterator<Item = &'static Shown>,

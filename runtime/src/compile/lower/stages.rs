@@ -6,7 +6,7 @@ use super::{Flow, Lowering, Stop};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Expr, Stmt};
 
-/// Each `Value` is a closure, and each `Expr` is frozen.
+/// One adaptor in a chain. Each `Value` in a stage is a closure, and each `Expr` is frozen.
 #[derive(Clone)]
 pub enum Stage {
     Map(Value),
@@ -15,7 +15,8 @@ pub enum Stage {
     TakeWhile(Value),
     SkipWhile(Value),
     Take(Expr),
-    /// Stands for a `take` that shortened the loop. From the back, Rust would run a map on the items that it left out.
+    /// Marks a `take` that was folded into the loop's count. It keeps `rev` from following: Rust would then run earlier
+    /// maps on the items that `take` left out.
     Taken,
     Skip(Expr),
     StepBy(Expr),
@@ -23,12 +24,12 @@ pub enum Stage {
     Enumerate,
     /// Makes a pair of the item's key and the item.
     Keyed(Value),
-    /// Maps the second of a pair.
+    /// Applies these stages to the second part of a pair.
     Second(Vec<Stage>),
 }
 
 impl Stage {
-    /// Whether it gives one item for each, wherever that stands.
+    /// Whether the stage turns each item into exactly one item, regardless of the item's position.
     pub fn is_map(&self) -> bool {
         matches!(self, Self::Map(_) | Self::Copied)
     }
@@ -114,7 +115,7 @@ impl Lowering {
         }
     }
 
-    /// What the closure makes of a reference to the item, and the item.
+    /// Calls `closure` with a reference to `item`, and gives the closure's result and the item.
     fn shown_to(&mut self, closure: &Value, item: &Value) -> Flow<(Value, Value)> {
         let item = self.memory.freeze(item)?;
         let borrowed = self.memory.borrow(item.clone(), false);

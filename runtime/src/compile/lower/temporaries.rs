@@ -1,4 +1,5 @@
-//! The temporaries that a `let` keeps alive until its block ends. It drops all others with the statement.
+//! The temporaries that a `let` keeps alive until its block ends. All other temporaries are dropped when the statement
+//! ends.
 
 use super::memory::ScopeId;
 use super::memory::owners_in;
@@ -7,14 +8,14 @@ use super::{Flow, Lowering};
 use crate::compile::ir::{Init, VarId};
 use warpsmith_syntax::{Expr, Pattern};
 
-/// Those of the `let` that is being lowered.
+/// The extended temporaries of the `let` that is being lowered.
 #[derive(Default)]
 pub struct Extended {
     expressions: Vec<&'static Expr>,
     /// The scope of the statement, and the depth of its list.
     scope: ScopeId,
     depth: usize,
-    /// The owners of the arrays in them so far.
+    /// The owners of the arrays in those temporaries so far.
     owners: Vec<VarId>,
 }
 
@@ -57,7 +58,7 @@ impl Lowering {
     }
 }
 
-/// A `ref` behind a `&` borrows what that refers to.
+/// Whether `pattern` has a `ref` that borrows the subject itself. A `ref` behind a `&` borrows the referent instead.
 fn borrows_its_subject(pattern: &Pattern) -> bool {
     match pattern {
         Pattern::Bind(binder) => binder.by_reference,

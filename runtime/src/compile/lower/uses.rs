@@ -5,10 +5,10 @@ use warpsmith_syntax::{Arm, Block, Expr, Method, Operator, Pattern, Report, Stat
 /// One mention of a variable.
 pub struct Use {
     pub variable: &'static Expr,
-    /// What follows the variable, in the order in which it is applied.
+    /// The fields, dereferences and indices that are applied to the variable, in order.
     pub steps: Vec<Step>,
     pub access: Access,
-    /// Whether a `move` closure inside the body takes what this names.
+    /// Whether the mention stands in a `move` closure inside the body, which takes the named part.
     pub is_moved: bool,
 }
 
@@ -23,7 +23,7 @@ pub enum Step {
 pub enum Access {
     /// A move or a copy.
     Value,
-    /// The same where a type is expected, so that a `&mut` is borrowed again.
+    /// A move or a copy where a type is expected, so that a `&mut` is borrowed again and not moved.
     Argument,
     Borrow {
         mutable: bool,

@@ -16,14 +16,14 @@ use std::sync::Arc;
 pub enum Value {
     Leaf(Leaf),
     Record(Kind, Vec<Value>),
-    /// A reference is the place that it refers to, until it has to be stored.
+    /// A reference. It is kept as the place that it refers to, and becomes a pointer only when it has to be stored.
     Ref(Reference),
-    /// The elements of a slice. It stands only behind a reference, or as a place.
+    /// The elements of a slice. A view stands only behind a reference, or as a place.
     View(View),
     Array(Array),
     Iter(Rc<Iter>),
     Closure(Rc<Closure>),
-    /// A function of a number type, or else of `core`.
+    /// A function of the number type `owner` or, without an owner, of `core`.
     Function(Location, &'static str, Option<Scalar>),
 }
 
@@ -31,7 +31,7 @@ pub enum Value {
 #[derive(Clone)]
 pub struct Leaf {
     pub expr: Expr,
-    /// The place may be touched only if all of these hold.
+    /// The place may be touched only if all guards hold.
     pub guards: Vec<Guard>,
 }
 
@@ -51,9 +51,16 @@ pub enum Kind {
 pub struct Reference {
     pub mutable: bool,
     pub to: Box<Value>,
+<<<<<<< Updated upstream
     /// When it was made, if it refers to an element that other threads can write.
     pub born: Option<Moment>,
     /// Whether a pattern made it, for a part of a value behind a reference, and no variable has it yet.
+=======
+    /// When the reference was made, if it refers to an element that other threads can write.
+    pub born: Option<Moment>,
+    /// Whether a pattern made the reference for a part of a value behind another reference, and no variable holds it
+    /// yet.
+>>>>>>> Stashed changes
     pub is_implicit: bool,
     pub home: Option<Home>,
 }
@@ -62,7 +69,8 @@ pub struct Reference {
 #[derive(Clone)]
 pub struct Array {
     pub view: View,
-    /// The variable that stands for its owner. It is a null constant if no declaration can give this memory out again.
+    /// The pointer variable that stands for the array's owner, or a null constant if no declaration can give this
+    /// memory out again.
     pub owner: Expr,
     pub home: Option<Home>,
 }
@@ -74,11 +82,11 @@ pub struct View {
     pub shape: Vec<Expr>,
 }
 
-/// What a leaf is to the value that holds it.
+/// The part that a leaf plays in the value that holds it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Data,
-    /// A scalar behind a `&`. It cannot change, so a copy serves for the reference.
+    /// A scalar behind a `&`. The scalar cannot change while it is borrowed, so a copy can stand in for the reference.
     Borrowed,
     /// What a `&mut` refers to, or an array behind a `&`.
     Referent,
@@ -86,7 +94,7 @@ pub enum Role {
     Start,
     /// The length of a view along one axis.
     Extent,
-    /// What stands for the owner of an array.
+    /// The pointer that stands for the owner of an array.
     Owner,
 }
 
@@ -112,7 +120,7 @@ impl Leaf {
         *len
     }
 
-    /// The place of an element of this array.
+    /// The place of the element at `index` of this array.
     pub fn element(&self, index: &Expr) -> Value {
         Value::at(self.expr.index(index), &self.guards)
     }
@@ -163,7 +171,7 @@ impl Value {
         Self::Record(Kind::Option, vec![is_some.into(), payload])
     }
 
-    /// A `None` whose payload's type is left for another path to tell.
+    /// A `None` without a payload. Another path has to tell the payload's type.
     pub fn none() -> Self {
         Self::Record(Kind::Option, vec![Expr::bool(false).into()])
     }
@@ -185,7 +193,7 @@ impl Value {
         matches!(self, Self::Iter(_) | Self::Record(Kind::Range { .. }, _))
     }
 
-    /// Its layout in an array, if it can be in one.
+    /// The value's layout as an element of an array, or `None` if an array cannot hold it.
     pub fn stored_type(&self) -> Option<Type> {
         match self {
             Self::Leaf(leaf) => Some(leaf.expr.ty().clone()),
@@ -207,7 +215,8 @@ impl Value {
         if let Self::Record(_, parts) = self { parts } else { &[] }
     }
 
-    /// Whether a move or a copy of it is more than its bits: it holds an array that has an owner, or a closure.
+    /// Whether moving or copying this value takes more than copying its bits, because it holds an owned array or a
+    /// closure.
     pub fn is_changed_by_moving(&self) -> bool {
         self.any(&|part| match part {
             Self::Iter(_) => !owners_in(part, false).is_empty(),
@@ -259,7 +268,8 @@ impl Value {
             }
     }
 
-    /// Whether it holds something that exists only while lowering, and so cannot be chosen at run time.
+    /// Whether this value holds an iterator, a closure or a function. Those exist only while lowering, and so cannot be
+    /// chosen at run time.
     pub fn is_abstract(&self) -> bool {
         self.any(&|part| matches!(part, Self::Iter(_) | Self::Closure(_) | Self::Function(..)))
     }

@@ -23,7 +23,8 @@ pub const ROWS: &[Row] = table! { ty:
     "cast_unsigned": (a) => as_unsigned(a);
 };
 
-/// Calls CUDA's function for `op` on the bits of `a`, padded with zeros to 32 or 64. Also gives the padding.
+/// Calls CUDA's function for `op` on the bits of `a`, padded with zeros to 32 or 64. Also gives the number of padding
+/// bits.
 fn on_word(op: BitOp, a: &Expr) -> (Expr, i128) {
     let (word, suffix) = if a.scalar().size() == 8 { (Scalar::U64, "ll") } else { (Scalar::U32, "") };
     let (name, result) = match op {

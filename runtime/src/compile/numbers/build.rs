@@ -1,4 +1,4 @@
-//! The short words in which the tables are written.
+//! The macro and the short functions with which the tables of methods are written.
 
 use super::{Applied, Outcome};
 use crate::compile::ir::{BinaryOp, Code, Effects, Expr, Native, Scalar, UnaryOp};
@@ -70,7 +70,7 @@ pub fn select(condition: impl Borrow<Expr>, then: impl Borrow<Expr>, otherwise: 
     condition.borrow().select(then.borrow(), &otherwise.beside(then.borrow()))
 }
 
-/// Folds to `false` for an unsigned type.
+/// `value < 0`, which folds to `false` for an unsigned type.
 pub fn is_negative(value: &Expr) -> Expr {
     if value.scalar().is_signed() { lt(value, 0) } else { Expr::bool(false) }
 }
@@ -88,7 +88,7 @@ pub fn signed(ty: Scalar) -> Scalar {
     }
 }
 
-/// `Some(value)` if `is_some`. The value is evaluated only then.
+/// `Some(value)` if `is_some`. `value` is evaluated only where `is_some` holds.
 pub fn option(is_some: Expr, value: Expr) -> Applied {
     Outcome::Option { value: select(&is_some, value, 0), is_some }.into()
 }

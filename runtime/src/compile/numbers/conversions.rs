@@ -48,7 +48,7 @@ pub fn from_bits(ty: Scalar, bits: &Expr) -> Expr {
     }
 }
 
-/// The lowest byte first.
+/// The bytes of `a`, the lowest first.
 pub fn to_bytes(a: &Expr) -> Vec<Expr> {
     let bits = to_bits(a);
     (0..a.scalar().size() as i128).map(|position| shr(&bits, 8 * position).cast(Scalar::U8)).collect()

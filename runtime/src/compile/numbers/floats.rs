@@ -5,7 +5,7 @@ use super::conversions::{from_bits, to_bits};
 use super::{Applied, Outcome, Row};
 use crate::compile::ir::{Expr, Scalar};
 
-/// For `f32` and `f64`. The 16-bit types get them through `f32`.
+/// The methods of `f32` and `f64`. The 16-bit types get these methods by computing in `f32`.
 pub const ROWS: &[Row] = table! { ty:
     "abs": (x) => maths("fabs", &[x]);
     "signum": (x) => select(ne(x, x), x, maths("copysign", &[&Expr::float(ty, 1.0), x]));
@@ -85,13 +85,14 @@ fn maths(name: &str, arguments: &[&Expr]) -> Expr {
     provided(&format!("{name}{}", if ty == Scalar::F32 { "f" } else { "" }), arguments, ty)
 }
 
-/// Ignores a NaN. Only the `half` crate says which of two zeros it picks.
+/// `min` or `max`, which ignore a NaN. Only the `half` crate specifies which of two zeros is picked, so the 16-bit
+/// types use a comparison.
 fn extreme(name: &str, a: &Expr, b: &Expr, b_wins: Expr) -> Expr {
     let is_spelt_out = a.scalar().size() == 2 || b_wins.as_bool().is_some();
     if is_spelt_out { select(or(ne(a, a), b_wins), b, a) } else { maths(name, &[a, b]) }
 }
 
-/// Widening a 16-bit NaN may lose its sign.
+/// The 16-bit types copy the sign bit by hand, since widening a 16-bit NaN may lose its sign.
 fn copysign(x: &Expr, sign: &Expr) -> Expr {
     match x.scalar() {
         Scalar::F32 | Scalar::F64 => maths("copysign", &[x, sign]),
@@ -105,7 +106,7 @@ fn midpoint(a: &Expr, b: &Expr) -> Expr {
     select(can_add, div(add(a, b), 2.0), add(div(a, 2.0), div(b, 2.0)))
 }
 
-/// Multiplies in the order that Rust's own does.
+/// Multiplies in the same order as Rust's own `powi`, so that the rounding agrees.
 fn powi(x: &Expr, n: &Expr) -> Expr {
     if n.as_int() == Some(2) {
         return mul(x, x);
@@ -141,7 +142,7 @@ fn infinity(ty: Scalar) -> Expr {
     to_bits(&Expr::float(ty, f64::INFINITY))
 }
 
-/// The lowest bit of the exponent.
+/// The bits of the least normal number: only the lowest bit of the exponent is set.
 fn least_normal(ty: Scalar) -> Expr {
     bit_and(infinity(ty), neg(&infinity(ty)))
 }

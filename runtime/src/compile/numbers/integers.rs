@@ -45,13 +45,13 @@ pub fn abs(a: &Expr) -> Expr {
     select(is_negative(a), neg(a), a)
 }
 
-/// Rounds towards zero.
+/// The midpoint of two integers, rounded towards zero.
 fn midpoint(a: &Expr, b: &Expr) -> Expr {
     let floor = add(shr(bit_xor(a, b), 1), bit_and(a, b));
     add(&floor, select(is_negative(&floor), bit_and(bit_xor(a, b), 1), 0))
 }
 
-/// A conjunction, so that the analysis learns the remainder from it.
+/// Written as a conjunction, so that the prover learns the remainder where the result is true.
 fn is_multiple_of(a: &Expr, b: &Expr) -> Expr {
     and(eq(rem(a, max(b, 1)), 0), select(eq(b, 0), eq(a, 0), Expr::bool(true)))
 }
@@ -64,7 +64,7 @@ fn next_multiple(a: &Expr, b: &Expr) -> Expr {
     mul(div_ceil(a, b), b)
 }
 
-/// Wraps to 0.
+/// The next power of two, which wraps to 0 if it does not fit the type.
 fn next_power_of_two(a: &Expr) -> Expr {
     let ty = a.scalar();
     if let Some(value) = a.as_int() {
@@ -78,7 +78,8 @@ pub fn pow(base: &Expr, exponent: &Expr) -> Expr {
     let ty = base.scalar();
     match (base.as_int(), exponent.as_int()) {
         (Some(value), Some(count)) => {
-            // Where even an `i128` overflows, the low bits stay right, and bit 100 makes sure that they do not fit.
+            // Where even an `i128` overflows, the low bits stay right, and setting bit 100 makes sure that the result
+            // is marked as wrapped.
             let power = value.checked_pow(count as u32).unwrap_or_else(|| value.wrapping_pow(count as u32) | 1 << 100);
             Expr::folded(ty, power, &[base, exponent])
         }

@@ -1,7 +1,7 @@
 //! The meaning of every method of the number types and of `bool`.
 //!
-//! Each method is described once, as a row of a table. A row builds plain operations wherever it can, so that
-//! constants fold and the range analysis sees through it, and calls CUDA C otherwise.
+//! Each method is described once, as a row of a table. A row builds plain operations wherever it can, so that constants
+//! fold and the prover sees through them. Only the other rows call CUDA C.
 
 mod bits;
 mod build;
@@ -21,7 +21,8 @@ use super::ir::{self, Expr};
 /// A call of a number method.
 #[derive(Clone, Debug)]
 pub struct Applied {
-    /// What must hold, in order, each with Rust's panic message. The result may be evaluated only if all of it does.
+    /// What must hold, in order, each with Rust's panic message. The result may be evaluated only if every condition
+    /// holds.
     pub requires: Vec<(Expr, &'static str)>,
     pub result: Outcome,
 }
@@ -34,7 +35,8 @@ pub enum Outcome {
     Array(Vec<Expr>),
 }
 
-/// A method's name, and its meaning for the owner's type and the arguments. It gives nothing if they do not fit it.
+/// A method's name, and its meaning for the owner's type and the arguments. The meaning is `None` if the arguments do
+/// not fit the method.
 type Row = (&'static str, fn(ir::Scalar, &[Expr]) -> Option<Applied>);
 
 /// The methods that overflow as `+` does. All others wrap on purpose, if at all.
@@ -64,7 +66,8 @@ pub fn apply(name: &str, owner: ir::Scalar, arguments: &[Expr]) -> Option<Applie
     }))
 }
 
-/// Whether stable Rust lacks this method for `owner` though a row would fit. A call then means some trait's method.
+/// Whether stable Rust lacks this method for `owner` though a row would fit. A call by that name then means the method
+/// of some trait.
 fn is_foreign(name: &str, owner: ir::Scalar) -> bool {
     match name {
         "to_bits" | "from_bits" => !owner.is_float(),

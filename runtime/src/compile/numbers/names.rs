@@ -29,7 +29,7 @@ static HASHES: [u64; SLOTS] = {
 
 /// Whether some number type or `bool` has a method or an associated function of this name.
 ///
-/// It compares 64-bit hashes. Lowering looks the name itself up, so a collision could only delay an error.
+/// Only 64-bit hashes are compared. Lowering looks the name itself up, so a collision could only delay an error.
 pub const fn is_method(name: &str) -> bool {
     HASHES[slot(&HASHES, hash(START, name))] != 0
 }
@@ -38,7 +38,7 @@ const fn insert(hashes: &mut [u64; SLOTS], hash: u64) {
     hashes[slot(hashes, hash)] = hash;
 }
 
-/// Where `hash` is, or else would go.
+/// The slot that holds `hash`, or else the free slot where `hash` would go.
 const fn slot(hashes: &[u64; SLOTS], hash: u64) -> usize {
     let mut slot = hash as usize % SLOTS;
     while hashes[slot] != 0 && hashes[slot] != hash {

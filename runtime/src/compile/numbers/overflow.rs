@@ -16,14 +16,14 @@ const MULTIPLY: &str = "attempt to multiply with overflow";
 const NEGATE: &str = "attempt to negate with overflow";
 
 pub struct Operation {
-    /// The result, which may be evaluated only if it fits.
+    /// The exact result, which may be evaluated only if `fits` holds.
     exact: Expr,
     wrapped: Expr,
     fits: Expr,
     saturated: Expr,
     /// Rust's message for the overflow.
     message: &'static str,
-    /// What must not be zero, and the message if it is.
+    /// The divisor of a division, and Rust's message for a zero divisor.
     divisor: Option<(Expr, &'static str)>,
 }
 
@@ -104,7 +104,7 @@ fn sum(a: &Expr, b: &Expr) -> Operation {
 fn difference(a: &Expr, b: &Expr) -> Operation {
     let wrapped = sub(a, b.cast(a.scalar()));
     if !a.scalar().is_signed() && !b.scalar().is_signed() {
-        // The range analysis sees through these forms.
+        // The prover sees through these forms.
         let operation = Operation::new(wrapped, ge(a, b), Expr::bool(true), SUBTRACT);
         return Operation { saturated: sub(max(a, b), b), ..operation };
     }

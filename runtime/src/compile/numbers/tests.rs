@@ -50,7 +50,7 @@ fn other_methods_are_not_applied() {
     assert!(apply("from_le_bytes", U32, &one).is_none());
 }
 
-/// The end-to-end tests cannot call these, since Rust 1.88 does not have them yet.
+/// The end-to-end tests cannot call these methods, since Rust 1.88 does not have them yet.
 #[test]
 fn the_newest_methods_follow_exact_arithmetic() {
     for (a, b) in (0..=255).flat_map(|a| [-128, -1, 0, 1, 127].map(|b| (a, b))) {

@@ -13,9 +13,9 @@ pub fn hoist(kernel: &mut Kernel) {
 
 struct Hoister<'a> {
     kernel: &'a mut Kernel,
-    /// The depth that each variable must move out to, if it must.
+    /// For each variable that a pointer outlives, the depth that its declaration must move out to.
     escapes: Vec<Option<usize>>,
-    /// For each list around this point, the variables that it declares ahead of its current statement.
+    /// For each list around this point, the variables to declare ahead of the list's current statement.
     waiting: Vec<Vec<VarId>>,
 }
 
@@ -36,7 +36,7 @@ impl Hoister<'_> {
         }
     }
 
-    /// What gives `var` the value that its `declaration` did.
+    /// The assignments that give `var` the value which `declaration` gave it.
     fn as_assignments(&mut self, declaration: Stmt, var: VarId) -> Vec<Stmt> {
         let place = self.kernel.place(var);
         match declaration {

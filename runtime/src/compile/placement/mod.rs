@@ -15,7 +15,7 @@ use std::collections::HashSet;
 /// What lowering tells of the local and shared arrays that it declared.
 #[derive(Default)]
 pub struct Arrays {
-    /// In the order in which they were first reached.
+    /// The declarations, in the order in which lowering first reached them.
     pub declarations: Vec<Declaration>,
     /// The pointers that stand for Rust's owners. Each holds the address of the array that it owns, or null.
     pub owners: HashSet<VarId>,
@@ -24,7 +24,8 @@ pub struct Arrays {
 /// A `local::array(..)` or a `shared::array(..)`.
 pub struct Declaration {
     pub at: Location,
-    /// The variable of each `Let` that runs it. A shared array has one for each call of its function.
+    /// The variable of each `Let` that runs this declaration. A shared array has one `Let` for each call of its
+    /// function.
     pub runs: Vec<VarId>,
 }
 
@@ -34,7 +35,7 @@ pub struct Conflict {
     pub message: String,
 }
 
-/// Gives the declaration of each of [`Kernel::shared`].
+/// Places all memory of `kernel`. Gives the location of the declaration of each of [`Kernel::shared`].
 pub fn place(kernel: &mut Kernel, arrays: &Arrays) -> Result<Vec<Location>, Conflict> {
     let choices = slots::choose(kernel, arrays)?;
     let shared = rewrite::use_slots(kernel, arrays, &choices)?;

@@ -5,7 +5,8 @@ use super::{Arrays, Conflict, Declaration};
 use crate::compile::ir::{BinaryOp, Expr, Init, Kernel, Location, Space, Stmt, Uniformity, VarId, Variable, walk};
 use std::collections::{HashMap, HashSet};
 
-/// Gives the declaration of each shared array that it adds to the kernel.
+/// Rewrites the kernel to use the chosen slots. Gives the location of the declaration of each shared array that was
+/// added.
 pub fn use_slots(
     kernel: &mut Kernel,
     arrays: &Arrays,
@@ -27,7 +28,7 @@ pub fn use_slots(
 
 struct Rewrite<'a> {
     choices: &'a HashMap<VarId, Choice>,
-    /// What takes the place of the `Let` of a run.
+    /// The statements that replace the `Let` of each run.
     declarations: HashMap<VarId, Vec<Stmt>>,
     /// The slot, or the pointer to one, that takes the place of a run's variable.
     places: HashMap<VarId, Expr>,
@@ -115,7 +116,7 @@ fn first_free(kernel: &Kernel, choice: &Choice, slots: &[VarId]) -> Expr {
     starts.rev().reduce(free_or).expect("a choice has a slot")
 }
 
-/// The rivals in the choices that are made while the kernel runs, and all that those are copied from.
+/// The rivals in the choices that are made while the kernel runs, and all owners that those rivals are copied from.
 fn deciding_owners(kernel: &Kernel, choices: &HashMap<VarId, Choice>) -> HashSet<VarId> {
     let open = choices.values().filter(|choice| choice.slots.len() > 1);
     let mut pending: Vec<VarId> = open.flat_map(|choice| &choice.rivals).copied().collect();
@@ -133,8 +134,8 @@ fn deciding_owners(kernel: &Kernel, choices: &HashMap<VarId, Choice>) -> HashSet
     deciding
 }
 
-/// Drops all statements about owners, but for those about a deciding one that is `in_scope`. Lowering clears an owner
-/// where Rust drops it, which may be after its braces have ended.
+/// Drops each statement that declares or assigns an owner, unless the owner is `deciding` and `in_scope`. Lowering
+/// clears an owner where Rust drops it, which may be after its braces have ended.
 fn keep_owners(
     list: &mut Vec<Stmt>,
     owners: &HashSet<VarId>,

@@ -1,8 +1,8 @@
 //! Follows who owns and who points into each array, through every path, to find the slot for each run of a declaration.
 //!
-//! A run takes the lowest slot that nobody owns, as it does on the simulator. Whatever still points into that slot is
-//! *stale* from then on. Rust lets nothing use such a pointer, so a use means that lowering lost track of an owner, or
-//! made a copy that lives too briefly. The kernel is then refused.
+//! A *run* is one execution of a declaration. It takes the lowest slot that nobody owns, as on the simulator. Whatever
+//! still points into that slot is *stale* from then on. Rust lets nothing use such a pointer, so a use means that
+//! lowering lost track of an owner, or made a copy that lives too briefly. The kernel is then refused.
 
 use super::{Arrays, Conflict};
 use crate::compile::ir::{Expr, ExprKind, Kernel, Label, Location, Reach, Space, Stmt, VarId, walk};
@@ -12,11 +12,11 @@ use std::rc::Rc;
 /// The most ways in which the arrays of one declaration may be spread over variables, at one point.
 const MOST_WORLDS: usize = 2048;
 
-/// What one run of a declaration may get. A run that is not listed gets slot 0.
+/// The slots that one run of a declaration may get. A run without an entry gets slot 0.
 #[derive(Default)]
 pub struct Choice {
     pub slots: BTreeSet<usize>,
-    /// The owners that may hold an array of this declaration at that point.
+    /// The owners that may hold another array of the same declaration when the run starts.
     pub rivals: BTreeSet<VarId>,
 }
 
@@ -29,7 +29,7 @@ enum Target {
 /// One way in which variables may point into the slots of one pool.
 type World = BTreeMap<VarId, Target>;
 
-/// All ways, for each pool that anything points into. A pool is the slots of one declaration.
+/// The possible worlds of each pool that anything points into.
 #[derive(Clone, Default, PartialEq)]
 struct State(BTreeMap<usize, Rc<BTreeSet<World>>>);
 
@@ -114,7 +114,7 @@ fn declared_in_loops(list: &[Stmt], is_in_loop: bool, found: &mut Vec<VarId>) {
     }
 }
 
-/// For each variable, whether all that statements put into it by its name is constant.
+/// For each variable, whether every value that is assigned to it directly, and not through a pointer, is constant.
 fn filled_with_constants(kernel: &Kernel) -> Vec<bool> {
     let mut is_constant = vec![false; kernel.variables.len()];
     kernel.constants.iter().for_each(|table| is_constant[table.var.0] = true);
@@ -141,11 +141,12 @@ struct Follower<'a> {
     /// The pools that each variable may point into.
     pools_of: HashMap<VarId, Vec<usize>>,
     runs: HashSet<VarId>,
-    /// Those of the variables in scope that may point into a pool, in order of declaration.
+    /// The variables in scope that may point into a pool, in order of declaration.
     in_scope: Vec<VarId>,
     /// For each jump that is possible here: how many variables stay in scope, and the state that the jumps so far bring.
     landings: HashMap<Jump, (usize, Option<State>)>,
-    /// Kept between the rounds of an outer loop, so that an inner one need not start over.
+    /// The state at the head of each loop. It is kept between the rounds of an outer loop, so that an inner loop need
+    /// not start over.
     loop_heads: HashMap<Label, State>,
     choices: HashMap<VarId, Choice>,
     at: Location,
@@ -163,7 +164,8 @@ impl Follower<'_> {
         Ok(self.end_scope(outer, state))
     }
 
-    /// For each statement, the pointers of this list that no later one mentions. Forgetting them keeps the worlds small.
+    /// For each statement, the pointers of this list that no later one mentions. Forgetting those pointers keeps the
+    /// worlds small.
     fn last_uses(&self, list: &[Stmt]) -> Vec<Vec<VarId>> {
         let declared = list.iter().filter_map(Stmt::declared);
         let mut open: HashSet<_> =
@@ -283,7 +285,7 @@ impl Follower<'_> {
         }
     }
 
-    /// Refuses a statement that reads or writes through a stale pointer. To copy one does no harm.
+    /// Refuses a statement that reads or writes through a stale pointer. Copying a stale pointer does no harm.
     fn check(&self, stmt: &Stmt, state: &State) -> Result<(), Conflict> {
         let mut used = Vec::new();
         for expr in stmt.expressions() {

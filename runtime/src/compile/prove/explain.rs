@@ -14,7 +14,7 @@ pub struct CheckLeft {
     pub why: String,
 }
 
-/// The checks in the variant for `proof`, each with the reason why this launch could not do without it.
+/// The checks in the variant for `proof`, each with the reason why this launch could not drop the check.
 pub fn checks_left(kernel: &Kernel, prover: &Prover, facts: &Facts, proof: &Proof) -> Vec<CheckLeft> {
     let (_, claims) = survey(kernel);
     let is_dropped = |question: &Question| {

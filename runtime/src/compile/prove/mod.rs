@@ -1,9 +1,9 @@
 //! Finds the checks of an instance that a launch cannot fail.
 //!
 //! Once for each instance, [`survey`] states *claims*: that a check cannot fail, that a `usize` fits an `int`, that a
-//! loop ends soon. With the help of [`symbolic`] it reduces each to a question about ranges, and those form one small
-//! [`numeric`] program. A launch runs that program on its lengths, scalars and grid, and the claims that hold are its
-//! [`Proof`].
+//! loop ends soon. With the help of [`symbolic`] the survey reduces each claim to a question about ranges, and the
+//! questions form one small [`numeric`] program. A launch runs that program on its lengths, scalars and grid, and the
+//! claims that hold are its [`Proof`].
 
 mod explain;
 pub(super) mod numeric;
@@ -25,7 +25,7 @@ pub struct Facts<'a> {
     pub parameters: &'a [&'a [u8]],
 }
 
-/// The analysis of one instance, prepared for many launches.
+/// The prover's work on one instance, prepared for many launches.
 #[derive(Debug)]
 pub struct Prover {
     program: numeric::Program,

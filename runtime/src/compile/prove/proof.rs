@@ -1,4 +1,4 @@
-//! The outcome of the analysis for one launch.
+//! What the prover found for one launch.
 
 /// The claims about a kernel that hold in a launch, as a set of their numbers.
 ///
@@ -9,7 +9,7 @@ pub struct Proof {
 }
 
 impl Proof {
-    /// The set of `numbers`, out of `claims`.
+    /// The proof that holds exactly `numbers`, in a program with `claims` claims.
     pub(super) fn of(claims: usize, numbers: impl IntoIterator<Item = usize>) -> Self {
         let mut words = vec![0; claims.div_ceil(64)];
         numbers.into_iter().for_each(|number| words[number / 64] |= 1 << (number % 64));
@@ -33,7 +33,7 @@ impl Proof {
         self.words.iter().zip(&other.words).all(|(mine, theirs)| theirs & !mine == 0)
     }
 
-    /// What both prove, whose variant is right for both launches.
+    /// The claims that both proofs hold. The variant for that proof is right for both launches.
     pub fn meet(&self, other: &Proof) -> Proof {
         Self { words: self.words.iter().zip(&other.words).map(|(mine, theirs)| mine & theirs).collect() }
     }

@@ -9,7 +9,8 @@ use crate::compile::ir::walk::{self, holds_any};
 use crate::compile::ir::{BinaryOp, Call, Check, Expr, ExprKind, For, Init, Kernel, Label, Scalar, Space, Stmt};
 use std::collections::HashSet;
 
-/// `is_short` tells the loops that end soon, whatever a faulted thread computes.
+/// Adds the stops and guards for deferred faults. `is_short` says which loops end soon, whatever a faulted thread
+/// computes.
 pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool) {
     if !holds_any(&kernel.body, |stmt| matches!(stmt, Stmt::Check(_))) {
         return;
@@ -30,7 +31,7 @@ struct Placer<'a> {
 
     /// The first label that is free.
     labels: usize,
-    /// Whether a thread may depend on what another does, and so miss one that has faulted and left.
+    /// Whether a thread may depend on what another does, and so wait for a thread that has faulted and ended.
     threads_meet: bool,
     /// Whether a thread may hold a fault here.
     pending: bool,
@@ -41,7 +42,7 @@ struct Placer<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Length {
     Short,
-    /// It ends, but maybe not in a lifetime.
+    /// The loop ends, but may take longer than anyone would wait.
     Counted,
     Open,
 }
@@ -169,7 +170,8 @@ fn ends_on_failure(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Check(Check { passed: None, .. }))
 }
 
-/// Whether a thread may fault in the loop and go on, with nothing in it that stops the thread or ends the loop early.
+/// Whether a thread may fault in the loop and go on, with nothing in the loop that stops the thread or ends the loop
+/// early.
 fn faults_unseen(For { label, body, .. }: &For) -> bool {
     let stops = |stmt: &Stmt| needs_stop(stmt) || matches!(stmt, Stmt::For(_) | Stmt::Loop { .. });
     holds_any(body, defers) && !holds_any(body, stops) && !leaves_early(body, *label)
@@ -180,12 +182,14 @@ fn meets_others(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Native { native, result, .. } if native.effects.meeting.is_some() || result.is_some())
 }
 
-/// Whether a faulted thread has to stop before `stmt`. Nobody knows what users' own CUDA C makes of its values.
+/// Whether a faulted thread has to stop before `stmt`. Users' own CUDA C could do anything with a faulted thread's
+/// values.
 fn needs_stop(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Native { native, .. } if !native.effects.is_atomic)
 }
 
-/// Whether a faulted thread has to skip `stmt`. What it writes to shared memory is not seen before it has stopped.
+/// Whether a faulted thread has to skip `stmt`. A write to shared memory needs no guard, since no other thread sees it
+/// before the faulted thread has stopped.
 fn needs_guard(stmt: &Stmt) -> bool {
     let is_global = |place: &Expr| matches!(place.space(), Space::Global | Space::Any);
     match stmt {

@@ -1,9 +1,9 @@
-//! Lets a loop that may run very long look up now and then, and not in each round.
+//! Lets a loop that may run very long test for faults now and then, and not in each round.
 
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Expr, For, Init, Kernel, Label, Scalar, Space, Stmt, Unroll, VarId, Variable};
 
-/// How many rounds pass between two looks.
+/// How many rounds pass between two tests for a fault.
 const ROUNDS: i128 = 4096;
 
 pub fn new_variable(kernel: &mut Kernel, name: &str, ty: Scalar, mutable: bool) -> VarId {
@@ -11,7 +11,7 @@ pub fn new_variable(kernel: &mut Kernel, name: &str, ty: Scalar, mutable: bool) 
     VarId(kernel.variables.len() - 1)
 }
 
-/// The distance that a strip of `counted` covers, if it can be cut into strips.
+/// The distance that a strip of `counted` covers, if the loop can be cut into strips.
 pub fn strip_length(counted: &For) -> Option<Expr> {
     let ty = counted.first.scalar();
     let length = counted.step.as_int()?.checked_mul(ROUNDS).filter(|length| *length <= ty.range().1)?;

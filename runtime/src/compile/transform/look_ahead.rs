@@ -1,16 +1,17 @@
 //! Loads an index some rounds before it is checked.
 //!
 //! In a loop that scatters, each round waits for its load, then checks, then branches around its store or atomic, and
-//! NVRTC moves no load across that. With the next loads already under way, the check takes no time of its own.
+//! NVRTC moves no load across that branch. With the next loads already under way, the check takes no time of its own.
 
 use super::long_loops::new_variable;
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Expr, ExprKind, For, Init, Kernel, Space, Stmt, Unroll, VarId};
 
-/// How many loads a thread keeps under way. On an H100, more gain nothing.
+/// How many loads a thread keeps under way. On an H100, more loads gain nothing.
 const IN_FLIGHT: usize = 4;
 
-/// Gives what must come before the loop. Every thread that starts the loop must run all its rounds.
+/// Moves the loads of `counted` to earlier rounds, and gives the statements that must come before the loop. Every
+/// thread that starts the loop must run all its rounds.
 pub fn load_ahead(kernel: &mut Kernel, counted: &mut For) -> Vec<Stmt> {
     let leading = counted.body.iter().take_while(|stmt| matches!(stmt, Stmt::Line(_) | Stmt::Let(..))).count();
     let loads = movable_loads(kernel, counted, leading);
@@ -49,7 +50,7 @@ pub fn load_ahead(kernel: &mut Kernel, counted: &mut For) -> Vec<Stmt> {
 }
 
 /// The position, variable and value of each load among the `leading` declarations of the body. No check stands before
-/// these, so they are safe in each round.
+/// those loads, so they are safe in each round.
 fn movable_loads(kernel: &Kernel, counted: &For, leading: usize) -> Vec<(usize, VarId, Expr)> {
     let (mut loads, mut declared) = (Vec::new(), Vec::new());
     for (position, stmt) in counted.body[..leading].iter().enumerate() {
@@ -66,7 +67,7 @@ fn movable_loads(kernel: &Kernel, counted: &For, leading: usize) -> Vec<(usize, 
     loads
 }
 
-/// Whether `value` is a scalar that reads memory, and nothing that can change.
+/// Whether `value` is a scalar that reads read-only memory, and depends on nothing that can change.
 fn is_read_only_load(value: &Expr, is_fixed: &dyn Fn(VarId) -> bool) -> bool {
     let is_load = |expr: &Expr| matches!(expr.kind(), ExprKind::Index(..));
     let may_change = |expr: &Expr| match expr.as_var() {

@@ -3,14 +3,15 @@
 use super::Builder;
 use crate::compile::lower::Flow;
 
-/// Each call has its own copy of its callee, as it will on the GPU, so calls that fan out can add up to any size.
+/// The most expressions and statements in a kernel. Each call has its own copy of its callee, as it will on the GPU, so
+/// calls that fan out could add up to any size.
 const MOST_STEPS: usize = 500_000;
-/// Of branches, loops and calls. Each later stage recurses as deep, some on the caller's stack.
+/// How deep branches, loops and calls may nest. Each later stage recurses as deep, and some run on the caller's stack.
 const MOST_NESTING: usize = 256;
-/// Of expressions, through all calls.
+/// How deep expressions may nest, counted through all calls.
 const MOST_RECURSION: usize = 8192;
 
-/// It lasts over all passes of one lowering.
+/// The work done so far, summed over all passes of one lowering.
 #[derive(Default)]
 pub struct Budget {
     pub(super) steps: usize,

@@ -1,5 +1,6 @@
-//! Wherever Rust expects a `&T` it makes one of a `&&T`, a `&mut T` or a reference to an array, and the syntax does not
-//! show that. A reference too many would make `*r` an alias where Rust makes a copy.
+//! Coercions. Wherever Rust expects a `&T`, it silently converts a `&&T`, a `&mut T` or a reference to an array, and
+//! the syntax does not show the conversion. With one reference too many, `*r` would be an alias where Rust makes a
+//! copy.
 
 use super::MemoryModel;
 use crate::compile::input::Ty;
@@ -13,7 +14,7 @@ enum Expected {
     Anything,
     References {
         depth: usize,
-        /// That of the outermost.
+        /// Whether the outermost reference is a `&mut`.
         mutable: bool,
         referent: Referent,
     },
@@ -23,7 +24,7 @@ enum Expected {
 
 /// What is expected behind all references.
 enum Referent {
-    /// It is left to inference, so it may be a further reference.
+    /// The user left the type to inference, so it may be a further reference.
     Unknown,
     Slice,
     Struct(Arc<Struct>),
@@ -80,12 +81,20 @@ impl Referent {
 }
 
 impl MemoryModel {
+<<<<<<< Updated upstream
     /// `value` where `ty` is expected.
+=======
+    /// Coerces `value` to the declared type `ty`.
+>>>>>>> Stashed changes
     pub fn coerced_to(&mut self, ty: Option<&Ty>, value: &Value) -> Flow {
         self.coerced(&ty.map_or(Expected::Anything, Expected::of_type), value)
     }
 
+<<<<<<< Updated upstream
     /// `value` where it is stored in `place`.
+=======
+    /// Coerces `value` to the type of `place`, in which it will be stored.
+>>>>>>> Stashed changes
     pub fn coerced_for(&mut self, place: &Value, value: &Value) -> Flow {
         self.coerced(&Expected::of_place(place), value)
     }
@@ -120,7 +129,8 @@ impl MemoryModel {
                 for (expected, part) in expected.iter().zip(&mut coerced) {
                     *part = self.coerced(expected, part)?;
                 }
-                // What a `&` refers to is read at once, and the pointer in a `None` may be null.
+                // Coercing to a `&` reads the referent at once. The pointer in a `None` may be null, so the read needs
+                // a guard.
                 if let (Kind::Option, [Value::Leaf(is_some), payload], [_, expected]) =
                     (kind, &parts[..], &expected[..])
                     && !payload.has_roles_of(&coerced[1])
@@ -135,7 +145,7 @@ impl MemoryModel {
 }
 
 impl Value {
-    /// This place without the outer references that `other` lacks. Its leaves keep their roles.
+    /// Strips outer references from this place until it has no more than `other` has. The leaves keep their roles.
     pub fn no_deeper_than(&self, other: &Self) -> Self {
         match (self, other) {
             (Self::Ref(reference), Self::Ref(_)) if self.reference_depth() > other.reference_depth() => {

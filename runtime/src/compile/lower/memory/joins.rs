@@ -21,14 +21,19 @@ pub struct Exit {
 
 pub struct Join {
     name: &'static str,
-    /// That of the list which declares the variables, ahead of the statement that is being built.
+    /// The depth of the list that declares the join's variables, ahead of the statement that is being built.
     depth: usize,
     /// The scope that drops the arrays in the value.
     scope: ScopeId,
+<<<<<<< Updated upstream
     /// Made when the first value arrives, since only that tells the type.
+=======
+    /// The variables, in the shape of a value. They are made when the first value arrives, since only a value tells the
+    /// type.
+>>>>>>> Stashed changes
     pub slots: Option<Value>,
     pub variables: Vec<VarId>,
-    /// Whether the user's code assigns it too, so that it can change after the paths have met.
+    /// Whether the join is a variable that the user's code can assign, and so can change after the paths have met.
     is_late_variable: bool,
     /// The type to which each value is coerced, if the user wrote one.
     declared: Option<&'static Ty>,
@@ -61,7 +66,11 @@ impl MemoryModel {
         Exit { label: self.builder.label(), join: self.join("result", false) }
     }
 
+<<<<<<< Updated upstream
     /// The value that the paths gave, unless none arrived.
+=======
+    /// The value that the paths gave. Diverges if no path arrived.
+>>>>>>> Stashed changes
     pub fn outcome(&self, join: JoinId) -> Flow {
         self.joined(join).slots.clone().ok_or(Stop::Diverged)
     }
@@ -72,14 +81,22 @@ impl MemoryModel {
         Err(Stop::Diverged)
     }
 
+<<<<<<< Updated upstream
     /// Assigns one of several values.
+=======
+    /// Assigns the value of the current path to the join's variables.
+>>>>>>> Stashed changes
     pub fn arrive(&mut self, join: JoinId, value: &Value) -> Flow<()> {
         let value = self.coerced_to(self.joined(join).declared, value)?;
         self.reserve(join, &value)?;
         self.fill(&self.outcome(join)?.detached(), &value.detached())
     }
 
+<<<<<<< Updated upstream
     /// Declares the variables for a value like this one. Those of an `Option` start as `None`.
+=======
+    /// Declares the join's variables, in the shape of `value`. The variables of an `Option` start as `None`.
+>>>>>>> Stashed changes
     pub fn reserve(&mut self, join: JoinId, value: &Value) -> Flow<()> {
         if value.is_abstract() {
             return self
@@ -107,7 +124,11 @@ impl MemoryModel {
         Ok(())
     }
 
+<<<<<<< Updated upstream
     /// Gives the only value that arrives. What is known of it stays known: constants, and where its pointers point.
+=======
+    /// Passes on `value`, when no other path arrives. Its constants stay constants, and its pointers keep their spaces.
+>>>>>>> Stashed changes
     pub fn arrive_alone(&mut self, join: JoinId, value: &Value) -> Flow {
         let Join { name, depth, declared, .. } = *self.joined(join);
         self.coerced_to(declared, value)?.map(name, &mut |name, role, leaf| {
@@ -129,7 +150,8 @@ impl MemoryModel {
         })
     }
 
-    /// A variable for a leaf like this one. A pointer gets the type of one into `space`, if that is given.
+    /// Declares one of the join's variables, with the type of `like`. If `space` is given, a pointer's type points into
+    /// that space.
     fn slot(&mut self, join: JoinId, name: &str, role: Role, like: &Leaf, space: Option<Space>, init: Init) -> Leaf {
         let ty = match if role == Role::Referent { like.expr.address().ty().clone() } else { like.expr.ty().clone() } {
             Type::Pointer(element, own) => Type::Pointer(element, space.unwrap_or(own)),

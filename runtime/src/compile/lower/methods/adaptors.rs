@@ -134,7 +134,8 @@ impl Lowering {
         self.require_stages(items, method, |_| false)
     }
 
-    /// Refuses `method` unless it can move ahead of all stages without changing which items their closures see.
+    /// Refuses `method` unless `can_pass` holds for every stage: the method is applied before the stages, which must
+    /// not change the items that their closures see.
     fn require_stages(&self, items: &Iter, method: &str, can_pass: fn(&Stage) -> bool) -> Flow<()> {
         if items.stages.iter().all(can_pass) {
             return Ok(());

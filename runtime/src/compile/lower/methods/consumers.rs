@@ -75,7 +75,8 @@ pub const ROWS: &[Row<Iter>] = &[
     ("max_by_key", |this, items, arguments| extreme_by_key(this, items, MAX, &arguments[0])),
 ];
 
-/// How the item so far compares with the one that replaces it. Of equal items the first is the least, and the last the greatest.
+/// `best MIN item` says that `item` replaces the best so far, and likewise `MAX`. Among equal items, Rust's `min` picks
+/// the first and `max` the last.
 const MIN: BinaryOp = BinaryOp::Gt;
 const MAX: BinaryOp = BinaryOp::Le;
 
@@ -118,7 +119,12 @@ pub fn position(this: &mut Lowering, items: &Iter, test: impl FnOnce(&mut Loweri
         this.memory.accumulator("found", &Expr::bool(false).into())?,
         this.memory.accumulator("position", &Expr::usize(0).into())?,
     );
+<<<<<<< Updated upstream
     // The tally ends one past the last item, which a proof cannot tell from a position that was found.
+=======
+    // `position` ends one past the last item if nothing is found, so a proof could not bound it. `found_at` only ever
+    // holds valid positions.
+>>>>>>> Stashed changes
     let found_at = this.memory.accumulator("found_at", &Expr::usize(0).into())?;
     this.each(items, false, |this, item, exit, _| {
         let is_wanted = test(this, item)?;
@@ -132,7 +138,7 @@ pub fn position(this: &mut Lowering, items: &Iter, test: impl FnOnce(&mut Loweri
     Ok(Value::option(this.memory.scalar_of(&found)?, found_at))
 }
 
-/// The last item for which `is_replaced` holds of the one that was chosen before it, and itself.
+/// Picks one item. Each item replaces the best so far if `is_replaced(best, item)` holds.
 fn extreme(this: &mut Lowering, items: &Iter, is_replaced: impl Fn(&mut Lowering, Value, Value) -> Flow<Expr>) -> Flow {
     choose(this, items, |this, old, new| {
         let is_replaced = is_replaced(this, old.clone(), new.clone())?;
@@ -159,7 +165,7 @@ fn extreme_by_key(this: &mut Lowering, mut items: Iter, op: BinaryOp, key: &Valu
     Ok(Value::option(this.memory.scalar_of(&is_some)?, this.memory.halves(&pair)?.1))
 }
 
-/// The first item, if there is one, and then what `next` makes of that and each further item.
+/// Reduces the items with `next(so_far, item)`, starting from the first item. Gives `None` if there are no items.
 fn choose(this: &mut Lowering, items: &Iter, next: impl Fn(&mut Lowering, Value, Value) -> Flow) -> Flow {
     let chosen = this.memory.join("chosen", true);
     this.each(items, false, |this, item, _, _| {

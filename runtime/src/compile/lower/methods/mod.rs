@@ -40,7 +40,7 @@ impl Arguments<'_> {
         if let Hole::Type(ty) = self.extra? { ty.stored() } else { None }
     }
 
-    /// The number that the result is, or holds if it is an `Option`.
+    /// The number type of the result, or of its payload if the result is an `Option`.
     fn number_in_result(&self) -> Option<Scalar> {
         let Hole::Type(ty) = self.extra? else { return None };
         if let Ty::Option(payload) = ty { payload } else { ty }.stored()?.as_scalar()
@@ -55,7 +55,8 @@ impl std::ops::Index<usize> for Arguments<'_> {
     }
 }
 
-/// Whether device code has a method or a number function of this name. rustc evaluates this at each such call.
+/// Whether device code has a method or a number function of this name. rustc evaluates this function for each method
+/// call that may be a built-in.
 pub const fn is_built_in(name: &str) -> bool {
     crate::compile::numbers::is_method(name)
         || has(slices::ROWS, name)
@@ -85,7 +86,7 @@ const fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     }
 }
 
-/// Where a value cannot be cloned, rustc clones the reference to it.
+/// Whether `value` is `Clone`. If it is not, `.clone()` clones the reference to it.
 fn can_be_cloned(value: &Value) -> bool {
     match value {
         Value::Record(_, parts) => parts.iter().all(can_be_cloned),

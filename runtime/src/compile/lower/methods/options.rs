@@ -10,7 +10,7 @@ use crate::compile::lower::{Flow, Lowering, Stop};
 /// A frozen `Option`.
 pub struct Optional {
     is_some: Expr,
-    /// It diverges if the `Option` has none, which is only where the flag is false.
+    /// Diverges if the `Option` has no payload, which happens only where `is_some` is false.
     payload: Flow,
 }
 
@@ -88,7 +88,8 @@ impl Lowering {
         self.or_none(is_some, |this| Ok(Value::option(Expr::bool(true), payload(this)?)))
     }
 
-    /// An `Option` of a value that is there already. If that is `None`, it owns none of the value's arrays.
+    /// An `Option` of a `payload` that is evaluated already. Where the result is `None`, the payload's arrays are
+    /// dropped.
     pub(super) fn some_or_dropped(&mut self, is_some: Expr, payload: Value) -> Flow {
         if owners_in(&payload, false).is_empty() {
             return Ok(Value::option(is_some, payload));

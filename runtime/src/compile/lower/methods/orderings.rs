@@ -8,7 +8,7 @@ use crate::compile::lower::value::{Kind, Value};
 use crate::compile::lower::{Flow, Lowering};
 use crate::compile::numbers::total_order_key;
 
-/// Each gets the `Ordering` as -1, 0 or 1.
+/// The methods of `Ordering`. Each gets its receiver as -1, 0 or 1.
 pub const ROWS: &[Row<Expr>] = &[
     ("is_lt", |_, sign, _| Ok(is(&sign, Lt).into())),
     ("is_le", |_, sign, _| Ok(is(&sign, Le).into())),
@@ -67,7 +67,7 @@ impl Lowering {
         Ok(self.memory.builder.frozen(sign))
     }
 
-    /// 0 also stands for two values that have no order.
+    /// Compares two values to -1, 0 or 1. Two values that have no order, such as NaNs, give 0.
     fn compare(&mut self, left: Value, right: Value) -> Flow<Expr> {
         let [left, right] = operands(self, left, right)?;
         let is_less = self.comparison(Lt, left.clone(), right.clone(), None)?;

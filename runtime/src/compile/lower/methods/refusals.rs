@@ -8,7 +8,7 @@ use warpsmith_syntax::Method;
 use warpsmith_syntax::methods::{Properties, Property};
 
 impl Lowering {
-    /// rustc may have found the method through `Deref`.
+    /// Refuses a method that rustc found through `Deref`, and that so belongs to another type than the receiver's.
     pub(super) fn check_is_own_method(&mut self, callee: &Callee, receiver: &Value) -> Flow<()> {
         let (Callee::Device(describe), Value::Record(Kind::Named(layout), _)) =
             (callee, self.memory.peel(receiver.clone())?)
@@ -25,7 +25,8 @@ impl Lowering {
         }
     }
 
-    /// The receiver's type in the source is not known here, so any call by such a name could mean the user's method.
+    /// Refuses a built-in's name that a user's trait also gives to a type parameter. The receiver's type in the source
+    /// is not known here, so any call by that name could mean the trait's method.
     pub(super) fn check_is_not_from_a_bound(&self, name: &str) -> Flow<()> {
         let Some((_, path)) = self.frame.description.from_bounds.iter().find(|found| found.0 == name) else {
             return Ok(());
@@ -36,7 +37,8 @@ impl Lowering {
         ))
     }
 
-    /// An iterator here has no position, so it cannot be left partly used.
+    /// Refuses a method that would leave an iterator partly used, since a lowered iterator does not remember its
+    /// position.
     pub(super) fn check_iterator_is_used_up(&mut self, method: &Method, receiver: &Value) -> Flow<()> {
         let (properties, is_place) = (Properties::of(&method.name), method.receiver.is_place());
         let is_borrowed = matches!(receiver, Value::Ref(_)) && !properties.has(Property::Looks);

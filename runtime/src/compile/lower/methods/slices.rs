@@ -148,7 +148,8 @@ fn get(this: &mut Lowering, view: &View, index: &Expr, mutable: bool) -> Value {
     Value::option(holds, this.memory.borrow(element, mutable))
 }
 
-/// Looks at the elements that [`Mem::partition_point`](crate::Mem::partition_point) does.
+/// A binary search that tests the same elements as [`Mem::partition_point`](crate::Mem::partition_point) does on the
+/// simulator.
 fn partition_point(this: &mut Lowering, view: &View, is_before: &Value) -> Flow {
     let low = this.memory.accumulator("low", &Expr::usize(0).into())?;
     let (high, exit) = (this.memory.accumulator("high", &view.len().into())?, this.memory.exit());

@@ -4,8 +4,8 @@ use super::range::{Range, gcd};
 use crate::compile::ir::BinaryOp::{self, *};
 
 impl Range {
-    /// The operands of all but `Add`, `Sub`, `Mul`, `Min`, `Max` and comparisons are values of machine integers, and a
-    /// shift's distance is below 64.
+    /// The range of `self op other`. Except for `Add`, `Sub`, `Mul`, `Min`, `Max` and comparisons, the operands must be
+    /// values of machine integers. A shift's distance must be below 64.
     pub fn binary(self, op: BinaryOp, other: Self) -> Self {
         let (a, b) = (self, other);
         match op {
@@ -44,7 +44,7 @@ impl Range {
         Self::between((!may_fail).into(), may_hold.into())
     }
 
-    /// For an operation that is monotonic in each operand.
+    /// The range of an operation that is monotonic in each operand, from its results at the four pairs of ends.
     fn corners(a: Self, b: Self, stride: u64, op: impl Fn(i128, i128) -> i128) -> Self {
         let [p, q, r, s] = [op(a.low, b.low), op(a.low, b.high), op(a.high, b.low), op(a.high, b.high)];
         Self::strided(p.min(q).min(r.min(s)), p.max(q).max(r.max(s)), stride)
@@ -54,7 +54,8 @@ impl Range {
         let (a, b) = if self.stride == 0 { (other, self) } else { (self, other) };
         let spacing = if b.stride == 0 { a.stride } else { a.factor() };
         let stride = spacing.checked_mul(b.factor()).unwrap_or(1);
-        // Nearly every product is of small, positive numbers, and a launch waits for this.
+        // Nearly every product is of small, positive numbers, and gets a fast path, since each launch waits for these
+        // products.
         if (a.low | a.high | b.low | b.high) >> 63 == 0 {
             let product = |x: i128, y: i128| i128::from(x as i64) * i128::from(y as i64);
             return Self::strided(product(a.low, b.low), product(a.high, b.high), stride);
@@ -62,7 +63,7 @@ impl Range {
         Self::corners(a, b, stride, i128::saturating_mul)
     }
 
-    /// No division by zero is ever evaluated, so any result will do for it.
+    /// No division by zero is ever evaluated, so a zero divisor may give any result.
     fn quotient(self, divisor: Self) -> Self {
         let by = |part: Self| match part.single() {
             _ if part.is_empty() => Self::EMPTY,

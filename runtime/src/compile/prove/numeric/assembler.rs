@@ -10,7 +10,7 @@ const CONSTANT: usize = 0;
 
 pub struct Assembler {
     program: Program,
-    /// For each register, the innermost level on which it changes.
+    /// For each register, the innermost level on which the register changes.
     levels: Vec<usize>,
     /// The instructions of each open level, from level 1.
     open: Vec<Level>,
@@ -37,7 +37,8 @@ impl Assembler {
         }
     }
 
-    /// The program without the steps that nothing needs. `shown` are kept too, and renumbered.
+    /// The program without the steps that nothing needs. The registers in `shown` are kept too, and get their new
+    /// numbers.
     pub fn finish(mut self, shown: &mut [&mut Reg]) -> Program {
         self.program.body = self.open.swap_remove(0).body;
         self.program.prune(shown);
@@ -106,7 +107,7 @@ impl Assembler {
         self.step(Op::Binary(op), a, b)
     }
 
-    /// The flag that is set when both are.
+    /// The flag that is set when both `a` and `b` are set.
     pub fn both(&mut self, a: Reg, b: Reg) -> Reg {
         match (self.as_constant(a), self.as_constant(b)) {
             (Some(Range::TRUE), _) => b,
@@ -134,7 +135,7 @@ impl Assembler {
         self.program.claims - 1
     }
 
-    /// Starts a loop, which has yet to be told its end and what it carries.
+    /// Starts a loop. The caller still has to set the loop's `end` and `carried`.
     pub fn open_loop(&mut self) -> Repeat {
         self.open.push(Level::default());
         let round = self.changing();
@@ -155,7 +156,8 @@ impl Assembler {
         self.register(Range::EMPTY, self.open.len())
     }
 
-    /// What `inner` holds in any round of the innermost loop. It may be used once that loop is closed.
+    /// A register for everything that `inner` holds over the rounds of the innermost loop. It may be used once that
+    /// loop is closed.
     pub fn export(&mut self, inner: Reg) -> Reg {
         let level = self.open.len();
         if self.level(inner) < level {

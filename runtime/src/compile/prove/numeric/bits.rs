@@ -4,7 +4,7 @@ use super::Range;
 use crate::compile::ir::BitOp;
 
 impl Range {
-    /// `word` is the range of an unsigned type, which holds these values.
+    /// The results of `op` on this range's values, whose unsigned type has the range `word`.
     pub fn bits(self, op: BitOp, word: Self) -> Self {
         let length = |value: i128| i128::from(128 - value.leading_zeros());
         let (width, a) = (length(word.high), self.meet(word));

@@ -3,13 +3,14 @@
 use super::Range;
 use crate::compile::ir::{BinaryOp, BitOp, Scalar};
 
-/// Holds a [`Range`]. As a *flag* it is set if it holds no 0; as a *reach* it is empty if no thread gets there.
+/// A register, which holds a [`Range`]. A register that serves as a *flag* is set if its range excludes 0. One that
+/// serves as a *reach* is empty if no thread gets to its point of the kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reg(pub(super) u32);
 
 #[derive(Debug, Default)]
 pub struct Program {
-    /// What the registers start as, which is all that a constant one ever holds.
+    /// The first range of each register. A constant register never holds another.
     pub(super) registers: Vec<Range>,
     pub(super) inputs: Vec<(Input, Reg)>,
     pub(super) body: Vec<Instruction>,
@@ -46,13 +47,13 @@ pub(super) enum Instruction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Binary(BinaryOp),
-    /// The part of `a` that can compare so with `b`.
+    /// The part of `a` for which this comparison with some value of `b` holds.
     Satisfying(BinaryOp),
-    /// Of `a`, whose type has the range `b`.
+    /// This operation on the bits of `a`, whose type has the range `b`.
     Bits(BitOp),
     /// `a`, wrapped into `b`.
     Wrap,
-    /// `a`, divided by `b`, which is known to divide it.
+    /// `a` divided by `b`, where the division is known to leave no remainder.
     Unscale,
     Meet,
     Join,
@@ -89,7 +90,8 @@ impl Op {
 pub struct Repeat {
     /// The rounds, counted from 0, that one pass over the body stands for.
     pub round: Reg,
-    /// In a counted loop, the number of the last round. In any other, the reach of the way back to its start.
+    /// In a counted loop, the number of the last round. In any other loop, the reach of the path back to the loop's
+    /// start.
     pub end: Reg,
     pub is_counted: bool,
     /// Whether the counter is the distance of a shift, so that each round is better taken by itself.
@@ -97,7 +99,7 @@ pub struct Repeat {
     pub carried: Vec<Carried>,
     /// The claim that the loop ends soon.
     pub short: usize,
-    /// Registers of the body, and those outside that take their join over all rounds.
+    /// The registers of the body whose ranges are needed after the loop.
     pub(super) exports: Vec<(Reg, Reg)>,
     pub(super) body: Vec<Instruction>,
 }
@@ -113,9 +115,9 @@ pub struct Carried {
     pub back: Reg,
     /// `back - head`, within one round.
     pub change: Reg,
-    /// The range of its type.
+    /// The range of the variable's type.
     pub bounds: Reg,
-    /// A guess at how far it gets, which may be empty.
+    /// A guess at how far the variable gets, which may be empty.
     pub stops: Reg,
     pub trend: Trend,
 }
@@ -123,9 +125,9 @@ pub struct Carried {
 /// What the rounds of a loop seem to do to a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trend {
-    /// They multiply or divide it, so that there are few rounds, each better taken by itself.
+    /// The rounds multiply or divide the variable, so there are few of them, and each is better taken by itself.
     Geometric,
-    /// They flip it, or put other values in its place, so that it soon has had all its values.
+    /// The rounds flip the variable or overwrite it, so it has soon had all its values.
     Settles,
     Drifts,
 }

@@ -24,7 +24,7 @@ impl Program {
     }
 }
 
-/// Notes what each register is computed from, and which ones claims read.
+/// Notes what each register is computed from, and which registers the claims read.
 fn trace(body: &[Instruction], sources: &mut [Vec<Reg>], needed: &mut Vec<Reg>) {
     for instruction in body {
         match instruction {
@@ -46,7 +46,7 @@ fn trace(body: &[Instruction], sources: &mut [Vec<Reg>], needed: &mut Vec<Reg>) 
 struct Numbers(Vec<Option<Reg>>);
 
 impl Numbers {
-    /// Renumbers the registers, unless the first is not needed. If it is, so are the others.
+    /// Renumbers `regs`, and says whether they are needed. The first decides: if it is needed, so are the others.
     fn keep<'a>(&self, regs: impl IntoIterator<Item = &'a mut Reg>) -> bool {
         regs.into_iter().all(|reg| self.0[reg.0 as usize].map(|new| *reg = new).is_some())
     }

@@ -2,7 +2,8 @@
 
 use crate::compile::ir::{BinaryOp, Scalar};
 
-/// The integers `low`, `low + stride`, and so on up to `high`, which is one of them. They never wrap.
+/// The integers `low`, `low + stride`, and so on up to `high`, which is included. The integers are unbounded, so
+/// nothing wraps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Range {
     pub low: i128,
@@ -11,13 +12,13 @@ pub struct Range {
     pub stride: u64,
 }
 
-/// A range that passes this becomes [`Range::ANY`], so that sums of bounds cannot overflow.
+/// A range with a bound beyond this becomes [`Range::ANY`], so that sums of bounds cannot overflow.
 const LIMIT: i128 = 1 << 120;
 
 impl Range {
     /// The values of code that no thread reaches.
     pub const EMPTY: Self = Self { low: 1, high: 0, stride: 1 };
-    /// All integers. It lies so far past the limit that arithmetic on it gives it again.
+    /// All integers. The bounds lie so far past the limit that arithmetic on `ANY` gives `ANY` again.
     pub const ANY: Self = Self { low: -4 * LIMIT, high: 4 * LIMIT, stride: 1 };
     pub const TRUE: Self = Self::only(1);
     pub const FALSE: Self = Self::only(0);
@@ -85,7 +86,7 @@ impl Range {
         Self::strided(self.low.min(other.low), self.high.max(other.high), stride)
     }
 
-    /// Holds the values that both hold, and keeps the coarser of the two strides.
+    /// A range that holds at least the values which both ranges hold. It keeps the coarser of the two strides.
     pub fn meet(self, other: Self) -> Self {
         let (coarse, fine) = if self.stride >= other.stride { (self, other) } else { (other, self) };
         coarse.clip(fine.low, fine.high)
@@ -113,7 +114,8 @@ impl Range {
         }
     }
 
-    /// Holds `self` and `next`, and jumps to the end of `bounds` on each side where `next` passes `self`.
+    /// A range that holds `self` and `next`, and that jumps to the end of `bounds` on each side where `next` passes
+    /// `self`.
     pub fn widen(self, next: Self, bounds: Self) -> Self {
         let both = self.join(next);
         let low = if both.low < self.low { bounds.low } else { both.low };
@@ -121,7 +123,7 @@ impl Range {
         Self::aligned(low, high, both.low, both.stride)
     }
 
-    /// Goes on by its stride to the ends of `bounds`, which it lies within.
+    /// Extends this range, with its stride, to the ends of `bounds`. The range must lie within `bounds`.
     pub fn stretch(self, bounds: Self) -> Self {
         Self::aligned(bounds.low, bounds.high, self.low, self.stride)
     }

@@ -6,17 +6,17 @@ use crate::compile::ir::BinaryOp::{Add, Mul};
 use crate::compile::prove::Facts;
 use std::ops::{Index, IndexMut};
 
-/// A loop is short if a thread runs at most this many rounds in it, those of short inner loops included.
+/// A loop is short if a thread runs at most this many rounds in it, counting the rounds of short inner loops.
 const SHORT: i128 = 1 << 20;
 /// More rounds than any counter has values.
 const ENDLESS: i128 = 1 << 65;
-/// Enough to halve any integer down to 0.
+/// The most rounds that are run one at a time, which is enough to halve any integer down to 0.
 const SINGLE_ROUNDS: i128 = 66;
 const WIDENINGS: usize = 7;
-/// Nested loops multiply their passes. After this many instructions a register, each loop gets one coarse pass.
+/// Nested loops multiply their passes. After this many instructions for each register, each loop gets one coarse pass.
 const FUEL_PER_REGISTER: usize = 200;
 
-/// Takes the number of a claim, and a way to read the registers just then.
+/// Gets a claim that may fail, and a function that reads the registers at that moment.
 type Refuted<'a> = &'a mut dyn FnMut(usize, &dyn Fn(Reg) -> Range);
 
 impl Program {
@@ -68,8 +68,8 @@ impl Machine<'_> {
         (self.refuted)(claim, &|reg| self.registers[reg.0 as usize]);
     }
 
-    /// Claims are judged only in a pass that `is_final`: the others may start from a guess. Gives the most rounds
-    /// that a thread runs in the loops of `body` without a chance to stop.
+    /// Runs `body` once. Claims are judged only if `is_final` is set, since other passes may start from a guess. Gives
+    /// the most rounds that a thread runs in the loops of `body` without a chance to stop.
     fn pass(&mut self, body: &[Instruction], is_final: bool) -> i128 {
         self.fuel = self.fuel.saturating_sub(body.len() + 1);
         let mut work = 1;
@@ -95,7 +95,7 @@ impl Machine<'_> {
         work
     }
 
-    /// Gives a bound on the rounds, and on the work in each.
+    /// Runs a loop. Gives a bound on its rounds, and a bound on the work in each round.
     fn repeat(&mut self, repeat: &Repeat, is_final: bool) -> (i128, i128) {
         repeat.exports.iter().for_each(|(_, outer)| self[*outer] = Range::EMPTY);
         let last = if repeat.is_counted { self[repeat.end].high.clamp(0, ENDLESS) } else { ENDLESS };
@@ -117,7 +117,8 @@ impl Machine<'_> {
         (rounds.fold(last + 1, i128::min), work)
     }
 
-    /// Ranges lose how `t < half` and `t * 2 * stride` belong together, unless each round is taken by itself.
+    /// Whether the next round gets a pass of its own. A pass over many rounds would lose how `t < half` and `t * 2 *
+    /// stride` belong together.
     fn takes_single_round(&self, repeat: &Repeat, starts: &[Range], done: i128, last: i128) -> bool {
         let is_known = |(it, start): (&Carried, &Range)| it.trend == Trend::Geometric && start.stride == 0;
         self.fuel > 0
@@ -171,12 +172,13 @@ impl Machine<'_> {
         repeat.carried.iter().map(|it| self[it.bounds]).collect()
     }
 
-    /// Above 0 if every round moves the variable the same way.
+    /// The least distance that a round moves the variable. It is above 0 only if every round moves the variable the
+    /// same way.
     fn least_move(&self, it: &Carried) -> i128 {
         self[it.change].low.max(-self[it.change].high)
     }
 
-    /// A variable that moves one way in every round can do so only until it leaves its range.
+    /// A bound on the rounds: a variable that moves one way in every round can do so only until it leaves its range.
     fn rounds_allowed_by(&self, it: &Carried) -> i128 {
         let (head, least) = (self[it.head], self.least_move(it));
         if least > 0 { (head.high - head.low).max(0) / least + 1 } else { ENDLESS }

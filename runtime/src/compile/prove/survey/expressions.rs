@@ -8,7 +8,7 @@ use crate::compile::prove::numeric::{Input, Range, Reg};
 use crate::compile::prove::symbolic::{Arm, Key, Kind, Origin, Value};
 
 impl Surveyor<'_> {
-    /// Visits the parts that matter of an expression whose own value does not.
+    /// Visits an expression whose own value does not matter, to find the operands whose values do.
     pub(super) fn scan(&mut self, expr: &Expr) {
         if always_matters(expr) {
             self.value(expr);
@@ -61,7 +61,7 @@ impl Surveyor<'_> {
         number
     }
 
-    /// For what holds in every launch.
+    /// States a claim that holds in every launch.
     pub(super) fn claim_always(&mut self, claim: Claim) {
         let always = self.knowledge.code.number(1);
         self.claim(claim, always, Range::TRUE);
@@ -73,7 +73,8 @@ impl Surveyor<'_> {
         }
     }
 
-    /// Whether `condition` only asks if deferred checks passed. It guards one access, so its facts would be wasted.
+    /// Whether `condition` only asks if deferred checks passed. Such a condition guards a single access, so assuming it
+    /// would waste work.
     pub(super) fn is_passed_flag(&self, condition: &Expr) -> bool {
         match condition.kind() {
             ExprKind::Binary { op: And, left, right, .. } => self.is_passed_flag(left) && self.is_passed_flag(right),

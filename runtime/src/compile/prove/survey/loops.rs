@@ -13,9 +13,9 @@ struct Open {
     label: Label,
     repeat: Repeat,
     start: Mark,
-    /// The values from this one on belong to a single round.
+    /// The first value made inside the loop. It and all later values belong to a single round.
     first_value: Value,
-    /// How many edges each of the targets around the loop had before it.
+    /// How many edges each of the targets around the loop had before the loop began.
     edges_before: Vec<usize>,
     variables: Vec<Variable>,
 }
@@ -105,7 +105,7 @@ impl Surveyor<'_> {
         changes.into_iter().for_each(|(var, entry, change)| self.note_total_change(var, entry, change, last_round));
     }
 
-    /// A range that the number of no round is above, and the reach of the threads that run no round.
+    /// An upper bound on the number of the last round, and the reach of the threads that run no round.
     fn rounds(&mut self, counted: &For, first: Value, limit: Value, step: Value) -> (Reg, Reg) {
         let (high, low) = if matches!(counted.test, Lt | Le) { (limit, first) } else { (first, limit) };
         let (distance, step) = (self.knowledge.difference(high, low), self.knowledge.range(step));
@@ -117,7 +117,7 @@ impl Surveyor<'_> {
         (code.binary(Div, room, step), code.step(Op::When, no_room, self.knowledge.reach))
     }
 
-    /// Lets an outer loop see by how much this one moves a variable, as in a count of the elements of a matrix.
+    /// Lets an outer loop see by how much this loop moves a variable, as in a count of the elements of a matrix.
     fn note_total_change(&mut self, var: VarId, entry: Value, change: Reg, last_round: Reg) {
         let Some(exit) = self.variables.value(var) else { return };
         let code = &mut self.knowledge.code;
@@ -129,7 +129,7 @@ impl Surveyor<'_> {
         self.knowledge.relate(exit, entry, total);
     }
 
-    /// A leaf of the type of `sources`, which is put down to data if one of them is.
+    /// A leaf of the type of `sources`, which depends on data if one of the sources does.
     fn derived_leaf(&mut self, range: Reg, sources: &[Value]) -> Value {
         let values = &mut self.knowledge.values;
         let is_data = sources.iter().any(|source| values[*source].depends_on_data);
@@ -147,7 +147,7 @@ impl Surveyor<'_> {
         assigned.dedup();
         let entry_of = |var: VarId| {
             let ty = self.kernel.place(var).scalar();
-            // No thread reads a variable before it is assigned, so any value will do for it.
+            // No thread reads a variable before it is assigned, so any value will do at the entry.
             let entry = self.variables.value(var).unwrap_or_else(|| self.knowledge.values.constant(ty, 0));
             (var, entry, self.knowledge.range(entry), self.knowledge.code.bounds(ty))
         };
@@ -185,7 +185,7 @@ impl Surveyor<'_> {
         }
     }
 
-    /// `around` is the way of the threads that never enter the loop.
+    /// Closes the loop, and merges its `exits`. `around` is the path of the threads that never enter the loop.
     fn leave(&mut self, mut open: Open, mut exits: Vec<Edge>, around: Option<Edge>) {
         let mut targets = std::mem::take(&mut self.targets);
         let outward = targets.iter_mut().zip(&open.edges_before).flat_map(|(target, old)| &mut target.edges[*old..]);
@@ -199,7 +199,7 @@ impl Surveyor<'_> {
         self.merge(open.start, exits);
     }
 
-    /// Rids an edge that leaves the loop of all that belongs to a single round.
+    /// Removes everything that belongs to a single round from an edge that leaves the loop.
     fn carry_out(&mut self, edge: &mut Edge, open: &Open) {
         edge.reach = open.start.knowledge.reach;
         edge.conditions.retain(|(height, _)| *height < open.start.knowledge.height);

@@ -6,7 +6,7 @@ use crate::compile::ir::{Label, VarId};
 use crate::compile::prove::numeric::{Op, Range, Reg};
 use crate::compile::prove::symbolic::{self, Arm, Condition, Kind, Origin, Value};
 
-/// Of a merge of more paths, only the range is kept.
+/// Where more paths than this meet, only the range of a variable is kept.
 const MOST_ARMS: usize = 5;
 const MOST_CONDITIONS: usize = 6;
 
@@ -27,12 +27,12 @@ pub struct Mark {
 /// A place that jumps lead to.
 pub struct Target {
     exit: Exit,
-    /// Where the statement that it ends began.
+    /// The state at the start of the statement that the jumps leave.
     start: Mark,
     pub edges: Vec<Edge>,
 }
 
-/// One way to a merge, as what happened since the paths parted.
+/// One path to a merge, described by what happened on it since the paths parted.
 pub struct Edge {
     pub reach: Reg,
     /// Each with its height.
@@ -42,7 +42,7 @@ pub struct Edge {
 }
 
 impl Edge {
-    /// Whether it leaves all variables as they were.
+    /// Whether the path assigns no variable.
     pub fn is_plain(&self) -> bool {
         self.assigned.is_empty()
     }
@@ -60,7 +60,7 @@ impl Surveyor<'_> {
         self.is_live = true;
     }
 
-    /// The way from `start` to here, if there is one.
+    /// The path from `start` to here, or `None` if this point follows a jump.
     pub(super) fn edge(&mut self, start: Mark) -> Option<Edge> {
         let assigned = self.is_live.then(|| self.variables.assigned_since(start.variables))?;
         let assigned = assigned.into_iter().filter_map(|var| {
@@ -124,7 +124,8 @@ impl Surveyor<'_> {
         }
     }
 
-    /// A path that leaves the variable unassigned adds nothing, since no thread that took it reads the variable.
+    /// The value of `var` where `edges` meet. A path that leaves the variable unassigned adds nothing, since no thread
+    /// that took that path reads the variable.
     fn merged(&mut self, var: VarId, edges: &[Edge]) -> Value {
         let mut arms = Vec::new();
         let mut all = self.knowledge.code.constant(Range::EMPTY);

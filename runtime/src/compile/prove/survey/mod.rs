@@ -65,7 +65,7 @@ struct Surveyor<'a> {
     passed: HashSet<VarId>,
     /// The conditions of the deferred checks that every path to this point has been through.
     deferred: Vec<Value>,
-    /// What the elements of the lists that never change lie in.
+    /// For each array literal that never changes, a range that holds all its elements.
     contents: HashMap<VarId, Reg>,
     /// The leaves that the distances of shifts depend on.
     shifting_leaves: u64,

@@ -93,7 +93,8 @@ impl Surveyor<'_> {
         let mut edges = Vec::new();
         for (truth, body) in [(true, then), (false, otherwise)] {
             self.restore(mark);
-            // Nothing follows from the condition of an empty branch, unless it has to be told from the other one.
+            // An empty `else` needs its condition only if the `then` assigned variables, whose values then depend on
+            // the branch.
             let is_idle = body.is_empty() && edges.first().is_some_and(Edge::is_plain);
             if gives_facts && !is_idle {
                 self.knowledge.assume((flag, truth));
@@ -141,5 +142,5 @@ impl Surveyor<'_> {
     }
 }
 
-/// How far back an equal check is looked for.
+/// How many of the latest deferred checks are searched for an equal one.
 const RECENT_CHECKS: usize = 64;

@@ -1,13 +1,14 @@
-//! What an array holds that is filled with constants alone: a `const`, or a literal such as `[(-1, 0), (1, 0)]`.
+//! The range of the elements of an array that is filled with constants alone: a `const`, or a literal such as `[(-1,
+//! 0), (1, 0)]`.
 
 use crate::compile::ir::{Contents, Expr, ExprKind, Init, Kernel, Space, Stmt, Type, VarId, walk};
 use crate::compile::prove::numeric::Range;
 use std::collections::{HashMap, HashSet};
 
-/// How many times an array may have been copied.
+/// Through how many copies the contents of an array are followed.
 const COPIES: u32 = 4;
 
-/// From a variable inwards, the position of each element or field. `None` stands for any.
+/// From a variable inwards, the position of each element or field. `None` stands for any position.
 type Path = Vec<Option<usize>>;
 
 /// What is put into a part of a variable.
@@ -20,7 +21,7 @@ enum Filling<'a> {
 
 pub struct Tables<'a> {
     kernel: &'a Kernel,
-    /// All that is ever put into each aggregate of the thread's own and each `const`.
+    /// Everything that is ever stored in each `const`, and in each of the thread's own arrays and structs.
     fillings: HashMap<VarId, Vec<(Path, Filling<'a>)>>,
 }
 
@@ -57,12 +58,12 @@ impl<'a> Tables<'a> {
         Self { kernel, fillings }
     }
 
-    /// Holds all that the integer at `place` can be.
+    /// A range that holds every value which the integer at `place` can have.
     pub fn range(&self, place: &Expr) -> Option<Range> {
         self.range_within(place, &[], COPIES).filter(|range| !range.is_empty())
     }
 
-    /// The same for the integer that `rest` leads to from `value`.
+    /// A range that holds every value of the integer that the path `rest` leads to from `value`.
     fn range_within(&self, value: &Expr, rest: &[Option<usize>], copies: u32) -> Option<Range> {
         if let Some(constant) = value.as_int() {
             return Some(Range::only(constant));
@@ -82,7 +83,8 @@ impl<'a> Tables<'a> {
     }
 }
 
-/// The aggregates that `list` declares and does not fill itself. A faulted thread skips a guarded copy, and reads on.
+/// The aggregates that `list` declares and does not fill unconditionally. Their contents are unknown, since a faulted
+/// thread skips a guarded copy and then reads the aggregate.
 fn partly_filled(kernel: &Kernel, list: &[Stmt]) -> Vec<Expr> {
     fn is_filled(ty: &Type, var: VarId, path: Path, filled: &HashSet<(VarId, Path)>) -> bool {
         let is_part_filled = |(at, part)| is_filled(part, var, [&path[..], &[Some(at)]].concat(), filled);

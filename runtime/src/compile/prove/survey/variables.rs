@@ -1,7 +1,7 @@
 //! Which variables the survey follows, and what they hold at one point.
 //!
-//! Only integers that bear on an index, a condition or a division are followed. A seed or a factor that just flows into
-//! the data would make more variants and none faster.
+//! Only integers that bear on an index, a condition or a division are followed. Following a seed or a factor that only
+//! flows into the data would make more variants, and none of them faster.
 
 use crate::compile::ir::{BinaryOp, Expr, ExprKind, Init, Kernel, Scalar, Space, Stmt, Type, VarId, walk};
 use crate::compile::prove::symbolic::Value;
@@ -17,7 +17,7 @@ pub fn always_matters(expr: &Expr) -> bool {
     integer_type(left).is_some() && (decides || matches!(op, BinaryOp::Div | BinaryOp::Rem | BinaryOp::RemEuclid))
 }
 
-/// The operand whose ranges matter, even if those of `expr` do not.
+/// The operand whose ranges matter, even if the ranges of `expr` itself do not.
 pub fn operand_that_matters(expr: &Expr) -> Option<&Expr> {
     match expr.kind() {
         ExprKind::Index(_, operand) | ExprKind::Select(operand, ..) => Some(operand),
@@ -28,7 +28,7 @@ pub fn operand_that_matters(expr: &Expr) -> Option<&Expr> {
 
 pub struct Variables {
     tracked: Vec<bool>,
-    /// Whether anything may change it after its declaration.
+    /// For each variable, whether anything may change it after its declaration.
     written: Vec<bool>,
     slots: Vec<Slot>,
     undo: Vec<(VarId, Slot)>,

@@ -66,7 +66,8 @@ impl Knowledge {
         Known { range, unwrapped, exact }
     }
 
-    /// A sum, difference or product over the integers, and the flag that both operands equal their polynomials.
+    /// The range of a sum, difference or product before it wraps, and the flag that both operands equal their
+    /// polynomials.
     pub(super) fn unwrapped(&mut self, op: BinaryOp, a: Value, b: Value, depth: u32) -> (Reg, Reg) {
         let (left, right) = (self.refresh(a, depth), self.refresh(b, depth));
         let range = self.code.binary(op, left.range, right.range);

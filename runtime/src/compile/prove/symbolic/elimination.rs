@@ -15,7 +15,7 @@ pub struct Elimination {
 }
 
 /// The ways to take `relation` out of `whole` that leave the fewest varying terms, and are worth a launch's time.
-/// `parts` are the operands of `whole`, whose ranges have made use of the relation already.
+/// `parts` are the operands of `whole`, whose ranges already take the relation into account.
 pub fn eliminations_of(
     values: &Values,
     relation: &Relation,
@@ -59,7 +59,8 @@ pub fn eliminations_of(
     ways
 }
 
-/// The least factors that make the two terms equal, if those do not vary. The first has a positive coefficient.
+/// The least factors that make the two terms equal, if those factors do not vary. The first factor has a positive
+/// coefficient.
 fn multiples(values: &Values, own: Term, theirs: Term) -> Option<(Term, Term)> {
     let (scale, times) = (theirs.0.without(own.0), own.0.without(theirs.0));
     let common = gcd(own.1.unsigned_abs(), theirs.1.unsigned_abs()) as i64 * theirs.1.signum();

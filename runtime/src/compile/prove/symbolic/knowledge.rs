@@ -9,10 +9,12 @@ use crate::compile::prove::numeric::{Assembler, Op, Range, Reg};
 pub(super) const DEPTH: u32 = 10;
 /// How many steps one question may take.
 const FUEL: u32 = 200;
-/// What each question adds to the reserve that all draw on. So a huge kernel takes few steps for each.
+/// The steps that each question adds to a reserve which all questions draw on. So in a huge kernel each question gets
+/// few steps.
 const INCOME: u32 = 8;
 const FIRST_RESERVE: u32 = 20_000;
-/// How many of the latest conditions and relations are searched. Older ones live on in the ranges.
+/// How many of the latest conditions and relations are searched. Older conditions still count through the ranges that
+/// they narrowed.
 pub(super) const WINDOW: usize = 24;
 
 /// The registers that describe a value.
@@ -30,7 +32,7 @@ pub(super) struct Entry {
     pub known: Known,
     /// The range that the operands last gave, which conditions on the value itself may have narrowed since.
     pub derived: Reg,
-    /// How many conditions it takes into account.
+    /// How many of the assumptions this entry takes into account.
     pub height: usize,
 }
 
@@ -46,9 +48,9 @@ pub(super) struct Relation {
 
 pub(super) struct Assumption {
     pub condition: Condition,
-    /// Whether it merely follows from an earlier one.
+    /// Whether the condition merely follows from an earlier assumption.
     pub is_implied: bool,
-    /// The leaves whose ranges it may narrow.
+    /// The leaves whose ranges the condition may narrow.
     pub leaves: u64,
 }
 
@@ -64,7 +66,7 @@ pub struct Mark {
 pub struct Knowledge {
     pub code: Assembler,
     pub values: Values,
-    /// Empty if no thread gets here.
+    /// A register whose range is empty if no thread gets here.
     pub reach: Reg,
     pub(super) assumptions: Vec<Assumption>,
     pub(super) relations: Vec<Relation>,
@@ -116,7 +118,7 @@ impl Knowledge {
         }
     }
 
-    /// The latest conditions assumed since `mark`, each with its height.
+    /// The latest conditions assumed since `mark`, each with its height, which is its position among the assumptions.
     pub fn conditions_since(&self, mark: Mark) -> Vec<(usize, Condition)> {
         let start = mark.height.max(self.assumptions.len().saturating_sub(2 * WINDOW));
         let assumed = self.assumptions.iter().enumerate().skip(start).filter(|(_, it)| !it.is_implied);
@@ -198,7 +200,7 @@ impl Knowledge {
         Known { range, unwrapped: self.code.constant(Range::ANY), exact }
     }
 
-    /// What is known of `value`, derived again if a condition since the last time may bear on it.
+    /// What is known of `value`, derived again if a condition that was assumed since the last derivation may narrow it.
     pub(super) fn refresh(&mut self, value: Value, depth: u32) -> Known {
         let old = self.entry(value);
         let is_stale = old.is_none_or(|entry| {

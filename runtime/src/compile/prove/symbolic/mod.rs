@@ -1,6 +1,6 @@
 //! The half of the prover that runs once: reasoning about values, which leaves the numbers to a launch.
 //!
-//! A question about a value is answered with a register, and with the steps that will fill it.
+//! A question about a value is answered with a register, and with the steps that will fill that register at a launch.
 
 mod derive;
 mod elimination;

@@ -5,7 +5,7 @@ use super::values::Value;
 const MOST_TERMS: usize = 10;
 const MOST_FACTORS: usize = 3;
 
-/// A product of values that are not sums or products themselves, in order. The empty one is 1.
+/// A product of values that are not sums or products themselves, in sorted order. The empty product is 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Monomial([Option<Value>; MOST_FACTORS]);
 
@@ -26,7 +26,7 @@ impl Monomial {
         self.0[0].filter(|_| self.0[1].is_none())
     }
 
-    /// Less the factors that `other` has too.
+    /// This product, without the factors that `other` has too.
     pub fn without(mut self, other: Self) -> Self {
         for factor in other.factors() {
             if let Some(at) = self.0.iter().position(|own| *own == Some(factor)) {
@@ -47,7 +47,8 @@ impl Monomial {
 /// A monomial and its coefficient, which is not 0.
 pub type Term = (Monomial, i64);
 
-/// Over the integers, so nothing wraps. An operation whose result would be too large gives `None`.
+/// A sum of terms over the unbounded integers, so nothing wraps. An operation whose result would be too large gives
+/// `None`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Polynomial(Vec<Term>);
 
@@ -93,7 +94,7 @@ impl Polynomial {
         Self::collect(self.terms().flat_map(|a| other.terms().map(move |b| product(a, b))))
     }
 
-    /// With `replacement` for the term that is a multiple of `value` alone.
+    /// Replaces `value` by `replacement`, in the one term that is a multiple of `value` alone.
     pub fn substitute(&self, value: Value, replacement: &Self) -> Option<Self> {
         self.combine(1, &replacement.minus(&Self::of(value))?, self.coefficient(Monomial::of(value)))
     }

@@ -1,4 +1,5 @@
-//! How a round of a loop changes a variable. This only steers the guesses of a launch, which checks each of them.
+//! How a round of a loop changes a variable. The result only steers the guesses of a launch, and the launch checks each
+//! guess.
 
 use super::knowledge::Knowledge;
 use super::polynomial::{Monomial, Polynomial};
@@ -15,9 +16,9 @@ pub struct Recurrence {
     pub head: Value,
     /// The variable at the end of that round, with the conditions on the way there.
     pub back: Arm,
-    /// The values before this one are the same in all rounds.
+    /// Values with lower ids were made before the loop, and are the same in all rounds.
     pub first_of_loop: Value,
-    /// The values before this one are there when a round starts.
+    /// Values with lower ids exist already when a round starts.
     pub first_of_round: Value,
 }
 
@@ -39,7 +40,8 @@ impl Recurrence {
         }
     }
 
-    /// Where conditions stop the variable or send it back to: 8 for `if count < 8 { count += 1 }`.
+    /// The values at which conditions stop the variable, or to which they reset it: 8 for `if count < 8 { count += 1
+    /// }`.
     pub fn stops(&self, knowledge: &mut Knowledge) -> Reg {
         let values = &knowledge.values;
         let mut stops = Vec::new();
@@ -57,7 +59,8 @@ impl Recurrence {
         })
     }
 
-    /// `next` for the last head that makes `difference test 0` true, if both are the head plus something.
+    /// The value of `next` in the last round in which `difference test 0` holds. Both `next` and `difference` must be
+    /// the head plus a rest.
     fn last_step(&self, next: &Polynomial, test: BinaryOp, difference: &Polynomial) -> Option<Polynomial> {
         let step = next.minus(&Polynomial::of(self.head)).filter(|step| step.terms().next().is_some())?;
         let sign = Some(difference.coefficient(Monomial::of(self.head))).filter(|sign| sign.abs() == 1)?;
@@ -71,7 +74,7 @@ impl Recurrence {
     }
 }
 
-/// The values that `whole` is one of.
+/// The cases of the choices, `min`s and `max`es in `whole`. Its value is that of one of these cases.
 fn cases(values: &Values, whole: Arm, depth: u32) -> Vec<Arm> {
     let case = |value: Value, conditions: &[Condition]| {
         cases(values, Arm { conditions: [&whole.conditions, conditions].concat(), value }, depth - 1)
@@ -95,7 +98,7 @@ fn comparisons(values: &Values, (flag, truth): Condition, depth: u32) -> Vec<(Bi
     }
 }
 
-/// Whether `value` is computed from those that `accepts` and from the launch alone.
+/// Whether `value` is computed only from the launch's numbers and from values for which `accepts` holds.
 fn is_built_from(values: &Values, value: Value, depth: u32, accepts: &dyn Fn(Value) -> bool) -> bool {
     let is_built = |part| depth > 0 && is_built_from(values, part, depth - 1, accepts);
     match values[value].kind {

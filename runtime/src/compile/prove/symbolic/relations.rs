@@ -23,7 +23,7 @@ impl Knowledge {
         }
     }
 
-    /// Ties each quotient and remainder in `value` to its dividend, and gives those dividends.
+    /// Adds a relation between each quotient or remainder in `value` and its dividend, and gives the dividends.
     pub(super) fn add_divisions_in(&mut self, value: Value) -> Vec<Value> {
         let polynomial = self.values[value].polynomial.clone();
         let relations = self.divisions_in(&polynomial, &Polynomial::of(value));
@@ -36,7 +36,8 @@ impl Knowledge {
         self.code.step(Op::Meet, range, bound)
     }
 
-    /// Narrows the `range` of a value that equals `whole` if `exact` is set. The ranges of `parts` went into it.
+    /// Narrows the `range` of a value that equals `whole` if `exact` is set. `range` was computed from the ranges of
+    /// `parts`.
     pub(super) fn tighten(&mut self, range: Reg, whole: &Polynomial, parts: &[Polynomial], exact: Reg) -> Reg {
         self.bounds(whole, parts, &[], CHAIN).into_iter().fold(range, |range, (bound, valid)| {
             let valid = self.code.both(exact, valid);
@@ -103,7 +104,8 @@ impl Knowledge {
         bounds
     }
 
-    /// `a - a / b * b` is `a % b`, for each division in `polynomial`. The remainder is a term if `wanted` has it as one.
+    /// `a - a / b * b` is `a % b`, for each division in `polynomial`. The remainder becomes a term of the relation if
+    /// it is a term of `wanted`.
     fn divisions_in(&mut self, polynomial: &Polynomial, wanted: &Polynomial) -> Vec<Relation> {
         let divisions = self.values.divisions(polynomial);
         let is_sum = self.values.varying(wanted).count() > 1;
@@ -130,7 +132,8 @@ impl Knowledge {
         divisions.into_iter().filter_map(relation).collect()
     }
 
-    /// Takes each case of a `min`, `max` or choice in `whole` that has to do with its other terms.
+    /// Bounds `whole` by taking each case of a `min`, a `max` or a choice in it that shares leaves with its other
+    /// terms.
     fn split(&mut self, whole: &Polynomial, used: &[&Polynomial], chain: u32) -> Option<(Reg, Reg)> {
         let value = self.values.varying(whole).filter_map(Monomial::as_value).find(|value| {
             let others = self.values.varying(whole).filter(|term| term.as_value() != Some(*value));
@@ -142,7 +145,8 @@ impl Knowledge {
             }
         })?;
         self.fuel = self.fuel.saturating_sub(1);
-        // A bound such as `d.saturating_sub(n).max(1)` is one `max` in another, so these do not shorten the chain.
+        // A bound such as `d.saturating_sub(n).max(1)` is one `max` in another, so a `min` or a `max` does not shorten
+        // the chain.
         let chain = if let Kind::Choice(..) = self.values[value].kind { chain - 1 } else { chain };
         let case = |this: &mut Self, case: Value| {
             let exact = this.refresh(case, 2).exact;

@@ -43,7 +43,7 @@ impl Knowledge {
         self.settle(value, wanted);
     }
 
-    /// Whether the conditions on the way here say in so many words that `flag` is true.
+    /// Whether `flag` itself, or the denial of its opposite, is among the latest conditions on the way here.
     pub fn is_assumed(&self, flag: Value) -> bool {
         self.assumptions.iter().rev().take(WINDOW).any(|it| match (it.condition, &self.values[flag].kind) {
             ((assumed, true), _) => assumed == flag,
@@ -55,13 +55,14 @@ impl Knowledge {
     }
 
     fn push(&mut self, condition: Condition, is_implied: bool, leaves: u64) {
-        // After `i < j`, news about `j` is news about `i`.
+        // After `i < j`, a later condition on `j` may also narrow `i`.
         let linked = self.assumptions.iter().rev().take(WINDOW).filter(|it| it.leaves & leaves != 0);
         let leaves = linked.fold(leaves, |all, it| all | self.values[it.condition.0].leaves);
         self.assumptions.push(Assumption { condition, is_implied, leaves });
     }
 
-    /// `push` records the condition, after both sides are known as they were before it.
+    /// Narrows both sides of `a test b`. `push` records the condition, and is called once the earlier ranges of both
+    /// sides have been read.
     fn suppose_comparison(&mut self, test: BinaryOp, a: Value, b: Value, depth: u32, push: impl FnOnce(&mut Self)) {
         let (left, right) = (self.refresh(a, depth), self.refresh(b, depth));
         let (difference, valid) = self.unwrapped(Sub, a, b, depth);
@@ -77,7 +78,7 @@ impl Knowledge {
         self.add_relation(a, b, difference, valid);
     }
 
-    /// After `i / w < h` or `i / w % h > 0`, more is known of `i`.
+    /// Passes a condition on to the dividends in `value`: `i / w < h` or `i / w % h > 0` also narrows `i`.
     fn pass_to_dividends(&mut self, value: Value, condition: Condition, depth: u32) {
         if depth == 0 {
             return;
@@ -111,7 +112,7 @@ pub(super) fn opposite(test: BinaryOp) -> BinaryOp {
     }
 }
 
-/// The same test, with its sides swapped.
+/// The comparison that means the same as `test` when the sides are swapped.
 fn mirrored(test: BinaryOp) -> BinaryOp {
     match test {
         Lt => Gt,

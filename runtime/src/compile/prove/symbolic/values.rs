@@ -7,23 +7,23 @@ use rustc_hash::FxHashMap;
 use std::ops::Index;
 use std::rc::Rc;
 
-/// An integer or a `bool` that never changes. Inside a loop it stands for that of the current round.
+/// An integer or a `bool` that never changes. Inside a loop it stands for the number in the current round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(pub(super) usize);
 
-/// A `bool` value, and what it is.
+/// A `bool` value, and whether it is true.
 pub type Condition = (Value, bool);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Constant(i128),
-    /// Nothing is known of it but a range.
+    /// A value of which only a range is known.
     Leaf(Reg),
-    /// Never `And` or `Or`, which are choices.
+    /// An operation other than `And` and `Or`, which become a `Choice`.
     Binary(BinaryOp, Value, Value),
     Cast(Value),
     Bits(BitOp, Value),
-    /// The value of some arm whose conditions hold. It lies in the register's range.
+    /// The value of some arm whose conditions hold. The value lies in `range`.
     Choice(Rc<[Arm]>, Reg),
     /// `value` if `when` holds, as it does in most launches: a deferred check passes, a size is a power of two, or a
     /// sum does not wrap.
@@ -40,7 +40,7 @@ pub struct Arm {
     pub value: Value,
 }
 
-/// What makes two values one.
+/// What identifies a value: two values with equal keys are the same value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     Computed(Scalar, Kind),
@@ -53,7 +53,7 @@ pub enum Key {
 /// Where a leaf comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
-    /// It is the same in all threads.
+    /// A parameter or the grid's size, which is the same in all threads.
     Launch,
     Thread,
     /// Memory, a float or another thread.
@@ -64,11 +64,12 @@ pub enum Origin {
 pub struct Node {
     pub ty: Scalar,
     pub kind: Kind,
-    /// What the value equals, as long as nothing on the way to it wraps.
+    /// What the value equals, as long as no operation that computes it wraps.
     pub polynomial: Polynomial,
     /// Whether the polynomial is just the value itself.
     pub is_atom: bool,
-    /// A bit for each varying leaf that it depends on, which many leaves share. It only steers the search.
+    /// A bit for each varying leaf that the value depends on. Many leaves share one bit, so the mask only steers the
+    /// search.
     pub leaves: u64,
     pub depends_on_data: bool,
 }
@@ -154,7 +155,7 @@ impl Values {
         if let Kind::Constant(constant) = self[value].kind { Some(constant) } else { None }
     }
 
-    /// What must be so if only one arm of a choice can make the condition true.
+    /// The conditions that follow from `condition`, if its flag is a choice of which only one arm can satisfy it.
     pub fn implied_by(&self, (flag, truth): Condition) -> Vec<Condition> {
         let Kind::Choice(arms, _) = &self[flag].kind else { return Vec::new() };
         let is_ruled_out = |arm: &Arm| {
@@ -167,7 +168,7 @@ impl Values {
         }
     }
 
-    /// Shifts, masks and `div_ceil` become the arithmetic that they stand for.
+    /// The value of `a op b`. Shifts, masks and `div_ceil` become the arithmetic that they stand for.
     pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         use BinaryOp::*;
         let ty = self[a].ty;
@@ -225,7 +226,8 @@ impl Values {
             Kind::Binary(BinaryOp::Sub, a, b) => of(a).minus(of(b)),
             Kind::Binary(BinaryOp::Mul, a, b) => of(a).times(of(b)),
             Kind::Cast(a) => Some(of(a).clone()),
-            // A divisor's check mostly passes. A load's often may not, and facts on the result must hold even then.
+            // The check of a divisor mostly passes, so a checked division counts as the division. The check of a load
+            // often may not, and facts about the result must hold even then.
             Kind::Likely { value, .. } if self.as_division(*value).is_some() => Some(of(value).clone()),
             _ => None,
         }
@@ -245,7 +247,7 @@ impl Values {
         divisions
     }
 
-    /// Two polynomials with no bit in common have no varying factor in common.
+    /// A mask of the polynomial's varying factors. Two polynomials whose masks share no bit share no varying factor.
     pub fn signature(&self, polynomial: &Polynomial) -> u64 {
         let factors = polynomial.terms().flat_map(|term| term.0.factors()).filter(|factor| self[*factor].leaves != 0);
         factors.fold(0, |bits, factor| bits | 1 << (factor.0 % 61))

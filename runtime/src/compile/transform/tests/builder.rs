@@ -48,7 +48,7 @@ impl Builder {
         self.kernel.place(var)
     }
 
-    /// Its length is the parameter after its pointer.
+    /// Adds a slice parameter, whose length is the parameter after its pointer.
     pub fn slice(&mut self, element: Scalar, space: Space) -> Slice {
         let data = self.parameter(Type::from(element).pointer(space), Source::Pointer);
         Slice { data, len: self.parameter(Scalar::U64, Source::Length) }
@@ -133,7 +133,7 @@ impl Builder {
         self.when(passed, vec![Stmt::Assign { place: slice.data.index(index), value }]);
     }
 
-    /// Gives the result.
+    /// Adds a call of a native, and gives its result.
     pub fn native(&mut self, effects: Effects) -> Expr {
         let native = Arc::new(Native::new("native", &[], Some(Scalar::U64), effects, Code::Provided));
         let result = self.variable(Scalar::U64);

@@ -25,7 +25,7 @@ pub const TYPES: [Scalar; 10] = [U64, U64, U64, U64, U64, I64, I32, I32, U32, U8
 pub struct Scope {
     /// Integers to build on. Conditions add their sides, so that later code uses what they guard.
     pub terms: Vec<Expr>,
-    /// Those made so far, to be asked again.
+    /// The conditions made so far, so that later code can test them again.
     conditions: Vec<Expr>,
     mutable: Vec<Expr>,
     jumps: Vec<Stmt>,
@@ -50,7 +50,7 @@ impl Generator {
         )
     }
 
-    /// Favours the latest terms.
+    /// Picks a term, and favours the latest ones.
     fn term(&mut self) -> Expr {
         let count = self.scope.terms.len();
         let back = self.random.pick(&[2, 4, 4, count]);

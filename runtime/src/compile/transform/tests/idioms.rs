@@ -1,4 +1,4 @@
-//! The shapes that the analysis has rules of its own for, which chance alone would seldom make.
+//! The shapes that the prover has rules of its own for, which chance alone would seldom make.
 
 use super::generator::{Generator, TYPES};
 use crate::compile::ir::BinaryOp::*;
@@ -53,7 +53,7 @@ impl Generator {
         }
         let mut groups = self.method("div_ceil", &[a.clone(), b.clone()]);
         if self.random.one_in(2) {
-            // Only with a 1 does this round up.
+            // The sum rounds up only if the constant is 1.
             let extra = a.binary(Rem, &b).binary(Min, &Expr::int(ty, self.random.pick(&[1, 1, 2])));
             groups = self.declare(a.binary(Div, &b).binary(Add, &extra));
         }

@@ -18,7 +18,7 @@ pub struct Thread {
 pub enum End {
     Done,
     Fault(SiteId, Vec<i128>),
-    /// It saw that another thread has faulted, which the interpreter always says.
+    /// The thread stopped because another has faulted. The interpreter always answers that one has.
     GaveUp,
     TooLong,
     Undefined(String),
@@ -41,7 +41,7 @@ pub struct Interpreter<'a> {
     kernel: &'a Kernel,
     launch: &'a Launch,
     thread: Thread,
-    /// Whether a deferred check is deferred. If not, the kernel means what the Rust does.
+    /// Whether a deferred check is deferred. If not, a thread ends at its first fault, as in Rust.
     defers: bool,
     variables: Vec<Option<i128>>,
     /// The words of each array.
@@ -104,7 +104,7 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    /// Whether the loop or block goes on.
+    /// Runs `body` once, and says whether its loop goes on.
     fn round(&mut self, label: Label, body: &[Stmt]) -> Result<bool, Leave> {
         match self.list(body) {
             Err(Leave::Break(target)) if target == label => Ok(false),

@@ -1,4 +1,5 @@
-//! A wrong proof corrupts memory in silence, so the analysis is tested against an interpreter, on random kernels.
+//! A wrong proof corrupts memory in silence, so the prover and the transforms are tested against an interpreter, on
+//! random kernels.
 
 mod builder;
 mod faults;

@@ -1,4 +1,4 @@
-//! Large kernels are proved too. An analysis that took exponential time would never finish these.
+//! Large kernels are proved too. A prover that took exponential time would never finish these tests.
 
 use super::builder::{Builder, Launch, Slice, checks_in};
 use crate::compile::ir::BinaryOp::*;
@@ -28,7 +28,7 @@ fn a_long_chain_of_guards_and_merges() {
     assert_eq!(left, 0);
 }
 
-/// `total` is counted up in the innermost loop, so it ties all of them together.
+/// `total` is counted up in the innermost loop, so it ties all the loops together.
 fn nest(b: &mut Builder, x: &Slice, depth: usize, total: Option<&Expr>) {
     let i = b.declare(Expr::usize(0));
     b.while_loop(i.binary(Lt, &x.len), |b| {

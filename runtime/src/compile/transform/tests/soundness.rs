@@ -16,7 +16,7 @@ fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("WARPSMITH_TEST_KERNELS").map_or(100, |count| count.parse().expect("a number of kernels"))
 }
 
-/// Every thread of a small launch; of a large one, those at the corners and a few more.
+/// Every thread of a small launch. For a large launch, the threads at the corners and a few more.
 fn threads(kernel: &Kernel, launch: &Launch, random: &mut Random) -> Vec<Thread> {
     let mut along = |len: u32| match len {
         ..=4 => (0..len).collect(),
@@ -27,7 +27,8 @@ fn threads(kernel: &Kernel, launch: &Launch, random: &mut Random) -> Vec<Thread>
     blocks.iter().flat_map(|x| in_block.iter().map(|thread| Thread { block: [*x, 0, 0], thread: *thread })).collect()
 }
 
-/// Its slices are just long enough for `threads`, but for one that may be one short.
+/// A launch and its threads. Each slice is just long enough for those threads, except that one slice may be one element
+/// short.
 fn launch_on_the_boundary(kernel: &Kernel, random: &mut Random) -> (Launch, Vec<Thread>) {
     let is_large = random.one_in(3);
     let edges = [0, 1 << 15, 1 << 16, 1 << 30, 1 << 31, 1 << 31, 1 << 32, 1 << 32, 1 << 63];
@@ -59,7 +60,7 @@ fn launch_on_the_boundary(kernel: &Kernel, random: &mut Random) -> (Launch, Vec<
     (launch, threads)
 }
 
-/// How the first thread that tells `variant` from `kernel` does so.
+/// Describes the first thread that behaves differently in `variant` than in `kernel`, if there is one.
 fn difference(kernel: &Kernel, variant: &Kernel, launch: &Launch, threads: &[Thread]) -> Option<String> {
     threads.iter().find_map(|thread| {
         let expected = Interpreter::new(kernel, launch, *thread, false).run(FUEL);
@@ -100,7 +101,7 @@ fn a_variant_gives_the_results_and_faults_of_the_kernel() {
     assert!(2 * checks_left < checks && 2 * narrowed > checks, "{checks_left} of {checks} left, {narrowed} narrowed");
 }
 
-/// The proof for slices that are one element longer is what an analysis with an off-by-one would give.
+/// The proof for slices that are one element longer is what a prover with an off-by-one error would give.
 #[test]
 fn an_off_by_one_is_found() {
     let is_found = |seed: &u64| {
