@@ -50,11 +50,7 @@ impl Lowering {
         self.filled_array(self.frame.length_in(hole), Some(hole), |_, _| Ok(element))
     }
 
-<<<<<<< Updated upstream
-    /// An array that a loop fills. Unless `hole` tells its type, the element does.
-=======
     /// An array that a loop fills. `hole` gives the array's type; without a hole, the first `element` does.
->>>>>>> Stashed changes
     pub(super) fn filled_array(
         &mut self,
         len: usize,

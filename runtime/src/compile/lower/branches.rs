@@ -98,11 +98,7 @@ impl Lowering {
         self.memory.outcome(join)
     }
 
-<<<<<<< Updated upstream
-    /// A `bool` whose temporaries are dropped at once.
-=======
     /// Lowers a condition, and drops its temporaries at once.
->>>>>>> Stashed changes
     pub(super) fn condition(&mut self, condition: &'static Expr) -> Flow<ir::Expr> {
         let holds = self.scoped(|this| this.value(condition))?;
         self.memory.scalar_of(&holds)

@@ -161,11 +161,7 @@ fn take_parameters(statements: &mut Vec<Stmt>) -> Vec<(VarId, ir::Expr)> {
     parameters
 }
 
-<<<<<<< Updated upstream
-/// Gives each view a pointer of its own, so that the C function knows it by its parameter's name.
-=======
 /// Gives each view a pointer of its own, so that the C function names the view after its parameter.
->>>>>>> Stashed changes
 fn with_own_pointers(memory: &mut MemoryModel, argument: &Value) -> Value {
     let Ok(argument) = argument.map::<Infallible>("", &mut |_, role, leaf| match role {
         Role::Start => Ok(memory.builder.temporary("start", leaf.expr.clone()).into()),

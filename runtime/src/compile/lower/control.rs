@@ -120,12 +120,8 @@ impl Lowering {
         let (body, _) = self.in_rounds(|this| this.nested(|this| this.with_target(exit, round)))?;
         self.memory.builder.emit(Stmt::Loop { label: exit.label, body });
         match self.memory.outcome(exit.join) {
-<<<<<<< Updated upstream
-            // The condition may only seem constant. This pass goes on, to find what else the next one has to know.
-=======
             // The condition may seem constant only because a variable lacked a freedom. This pass goes on past the
             // loop, to find the other needs for the next pass.
->>>>>>> Stashed changes
             Err(Stop::Diverged) if condition.is_some() && self.memory.freedoms.have_grown => Ok(Value::UNIT),
             outcome => outcome,
         }

@@ -6,11 +6,7 @@ use crate::compile::input::Ty;
 use crate::compile::ir::{self, Scalar, Type};
 use warpsmith_syntax::{Expr, HoleId};
 
-<<<<<<< Updated upstream
-/// A larger expression gets a variable.
-=======
 /// An expression with more nodes than this is put in a variable.
->>>>>>> Stashed changes
 const MOST_NODES: usize = 256;
 
 /// The type of a number, also behind references.

@@ -29,11 +29,7 @@ pub struct Frame {
 #[derive(Clone)]
 pub enum Local {
     Bound(Value),
-<<<<<<< Updated upstream
-    /// Declared without a value. Its first assignment gives it a type.
-=======
     /// A variable that was declared without a value. Its first assignment gives it a type.
->>>>>>> Stashed changes
     Late(JoinId),
 }
 
@@ -61,11 +57,7 @@ impl Frame {
         *len
     }
 
-<<<<<<< Updated upstream
-    /// The type that the user wrote, unless device code has no description of it.
-=======
     /// The type that the user wrote, or `None` if there is none or device code cannot describe it.
->>>>>>> Stashed changes
     pub fn declared_type(&self, hole: Option<HoleId>) -> Option<&'static Ty> {
         let Hole::Declared(ty) = self.hole(hole?) else { unreachable!("the macro asked for a declared type") };
         ty.as_ref()

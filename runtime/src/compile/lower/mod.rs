@@ -2,15 +2,9 @@
 //!
 //! Lowering walks the syntax once, in Rust's order of evaluation. It emits a statement for each side effect, and gives
 //! each expression a [`Value`]: a pure expression for each scalar in it. Constants fold on the way, which is what makes
-<<<<<<< Updated upstream
-//! sizes known. Closures, iterators and most references exist only here, and leave no trace in the tree.
-//!
-//! It has three layers, and each knows only those below it:
-=======
 //! sizes known. Closures, iterators and most references exist only while lowering, and leave no trace in the tree.
 //!
 //! Lowering has three layers, and each knows only the layers below:
->>>>>>> Stashed changes
 //! - [`Lowering`] walks the syntax. Its [`Frame`] holds the variables and the holes of the current call.
 //! - [`MemoryModel`] reads, writes, borrows and moves [`Value`]s as Rust does. It never evaluates syntax.
 //! - [`Builder`](builder::Builder) writes the statements, variables and checks of the IR. It knows no `Value`.

@@ -39,11 +39,7 @@ impl Frame {
     }
 }
 
-<<<<<<< Updated upstream
-/// The path to the part of `variable` that a use names, and whether the use goes on behind a reference or an index.
-=======
 /// The path to the part of `variable` that a use names, and whether the use continues behind a reference or an index.
->>>>>>> Stashed changes
 fn named_part(variable: &Value, found: &Use) -> (Path, bool) {
     let (mut part, mut path) = (variable, Path::new());
     for step in &found.steps {

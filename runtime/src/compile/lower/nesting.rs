@@ -56,11 +56,7 @@ impl Lowering {
         result
     }
 
-<<<<<<< Updated upstream
-    /// Lowers a call, which drops those of its `arguments` that it does not give back.
-=======
     /// Lowers a call that takes `arguments` by value, and so drops each array in them that the call does not return.
->>>>>>> Stashed changes
     pub(super) fn consuming(&mut self, arguments: &[Value], lower: impl FnOnce(&mut Self) -> Flow) -> Flow {
         self.scoped(|this| {
             let inner = this.memory.scopes.innermost();

@@ -13,11 +13,7 @@ impl Lowering {
         self.in_order_with(operands, |_| None)
     }
 
-<<<<<<< Updated upstream
-    /// Two operands of one type, which a literal among them takes from the other, or else from `context`.
-=======
     /// Evaluates two operands of one type. A literal without a type takes the other operand's type, or else `context`.
->>>>>>> Stashed changes
     pub(super) fn pair(&mut self, [left, right]: [&'static Expr; 2], context: Option<Scalar>) -> Flow<[Value; 2]> {
         let is_swapped = matches!(left, Expr::Number { ty: NumberType::Context, .. });
         let operands = if is_swapped { [right, left] } else { [left, right] };
@@ -25,12 +21,8 @@ impl Lowering {
         Ok([0, 1].map(|side| values[side ^ usize::from(is_swapped)].clone()))
     }
 
-<<<<<<< Updated upstream
-    /// `context` gives the type of a literal that has none of its own, from the first operand's value.
-=======
     /// Evaluates operands from left to right. `context` gets the first operand's value, and gives the type for literals
     /// that have none.
->>>>>>> Stashed changes
     pub(super) fn in_order_with(
         &mut self,
         operands: impl IntoIterator<Item = &'static Expr>,

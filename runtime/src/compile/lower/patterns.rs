@@ -232,12 +232,8 @@ impl Lowering {
         self.keep_bindings(bindings, Fresh::NONE)
     }
 
-<<<<<<< Updated upstream
-    /// The same, where temporaries from the number `fresh` on belong to `value` alone. A plain name takes it as it is.
-=======
     /// Binds the variables of a pattern to a `value` that alone uses the `fresh` temporaries. A plain name gets the
     /// value without a further move.
->>>>>>> Stashed changes
     pub(super) fn bind_temporary(&mut self, pattern: &'static Pattern, value: &Value, fresh: Fresh) -> Flow<()> {
         let bindings = self.bindings(pattern, value, &[], !pattern.is_plain_name())?;
         self.keep_bindings(bindings, fresh)?;
@@ -249,11 +245,7 @@ impl Lowering {
         let is_alone = bindings.len() == 1;
         for (binder, value) in bindings {
             let kept = if binder.mutable {
-<<<<<<< Updated upstream
-                // Two bindings may share a temporary, and then neither may change it.
-=======
                 // Two bindings may share a temporary, and then neither may take the temporary over.
->>>>>>> Stashed changes
                 let fresh = if is_alone { fresh } else { Fresh::NONE };
                 self.memory.keep_mutable(&value, &binder.name, Some(Holder::of(binder)), fresh)?
             } else {
@@ -315,11 +307,7 @@ fn without_implicit_reference(memory: &mut MemoryModel, value: &Value) -> Flow {
     }
 }
 
-<<<<<<< Updated upstream
-/// Whether `value` is the struct or the variant that the path before the pattern `parts` names.
-=======
 /// Whether `value` is the struct or the variant that a pattern's path names. `parts` is the pattern after that path.
->>>>>>> Stashed changes
 fn is_named_variant(memory: &mut MemoryModel, parts: &Pattern, value: &Value) -> Flow<ir::Expr> {
     let is_one_of_several = match memory.peel(value.clone())? {
         Value::Record(Kind::Option, _) if !matches!(parts, Pattern::Fields(fields) if fields.is_empty()) => {

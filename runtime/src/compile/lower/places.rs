@@ -76,11 +76,7 @@ impl Lowering {
         }
     }
 
-<<<<<<< Updated upstream
-    /// Evaluates `later`, and gives `place` as it was before.
-=======
     /// Evaluates `later`, and gives `place` with the indices and pointers that it had before `later`.
->>>>>>> Stashed changes
     pub(super) fn holding_place<T>(
         &mut self,
         place: Value,
@@ -92,11 +88,7 @@ impl Lowering {
         Ok((*reference.to, later))
     }
 
-<<<<<<< Updated upstream
-    /// Rust evaluates the value first.
-=======
     /// Lowers `place = value`. Rust evaluates the value first.
->>>>>>> Stashed changes
     pub(super) fn assignment(&mut self, place: &'static Expr, value: &'static Expr) -> Flow<()> {
         if self.unassigned(place).is_some() {
             let value = self.value(value)?;
@@ -135,12 +127,8 @@ impl Lowering {
     }
 }
 
-<<<<<<< Updated upstream
-/// Rust follows a reference to a plain array only after the index, whose statements start at the position `first`.
-=======
 /// Refuses an index that assigns the reference to the plain array which it indexes, since Rust follows that reference
 /// only after evaluating the index. The index's statements start at the position `first`.
->>>>>>> Stashed changes
 fn check_reference_is_kept(memory: &mut MemoryModel, array: &Value, first: usize) -> Flow<()> {
     let Value::Leaf(array) = array else { return Ok(()) };
     let Some(pointer) = array.expr.root().map(|root| memory.builder.place(root)).filter(ir::Expr::is_pointer) else {

@@ -51,16 +51,10 @@ pub enum Kind {
 pub struct Reference {
     pub mutable: bool,
     pub to: Box<Value>,
-<<<<<<< Updated upstream
-    /// When it was made, if it refers to an element that other threads can write.
-    pub born: Option<Moment>,
-    /// Whether a pattern made it, for a part of a value behind a reference, and no variable has it yet.
-=======
     /// When the reference was made, if it refers to an element that other threads can write.
     pub born: Option<Moment>,
     /// Whether a pattern made the reference for a part of a value behind another reference, and no variable holds it
     /// yet.
->>>>>>> Stashed changes
     pub is_implicit: bool,
     pub home: Option<Home>,
 }

@@ -9,11 +9,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Guard {
     pub holds: Expr,
-<<<<<<< Updated upstream
-    /// The deferred check that it comes from.
-=======
     /// The deferred check that this guard comes from. `None` for the flag of an `Option`.
->>>>>>> Stashed changes
     pub check: Option<Rc<Check>>,
 }
 
@@ -30,11 +26,7 @@ impl Builder {
         SiteId(self.kernel.sites.len() - 1)
     }
 
-<<<<<<< Updated upstream
-    /// A check that ends a thread that fails it.
-=======
     /// Emits a check at which a failing thread ends at once.
->>>>>>> Stashed changes
     pub fn require(
         &mut self,
         holds: Expr,
@@ -50,12 +42,8 @@ impl Builder {
         if outcome == Some(false) { Err(Stop::Diverged) } else { Ok(()) }
     }
 
-<<<<<<< Updated upstream
-    /// A check that lets the thread go on. What it protects must stand behind the guard that it gives.
-=======
     /// Emits a deferred check, after which a failing thread goes on. The access that the check protects must stand
     /// behind the returned guard. A check that is known to pass gives no guard.
->>>>>>> Stashed changes
     pub fn defer(&mut self, holds: Expr, subject: String, values: Vec<Expr>, message: Message) -> Flow<Option<Guard>> {
         if holds.as_bool().is_some() {
             return self.require(holds, subject, values, message).map(|()| None);

@@ -27,11 +27,7 @@ pub struct Builder {
     labels: usize,
 }
 
-<<<<<<< Updated upstream
-/// The variables from one on, which were made for a single value. A `let` of that value may take them over.
-=======
 /// All variables from `first` on, which were made for a single value. A `let` of that value may take them over.
->>>>>>> Stashed changes
 #[derive(Clone, Copy)]
 pub struct Fresh {
     first: VarId,
@@ -46,21 +42,12 @@ impl Fresh {
 }
 
 pub struct State {
-<<<<<<< Updated upstream
-    /// Whether a value that was read from it can go stale.
-    pub changing: bool,
-    pub origin: Origin,
-    /// That of the list that declares it.
-    pub depth: usize,
-    /// What an array literal lists.
-=======
     /// Whether later statements may change the variable, so that an expression which reads it goes stale.
     pub changing: bool,
     pub origin: Origin,
     /// The depth of the list that declares the variable.
     pub depth: usize,
     /// The elements, if the variable is an array literal of scalars.
->>>>>>> Stashed changes
     pub elements: Vec<Expr>,
 }
 
@@ -144,11 +131,7 @@ impl Builder {
         Label(self.labels - 1)
     }
 
-<<<<<<< Updated upstream
-    /// Moves a nested list into this one.
-=======
     /// Appends the statements of a closed list to the innermost open list.
->>>>>>> Stashed changes
     pub fn splice(&mut self, statements: Vec<Stmt>) {
         let depth = self.depth();
         for statement in &statements {
@@ -159,22 +142,13 @@ impl Builder {
         self.statements().extend(statements);
     }
 
-<<<<<<< Updated upstream
-    /// The condition of an early exit, as one that may be false. What follows the exit is then lowered in any case, and
-    /// shows the type of an `Option`'s payload.
-=======
     /// Puts an early exit's condition in a variable if it is the constant `true`. The code after the exit is then still
     /// lowered, and can show the type of an `Option`'s payload.
->>>>>>> Stashed changes
     pub fn never_certain(&mut self, leaves: Expr) -> Expr {
         if leaves.as_bool() == Some(true) { self.temporary("leaves", leaves) } else { leaves }
     }
 
-<<<<<<< Updated upstream
-    /// A variable that nothing declares yet.
-=======
     /// Adds a variable to the kernel, without emitting its declaration.
->>>>>>> Stashed changes
     pub fn variable(&mut self, name: &str, ty: Type, space: Space, origin: Origin) -> VarId {
         self.states.push(State { changing: false, origin, depth: self.depth(), elements: Vec::new() });
         self.kernel.add_variable(Variable { name: name.into(), ty, space, mutable: false })
@@ -233,11 +207,7 @@ impl Builder {
         var
     }
 
-<<<<<<< Updated upstream
-    /// Declares a variable in the list at `depth`, ahead of the statement that is being built there.
-=======
     /// Declares a variable in the list at `depth`, ahead of the statement that is being built in that list.
->>>>>>> Stashed changes
     pub fn declare_at(&mut self, depth: usize, name: &str, ty: Type, init: Init) -> VarId {
         let var = self.variable(name, ty, Space::Local, Origin::Temporary);
         (self.kernel.variables[var.0].mutable, self.states[var.0].depth) = (true, depth);
@@ -256,11 +226,7 @@ impl Builder {
         self.kernel.place(var)
     }
 
-<<<<<<< Updated upstream
-    /// Whether `array` is the `[0; n]` that was declared just now.
-=======
     /// Whether `array` is a `[0; n]` that the latest statement declared.
->>>>>>> Stashed changes
     pub fn is_zero_array(&self, array: &Expr) -> bool {
         let last = self.open.last().and_then(|statements| statements.last());
         matches!(last, Some(Stmt::Let(var, Init::Zero)) if array.as_var() == Some(*var) && !self.kernel.variable(*var).mutable)

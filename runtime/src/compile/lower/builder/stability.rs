@@ -16,11 +16,7 @@ impl Builder {
         }
     }
 
-<<<<<<< Updated upstream
-    /// Whether no later statement can change which place this is.
-=======
     /// Whether no later statement can change which memory `place` names, by changing an index or a pointer in it.
->>>>>>> Stashed changes
     pub fn is_pinned(&self, place: &Expr) -> bool {
         match place.kind() {
             ExprKind::Index(base, index) if matches!(base.ty(), Type::Pointer(..)) => {
@@ -43,11 +39,7 @@ impl Builder {
         }
     }
 
-<<<<<<< Updated upstream
-    /// `expr`, or a copy if it should not be evaluated twice in a row.
-=======
     /// Gives `expr`, or a variable that holds it if it is too costly to evaluate twice.
->>>>>>> Stashed changes
     pub fn repeatable(&mut self, name: &str, expr: Expr) -> Expr {
         if is_cheap(&expr) { expr } else { self.temporary(name, expr) }
     }

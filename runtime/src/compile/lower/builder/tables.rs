@@ -4,19 +4,11 @@ use super::{Builder, Origin};
 use crate::compile::ir::*;
 use crate::compile::lower::Flow;
 
-<<<<<<< Updated upstream
-/// NVRTC takes about 500 bytes of memory for each.
-const MOST_TABLE_NUMBERS: usize = 2_000_000;
-
-impl Builder {
-    /// The place of data outside the kernel's function, which all its uses share.
-=======
 /// The most numbers in a kernel's tables. NVRTC takes about 500 bytes of memory for each number.
 const MOST_TABLE_NUMBERS: usize = 2_000_000;
 
 impl Builder {
     /// The place of a table or of constant memory. Equal contents share one variable.
->>>>>>> Stashed changes
     pub fn constant_data(&mut self, name: &str, ty: Type, contents: Contents) -> Expr {
         let is_same = |known: &&ConstantData| {
             self.kernel.variable(known.var).ty == ty
@@ -45,11 +37,7 @@ impl Builder {
         Ok(())
     }
 
-<<<<<<< Updated upstream
-    /// What is known to be at a place in a table or in an array literal, if the indices are constant.
-=======
     /// The value at `place`, if that lies at constant indices in a table or in an array literal that never changes.
->>>>>>> Stashed changes
     pub fn known_entry(&self, place: &Expr) -> Option<Expr> {
         fn position(place: &Expr) -> Option<usize> {
             match (place.kind(), place.operands().first().map(|base| base.ty())) {

@@ -36,11 +36,7 @@ impl DeclaredArrays {
 }
 
 impl MemoryModel {
-<<<<<<< Updated upstream
-    /// There is at least one element.
-=======
     /// Declares a plain array of `elements`, of which there must be at least one.
->>>>>>> Stashed changes
     pub fn array(&mut self, elements: &[Value]) -> Flow {
         if elements.iter().any(|element| matches!(element, Value::Array(_))) {
             return self.refuse(
@@ -127,21 +123,13 @@ impl MemoryModel {
     }
 }
 
-<<<<<<< Updated upstream
-/// An array that the launch lays out, once.
-=======
 /// A dynamic shared array. The launch lays it out once, so it needs no owner.
->>>>>>> Stashed changes
 pub fn launch_sized(view: View) -> Value {
     Value::Array(Array { owner: no_owner(&view.start), view, home: None })
 }
 
-<<<<<<< Updated upstream
-/// Refuses a kernel at the array that takes static shared memory past its limit. `declared_at` has the place of each.
-=======
 /// Refuses a kernel at the array that takes static shared memory past its limit. `declared_at` has the location of each
 /// shared array.
->>>>>>> Stashed changes
 pub fn check_shared_size(kernel: &mut Kernel, declared_at: &[Location]) -> Result<(), Refusal> {
     let (arrays, body) = (kernel.shared.clone(), std::mem::take(&mut kernel.body));
     let mut bytes_of = |count: usize| {

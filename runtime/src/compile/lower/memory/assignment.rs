@@ -10,13 +10,8 @@ use crate::compile::lower::value::{Leaf, Role, Value};
 use rustc_hash::FxHashMap;
 
 impl MemoryModel {
-<<<<<<< Updated upstream
-    /// Keeps `value` in variables that can be assigned. Without a holder they are free to refer to anything.
-    /// Temporaries from the number `fresh` on belong to the value alone, and are taken over.
-=======
     /// Keeps `value` in variables that can be assigned. Without a `holder`, the variables are free to refer to
     /// anything. The `fresh` temporaries belong to `value` alone, so they become its variables without a copy.
->>>>>>> Stashed changes
     pub fn keep_mutable(&mut self, value: &Value, name: &str, holder: Option<Holder>, fresh: Fresh) -> Flow {
         // An iterator or a closure does not show which temporaries it reads.
         let fresh = if value.is_abstract() || self.reads_a_temporary_twice(value, fresh) { Fresh::NONE } else { fresh };
@@ -39,11 +34,7 @@ impl MemoryModel {
         })
     }
 
-<<<<<<< Updated upstream
-    /// Whether two parts of `value` read one temporary from the number `fresh` on, so that neither may change it.
-=======
     /// Whether two parts of `value` read the same `fresh` temporary. Neither part may then take that temporary over.
->>>>>>> Stashed changes
     fn reads_a_temporary_twice(&self, value: &Value, fresh: Fresh) -> bool {
         let mut readers = FxHashMap::default();
         let leaves = if self.builder.has_any(fresh) { value.leaves() } else { Vec::new() };
@@ -56,11 +47,7 @@ impl MemoryModel {
         })
     }
 
-<<<<<<< Updated upstream
-    /// Variables that a loop updates.
-=======
     /// Makes the variables that a loop updates, which start as `first`.
->>>>>>> Stashed changes
     pub fn accumulator(&mut self, name: &str, first: &Value) -> Flow {
         self.keep_mutable(first, name, None, Fresh::NONE)
     }
@@ -98,12 +85,8 @@ impl MemoryModel {
         }
     }
 
-<<<<<<< Updated upstream
-    /// Makes a variable refer to other memory, or notes that it must be free to.
-=======
     /// Makes a variable refer to other memory. If the variable is not free to do so yet, records that need for the next
     /// pass.
->>>>>>> Stashed changes
     fn rebind(&mut self, place: &Value, value: &Value) -> Flow<()> {
         let Some(home) = place.home() else { unreachable!("only a variable is assigned") };
         let place = place.detached();
@@ -116,15 +99,9 @@ impl MemoryModel {
         }
     }
 
-<<<<<<< Updated upstream
-    /// Writes each leaf of `place`, which `value` does not read. Both are [detached](Value::detached).
-    pub fn fill(&mut self, place: &Value, value: &Value) -> Flow<()> {
-        // A payload that the value lacks stays as it is, but owns nothing any more.
-=======
     /// Writes each leaf of `place`. `value` must not read `place`, and both are [detached](Value::detached).
     pub fn fill(&mut self, place: &Value, value: &Value) -> Flow<()> {
         // If the value is a `None` without a payload, the place keeps its old payload, but drops the arrays in it.
->>>>>>> Stashed changes
         let value = self.coerced_for(place, value)?.completed(place, "", &mut |_, payload| {
             self.drop_value(payload);
             Flow::Ok(payload.clone())
@@ -156,12 +133,8 @@ impl MemoryModel {
         Ok(())
     }
 
-<<<<<<< Updated upstream
-    /// Writes a scalar, a pointer or an array, if the guards of the place allow. What a guard keeps from being read is 0.
-=======
     /// Writes a scalar, a pointer or an array, if the guards of the place allow. A value whose own guards fail is
     /// written as zeros.
->>>>>>> Stashed changes
     pub fn assign(&mut self, place: &Leaf, value: &Leaf) -> Flow<()> {
         let write = |value: Expr| Stmt::Assign { place: place.expr.clone(), value };
         let statement = match value.is_array() {
@@ -187,21 +160,13 @@ impl MemoryModel {
         self.store(&b, &old)
     }
 
-<<<<<<< Updated upstream
-    /// The value of a place that is about to be written.
-=======
     /// Moves the value out of a place that is about to be written, into variables that the write cannot change.
->>>>>>> Stashed changes
     pub fn moved_out(&mut self, place: &Value) -> Flow {
         let value = self.taken(place.clone())?;
         self.freeze(&value)
     }
 
-<<<<<<< Updated upstream
-    /// The item with its position, which `tally` counts.
-=======
     /// Pairs `item` with the count in `tally`, and then adds one to `tally`.
->>>>>>> Stashed changes
     pub fn numbered(&mut self, item: Value, tally: &Value) -> Flow {
         let pair = self.freeze(&Value::tuple([tally.clone(), item]))?;
         let next = self.scalar_of(tally)?.binary(BinaryOp::Add, &Expr::usize(1));

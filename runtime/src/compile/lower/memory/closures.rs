@@ -27,20 +27,12 @@ pub struct Closure {
 pub struct Capture {
     pub local: LocalId,
     pub value: Value,
-<<<<<<< Updated upstream
-    /// The parts that the closure owns. None lies inside another.
-=======
     /// The parts of `value` that the closure owns. No such part lies inside another.
->>>>>>> Stashed changes
     pub owned: Vec<(Path, Holder)>,
 }
 
 impl Closure {
-<<<<<<< Updated upstream
-    /// The values that move with it.
-=======
     /// The values that move with the closure.
->>>>>>> Stashed changes
     pub fn owned(&self) -> Vec<&Value> {
         self.captures.iter().flat_map(Capture::owned).collect()
     }
@@ -49,11 +41,7 @@ impl Closure {
         self.owned().into_iter().all(is_copy)
     }
 
-<<<<<<< Updated upstream
-    /// The same closure, which owns what `map` makes of those values.
-=======
     /// A copy of the closure, in which `map` has replaced each owned value.
->>>>>>> Stashed changes
     pub fn map_owned(&self, map: &mut dyn FnMut(&Value) -> Flow) -> Flow {
         let mut closure = self.clone();
         closure.captures.iter_mut().try_for_each(|capture| capture.replace_owned(map))?;
@@ -76,11 +64,7 @@ impl Capture {
 }
 
 impl MemoryModel {
-<<<<<<< Updated upstream
-    /// The same closure, whose calls no longer change what the original owns.
-=======
     /// A copy of `closure` with variables of its own, so that calling the copy does not change what the original owns.
->>>>>>> Stashed changes
     pub fn copy_of_closure(&mut self, closure: &Closure) -> Flow {
         self.builder.spend(closure.captures.len())?;
         let captures =

@@ -81,20 +81,12 @@ impl Referent {
 }
 
 impl MemoryModel {
-<<<<<<< Updated upstream
-    /// `value` where `ty` is expected.
-=======
     /// Coerces `value` to the declared type `ty`.
->>>>>>> Stashed changes
     pub fn coerced_to(&mut self, ty: Option<&Ty>, value: &Value) -> Flow {
         self.coerced(&ty.map_or(Expected::Anything, Expected::of_type), value)
     }
 
-<<<<<<< Updated upstream
-    /// `value` where it is stored in `place`.
-=======
     /// Coerces `value` to the type of `place`, in which it will be stored.
->>>>>>> Stashed changes
     pub fn coerced_for(&mut self, place: &Value, value: &Value) -> Flow {
         self.coerced(&Expected::of_place(place), value)
     }

@@ -7,11 +7,7 @@ use crate::compile::ir::*;
 use crate::compile::lower::Flow;
 use crate::compile::lower::value::{Kind, Value, View};
 
-<<<<<<< Updated upstream
-/// To copy and compare this many words of a table takes as long as to lower an expression.
-=======
 /// Copying and comparing this many words of a table counts as one step of the budget.
->>>>>>> Stashed changes
 const WORDS_IN_A_STEP: usize = 512;
 
 impl MemoryModel {

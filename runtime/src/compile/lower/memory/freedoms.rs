@@ -1,14 +1,8 @@
 //! How far the references and arrays in `mut` variables may change.
 //!
-<<<<<<< Updated upstream
-//! A reference or an array in a `mut` variable starts out as if the variable never changed: its length stays a constant,
-//! and its pointer takes no register. An assignment that needs more notes what the variable must be free to do, and the
-//! kernel is then lowered again. That finds every assignment, also those through a `&mut` in another function.
-=======
 //! A reference or an array in a `mut` variable is first lowered as if the variable never changed: its length stays a
 //! constant, and its pointer takes no register. An assignment that needs more freedom records that need, and the whole
 //! kernel is then lowered again. Repeating finds every assignment, also one through a `&mut` in another function.
->>>>>>> Stashed changes
 
 use super::storage::Storage;
 use crate::compile::ir::{Space, Type};
@@ -19,12 +13,8 @@ use std::convert::Infallible;
 /// A small local array that is assigned is copied, since a pointer to it would keep it out of registers.
 const MOST_COPIED_BYTES: usize = 256;
 
-<<<<<<< Updated upstream
-/// The binding, or the temporary, in the source that makes a variable. It is known by its address.
-=======
 /// The binding, the temporary or the capture in the source that makes a variable. The syntax does not number these
 /// nodes, but it is never freed or moved, so a node's address names it in every pass.
->>>>>>> Stashed changes
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Holder(usize);
 
@@ -62,11 +52,7 @@ enum Start {
     Fixed,
     /// The variable keeps its own array, and an assignment copies the elements.
     Copied,
-<<<<<<< Updated upstream
-    /// Within one kind of memory.
-=======
     /// The variable may refer to other memory of the same space.
->>>>>>> Stashed changes
     Moving,
     Anywhere,
 }
@@ -75,11 +61,7 @@ enum Start {
 #[derive(Default)]
 pub struct Freedoms {
     needed: FxHashMap<Part, Freedom>,
-<<<<<<< Updated upstream
-    /// Whether this pass found more, so that what it writes is of no use.
-=======
     /// Whether this pass found a new need. The kernel that such a pass builds is thrown away.
->>>>>>> Stashed changes
     pub have_grown: bool,
 }
 
@@ -140,12 +122,8 @@ impl Freedoms {
     }
 }
 
-<<<<<<< Updated upstream
-/// What a variable with the freedom `so_far`, which holds `place`, needs in order to be given `value`.
-=======
 /// The freedom that a variable needs in order to be assigned `value`, when it holds `place` and has the freedom
 /// `so_far`.
->>>>>>> Stashed changes
 fn freedom_for(place: &Value, value: &Value, so_far: Freedom) -> Freedom {
     if let (Value::Array(to), Value::Array(from)) = (place, value)
         && so_far.start <= Start::Copied
@@ -154,11 +132,7 @@ fn freedom_for(place: &Value, value: &Value, so_far: Freedom) -> Freedom {
         return Freedom { start: Start::Copied, ..so_far };
     }
     let mut needed = Freedom { start: so_far.start.max(Start::Moving), ..so_far };
-<<<<<<< Updated upstream
-    // A payload that the value lacks stays as it is.
-=======
     // If the value is a `None` without a payload, the place keeps its old payload.
->>>>>>> Stashed changes
     let Ok(value) = value.completed::<Infallible>(place, "", &mut |_, payload| Ok(payload.clone()));
     for ((role, place), (_, value)) in place.leaves().iter().zip(&value.leaves()) {
         let is_null = value.expr.roots().is_empty();

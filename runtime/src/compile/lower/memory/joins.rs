@@ -25,12 +25,8 @@ pub struct Join {
     depth: usize,
     /// The scope that drops the arrays in the value.
     scope: ScopeId,
-<<<<<<< Updated upstream
-    /// Made when the first value arrives, since only that tells the type.
-=======
     /// The variables, in the shape of a value. They are made when the first value arrives, since only a value tells the
     /// type.
->>>>>>> Stashed changes
     pub slots: Option<Value>,
     pub variables: Vec<VarId>,
     /// Whether the join is a variable that the user's code can assign, and so can change after the paths have met.
@@ -66,11 +62,7 @@ impl MemoryModel {
         Exit { label: self.builder.label(), join: self.join("result", false) }
     }
 
-<<<<<<< Updated upstream
-    /// The value that the paths gave, unless none arrived.
-=======
     /// The value that the paths gave. Diverges if no path arrived.
->>>>>>> Stashed changes
     pub fn outcome(&self, join: JoinId) -> Flow {
         self.joined(join).slots.clone().ok_or(Stop::Diverged)
     }
@@ -81,22 +73,14 @@ impl MemoryModel {
         Err(Stop::Diverged)
     }
 
-<<<<<<< Updated upstream
-    /// Assigns one of several values.
-=======
     /// Assigns the value of the current path to the join's variables.
->>>>>>> Stashed changes
     pub fn arrive(&mut self, join: JoinId, value: &Value) -> Flow<()> {
         let value = self.coerced_to(self.joined(join).declared, value)?;
         self.reserve(join, &value)?;
         self.fill(&self.outcome(join)?.detached(), &value.detached())
     }
 
-<<<<<<< Updated upstream
-    /// Declares the variables for a value like this one. Those of an `Option` start as `None`.
-=======
     /// Declares the join's variables, in the shape of `value`. The variables of an `Option` start as `None`.
->>>>>>> Stashed changes
     pub fn reserve(&mut self, join: JoinId, value: &Value) -> Flow<()> {
         if value.is_abstract() {
             return self
@@ -124,11 +108,7 @@ impl MemoryModel {
         Ok(())
     }
 
-<<<<<<< Updated upstream
-    /// Gives the only value that arrives. What is known of it stays known: constants, and where its pointers point.
-=======
     /// Passes on `value`, when no other path arrives. Its constants stay constants, and its pointers keep their spaces.
->>>>>>> Stashed changes
     pub fn arrive_alone(&mut self, join: JoinId, value: &Value) -> Flow {
         let Join { name, depth, declared, .. } = *self.joined(join);
         self.coerced_to(declared, value)?.map(name, &mut |name, role, leaf| {

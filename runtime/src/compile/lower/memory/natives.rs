@@ -1,9 +1,5 @@
-<<<<<<< Updated upstream
-//! Calls of CUDA C. Among them are `load` and `store`, which move several elements with one instruction where the address allows.
-=======
 //! Calls of CUDA C. These include `load` and `store`, which move several elements with one instruction where the
 //! address allows.
->>>>>>> Stashed changes
 
 use super::MemoryModel;
 use crate::compile::ir::Stmt;
@@ -36,11 +32,7 @@ impl MemoryModel {
         Ok(arguments.iter().map(|argument| self.native_argument(argument)).collect::<Flow<Vec<_>>>()?.concat())
     }
 
-<<<<<<< Updated upstream
-    /// A slice goes to CUDA C as a pointer and a length.
-=======
     /// The scalars and pointers for one argument. A slice goes to CUDA C as a pointer and a length.
->>>>>>> Stashed changes
     fn native_argument(&mut self, argument: &Value) -> Flow<Vec<Expr>> {
         if !argument.any(&|part| part.as_view().is_some() || matches!(part, Value::Leaf(leaf) if leaf.is_array())) {
             return self.scalars(argument);

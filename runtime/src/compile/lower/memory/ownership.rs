@@ -1,14 +1,9 @@
 //! Who owns each local and shared array, and what it means to use a place as a value.
 //!
 //! Each owner in Rust, named or temporary, has a pointer variable that holds its array's address. A move or a drop sets
-<<<<<<< Updated upstream
-//! that to null, and the end of the variable's braces does the same for a jump. [`placement`](crate::compile::placement) reads
-//! these variables to tell which memory is free, and then removes all that it does not need while the kernel runs.
-=======
 //! the pointer to null. A jump does not, since the pointer variable then ends with its braces.
 //! [`placement`](crate::compile::placement) reads these variables to tell which memory is free, and then removes every
 //! owner that is not needed while the kernel runs.
->>>>>>> Stashed changes
 
 use super::MemoryModel;
 use crate::compile::ir::{Expr, Init, Space, Stmt, Type, VarId};
@@ -52,22 +47,14 @@ impl Scopes {
     }
 }
 
-<<<<<<< Updated upstream
-/// The owner of an array that nothing owns, or that no declaration can give out again.
-=======
 /// The null pointer, which stands for the owner of an array that nothing owns or that no declaration can give out
 /// again.
->>>>>>> Stashed changes
 pub fn no_owner(start: &Expr) -> Expr {
     let Type::Pointer(element, _) = start.ty() else { unreachable!("an array starts at a pointer") };
     Expr::word(Type::Pointer(element.clone(), Space::Any), 0)
 }
 
-<<<<<<< Updated upstream
-/// The owners in `value`, and with `is_borrowed_too` those behind its references.
-=======
 /// The owners in `value`. With `is_borrowed_too`, also the owners behind its references.
->>>>>>> Stashed changes
 pub fn owners_in(value: &Value, is_borrowed_too: bool) -> Vec<VarId> {
     let all = |values: Vec<&Value>| values.into_iter().flat_map(|value| owners_in(value, is_borrowed_too)).collect();
     match value {
@@ -122,14 +109,9 @@ impl MemoryModel {
         owners_in(value, false).into_iter().for_each(|owner| self.disown(owner));
     }
 
-<<<<<<< Updated upstream
-    /// Drops a value that no branch can choose, unless it `is_kept`. Its pointers then lead nowhere, so that placement
-    /// sees that they are not used after their memory has been given out again.
-=======
     /// Drops `value` unless `is_kept` holds, for a value that holds a closure and so cannot be chosen by a branch. The
     /// dropped arrays' pointers become null, so that placement does not take them for stale pointers into reused
     /// memory.
->>>>>>> Stashed changes
     pub fn dropped_unless(&mut self, is_kept: &Expr, value: &Value) -> Flow {
         let mut starts = Vec::new();
         let value = self.with_start_variables(value, &mut starts)?;
@@ -140,11 +122,7 @@ impl MemoryModel {
         Ok(value)
     }
 
-<<<<<<< Updated upstream
-    /// The same value, where each array is reached through one of the variables that it adds to `starts`.
-=======
     /// Gives each array in `value` a new variable for its pointer, and adds those variables to `starts`.
->>>>>>> Stashed changes
     fn with_start_variables(&mut self, value: &Value, starts: &mut Vec<Expr>) -> Flow {
         value.map_parts("", &mut |_, part| match part {
             Value::Closure(closure) => closure.map_owned(&mut |owned| self.with_start_variables(owned, starts)),
@@ -160,21 +138,13 @@ impl MemoryModel {
         })
     }
 
-<<<<<<< Updated upstream
-    /// Moves an array from one owner to another, which drops what it had.
-=======
     /// Moves an array from the owner `from` to the owner `to`, which drops the array that it had.
->>>>>>> Stashed changes
     pub fn hand_over(&mut self, to: &Expr, from: &Expr) {
         self.builder.emit(Stmt::Assign { place: to.clone(), value: from.clone() });
         from.as_var().into_iter().for_each(|from| self.disown(from));
     }
 
-<<<<<<< Updated upstream
-    /// The value of a place. Its arrays move to owners of their own, and its closures get copies of their variables.
-=======
     /// Uses `place` as a value: its arrays move to new owners, and its closures get copies of their variables.
->>>>>>> Stashed changes
     pub fn taken(&mut self, place: Value) -> Flow {
         if !place.is_changed_by_moving() {
             return Ok(place);
@@ -194,11 +164,7 @@ impl MemoryModel {
         })
     }
 
-<<<<<<< Updated upstream
-    /// What `clone` gives. Only values without arrays have it.
-=======
     /// What `clone` gives. Local and shared arrays are not `Clone`, so `value` holds none.
->>>>>>> Stashed changes
     pub fn cloned(&mut self, value: Value) -> Flow {
         value.map_parts("", &mut |_, part| {
             let Value::Iter(items) = part else { return self.taken(part.clone()) };

@@ -6,11 +6,7 @@ use crate::compile::lower::Flow;
 use crate::compile::lower::Stop;
 use crate::compile::lower::value::{Kind, Leaf, Value};
 
-<<<<<<< Updated upstream
-/// Arrays are shown element by element, without a loop.
-=======
 /// The longest array that can be printed or passed as numbers, which happens element by element and without a loop.
->>>>>>> Stashed changes
 pub const MOST_ELEMENTS: usize = 1024;
 
 pub const NO_WHOLE_SLICES: &str = "on the GPU a slice cannot be compared or shown as a whole: write a loop";

@@ -48,12 +48,8 @@ impl Loans {
         LoopStart { moment: self.now(), earlier_uses: self.uses.len() }
     }
 
-<<<<<<< Updated upstream
-    /// Refuses a loop with a barrier that uses a reference from before the loop: the next round uses it after the barrier.
-=======
     /// Refuses a loop that has a barrier and uses a reference from before the loop, since the next round uses that
     /// reference after the barrier.
->>>>>>> Stashed changes
     pub fn leave_loop(&self, start: LoopStart) -> Flow<()> {
         let has_barrier = self.last_barrier > start.moment;
         let stale = self.uses[start.earlier_uses..].iter().find(|(born, _)| has_barrier && *born < start.moment);
@@ -69,11 +65,7 @@ fn stale_loan(at: Location) -> Stop {
 
 impl MemoryModel {
     pub fn borrow(&mut self, place: Value, mutable: bool) -> Value {
-<<<<<<< Updated upstream
-        // The reference may be kept anywhere, so no `let mut` may take over a temporary that it refers to.
-=======
         // The reference may be kept anywhere, so no `let mut` may take over a temporary behind the reference.
->>>>>>> Stashed changes
         place
             .leaves()
             .iter()
@@ -91,11 +83,7 @@ impl MemoryModel {
         Ok(*reference.to)
     }
 
-<<<<<<< Updated upstream
-    /// What is behind all references.
-=======
     /// Follows all references around `value`, and gives the final referent.
->>>>>>> Stashed changes
     pub fn peel(&mut self, value: Value) -> Flow {
         let Value::Ref(reference) = value else { return Ok(value) };
         let referent = self.follow(reference)?;

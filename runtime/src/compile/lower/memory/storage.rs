@@ -1,12 +1,7 @@
 //! Loading values, and keeping them in variables.
 //!
-<<<<<<< Updated upstream
-//! A value is made of expressions that are evaluated where they are finally used. So one that has to outlast a write
-//! must first be *frozen*: copied to variables, as far as that write could change it.
-=======
 //! A value is made of expressions that are evaluated where they are finally used. So a value that has to outlast a
 //! write must first be *frozen*: each part that a write could change is copied to a variable.
->>>>>>> Stashed changes
 
 use super::MemoryModel;
 use crate::compile::ir::*;
@@ -20,21 +15,13 @@ use crate::compile::lower::value::{Leaf, Role, Value};
 /// How a leaf is kept.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Storage {
-<<<<<<< Updated upstream
-    /// So that it is cheap to repeat and never changes.
-=======
     /// As an expression that is cheap to repeat and never changes.
->>>>>>> Stashed changes
     Frozen,
     /// In a variable of the user's name.
     Named,
     /// In a variable that can be assigned.
     Mutable,
-<<<<<<< Updated upstream
-    /// The same, and a pointer in it may point into any kind of memory.
-=======
     /// In a variable that can be assigned, and that may point into any space if it is a pointer.
->>>>>>> Stashed changes
     MutableAnywhere,
 }
 
@@ -71,21 +58,13 @@ impl MemoryModel {
         value.map("value", &mut |name, role, leaf| self.keep_leaf(leaf, name, role, Storage::Frozen, Fresh::NONE))
     }
 
-<<<<<<< Updated upstream
-    /// The same place, wherever later statements put its indices and pointers.
-=======
     /// Freezes the indices and pointers in `place`, so that it names the same memory after later statements.
->>>>>>> Stashed changes
     pub fn pinned(&mut self, place: Value) -> Flow {
         self.freeze_behind(place, true)
     }
 
-<<<<<<< Updated upstream
-    /// The value of a place, frozen but for its arrays, which are not copied. Nothing may write those while it is in use.
-=======
     /// The value of a place, frozen but for its arrays, which are not copied. Nothing may write those arrays while the
     /// value is in use.
->>>>>>> Stashed changes
     pub fn settled(&mut self, place: Value) -> Flow {
         self.freeze_behind(place, false)
     }
@@ -97,13 +76,8 @@ impl MemoryModel {
         Ok(*reference.to)
     }
 
-<<<<<<< Updated upstream
-    /// Keeps `value` in variables that never change. Temporaries from the number `fresh` on belong to it alone, and are
-    /// taken over.
-=======
     /// Keeps `value` in variables that never change. The `fresh` temporaries belong to `value` alone, so they become
     /// its variables without a copy.
->>>>>>> Stashed changes
     pub fn keep(&mut self, value: &Value, name: &str, fresh: Fresh) -> Flow {
         value.map_parts(name, &mut |name, part| {
             let kept =
@@ -167,11 +141,7 @@ impl MemoryModel {
         Held { value, position: self.builder.statements().len(), writes: self.builder.writes }
     }
 
-<<<<<<< Updated upstream
-    /// The value as it was when it was held. Those held later are released first.
-=======
     /// Gives a held value as it was when it was held. Values must be released in the reverse order of holding.
->>>>>>> Stashed changes
     pub fn release(&mut self, held: Held) -> Flow {
         if held.writes == self.builder.writes {
             return Ok(held.value);
@@ -183,11 +153,7 @@ impl MemoryModel {
     }
 }
 
-<<<<<<< Updated upstream
-/// Whether a view's pointer or extent is simple enough to stand for itself: a constant, a variable, or a whole array.
-=======
 /// Whether a view's pointer or extent is simple enough to need no variable: a constant, a variable, or a whole array.
->>>>>>> Stashed changes
 fn is_whole(expr: &Expr) -> bool {
     match expr.kind() {
         ExprKind::Address(place) => {
@@ -197,11 +163,7 @@ fn is_whole(expr: &Expr) -> bool {
     }
 }
 
-<<<<<<< Updated upstream
-/// The same pointer, of the type for one into `space`.
-=======
 /// Casts `pointer` to the type of a pointer into `space`.
->>>>>>> Stashed changes
 pub fn pointer_into(pointer: Expr, space: Space) -> Expr {
     let Type::Pointer(element, _) = pointer.ty() else { return pointer };
     pointer.cast(Type::Pointer(element.clone(), space))

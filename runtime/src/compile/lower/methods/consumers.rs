@@ -119,12 +119,8 @@ pub fn position(this: &mut Lowering, items: &Iter, test: impl FnOnce(&mut Loweri
         this.memory.accumulator("found", &Expr::bool(false).into())?,
         this.memory.accumulator("position", &Expr::usize(0).into())?,
     );
-<<<<<<< Updated upstream
-    // The tally ends one past the last item, which a proof cannot tell from a position that was found.
-=======
     // `position` ends one past the last item if nothing is found, so a proof could not bound it. `found_at` only ever
     // holds valid positions.
->>>>>>> Stashed changes
     let found_at = this.memory.accumulator("found_at", &Expr::usize(0).into())?;
     this.each(items, false, |this, item, exit, _| {
         let is_wanted = test(this, item)?;

@@ -118,11 +118,7 @@ fn number_function(memory: &mut MemoryModel, name: &str, owner: Option<Scalar>, 
     }
     let scalars = memory.scalars(&Value::tuple(arguments))?;
     let owner = owner.or(scalars.first().map(Expr::scalar)).unwrap_or(Scalar::U64);
-<<<<<<< Updated upstream
-    // An argument that the result uses just once can stay in place.
-=======
     // A result that is one operation on the arguments uses each just once, so the arguments need no variables.
->>>>>>> Stashed changes
     let mut applied = numbers::apply(name, owner, &scalars);
     if !matches!(&applied, Some(numbers::Applied { requires, result: Outcome::One(call) }) if requires.is_empty() && call.operands().into_iter().eq(&scalars))
     {
