@@ -136,7 +136,7 @@ fn of_struct(input: &DeriveInput, data: &syn::DataStruct, root: &Root) -> syn::R
 
 fn field_refusal(ty: &syn::Type) -> Option<syn::Error> {
     if !matches!(types::bare(ty), syn::Type::Reference(_) | syn::Type::Tuple(_)) {
-        return types::refusal(ty);
+        return crate::check::types::refusal(ty);
     }
     let allowed = "a field is a number, a `bool`, an array or another such struct";
     Some(syn::Error::new_spanned(ty, format!("`{}` cannot be copied to a GPU: {allowed}", snippet(ty))))

@@ -16,6 +16,10 @@ impl Errors {
         self.0.push(error);
     }
 
+    pub fn extend(&mut self, error: Option<syn::Error>) {
+        self.0.extend(error);
+    }
+
     pub fn append(&mut self, other: Self) {
         self.0.extend(other.0);
     }

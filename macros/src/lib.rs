@@ -1,19 +1,22 @@
 //! The attributes of `warpsmith`, which re-exports and documents them. Rustdoc would append any docs given here to those.
 //!
-//! Each one parses, checks and translates, and then expands. Expansion cannot fail, and it happens beside errors too,
-//! so that the editor and the launch sites still see the function.
+//! A function passes through `parse`, `resolve`, `check`, `translate` and `instrument`, which `expand/body.rs` calls in turn.
+//! Expansion cannot fail, and it happens beside errors too, so that the editor and the launch sites still see the function.
 
 extern crate warpsmith_syntax as syntax;
 
+mod check;
 mod constant;
 mod derive;
 mod editor;
 mod errors;
 mod expand;
 mod instrument;
+mod key;
 mod names;
 mod operators;
 mod parse;
+mod resolve;
 #[cfg(test)]
 mod tests;
 mod translate;

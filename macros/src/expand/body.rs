@@ -1,16 +1,20 @@
 //! The one copy of a function's body, which either runs (on the simulator) or describes itself (for lowering).
 
 use super::marker::Marker;
+use crate::check;
 use crate::editor::in_editor;
 use crate::errors::Errors;
-use crate::instrument::watch::Hook;
+use crate::instrument::rewrite::rewrite;
+use crate::parse::unfold::unfold;
+use crate::resolve::Resolution;
+
 use crate::names::hidden;
 use crate::parse::options::Options;
 use crate::parse::signature::{Passing, Signature};
-use crate::translate::{Translation, translate};
+use crate::translate::{Summary, translate};
 use proc_macro2::TokenStream;
 use quote::quote;
-use std::collections::BTreeSet;
+
 use syn::Stmt;
 
 #[derive(Default)]
@@ -21,13 +25,7 @@ pub struct Body {
     pub statements: TokenStream,
     /// Statements that fill the holes and hand the description over. The editor has none.
     pub description: Option<TokenStream>,
-    pub dynamic_ranks: Vec<usize>,
-    /// Whether threads may wait for each other in it.
-    pub may_meet: bool,
-    /// The `&mut` parameters whose referents are assigned or swapped, counted from the last.
-    pub replaced_parameters: BTreeSet<usize>,
-    /// For each parameter, what its pattern reads.
-    pub parameter_hooks: Vec<Option<Hook>>,
+    pub summary: Summary,
 }
 
 /// What the added code, which carries the user's spans, would set off. Clippy's `correctness` lints still see the body.
@@ -51,20 +49,27 @@ pub fn expand(
     options: &Options,
     errors: &mut Errors,
 ) -> Body {
-    crate::parse::unfold::unfold(&mut block);
-    let translation = translate(signature, &block, options.maths, &options.root);
-    errors.append(translation.errors);
-    let kept_indices = crate::instrument::rewrite::rewrite(&mut block, translation.edits, &options.root, errors);
-    let (private, dynamic_ranks) = (options.root.private(), translation.dynamic_ranks);
+    unfold(&mut block);
+    let names = Resolution::of(signature, &block);
+    let refusals = check::body(signature, &block, &names, errors);
+    let translation = translate(signature, &block, &names, &refusals, options);
+    let kept_indices = rewrite(&mut block, translation.edits, &options.root, errors);
+
+    let (private, summary) = (options.root.private(), translation.summary);
     let may_have_associated_types = !signature.generics_with_foreign_bounds().is_empty();
     let float_order = may_have_associated_types.then(|| quote!(FloatOrder as _,));
     // It hides the `const` methods of arrays, so the body's items and constants stay outside its scope.
-    let plain_array = translation
+    let plain_array = summary
         .needs_plain_array
         .then(|| quote!(#[allow(unused_imports)] use #private::{ArrayMethods as _, PlainArray as _};));
     if in_editor() {
         let prologue = quote!(use #private::{#float_order Current as _, Resolve as _}; #plain_array);
-        return Body { prologue, statements: quote!(#block), dynamic_ranks, ..Body::default() };
+        return Body {
+            prologue,
+            statements: quote!(#block),
+            description: None,
+            summary: Summary { dynamic_ranks: summary.dynamic_ranks, ..Summary::default() },
+        };
     }
     let (items, statements): (Vec<_>, _) =
         block.stmts.drain(..).partition(|statement| matches!(statement, Stmt::Item(_)));
@@ -73,7 +78,7 @@ pub fn expand(
     let (marker, holes_name) = (marker.ty(), hidden("holes", 0));
     let (prologue, holes, text, files) =
         (translation.prologue, translation.holes, translation.text.words, translation.text.files);
-    let instance = translation.has_static_shared.then(|| {
+    let instance = summary.has_static_shared.then(|| {
         let specialized = signature.parameters.iter().filter(|parameter| parameter.passing == Passing::Specialize);
         let (instance, names) = (hidden("instance", 0), specialized.filter_map(|parameter| parameter.name()));
         let names = names.map(|name| crate::names::relocate(quote!(#name), proc_macro2::Span::call_site()));
@@ -97,7 +102,7 @@ pub fn expand(
         #owner
         unsafe { #holes_name.describe::<#marker>(#text, &[#(#files),*]) };
     };
-    let Translation { may_meet, replaced_parameters, parameter_hooks, .. } = translation;
+
     let (statements, description) = (quote!(#plain_array #instance #block), Some(description));
-    Body { prologue, statements, description, dynamic_ranks, may_meet, replaced_parameters, parameter_hooks }
+    Body { prologue, statements, description, summary }
 }

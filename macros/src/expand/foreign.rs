@@ -6,6 +6,7 @@ use crate::editor::in_editor;
 use crate::errors::Errors;
 use crate::names::{Root, hidden, spelling};
 use crate::parse::signature::{Passing, Signature};
+use crate::translate::Summary;
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -15,7 +16,11 @@ pub fn body(mut block: syn::Block, signature: &Signature, root: &Root) -> Body {
         foreign_places::track(&mut block, signature, root);
     }
     let (private, guard) = (root.private(), hidden("foreign_body", 0));
-    Body { statements: quote!(let #guard = #private::enter_foreign_body(); #block), may_meet: true, ..Body::default() }
+    Body {
+        statements: quote!(let #guard = #private::enter_foreign_body(); #block),
+        summary: Summary { may_meet: true, ..Summary::default() },
+        ..Body::default()
+    }
 }
 
 pub fn callee(

@@ -2,6 +2,7 @@
 
 use super::body::{self, Body, allowed_lints};
 use super::marker::{Marker, add_needed_bounds, call_with_type};
+use crate::check;
 use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
 use crate::instrument::watch::bind_after_hook;
@@ -37,8 +38,9 @@ pub fn expand_free(function: syn::ItemFn, options: &Options, errors: &mut Errors
 pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> Expanded {
     let syn::ItemFn { mut attrs, vis, mut sig, block } = function;
     let (options, root, private) = (context.options, &context.options.root, context.options.root.private());
-    crate::parse::attributes::check_on_function(&mut attrs, errors);
-    let signature = Signature::parse(Role::Device, &sig, context.block, errors);
+    check::attributes::on_function(&mut attrs, errors);
+    let mut signature = Signature::parse(Role::Device, &sig, context.block, errors);
+    check::signature::check(&mut signature, &sig, errors);
     let marker = Marker::new(&signature, context.block, context.place, root);
     let braces = borrowed(block.brace_token.span.join());
     let (body, callee) = match &options.cuda {
@@ -57,7 +59,7 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
         if let syn::FnArg::Typed(_) = input {
             *input = input_of(position, parameter, root, &mut views);
         }
-        if let (syn::FnArg::Typed(typed), Some(Some(hook))) = (input, body.parameter_hooks.get(position)) {
+        if let (syn::FnArg::Typed(typed), Some(Some(hook))) = (input, body.summary.parameter_hooks.get(position)) {
             let attributes = std::mem::take(&mut typed.attrs);
             views.extend(bind_after_hook(&mut typed.pat, &attributes, hook, position));
         }
@@ -112,7 +114,7 @@ fn run_or_describe(
     let Body { prologue, statements, description, .. } = body;
     let (private, caller, guard) = (root.private(), hidden("caller", 0), hidden("call", 0));
     let result = signature.result.as_ref().map_or(quote!(()), |ty| copied(types::with_views(ty, root)));
-    let section = body.may_meet.then(|| {
+    let section = body.summary.may_meet.then(|| {
         let (name, mut hasher) = (hidden("section", 0), DefaultHasher::new());
         signature.name.to_string().hash(&mut hasher);
         let function = hasher.finish() as u32;
@@ -220,7 +222,7 @@ fn companions(
             marker.implement(quote!(impl), generics, quote!(#private::TakesRunTime<#from_end> for #ty), quote!());
         quote!(#[diagnostic::do_not_recommend] #item)
     }));
-    items.extend(body.replaced_parameters.iter().map(|from_end| {
+    items.extend(body.summary.replaced_parameters.iter().map(|from_end| {
         marker.implement(quote!(impl), quote!(), quote!(#private::Replaces<#from_end> for #ty), quote!())
     }));
     let conditions: Vec<_> = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();

@@ -3,6 +3,7 @@
 use super::body::{self, Body, allowed_lints};
 use super::function::slice_bound;
 use super::marker::{Marker, add_needed_bounds, call_with_type};
+use crate::check;
 use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
 use crate::names::{Root, ends, hidden, relocate, spelling};
@@ -14,9 +15,10 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
     let syn::ItemFn { mut attrs, vis, sig, block } = function;
-    crate::parse::attributes::check_on_function(&mut attrs, errors);
+    check::attributes::on_function(&mut attrs, errors);
     let (parentheses, braces) = (sig.paren_token.span, borrowed(block.brace_token.span.join()));
-    let signature = Signature::parse(Role::Kernel, &sig, None, errors);
+    let mut signature = Signature::parse(Role::Kernel, &sig, None, errors);
+    check::signature::check(&mut signature, &sig, errors);
     let (root, private) = (&options.root, options.root.private());
     let marker = Marker::new(&signature, None, "", root);
     let parts: Vec<_> = (0..signature.parameters.len()).map(|position| Part::new(position, &signature, root)).collect();
@@ -41,7 +43,7 @@ pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> 
     } else {
         quote!(#private::NoBlock)
     };
-    let dynamic_state = body.dynamic_ranks.iter().rev().fold(quote!(#private::Ready), |rest, rank| {
+    let dynamic_state = body.summary.dynamic_ranks.iter().rev().fold(quote!(#private::Ready), |rest, rank| {
         if *rank == 1 { quote!(#private::Needs<usize, #rest>) } else { quote!(#private::Needs<[usize; 2], #rest>) }
     });
     let (lints, fn_token, name, marker) = (allowed_lints(), sig.fn_token, &sig.ident, marker.declaration());

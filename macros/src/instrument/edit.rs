@@ -1,19 +1,9 @@
 //! The changes that translation asks of the body that rustc compiles.
 
 use crate::instrument::watch::Watch;
+use crate::key::Key;
 use proc_macro2::{Ident, Span, TokenStream};
 use std::collections::HashMap;
-use syn::Expr;
-
-/// An expression's address. The body does not move between translation and rewriting.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Key(usize);
-
-impl Key {
-    pub fn of(expr: &Expr) -> Self {
-        Self(std::ptr::from_ref(expr).addr())
-    }
-}
 
 /// The edits of one expression apply in order, after those of its parts.
 pub type Edits = HashMap<Key, Vec<Edit>>;

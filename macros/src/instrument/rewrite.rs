@@ -4,9 +4,10 @@
 
 use crate::editor::{PLACEHOLDER, in_editor};
 use crate::errors::Errors;
-use crate::instrument::edit::{Edit, Edits, Key, Message};
+use crate::instrument::edit::{Edit, Edits, Message};
 use crate::instrument::temporaries::leaves_temporary;
 use crate::instrument::watch::{Watcher, enclose_else};
+use crate::key::Key;
 use crate::names::{Root, ends, hidden, mentions, relocate, spanning};
 use crate::parse::unfold;
 use crate::types;
@@ -35,7 +36,7 @@ impl VisitMut for Rewriter<'_> {
     fn visit_item_mut(&mut self, _item: &mut syn::Item) {}
 
     fn visit_type_mut(&mut self, ty: &mut syn::Type) {
-        *ty = match types::refusal(ty) {
+        *ty = match crate::check::types::refusal(ty) {
             Some(error) => syn::Type::Verbatim(error.into_compile_error()),
             None => types::with_views(ty, self.root),
         };
@@ -88,7 +89,7 @@ impl VisitMut for Rewriter<'_> {
     }
 
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<syn::Attribute>) {
-        attributes.retain(crate::translate::is_lint_or_doc);
+        attributes.retain(crate::check::attributes::is_lint_or_doc);
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {

@@ -3,7 +3,7 @@
 //! A place can be moved from, borrowed or copied, and only rustc knows which. So where that is open, the place stays as
 //! it is, and a *hook* looks at a second mention of it just before.
 
-use crate::instrument::edit::Key;
+use crate::key::Key;
 use crate::names::{Root, hidden};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};

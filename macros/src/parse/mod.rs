@@ -1,6 +1,5 @@
 //! Turns the tokens of an item into its options, its signature and a body whose macros are opened.
 
-pub mod attributes;
 pub mod format;
 pub mod grouping;
 pub mod limits;

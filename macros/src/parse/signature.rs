@@ -1,4 +1,4 @@
-//! A function's parameters and generics, and the rules for them.
+//! A function's parameters and generics.
 
 use crate::errors::{Errors, snippet};
 use crate::names::ends;
@@ -22,12 +22,12 @@ pub enum Passing {
 }
 
 pub struct Parameter {
-    /// Those that are not ours.
+    /// The lints on the parameter. Our own attributes become `passing`.
     pub attributes: Vec<syn::Attribute>,
     pub pattern: Pat,
     pub ty: Type,
     pub passing: Passing,
-    /// Why it cannot have its type.
+    /// Set by the check if the parameter cannot have its type.
     pub refusal: Option<syn::Error>,
 }
 
@@ -35,9 +35,11 @@ pub struct Signature {
     pub role: Role,
     pub name: Ident,
     pub parameters: Vec<Parameter>,
-    /// The function's, after those of its `impl`.
+    /// The generics of the `impl`, and then the function's own.
     pub generics: syn::Generics,
-    /// Whether a type in it was refused, so that nothing more should be asked of those types.
+    /// The type parameters that are bound to be numbers.
+    pub numeric_generics: Vec<Ident>,
+    /// Set by the check if it refused a type here, so that nothing more is asked of these types.
     pub has_bad_type: bool,
     pub is_in_impl: bool,
     /// Whether `Self` is a struct or an enum. In the `impl` of an operator it may be a reference.
@@ -51,21 +53,7 @@ const OTHER_KNOWN_BOUNDS: [&str; 12] =
 
 impl Signature {
     pub fn parse(role: Role, signature: &syn::Signature, outer: Option<&syn::ItemImpl>, errors: &mut Errors) -> Self {
-        let mut parameters: Vec<_> =
-            signature.inputs.iter().map(|input| Parameter::parse(role, input, errors)).collect();
-        let mut type_errors = Errors::default();
-        for parameter in &mut parameters {
-            match (parameter.type_refusal(role), parameter.passing) {
-                (Some(error), Passing::Receiver { .. }) => type_errors.push(error),
-                (refusal, _) => parameter.refusal = refusal,
-            }
-        }
-        check_qualifiers(role, signature, errors);
-        check_closure_bounds(&signature.generics, &mut type_errors);
-        check_result(role, signature, &mut type_errors);
-        let has_bad_type = !type_errors.is_empty() || parameters.iter().any(|parameter| parameter.refusal.is_some());
-        errors.append(type_errors);
-
+        let parameters: Vec<_> = signature.inputs.iter().map(|input| Parameter::parse(role, input, errors)).collect();
         let mut generics = outer.map(|block| block.generics.clone()).unwrap_or_default();
         generics.params.extend(signature.generics.params.clone());
         let predicates = signature.generics.where_clause.iter().flat_map(|clause| clause.predicates.clone());
@@ -74,17 +62,23 @@ impl Signature {
             syn::ReturnType::Type(_, ty) if !matches!(types::bare(ty), Type::Never(_)) => Some((**ty).clone()),
             _ => None,
         };
+        let is_numeric =
+            |name: &Ident| bounds_of(&generics, name).iter().any(|bound| NUMERIC_BOUNDS.contains(&&**bound));
+        let numeric_generics =
+            generics.type_params().map(|parameter| parameter.ident.clone()).filter(is_numeric).collect();
         let (name, is_in_impl) = (signature.ident.clone(), outer.is_some());
         let self_is_data = outer.is_some_and(|block| !types::holds_a_reference(&block.self_ty));
-        Self { role, name, parameters, generics, has_bad_type, is_in_impl, self_is_data, result }
-    }
-
-    /// The type parameters that are bound to be numbers.
-    pub fn numeric_generics(&self) -> Vec<Ident> {
-        let names = self.generics.type_params().map(|parameter| parameter.ident.clone());
-        names
-            .filter(|name| bounds_of(&self.generics, name).iter().any(|bound| NUMERIC_BOUNDS.contains(&&**bound)))
-            .collect()
+        Self {
+            role,
+            name,
+            parameters,
+            generics,
+            numeric_generics,
+            has_bad_type: false,
+            is_in_impl,
+            self_is_data,
+            result,
+        }
     }
 
     /// The type parameters to which a trait of the user's could give a method with a built-in's name.
@@ -195,30 +189,7 @@ impl Parameter {
         }
     }
 
-    fn type_refusal(&self, role: Role) -> Option<syn::Error> {
-        let referent = if let Type::Reference(reference) = types::bare(&self.ty) { &reference.elem } else { &self.ty };
-        let message = match (types::bare(&self.ty), self.passing) {
-            _ if matches!(types::last_name(referent).as_deref(), Some("Vec" | "Buffer" | "CudaSlice")) => {
-                "in device code an array is a slice: write `&[T]` or `&mut [T]`, and pass a `Buffer` at the launch"
-            }
-            (Type::Slice(_), _) => "a slice is passed by reference: write `&[T]` or `&mut [T]`",
-            _ if role == Role::Device || types::refusal(&self.ty).is_some() => return types::refusal(&self.ty),
-            (Type::Reference(_), Passing::Value) => {
-                "a kernel takes references only to slices: pass this by value, or use a `&mut [T]` to get a result out"
-            }
-            _ if types::holds_a_reference(self.element()) => {
-                "a kernel takes each slice as a parameter of its own: write `a: &[T], b: &[T]`, and pass an empty \
-                 buffer for one that is absent"
-            }
-            (Type::Tuple(_), _) => {
-                "a tuple has no fixed layout: use separate parameters, an array, or a struct with #[derive(DeviceCopy)]"
-            }
-            _ => return None,
-        };
-        Some(syn::Error::new_spanned(&self.ty, message))
-    }
-
-    /// The name that it has, if its pattern is just that.
+    /// The parameter's name, if its pattern is only a name.
     pub fn name(&self) -> Option<&Ident> {
         if let Pat::Ident(pattern) = &self.pattern { Some(&pattern.ident) } else { None }
     }
@@ -242,48 +213,5 @@ impl Parameter {
     pub fn stand_in(&self) -> Option<TokenStream> {
         let (pattern, error) = (&self.pattern, self.refusal.as_ref()?.to_compile_error());
         Some(quote::quote!(let #pattern = (#error);))
-    }
-}
-
-fn check_qualifiers(role: Role, signature: &syn::Signature, errors: &mut Errors) {
-    if let Some(token) = signature.asyncness {
-        errors.add(token, "device code cannot be `async`: `.launch(&dev)` starts a kernel without waiting for it");
-    }
-    if let Some(token) = signature.constness {
-        errors.add(
-            token,
-            "device code cannot be `const`: remove that, or call a plain `const fn` in a size or in `const { .. }`",
-        );
-    }
-    if let Some(abi) = &signature.abi {
-        errors.add(abi, "device code has no `extern` ABI: remove it");
-    }
-    if let Some(dots) = &signature.variadic {
-        errors.add(dots, "device code takes a fixed number of parameters");
-    }
-    if let (Role::Kernel, Some(token)) = (role, signature.unsafety) {
-        errors.add(token, "a kernel is safe to launch, so it cannot be `unsafe`: use an `unsafe` block inside it");
-    }
-}
-
-fn check_closure_bounds(generics: &syn::Generics, errors: &mut Errors) {
-    let is_closure = |bound: &String| matches!(&**bound, "Fn" | "FnMut" | "FnOnce");
-    for parameter in generics.type_params() {
-        if bounds_of(generics, &parameter.ident).iter().any(is_closure) {
-            errors
-                .add(&parameter.ident, "a closure cannot leave its function: use a const generic or an enum to choose");
-        }
-    }
-}
-
-fn check_result(role: Role, signature: &syn::Signature, errors: &mut Errors) {
-    let syn::ReturnType::Type(_, ty) = &signature.output else { return };
-    if role == Role::Kernel && !matches!(types::bare(ty), Type::Tuple(unit) if unit.elems.is_empty()) {
-        errors.add(
-            ty,
-            "a kernel cannot return a value, since many threads run it: write results to a `&mut [T]` parameter",
-        );
-    } else if let Some(error) = types::refusal(ty) {
-        errors.push(error);
     }
 }

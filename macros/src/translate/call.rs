@@ -3,15 +3,17 @@
 use super::expr::{joined, start};
 use super::facts::{Constness, Facts, Length, Origin};
 use super::location::at;
-use super::path::{as_ident, last_two, owner_tokens};
 use super::reach::Reach;
 use super::{Node, Translator};
-use crate::instrument::edit::{Edit, Key};
+use crate::instrument::edit::Edit;
 use crate::instrument::watch::{Extent, Watch};
-use crate::names::{ends, is_capitalized, relocate, spanning, spelling};
+use crate::key::Key;
+use crate::names::{ends, is_capitalized, spanning, spelling};
 use crate::parse::unfold::bare;
+use crate::resolve::arrays::Declaration;
+use crate::resolve::paths::{is_associated_function, is_number_function, last_two};
 use crate::types;
-use proc_macro2::{Ident, Span};
+use proc_macro2::Ident;
 use quote::{quote, quote_spanned};
 use syn::Expr;
 use syntax::methods::{Properties, Property};
@@ -22,40 +24,36 @@ const THREAD_FUNCTIONS: &str = "idx global_idx dim threads lane masked sync sync
 
 impl<'a> Translator<'a> {
     pub(super) fn call(&mut self, expr: &'a Expr, call: &'a syn::ExprCall) -> Node<'a> {
-        if let Some(array) = self.declaration(expr, None) {
-            return array;
+        if let Some(array) = Declaration::of(expr) {
+            return self.declaration(&array);
         }
-        let is_variable = as_ident(&call.func).is_some_and(|name| self.scopes.find(name).is_some());
+        let is_variable = self.names.mention(&call.func).is_some();
         let path = match bare(&call.func) {
             Expr::Macro(found) => return self.opened_macro(expr, &found.mac, call),
             Expr::Path(path) if !is_variable => path,
             _ => {
                 // A closure is called where it is, since it may change.
-                let (start, closure) = (self.passed, self.place(&call.func).node);
+                let (start, closure) = (self.sections.passed, self.place(&call.func).node);
                 let node = self.invoke(expr, closure.syntax, call, closure.facts.plain, |_, _, _| ());
                 if closure.facts.may_meet {
-                    self.section(expr, Extent::Call, start);
+                    self.sections.mark(&mut self.edits, expr, Extent::Call, start);
                 }
                 let Facts { iterator, may_meet, reach, .. } = closure.facts;
                 return Node { facts: Facts { iterator, may_meet, reach, ..node.facts.caused_by(expr) }, ..node };
             }
         };
         let (owner, Some(name)) = last_two(path) else { return self.refuse(expr, "expected a name") };
-        if let Some(message) =
-            owner.into_iter().chain([name]).find_map(|name| types::refusal_of_name(&name.to_string()))
-        {
-            return self.refuse(expr, message);
-        }
+
         let owner_name = owner.map(spelling).unwrap_or_default();
         match (owner_name.as_str(), spelling(name).as_str()) {
-            _ if self.hindsight.const_calls.contains(&Key::of(expr)) => self.rust_constant(expr),
+            _ if self.sizes.hindsight.const_calls.contains(&Key::of(expr)) => self.rust_constant(expr),
             (_, "size_of" | "align_of") if call.args.is_empty() => self.rust_constant(expr),
             (_, "Some") => {
                 let (payload, facts) = self.exprs(&call.args);
                 Node { syntax: syntax::Expr::Some(payload), facts }
             }
             _ if is_capitalized(name) => {
-                self.edit(expr, Edit::Constructor);
+                self.edits.add(expr, Edit::Constructor);
                 self.structure(
                     expr,
                     call.args.iter().enumerate().map(|(i, value)| (i.to_string(), value)).collect(),
@@ -63,11 +61,11 @@ impl<'a> Translator<'a> {
                 )
             }
             ("cmp", "min" | "max") | ("mem", "swap" | "replace" | "drop") => {
-                self.check_is_from_core(path, quote!(<u8>));
+                self.holes.check_is_from_core(path, quote!(<u8>));
                 self.core_function(expr, name, call)
             }
             ("array", "from_fn") if call.args.len() == 1 => {
-                self.check_is_from_core(path, quote!(<u8, 0, fn(usize) -> u8>));
+                self.holes.check_is_from_core(path, quote!(<u8, 0, fn(usize) -> u8>));
                 let closure = self.expr(&call.args[0]);
                 let ty = self.type_hole(expr, Edit::Probe);
                 Node {
@@ -76,20 +74,18 @@ impl<'a> Translator<'a> {
                 }
             }
             ("iter", "zip") if call.args.len() == 2 => {
-                self.check_is_from_core(path, quote!(<[u8; 0], [u8; 0]>));
+                self.holes.check_is_from_core(path, quote!(<[u8; 0], [u8; 0]>));
                 let (at, left, right) = (at(name.span()), self.expr(&call.args[0]), self.expr(&call.args[1]));
                 let facts = Facts { iterator: true, ..Facts::joined([&left.facts, &right.facts]).caused_by(expr) };
                 let facts = facts.clone().reaching(facts.reach.derived(Reach::PRIVATE));
                 if facts.reach.lends {
-                    self.watch(expr, Watch::Items);
+                    self.edits.watch(expr, Watch::Items);
                 }
                 let items = left.syntax.built_in(at, "into_iter", None, Vec::new());
                 Node { syntax: items.built_in(at, "zip", None, vec![right.syntax]), facts }
             }
-            (_, "try_from") if owner.is_some_and(types::is_primitive) => {
-                self.refuse_at(expr, name, super::conversion::ALONE)
-            }
-            _ if self.is_number_function(path) => {
+
+            _ if is_number_function(self.signature, path) => {
                 let function = self.number_function(path, name);
                 let node = self.invoke(expr, function, call, true, Self::note_read_argument);
                 Node { facts: node.facts.reaching(Reach::DATA), ..node }
@@ -105,30 +101,15 @@ impl<'a> Translator<'a> {
     /// `f32::sqrt` and the like.
     pub(super) fn number_function(&mut self, path: &syn::ExprPath, name: &Ident) -> syntax::Expr {
         let (span, private) = (ends(path).0, self.root.private());
-        let (ty, known) = (self.owner_hole(path), self.callee_trait(name, true));
-        if self.is_associated_function(path) {
-            self.note_meaning_of(path, name);
+        let (ty, known) = (self.holes.owner(path), self.holes.callee_trait(name, true));
+        if is_associated_function(self.signature, path) {
+            self.holes.note_meaning_of(path, name);
         } else if !last_two(path).0.is_some_and(types::is_primitive) {
-            self.note_what_bounds_mean_by(name);
+            self.holes.note_what_bounds_mean_by(name);
         }
         let callee = spanning(quote!(#private::Probe::<#private::OrdinaryFunction>::NEW), (name.span(), name.span()));
-        self.out.holes.extend(quote_spanned!(span=> let _ = #known(#callee);));
+        self.holes.statements.extend(quote_spanned!(span=> let _ = #known(#callee);));
         syntax::Expr::Function { at: at(span), name: spelling(name), owner: Some(ty) }
-    }
-
-    /// The hole for the type in `Type::name`.
-    pub(super) fn owner_hole(&mut self, path: &syn::ExprPath) -> syntax::HoleId {
-        let owner = relocate(owner_tokens(path), Span::call_site());
-        self.hole(Span::call_site(), quote!(of::<#owner>()))
-    }
-
-    /// Makes rustc refuse a function that is only spelt like one of `core`. `generics` are any that it accepts.
-    fn check_is_from_core(&mut self, path: &syn::ExprPath, generics: proc_macro2::TokenStream) {
-        let (colons, names) = (path.path.leading_colon, path.path.segments.iter().map(|segment| &segment.ident));
-        let ((module, name), private) = (last_two(path), self.root.private());
-        let given = relocate(self.among_items(quote!(#colons #(#names)::*::#generics)), Span::call_site());
-        let known = relocate(quote!(::core::#module::#name::#generics), Span::call_site());
-        self.out.holes.extend(quote!(#private::same_function(&#known, &#given);));
     }
 
     fn core_function(&mut self, expr: &'a Expr, name: &Ident, call: &'a syn::ExprCall) -> Node<'a> {
@@ -151,14 +132,14 @@ impl<'a> Translator<'a> {
     }
 
     fn note_read_argument(&mut self, argument: &Expr, facts: &Facts) {
-        self.note_argument(argument, facts, self.use_named("Contents"));
+        self.edits.note_argument(argument, facts, self.edits.use_named("Contents"));
     }
 
     /// `argument` is a `&mut` to what `mem::swap` or `mem::replace` reads and writes.
     fn note_exchanged(&mut self, argument: &Expr, facts: &Facts) {
-        self.note_replaced_through(argument);
+        self.sizes.note_replaced_through(argument, &self.variables);
         if facts.reach.lends {
-            self.watch(argument, Watch::Through("update"));
+            self.edits.watch(argument, Watch::Through("update"));
         }
     }
 
@@ -184,6 +165,34 @@ impl<'a> Translator<'a> {
         Node { syntax: syntax::Expr::Invoke { callee: function.into(), arguments }, facts }
     }
 
+    /// The hole that tells what `call` calls, which `probe` learns.
+    pub(super) fn callee<'n>(
+        &mut self,
+        call: &Expr,
+        probe: &Ident,
+        name: &Ident,
+        may_be_built_in: bool,
+        arguments: impl DoubleEndedIterator<Item = (&'a Expr, &'n Node<'a>)>,
+    ) -> syntax::HoleId
+    where
+        'a: 'n,
+    {
+        self.edits.add(call, Edit::Resolve(probe.clone()));
+        for (from_end, (argument, node)) in arguments.rev().enumerate() {
+            self.sizes.note_lending(probe, from_end, argument, &node.facts);
+            match bare(argument) {
+                Expr::Reference(_) | Expr::Closure(_) => {}
+                _ if node.facts.constness.is_settled_constant() => {
+                    self.holes.check_constant_argument(probe, from_end, argument, &node.facts);
+                }
+                _ => self.holes.check_not_specialized(&self.edits, probe, from_end, argument, &node.facts.constness),
+            }
+        }
+        let (span, known) = (name.span(), self.holes.callee_trait(name, may_be_built_in));
+        let probe = spanning(probe, (span, span));
+        self.holes.add(span, quote_spanned!(span=> callee(#known(#probe))))
+    }
+
     fn device_call(
         &mut self,
         expr: &'a Expr,
@@ -192,9 +201,9 @@ impl<'a> Translator<'a> {
         is_about_threads: bool,
     ) -> Node<'a> {
         let nodes: Vec<_> = call.args.iter().map(|argument| self.expr(argument)).collect();
-        let probe = self.probe();
+        let probe = self.holes.probe();
         let callee = self.callee(expr, &probe, name, false, call.args.iter().zip(&nodes));
-        self.passed.calls += 1;
+        self.sections.passed.calls += 1;
         let (arguments, facts) = joined(nodes);
         let facts = facts.clone().reaching(facts.reach.derived(Reach::OWNED));
         let facts = if is_about_threads {

@@ -1,14 +1,12 @@
 //! Coercions. Rust turns a reference to an array into a slice by itself, but not into the view that stands for a slice
 //! here. It also turns a `&&T` into a `&T`, which lowering can tell only from the declared type.
 
-use super::facts::Facts;
-use super::path::last_two;
 use super::{Node, Translator};
-use crate::instrument::edit::{Edit, Key};
-use crate::instrument::watch::Watch;
-use crate::names::is_capitalized;
+use crate::instrument::edit::Edit;
+use crate::key::Key;
+
 use crate::parse::signature::Signature;
-use crate::parse::unfold::bare;
+
 use crate::types;
 use proc_macro2::Span;
 use quote::quote;
@@ -57,28 +55,17 @@ fn without_blanks(ty: &Type) -> Type {
 impl<'a> Translator<'a> {
     /// The hole for a type that the user wrote, if a coercion to it can take references off a value.
     pub(super) fn declared_type(&mut self, ty: &Type) -> Option<HoleId> {
-        if self.signature.has_bad_type || types::refusal(ty).is_some() || !may_hold_thin_reference(ty, self.signature) {
+        if self.signature.has_bad_type
+            || crate::check::types::refusal(ty).is_some()
+            || !may_hold_thin_reference(ty, self.signature)
+        {
             return None;
         }
         let (private, ty) = (self.root.private(), without_blanks(ty));
         // Where the user wrote the type, lints have spoken of it already.
-        let described = self.among_items(quote!({ #[allow(warnings)] (#private::Probe::<#ty>::NEW.__declared()) }));
-        Some(self.hole(Span::call_site(), quote!(declared(#described))))
-    }
-
-    /// Leaves `value` the very type that its `let` names, if that is the standard library's iterator or a constant's.
-    pub(super) fn keep_written_type(&mut self, value: &Expr, facts: &Facts) {
-        let is_constant = matches!(bare(value), Expr::Path(path) if last_two(path).1.is_some_and(is_capitalized));
-        if facts.iterator || is_constant {
-            self.out.edits.entry(Key::of(value)).or_default().insert(0, Edit::OfWrittenType);
-        }
-        let mut link = bare(value);
-        while let (Expr::MethodCall(call), true) = (link, facts.iterator) {
-            if let Some(edits) = self.out.edits.get_mut(&Key::of(link)) {
-                edits.retain(|edit| !matches!(edit, Edit::Watch(Watch::Items)));
-            }
-            link = bare(&call.receiver);
-        }
+        let described =
+            self.holes.among_items(quote!({ #[allow(warnings)] (#private::Probe::<#ty>::NEW.__declared()) }));
+        Some(self.holes.add(Span::call_site(), quote!(declared(#described))))
     }
 
     pub(super) fn with_declared_type(&mut self, pattern: Pattern, ty: &Type) -> Pattern {
@@ -87,29 +74,13 @@ impl<'a> Translator<'a> {
             None => pattern,
         }
     }
-    /// If `ty` is a slice, notes each expression that can give `value` its value.
-    pub(super) fn expect_type(&mut self, ty: Option<&Type>, value: Option<&Expr>) {
-        let (Some((reference, _)), Some(value)) = (ty.and_then(types::as_slice), value.map(bare)) else { return };
-        let branches = match value {
-            Expr::If(branch) => vec![tail(&branch.then_branch), branch.else_branch.as_ref().map(|(_, other)| &**other)],
-            Expr::Match(choice) => choice.arms.iter().map(|arm| Some(&*arm.body)).collect(),
-            Expr::Block(block) if block.label.is_none() => vec![tail(&block.block)],
-            Expr::Reference(_) | Expr::Path(_) | Expr::Field(_) => {
-                self.slices.insert(Key::of(value), reference.mutability.is_some());
-                return;
-            }
-            _ => return,
-        };
-        branches.into_iter().for_each(|branch| self.expect_type(ty, branch));
-    }
-
     /// Translates `expr` if a slice is expected of it.
     pub(super) fn as_expected_slice(&mut self, expr: &'a Expr) -> Option<Node<'a>> {
-        let mutable = self.slices.remove(&Key::of(expr))?;
+        let mutable = self.hints.slices.remove(&Key::of(expr))?;
         let node = self.expr(expr);
         match expr {
-            Expr::Reference(reference) => self.edit(&reference.expr, Edit::Whole),
-            _ => self.edit(expr, Edit::View { mutable }),
+            Expr::Reference(reference) => self.edits.add(&reference.expr, Edit::Whole),
+            _ => self.edits.add(expr, Edit::View { mutable }),
         }
         Some(Node { syntax: syntax::Expr::Slice { mutable, value: node.syntax.into() }, ..node })
     }

@@ -2,9 +2,12 @@
 
 use super::facts::{Constness, Facts, Length, Parts};
 use super::reach::Reach;
-use super::{Node, Translator};
-use crate::instrument::edit::{Edit, Key};
+use super::{Node, Translator, refusals};
+use crate::instrument::edit::Edit;
+use crate::key::Key;
 use crate::names::spelling;
+use crate::parse::signature::Role;
+use crate::resolve::arrays::Declaration;
 use proc_macro2::Span;
 use syn::{Expr, Member};
 
@@ -43,15 +46,14 @@ impl<'a> Translator<'a> {
         if let Some(slice) = self.as_expected_slice(expr) {
             return slice;
         }
-        self.check_attributes_of(expr);
-        if let Some(error) = crate::types::refusal_in_arguments(expr) {
-            return self.refuse_with(expr, error);
+        if let Some(error) = self.refusals.get(&Key::of(expr)) {
+            return self.refused_by_the_check(expr, error);
         }
         match expr {
             Expr::Paren(inner) => self.expr(&inner.expr),
             Expr::Group(inner) => self.expr(&inner.expr),
             _ if super::literal::is_untyped(expr) => self.probed_literal(expr),
-            Expr::Lit(literal) => self.literal(expr, &literal.lit),
+            Expr::Lit(literal) => super::literal::typed(&literal.lit),
             Expr::Path(path) => self.path(expr, path),
             Expr::Const(_) => self.rust_constant(expr),
             Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. }) => {
@@ -78,10 +80,16 @@ impl<'a> Translator<'a> {
             Expr::Match(choice) => self.choice(expr, choice),
             Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => self.repetition(expr),
             Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => self.jump(expr),
-            Expr::Async(_) | Expr::Await(_) => self.refuse(expr, "device code cannot be `async`"),
-            Expr::RawAddr(_) => self.refuse(expr, "device code has no raw pointers: use a reference or a slice"),
+
             _ => self.refuse(expr, "this kind of expression is not supported in device code"),
         }
+    }
+
+    fn refused_by_the_check(&mut self, expr: &Expr, error: &syn::Error) -> Node<'a> {
+        // The launches still size a misplaced dynamic array, which must not be a second error.
+        let rank = Declaration::of(expr).and_then(|array| array.dynamic_rank());
+        self.summary.dynamic_ranks.extend(rank.filter(|_| self.signature.role == Role::Kernel));
+        self.refuse_with(expr, error.clone())
     }
 
     pub(super) fn exprs(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> (Vec<syntax::Expr>, Facts<'a>) {
@@ -91,7 +99,7 @@ impl<'a> Translator<'a> {
 
     fn tuple(&mut self, expr: &Expr, tuple: &'a syn::ExprTuple) -> Node<'a> {
         let nodes: Vec<_> = tuple.elems.iter().map(|part| self.expr(part)).collect();
-        self.tuples.insert(Key::of(expr), nodes.iter().map(|node| node.facts.clone()).collect());
+        self.hints.tuples.insert(Key::of(expr), nodes.iter().map(|node| node.facts.clone()).collect());
         let (parts, facts) = joined(nodes);
         Node { syntax: syntax::Expr::Tuple(parts), facts }
     }
@@ -113,8 +121,8 @@ impl<'a> Translator<'a> {
     }
 
     fn repeat(&mut self, expr: &'a Expr, repeat: &'a syn::ExprRepeat) -> Node<'a> {
-        if let Some(message) = self.plain_length_refusal(&repeat.len) {
-            return self.refuse_at(expr, &repeat.len, message);
+        if let Some(error) = refusals::variable_in_plain_length(&repeat.len, self.names, &self.variables) {
+            return self.refuse_with(expr, error);
         }
         let element = self.expr(&repeat.expr);
         let syntax = syntax::Expr::Repeat { element: element.syntax.into(), ty: self.type_hole(expr, Edit::Probe) };
@@ -130,11 +138,7 @@ impl<'a> Translator<'a> {
     }
 
     fn struct_literal(&mut self, expr: &'a Expr, literal: &'a syn::ExprStruct) -> Node<'a> {
-        let fields = literal.fields.iter().map(|field| {
-            self.check_attributes(&field.attrs, false);
-            (member_name(&field.member), &field.expr)
-        });
-        let fields: Vec<_> = fields.collect();
+        let fields = literal.fields.iter().map(|field| (member_name(&field.member), &field.expr)).collect();
         self.structure(expr, fields, literal.rest.as_deref())
     }
 

@@ -1,14 +1,16 @@
 //! What the macro can tell of a value without types. Above all, whether it is constant, and if not, why.
 
-use super::doubts::Doubt;
 use super::reach::Reach;
+use super::sizes::doubts::Doubt;
 use crate::errors::snippet;
-use crate::instrument::edit::Key;
+use crate::key::Key;
 use crate::parse::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
 use proc_macro2::Ident;
+use std::collections::HashMap;
 use std::rc::Rc;
 use syn::{Expr, Type};
+use syntax::LocalId;
 
 #[derive(Clone)]
 pub struct Facts<'a> {
@@ -27,6 +29,22 @@ pub struct Facts<'a> {
     pub takes_index_list: bool,
 }
 
+/// The facts of each variable that translation has passed.
+#[derive(Default)]
+pub struct Variables<'a>(HashMap<LocalId, Facts<'a>>);
+
+impl<'a> Variables<'a> {
+    /// The first alternative of a `|` decides.
+    pub fn declare(&mut self, id: LocalId, facts: Facts<'a>) {
+        self.0.entry(id).or_insert(facts);
+    }
+
+    /// A variable that a refused pattern declares causes no further errors.
+    pub fn facts(&self, id: LocalId) -> Facts<'a> {
+        self.0.get(&id).cloned().unwrap_or_else(Facts::refused)
+    }
+}
+
 #[derive(Clone)]
 pub enum Constness<'a> {
     /// Constant, if `calls` are of `const fn`s and rustc clears the `doubts`. With `rust` rustc can evaluate it;
@@ -36,7 +54,7 @@ pub enum Constness<'a> {
         calls: Vec<Key>,
         doubts: Vec<Rc<Doubt>>,
         /// The variables whose lengths went into it.
-        arrays: Vec<&'a Ident>,
+        arrays: Vec<LocalId>,
     },
     RunTime(Rc<Origin<'a>>),
 }
@@ -57,7 +75,7 @@ pub enum Length<'a> {
     /// It is a plain array, so every value of its type is as long.
     OfType,
     /// It is an array or a slice of a known length, which these variables have owned or lent.
-    OfValue(Vec<&'a Ident>),
+    OfValue(Vec<LocalId>),
     /// It is a constant, which is a plain array unless the doubt holds.
     OfConstant(Rc<Doubt>),
     /// It is in a variable that is assigned somewhere.
@@ -113,7 +131,7 @@ impl<'a> Facts<'a> {
         Self { length: Length::OfType, ..Self::new(Constness::FOLDED, true) }
     }
 
-    pub fn of_parameter(parameter: &'a Parameter, signature: &Signature, numeric_generics: &[Ident]) -> Self {
+    pub fn of_parameter(parameter: &'a Parameter, signature: &Signature) -> Self {
         let constness = match (parameter.passing, parameter.name()) {
             (Passing::Specialize, _) => Constness::FOLDED,
             (_, Some(name)) => Constness::RunTime(Rc::new(Origin::Parameter(name, &parameter.ty))),
@@ -127,7 +145,7 @@ impl<'a> Facts<'a> {
             Passing::Specialize => Reach::DATA,
             _ => Reach::ANY,
         };
-        let facts = Self::new(constness, false).reaching(reach).with_type(&parameter.ty, numeric_generics);
+        let facts = Self::new(constness, false).reaching(reach).with_type(&parameter.ty, &signature.numeric_generics);
         let length = if in_constant_memory { Length::OfValue(Vec::new()) } else { facts.length };
         Self { in_constant_memory, length, ..facts }
     }
@@ -184,10 +202,10 @@ impl<'a> Length<'a> {
     }
 
     /// That of the variable `name`, which starts with such a value.
-    pub fn in_variable(self, name: &'a Ident, is_assigned: bool) -> Self {
+    pub fn in_variable(self, id: LocalId, name: &'a Ident, is_assigned: bool) -> Self {
         match self {
             Self::OfValue(_) if is_assigned => Self::Assigned(Constness::RunTime(Rc::new(Origin::Replaced(name)))),
-            Self::OfValue(owners) => Self::OfValue([&owners[..], &[name]].concat()),
+            Self::OfValue(owners) => Self::OfValue([&owners[..], &[id]].concat()),
             Self::OfConstant(doubt) if is_assigned => Self::Assigned(Constness::FOLDED.doubted(doubt)),
             other => other,
         }
@@ -204,8 +222,7 @@ impl Constness<'_> {
                 Self::Constant { rust: also_rust, calls: more_calls, arrays: more_arrays, .. },
             ) => {
                 calls.extend(more_calls.iter().filter(|call| !calls.contains(call)).collect::<Vec<_>>());
-                let is_new = |array: &&&Ident| !arrays.iter().any(|known| std::ptr::eq(*known, **array));
-                arrays.extend(more_arrays.iter().filter(is_new).collect::<Vec<_>>());
+                arrays.extend(more_arrays.iter().filter(|array| !arrays.contains(array)).collect::<Vec<_>>());
                 let both = Self::Constant { rust: rust && *also_rust, calls, doubts, arrays };
                 other.doubts().iter().cloned().fold(both, Self::doubted)
             }

@@ -4,13 +4,12 @@ use super::facts::Facts;
 use super::reach::Reach;
 use super::{Node, Translator};
 use crate::instrument::edit::Edit;
-use crate::names::relocate;
+
 use crate::parse::unfold::bare;
 use crate::types;
-use proc_macro2::{Ident, Span};
-use quote::{ToTokens, quote};
+
 use syn::{Expr, Lit, UnOp};
-use syntax::{HoleId, NumberType, TypeName};
+use syntax::{NumberType, TypeName};
 
 /// The digits of a number without a suffix, with its sign.
 fn untyped_digits(expr: &Expr) -> Option<String> {
@@ -49,9 +48,21 @@ fn number<'a>(digits: &str, ty: NumberType) -> Node<'a> {
     Node { syntax: syntax::Expr::Number { digits: digits.into(), ty }, facts: Facts::rust_constant(true) }
 }
 
+/// A `bool`, a byte, or a number with a suffix.
+pub(super) fn typed<'a>(literal: &Lit) -> Node<'a> {
+    let (digits, suffix) = match literal {
+        Lit::Bool(flag) => (u8::from(flag.value).to_string(), "bool"),
+        Lit::Byte(byte) => (byte.value().to_string(), "u8"),
+        Lit::Int(int) => (int.base10_digits().into(), int.suffix()),
+        Lit::Float(float) => (float.base10_digits().into(), float.suffix()),
+        _ => return Node::refused(),
+    };
+    number(&digits, NumberType::Known(TypeName::Primitive(suffix.into())))
+}
+
 impl<'a> Translator<'a> {
     pub(super) fn probed_literal(&mut self, expr: &'a Expr) -> Node<'a> {
-        let ty = match self.cast_literals.remove(&crate::instrument::edit::Key::of(expr)) {
+        let ty = match self.hints.cast_literals.remove(&crate::key::Key::of(expr)) {
             Some(target) => NumberType::Cast(target),
             None => NumberType::Known(TypeName::Hole(self.type_hole(expr, Edit::ProbeNumber))),
         };
@@ -66,43 +77,14 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub(super) fn literal(&mut self, expr: &Expr, literal: &Lit) -> Node<'a> {
-        let (digits, suffix) = match literal {
-            Lit::Bool(flag) => (u8::from(flag.value).to_string(), "bool"),
-            Lit::Byte(byte) => (byte.value().to_string(), "u8"),
-            Lit::Int(int) => (int.base10_digits().into(), int.suffix()),
-            Lit::Float(float) => (float.base10_digits().into(), float.suffix()),
-            Lit::Char(_) => return self.refuse(expr, "device code has no `char`: write a byte, as in `b'a'`"),
-            _ => return self.refuse(expr, "device code has no text: a string can only be a format, as in `println!`"),
-        };
-        match types::refusal_of_name(suffix) {
-            Some(message) => self.refuse(expr, message),
-            None => number(&digits, NumberType::Known(TypeName::Primitive(suffix.into()))),
-        }
-    }
-
-    /// Even `f32` can be an alias. Its name needs no probe, and one hole serves the whole function.
-    fn named_type_hole(&mut self, name: &Ident) -> HoleId {
-        if let Some(&hole) = self.named_types.get(name) {
-            return hole;
-        }
-        let ty = relocate(name.to_token_stream(), Span::call_site());
-        let hole = self.hole(Span::call_site(), quote!(of::<#ty>()));
-        self.named_types.insert(name.clone(), hole);
-        hole
-    }
-
     pub(super) fn cast(&mut self, expr: &'a Expr, cast: &'a syn::ExprCast) -> Node<'a> {
-        if let Some(error) = types::refusal(&cast.ty) {
-            return self.refuse_with(expr, error);
-        }
-        let is_seen_from_the_top = !self.scopes.has_inner_items();
+        let is_seen_from_the_top = !self.holes.has_inner_items();
         let target = match types::as_ident(&cast.ty).filter(|name| types::is_primitive(name) && is_seen_from_the_top) {
-            Some(name) => TypeName::Hole(self.named_type_hole(name)),
+            Some(name) => TypeName::Hole(self.holes.named_type(name)),
             None => TypeName::Hole(self.type_hole(expr, Edit::Probe)),
         };
         if let Some(literal) = literal_of_cast(&cast.expr) {
-            self.cast_literals.insert(crate::instrument::edit::Key::of(literal), target.clone());
+            self.hints.cast_literals.insert(crate::key::Key::of(literal), target.clone());
         }
         let operand = self.expr(&cast.expr);
         Node {

@@ -16,37 +16,20 @@ use syn::Expr;
 use syntax::{Report, Shown};
 
 impl<'a> Translator<'a> {
+    /// `cfg!`, `line!` or `column!`, or in the editor a statement that does not parse.
     pub(super) fn unopened_macro(&mut self, expr: &'a Expr, mac: &syn::Macro) -> Node<'a> {
-        let name = macro_name(mac);
-        if name == crate::parse::recover::UNPARSED && in_editor() {
-            self.edit(expr, Edit::Unparsed);
-            return Node { syntax: syntax::Expr::Refused, facts: Facts::refused() };
+        if macro_name(mac) == crate::parse::recover::UNPARSED {
+            self.edits.add(expr, Edit::Unparsed);
+            return Node::refused();
         }
-        if matches!(&*name, "cfg" | "line" | "column") {
-            let node = self.rust_constant(expr);
-            return Node { facts: Facts::rust_constant(true), ..node };
-        }
-        if let (Some(_), Err(error)) = (unfold::leading_arguments(&name), unfold::arguments(mac)) {
-            return self.refuse_with(expr, error);
-        }
-        let message = crate::types::refusal_of_name(&format!("{name}!")).unwrap_or_else(|| match &*name {
-            "matches" => "expected `matches!(value, pattern)`".into(),
-            "eprintln" | "eprint" | "dbg" => format!("device code cannot use `{name}!`: use `println!`"),
-            _ => format!(
-                "device code cannot use `{name}!`, since #[kernel] and #[device] see a macro before it is expanded\n\
-                 help: use a #[device] function or a closure, or put the whole function inside the macro"
-            ),
-        });
-        self.refuse(expr, message)
+        Node { facts: Facts::rust_constant(true), ..self.rust_constant(expr) }
     }
 
     pub(super) fn opened_macro(&mut self, expr: &'a Expr, mac: &syn::Macro, call: &'a syn::ExprCall) -> Node<'a> {
         let full_name = macro_name(mac);
         let (name, span) = (full_name.trim_start_matches("debug_"), ends(mac).0);
         let arguments: Vec<_> = call.args.iter().collect();
-        let Some((operands, format)) = arguments.split_at_checked(unfold::leading_arguments(name).unwrap_or(0)) else {
-            return self.refuse(expr, format!("`{full_name}!` needs more arguments"));
-        };
+        let (operands, format) = arguments.split_at(unfold::leading_arguments(name).unwrap_or(0));
         let at = at(span);
         let (shown, closure, mut message) = self.format_arguments(format);
         let mut in_body =
@@ -73,12 +56,13 @@ impl<'a> Translator<'a> {
                 Report::Panic
             }
         };
-        self.edit(expr, Edit::Macro(if in_editor() { Message::AsWritten } else { in_body }));
+        self.edits.add(expr, Edit::Macro(if in_editor() { Message::AsWritten } else { in_body }));
         let words = hidden("words", 0);
-        let message = self.hole(Span::call_site(), quote!(message(move |#[allow(unused_variables)] #words| #message)));
+        let message =
+            self.holes.add(Span::call_site(), quote!(message(move |#[allow(unused_variables)] #words| #message)));
         let mut syntax = syntax::Expr::Report { at, report, message, shown };
         if name != full_name {
-            let enabled = self.constant_hole(Span::call_site(), quote!(&::core::cfg!(debug_assertions)));
+            let enabled = self.holes.constant(Span::call_site(), quote!(&::core::cfg!(debug_assertions)));
             syntax = syntax::Expr::If { condition: enabled.into(), then: syntax.into(), otherwise: None };
         }
         Node { syntax, facts: Facts::refused().caused_by(expr) }
@@ -92,8 +76,8 @@ impl<'a> Translator<'a> {
         message: &mut Option<TokenStream>,
     ) -> Report {
         let (left_node, right_node) = (self.expr(left), self.expr(right));
-        self.note_looked_at(left, &left_node.facts, true);
-        self.note_looked_at(right, &right_node.facts, true);
+        self.edits.note_looked_at(left, &left_node.facts, true);
+        self.edits.note_looked_at(right, &right_node.facts, true);
         let probes = (self.probe_with(left, Edit::ProbeShown), self.probe_with(right, Edit::ProbeShown));
         let is_plain = left_node.facts.plain && right_node.facts.plain;
         let overload = (!is_plain).then(|| self.overload("Eq", ends(left).0, &probes.0, &probes.1));
@@ -109,7 +93,7 @@ impl<'a> Translator<'a> {
 
     /// A value with the hole for its type.
     fn shown(&mut self, value: Node, probe: &Ident) -> Shown {
-        Shown { value: value.syntax, ty: self.hole(Span::call_site(), quote!(declared(#probe.__declared()))) }
+        Shown { value: value.syntax, ty: self.holes.add(Span::call_site(), quote!(declared(#probe.__declared()))) }
     }
 
     /// The values that the GPU records, the closure that formats them, and its call on the host.
@@ -129,7 +113,7 @@ impl<'a> Translator<'a> {
                 value.to_token_stream()
             } else {
                 let node = self.expr(value);
-                self.note_looked_at(value, &node.facts, false);
+                self.edits.note_looked_at(value, &node.facts, false);
                 let probe = self.probe_with(value, if is_count { Edit::ProbeShown } else { Edit::Show });
                 values.push(self.shown(node, &probe));
                 recorded.push(read(&probe));
@@ -141,9 +125,9 @@ impl<'a> Translator<'a> {
         });
         let shown: Vec<_> = shown.collect();
         let (closure, text) =
-            (self.hidden("format"), quote_spanned!(ends(format).0=> ::std::format!(#format, #(#shown),*)));
+            (self.holes.hidden("format"), quote_spanned!(ends(format).0=> ::std::format!(#format, #(#shown),*)));
         let private = self.root.private();
-        self.out.prologue.extend(quote!(let #closure = |#(#parameters),*| #private::as_host_code(|| #text);));
+        self.holes.prologue.extend(quote!(let #closure = |#(#parameters),*| #private::as_host_code(|| #text);));
         (values, Some(closure.clone()), Some(quote!(#closure(#(#recorded),*))))
     }
 }

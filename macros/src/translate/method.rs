@@ -3,14 +3,15 @@
 use super::call::maybe_const_call;
 use super::facts::{Constness, Facts, Length, Origin};
 use super::location::at;
-use super::path::as_ident;
 use super::place::Place;
 use super::reach::Reach;
-use super::{Node, Translator};
-use crate::instrument::edit::{Edit, Key};
+use super::{Node, Translator, refusals};
+use crate::instrument::edit::Edit;
 use crate::instrument::watch::{Extent, Watch};
-use crate::names::{is_capitalized, spelling};
+use crate::key::Key;
+use crate::names::spelling;
 use crate::parse::unfold::as_string;
+use crate::resolve::paths::Conversion;
 use proc_macro2::Span;
 use quote::quote;
 use syn::Expr;
@@ -19,16 +20,13 @@ use syntax::methods::Property::*;
 
 impl<'a> Translator<'a> {
     pub(super) fn method_call(&mut self, expr: &'a Expr, call: &'a syn::ExprMethodCall) -> Node<'a> {
-        if self.hindsight.const_calls.contains(&Key::of(expr)) {
+        if self.sizes.hindsight.const_calls.contains(&Key::of(expr)) {
             return self.rust_constant(expr);
         }
-        if let Some(converted) = self.after_conversion(expr, call) {
-            return converted;
+        if let Some(conversion) = Conversion::before(call) {
+            return self.after_conversion(expr, call, &conversion);
         }
-        if call.method == "try_into" {
-            return self.refuse_at(expr, &call.method, super::conversion::ALONE);
-        }
-        let start = self.passed;
+        let start = self.sections.passed;
         let (name, place) = (spelling(&call.method), self.place(&call.receiver));
         let method = Properties::of(&name);
         if (method.has(Writes) || name.starts_with("atomic_"))
@@ -36,45 +34,45 @@ impl<'a> Translator<'a> {
         {
             return refused;
         }
-        if let Some(advice) = advice(&name, &place.node.facts) {
+        if let Some(advice) = refusals::method_of_cuda(&name, &place.node.facts) {
             return self.refuse_at(expr, &call.method, advice);
         }
         let receiver = &place.node.facts;
         // The simulator must hear of an array in memory that threads share, and the source of a copy may be a view.
         let may_be_shared = place.may_be_shared() || receiver.reach.lends;
-        self.out.needs_plain_array |=
+        self.summary.needs_plain_array |=
             method.has(TakesViews) || method.has(InDeviceCode) || (may_be_shared && method.has(Watched));
         let expected = call.args.first().and_then(as_string).filter(|_| name == "expect" && call.args.len() == 1);
         let arguments = call.args.iter().filter(|_| expected.is_none());
         let nodes: Vec<_> = arguments.map(|argument| self.expr(argument)).collect();
-        if let Some(function) = call.args.last().filter(|last| method.has(TakesClosure) && self.is_function(last)) {
-            let name = crate::errors::snippet(function);
-            let message = format!(
-                "`{name}` is not a closure, and a function is not a value in device code: write `|x| {name}(x)`"
-            );
-            return self.refuse_at(expr, function, message);
-        }
+
         // These take their type from their use, and a method cannot be called on them before that is known.
         let is_inferred = name == "into" || (receiver.iterator && matches!(&*name, "sum" | "product"));
         // A number has only built-in methods, so the first call of each is enough for rustc to check the name.
         let has_marker = name.starts_with("atomic_") || method.has(InDeviceCode);
-        let is_checked = receiver.plain && !has_marker && !self.plain_methods.insert(name.clone());
-        let probe = (!is_inferred && !is_checked).then(|| self.probe());
+        let is_checked = receiver.plain && !has_marker && !self.holes.plain_methods.insert(name.clone());
+        let probe = (!is_inferred && !is_checked).then(|| self.holes.probe());
         let own_method = probe.as_ref().filter(|_| !receiver.plain && receiver.reach != Reach::VIEW);
         let reach = reach_of_result(method, &place, &nodes, own_method.is_none());
 
         let may_read = !receiver.iterator || !(method.has(Adapts) || method.has(TakesClosure));
-        self.note_method(expr, call, may_read.then_some(&place), nodes.iter().map(|node| &node.facts), own_method);
+        self.edits.note_method(
+            expr,
+            call,
+            may_read.then_some(&place),
+            nodes.iter().map(|node| &node.facts),
+            own_method,
+        );
         if reach.lends && name != "clone" && (method.has(Iterates) || method.has(Adapts)) {
-            self.watch(expr, Watch::Items);
+            self.edits.watch(expr, Watch::Items);
         }
         let callee = probe.as_ref().map(|it| self.callee(expr, it, &call.method, true, call.args.iter().zip(&nodes)));
-        self.passed.calls += usize::from(own_method.is_some() && !receiver.iterator);
+        self.sections.passed.calls += usize::from(own_method.is_some() && !receiver.iterator);
         if !receiver.iterator {
-            self.note_what_bounds_mean_by(&call.method);
+            self.holes.note_what_bounds_mean_by(&call.method);
         }
         let extra = match expected {
-            Some(message) => Some(self.hole(Span::call_site(), quote!(text(#message)))),
+            Some(message) => Some(self.holes.add(Span::call_site(), quote!(text(#message)))),
             None => {
                 let has_own_type = is_inferred
                     || (call.turbofish.is_some() && matches!(&*name, "sum" | "product"))
@@ -92,7 +90,7 @@ impl<'a> Translator<'a> {
             _ => maybe_const_call(expr, facts),
         };
         if let Some(callee) = own_method.filter(|_| method.has(Measures) || method.has(Folds)) {
-            facts.constness = facts.constness.doubted(self.doubt_of_method(&call.method, callee));
+            facts.constness = facts.constness.doubted(self.holes.doubt_of_method(&call.method, callee));
         }
         facts.reach = reach;
         facts.length = match &receiver.length {
@@ -101,18 +99,14 @@ impl<'a> Translator<'a> {
         };
         facts.iterator = method.has(Iterates) || (receiver.iterator && method.has(Adapts));
         // A closure runs as often as the method likes. That of an adaptor runs later.
-        if self.passed.closures > start.closures && !facts.iterator {
-            self.section(expr, Extent::Call, start);
-            (self.passed.closures, self.passed.calls, facts.may_meet) = (start.closures, self.passed.calls + 1, false);
+        if self.sections.passed.closures > start.closures && !facts.iterator {
+            self.sections.mark(&mut self.edits, expr, Extent::Call, start);
+            (self.sections.passed.closures, self.sections.passed.calls, facts.may_meet) =
+                (start.closures, self.sections.passed.calls + 1, false);
         }
         let (at, receiver) = (at(call.method.span()), place.node.syntax.into());
         let arguments = nodes.into_iter().map(|node| node.syntax).collect();
         Node { syntax: syntax::Expr::Method(syntax::Method { at, name, callee, extra, receiver, arguments }), facts }
-    }
-
-    /// Whether `argument` is a bare name that is neither a variable nor a constant.
-    fn is_function(&self, argument: &Expr) -> bool {
-        as_ident(argument).is_some_and(|name| !is_capitalized(name) && self.scopes.find(name).is_none())
     }
 }
 
@@ -127,18 +121,4 @@ fn reach_of_result(method: Properties, receiver: &Place, arguments: &[Node], is_
     }
     let given = if receiver.may_be_shared() { Reach::ANY } else { of_receiver.and(of_arguments) };
     given.derived(if is_built_in || receiver.node.facts.iterator { Reach::PRIVATE } else { Reach::OWNED })
-}
-
-/// What to write for a method that CUDA leads one to expect. rustc would offer one that is only spelt alike.
-fn advice(name: &str, receiver: &Facts) -> Option<String> {
-    match name {
-        "rsqrt" if receiver.plain => Some("Rust has no `rsqrt`: write `.sqrt().recip()`".into()),
-        "erf" | "erfc" | "erfinv" | "lgamma" | "tgamma" | "normcdf" if receiver.plain => Some(format!(
-            "stable Rust has no `{name}`: to call CUDA's, write a `#[device(cuda = \"return {name}(x);\")]` function"
-        )),
-        _ if name.starts_with("atomic_") && receiver.takes_index_list => {
-            Some(format!("an atomic takes one index: call `{name}` on `.row_mut(r)` or `.flat_mut()`"))
-        }
-        _ => None,
-    }
 }

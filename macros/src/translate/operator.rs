@@ -1,12 +1,12 @@
 //! Unary and binary operators. Where an operand could be a struct, probes find the `impl` that rustc chose.
 
 use super::control::has_let;
-use super::doubts::Operand;
 use super::expr::start;
 use super::facts::Facts;
 use super::literal::is_untyped;
 use super::location::at;
 use super::reach::Reach;
+use super::sizes::doubts::Operand;
 use super::{Node, Translator};
 use crate::instrument::edit::Edit;
 use crate::instrument::watch::Extent;
@@ -19,12 +19,12 @@ use syn::Expr;
 impl<'a> Translator<'a> {
     pub(super) fn unary(&mut self, expr: &'a Expr, unary: &'a syn::ExprUnary) -> Node<'a> {
         let (name, operand) = (operators::unary_trait(&unary.op), self.expr(&unary.expr));
-        self.note_operand(&unary.expr, &operand.facts);
+        self.edits.note_operand(&unary.expr, &operand.facts);
         let mut facts = Facts::joined([&operand.facts]).reaching(Reach::DATA);
         let overload = (!operand.facts.plain).then(|| {
             let probe = self.probe_with(&unary.expr, Edit::Probe);
             let operands = [(); 2].map(|()| Operand { expr: &unary.expr, facts: &operand.facts, probe: &probe });
-            self.doubt_operator(&mut facts, unary.op, false, operands);
+            self.holes.doubt_operator(&mut facts, unary.op, false, operands);
             self.overload(name, ends(unary.op).0, &probe, &probe)
         });
         let (at, operator) = (at(start(expr)), operators::named(name));
@@ -32,9 +32,7 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn binary(&mut self, expr: &'a Expr, binary: &'a syn::ExprBinary) -> Node<'a> {
-        let Some(name) = operators::binary_name(&binary.op) else {
-            return self.refuse(expr, "this operator is not supported in device code");
-        };
+        let Some(name) = operators::binary_name(&binary.op) else { return Node::refused() };
         if name.ends_with("Assign") {
             return self.update(expr, binary, name);
         }
@@ -47,19 +45,19 @@ impl<'a> Translator<'a> {
         let is_equality = matches!(name, "Eq" | "Ne");
         let sides = [(&*binary.left, &left.facts), (&*binary.right, &right.facts)];
         if is_ordering {
-            self.note_looked_at(&binary.left, &left.facts, false);
-            self.note_right_of_ordering(expr, &binary.right, &right.facts);
+            self.edits.note_looked_at(&binary.left, &left.facts, false);
+            self.edits.note_right_of_ordering(expr, &binary.right, &right.facts);
         } else if is_equality {
-            sides.into_iter().for_each(|(side, facts)| self.note_looked_at(side, facts, true));
+            sides.into_iter().for_each(|(side, facts)| self.edits.note_looked_at(side, facts, true));
         } else {
-            sides.into_iter().for_each(|(side, facts)| self.note_operand(side, facts));
+            sides.into_iter().for_each(|(side, facts)| self.edits.note_operand(side, facts));
         }
         // An `impl PartialEq` is reached through references, so the operands stay places.
         let edit = if is_equality { Edit::ProbeShown } else { Edit::Probe };
         let overload = (!facts.plain && !is_ordering).then(|| {
             let probes = sides.map(|(side, _)| self.probe_with(side, edit));
             let operands = [0, 1].map(|n| Operand { expr: sides[n].0, facts: sides[n].1, probe: &probes[n] });
-            self.doubt_operator(&mut facts, binary.op, is_equality, operands);
+            self.holes.doubt_operator(&mut facts, binary.op, is_equality, operands);
             self.overload(name, ends(binary.op).0, &probes[0], &probes[1])
         });
         let (at, operator) = (at(start(expr)), operators::named(name));
@@ -70,10 +68,10 @@ impl<'a> Translator<'a> {
 
     fn lazy_boolean(&mut self, expr: &'a Expr, binary: &'a syn::ExprBinary, name: &str) -> Node<'a> {
         let left = self.expr(&binary.left);
-        let (start, right) = (self.passed, self.expr(&binary.right));
+        let (start, right) = (self.sections.passed, self.expr(&binary.right));
         // The `if` or `while` around a chain of `let`s is a section itself.
         if !has_let(expr) {
-            self.section(expr, Extent::Whole, start);
+            self.sections.mark(&mut self.edits, expr, Extent::Whole, start);
         }
         let facts = Facts { plain: true, ..Facts::joined([&left.facts, &right.facts]).reaching(Reach::DATA) };
         let (left, right) = (left.syntax.into(), right.syntax.into());
@@ -97,21 +95,21 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn probe_with(&mut self, expr: &Expr, edit: fn(Ident) -> Edit) -> Ident {
-        let probe = self.probe();
-        self.edit(expr, edit(probe.clone()));
+        let probe = self.holes.probe();
+        self.edits.add(expr, edit(probe.clone()));
         probe
     }
 
     /// The hole that tells which `impl` the operator `name` uses.
     pub(super) fn overload(&mut self, name: &str, span: Span, left: &Ident, right: &Ident) -> syntax::HoleId {
-        self.passed.operators += 1;
+        self.sections.passed.operators += 1;
         let [left, right] = [left, right].map(|probe| spanning(probe, (span, span)));
         let root = self.root.at(span);
         match operators::number(name) {
-            Some(number) => self.hole(span, quote_spanned!(span=> operator::<#number, _, _>(#left, #right))),
-            None => {
-                self.hole(span, quote_spanned!(span=> equality((&#root::__private::Pair(#left, #right)).__equality())))
-            }
+            Some(number) => self.holes.add(span, quote_spanned!(span=> operator::<#number, _, _>(#left, #right))),
+            None => self
+                .holes
+                .add(span, quote_spanned!(span=> equality((&#root::__private::Pair(#left, #right)).__equality()))),
         }
     }
 }

@@ -3,10 +3,10 @@
 use super::expr::{joined, member_name, start};
 use super::facts::{Facts, Parts};
 use super::location::at;
-use super::path::as_ident;
 use super::reach::Reach;
-use super::{Node, Translator};
-use crate::errors::snippet;
+use super::{Node, Translator, refusals};
+use crate::resolve::paths::as_ident;
+
 use crate::instrument::edit::Edit;
 use crate::names::{ends, mentions};
 use crate::parse::unfold::bare;
@@ -17,10 +17,10 @@ use syn::{Expr, UnOp};
 /// A translated place, and the way to it from its root.
 pub struct Place<'a> {
     pub(super) node: Node<'a>,
-    root: &'a Expr,
+    pub(super) root: &'a Expr,
     pub(super) root_facts: Facts<'a>,
-    indices: Vec<&'a Expr>,
-    steps: usize,
+    pub(super) indices: Vec<&'a Expr>,
+    pub(super) steps: usize,
 }
 
 impl Place<'_> {
@@ -51,14 +51,8 @@ impl<'a> Translator<'a> {
 
     /// The part of `place` that `expr` names. Its large frame must not be on the stack once for each link of a chain.
     fn step_into(&mut self, mut place: Place<'a>, expr: &'a Expr) -> Place<'a> {
-        if let (Expr::Index(_), [_], 1) = (expr, &place.indices[..], place.steps)
-            && place.root_facts.takes_index_list
-        {
-            let name = snippet(place.root);
-            self.refuse(
-                expr,
-                format!("an array of several dimensions takes its indices as one list: write `{name}[[i, j]]`"),
-            );
+        if let (Expr::Index(_), Some(message)) = (expr, refusals::index_by_index(&place)) {
+            self.refuse(expr, message);
         }
         let base = place.node;
         let mut facts = Facts::joined([&base.facts]);
@@ -101,7 +95,7 @@ impl<'a> Translator<'a> {
     pub(super) fn index(&mut self, index: &'a Expr) -> Node<'a> {
         match bare(index) {
             Expr::Range(range) => {
-                self.edit(index, Edit::Part);
+                self.edits.add(index, Edit::Part);
                 self.range(range, true)
             }
             Expr::Array(array) => {
@@ -115,7 +109,7 @@ impl<'a> Translator<'a> {
 
     pub(super) fn read(&mut self, expr: &'a Expr) -> Node<'a> {
         let place = self.place(expr);
-        self.note_read(expr, &place);
+        self.edits.note_read(expr, &place);
         place.node
     }
 
@@ -156,9 +150,7 @@ impl<'a> Translator<'a> {
         if let Some(refused) = self.refuse_constant_memory(expr, &place) {
             return refused;
         }
-        let is_late = as_ident(&assign.left)
-            .and_then(|name| self.scopes.find(name))
-            .is_some_and(|found| self.scopes.local(found).late);
+        let is_late = self.names.named_by(&assign.left).is_some_and(|id| self.names.variable(id).is_late);
         let value = if is_late { self.expr(&assign.right) } else { self.typed_by_context(&assign.right) };
         self.hoist(expr, Some(&assign.right), &place, false);
         Node { syntax: syntax::Expr::Assign { place: place.node.syntax.into(), value: value.syntax.into() }, facts }
@@ -171,14 +163,14 @@ impl<'a> Translator<'a> {
             return refused;
         }
         let value = self.beside(&binary.right, &place.node.facts);
-        self.note_operand(&binary.right, &value.facts);
+        self.edits.note_operand(&binary.right, &value.facts);
         let overload = (!place.node.facts.plain || !value.facts.plain).then(|| {
             let target = if place.may_be_shared() { Edit::ProbeSharedTarget } else { Edit::ProbeTarget };
             let probes = (self.probe_with(&binary.left, target), self.probe_with(&binary.right, Edit::Probe));
             self.overload(name, ends(binary.op).0, &probes.0, &probes.1)
         });
         if overload.is_none() && place.may_be_shared() {
-            self.edit(&binary.left, Edit::Track("update"));
+            self.edits.add(&binary.left, Edit::Track("update"));
         }
         self.hoist(expr, Some(&binary.right), &place, overload.is_some() || place.steps > 0);
         let (at, operator) = (at(start(expr)), crate::operators::named(name));
@@ -196,30 +188,22 @@ impl<'a> Translator<'a> {
     pub(super) fn target(&mut self, expr: &'a Expr) -> Place<'a> {
         let place = self.place(expr);
         if place.may_be_shared() {
-            self.edit(expr, Edit::Track("write"));
+            self.edits.add(expr, Edit::Track("write"));
         }
-        self.note_replaced(expr);
+        self.sizes.note_replaced(expr, &self.variables);
         place
     }
 
     pub(super) fn refuse_constant_memory(&mut self, expr: &Expr, place: &Place) -> Option<Node<'a>> {
-        let is_copy = as_ident(place.root).is_some_and(|name| self.scopes.find(name).is_some() && place.steps == 0);
-        (place.root_facts.in_constant_memory && !is_copy).then(|| {
-            let name = snippet(place.root);
-            let message = format!(
-                "device code cannot write to `{name}`: it is constant memory, which only the host sets\n\
-                 help: to write results, take a `&mut [T]` parameter; to change a copy, write `let mut copy = ..`"
-            );
-            self.refuse(expr, message)
-        })
+        refusals::write_to_constant_memory(place, self.names).map(|message| self.refuse(expr, message))
     }
 
     /// Hoists the indices of one of the places in `(a, b) = ..`, which has to stay a place.
     pub(super) fn hoist_within(&mut self, whole: &Expr, place: &Place) {
         if !place.indices.is_empty() {
-            self.edit(whole, Edit::Lend);
+            self.edits.add(whole, Edit::Lend);
             self.hoist(whole, None, place, false);
-            self.edit(whole, Edit::Follow);
+            self.edits.add(whole, Edit::Follow);
         }
     }
 
@@ -236,11 +220,11 @@ impl<'a> Translator<'a> {
             return;
         }
         let parts = value.into_iter().chain(indices.iter().copied()).map(|part| {
-            let name = self.hidden("value");
-            self.edit(part, Edit::Hoist(name.clone()));
+            let name = self.holes.hidden("value");
+            self.edits.add(part, Edit::Hoist(name.clone()));
             name
         });
         let names = parts.collect();
-        self.edit(whole, Edit::Hoisted(names));
+        self.edits.add(whole, Edit::Hoisted(names));
     }
 }

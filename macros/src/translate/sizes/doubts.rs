@@ -2,9 +2,9 @@
 //!
 //! A name in capitals may be a `#[constant] static`, and an operator or a method on constants may be `#[device]` code.
 
-use super::Translator;
-use super::facts::{Constness, Facts};
 use crate::names::{ends, spanning};
+use crate::translate::facts::{Constness, Facts};
+use crate::translate::holes::Holes;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
@@ -27,9 +27,9 @@ pub struct Operand<'n, 'a> {
     pub probe: &'n Ident,
 }
 
-impl<'a> Translator<'a> {
+impl<'a> Holes<'a> {
     /// Whether the constant to which `borrowed` refers is in constant memory.
-    pub(super) fn doubt_of_constant(&self, path: &Expr, borrowed: &TokenStream) -> Rc<Doubt> {
+    pub fn doubt_of_constant(&self, path: &Expr, borrowed: &TokenStream) -> Rc<Doubt> {
         let in_const_item = self.among_items(quote!((&#path).__folding()));
         Rc::new(Doubt {
             check: "size_from_constant",
@@ -40,26 +40,20 @@ impl<'a> Translator<'a> {
     }
 
     /// Whether that constant is a slice, which another of its type may replace.
-    pub(super) fn doubt_of_length(&self, constant: &Expr, borrowed: &TokenStream) -> Rc<Doubt> {
+    pub fn doubt_of_length(&self, constant: &Expr, borrowed: &TokenStream) -> Rc<Doubt> {
         let private = self.root.private();
         let verdict = quote!(#private::Seen(#borrowed).length_folding());
         Rc::new(Doubt { check: "size_from_length", at: ends(constant), verdict, in_const_item: None })
     }
 
     /// Whether a method with a built-in's name is the user's.
-    pub(super) fn doubt_of_method(&self, name: &Ident, callee: &Ident) -> Rc<Doubt> {
+    pub fn doubt_of_method(&self, name: &Ident, callee: &Ident) -> Rc<Doubt> {
         let verdict = quote!(#callee.callee_folding());
         Rc::new(Doubt { check: "size_from_device_code", at: ends(name), verdict, in_const_item: None })
     }
 
     /// Adds to the `facts` of an operator's result the doubt whether the operator is the user's.
-    pub(super) fn doubt_operator(
-        &self,
-        facts: &mut Facts,
-        op: impl ToTokens,
-        is_equality: bool,
-        operands: [Operand; 2],
-    ) {
+    pub fn doubt_operator(&self, facts: &mut Facts, op: impl ToTokens, is_equality: bool, operands: [Operand; 2]) {
         if let Constness::RunTime(_) = facts.constness {
             return;
         }
@@ -83,24 +77,25 @@ impl<'a> Translator<'a> {
     }
 
     /// Makes rustc refuse a size of which a doubt holds, as far as a `const` item does not.
-    pub(super) fn check_size(&mut self, size: &Constness, has_const_item: bool) {
+    pub fn check_size(&mut self, size: &Constness, has_const_item: bool) {
         let left = size.doubts().iter().filter(|doubt| !has_const_item || doubt.in_const_item.is_none());
         let checks: Vec<_> = left.map(|doubt| self.check_of(doubt, &doubt.verdict)).collect();
-        self.out.holes.extend(checks);
+        self.statements.extend(checks);
     }
 
     /// The same in a `const` item that evaluates the size. With them, rustc does not add that it cannot.
-    pub(super) fn checks_in_const_item(&self, size: &Constness) -> TokenStream {
+    pub fn checks_in_const_item(&self, size: &Constness) -> TokenStream {
         size.doubts().iter().filter_map(|doubt| Some(self.check_of(doubt, doubt.in_const_item.as_ref()?))).collect()
     }
 
     /// Makes rustc refuse an argument of which a doubt holds, if its parameter is `#[specialize]`.
-    pub(super) fn check_constant_argument(&mut self, callee: &Ident, from_end: usize, argument: &Expr, facts: &Facts) {
+    pub fn check_constant_argument(&mut self, callee: &Ident, from_end: usize, argument: &Expr, facts: &Facts) {
         let at = ends(argument);
         let root = self.root.at(at.0);
         for Doubt { verdict, .. } in facts.constness.doubts().iter().map(Rc::as_ref) {
             let callee = spanning(quote!(#verdict.unless_folded(#callee)), at);
-            self.out.holes.extend(quote_spanned!(at.0=> #root::__private::run_time_argument::<#from_end, _>(#callee);));
+            self.statements
+                .extend(quote_spanned!(at.0=> #root::__private::run_time_argument::<#from_end, _>(#callee);));
         }
     }
 }

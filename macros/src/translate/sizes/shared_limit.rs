@@ -1,15 +1,16 @@
 //! Makes `cargo check` add up the static shared arrays. It evaluates a `const` item, which sees neither generics nor
 //! variables, so lowering checks what this cannot.
 
-use super::Translator;
-use super::facts::Facts;
-use super::path::as_ident;
+use super::Sizes;
+use crate::errors::snippet;
 use crate::instrument::rewrite::checked_shape;
 use crate::names::{ends, is_capitalized, mentions};
 use crate::parse::unfold::bare;
+use crate::translate::facts::Facts;
+use crate::translate::holes::Holes;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{BinOp, Expr, Type};
+use syn::{BinOp, Expr, Pat, Type};
 
 /// Arithmetic on literals and `const`s, with the value of each `let` in place of its name.
 #[derive(Clone)]
@@ -21,12 +22,19 @@ pub struct Arithmetic {
 /// Each `let` can double the operands.
 const MOST_OPERANDS: usize = 64;
 
-impl Translator<'_> {
+impl Sizes<'_> {
+    /// Remembers the value of `let pattern: ty = value`, if it is a `usize` that a `const` item could evaluate.
+    pub fn note_definition(&mut self, pattern: &Pat, ty: Option<&Type>, value: &Expr, holes: &Holes) {
+        let Pat::Ident(name @ syn::PatIdent { mutability: None, by_ref: None, .. }) = pattern else { return };
+        if ty.is_none_or(|ty| snippet(ty) == "usize") && !holes.has_inner_items() {
+            self.definitions.extend(self.names.declared_by(name).zip(self.arithmetic_of_constants(value)));
+        }
+    }
+
     /// Without casts and calls, every operand has the type of the whole, so the copy means what the original does.
-    pub(super) fn arithmetic_of_constants(&self, expr: &Expr) -> Option<Arithmetic> {
-        let variable = as_ident(expr).and_then(|name| self.scopes.find(name));
+    fn arithmetic_of_constants(&self, expr: &Expr) -> Option<Arithmetic> {
+        let variable = self.names.named_by(expr);
         match bare(expr) {
-            _ if self.scopes.items.iter().any(|items| !items.is_empty()) => None,
             _ if variable.is_some() => self.definitions.get(&variable?).cloned(),
             Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(int), .. }) => {
                 Some(Arithmetic { tokens: quote!(#int), operands: 1 })
@@ -47,10 +55,11 @@ impl Translator<'_> {
     }
 
     /// The shape as a `const` item can hold it.
-    fn constant_shape(&self, shape: &Expr, facts: &Facts) -> Option<TokenStream> {
+    fn constant_shape(&self, shape: &Expr, facts: &Facts, holes: &Holes) -> Option<TokenStream> {
         let extent = |extent| self.arithmetic_of_constants(extent).map(|found| found.tokens);
         match bare(shape) {
             _ if facts.constness.is_rust_constant() => Some(shape.to_token_stream()),
+            _ if holes.has_inner_items() => None,
             Expr::Array(array) => {
                 let extents = array.elems.iter().map(extent).collect::<Option<Vec<_>>>()?;
                 Some(quote!([#(#extents),*]))
@@ -60,8 +69,14 @@ impl Translator<'_> {
     }
 
     /// Returns whether a `const` item can evaluate the size.
-    pub(super) fn check_shared_limit(&mut self, element: Option<&Type>, shape: &Expr, facts: &Facts) -> bool {
-        let (Some(element), Some(constant)) = (element, self.constant_shape(shape, facts)) else { return false };
+    pub fn check_shared_limit(
+        &mut self,
+        element: Option<&Type>,
+        shape: &Expr,
+        facts: &Facts,
+        holes: &mut Holes,
+    ) -> bool {
+        let (Some(element), Some(constant)) = (element, self.constant_shape(shape, facts, holes)) else { return false };
         let generics = &self.signature.generics;
         let is_generic = |name: &Ident| {
             name == "Self"
@@ -74,15 +89,15 @@ impl Translator<'_> {
         }
         let (first, last) = ends(shape);
         let len = checked_shape(constant, (first, last), self.root, "len");
-        let bytes = self.among_items(quote!(::core::mem::size_of::<#element>().saturating_mul(#len)));
+        let bytes = holes.among_items(quote!(::core::mem::size_of::<#element>().saturating_mul(#len)));
         let (before, root) = (&self.shared_bytes, self.root.at(first));
         let arguments = quote_spanned!(last=> (&[#(#before),*], #bytes));
         let check = quote_spanned!(first=> #root::__private::check_static_shared #arguments);
-        let doubts = self.checks_in_const_item(&facts.constness);
+        let doubts = holes.checks_in_const_item(&facts.constness);
         let doubts = (!doubts.is_empty()).then(|| quote!(let _ = || { #doubts };));
-        self.out.prologue.extend(quote!(const _: () = { #doubts #check };));
+        holes.prologue.extend(quote!(const _: () = { #doubts #check };));
         // An array in an inner block may be in a branch that constants rule out, so it does not count for later ones.
-        if self.scopes.items.len() == 1 {
+        if !holes.is_in_inner_block() {
             self.shared_bytes.push(bytes);
         }
         true

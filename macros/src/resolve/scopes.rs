@@ -1,17 +1,11 @@
 //! The variables, labels and items that are in scope.
 
-use super::facts::Facts;
+use super::Variable;
 use crate::names::{is_capitalized, spelling};
 use proc_macro2::{Ident, Span};
 use std::sync::LazyLock;
 use syn::{Item, Stmt, UseTree};
-
-pub struct Local<'a> {
-    pub name: &'a Ident,
-    pub facts: Facts<'a>,
-    /// Declared without a value, so that its type is not known until it gets one.
-    pub late: bool,
-}
+use syntax::LocalId;
 
 pub struct Target<'a> {
     pub label: Option<&'a Ident>,
@@ -21,7 +15,7 @@ pub struct Target<'a> {
 /// What a spelling stands for in a block.
 #[derive(Clone, Copy)]
 enum Meaning {
-    Variable(usize),
+    Variable(LocalId),
     /// An item hides the variables from outside its block.
     Item,
 }
@@ -32,20 +26,23 @@ const GLOB: &str = "*";
 #[derive(Default)]
 pub struct Scopes<'a> {
     /// Every variable so far, by number.
-    locals: Vec<Local<'a>>,
+    variables: Vec<Variable<'a>>,
     visible: Vec<(String, Meaning)>,
 
     /// The loops and labelled blocks around this point, up to the nearest closure.
     pub targets: Vec<Target<'a>>,
-    /// The `const` and `use` items of each inner block around this point.
-    pub items: Vec<Vec<&'a syn::Item>>,
 }
 
 impl<'a> Scopes<'a> {
-    pub fn declare(&mut self, local: Local<'a>) -> usize {
-        self.visible.push((spelling(local.name), Meaning::Variable(self.locals.len())));
-        self.locals.push(local);
-        self.locals.len() - 1
+    pub fn declare(&mut self, variable: Variable<'a>) -> LocalId {
+        let id = LocalId(self.variables.len());
+        self.visible.push((spelling(variable.name), Meaning::Variable(id)));
+        self.variables.push(variable);
+        id
+    }
+
+    pub fn into_variables(self) -> Vec<Variable<'a>> {
+        self.variables
     }
 
     pub fn hide_behind_items(&mut self, block: &syn::Block) {
@@ -69,12 +66,12 @@ impl<'a> Scopes<'a> {
         nearest.is_some_and(|(known, _)| known == GLOB) && self.find(name).is_some()
     }
 
-    pub fn local(&self, number: usize) -> &Local<'a> {
-        &self.locals[number]
+    pub fn name_of(&self, id: LocalId) -> &'a Ident {
+        self.variables[id.0].name
     }
 
     pub fn count(&self) -> usize {
-        self.locals.len()
+        self.variables.len()
     }
 
     pub fn mark(&self) -> usize {
@@ -87,30 +84,25 @@ impl<'a> Scopes<'a> {
 
     /// The variables that `name` could mean, oldest first. There are several only where `macro_rules!` hygiene may keep
     /// names of one spelling apart, and then rustc has to choose.
-    pub fn candidates(&self, name: &Ident) -> Vec<usize> {
+    pub fn candidates(&self, name: &Ident) -> Vec<LocalId> {
         let spelling = spelling(name);
-        let mut found: Vec<usize> = Vec::new();
+        let mut found: Vec<LocalId> = Vec::new();
         for &(_, meaning) in self.visible.iter().rev().filter(|(known, _)| *known == spelling) {
-            let Meaning::Variable(number) = meaning else { break };
-            if !found.iter().any(|&newer| same_hygiene(self.locals[newer].name, self.locals[number].name)) {
-                found.insert(0, number);
+            let Meaning::Variable(id) = meaning else { break };
+            if !found.iter().any(|&newer| same_hygiene(self.name_of(newer), self.name_of(id))) {
+                found.insert(0, id);
             }
         }
         found
     }
 
-    /// Whether an inner block around this point has items, which the top of the function does not see.
-    pub fn has_inner_items(&self) -> bool {
-        self.items.iter().any(|items| !items.is_empty())
-    }
-
     /// The variable that `name` most likely means.
-    pub fn find(&self, name: &Ident) -> Option<usize> {
+    pub fn find(&self, name: &Ident) -> Option<LocalId> {
         let candidates = self.candidates(name);
         if let [only] = candidates[..] {
             return Some(only);
         }
-        let exact = candidates.iter().rfind(|&&number| same_hygiene(self.locals[number].name, name));
+        let exact = candidates.iter().rfind(|&&id| same_hygiene(self.name_of(id), name));
         exact.or(candidates.last()).copied()
     }
 

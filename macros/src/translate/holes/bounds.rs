@@ -2,7 +2,7 @@
 //!
 //! A bound's methods come before all others, and no trait shows where a method is from. Its path does, which lowering gets.
 
-use super::Translator;
+use super::Holes;
 use crate::names::{hidden, relocate, spelling};
 use proc_macro2::{Ident, Span};
 use quote::{ToTokens, quote};
@@ -10,8 +10,8 @@ use quote::{ToTokens, quote};
 /// Every number has these from a generic trait, so that a path to one would be ambiguous.
 const GENERIC: [&str; 7] = ["clone", "from", "into", "try_from", "try_into", "sum", "product"];
 
-impl Translator<'_> {
-    pub(super) fn note_what_bounds_mean_by(&mut self, name: &Ident) {
+impl Holes<'_> {
+    pub fn note_what_bounds_mean_by(&mut self, name: &Ident) {
         let name = spelling(name);
         if GENERIC.contains(&&*name) || !self.noted_names.insert(name.clone()) {
             return;
@@ -20,7 +20,7 @@ impl Translator<'_> {
             (hidden("holes", 0), self.root.private(), Ident::new_raw(&name, Span::call_site()));
         for parameter in self.signature.generics_with_foreign_bounds() {
             let parameter = relocate(parameter.to_token_stream(), Span::call_site());
-            self.out.holes.extend(quote! {{
+            self.statements.extend(quote! {{
                 #[allow(dead_code, nonstandard_style)]
                 trait NoBoundHasIt { fn #method() {} }
                 impl<Any: ?::core::marker::Sized> NoBoundHasIt for Any {}
@@ -30,11 +30,11 @@ impl Translator<'_> {
     }
 
     /// The same for `T::Name::function`, whose path is at hand.
-    pub(super) fn note_meaning_of(&mut self, function: &syn::ExprPath, name: &Ident) {
+    pub fn note_meaning_of(&mut self, function: &syn::ExprPath, name: &Ident) {
         let (holes, private, name) = (hidden("holes", 0), self.root.private(), spelling(name));
         if !GENERIC.contains(&&*name) {
             let function = self.among_items(function);
-            self.out.holes.extend(quote!(#holes.meaning(#name, #private::path_of(#function));));
+            self.statements.extend(quote!(#holes.meaning(#name, #private::path_of(#function));));
         }
     }
 }

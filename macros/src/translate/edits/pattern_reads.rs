@@ -3,18 +3,18 @@
 //! The hook takes a reference to the subject apart level by level, so that rustc follows the references in it as it
 //! does for the pattern itself.
 
-use super::Translator;
-use super::facts::Facts;
-use crate::instrument::edit::Key;
+use super::EditPlan;
 use crate::instrument::watch::{Hook, Watch};
+use crate::key::Key;
 use crate::names::{ends, hidden, is_capitalized};
+use crate::translate::facts::Facts;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Pat};
 
 /// Writes the hook of one pattern. A name at each depth refers to the part of the subject that is matched there.
 struct Reads<'t, 'a> {
-    translator: &'t Translator<'a>,
+    edits: &'t EditPlan<'a>,
     /// Whether a name in capitals is a constant.
     refutable: bool,
 }
@@ -78,7 +78,7 @@ impl Reads<'_, '_> {
 
     /// Code for what lies behind the `&` of a pattern.
     fn behind_reference(&self, depth: usize, code: TokenStream) -> TokenStream {
-        let (private, outer, inner) = (self.translator.root.private(), part_at(depth), part_at(depth + 1));
+        let (private, outer, inner) = (self.edits.root.private(), part_at(depth), part_at(depth + 1));
         quote!(match #private::referent(#outer) { #inner => #code })
     }
 
@@ -88,7 +88,7 @@ impl Reads<'_, '_> {
         match pattern {
             _ if self.is_test(pattern) => {
                 *reads |= !matches!(pattern, Pat::Ident(name) if name.ident == "None");
-                let hook = self.translator.hook(ends(pattern).0, true, self.translator.use_named("Data"));
+                let hook = self.edits.hook(ends(pattern).0, true, self.edits.use_named("Data"));
                 let hook = hook.on(quote!(*#part));
                 Some(quote!(match (#hook, #part).1 { &(#pattern) => true, _ => false }))
             }
@@ -119,7 +119,7 @@ impl Reads<'_, '_> {
             Pat::Ident(name) if name.by_ref.is_some() => self.copies(&name.subpat.as_ref()?.1, depth, whole),
             Pat::Ident(name) => {
                 let span = ends(&name.ident).0;
-                let root = self.translator.root.at(span);
+                let root = self.edits.root.at(span);
                 // Before the edition of 2024, `mut` makes a copy also behind a reference.
                 if whole == Some(depth) || (name.mutability.is_some() && depth > 0) {
                     return Some(quote_spanned!(span=> _ = #root::__private::read(#part)));
@@ -152,13 +152,13 @@ fn is_plain_name(pattern: &Pat) -> bool {
     }
 }
 
-impl<'a> Translator<'a> {
+impl EditPlan<'_> {
     /// The hook for what `pattern` reads of a subject with these facts, if anything.
-    pub(super) fn reads_of(&self, pattern: &Pat, facts: &Facts, in_memory: bool, refutable: bool) -> Option<Hook> {
+    pub fn reads_of(&self, pattern: &Pat, facts: &Facts, in_memory: bool, refutable: bool) -> Option<Hook> {
         if !in_memory && !facts.reach.lends {
             return None;
         }
-        let (reads, mut tests_read) = (Reads { translator: self, refutable }, false);
+        let (reads, mut tests_read) = (Reads { edits: self, refutable }, false);
         let (test, copies) =
             (reads.test(pattern, 0, &mut tests_read), reads.copies(pattern, 0, in_memory.then_some(0)));
         let code = match (test, copies) {
@@ -171,7 +171,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Notes what the pattern of a `let` reads of `subject`. Returns the key by which its hook waits.
-    pub(super) fn note_let(&mut self, pattern: &Pat, subject: &Expr, facts: &Facts, refutable: bool) -> Option<Key> {
+    pub fn note_let(&mut self, pattern: &Pat, subject: &Expr, facts: &Facts, refutable: bool) -> Option<Key> {
         if (!refutable && is_plain_name(pattern)) || crate::instrument::temporaries::borrows_temporary(subject) {
             return None;
         }
@@ -180,7 +180,7 @@ impl<'a> Translator<'a> {
         Some(Key::of(subject))
     }
 
-    pub(super) fn note_match(&mut self, expr: &Expr, choice: &syn::ExprMatch, facts: &Facts) {
+    pub fn note_match(&mut self, expr: &Expr, choice: &syn::ExprMatch, facts: &Facts) {
         let in_memory = self.take_back_read(&choice.expr);
         // Once an arm has tested the whole subject, the others read nothing new.
         let mut is_read = false;
@@ -196,12 +196,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Notes what the pattern of a `for`, or those of a closure, read.
-    pub(super) fn note_bindings<'p>(
-        &mut self,
-        expr: &Expr,
-        patterns: impl IntoIterator<Item = &'p Pat>,
-        facts: &Facts,
-    ) {
+    pub fn note_bindings<'p>(&mut self, expr: &Expr, patterns: impl IntoIterator<Item = &'p Pat>, facts: &Facts) {
         let hooks: Vec<_> = patterns.into_iter().map(|pattern| self.reads_of(pattern, facts, false, false)).collect();
         if hooks.iter().any(Option::is_some) {
             self.watch(expr, Watch::Bindings(hooks));

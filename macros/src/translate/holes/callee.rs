@@ -2,60 +2,40 @@
 //!
 //! A trait's message is the only way to put words into rustc's error, so each name gets a trait of its own.
 
-use super::facts::{Constness, Origin};
-use super::{Node, Translator};
-use crate::instrument::edit::Edit;
+use super::Holes;
+use crate::translate::edits::EditPlan;
+use crate::translate::facts::{Constness, Origin};
+
 use crate::names::{ends, spanning, spelling};
-use crate::parse::unfold::bare;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Expr;
 
-impl<'a> Translator<'a> {
-    /// The hole that tells what `call` calls, which `probe` learns.
-    pub(super) fn callee<'n>(
+impl<'a> Holes<'a> {
+    /// Makes rustc refuse a run-time `argument` if its parameter is `#[specialize]`.
+    pub fn check_not_specialized(
         &mut self,
-        call: &Expr,
-        probe: &Ident,
-        name: &Ident,
-        may_be_built_in: bool,
-        arguments: impl DoubleEndedIterator<Item = (&'a Expr, &'n Node<'a>)>,
-    ) -> syntax::HoleId
-    where
-        'a: 'n,
-    {
-        self.edit(call, Edit::Resolve(probe.clone()));
-        for (from_end, (argument, node)) in arguments.rev().enumerate() {
-            self.note_lending(probe, from_end, argument, &node.facts);
-            match bare(argument) {
-                Expr::Reference(_) | Expr::Closure(_) => {}
-                _ if node.facts.constness.is_settled_constant() => {
-                    self.check_constant_argument(probe, from_end, argument, &node.facts);
-                }
-                _ => self.check_not_specialized(probe, from_end, argument, &node.facts.constness),
-            }
-        }
-        let (span, known) = (name.span(), self.callee_trait(name, may_be_built_in));
-        let probe = spanning(probe, (span, span));
-        self.hole(span, quote_spanned!(span=> callee(#known(#probe))))
-    }
-
-    fn check_not_specialized(&mut self, callee: &Ident, from_end: usize, argument: &Expr, constness: &Constness) {
+        edits: &EditPlan,
+        callee: &Ident,
+        from_end: usize,
+        argument: &Expr,
+        constness: &Constness,
+    ) {
         let at = ends(argument);
         let (mut callee, root) = (callee.to_token_stream(), self.root.at(at.0));
         let mut check = quote_spanned!(at.0=> #root::__private::run_time_argument);
         match constness {
             // If this is a call of an ordinary function, that error tells how to make it a constant.
             Constness::Constant { calls, .. } => {
-                let edits = calls.iter().filter_map(|call| self.out.edits.get(call)).flatten();
-                for inner in edits.filter_map(|edit| if let Edit::Resolve(inner) = edit { Some(inner) } else { None }) {
+                for inner in calls.iter().filter_map(|call| edits.callee_probe(*call)) {
                     callee = quote!(#inner.if_callable(#callee));
                 }
             }
             Constness::RunTime(origin) => check = self.argument_trait(origin, at.0).unwrap_or(check),
         }
         let callee = spanning(callee, at);
-        self.out.holes.extend(quote_spanned!(at.0=> #check::<#from_end, _>(#callee);));
+        self.statements.extend(quote_spanned!(at.0=> #check::<#from_end, _>(#callee);));
     }
 
     /// As the runtime's `run_time_argument`, but it names the parameter that the value comes from.
@@ -70,14 +50,14 @@ impl<'a> Translator<'a> {
             let note = format!("to compile one kernel for each value, write `#[specialize] {parameter}`");
             let (private, bound) = (self.root.private(), format_ident!("TakesRunTime_{}", spelling(name), span = span));
             let bounds = quote_spanned!(span=> F: #bound<N>);
-            self.out.prologue.extend(quote! {
+            self.prologue.extend(quote! {
                 #[diagnostic::on_unimplemented(message = #message, label = "not a constant", note = #note)]
                 #[allow(nonstandard_style)]
                 trait #bound<const N: usize> {}
                 #[diagnostic::do_not_recommend]
                 impl<const N: usize, F: #private::TakesRunTime<N>> #bound<N> for F {}
             });
-            self.out.prologue.extend(quote_spanned! {span=>
+            self.prologue.extend(quote_spanned! {span=>
                 #[allow(nonstandard_style)]
                 fn #function<const N: usize, #bounds>(_: #private::Probe<F>) {}
             });
@@ -86,7 +66,7 @@ impl<'a> Translator<'a> {
     }
 
     /// A function that takes the probe of any callee that device code may call as `name`.
-    pub(super) fn callee_trait(&mut self, name: &Ident, may_be_built_in: bool) -> Ident {
+    pub fn callee_trait(&mut self, name: &Ident, may_be_built_in: bool) -> Ident {
         let (span, name) = (name.span(), spelling(name));
         let (function, bound) =
             if may_be_built_in { ("device_method", "DeviceMethod") } else { ("device_call", "DeviceFunction") };
@@ -105,14 +85,14 @@ impl<'a> Translator<'a> {
             [format!("if `{name}` is yours, put #[device] on it or on its `impl`"), other_way_to_call(&name)]
         };
         let is_built_in = if may_be_built_in { quote!({ #private::is_built_in(#name) }) } else { quote!(false) };
-        self.out.prologue.extend(quote! {
+        self.prologue.extend(quote! {
             #[diagnostic::on_unimplemented(message = #message, label = "not callable on the GPU", #(note = #notes),*)]
             #[allow(nonstandard_style)]
             trait #bound {}
             #[diagnostic::do_not_recommend]
             impl<F: #private::Allowed<#is_built_in>> #bound for F {}
         });
-        self.out.prologue.extend(quote_spanned! {span=>
+        self.prologue.extend(quote_spanned! {span=>
             #[allow(nonstandard_style)]
             fn #function<F: #private::Identity + #bound>(_: #private::Probe<F>) -> ::core::option::Option<#private::Callee> {
                 F::callee()

@@ -3,13 +3,14 @@
 //! A `#[device]` function tells of its own accesses, whatever it is called. So a name matters only once rustc has found
 //! it to be that of a built-in, whose code cannot tell.
 
-use super::Translator;
-use super::facts::Facts;
-use super::place::Place;
-use crate::instrument::edit::{Edit, Key};
+use super::EditPlan;
+use crate::instrument::edit::Edit;
 use crate::instrument::watch::{Hook, Watch};
+use crate::key::Key;
 use crate::names::ends;
 use crate::parse::unfold::bare;
+use crate::translate::facts::Facts;
+use crate::translate::place::Place;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Expr;
@@ -26,19 +27,15 @@ fn use_of_receiver(built_in: &str) -> &'static str {
     }
 }
 
-impl<'a> Translator<'a> {
-    pub(super) fn watch(&mut self, expr: &Expr, watch: Watch) {
-        self.edit(expr, Edit::Watch(watch));
-    }
-
+impl EditPlan<'_> {
     /// A variant of the runtime's `Use`.
-    pub(super) fn use_named(&self, name: &str) -> TokenStream {
+    pub fn use_named(&self, name: &str) -> TokenStream {
         let (private, name) = (self.root.private(), Ident::new(name, Span::call_site()));
         quote!(#private::Use::#name)
     }
 
     /// The hook that puts a place to the use `how`. Unless it is `in_memory`, only its references lead to shared memory.
-    pub(super) fn hook(&self, span: Span, in_memory: bool, how: TokenStream) -> Hook {
+    pub fn hook(&self, span: Span, in_memory: bool, how: TokenStream) -> Hook {
         let (root, method) =
             (self.root.at(span), Ident::new(if in_memory { "in_memory" } else { "in_variable" }, span));
         Hook {
@@ -49,7 +46,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Reads the place `expr`, whose value is used.
-    pub(super) fn note_read(&mut self, expr: &Expr, place: &Place) {
+    pub fn note_read(&mut self, expr: &Expr, place: &Place) {
         if !place.may_be_shared() {
             return;
         }
@@ -64,20 +61,20 @@ impl<'a> Translator<'a> {
     }
 
     /// Takes that back, where the place is not copied after all. Returns whether it may be in shared memory.
-    pub(super) fn take_back_read(&mut self, expr: &Expr) -> bool {
+    pub fn take_back_read(&mut self, expr: &Expr) -> bool {
         let is_read = |edit: &mut Edit| matches!(edit, Edit::Watch(Watch::Read | Watch::Use(_)));
-        self.out.edits.get_mut(&Key::of(bare(expr))).and_then(|edits| edits.pop_if(is_read)).is_some()
+        self.by_node.get_mut(&Key::of(bare(expr))).and_then(|edits| edits.pop_if(is_read)).is_some()
     }
 
     /// An operand of arithmetic.
-    pub(super) fn note_operand(&mut self, expr: &Expr, facts: &Facts) {
+    pub fn note_operand(&mut self, expr: &Expr, facts: &Facts) {
         if facts.reach.lends {
             self.watch(expr, Watch::Through("operand"));
         }
     }
 
     /// An operand of a comparison or of a format, which Rust borrows and reads in full.
-    pub(super) fn note_looked_at(&mut self, expr: &Expr, facts: &Facts, is_equality: bool) {
+    pub fn note_looked_at(&mut self, expr: &Expr, facts: &Facts, is_equality: bool) {
         let may_be_device_code = is_equality && !facts.plain;
         if !facts.reach.shares && !may_be_device_code {
             return;
@@ -90,7 +87,7 @@ impl<'a> Translator<'a> {
     }
 
     /// The right operand of the ordering `whole`. Rust reborrows a `&mut` there, so it stays as it is written.
-    pub(super) fn note_right_of_ordering(&mut self, whole: &Expr, right: &Expr, facts: &Facts) {
+    pub fn note_right_of_ordering(&mut self, whole: &Expr, right: &Expr, facts: &Facts) {
         if facts.reach.lends {
             let in_memory = self.take_back_read(right);
             self.watch(right, Watch::Hook(self.hook(ends(right).0, in_memory, self.use_named("Contents"))));
@@ -99,14 +96,14 @@ impl<'a> Translator<'a> {
     }
 
     /// An argument of a function of the standard library that reads all that it is given.
-    pub(super) fn note_argument(&mut self, expr: &Expr, facts: &Facts, how: TokenStream) {
+    pub fn note_argument(&mut self, expr: &Expr, facts: &Facts, how: TokenStream) {
         if facts.reach.lends && !matches!(bare(expr), Expr::Closure(_)) {
             self.watch(expr, Watch::Use(self.hook(ends(expr).0, false, how)));
         }
     }
 
     /// What a method reads of its receiver and its arguments. Without a `callee` to ask, it is a built-in.
-    pub(super) fn note_method<'n>(
+    pub fn note_method<'n>(
         &mut self,
         expr: &Expr,
         call: &syn::ExprMethodCall,

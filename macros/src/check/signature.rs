@@ -1,0 +1,96 @@
+//! The rules for a function's signature.
+
+use super::types::refusal;
+use crate::errors::Errors;
+use crate::parse::signature::{Parameter, Passing, Role, Signature, bounds_of};
+use crate::types;
+use syn::Type;
+
+/// Marks each parameter whose type is refused. The expansion reports those in place, so that their uses give no more errors.
+pub fn check(signature: &mut Signature, written: &syn::Signature, errors: &mut Errors) {
+    let mut type_errors = Errors::default();
+    for parameter in &mut signature.parameters {
+        match (parameter_type(parameter, signature.role), parameter.passing) {
+            (Some(error), Passing::Receiver { .. }) => type_errors.push(error),
+            (refusal, _) => parameter.refusal = refusal,
+        }
+    }
+    qualifiers(signature.role, written, errors);
+    closure_bounds(&written.generics, &mut type_errors);
+    result_type(signature.role, written, &mut type_errors);
+
+    let has_refused_parameter = signature.parameters.iter().any(|parameter| parameter.refusal.is_some());
+    signature.has_bad_type = has_refused_parameter || !type_errors.is_empty();
+    errors.append(type_errors);
+}
+
+/// `fn f(x: Vec<f32>)`, or `#[kernel] fn k(x: &f32)`
+fn parameter_type(parameter: &Parameter, role: Role) -> Option<syn::Error> {
+    let referent =
+        if let Type::Reference(reference) = types::bare(&parameter.ty) { &reference.elem } else { &parameter.ty };
+    let message = match (types::bare(&parameter.ty), parameter.passing) {
+        _ if matches!(types::last_name(referent).as_deref(), Some("Vec" | "Buffer" | "CudaSlice")) => {
+            "in device code an array is a slice: write `&[T]` or `&mut [T]`, and pass a `Buffer` at the launch"
+        }
+        (Type::Slice(_), _) => "a slice is passed by reference: write `&[T]` or `&mut [T]`",
+        _ if role == Role::Device || refusal(&parameter.ty).is_some() => return refusal(&parameter.ty),
+        (Type::Reference(_), Passing::Value) => {
+            "a kernel takes references only to slices: pass this by value, or use a `&mut [T]` to get a result out"
+        }
+        _ if types::holds_a_reference(parameter.element()) => {
+            "a kernel takes each slice as a parameter of its own: write `a: &[T], b: &[T]`, and pass an empty \
+                 buffer for one that is absent"
+        }
+        (Type::Tuple(_), _) => {
+            "a tuple has no fixed layout: use separate parameters, an array, or a struct with #[derive(DeviceCopy)]"
+        }
+        _ => return None,
+    };
+    Some(syn::Error::new_spanned(&parameter.ty, message))
+}
+
+/// `async fn f()`
+fn qualifiers(role: Role, signature: &syn::Signature, errors: &mut Errors) {
+    if let Some(token) = signature.asyncness {
+        errors.add(token, "device code cannot be `async`: `.launch(&dev)` starts a kernel without waiting for it");
+    }
+    if let Some(token) = signature.constness {
+        errors.add(
+            token,
+            "device code cannot be `const`: remove that, or call a plain `const fn` in a size or in `const { .. }`",
+        );
+    }
+    if let Some(abi) = &signature.abi {
+        errors.add(abi, "device code has no `extern` ABI: remove it");
+    }
+    if let Some(dots) = &signature.variadic {
+        errors.add(dots, "device code takes a fixed number of parameters");
+    }
+    if let (Role::Kernel, Some(token)) = (role, signature.unsafety) {
+        errors.add(token, "a kernel is safe to launch, so it cannot be `unsafe`: use an `unsafe` block inside it");
+    }
+}
+
+/// `fn f<F: Fn()>(f: F)`
+fn closure_bounds(generics: &syn::Generics, errors: &mut Errors) {
+    let is_closure = |bound: &String| matches!(&**bound, "Fn" | "FnMut" | "FnOnce");
+    for parameter in generics.type_params() {
+        if bounds_of(generics, &parameter.ident).iter().any(is_closure) {
+            errors
+                .add(&parameter.ident, "a closure cannot leave its function: use a const generic or an enum to choose");
+        }
+    }
+}
+
+/// `#[kernel] fn k() -> u32`
+fn result_type(role: Role, signature: &syn::Signature, errors: &mut Errors) {
+    let syn::ReturnType::Type(_, ty) = &signature.output else { return };
+    if role == Role::Kernel && !matches!(types::bare(ty), Type::Tuple(unit) if unit.elems.is_empty()) {
+        errors.add(
+            ty,
+            "a kernel cannot return a value, since many threads run it: write results to a `&mut [T]` parameter",
+        );
+    } else if let Some(error) = refusal(ty) {
+        errors.push(error);
+    }
+}

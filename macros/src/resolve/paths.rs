@@ -1,0 +1,90 @@
+//! What the spelling of a path tells.
+
+use crate::parse::signature::Signature;
+use crate::parse::unfold::{as_string, bare};
+use crate::types;
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
+use syn::Expr;
+
+pub fn as_ident(expr: &Expr) -> Option<&Ident> {
+    match bare(expr) {
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
+        _ => None,
+    }
+}
+
+/// The last name of a path, and the one before it: a module, or a type also when written `<T>::name`.
+pub fn last_two(path: &syn::ExprPath) -> (Option<&Ident>, Option<&Ident>) {
+    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+    let last = names.next();
+    (names.next().or(path.qself.as_ref().and_then(|qself| types::as_ident(&qself.ty))), last)
+}
+
+/// The type in `Type::name`, `<Type>::name` or `<Type as Trait>::name`.
+pub fn owner_tokens(path: &syn::ExprPath) -> TokenStream {
+    let mut owner = syn::TypePath { qself: path.qself.clone(), path: path.path.clone() };
+    owner.path.segments.pop();
+    owner.path.segments.pop_punct();
+    match &path.qself {
+        Some(qself) if qself.position == owner.path.segments.len() => qself.ty.to_token_stream(),
+        _ => owner.into_token_stream(),
+    }
+}
+
+pub fn is_number_type(signature: &Signature, name: &Ident) -> bool {
+    types::is_primitive(name) || signature.numeric_generics.contains(name)
+}
+
+/// Whether `path` can be a function of a number type, and of no type with #[device] functions.
+///
+/// A trait of the user's may imply `Float` or its kin, for a type parameter and for its associated types.
+pub fn is_number_function(signature: &Signature, path: &syn::ExprPath) -> bool {
+    let has_foreign_bounds = |name: &Ident| signature.generics_with_foreign_bounds().contains(&name);
+    let by_name = last_two(path).0.is_some_and(|owner| is_number_type(signature, owner) || has_foreign_bounds(owner));
+    by_name || is_associated_function(signature, path)
+}
+
+/// Whether `path` is `T::Name::function` for a type parameter `T`, however that is spelt.
+pub fn is_associated_function(signature: &Signature, path: &syn::ExprPath) -> bool {
+    let is_parameter = |name: &Ident| signature.generics.type_params().any(|known| known.ident == *name);
+    let Ok(mut owner) = syn::parse2::<syn::TypePath>(owner_tokens(path)) else { return false };
+    let is_projection = owner.qself.is_some() || owner.path.segments.len() > 1;
+    while let Some(syn::Type::Path(inner)) = owner.qself.as_ref().map(|qself| types::bare(&qself.ty)) {
+        owner = inner.clone();
+    }
+    is_projection && owner.qself.is_none() && owner.path.segments.first().is_some_and(|it| is_parameter(&it.ident))
+}
+
+/// A `try_from` of a number type, or a `try_into`, whose result a method takes at once.
+pub struct Conversion<'a> {
+    pub value: &'a Expr,
+    /// The path of the `try_from`.
+    pub function: Option<&'a syn::ExprPath>,
+}
+
+impl<'a> Conversion<'a> {
+    pub fn before(call: &'a syn::ExprMethodCall) -> Option<Self> {
+        let takes_result = match &*crate::names::spelling(&call.method) {
+            "expect" => call.args.first().and_then(as_string).is_some(),
+            name => matches!(name, "unwrap" | "unwrap_or" | "ok" | "is_ok" | "is_err"),
+        };
+        match bare(&call.receiver) {
+            _ if !takes_result => None,
+            Expr::MethodCall(inner) if inner.method == "try_into" => {
+                Some(Self { value: &inner.receiver, function: None })
+            }
+            Expr::Call(inner) => match bare(&inner.func) {
+                Expr::Path(path) if is_try_from(path) => {
+                    Some(Self { value: inner.args.first()?, function: Some(path) })
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+pub fn is_try_from(path: &syn::ExprPath) -> bool {
+    matches!(last_two(path), (Some(owner), Some(name)) if name == "try_from" && types::is_primitive(owner))
+}

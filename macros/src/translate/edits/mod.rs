@@ -1,0 +1,57 @@
+//! Collects the edits that the body needs, above all those that tell the simulator what the body does.
+
+mod pattern_reads;
+mod reads;
+pub mod sections;
+
+use super::facts::Facts;
+use crate::instrument::edit::{Edit, Edits};
+use crate::instrument::watch::Watch;
+use crate::key::Key;
+use crate::names::{Root, is_capitalized};
+use crate::parse::unfold::bare;
+use crate::resolve::paths::last_two;
+use proc_macro2::Ident;
+use syn::Expr;
+
+pub struct EditPlan<'a> {
+    root: &'a Root,
+    pub by_node: Edits,
+}
+
+impl<'a> EditPlan<'a> {
+    pub fn new(root: &'a Root) -> Self {
+        Self { root, by_node: Edits::new() }
+    }
+
+    pub fn add(&mut self, expr: &Expr, edit: Edit) {
+        self.by_node.entry(Key::of(expr)).or_default().push(edit);
+    }
+
+    pub fn watch(&mut self, expr: &Expr, watch: Watch) {
+        self.add(expr, Edit::Watch(watch));
+    }
+
+    /// The probe that learns what `call` calls.
+    pub fn callee_probe(&self, call: Key) -> Option<&Ident> {
+        self.by_node
+            .get(&call)?
+            .iter()
+            .find_map(|edit| if let Edit::Resolve(probe) = edit { Some(probe) } else { None })
+    }
+
+    /// Leaves `value` the very type that its `let` names, if that is the standard library's iterator or a constant's.
+    pub fn keep_written_type(&mut self, value: &Expr, facts: &Facts) {
+        let is_constant = matches!(bare(value), Expr::Path(path) if last_two(path).1.is_some_and(is_capitalized));
+        if facts.iterator || is_constant {
+            self.by_node.entry(Key::of(value)).or_default().insert(0, Edit::OfWrittenType);
+        }
+        let mut link = bare(value);
+        while let (Expr::MethodCall(call), true) = (link, facts.iterator) {
+            if let Some(edits) = self.by_node.get_mut(&Key::of(link)) {
+                edits.retain(|edit| !matches!(edit, Edit::Watch(Watch::Items)));
+            }
+            link = bare(&call.receiver);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The code that asks rustc what a macro cannot know.
+//!
+//! The syntax has numbered *holes*. The code that fills them runs in the function itself, where rustc's own inference has
+//! decided them through *probes*: zero-sized values that the edits tie to expressions.
+
+mod bounds;
+mod callee;
+
+use crate::names::{Root, ends, hidden, relocate};
+use crate::parse::signature::Signature;
+use crate::resolve::paths::{last_two, owner_tokens};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use std::collections::{HashMap, HashSet};
+use syn::{Item, Stmt};
+use syntax::HoleId;
+
+pub struct Holes<'a> {
+    signature: &'a Signature,
+    pub root: &'a Root,
+    /// Items and `let`s that go before the body.
+    pub prologue: TokenStream,
+    /// One statement for each hole, in order, and the checks that need rustc's types.
+    pub statements: TokenStream,
+    count: usize,
+    hidden_count: usize,
+    /// The `const` and `use` items of each block around this point. The body's own move to the top, where holes see them.
+    items: Vec<Vec<&'a Item>>,
+    /// The hole for each number type that a cast names.
+    named_types: HashMap<Ident, HoleId>,
+    /// The built-in methods that were called on numbers and slices so far.
+    pub plain_methods: HashSet<String>,
+    /// The names of which lowering is told what the user's bounds mean by them.
+    noted_names: HashSet<String>,
+    /// The callees and the parameters that already have a local trait, which names them in rustc's error.
+    callee_traits: HashSet<String>,
+    argument_traits: HashSet<String>,
+}
+
+impl<'a> Holes<'a> {
+    pub fn new(signature: &'a Signature, root: &'a Root) -> Self {
+        Self {
+            signature,
+            root,
+            prologue: TokenStream::new(),
+            statements: TokenStream::new(),
+            count: 0,
+            hidden_count: 0,
+            items: Vec::new(),
+            named_types: HashMap::new(),
+            plain_methods: HashSet::new(),
+            noted_names: HashSet::new(),
+            callee_traits: HashSet::new(),
+            argument_traits: HashSet::new(),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn enter_block(&mut self, block: &'a syn::Block) {
+        let is_inner = !self.items.is_empty();
+        let repeated = block.stmts.iter().filter_map(|statement| match statement {
+            Stmt::Item(item @ (Item::Const(_) | Item::Use(_))) if is_inner => Some(item),
+            _ => None,
+        });
+        self.items.push(repeated.collect());
+    }
+
+    pub fn leave_block(&mut self) {
+        self.items.pop();
+    }
+
+    pub fn is_in_inner_block(&self) -> bool {
+        self.items.len() > 1
+    }
+
+    /// Whether an inner block around this point has items, which the top of the function does not see.
+    pub fn has_inner_items(&self) -> bool {
+        self.items.iter().any(|items| !items.is_empty())
+    }
+
+    pub fn hidden(&mut self, name: &str) -> Ident {
+        self.hidden_count += 1;
+        hidden(name, self.hidden_count)
+    }
+
+    pub fn probe(&mut self) -> Ident {
+        let (probe, private) = (self.hidden("probe"), self.root.private());
+        self.prologue.extend(quote::quote!(let #probe = #private::Probe::NEW;));
+        probe
+    }
+
+    /// Adds a hole that `call`, a method call on the runtime's `Holes`, fills. Its errors show at `span`.
+    pub fn add(&mut self, span: Span, call: TokenStream) -> HoleId {
+        let mut holes = hidden("holes", 0);
+        holes.set_span(holes.span().located_at(span));
+        self.statements.extend(quote::quote_spanned!(span=> #holes.#call;));
+        self.count += 1;
+        HoleId(self.count - 1)
+    }
+
+    /// `value` where a hole can evaluate it: among the items that it sees.
+    pub fn among_items(&self, value: impl quote::ToTokens) -> proc_macro2::TokenStream {
+        let span = ends(&value).0;
+        let blocks = self.items.iter().rev().filter(|items| !items.is_empty());
+        blocks.fold(
+            value.into_token_stream(),
+            |inner, items| quote::quote_spanned!(span=> { #(#[allow(warnings)] #items)* #inner }),
+        )
+    }
+
+    /// `borrowed` is a reference to the constant.
+    pub fn constant(&mut self, span: Span, borrowed: TokenStream) -> syntax::Expr {
+        syntax::Expr::Constant(self.add(span, quote_spanned!(span=> constant((#borrowed).__contents()))))
+    }
+
+    /// Even `f32` can be an alias. Its name needs no probe, and one hole serves the whole function.
+    pub fn named_type(&mut self, name: &Ident) -> HoleId {
+        if let Some(&hole) = self.named_types.get(name) {
+            return hole;
+        }
+        let ty = relocate(name.to_token_stream(), Span::call_site());
+        let hole = self.add(Span::call_site(), quote!(of::<#ty>()));
+        self.named_types.insert(name.clone(), hole);
+        hole
+    }
+
+    /// The hole for the type in `Type::name`.
+    pub fn owner(&mut self, path: &syn::ExprPath) -> syntax::HoleId {
+        let owner = relocate(owner_tokens(path), Span::call_site());
+        self.add(Span::call_site(), quote!(of::<#owner>()))
+    }
+
+    /// Only rustc knows whether the name is that of a constant or a variant. Then this `let` is a type error.
+    pub fn check_is_no_constant(&mut self, name: &Ident) {
+        let span = ends(name).0;
+        let root = self.root.at(span);
+        let check = quote_spanned!(span=> { #[allow(warnings, unused_variables)] let #name = #root::__private::NameItInCapitals; });
+        let check = self.among_items(check);
+        self.statements.extend(check);
+    }
+
+    pub fn pattern_constant(&mut self, path: impl ToTokens) -> syntax::Expr {
+        let span = ends(&path).0;
+        let borrowed = self.among_items(quote_spanned!(span=> &#path));
+        self.constant(span, borrowed)
+    }
+
+    /// Makes rustc refuse a function that is only spelt like one of `core`. `generics` are any that it accepts.
+    pub fn check_is_from_core(&mut self, path: &syn::ExprPath, generics: proc_macro2::TokenStream) {
+        let (colons, names) = (path.path.leading_colon, path.path.segments.iter().map(|segment| &segment.ident));
+        let ((module, name), private) = (last_two(path), self.root.private());
+        let given = relocate(self.among_items(quote!(#colons #(#names)::*::#generics)), Span::call_site());
+        let known = relocate(quote!(::core::#module::#name::#generics), Span::call_site());
+        self.statements.extend(quote!(#private::same_function(&#known, &#given);));
+    }
+}

@@ -1,0 +1,127 @@
+//! The rules that need the facts of a value. Each has an input that it refuses in its comment. All others are in `check/`.
+
+use super::facts::{Constness, Facts, Origin, Variables};
+use super::place::Place;
+use crate::errors::snippet;
+use crate::parse::signature::Role;
+use crate::parse::unfold::bare;
+use crate::resolve::Resolution;
+use crate::resolve::arrays::{ArrayKind, Declaration};
+use crate::types;
+use syn::Expr;
+use syn::visit::Visit;
+use syntax::LocalId;
+
+/// `x.rsqrt()`. rustc would offer a method that is only spelt alike.
+pub fn method_of_cuda(name: &str, receiver: &Facts) -> Option<String> {
+    match name {
+        "rsqrt" if receiver.plain => Some("Rust has no `rsqrt`: write `.sqrt().recip()`".into()),
+        "erf" | "erfc" | "erfinv" | "lgamma" | "tgamma" | "normcdf" if receiver.plain => Some(format!(
+            "stable Rust has no `{name}`: to call CUDA's, write a `#[device(cuda = \"return {name}(x);\")]` function"
+        )),
+        _ if name.starts_with("atomic_") && receiver.takes_index_list => {
+            Some(format!("an atomic takes one index: call `{name}` on `.row_mut(r)` or `.flat_mut()`"))
+        }
+        _ => None,
+    }
+}
+
+/// `tile[i][j]`, where `tile` is a shared array of two dimensions.
+pub fn index_by_index(place: &Place) -> Option<String> {
+    (place.root_facts.takes_index_list && place.steps == 1 && place.indices.len() == 1).then(|| {
+        let name = snippet(place.root);
+        format!("an array of several dimensions takes its indices as one list: write `{name}[[i, j]]`")
+    })
+}
+
+/// `TABLE[0] = 1`, where `TABLE` is a `#[constant] static`.
+pub fn write_to_constant_memory(place: &Place, names: &Resolution) -> Option<String> {
+    let is_copy = names.mention(place.root).is_some() && place.steps == 0;
+    (place.root_facts.in_constant_memory && !is_copy).then(|| {
+        let name = snippet(place.root);
+        format!(
+            "device code cannot write to `{name}`: it is constant memory, which only the host sets\n\
+             help: to write results, take a `&mut [T]` parameter; to change a copy, write `let mut copy = ..`"
+        )
+    })
+}
+
+/// `let row: [f32; n] = ..`, where `n` is a variable.
+pub fn variable_in_array_type(ty: &syn::Type, names: &Resolution, variables: &Variables) -> Option<syn::Error> {
+    let syn::Type::Array(array) = types::bare(ty) else { return None };
+    variable_in_plain_length(&array.len, names, variables)
+        .or_else(|| variable_in_array_type(&array.elem, names, variables))
+}
+
+/// `[0.0; n]`, where `n` is a variable.
+pub fn variable_in_plain_length(length: &Expr, names: &Resolution, variables: &Variables) -> Option<syn::Error> {
+    struct Search<'a> {
+        names: &'a Resolution<'a>,
+        first: Option<LocalId>,
+    }
+    impl Visit<'_> for Search<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.first = self.first.or(self.names.named_by(expr));
+            syn::visit::visit_expr(self, expr);
+        }
+    }
+    let mut search = Search { names, first: None };
+    search.visit_expr(length);
+    let id = search.first?;
+    let (name, text) = (names.variable(id).name, snippet(length));
+    let message = match variables.facts(id).constness {
+        Constness::RunTime(origin) => format!(
+            "the length of a plain array must be a constant, but {}\n\
+             help: write `local::array::<T>({text})`, with the parameter `#[specialize] {}`",
+            origin.explanation(),
+            origin.parameter_to_specialize().0
+        ),
+        Constness::Constant { .. } => format!(
+            "the length of a plain array must be a constant of Rust's, but `{name}` is a variable\n\
+             help: write `local::array::<T>({text})`, which also takes a `let` or a #[specialize] parameter"
+        ),
+    };
+    Some(syn::Error::new_spanned(length, message))
+}
+
+/// `shared::array::<f32>(n)`, where `n` is known only when the kernel runs.
+pub fn run_time_size(declaration: &Declaration, shape: &Expr, origin: &Origin, role: Role) -> String {
+    let is_shared = declaration.kind == ArrayKind::Shared;
+    let kind = if is_shared { "shared" } else { "local" };
+    let element = declaration.element.map_or("T".into(), snippet);
+    let mut message = format!("the size of a {kind} array must be a constant, but {}", origin.explanation());
+    let mut help = |help: String| message += &format!("\nhelp: {help}");
+    if let Origin::Mutable(name) = origin.first_cause() {
+        help(format!("if `{name}` never changes, remove its `mut`"));
+    }
+    if let Origin::Replaced(name) = origin.first_cause() {
+        help(format!("give the size that `{name}` starts with a `let` of its own, and use that here too"));
+        return message;
+    }
+    if let Origin::Call(_) = origin.first_cause() {
+        help("write out its arithmetic here, or call it on the host and pass the result as #[specialize]".into());
+        return message;
+    }
+    if matches!(origin.first_cause(), Origin::Expr(cause) if snippet(cause).contains("block::dim()")) {
+        help("to fix the block's size, write `#[kernel(block = N)]`, and use that `const N` here".into());
+        help("to choose it at the launch, write `#[kernel(block = n)]` and `#[specialize] n: usize`".into());
+    }
+    if is_shared {
+        let is_flat = !matches!(bare(shape), Expr::Array(array) if array.elems.len() == 2);
+        let (function, size) = if is_flat { ("dynamic", "len") } else { ("dynamic_2d", "[rows, cols]") };
+        let place = if role == Role::Kernel { "" } else { " in the kernel," };
+        help(format!(
+            "to size it at launch, use `shared::{function}::<{element}>()`{place} and `.dynamic_shared({size})`"
+        ));
+    }
+    help(match origin.parameter_to_specialize() {
+        (parameter, true) => format!("to compile one kernel for each value, write `#[specialize] {parameter}`"),
+        (parameter, false) => {
+            format!("to compile one kernel for each size, take it as a parameter: `#[specialize] {parameter}`")
+        }
+    });
+    if !is_shared {
+        help("if the size is known when the program is compiled, use a const generic: `<const N: usize>`".into());
+    }
+    message
+}

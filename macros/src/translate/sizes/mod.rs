@@ -1,0 +1,63 @@
+//! The size rule: the size of a local or shared array is a constant, and `cargo check` says why another value is none.
+
+pub mod doubts;
+mod lengths;
+mod shared_limit;
+
+use crate::key::Key;
+use crate::names::Root;
+use crate::parse::signature::Signature;
+use crate::resolve::Resolution;
+use crate::translate::facts::Constness;
+use proc_macro2::TokenStream;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use syntax::LocalId;
+
+/// What may show only further down in the body, and then takes a second translation.
+#[derive(Default)]
+pub struct Hindsight {
+    /// The calls that are of a `const fn`, since a size needs them.
+    pub const_calls: HashSet<Key>,
+    /// The variables of a known length that are assigned or swapped.
+    pub replaced: HashSet<LocalId>,
+}
+
+pub struct Sizes<'a> {
+    signature: &'a Signature,
+    root: &'a Root,
+    names: &'a Resolution<'a>,
+    pub hindsight: Hindsight,
+    /// The variables that rustc could evaluate.
+    definitions: HashMap<LocalId, shared_limit::Arithmetic>,
+    /// The bytes of the static shared arrays so far, as far as rustc can evaluate them.
+    shared_bytes: Vec<TokenStream>,
+    lendings: Vec<lengths::Lending>,
+    /// The variables whose lengths give sizes.
+    sizing_arrays: HashSet<LocalId>,
+    /// The `&mut` parameters whose referents are assigned or swapped, counted from the last.
+    pub replaced_parameters: BTreeSet<usize>,
+}
+
+impl<'a> Sizes<'a> {
+    pub fn new(signature: &'a Signature, root: &'a Root, names: &'a Resolution<'a>, hindsight: Hindsight) -> Self {
+        Self {
+            signature,
+            root,
+            names,
+            hindsight,
+            definitions: HashMap::new(),
+            shared_bytes: Vec::new(),
+            lendings: Vec::new(),
+            sizing_arrays: HashSet::new(),
+            replaced_parameters: BTreeSet::new(),
+        }
+    }
+
+    /// Notes the calls and the lengths that went into a size.
+    pub fn note_size(&mut self, size: &Constness) {
+        if let Constness::Constant { calls, arrays, .. } = size {
+            self.hindsight.const_calls.extend(calls);
+            self.sizing_arrays.extend(arrays);
+        }
+    }
+}
