@@ -1,9 +1,9 @@
 //! What constant memory holds: a device's `#[constant]` statics, and a launch's `#[constant]` arguments.
 
-use crate::compile::ir::{Contents, Passed, StaticId};
-use crate::host::cache::variant::Variant;
-use crate::host::filled::Filled;
+use crate::compile::ir::{Passed, StaticId};
+use crate::host::cache::symbol::{FilledFrom, Symbol};
 use crate::lock::lock;
+use std::ops::Range;
 use std::ptr;
 use std::sync::{Arc, Mutex};
 
@@ -38,53 +38,44 @@ impl Snapshot {
     }
 }
 
-/// A `__constant__` that the host fills.
-pub(in crate::host) struct Symbol {
-    pub name: String,
-    from: FilledFrom,
-    filled: Filled,
+/// The bytes that each [`Symbol`] of a variant must hold for one launch.
+#[derive(Default)]
+pub(in crate::host) struct ConstantValues {
+    bytes: Vec<u8>,
+    /// Where each symbol's value lies in `bytes`.
+    ranges: Vec<Range<usize>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum FilledFrom {
-    Static(StaticId),
-    Argument(usize),
-}
-
-impl FilledFrom {
-    fn of(contents: &Contents) -> Option<Self> {
-        match *contents {
-            Contents::Static(id) => Some(Self::Static(id)),
-            Contents::Argument(argument) => Some(Self::Argument(argument)),
-            Contents::Table(_) => None,
-        }
-    }
-}
-
-impl Symbol {
-    /// Those of a variant that have any bytes.
-    pub fn all_of(variant: &Variant) -> crate::Result<Vec<Self>> {
-        let symbol = |(name, contents): &(String, Contents)| {
-            let from = FilledFrom::of(contents)?;
-            let data = variant.kernel.constants.iter().find(|data| FilledFrom::of(&data.contents) == Some(from))?;
-            let ty = &variant.kernel.variable(data.var).ty;
-            (ty.size() > 0).then(|| Self { name: name.clone(), from, filled: Filled::of(ty) })
-        };
-        Ok(variant.module()?.constants.iter().filter_map(symbol).collect())
-    }
-
-    /// Replaces `bytes` with what the symbol must hold for a launch.
+impl ConstantValues {
+    /// Replaces the values with the ones that `symbols` have now.
     ///
     /// # Safety
     ///
-    /// `inputs` must be those of a launch of the symbol's variant.
-    pub unsafe fn read(&self, inputs: &[Passed], statics: &Snapshot, bytes: &mut Vec<u8>) {
-        let value = match self.from {
-            FilledFrom::Static(id) => statics.value(id),
-            FilledFrom::Argument(argument) => inputs[argument].address(),
-        };
-        bytes.clear();
-        // SAFETY: a static has its variable's type. So has an argument, since its length is a part of the instance.
-        unsafe { self.filled.append(value, bytes) };
+    /// `inputs` must be those of a launch of the variant that has these symbols.
+    #[inline]
+    pub unsafe fn read(&mut self, symbols: &[Symbol], inputs: &[Passed], statics: &Statics) {
+        self.bytes.clear();
+        self.ranges.clear();
+        // A snapshot takes a lock, which a kernel without constants is spared.
+        if symbols.is_empty() {
+            return;
+        }
+        let statics = statics.snapshot();
+        for symbol in symbols {
+            let value = match symbol.from {
+                FilledFrom::Static(id) => statics.value(id),
+                FilledFrom::Argument(argument) => inputs[argument].address(),
+            };
+            let start = self.bytes.len();
+            // SAFETY: a static has its symbol's type. So has an argument, since its length is a part of the instance.
+            unsafe { symbol.filled.append(value, &mut self.bytes) };
+            self.ranges.push(start..self.bytes.len());
+        }
+    }
+
+    /// The values, in the order of the symbols.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        self.ranges.iter().map(|range| &self.bytes[range.clone()])
     }
 }

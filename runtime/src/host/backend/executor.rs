@@ -1,9 +1,7 @@
 //! Lets a test run the CUDA C of a simulator's launches by its own means, with faults and prints as on a GPU.
 
 use super::channel::{self, PRINT_CAPACITY};
-use super::constants::Symbol;
-use super::dispatch::Dispatch;
-use super::queue::Common;
+use super::prepared::Prepared;
 use crate::compile::ir::{Channel, FAULT_WORDS, FaultRecord, Maths, Passed};
 use crate::{Error, Result};
 use std::ffi::c_void;
@@ -31,16 +29,11 @@ pub struct Execution<'a> {
 
 /// # Safety
 ///
-/// The variant must be right for the launch, and the inputs must lie in host memory.
-pub(in crate::host) unsafe fn execute(executor: Executor, common: &Common, mut launch: Dispatch) -> Result<()> {
-    let Dispatch { geometry, variant, inputs, .. } = launch;
-    let statics = common.statics.snapshot();
-    let contents = |symbol: Symbol| {
-        let mut bytes = Vec::new();
-        // SAFETY: the caller's promise.
-        unsafe { symbol.read(inputs, &statics, &mut bytes) };
-        (symbol.name, bytes)
-    };
+/// `inputs` must be those that `launch` was prepared from, and their slices must be alive and lie in host memory.
+pub(in crate::host) unsafe fn execute(executor: Executor, launch: &mut Prepared, inputs: &[Passed]) -> Result<()> {
+    let (geometry, variant) = (launch.geometry, launch.variant.clone());
+    let names = variant.symbols()?.iter().map(|symbol| symbol.name.clone());
+    let constants: Vec<_> = names.zip(launch.constants.iter().map(<[u8]>::to_vec)).collect();
     let mut record = FaultRecord { site: 0, tag: 0, block: [0; 3], thread: [0; 3], words: [0; FAULT_WORDS] };
     let mut prints = vec![0u64; PRINT_CAPACITY];
     let mut channel = Channel {
@@ -60,7 +53,7 @@ pub(in crate::host) unsafe fn execute(executor: Executor, common: &Common, mut l
         block: geometry.block,
         dynamic_shared_bytes: geometry.dynamic_shared_bytes as usize,
         parameters: launch.driver_parameters(&(&raw mut channel as u64)),
-        constants: &Symbol::all_of(variant)?.into_iter().map(contents).collect::<Vec<_>>(),
+        constants: &constants,
         memory: &memory,
     })
     .map_err(Error::compile)?;

@@ -1,13 +1,13 @@
 //! A CUDA stream, with the variants that are loaded for it and the channel that they report through.
 
 use super::channel::{self, PRINT_CAPACITY};
-use super::constants::Symbol;
-use super::dispatch::Dispatch;
 use super::limits;
+use super::prepared::Prepared;
 use super::queue::Common;
 use super::rounds::Rounds;
 use crate::compile::ir::{self, Stmt};
 use crate::cuda::{self, Allocator, Compiler, Geometry, LoadedModule, Mailbox, Staging};
+use crate::host::cache::symbol::Symbol;
 use crate::host::cache::variant::Variant;
 use crate::lock::lock;
 use crate::{Error, Fault, Result};
@@ -35,7 +35,6 @@ struct StreamState {
     may_print: bool,
     /// Taken from the mailbox, and not yet handed out.
     fault: Option<Fault>,
-    scratch: Vec<u8>,
 }
 
 struct LoadedVariant {
@@ -43,9 +42,15 @@ struct LoadedVariant {
     variant: Weak<Variant>,
     kernel: Arc<ir::Kernel>,
     module: LoadedModule,
-    /// With the address, and what was last copied there.
-    constants: Vec<(Symbol, CUdeviceptr, Vec<u8>)>,
+    /// One for each of the variant's symbols, in their order.
+    constants: Vec<LoadedConstant>,
     prints: bool,
+}
+
+struct LoadedConstant {
+    address: CUdeviceptr,
+    /// What was last copied to the address.
+    contents: Vec<u8>,
 }
 
 impl Gpu {
@@ -57,7 +62,6 @@ impl Gpu {
             staging: Staging::new(&stream),
             may_print: false,
             fault: None,
-            scratch: Vec::new(),
         };
         Ok(Self { stream, allocator, compiler, state: state.into(), rounds: Rounds::default() })
     }
@@ -72,33 +76,28 @@ impl Gpu {
 
     /// # Safety
     ///
-    /// The variant must be right for the launch, and the inputs must be ready for this stream.
-    pub unsafe fn launch(&self, common: &Common, mut launch: Dispatch, wait: bool) -> Result<()> {
-        let Dispatch { geometry, variant, inputs, .. } = launch;
+    /// The memory of the launch's slices must be alive, and ready for this stream.
+    pub unsafe fn launch(&self, common: &Common, launch: &mut Prepared, wait: bool) -> Result<()> {
         let mut guard = lock(&self.state);
         cuda::refuse_capture(&self.stream)?;
-        let StreamState { loaded, mailbox, staging, may_print, scratch, .. } = &mut *guard;
-        let Some(loaded) = loaded.get_mut(&variant.tag) else {
+        let StreamState { loaded, mailbox, staging, may_print, .. } = &mut *guard;
+        let Some(loaded) = loaded.get_mut(&launch.variant.tag) else {
             // Other threads go on launching while this one compiles.
             drop(guard);
-            self.load(variant, common)?;
+            self.load(&launch.variant, common)?;
             // SAFETY: the caller's promise.
             return unsafe { self.launch(common, launch, wait) };
         };
 
         self.stream.context().bind_to_thread()?;
-        if !loaded.constants.is_empty() {
-            let statics = common.statics.snapshot();
-            for (symbol, address, current) in &mut loaded.constants {
-                // SAFETY: the inputs are those of this launch.
-                unsafe { symbol.read(inputs, &statics, scratch) };
-                if scratch != current {
-                    // SAFETY: the symbol has the size of its type, and its module waits for the stream when it is dropped.
-                    unsafe { staging.copy(scratch, *address) }?;
-                    current.clone_from(scratch);
-                }
+        for (constant, value) in loaded.constants.iter_mut().zip(launch.constants.iter()) {
+            if constant.contents != value {
+                // SAFETY: the value has its symbol's size, and the module waits for the stream when it is dropped.
+                unsafe { staging.copy(value, constant.address) }?;
+                value.clone_into(&mut constant.contents);
             }
         }
+        let geometry = launch.geometry;
         // SAFETY: the context is bound, and the variant checks every access that this launch does not make safe.
         let launched = unsafe { loaded.module.launch(geometry, launch.driver_parameters(mailbox.address())) };
         launched.map_err(|error| loaded.explain(error, geometry, common))?;
@@ -112,13 +111,14 @@ impl Gpu {
         let image = variant.image(&self.compiler, common.properties.architecture())?;
         let module = LoadedModule::load(&self.stream, &image, &variant.module()?.entry);
         let module = module.map_err(|error| self.compiler.explain_refusal(error))?;
-        let locate = |symbol: Symbol| Ok((module.constant(&symbol.name)?, symbol));
-        let located = Symbol::all_of(variant)?.into_iter().map(locate).collect::<Result<Vec<_>>>()?;
+        let locate =
+            |symbol: &Symbol| Ok(LoadedConstant { address: module.constant(&symbol.name)?, contents: Vec::new() });
+        let constants = variant.symbols()?.iter().map(locate).collect::<Result<_>>()?;
         let loaded = LoadedVariant {
             variant: Arc::downgrade(variant),
             kernel: variant.kernel.clone(),
             module,
-            constants: located.into_iter().map(|(address, symbol)| (symbol, address, Vec::new())).collect(),
+            constants,
             prints: variant.kernel.body.iter().any(|stmt| stmt.any(&mut |it| matches!(it, Stmt::Print { .. }))),
         };
         let mut state = lock(&self.state);

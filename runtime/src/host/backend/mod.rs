@@ -2,10 +2,10 @@
 
 pub(super) mod channel;
 pub(super) mod constants;
-pub(super) mod dispatch;
 pub(super) mod executor;
 pub(super) mod gpu;
 pub(super) mod limits;
+pub(super) mod prepared;
 pub(super) mod queue;
 pub(super) mod rounds;
 pub(super) mod simulated_stream;

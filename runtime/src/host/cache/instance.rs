@@ -14,7 +14,9 @@ pub(in crate::host) struct Instance {
     pub frames: crate::compile::input::Frames,
     /// A GPU has no use for this.
     pub uses: OnceLock<crate::sim::Uses>,
-    /// With the channel's pointer and the tag.
+    /// The size of each parameter of the CUDA C, but for the channel's pointer and the tag.
+    pub parameter_sizes: Vec<usize>,
+    /// What all parameters take of the device's limit, with the channel's pointer and the tag.
     pub parameter_bytes: usize,
     /// The simulator has no use for this.
     proving: OnceLock<Proving>,
@@ -60,10 +62,19 @@ impl<'a> LaunchValues<'a> {
 impl Instance {
     pub fn new((kernel, frames): (ir::Kernel, crate::compile::input::Frames)) -> Self {
         let types = kernel.parameters.iter().map(|parameter| &kernel.variable(parameter.var).ty);
+        let parameter_sizes = types.clone().map(ir::Type::size).collect();
         let placed = types.map(|ty| (ty.align(), ty.size().max(1))).chain([(8, 8), (4, 4)]);
         let parameter_bytes = placed.fold(0usize, |end, (align, size)| end.next_multiple_of(align) + size);
         let memory = ir::memory_use(&kernel);
-        Self { memory, frames, uses: OnceLock::new(), parameter_bytes, kernel: kernel.into(), proving: OnceLock::new() }
+        Self {
+            memory,
+            frames,
+            uses: OnceLock::new(),
+            parameter_sizes,
+            parameter_bytes,
+            kernel: kernel.into(),
+            proving: OnceLock::new(),
+        }
     }
 
     fn proving(&self) -> &Proving {

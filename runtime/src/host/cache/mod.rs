@@ -2,5 +2,6 @@
 
 pub(super) mod instance;
 pub(super) mod selection;
+pub(super) mod symbol;
 pub(super) mod table;
 pub(super) mod variant;

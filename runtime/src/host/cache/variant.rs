@@ -1,5 +1,6 @@
 //! An instance without the checks that one proof makes needless: what is compiled and launched on a GPU.
 
+use super::symbol::Symbol;
 use crate::compile::prove::Proof;
 use crate::compile::{emit, ir, transform};
 use crate::cuda::{Compiler, CudaSource};
@@ -21,7 +22,8 @@ pub(in crate::host) struct Variant {
     pub kernel: Arc<ir::Kernel>,
     pub proof: Proof,
     module: OnceLock<Result<emit::Module>>,
-    /// By compute capability.
+    symbols: OnceLock<Vec<Symbol>>,
+    /// The compiled code for each compute capability.
     images: Mutex<Vec<(u32, Arc<[u8]>)>>,
     dumped: AtomicBool,
 }
@@ -34,6 +36,7 @@ impl Variant {
             kernel: kernel.clone(),
             proof,
             module: OnceLock::new(),
+            symbols: OnceLock::new(),
             images: Mutex::default(),
             dumped: AtomicBool::new(false),
         })
@@ -49,6 +52,13 @@ impl Variant {
     /// The CUDA C as it is compiled: with line directives, so that profilers show the Rust.
     pub fn module(&self) -> Result<&emit::Module> {
         self.module.get_or_init(|| self.emit(COMPILED)).as_ref().map_err(Error::clone)
+    }
+
+    /// The `__constant__` variables that a launch must fill.
+    #[inline]
+    pub fn symbols(&self) -> Result<&[Symbol]> {
+        let module = self.module()?;
+        Ok(self.symbols.get_or_init(|| Symbol::all_of(module, &self.kernel)))
     }
 
     /// Calls `compile` with the CUDA C for NVRTC's optimiser of this compute capability.

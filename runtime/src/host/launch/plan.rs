@@ -8,6 +8,7 @@ use crate::compile::ir::{Passed, Source};
 use crate::cuda::Geometry;
 use crate::host::Properties;
 use crate::host::backend::limits;
+use crate::host::backend::prepared::Parameters;
 use crate::host::cache::instance::{Instance, LaunchValues};
 use crate::host::cache::table::{self, InstanceKey};
 use std::ptr;
@@ -56,18 +57,19 @@ impl Plan {
         self.geometry.grid == [0; 3]
     }
 
-    /// Replaces `pointers` with where each parameter of the CUDA C lies, but for the channel and the tag.
+    /// Replaces `parameters` with those of a launch, and gives the values that the launch's proof reads.
     ///
     /// # Safety
     ///
-    /// `request` and `inputs` must be those of a launch with this plan, and its arguments must outlive `'a`.
+    /// `request` and `inputs` must be those of a launch with this plan, and its arguments must be alive.
     #[inline]
-    pub unsafe fn parameters<'a>(
-        &'a self,
-        request: &'a Request,
-        inputs: &'a [Passed],
-        pointers: &'a mut Vec<*const u8>,
+    pub unsafe fn copy_parameters<'a>(
+        &self,
+        request: &Request,
+        inputs: &[Passed],
+        parameters: &'a mut Parameters,
     ) -> LaunchValues<'a> {
+        let Instance { kernel, parameter_sizes, .. } = &*self.instance;
         let locate = |source| match source {
             Source::Value(argument) => inputs[argument].address(),
             Source::Pointer(argument) | Source::Length(argument) => match &inputs[argument] {
@@ -78,9 +80,10 @@ impl Plan {
             Source::DynamicExtent { array, axis } => ptr::from_ref(&request.dynamic.as_slice()[array][axis]).cast(),
             Source::DynamicOffset(array) => ptr::from_ref(&self.offsets[array]).cast(),
         };
-        pointers.clear();
-        pointers.extend(self.instance.kernel.parameters.iter().map(|parameter| locate(parameter.source)));
-        // SAFETY: a value has its argument's type, and every other parameter is a word.
-        unsafe { LaunchValues::new(self.geometry.grid, pointers) }
+        // SAFETY: a value has its argument's type, and every other parameter is a word. So has each copy.
+        unsafe {
+            let copies = parameters.copy_from(parameter_sizes, |index| locate(kernel.parameters[index].source));
+            LaunchValues::new(self.geometry.grid, copies)
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::argument::Argument;
 use super::plan::Plan;
+use super::prepare::Preparer;
 use super::request::Request;
 use crate::Result;
 use crate::compile::ir::Passed;
@@ -16,13 +17,12 @@ use std::sync::Arc;
 /// A thread that has seen this many different launches forgets them all.
 const CAPACITY: usize = 256;
 
-/// What a thread keeps between launches. All but `plans` is scratch space.
+/// What a thread keeps between launches: its plans, and allocations to use again.
 #[derive(Default)]
 pub(in crate::host) struct Recent {
     pub plans: Plans,
     pub inputs: Vec<Passed>,
-    pub parameters: Vec<*const u8>,
-    pub key: Vec<u8>,
+    pub preparer: Preparer,
 }
 
 impl Recent {
@@ -41,8 +41,15 @@ impl Recent {
 #[derive(Default)]
 pub(in crate::host) struct Plans {
     positions: FxHashMap<Sizes, usize>,
-    plans: Vec<(Plan, LastVariant)>,
+    plans: Vec<KnownLaunch>,
+    /// The sizes of the latest launch. They are kept for their allocation.
     sizes: Sizes,
+}
+
+/// What a thread knows of launches with the same [`Sizes`].
+pub(in crate::host) struct KnownLaunch {
+    pub plan: Plan,
+    pub last_variant: LastVariant,
 }
 
 /// All that a plan depends on, and all that a proof does but for the values of scalars.
@@ -60,7 +67,7 @@ impl Plans {
         arguments: &[Argument],
         device: &Properties,
         all_checks: bool,
-    ) -> Result<&mut (Plan, LastVariant)> {
+    ) -> Result<&mut KnownLaunch> {
         let Sizes { kernel, words } = &mut self.sizes;
         *kernel = Some(request.kernel.id);
         words.clear();
@@ -74,14 +81,15 @@ impl Plans {
         Ok(self.insert(Plan::new(request, arguments, device)?, all_checks))
     }
 
-    fn insert(&mut self, plan: Plan, all_checks: bool) -> &mut (Plan, LastVariant) {
+    fn insert(&mut self, plan: Plan, all_checks: bool) -> &mut KnownLaunch {
         if self.plans.len() == CAPACITY {
             self.positions.clear();
             self.plans.clear();
         }
         let position = self.plans.len();
         self.positions.insert(self.sizes.clone(), position);
-        self.plans.push((plan, LastVariant { all_checks, variant: None, is_final: false, scalars: Vec::new() }));
+        let last_variant = LastVariant { all_checks, variant: None, is_final: false, scalars: Vec::new() };
+        self.plans.push(KnownLaunch { plan, last_variant });
         &mut self.plans[position]
     }
 }
@@ -98,7 +106,7 @@ pub(in crate::host) struct LastVariant {
 impl LastVariant {
     /// A variant that is right for a launch of the plan. `key` is scratch space.
     #[inline]
-    pub fn variant(&mut self, instance: &Instance, values: LaunchValues, key: &mut Vec<u8>) -> &Arc<Variant> {
+    pub fn choose(&mut self, instance: &Instance, values: LaunchValues, key: &mut Vec<u8>) -> &Arc<Variant> {
         instance.write_scalars(values, key);
         let known = self.variant.take().filter(|_| self.is_final && *key == self.scalars);
         let variant = known.unwrap_or_else(|| {

@@ -7,6 +7,7 @@ use crate::compile::prove::{self, Facts, Prover};
 use crate::cuda::{Compiler, CudaSource};
 use crate::host::Properties;
 use crate::host::backend::limits;
+use crate::host::backend::prepared::Parameters;
 use crate::host::cache::variant::Variant;
 use crate::host::properties::architecture_number;
 use crate::settings::Settings;
@@ -103,9 +104,9 @@ fn with_variant<R>(
     inspect: impl FnOnce(&Variant, &Prover, &Facts) -> R,
 ) -> Result<R> {
     let inputs = arguments.iter().map(Argument::without_device).collect::<Result<Vec<_>>>()?;
-    let mut parameters = Vec::new();
+    let mut parameters = Parameters::default();
     // SAFETY: the plan is that of this launch, whose arguments are borrowed.
-    let values = unsafe { plan.parameters(request, &inputs, &mut parameters) };
+    let values = unsafe { plan.copy_parameters(request, &inputs, &mut parameters) };
     Ok(plan.instance.with_facts(values, |prover, facts| {
         let proof = if settings.all_checks { prover.nothing() } else { prover.prove(facts) };
         inspect(&Variant::new(&plan.instance.kernel, proof), prover, facts)

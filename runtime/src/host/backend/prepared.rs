@@ -1,0 +1,77 @@
+//! A launch of CUDA C that owns all that a back end needs to run it.
+
+use super::constants::ConstantValues;
+use crate::cuda::Geometry;
+use crate::host::cache::variant::Variant;
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::ptr;
+use std::sync::Arc;
+
+/// A launch that borrows nothing, and does the same each time that it runs.
+///
+/// The memory of its slices is the exception: whoever runs the launch keeps that memory alive and orders its uses.
+pub(in crate::host) struct Prepared {
+    pub geometry: Geometry,
+    /// Pins the compiled code too: a stream unloads a module only when the module's variant is gone.
+    pub variant: Arc<Variant>,
+    pub parameters: Parameters,
+    pub constants: ConstantValues,
+}
+
+/// Each parameter starts at a new slot, which aligns every scalar and pointer.
+type Slot = MaybeUninit<u64>;
+
+/// Copies of the parameters of the CUDA C, but for the channel and the tag.
+#[derive(Default)]
+pub(in crate::host) struct Parameters {
+    /// Only grows, so that a warm launch allocates nothing.
+    slots: Vec<Slot>,
+    /// Where each parameter lies in `slots`. [`Prepared::driver_parameters`] adds two more addresses.
+    addresses: Vec<*const u8>,
+}
+
+impl Parameters {
+    /// Replaces the parameters with copies of values of these `sizes`, and gives the address of each copy.
+    ///
+    /// # Safety
+    ///
+    /// `locate(n)` must point to `sizes[n]` readable bytes, which may be unaligned and may hold padding.
+    #[inline]
+    pub unsafe fn copy_from(&mut self, sizes: &[usize], locate: impl Fn(usize) -> *const u8) -> &[*const u8] {
+        // An empty struct takes a byte in C, which the driver reads.
+        let slots_for = |size: usize| size.div_ceil(size_of::<Slot>()).max(1);
+        let needed = sizes.iter().map(|&size| slots_for(size)).sum();
+        if self.slots.len() < needed {
+            self.slots.resize(needed, Slot::zeroed());
+        }
+        self.addresses.clear();
+        let mut slot = self.slots.as_mut_ptr();
+        for (index, &size) in sizes.iter().enumerate() {
+            let value = locate(index);
+            self.addresses.push(slot.cast_const().cast());
+            // SAFETY: the caller vouches for the value, and the slots were counted above.
+            unsafe {
+                // Pointers and lengths are most of the parameters, and are copied without a call.
+                match size == size_of::<Slot>() {
+                    true => slot.write(value.cast::<Slot>().read_unaligned()),
+                    false => value.copy_to_nonoverlapping(slot.cast(), size),
+                }
+                slot = slot.add(slots_for(size));
+            }
+        }
+        &self.addresses
+    }
+}
+
+impl Prepared {
+    /// The list that `cuLaunchKernel` takes, given the address of the stream's channel.
+    #[inline]
+    pub fn driver_parameters<'a>(&'a mut self, channel: &'a u64) -> &'a mut [*mut c_void] {
+        let addresses = &mut self.parameters.addresses;
+        addresses.truncate(self.variant.kernel.parameters.len());
+        addresses.extend([ptr::from_ref(channel).cast(), ptr::from_ref(&self.variant.tag).cast()]);
+        // SAFETY: all thin pointers have one layout.
+        unsafe { std::slice::from_raw_parts_mut(addresses.as_mut_ptr().cast(), addresses.len()) }
+    }
+}

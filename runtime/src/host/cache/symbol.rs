@@ -1,0 +1,43 @@
+//! The `__constant__` variables of a variant that the host fills.
+
+use crate::compile::emit;
+use crate::compile::ir::{Contents, Kernel, StaticId};
+use crate::host::filled::Filled;
+
+pub(in crate::host) struct Symbol {
+    /// The name in the CUDA C.
+    pub name: String,
+    pub from: FilledFrom,
+    pub filled: Filled,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::host) enum FilledFrom {
+    /// A `#[constant]` static.
+    Static(StaticId),
+    /// The `#[constant]` argument at this position.
+    Argument(usize),
+}
+
+impl FilledFrom {
+    fn of(contents: &Contents) -> Option<Self> {
+        match *contents {
+            Contents::Static(id) => Some(Self::Static(id)),
+            Contents::Argument(argument) => Some(Self::Argument(argument)),
+            Contents::Table(_) => None,
+        }
+    }
+}
+
+impl Symbol {
+    /// The symbols of `module`, which was emitted from `kernel`. Symbols without bytes are left out.
+    pub fn all_of(module: &emit::Module, kernel: &Kernel) -> Vec<Self> {
+        let symbol = |(name, contents): &(String, Contents)| {
+            let from = FilledFrom::of(contents)?;
+            let data = kernel.constants.iter().find(|data| FilledFrom::of(&data.contents) == Some(from))?;
+            let ty = &kernel.variable(data.var).ty;
+            (ty.size() > 0).then(|| Self { name: name.clone(), from, filled: Filled::of(ty) })
+        };
+        module.constants.iter().filter_map(symbol).collect()
+    }
+}
