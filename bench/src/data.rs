@@ -1,5 +1,6 @@
 //! The sizes and the inputs that all kernels share.
 
+use fastrand::Rng;
 use warpsmith::prelude::*;
 
 /// The lengths of the inputs follow from `wide`: each of the long ones has `wide * wide` elements.
@@ -56,20 +57,6 @@ pub struct Outputs {
     pub counts: Buffer<u32>,
 }
 
-/// A linear congruential generator, of which only the upper bits are used.
-pub struct Random(pub u64);
-
-impl Random {
-    pub fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (((self.0 >> 32) * limit as u64) >> 32) as usize
-    }
-
-    fn fraction(&mut self) -> f32 {
-        self.below(1 << 24) as f32 / (1 << 24) as f32
-    }
-}
-
 fn mirrored<T: DeviceCopy>(
     device: &Device,
     len: usize,
@@ -81,16 +68,16 @@ fn mirrored<T: DeviceCopy>(
 
 impl Inputs {
     pub fn new(device: &Device, sizes: Sizes) -> warpsmith::Result<Self> {
-        let (mut random, len, rows) = (Random(1), sizes.elements(), sizes.sparse_rows());
-        let weights = std::array::from_fn(|_| random.fraction());
+        let (mut random, len, rows) = (Rng::with_seed(1), sizes.elements(), sizes.sparse_rows());
+        let weights = std::array::from_fn(|_| random.f32());
         device.set_constant(&crate::kernels::WEIGHTS, &weights)?;
         Ok(Self {
             sizes,
-            x: mirrored(device, len, |_| random.fraction())?,
-            y: mirrored(device, len, |_| random.fraction())?,
-            roots: mirrored(device, sizes.roots, |_| random.fraction() * 32.0 / sizes.roots as f32)?,
-            cols: mirrored(device, len, |i| ((i + random.below(64)) % rows) as u32)?,
-            keys: mirrored(device, len, |_| random.below(sizes.bins) as u32)?,
+            x: mirrored(device, len, |_| random.f32())?,
+            y: mirrored(device, len, |_| random.f32())?,
+            roots: mirrored(device, sizes.roots, |_| random.f32() * 32.0 / sizes.roots as f32)?,
+            cols: mirrored(device, len, |i| ((i + random.usize(..64)) % rows) as u32)?,
+            keys: mirrored(device, len, |_| random.usize(..sizes.bins) as u32)?,
             weights,
         })
     }

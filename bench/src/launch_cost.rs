@@ -1,8 +1,8 @@
 //! What the host pays for a launch of a tiny kernel, against plain cudarc.
 
 use crate::baseline::{Baseline, config};
-use crate::data::Random;
 use crate::{Result, kernels, timing};
+use fastrand::Rng;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use warpsmith::Device;
 use warpsmith::cudarc::driver::PushKernelArg;
@@ -72,8 +72,8 @@ pub fn report(device: &Device, baseline: &Baseline) -> Result<()> {
                 (_, true) => kernels::matmul(a, &x.slice(..second), out, SIDE).grid(1).run(device),
             }?)
         };
-        let (mut random, least) = (Random(2), if name == "saxpy" { 1 } else { SIDE * SIDE });
-        let mut new_lengths = || [(); 2].map(|()| least + random.below(CAPACITY - least));
+        let (mut random, least) = (Rng::with_seed(2), if name == "saxpy" { 1 } else { SIDE * SIDE });
+        let mut new_lengths = || [(); 2].map(|()| least + random.usize(..CAPACITY - least));
         log::set_max_level(log::LevelFilter::Debug);
         (0..1000).try_for_each(|_| ours(false, new_lengths()))?;
         log::set_max_level(log::LevelFilter::Off);

@@ -68,11 +68,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         _ => return Err("usage: earth_mover [ROWS COLS], with 1 to 100000 rows and 1 to 10000 columns".into()),
     };
     // Few distinct values and weights, so that ties and zero weights are common. No row weighs nothing.
-    let mut state = 1u64;
-    let mut below = |bound: u64| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        ((state >> 33) % bound) as f64
-    };
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut below = |bound: u32| f64::from(random.u32(..bound));
     let values: Vec<f64> = (0..rows * cols).map(|_| below(64) / 8.0).collect();
     let weights: Vec<f64> = (0..rows * cols).map(|at| below(4) + f64::from(at % cols == 0)).collect();
 

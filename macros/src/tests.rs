@@ -3,6 +3,7 @@
 use crate::parse::limits::{MOST_BRACKETS, MOST_LINKS, MOST_TOKENS};
 use crate::parse::recover;
 use crate::{constant, derive, expand};
+use fastrand::Rng;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 type Macro = fn(TokenStream, TokenStream) -> TokenStream;
@@ -55,15 +56,6 @@ const SAMPLES: [(Macro, &str, &str); 7] = [
 const STRANGERS: &str = "self Self r#type größe 'static 'a' b\"x\" c\"x\" 1u128 0xffff_ffff_ffff_ffff_ff 1e999 1_f32 1x \
     \"{\" \"{_}{0$}{r#a}{self}\" async dyn ref static struct macro_rules vec Vec Box shared dynamic len $ ~ ; () [] {}";
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound
-    }
-}
-
 fn tokens(text: &str) -> TokenStream {
     text.parse().unwrap()
 }
@@ -77,7 +69,7 @@ fn flattened(stream: TokenStream) -> Vec<TokenTree> {
 }
 
 /// Changes the token at `position` in the order of [`flattened`].
-fn mutate(stream: TokenStream, position: &mut isize, random: &mut Random, pool: &[TokenTree]) -> TokenStream {
+fn mutate(stream: TokenStream, position: &mut isize, random: &mut Rng, pool: &[TokenTree]) -> TokenStream {
     let change = |token: TokenTree| {
         *position -= 1;
         if *position != -1 {
@@ -87,10 +79,10 @@ fn mutate(stream: TokenStream, position: &mut isize, random: &mut Random, pool: 
         // A token of the same kind often still parses, and so reaches more of the macro.
         let kin: Vec<_> =
             pool.iter().filter(|other| std::mem::discriminant(*other) == std::mem::discriminant(&token)).collect();
-        let (any, kin) = (pool[random.below(pool.len())].clone(), kin[random.below(kin.len())].clone());
+        let (any, kin) = (pool[random.usize(..pool.len())].clone(), kin[random.usize(..kin.len())].clone());
         let delimiter =
-            [Delimiter::Parenthesis, Delimiter::Brace, Delimiter::Bracket, Delimiter::None][random.below(4)];
-        match random.below(8) {
+            [Delimiter::Parenthesis, Delimiter::Brace, Delimiter::Bracket, Delimiter::None][random.usize(..4)];
+        match random.usize(..8) {
             0 => vec![],
             1 => vec![token.clone(), token],
             2 => vec![any, token],
@@ -107,12 +99,12 @@ fn mutated_items_expand_without_a_panic() {
         SAMPLES.iter().map(|sample| sample.2).chain([STRANGERS]).map(tokens).flat_map(flattened).collect();
     let (mut parsed, rounds) = (0, std::env::var("WARPSMITH_MUTATIONS").map_or(1000, |count| count.parse().unwrap()));
     for seed in 0..rounds {
-        let mut random = Random(seed);
+        let mut random = Rng::with_seed(seed);
         let (expand, arguments, item) = SAMPLES[seed as usize % SAMPLES.len()];
         let mut parts = [tokens(arguments), tokens(item)];
-        for _ in 0..=random.below(3) {
-            let part = &mut parts[usize::from(random.below(10) > 0)];
-            let mut position = random.below(flattened(part.clone()).len().max(1)) as isize;
+        for _ in 0..=random.usize(..3) {
+            let part = &mut parts[usize::from(random.usize(..10) > 0)];
+            let mut position = random.usize(..flattened(part.clone()).len().max(1)) as isize;
             *part = mutate(part.clone(), &mut position, &mut random, &pool);
         }
         let [arguments, item] = parts;

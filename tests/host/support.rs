@@ -128,9 +128,7 @@ pub fn print_the_log() {
 }
 
 /// A seeded generator of numbers below a bound.
-pub fn random(mut state: u64) -> impl FnMut(usize) -> usize {
-    move |bound| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % bound
-    }
+pub fn random(seed: u64) -> impl FnMut(usize) -> usize {
+    let mut generator = fastrand::Rng::with_seed(seed);
+    move |bound| generator.usize(..bound)
 }

@@ -86,11 +86,8 @@ fn random_script(random: &mut impl FnMut(usize) -> usize, warps: bool) -> Vec<St
 
 #[test]
 fn races_are_exactly_those_of_the_model() -> Result<()> {
-    let (sim, mut state, mut racy) = (Device::simulator(), 7u64, 0);
-    let mut random = |below: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % below
-    };
+    let (sim, mut generator, mut racy) = (Device::simulator(), fastrand::Rng::with_seed(7), 0);
+    let mut random = |below: usize| generator.usize(..below);
     for case in 0..1500 {
         let (warps, fences) = (case % 3 != 0, case % 4 == 0);
         let script = random_script(&mut random, warps);

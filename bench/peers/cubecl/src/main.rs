@@ -14,12 +14,9 @@ fn array(handle: &Handle, len: usize) -> ArrayArg<R> {
     unsafe { ArrayArg::from_raw_parts(handle.clone(), len) }
 }
 
-fn random(mut state: u64, scale: f32) -> Vec<f32> {
-    let next = |_| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        scale * (state >> 40) as f32 / 16777216.0
-    };
-    (0..N).map(next).collect()
+fn random(seed: u64, scale: f32) -> Vec<f32> {
+    let mut generator = fastrand::Rng::with_seed(seed);
+    (0..N).map(|_| scale * generator.f32()).collect()
 }
 
 /// Compares some of the first `outputs` results with `expected`, and prints the median of 7 batches of launches.

@@ -93,11 +93,8 @@ mod tests {
 
     #[test]
     fn random_joins_agree_with_plain_vectors() {
-        let mut state = 1u64;
-        let mut random = |below: usize| {
-            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            (state >> 33) as usize % below
-        };
+        let mut generator = fastrand::Rng::with_seed(1);
+        let mut random = |below: usize| generator.usize(..below);
         let key = |number: usize| (number as u64 % 8) << 40 | (number as u64 / 8 * 3);
         let mut clocks = vec![(Clock::default(), [0u64; 64]); 6];
         for round in 0..3000 {

@@ -7,7 +7,7 @@ use crate::compile::ir::Scalar::*;
 use crate::compile::ir::*;
 
 pub fn kernel(seed: u64) -> Kernel {
-    let mut random = Random(seed);
+    let mut random = Random::new(seed);
     let mut builder = Builder::new(random.pick(&[[1, 1, 1], [4, 1, 1], [3, 2, 1], [8, 1, 1], [256, 1, 1]]));
     let mut terms = Vec::from([U64, U64, random.pick(&TYPES)].map(|ty| builder.parameter(ty, Source::Value)));
     let specials = [(Special::GridDim, 0), (Special::BlockIdx, 0), (Special::ThreadIdx, 1), (Special::ThreadIdx, 0)];

@@ -258,7 +258,7 @@ impl<'a> Interpreter<'a> {
             ExprKind::Index(..) | ExprKind::Field(..) if self.is_in_array(expr) => self.words(expr)?[0].into(),
             ExprKind::Index(..) => {
                 let (slice, index) = self.element(expr)?;
-                let mut random = Random(index as u64 ^ (slice.0 as u64) << 40);
+                let mut random = Random::new(index as u64 ^ (slice.0 as u64) << 40);
                 (if random.one_in(6) { random.word() } else { random.word() % 12 }).into()
             }
             ExprKind::Faulted => self.pending.is_some().into(),

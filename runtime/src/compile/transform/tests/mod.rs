@@ -11,19 +11,20 @@ mod ranges;
 mod scale;
 mod soundness;
 
-/// SplitMix64, so that a seed always gives the same case.
-struct Random(u64);
+/// A seeded generator, so that a seed always gives the same case.
+struct Random(fastrand::Rng);
 
 impl Random {
+    fn new(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
+    }
+
     fn word(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
+        self.0.u64(..)
     }
 
     fn below(&mut self, limit: usize) -> usize {
-        self.word() as usize % limit
+        self.0.usize(..limit)
     }
 
     fn one_in(&mut self, cases: usize) -> bool {

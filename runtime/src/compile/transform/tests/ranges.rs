@@ -19,7 +19,7 @@ fn holds(range: Range, value: i128) -> bool {
 
 #[test]
 fn an_operation_holds_every_outcome() {
-    let mut random = Random(1);
+    let mut random = Random::new(1);
     for _ in 0..2000 {
         let ((a, left), (b, right)) = (random_range(&mut random), random_range(&mut random));
         for (x, y) in left.iter().flat_map(|x| right.iter().map(|y| (*x, *y))) {
@@ -45,7 +45,7 @@ fn an_operation_holds_every_outcome() {
 
 #[test]
 fn wrapping_and_unscaling_hold_every_outcome() {
-    let mut random = Random(2);
+    let mut random = Random::new(2);
     for _ in 0..2000 {
         let (range, values) = random_range(&mut random);
         for value in values {
@@ -59,7 +59,7 @@ fn wrapping_and_unscaling_hold_every_outcome() {
 
 #[test]
 fn counting_and_reversing_bits_hold_every_outcome() {
-    let mut random = Random(3);
+    let mut random = Random::new(3);
     for _ in 0..2000 {
         let (range, values) = random_range(&mut random);
         for value in values.into_iter().filter_map(|value| u32::try_from(value).ok()) {

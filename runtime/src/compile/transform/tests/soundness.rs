@@ -82,7 +82,7 @@ fn difference(kernel: &Kernel, variant: &Kernel, launch: &Launch, threads: &[Thr
 fn a_variant_gives_the_results_and_faults_of_the_kernel() {
     let (mut checks, mut checks_left, mut narrowed) = (0, 0, 0);
     for seed in seeds() {
-        let (kernel, mut random) = (generator::kernel(seed), Random(!seed));
+        let (kernel, mut random) = (generator::kernel(seed), Random::new(!seed));
         let (prover, (_, claims)) = (Prover::new(&kernel), survey(&kernel));
         let mut previous = prover.nothing();
         for round in 0..5 {
@@ -106,7 +106,7 @@ fn a_variant_gives_the_results_and_faults_of_the_kernel() {
 fn an_off_by_one_is_found() {
     let is_found = |seed: &u64| {
         let kernel = generator::kernel(*seed);
-        let (launch, threads) = launch_on_the_boundary(&kernel, &mut Random(!seed));
+        let (launch, threads) = launch_on_the_boundary(&kernel, &mut Random::new(!seed));
         let mut longer = launch.clone();
         for (parameter, word) in kernel.parameters.iter().zip(&mut longer.words) {
             *word = word.saturating_add(matches!(parameter.source, Source::Length(_)).into());
@@ -120,7 +120,7 @@ fn an_off_by_one_is_found() {
 #[test]
 fn a_proof_depends_only_on_the_parameters_that_it_reads() {
     for seed in 0..30 {
-        let (kernel, mut random) = (generator::kernel(seed), Random(!seed));
+        let (kernel, mut random) = (generator::kernel(seed), Random::new(!seed));
         let (prover, (launch, _)) = (Prover::new(&kernel), launch_on_the_boundary(&kernel, &mut random));
         let mut other = launch.clone();
         (0..other.words.len())
