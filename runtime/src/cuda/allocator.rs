@@ -3,8 +3,9 @@
 use super::driver::allocation_error;
 use super::streams::{is_default, refuse_capture};
 use crate::Result;
+use crate::lock::lock;
 use cudarc::driver::{CudaContext, CudaSlice, CudaStream};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 /// cudarc waits for a slice's events only while the `CudaContext` value that made the slice has a second stream. A program
 /// may make its streams from another value for the same context, so slices of the default stream get a value of their
@@ -36,7 +37,7 @@ impl Allocator {
 
     /// Makes cudarc wait for the events of the slices, unless the program has turned its tracking off.
     pub(super) fn prepare_for_cudarc(&self) -> Result<()> {
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut idle = lock(&self.idle);
         if !self.stream.context().is_event_tracking() {
             *idle = None;
         } else if idle.is_none() && !Arc::ptr_eq(&self.owner, &self.stream) {

@@ -11,9 +11,15 @@ use std::time::Duration;
 
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
-/// The newest CUDA that a driver supports, or the version of an NVRTC.
+/// A major and a minor version: of the newest CUDA that a driver supports, or of an NVRTC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Version(pub u32, pub u32);
+
+impl Version {
+    pub fn major(self) -> u32 {
+        self.0
+    }
+}
 
 impl std::fmt::Display for Version {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

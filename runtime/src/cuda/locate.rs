@@ -49,7 +49,7 @@ impl TargetGpu {
     /// Why an NVRTC of this major version cannot be used.
     fn objection(self, major: u32) -> Option<String> {
         let Self { driver, architecture } = self;
-        if major > driver.0 {
+        if major > driver.major() {
             Some(format!("the driver supports only CUDA {driver}"))
         } else {
             (major >= 13 && architecture < 75).then(|| format!("it no longer compiles for sm_{architecture}"))
@@ -113,10 +113,10 @@ fn examine(path: &Path) -> Result<Located> {
 
 fn load(path: PathBuf) -> Result<Located> {
     let version = Nvrtc::load(&path)?.version;
-    if version.0 < 12 {
+    if version.major() < 12 {
         return Err(Error::setup(format!("{} is NVRTC {version}, but warpsmith needs 12.0 or later", path.display())));
     }
-    Ok(Located { path, major: version.0, identity: format!("NVRTC {version}") })
+    Ok(Located { path, major: version.major(), identity: format!("NVRTC {version}") })
 }
 
 fn usual_roots() -> Vec<PathBuf> {

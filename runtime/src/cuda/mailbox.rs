@@ -19,6 +19,13 @@ pub(crate) struct Mailbox {
     print_capacity: u64,
 }
 
+/// What kernels printed between two waits.
+pub(crate) struct Printed {
+    pub words: Vec<u64>,
+    /// How many words the kernels asked for. It exceeds the length of `words` if the buffer was full.
+    pub requested: u64,
+}
+
 impl Mailbox {
     pub fn new(allocator: &Arc<Allocator>, print_capacity: usize) -> Result<Self> {
         let stream = &allocator.stream;
@@ -56,13 +63,13 @@ impl Mailbox {
         self.has_fault().then(|| unsafe { self.record.data().cast::<FaultRecord>().read_volatile() })
     }
 
-    /// The words in the print buffer, and how many were asked for.
-    pub fn prints(&self) -> Result<(Vec<u64>, u64)> {
+    /// Copies the print buffer to the host.
+    pub fn prints(&self) -> Result<Printed> {
         let mut used = [0];
         self.fetch(self.memory.address + offset_of!(Channel, print_used) as u64, &mut used)?;
         let mut words = vec![0; used[0].min(self.print_capacity) as usize];
         self.fetch(self.memory.address + size_of::<Channel>() as u64, &mut words)?;
-        Ok((words, used[0]))
+        Ok(Printed { words, requested: used[0] })
     }
 
     fn fetch(&self, from: CUdeviceptr, words: &mut [u64]) -> Result<()> {

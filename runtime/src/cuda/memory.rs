@@ -9,12 +9,13 @@ use super::copies::fill_with_zeros;
 use super::events::SliceEvent;
 use super::streams::{is_capturing, join, refuse_capture};
 use crate::Result;
+use crate::lock::lock;
 use cudarc::driver::sys::CUdeviceptr;
 use cudarc::driver::{CudaSlice, CudaStream, DevicePtr};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ReadOrWrite {
@@ -85,7 +86,7 @@ impl Memory {
     }
 
     fn uses(&self) -> MutexGuard<'_, UseHistory> {
-        self.uses.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.uses)
     }
 
     /// Whether work at home follows every use that it conflicts with. If so, it needs only [`Self::note_use_at_home`].

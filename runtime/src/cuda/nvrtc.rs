@@ -1,18 +1,23 @@
 //! NVRTC's C interface. cudarc's own finds the library by name only, and panics where there is none.
 
 use super::driver::Version;
+use crate::lock::lock;
 use crate::{Error, Result};
 use libloading::Library;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 type Handle = *mut c_void;
 type List = *const *const c_char;
 
-/// The two functions that fetch one of a program's outputs: its size, and its bytes.
-type Getters = (unsafe extern "C" fn(Handle, *mut usize) -> c_int, unsafe extern "C" fn(Handle, *mut u8) -> c_int);
+/// The two functions that fetch one of a program's outputs.
+#[derive(Clone, Copy)]
+struct Getters {
+    size: unsafe extern "C" fn(Handle, *mut usize) -> c_int,
+    fill: unsafe extern "C" fn(Handle, *mut u8) -> c_int,
+}
 
 pub(super) struct Nvrtc {
     pub version: Version,
@@ -25,7 +30,8 @@ pub(super) struct Nvrtc {
     log: Getters,
     ptx: Getters,
     cubin: Getters,
-    _libraries: (Library, Option<Library>),
+    _library: Library,
+    _builtins: Option<Library>,
 }
 
 pub(super) struct Compiled {
@@ -40,7 +46,7 @@ impl Nvrtc {
     /// Loads the library at `path` once, for the rest of the process.
     pub fn load(path: &Path) -> Result<&'static Self> {
         static LOADED: Mutex<Vec<(PathBuf, &'static Nvrtc)>> = Mutex::new(Vec::new());
-        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut loaded = lock(&LOADED);
         if let Some((_, nvrtc)) = loaded.iter().find(|(known, _)| known == path) {
             return Ok(nvrtc);
         }
@@ -65,6 +71,9 @@ impl Nvrtc {
 
             // NVRTC opens this one by name, which fails off the loader's path unless it is open already.
             let builtins = Library::new(builtins_beside(path, Version(major, minor))).ok();
+            let getters = |size: &str, fill: &str| -> Result<Getters, libloading::Error> {
+                Ok(Getters { size: *library.get(size)?, fill: *library.get(fill)? })
+            };
             Ok(Self {
                 version: Version(major, minor),
                 architectures,
@@ -72,10 +81,11 @@ impl Nvrtc {
                 compile: *library.get("nvrtcCompileProgram")?,
                 destroy: *library.get("nvrtcDestroyProgram")?,
                 describe: *library.get("nvrtcGetErrorString")?,
-                log: (*library.get("nvrtcGetProgramLogSize")?, *library.get("nvrtcGetProgramLog")?),
-                ptx: (*library.get("nvrtcGetPTXSize")?, *library.get("nvrtcGetPTX")?),
-                cubin: (*library.get("nvrtcGetCUBINSize")?, *library.get("nvrtcGetCUBIN")?),
-                _libraries: (library, builtins),
+                log: getters("nvrtcGetProgramLogSize", "nvrtcGetProgramLog")?,
+                ptx: getters("nvrtcGetPTXSize", "nvrtcGetPTX")?,
+                cubin: getters("nvrtcGetCUBINSize", "nvrtcGetCUBIN")?,
+                _library: library,
+                _builtins: builtins,
             })
         }
     }
@@ -112,7 +122,7 @@ struct NvrtcProgram<'a> {
 }
 
 impl NvrtcProgram<'_> {
-    fn fetch(&self, (size, fill): Getters) -> Result<Vec<u8>, String> {
+    fn fetch(&self, Getters { size, fill }: Getters) -> Result<Vec<u8>, String> {
         let mut len = 0;
         // SAFETY: the program exists.
         self.nvrtc.check(unsafe { size(self.handle, &mut len) })?;

@@ -30,40 +30,54 @@ pub struct Properties {
 const PARAMETER_BYTES: usize = 32_764;
 const OLD_PARAMETER_BYTES: usize = 4096;
 
-/// A card of each architecture: name, multiprocessors, threads on each, memory in GiB, and a block's shared KiB.
-const CARDS: [(u32, &str, usize, usize, usize, usize); 7] = [
-    (75, "T4", 40, 1024, 16, 64),
-    (80, "A100", 108, 2048, 80, 163),
-    (86, "RTX 3090", 82, 1536, 24, 99),
-    (89, "RTX 4090", 128, 1536, 24, 99),
-    (90, "H100", 132, 2048, 80, 227),
-    (100, "B200", 148, 2048, 180, 227),
-    (120, "RTX 5090", 170, 1536, 32, 99),
+struct Card {
+    architecture: u32,
+    name: &'static str,
+    processors: usize,
+    /// The most threads on one multiprocessor.
+    threads: usize,
+    memory_gib: usize,
+    /// The most shared memory of one block.
+    shared_kib: usize,
+}
+
+const H100: Card =
+    Card { architecture: 90, name: "H100", processors: 132, threads: 2048, memory_gib: 80, shared_kib: 227 };
+
+/// A card of each architecture.
+const CARDS: [Card; 7] = [
+    Card { architecture: 75, name: "T4", processors: 40, threads: 1024, memory_gib: 16, shared_kib: 64 },
+    Card { architecture: 80, name: "A100", processors: 108, threads: 2048, memory_gib: 80, shared_kib: 163 },
+    Card { architecture: 86, name: "RTX 3090", processors: 82, threads: 1536, memory_gib: 24, shared_kib: 99 },
+    Card { architecture: 89, name: "RTX 4090", processors: 128, threads: 1536, memory_gib: 24, shared_kib: 99 },
+    H100,
+    Card { architecture: 100, name: "B200", processors: 148, threads: 2048, memory_gib: 180, shared_kib: 227 },
+    Card { architecture: 120, name: "RTX 5090", processors: 170, threads: 1536, memory_gib: 32, shared_kib: 99 },
 ];
 
 impl Properties {
     /// The card that allows the most, and that the simulator stands for by default.
     pub(super) fn h100() -> Self {
-        Self::of_card(CARDS[4])
+        Self::of_card(H100)
     }
 
     /// Those of a card with an architecture such as `sm_86`.
     pub(super) fn of_architecture(architecture: &str) -> Result<Self> {
         let number = architecture_number(architecture)?;
-        CARDS.into_iter().find(|card| card.0 == number).map(Self::of_card).ok_or_else(|| {
-            let known = CARDS.map(|card| format!("sm_{}", card.0)).join(", ");
+        CARDS.into_iter().find(|card| card.architecture == number).map(Self::of_card).ok_or_else(|| {
+            let known = CARDS.map(|card| format!("sm_{}", card.architecture)).join(", ");
             Error::argument(format!("the limits of {architecture} are not known, only those of {known}"))
         })
     }
 
-    fn of_card((number, name, multiprocessors, threads, gib, kib): (u32, &str, usize, usize, usize, usize)) -> Self {
+    fn of_card(card: Card) -> Self {
         Self {
-            name: name.into(),
-            compute_capability: (number / 10, number % 10),
-            multiprocessors,
-            threads_per_multiprocessor: threads,
-            memory_bytes: gib << 30,
-            max_shared_bytes: kib << 10,
+            name: card.name.into(),
+            compute_capability: (card.architecture / 10, card.architecture % 10),
+            multiprocessors: card.processors,
+            threads_per_multiprocessor: card.threads,
+            memory_bytes: card.memory_gib << 30,
+            max_shared_bytes: card.shared_kib << 10,
             max_parameter_bytes: PARAMETER_BYTES,
         }
     }

@@ -70,6 +70,19 @@ pub(super) fn coordinates(number: u64, size: [u32; 3]) -> [u32; 3] {
     [number % x, number / x % y, number / x / y].map(|along| along as u32)
 }
 
+/// Where in the source a thread failed. A panic lends its file name only for a moment, so the name is owned.
+pub(super) struct FailurePlace {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl From<&std::panic::Location<'_>> for FailurePlace {
+    fn from(at: &std::panic::Location) -> Self {
+        Self { file: at.file().into(), line: at.line(), column: at.column() }
+    }
+}
+
 pub(super) struct Machine {
     pub kernel: Arc<Kernel>,
     pub block_dim: [u32; 3],
@@ -92,7 +105,7 @@ pub(super) struct Machine {
     /// How many blocks have not begun.
     blocks_left: u64,
     pub panics_abort: bool,
-    pub panicked_at: Option<(String, u32, u32)>,
+    pub panicked_at: Option<FailurePlace>,
     pub failure: Option<Fault>,
 }
 
@@ -255,17 +268,18 @@ impl Machine {
     }
 
     pub fn fail(&mut self, thread: usize, at: Location, message: String) {
-        self.fail_at(thread, (at.file().into(), at.line(), at.column()), message);
+        self.fail_at(thread, at.into(), message);
     }
 
     /// Stops the launch. A bad read that is not reported yet may be the cause, so it goes first.
-    pub fn fail_at(&mut self, thread: usize, at: (String, u32, u32), message: String) {
+    pub fn fail_at(&mut self, thread: usize, at: FailurePlace, message: String) {
         self.settle();
         self.report_unwritten();
         self.keep_first_failure(thread, at, message);
     }
 
-    pub fn keep_first_failure(&mut self, thread: usize, (file, line, column): (String, u32, u32), message: String) {
+    pub fn keep_first_failure(&mut self, thread: usize, at: FailurePlace, message: String) {
+        let FailurePlace { file, line, column } = at;
         let [block, thread] = [self.block.index, self.thread_positions[thread]].map(Dim3::from_axes);
         self.failure.get_or_insert(Fault { kernel: self.kernel.name, file, line, column, block, thread, message });
     }

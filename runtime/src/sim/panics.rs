@@ -1,16 +1,17 @@
 //! Turns a Rust panic in device code into a failure of the launch, without a word on stderr unless it aborts.
 
-use super::machine::{self, Machine};
+use super::machine::{self, FailurePlace, Machine};
 use crate::compile::ir::{Kernel, Location, Message};
+use crate::lock::lock;
 use std::any::Any;
 use std::panic::{self, PanicHookInfo};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 /// Puts a hook in front of the program's own, which still gets every panic from outside a launch.
 pub(super) fn install_hook() {
     /// The hook owns what this points to, so it dies when the program replaces the hook.
     static INSTALLED: Mutex<Weak<()>> = Mutex::new(Weak::new());
-    let mut installed = INSTALLED.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut installed = lock(&INSTALLED);
     // A panicking thread may not change the hook.
     if installed.strong_count() > 0 || std::thread::panicking() {
         return;
@@ -30,7 +31,7 @@ impl Machine {
     fn note_panic(&mut self, info: &PanicHookInfo) -> bool {
         // A line in the standard library would not tell the user where to look.
         let at = info.location().filter(|at| !is_in_std(at.file()));
-        self.panicked_at = at.map(|at| (at.file().into(), at.line(), at.column()));
+        self.panicked_at = at.map(FailurePlace::from);
         if self.panics_abort {
             self.fail_by_panic(info.payload());
             self.failure.iter().for_each(|fault| eprintln!("{fault}"));
@@ -50,7 +51,7 @@ impl Machine {
     /// For a failure that does not tell its line.
     fn fail_in_kernel(&mut self, message: String) {
         let at = only_site_of(&self.kernel, &message).unwrap_or(self.kernel.at);
-        self.fail_at(self.thread, (at.file.into(), at.line, at.column), message);
+        self.fail_at(self.thread, FailurePlace { file: at.file.into(), line: at.line, column: at.column }, message);
     }
 }
 

@@ -12,8 +12,15 @@ use super::machine::{self, Machine};
 
 /// The sections that any thread has entered. The first stands for the kernel's body.
 pub(super) struct SectionTree {
-    /// For each, the macros' number and the position of each section inside it.
-    inner: Vec<Vec<(u64, usize)>>,
+    /// For each section, the sections directly inside it.
+    inner: Vec<Vec<InnerSection>>,
+}
+
+struct InnerSection {
+    /// The number that the macros gave the section.
+    number: u64,
+    /// The section's index in the tree.
+    section: usize,
 }
 
 impl SectionTree {
@@ -25,9 +32,9 @@ impl SectionTree {
     fn find(&mut self, outer: usize, number: u64) -> usize {
         // Slice patterns, since iterators are slow in the debug builds that tests run.
         let mut known = self.inner[outer].as_slice();
-        while let [(first, section), rest @ ..] = known {
-            if *first == number {
-                return *section;
+        while let [first, rest @ ..] = known {
+            if first.number == number {
+                return first.section;
             }
             known = rest;
         }
@@ -38,7 +45,7 @@ impl SectionTree {
     fn add(&mut self, outer: usize, number: u64) -> usize {
         let section = self.inner.len();
         self.inner.push(Vec::new());
-        self.inner[outer].push((number, section));
+        self.inner[outer].push(InnerSection { number, section });
         section
     }
 }

@@ -55,12 +55,21 @@ impl Drop for Ownership {
     }
 }
 
-/// The size is a part of it so that no mistake in a site can hand out too little memory.
-type ArrayKey = (u64, u32, bool, usize, Layout);
+/// Tells which arrays one declaration may give. It holds the size too, so that no mistake in a site can hand out too
+/// little memory.
+#[derive(Clone, Copy, PartialEq)]
+struct ArrayKey {
+    instance: u64,
+    number: u32,
+    dynamic: bool,
+    len: usize,
+    element: Layout,
+}
 
 impl SharedRequest<'_> {
     fn key(&self) -> ArrayKey {
-        (self.site.instance, self.site.number, self.dynamic, self.len, self.element)
+        let Self { site: ArraySite { instance, number, .. }, dynamic, len, element, .. } = *self;
+        ArrayKey { instance, number, dynamic, len, element }
     }
 }
 

@@ -6,8 +6,9 @@
 use super::Job;
 use crate::Error;
 use crate::compile::ir::{Space, Stmt};
+use crate::lock::lock;
 use corosensei::stack::DefaultStack;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 /// The most bytes of arrays and structs that a kernel's functions may hold by value.
 const MOST_HELD: usize = 64 << 20;
@@ -31,7 +32,7 @@ const MOST_POOLED: usize = 4096;
 /// The stacks that no launch uses, each with its size.
 fn pool() -> MutexGuard<'static, Vec<(usize, DefaultStack)>> {
     static POOL: Mutex<Vec<(usize, DefaultStack)>> = Mutex::new(Vec::new());
-    POOL.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&POOL)
 }
 
 fn limit(job: &Job, problem: String) -> Error {

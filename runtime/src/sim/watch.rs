@@ -174,6 +174,6 @@ impl Machine {
     }
 
     fn report(&mut self, Finding { thread, at, message }: Finding) {
-        self.keep_first_failure(thread, (at.file().into(), at.line(), at.column()), message);
+        self.keep_first_failure(thread, at.into(), message);
     }
 }

@@ -168,8 +168,8 @@ impl StreamState {
             let fault = kernel_of(record.tag).and_then(|kernel| channel::fault(&record, kernel));
             self.fault = Some(fault.ok_or_else(|| Error::invalid_value("a kernel overwrote its fault record".into()))?);
         }
-        if let Some((words, used)) = prints {
-            channel::print(&words, used, kernel_of);
+        if let Some(printed) = prints {
+            channel::print(&printed.words, printed.requested, kernel_of);
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use super::constants::ConstantValues;
 use crate::cuda::Geometry;
+use crate::host::cache::instance::ParameterSize;
 use crate::host::cache::variant::Variant;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
@@ -36,11 +37,10 @@ impl Parameters {
     ///
     /// # Safety
     ///
-    /// `locate(n)` must point to `sizes[n]` readable bytes, which may be unaligned and may hold padding.
+    /// `locate(n)` must point to `sizes[n].in_rust` readable bytes, which may be unaligned and may hold padding.
     #[inline]
-    pub unsafe fn copy_from(&mut self, sizes: &[usize], locate: impl Fn(usize) -> *const u8) -> &[*const u8] {
-        // An empty struct takes a byte in C, which the driver reads.
-        let slots_for = |size: usize| size.div_ceil(size_of::<Slot>()).max(1);
+    pub unsafe fn copy_from(&mut self, sizes: &[ParameterSize], locate: impl Fn(usize) -> *const u8) -> &[*const u8] {
+        let slots_for = |size: ParameterSize| size.in_c.div_ceil(size_of::<Slot>());
         let needed = sizes.iter().map(|&size| slots_for(size)).sum();
         if self.slots.len() < needed {
             self.slots.resize(needed, Slot::zeroed());
@@ -53,9 +53,9 @@ impl Parameters {
             // SAFETY: the caller vouches for the value, and the slots were counted above.
             unsafe {
                 // Pointers and lengths are most of the parameters, and are copied without a call.
-                match size == size_of::<Slot>() {
+                match size.in_rust == size_of::<Slot>() {
                     true => slot.write(value.cast::<Slot>().read_unaligned()),
-                    false => value.copy_to_nonoverlapping(slot.cast(), size),
+                    false => value.copy_to_nonoverlapping(slot.cast(), size.in_rust),
                 }
                 slot = slot.add(slots_for(size));
             }

@@ -2,6 +2,7 @@
 
 use super::selection::VariantSelector;
 use super::variant::Variant;
+use crate::compile::input::Frames;
 use crate::compile::ir::{self, MemoryUse, Source};
 use crate::compile::prove::{Facts, Prover};
 use crate::host::filled::Filled;
@@ -11,23 +12,37 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub(in crate::host) struct Instance {
     pub kernel: Arc<ir::Kernel>,
     pub memory: MemoryUse,
-    pub frames: crate::compile::input::Frames,
+    pub frames: Frames,
     /// A GPU has no use for this.
     pub uses: OnceLock<crate::sim::Uses>,
     /// The size of each parameter of the CUDA C, but for the channel's pointer and the tag.
-    pub parameter_sizes: Vec<usize>,
+    pub parameter_sizes: Vec<ParameterSize>,
     /// What all parameters take of the device's limit, with the channel's pointer and the tag.
     pub parameter_bytes: usize,
     /// The simulator has no use for this.
     proving: OnceLock<Proving>,
 }
 
+#[derive(Clone, Copy)]
+pub(in crate::host) struct ParameterSize {
+    pub in_rust: usize,
+    /// What the driver reads. It is larger only for an empty struct, which in C is as large as its alignment.
+    pub in_c: usize,
+}
+
 struct Proving {
     prover: Prover,
-    /// The parameters that a proof can depend on: first those passed by value, and then the sizes.
-    read: Vec<(usize, Filled)>,
+    /// The parameters that a proof can depend on: first the ones passed by value, and then the sizes.
+    read: Vec<ReadParameter>,
+    /// How many of `read` are passed by value.
     scalars: usize,
     variants: Mutex<VariantSelector>,
+}
+
+struct ReadParameter {
+    /// The position among the parameters of the CUDA C.
+    index: usize,
+    filled: Filled,
 }
 
 /// The grid of a launch, and where each of its parameters lies.
@@ -48,11 +63,11 @@ impl<'a> LaunchValues<'a> {
         Self { grid: grid.map(|blocks| blocks.max(1)), parameters }
     }
 
-    /// Replaces `bytes` with those of the parameters in `layouts`.
+    /// Replaces `bytes` with the bytes of the parameters in `read`.
     #[inline]
-    fn write(self, layouts: &[(usize, Filled)], bytes: &mut Vec<u8>) {
+    fn write(self, read: &[ReadParameter], bytes: &mut Vec<u8>) {
         bytes.clear();
-        for (index, filled) in layouts {
+        for ReadParameter { index, filled } in read {
             // SAFETY: the promise of `new`.
             unsafe { filled.append(self.parameters[*index], bytes) };
         }
@@ -60,10 +75,12 @@ impl<'a> LaunchValues<'a> {
 }
 
 impl Instance {
-    pub fn new((kernel, frames): (ir::Kernel, crate::compile::input::Frames)) -> Self {
+    pub fn new(kernel: ir::Kernel, frames: Frames) -> Self {
         let types = kernel.parameters.iter().map(|parameter| &kernel.variable(parameter.var).ty);
-        let parameter_sizes = types.clone().map(ir::Type::size).collect();
-        let placed = types.map(|ty| (ty.align(), ty.size().max(1))).chain([(8, 8), (4, 4)]);
+        let size = |ty: &ir::Type| ParameterSize { in_rust: ty.size(), in_c: ty.size().max(ty.align()) };
+        let parameter_sizes = types.clone().map(size).collect();
+        let channel_and_tag = [ir::Scalar::U64, ir::Scalar::U32].map(ir::Type::from);
+        let placed = types.chain(&channel_and_tag).map(|ty| (ty.align(), ty.size().max(1)));
         let parameter_bytes = placed.fold(0usize, |end, (align, size)| end.next_multiple_of(align) + size);
         let memory = ir::memory_use(&kernel);
         Self {
@@ -82,7 +99,10 @@ impl Instance {
             let prover = crate::large_stack::run(|| Prover::new(&self.kernel));
             let parameters = self.kernel.parameters.iter().enumerate().filter(|(index, _)| prover.reads(*index));
             let (scalars, sizes): (Vec<_>, _) = parameters.partition(|(_, it)| matches!(it.source, Source::Value(_)));
-            let layout = |&(index, it): &(usize, &ir::Parameter)| (index, Filled::of(&self.kernel.variable(it.var).ty));
+            let layout = |&(index, parameter): &(usize, &ir::Parameter)| ReadParameter {
+                index,
+                filled: Filled::of(&self.kernel.variable(parameter.var).ty),
+            };
             let read = scalars.iter().chain(&sizes).map(layout).collect();
             Proving { variants: VariantSelector::new(prover.nothing()).into(), prover, read, scalars: scalars.len() }
         })
@@ -125,7 +145,7 @@ impl Proving {
     /// Takes the parameters out of the key, so that a proof cannot depend on more than it is remembered by.
     fn parameters<'k>(&self, values: LaunchValues, mut key: &'k [u8]) -> Vec<&'k [u8]> {
         let mut parameters = vec![&[][..]; values.parameters.len()];
-        for (index, filled) in &self.read {
+        for ReadParameter { index, filled } in &self.read {
             (parameters[*index], key) = key.split_at(filled.size);
         }
         parameters

@@ -28,17 +28,26 @@ pub(in crate::host) struct VariantSelector {
     /// How many variants were made for proofs.
     made: usize,
     assignments: Vec<Assignment>,
-    /// The integers that a launch's proof read, and the index of its assignment. The latest comes first.
-    launches: Vec<(Vec<u8>, usize)>,
+    /// The latest comes first.
+    launches: Vec<RememberedLaunch>,
+    /// Advances at each launch.
     time: u64,
 }
 
+struct RememberedLaunch {
+    /// The integers that the launch's proof read.
+    key: Vec<u8>,
+    /// An index into the assignments.
+    assignment: usize,
+}
+
+/// The variant that launches with one proof get.
 struct Assignment {
     proof: Proof,
     variant: Arc<Variant>,
     /// The threads launched so far, if the variant is that of a weaker proof.
     borrowed: Option<u64>,
-    used: u64,
+    last_used: u64,
 }
 
 impl VariantSelector {
@@ -58,18 +67,18 @@ impl VariantSelector {
         threads: u64,
         prove: impl Fn() -> Proof,
     ) -> (Arc<Variant>, bool) {
-        let remembered = self.launches.iter().position(|(known, _)| known == key);
+        let remembered = self.launches.iter().position(|launch| launch.key == key);
         let position = remembered.unwrap_or_else(|| {
             let assignment = self.assignment_for(kernel, prove());
             self.launches.truncate(LAUNCHES - 1);
-            self.launches.push((key.to_vec(), assignment));
+            self.launches.push(RememberedLaunch { key: key.to_vec(), assignment });
             self.launches.len() - 1
         });
         self.launches[..=position].rotate_right(1);
 
-        let assignment = &mut self.assignments[self.launches[0].1];
+        let assignment = &mut self.assignments[self.launches[0].assignment];
         self.time += 1;
-        assignment.used = self.time;
+        assignment.last_used = self.time;
         if let Some(borrowed) = &mut assignment.borrowed {
             let least = if remembered == Some(0) { REPEATED_LAUNCH } else { SMALL_LAUNCH };
             *borrowed = borrowed.saturating_add(threads.max(least));
@@ -87,17 +96,18 @@ impl VariantSelector {
         }
         let variant = self.variant_for(kernel, &proof);
         let assignment =
-            Assignment { borrowed: (variant.proof != proof).then_some(0), proof, variant, used: self.time };
+            Assignment { borrowed: (variant.proof != proof).then_some(0), proof, variant, last_used: self.time };
         if self.assignments.len() < PROOFS {
             self.assignments.push(assignment);
             return self.assignments.len() - 1;
         }
         // Dropping a variant that others may borrow would cost a compile, so borrowers go first if there are many.
         let owners = self.assignments.iter().filter(|assignment| assignment.borrowed.is_none()).count();
-        let rank = |assignment: &Assignment| (assignment.borrowed.is_none() && owners <= PROOFS / 2, assignment.used);
+        let rank =
+            |assignment: &Assignment| (assignment.borrowed.is_none() && owners <= PROOFS / 2, assignment.last_used);
         let oldest = (0..PROOFS).min_by_key(|&index| rank(&self.assignments[index])).unwrap_or(0);
         self.assignments[oldest] = assignment;
-        self.launches.retain(|(_, assignment)| *assignment != oldest);
+        self.launches.retain(|launch| launch.assignment != oldest);
         oldest
     }
 

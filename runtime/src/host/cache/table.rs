@@ -25,21 +25,27 @@ pub(in crate::host) struct InstanceKey {
 
 #[derive(Default)]
 struct Table {
-    /// With the time of the last use.
-    instances: FxHashMap<InstanceKey, (Arc<Instance>, u64)>,
+    instances: FxHashMap<InstanceKey, Entry>,
+    /// Advances at each use of an instance.
     time: u64,
+    /// How often each kernel was lowered.
     lowerings: FxHashMap<TypeId, usize>,
+}
+
+struct Entry {
+    instance: Arc<Instance>,
+    last_used: u64,
 }
 
 pub(in crate::host) fn get(name: &str, describe: fn(), key: InstanceKey) -> Result<Arc<Instance>> {
     if let Some(instance) = lock(&TABLE).find(&key) {
         return Ok(instance);
     }
-    let lowered = lower::lower(describe, &key.bindings, key.block).map_err(|refusal| {
+    let (kernel, frames) = lower::lower(describe, &key.bindings, key.block).map_err(|refusal| {
         let message = format!("kernel `{name}` cannot be compiled at {}:\n{}", refusal.at, refusal.message);
         if refusal.is_limit { Error::limit(message) } else { Error::compile(message) }
     })?;
-    let instance = Arc::new(Instance::new(lowered));
+    let instance = Arc::new(Instance::new(kernel, frames));
 
     let mut table = lock(&TABLE);
     // Another thread may have been faster, and all must agree on one instance so that it is compiled once.
@@ -56,22 +62,22 @@ pub(in crate::host) fn get(name: &str, describe: fn(), key: InstanceKey) -> Resu
 
 impl Table {
     fn find(&mut self, key: &InstanceKey) -> Option<Arc<Instance>> {
-        let (instance, used) = self.instances.get_mut(key)?;
+        let entry = self.instances.get_mut(key)?;
         self.time += 1;
-        *used = self.time;
-        Some(instance.clone())
+        entry.last_used = self.time;
+        Some(entry.instance.clone())
     }
 
     /// Returns how often the kernel has now been lowered.
     fn insert(&mut self, key: InstanceKey, instance: Arc<Instance>) -> usize {
         if self.instances.len() >= CAPACITY {
-            let oldest = self.instances.values().map(|(_, used)| *used).min();
-            self.instances.retain(|_, (_, used)| Some(*used) != oldest);
+            let oldest = self.instances.values().map(|entry| entry.last_used).min();
+            self.instances.retain(|_, entry| Some(entry.last_used) != oldest);
         }
         let lowerings = self.lowerings.entry(key.kernel).or_default();
         *lowerings += 1;
         self.time += 1;
-        self.instances.insert(key, (instance, self.time));
+        self.instances.insert(key, Entry { instance, last_used: self.time });
         *lowerings
     }
 }

@@ -52,7 +52,10 @@ pub(in crate::host) enum BlockSize {
     Missing,
     Size([usize; 3]),
     /// A size was given, by the kernel or the launch, and then another.
-    Conflict([usize; 3], [usize; 3]),
+    Conflict {
+        first: [usize; 3],
+        second: [usize; 3],
+    },
 }
 
 impl Request {
@@ -65,7 +68,7 @@ impl Request {
     pub fn set_block(&mut self, size: [usize; 3]) {
         match self.block {
             BlockSize::Missing => self.block = BlockSize::Size(size),
-            BlockSize::Size(first) if first != size => self.block = BlockSize::Conflict(first, size),
+            BlockSize::Size(first) if first != size => self.block = BlockSize::Conflict { first, second: size },
             _ => {}
         }
     }

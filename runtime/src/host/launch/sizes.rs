@@ -14,7 +14,7 @@ pub(in crate::host) fn block(request: &Request) -> Result<[u32; 3]> {
     let size = match request.block {
         BlockSize::Size(size) => size,
         BlockSize::Missing => [0; 3],
-        BlockSize::Conflict(first, second) => {
+        BlockSize::Conflict { first, second } => {
             let (first, second) = (shown(first), shown(second));
             let message = format!("kernel `{name}` already has a block of {first}, so it cannot have one of {second}");
             return Err(Error::argument(message));

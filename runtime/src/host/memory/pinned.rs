@@ -34,8 +34,11 @@ pub struct Pinned<T> {
 
 enum PinnedStorage {
     Plain(HostMemory),
-    /// The event follows every copy so far.
-    PageLocked(cuda::PageLocked, Mutex<CudaEvent>),
+    PageLocked {
+        memory: cuda::PageLocked,
+        /// Follows every copy to or from the memory so far.
+        event: Mutex<CudaEvent>,
+    },
 }
 
 impl Device {
@@ -43,9 +46,10 @@ impl Device {
     pub fn pinned<T: DeviceCopy>(&self, len: usize) -> Result<Pinned<T>> {
         let bytes = size_in_bytes::<T>(len)?;
         let storage = match self.cudarc_stream().map(|stream| stream.context()) {
-            Some(context) => {
-                PinnedStorage::PageLocked(cuda::PageLocked::new(context, bytes)?, context.new_event(None)?.into())
-            }
+            Some(context) => PinnedStorage::PageLocked {
+                memory: cuda::PageLocked::new(context, bytes)?,
+                event: context.new_event(None)?.into(),
+            },
             None => PinnedStorage::Plain(HostMemory::zeroed(bytes)?),
         };
         let suspects = Suspects::none(&self.queue);
@@ -96,7 +100,7 @@ impl<T: DeviceCopy> Pinned<T> {
         if !self.home.queue.shares_memory_with(queue) {
             return Err(queue.foreign("a pinned array", &self.home));
         }
-        let (PinnedStorage::PageLocked(memory, event), Some(stream)) = (&self.storage, queue.stream()) else {
+        let (PinnedStorage::PageLocked { memory, event }, Some(stream)) = (&self.storage, queue.stream()) else {
             return enqueue(self.storage.data());
         };
         cuda::refuse_capture(stream)?;
@@ -129,12 +133,12 @@ impl PinnedStorage {
     fn data(&self) -> *mut u8 {
         match self {
             Self::Plain(memory) => memory.data(),
-            Self::PageLocked(memory, _) => memory.data(),
+            Self::PageLocked { memory, .. } => memory.data(),
         }
     }
 
     fn wait(&self) -> Result<()> {
-        if let Self::PageLocked(_, event) = self {
+        if let Self::PageLocked { event, .. } = self {
             lock(event).synchronize()?;
         }
         Ok(())

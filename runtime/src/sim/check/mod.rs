@@ -34,6 +34,12 @@ pub(super) struct Finding {
     pub message: String,
 }
 
+/// A read of shared memory that no thread has written.
+struct UnwrittenRead {
+    address: usize,
+    finding: Finding,
+}
+
 pub(super) struct Checker {
     pub order: Order,
     sites: Sites,
@@ -42,7 +48,7 @@ pub(super) struct Checker {
     grid_dim: [u32; 3],
     /// The first read of an unwritten cell, and its address. It is held back until the next barrier: if another thread
     /// writes the cell before that, the mistake is a missing barrier, and the report on the race says more.
-    unwritten: Option<(usize, Finding)>,
+    unwritten: Option<UnwrittenRead>,
 }
 
 impl Checker {
@@ -52,7 +58,7 @@ impl Checker {
     }
 
     pub fn take_unwritten(&mut self) -> Option<Finding> {
-        Some(self.unwritten.take()?.1)
+        Some(self.unwritten.take()?.finding)
     }
 
     /// Checks a read through a reference that was taken when fences had ordered only what is `known`.

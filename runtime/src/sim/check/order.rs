@@ -79,12 +79,17 @@ impl BlockOrder {
     }
 }
 
+struct Turn {
+    began: u64,
+    block: u64,
+}
+
 /// The order within a launch.
 pub(in crate::sim) struct Order {
     pub(super) uses: Uses,
     pub(super) now: u64,
-    /// When each turn began, and whose it was.
-    turns: Vec<(u64, u64)>,
+    /// In order of time. A block's turns that follow each other count as one.
+    turns: Vec<Turn>,
     /// What atomics have left at each address, for all threads.
     published: HashMap<usize, Clock>,
 }
@@ -107,8 +112,8 @@ impl Order {
     pub fn begin_turn(&mut self, block: &mut BlockOrder) {
         block.turn_began = self.tick();
         block.recent = self.now;
-        if self.turns.last().is_none_or(|&(_, last)| last != block.number) {
-            self.turns.push((self.now, block.number));
+        if self.turns.last().is_none_or(|last| last.block != block.number) {
+            self.turns.push(Turn { began: self.now, block: block.number });
         }
     }
 
@@ -174,7 +179,7 @@ impl Order {
         if record.time() >= running.turn_began {
             return running.number;
         }
-        self.turns[self.turns.partition_point(|&(began, _)| began <= record.time()) - 1].1
+        self.turns[self.turns.partition_point(|turn| turn.began <= record.time()) - 1].block
     }
 
     /// Whether `earlier` happens before what `thread` of the running block does next.

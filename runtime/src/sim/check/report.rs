@@ -1,7 +1,7 @@
 //! The words of the checker's findings.
 
 use super::record::Record;
-use super::{AccessEvent, BlockOrder, Checker, Finding};
+use super::{AccessEvent, BlockOrder, Checker, Finding, UnwrittenRead};
 use crate::sim::machine::coordinates;
 use crate::sim::region::{RegionKind, WatchedRegion};
 use crate::sim::{Access, Location, WARP_SIZE};
@@ -11,14 +11,14 @@ fn address(region: &WatchedRegion, cell: usize) -> usize {
 }
 
 #[cold]
-pub(super) fn unwritten(region: &WatchedRegion, cell: usize, event: &AccessEvent) -> (usize, Finding) {
+pub(super) fn unwritten(region: &WatchedRegion, cell: usize, event: &AccessEvent) -> UnwrittenRead {
     let message = format!(
         "uninitialized shared memory: this {} `{}`, which no thread of the block has written\n\
          help: shared memory starts with whatever an earlier block left there; write it, then call `block::sync()`",
         event.access.verb(),
         region.place(cell),
     );
-    (address(region, cell), Finding { thread: event.thread, at: event.at, message })
+    UnwrittenRead { address: address(region, cell), finding: Finding { thread: event.thread, at: event.at, message } }
 }
 
 impl Checker {
@@ -41,7 +41,7 @@ impl Checker {
         let second = side(running.number, event.thread, event.access, event.at);
         let space = if region.kind == RegionKind::Shared { "shared" } else { "global" };
         let mut message = format!("data race on `{}` in {space} memory:\n  {first}\n  {second}", region.place(cell));
-        if self.unwritten.take().is_some_and(|(unwritten, _)| unwritten == address(region, cell)) {
+        if self.unwritten.take().is_some_and(|read| read.address == address(region, cell)) {
             message += "\nnote: it was still uninitialized when it was first read";
         }
         let is_in_warp = earlier.thread() / WARP_SIZE == event.thread / WARP_SIZE;

@@ -52,8 +52,9 @@ impl Requests {
         let mut hasher = DefaultHasher::new();
         calls.iter().for_each(|call| (call.line(), call.column()).hash(&mut hasher));
         let (warp, lane, calls) = (event.thread / WARP_SIZE, event.thread % WARP_SIZE, hasher.finish());
-        for (store, _) in [(false, event.access.reads()), (true, event.access.writes())].into_iter().filter(|way| way.1)
-        {
+        // An update is a load and then a store.
+        let (as_load, as_store) = (event.access.reads().then_some(false), event.access.writes().then_some(true));
+        for store in as_load.into_iter().chain(as_store) {
             let instruction = WarpInstruction { warp, at: event.at, calls, region: region.start, width, store };
             let series = self.0.entry(instruction).or_insert_with(|| Series {
                 array: region.name.clone(),
