@@ -75,7 +75,7 @@ fn advice(error: &Error) -> String {
 
 #[test]
 fn the_page_has_the_limits_of_the_macros() {
-    let lines = include_str!("../../../macros/src/limits.rs").lines();
+    let lines = include_str!("../../../macros/src/parse/limits.rs").lines();
     let limits: Vec<_> = lines.filter_map(|line| line.strip_prefix("pub const MOST_")?.split_once("= ")).collect();
     assert_eq!(limits.len(), 3);
     for (name, value) in limits {
