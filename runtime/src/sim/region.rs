@@ -2,7 +2,7 @@
 
 use super::Job;
 use super::check::Shadow;
-use crate::compile::ir::{Passed, Source, StructKind, Type};
+use crate::compile::ir::{ParameterSource, Passed, StructKind, Type};
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -48,7 +48,7 @@ impl WatchedRegion {
     /// The slices of a launch that lie in global memory, with their positions among its arguments.
     pub fn of_arguments<'a>(job: &'a Job) -> impl Iterator<Item = (usize, Self)> + 'a {
         job.kernel.parameters.iter().filter_map(|parameter| {
-            let Source::Pointer(argument) = parameter.source else { return None };
+            let ParameterSource::Pointer(argument) = parameter.source else { return None };
             let Passed::Slice { data, len, writable, .. } = job.arguments[argument] else { return None };
             let variable = job.kernel.variable(parameter.var);
             let kind = if writable { RegionKind::Global } else { RegionKind::ReadOnly };

@@ -4,23 +4,23 @@ use super::Emitter;
 use super::expr::{C, Rank};
 use super::jumps::diverges;
 use super::liveness::{expr_mentions, owner};
-use super::text::{DEVICE, Function, signature, tokens};
+use super::text::{DEVICE, FunctionText, signature, tokens};
 use super::tidy::code;
-use crate::compile::ir::{Call, Check, Stmt, Type, VarId, walk};
+use crate::compile::ir::{CallStmt, CheckStmt, Stmt, Type, VarId, walk};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A placeholder for the function's name, which is chosen only after its text is known to be new.
 const NAME: &str = "@";
 
 /// A variable of the caller that the body uses.
-struct Capture {
+struct CallerVariable {
     var: VarId,
     by_reference: bool,
 }
 
 impl Emitter<'_> {
     /// Defines the function, and gives the expression that calls it.
-    pub(super) fn call(&mut self, call: &Call) -> String {
+    pub(super) fn call(&mut self, call: &CallStmt) -> String {
         let result = self.returned_by(call);
         let captures = self.captures(call, result);
         let mut arguments: Vec<C> = call.parameters.iter().map(|(_, value)| self.count(value)).collect();
@@ -33,7 +33,7 @@ impl Emitter<'_> {
     }
 
     /// The variable that the C function can return: the call's only result, if the body writes it but never reads it.
-    pub(super) fn returned_by(&self, call: &Call) -> Option<VarId> {
+    pub(super) fn returned_by(&self, call: &CallStmt) -> Option<VarId> {
         let &[result] = &call.results[..] else { return None };
         let is_read = call.body.iter().any(|stmt| {
             stmt.any(&mut |inner| match inner {
@@ -47,7 +47,7 @@ impl Emitter<'_> {
         (is_simple && ty.size() > 0 && !is_read).then_some(result)
     }
 
-    fn captures(&self, call: &Call, result: Option<VarId>) -> Vec<Capture> {
+    fn captures(&self, call: &CallStmt, result: Option<VarId>) -> Vec<CallerVariable> {
         let mut inside: HashSet<VarId> = call.parameters.iter().map(|(var, _)| *var).chain(result).collect();
         inside.extend(self.kernel.constants.iter().map(|constant| constant.var));
         let (mut used, mut written) = (BTreeSet::new(), HashSet::new());
@@ -55,7 +55,7 @@ impl Emitter<'_> {
             match stmt {
                 Stmt::Let(var, _) => inside.extend([*var]),
                 Stmt::For(counted) => inside.extend([counted.counter]),
-                Stmt::Native { result: var, .. } | Stmt::Check(Check { passed: var, .. }) => inside.extend(*var),
+                Stmt::Native { result: var, .. } | Stmt::Check(CheckStmt { passed: var, .. }) => inside.extend(*var),
                 Stmt::Assign { place, .. } => written.extend(owner(place)),
                 Stmt::Call(inner) => {
                     inside.extend(inner.parameters.iter().map(|(var, _)| *var));
@@ -75,17 +75,22 @@ impl Emitter<'_> {
             let ty = &self.kernel.variable(var).ty;
             let is_large = matches!(ty, Type::Array(..) | Type::Struct(_));
             let by_reference = is_large || written.contains(&var) || self.usage.is_borrowed(var);
-            (!inside.contains(&var) && ty.size() > 0).then_some(Capture { var, by_reference })
+            (!inside.contains(&var) && ty.size() > 0).then_some(CallerVariable { var, by_reference })
         };
         used.into_iter().filter_map(capture).collect()
     }
 
     /// Defines the C function for `call`, unless an equal one exists. Gives its name, and whether it takes the
     /// reporter.
-    fn define_function(&mut self, call: &Call, captures: &[Capture], result: Option<VarId>) -> (String, bool) {
+    fn define_function(
+        &mut self,
+        call: &CallStmt,
+        captures: &[CallerVariable],
+        result: Option<VarId>,
+    ) -> (String, bool) {
         let renamed = captures.iter().map(|capture| capture.var).chain(result);
         let outer_names: Vec<_> = renamed.filter_map(|var| Some((var, self.variables.get(&var)?.clone()))).collect();
-        let mut callee = Function::new(self.function.at);
+        let mut callee = FunctionText::new(self.function.at);
         (callee.call, callee.result) = (Some(call.label), result);
         let caller = std::mem::replace(&mut self.function, callee);
         self.names.enter_function();
@@ -104,9 +109,9 @@ impl Emitter<'_> {
         (self.functions[&key].clone(), reports)
     }
 
-    fn function_text(&mut self, call: &Call, captures: &[Capture]) -> String {
+    fn function_text(&mut self, call: &CallStmt, captures: &[CallerVariable]) -> String {
         let mut parameters: Vec<String> = call.parameters.iter().map(|(var, _)| self.declare(*var)).collect();
-        for Capture { var, by_reference } in captures {
+        for CallerVariable { var, by_reference } in captures {
             let name = format!("{}{}", if *by_reference { "&" } else { "" }, self.name(*var));
             parameters.push(self.declaration(&self.kernel.variable(*var).ty, &name));
         }

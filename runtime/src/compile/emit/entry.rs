@@ -4,14 +4,11 @@ use super::Emitter;
 use super::literals::{initialiser, lay_out};
 use super::rereads::rereads_global_memory;
 use super::text::{braced, signature};
-use crate::compile::ir::{Contents, Source, Space, Type, VarId};
-
-/// Shared arrays start at a multiple of this, so that 128-bit accesses work on them.
-const SHARED_ALIGNMENT: usize = 16;
+use crate::compile::ir::{ConstantContents, ParameterSource, SHARED_ALIGN, Space, Type, VarId};
 
 impl Emitter<'_> {
     /// Defines the constants in use, and lists the constants that the host has to fill.
-    pub(super) fn define_constants(&mut self) -> Vec<(String, Contents)> {
+    pub(super) fn define_constants(&mut self) -> Vec<(String, ConstantContents)> {
         let mut filled = Vec::new();
         for constant in &self.kernel.constants {
             let variable = self.kernel.variable(constant.var);
@@ -22,7 +19,7 @@ impl Emitter<'_> {
             let declared = self.declaration(&variable.ty, &name);
             self.variables.insert(constant.var, name.clone());
             let definition = match &constant.contents {
-                Contents::Table(words) => match initialiser(&variable.ty, &mut words.iter().copied()) {
+                ConstantContents::Table(words) => match initialiser(&variable.ty, &mut words.iter().copied()) {
                     Some(value) => format!("static __device__ const {declared} = {value};\n"),
                     None => self.table_of_bytes(constant.var, &name, words),
                 },
@@ -85,7 +82,7 @@ impl Emitter<'_> {
     fn declare_shared(&mut self) {
         let needed: Vec<_> = self.kernel.shared.iter().copied().filter(|var| self.is_needed(*var)).collect();
         for &var in &needed {
-            let alignment = self.kernel.variable(var).ty.align().max(SHARED_ALIGNMENT);
+            let alignment = self.kernel.variable(var).ty.align().max(SHARED_ALIGN);
             let declared = self.declare(var);
             self.punctuation(&format!("__shared__ __align__({alignment}) {declared};"));
         }
@@ -102,13 +99,14 @@ impl Emitter<'_> {
         if !kernel.dynamic.iter().any(|array| self.is_needed(array.var)) {
             return;
         }
-        let alignment = kernel.dynamic.iter().map(|array| array.element.align()).fold(SHARED_ALIGNMENT, usize::max);
+        let alignment = kernel.dynamic.iter().map(|array| array.element.align()).fold(SHARED_ALIGN, usize::max);
         self.punctuation(&format!("extern __shared__ __align__({alignment}) unsigned char dynamic_shared[];"));
         for (position, array) in kernel.dynamic.iter().enumerate() {
             if !self.is_needed(array.var) {
                 continue;
             }
-            let offset = kernel.parameters.iter().find(|parameter| parameter.source == Source::DynamicOffset(position));
+            let offset =
+                kernel.parameters.iter().find(|parameter| parameter.source == ParameterSource::DynamicOffset(position));
             let start = match offset {
                 Some(offset) => format!("(dynamic_shared + {})", self.variable(offset.var)),
                 None => "dynamic_shared".into(),

@@ -81,7 +81,7 @@ impl Emitter<'_> {
         let ty = expr.ty().as_scalar();
         match expr.kind() {
             ExprKind::Const { word, .. } => ty.map_or(C::new("nullptr", Rank::Postfix, None), |ty| literal(ty, *word)),
-            ExprKind::Special(special, axis) => {
+            ExprKind::Special { register: special, axis } => {
                 let name = match special {
                     Special::ThreadIdx => "threadIdx",
                     Special::BlockIdx => "blockIdx",
@@ -95,7 +95,7 @@ impl Emitter<'_> {
                 (Some(from), Some(to)) => self.convert(operand, from, to),
                 _ => self.exactly(operand, expr.ty()),
             },
-            ExprKind::Select(condition, then, otherwise) => {
+            ExprKind::Select { condition, then, otherwise } => {
                 let (condition, then, otherwise) = (self.expr(condition), self.expr(then), self.expr(otherwise));
                 let ty = if then.ty == otherwise.ty { then.ty } else { then.common(&otherwise) };
                 let text =
@@ -103,11 +103,11 @@ impl Emitter<'_> {
                 C::new(text, Rank::Select, ty)
             }
             ExprKind::Native(native, arguments) => self.call_native(native, arguments),
-            ExprKind::Index(..) | ExprKind::Field(..) if ty == Some(Scalar::Bool) && !is_own_flag(expr) => {
+            ExprKind::Index { .. } | ExprKind::Field { .. } if ty == Some(Scalar::Bool) && !is_own_flag(expr) => {
                 let place = self.place(expr);
                 C::call(self.helper(Helper::LoadBool), [place], ty)
             }
-            ExprKind::Var(..) | ExprKind::Index(..) | ExprKind::Field(..) => self.place(expr),
+            ExprKind::Var(..) | ExprKind::Index { .. } | ExprKind::Field { .. } => self.place(expr),
             ExprKind::Address(place) => self.address(place, expr.ty()),
             ExprKind::Faulted if self.usage.defers => C::call(&format!("{}.faulted", self.reporter()), [], ty),
             ExprKind::Faulted => literal(Scalar::Bool, 0),
@@ -147,12 +147,12 @@ impl Emitter<'_> {
     pub(super) fn place(&mut self, place: &Expr) -> C {
         let text = match place.kind() {
             ExprKind::Var(var, _) => self.variable(*var),
-            ExprKind::Index(base, index) => {
+            ExprKind::Index { base, index } => {
                 format!("{}[{}]", self.elements(base).at_least(Rank::Postfix), self.count(index).text)
             }
-            ExprKind::Field(base, position) => {
+            ExprKind::Field { base, position } => {
                 let Type::Struct(layout) = base.ty() else { unreachable!("only a struct has fields") };
-                let field = self.struct_names(layout).1[*position].clone();
+                let field = self.struct_names(layout).fields[*position].clone();
                 format!("{}.{field}", self.place(base).text)
             }
             _ => self.expr(place).at_least(Rank::Postfix),
@@ -182,8 +182,8 @@ impl Emitter<'_> {
     fn address(&mut self, place: &Expr, pointer: &Type) -> C {
         match place.kind() {
             _ if place.ty().size() == 0 => self.null(pointer),
-            ExprKind::Index(base, index) if index.as_int() == Some(0) => self.elements(base),
-            ExprKind::Index(base, index) => {
+            ExprKind::Index { base, index } if index.as_int() == Some(0) => self.elements(base),
+            ExprKind::Index { base, index } => {
                 let (base, index) = (self.elements(base), self.count(index));
                 C::new(format!("{} + {}", base.at_least(Rank::Sum), index.at_least(Rank::Product)), Rank::Sum, None)
             }
@@ -196,8 +196,8 @@ impl Emitter<'_> {
 /// memory may be any byte.
 fn is_own_flag(place: &Expr) -> bool {
     fn has_field(place: &Expr) -> bool {
-        matches!(place.kind(), ExprKind::Field(..))
-            || matches!(place.kind(), ExprKind::Index(base, _) if has_field(base))
+        matches!(place.kind(), ExprKind::Field { .. })
+            || matches!(place.kind(), ExprKind::Index { base, .. } if has_field(base))
     }
     owner(place).is_some() && place.space() == Space::Local && !has_field(place)
 }

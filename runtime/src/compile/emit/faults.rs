@@ -4,7 +4,7 @@ use super::Emitter;
 use super::expr::{C, Rank};
 use super::helpers::Helper;
 use super::text::escaped;
-use crate::compile::ir::{Check, Expr, FAULT_WORDS, Message, Scalar, Site, SiteId};
+use crate::compile::ir::{CheckStmt, Expr, FAULT_WORDS, Message, Scalar, Site, SiteId};
 
 impl Emitter<'_> {
     /// The name of the thread's `Reporter`, which the current function then needs.
@@ -13,7 +13,7 @@ impl Emitter<'_> {
         self.helper(Helper::Reporter)
     }
 
-    pub(super) fn check(&mut self, Check { site, holds, values, passed }: &Check) {
+    pub(super) fn check(&mut self, CheckStmt { site, holds, values, passed }: &CheckStmt) {
         let values = &values[..values.len().min(FAULT_WORDS)];
         let subject = escaped(&self.kernel.sites[site.0].subject);
         let comment = if subject.is_empty() { subject } else { format!(" // {subject}") };

@@ -144,7 +144,7 @@ impl Emitter<'_> {
 /// check two instructions less.
 pub(super) fn defers_wide_values(kernel: &Kernel) -> bool {
     let is_wide = |value: &Expr| value.scalar().size() > 4;
-    let mut is_such =
+    let defers_one =
         |stmt: &Stmt| matches!(stmt, Stmt::Check(check) if check.passed.is_some() && check.values.iter().any(is_wide));
-    kernel.body.iter().any(|stmt| stmt.any(&mut is_such))
+    walk::holds_any(&kernel.body, defers_one)
 }

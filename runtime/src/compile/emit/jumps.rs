@@ -1,50 +1,10 @@
 //! Rewrites jumps into the branches, `break`s, `continue`s and `return`s that C has, so that few need a `goto`.
 
 use super::tidy::{code, is_empty};
-use crate::compile::ir::{Label, Stmt, walk};
+use crate::compile::ir::{Jump, Stmt};
 
 /// A block with more ways out than this keeps its jumps, since each `else` would nest deeper.
 const MOST_BRANCHES: usize = 17;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Jump {
-    Break(Label),
-    Continue(Label),
-    Return,
-}
-
-impl Jump {
-    pub fn of(stmt: &Stmt) -> Option<Self> {
-        match stmt {
-            Stmt::Break(label) => Some(Self::Break(*label)),
-            Stmt::Continue(label) => Some(Self::Continue(*label)),
-            Stmt::Return => Some(Self::Return),
-            _ => None,
-        }
-    }
-
-    fn stmt(self) -> Stmt {
-        match self {
-            Self::Break(label) => Stmt::Break(label),
-            Self::Continue(label) => Stmt::Continue(label),
-            Self::Return => Stmt::Return,
-        }
-    }
-
-    pub fn occurs_in(self, list: &[Stmt]) -> bool {
-        list.iter().any(|stmt| stmt.any(&mut |inner| Self::of(inner) == Some(self)))
-    }
-
-    fn count_in(self, list: &[Stmt]) -> usize {
-        let mut count = 0;
-        walk::statements(list, &mut |stmt| count += usize::from(Self::of(stmt) == Some(self)));
-        count
-    }
-
-    fn ends(self, list: &[Stmt]) -> bool {
-        code(list).next_back().and_then(Self::of) == Some(self)
-    }
-}
 
 /// Whether control never gets past `stmt`.
 pub fn diverges(stmt: &Stmt) -> bool {
@@ -108,14 +68,13 @@ pub fn simplify(list: &mut Vec<Stmt>, at_end: Option<Jump>) {
 
 /// Turns `if c { a; leave } b` into `if c { a; leave } else { b }`, where the jump then has nothing to skip.
 fn branch_instead(list: &mut Vec<Stmt>, leave: Jump) {
-    let leaves =
-        |stmt: &Stmt| matches!(stmt, Stmt::If { then, otherwise, .. } if leave.ends(then) || leave.ends(otherwise));
+    let leaves = |stmt: &Stmt| matches!(stmt, Stmt::If { then, otherwise, .. } if ends_with(then, leave) || ends_with(otherwise, leave));
     let last = || list.iter().rposition(|stmt| !matches!(stmt, Stmt::Line(_)));
     let Some(position) = list.iter().position(leaves).or_else(last) else { return };
     let mut rest = list.split_off(position + 1);
     if let Stmt::If { then, otherwise, .. } = &mut list[position] {
         if !is_empty(&rest) {
-            if leave.ends(then) { &mut *otherwise } else { &mut *then }.append(&mut rest);
+            if ends_with(then, leave) { &mut *otherwise } else { &mut *then }.append(&mut rest);
         }
         branch_instead(then, leave);
         branch_instead(otherwise, leave);
@@ -129,4 +88,8 @@ fn redirect(list: &mut [Stmt], from: Jump, to: Jump) {
         }
         stmt.bodies_mut().into_iter().for_each(|body| redirect(body, from, to));
     }
+}
+
+fn ends_with(list: &[Stmt], jump: Jump) -> bool {
+    code(list).next_back().and_then(Jump::of) == Some(jump)
 }

@@ -60,8 +60,8 @@ impl Usage {
 /// The variable that a place is a part of, unless the place lies behind a pointer.
 pub fn owner(place: &Expr) -> Option<VarId> {
     match place.kind() {
-        ExprKind::Index(base, _) if matches!(base.ty(), Type::Pointer(..)) => None,
-        ExprKind::Index(base, _) | ExprKind::Field(base, _) => owner(base),
+        ExprKind::Index { base, .. } if matches!(base.ty(), Type::Pointer(..)) => None,
+        ExprKind::Index { base, .. } | ExprKind::Field { base, .. } => owner(base),
         _ => place.as_var(),
     }
 }

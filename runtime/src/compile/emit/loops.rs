@@ -1,9 +1,9 @@
 //! Loops, blocks and the jumps that leave them.
 
 use super::Emitter;
-use super::jumps::Jump;
 use super::progress::may_spin;
 use super::tidy::{is_empty, only};
+use crate::compile::ir::Jump;
 use crate::compile::ir::{BinaryOp, Expr, For, Label, Scalar, Stmt, Unroll};
 use BinaryOp::*;
 
@@ -80,19 +80,19 @@ impl Emitter<'_> {
             }
             if continues_from_inner_loop(body, label) {
                 emitter.braces(body);
-                emitter.land(label, true);
+                emitter.land(Jump::Continue(label));
             } else {
                 emitter.statements(body, false);
             }
         });
         self.function.loops.pop();
         self.punctuation("}");
-        self.land(label, false);
+        self.land(Jump::Break(label));
     }
 
     pub(super) fn block(&mut self, label: Label, body: &[Stmt]) {
         self.braces(body);
-        self.land(label, false);
+        self.land(Jump::Break(label));
     }
 
     /// Prints `body` in braces, since a `goto` may not pass a declaration that is still in scope at its label.
@@ -102,19 +102,21 @@ impl Emitter<'_> {
         self.punctuation("}");
     }
 
-    pub(super) fn jump(&mut self, target: Label, continues: bool) {
-        if self.function.loops.last() == Some(&target) {
+    pub(super) fn jump(&mut self, jump: Jump) {
+        let continues = matches!(jump, Jump::Continue(_));
+        if self.function.loops.last().is_some_and(|&label| [Jump::Break(label), Jump::Continue(label)].contains(&jump))
+        {
             return self.line(if continues { "continue;" } else { "break;" });
         }
         let fresh = || self.names.member(if continues { "next" } else { "done" }, &self.function.labels);
-        let name = self.function.gotos.entry((target, continues)).or_insert_with(fresh).clone();
+        let name = self.function.gotos.entry(jump).or_insert_with(fresh).clone();
         self.line(&format!("goto {name};"));
         self.function.labels.insert(name);
     }
 
-    /// Prints the C label for the jumps to `target`, if any of them became a `goto`.
-    fn land(&mut self, target: Label, continues: bool) {
-        if let Some(name) = self.function.gotos.get(&(target, continues)) {
+    /// Prints the C label for `jump`, if it became a `goto`.
+    fn land(&mut self, jump: Jump) {
+        if let Some(name) = self.function.gotos.get(&jump) {
             self.punctuation(&format!("{name}:;"));
         }
     }

@@ -26,7 +26,7 @@ mod text;
 mod tidy;
 mod types;
 
-use super::ir::{Contents, Flaw, Kernel, Location, Native, SiteId, Struct, VarId, verify};
+use super::ir::{ConstantContents, Flaw, Kernel, Location, Native, SiteId, Struct, VarId, verify};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -46,7 +46,7 @@ pub struct Module {
     /// The name of the `__global__` function.
     pub entry: String,
     /// The `__constant__` symbols that the host must fill.
-    pub constants: Vec<(String, Contents)>,
+    pub constants: Vec<(String, ConstantContents)>,
 }
 
 /// Prints a variant as CUDA C, unless it fails [`verify`].
@@ -70,14 +70,13 @@ struct Emitter<'k> {
     names: names::Namer,
     /// The C text of each variable in scope.
     variables: HashMap<VarId, String>,
-    /// The C names of each struct and of its fields.
-    structs: HashMap<Arc<Struct>, (String, Vec<String>)>,
+    structs: HashMap<Arc<Struct>, types::StructNames>,
     natives: Vec<(Arc<Native>, String)>,
     /// The C name of each device function, by its Rust name and the essence of its text.
     functions: HashMap<String, String>,
     /// The sites in use, by their place and a sample of their message.
     sites: HashMap<(Location, String), SiteId>,
-    function: text::Function,
+    function: text::FunctionText,
     sections: Sections,
 }
 
@@ -94,7 +93,7 @@ impl<'k> Emitter<'k> {
             natives: Vec::new(),
             functions: HashMap::new(),
             sites: HashMap::new(),
-            function: text::Function::new(kernel.at),
+            function: text::FunctionText::new(kernel.at),
             sections: Sections::default(),
         }
     }

@@ -4,10 +4,10 @@
 //! `asm volatile` in the loop forbids that assumption. The `asm` also keeps loads from moving out of the loop, so a
 //! loop that plainly ends gets none.
 
-use super::jumps::Jump;
 use super::liveness::Usage;
 use super::tidy::{is_empty, only};
 use crate::compile::ir::BinaryOp::{self, *};
+use crate::compile::ir::Jump;
 use crate::compile::ir::{Expr, ExprKind, Label, Stmt, UnaryOp, VarId, walk};
 use std::collections::HashMap;
 
@@ -26,7 +26,7 @@ pub fn may_spin(label: Label, body: &[Stmt], usage: &Usage) -> bool {
     });
     let changes = |node: &Expr| match node.kind() {
         ExprKind::Var(var, _) => writes.contains_key(var) || usage.is_borrowed(*var),
-        ExprKind::Index(..) | ExprKind::Faulted => true,
+        ExprKind::Index { .. } | ExprKind::Faulted => true,
         _ => false,
     };
     let runs_out = |(counter, test, limit): (Expr, BinaryOp, Expr)| {
@@ -48,15 +48,11 @@ fn exit_condition(stmt: &Stmt, label: Label) -> Option<&Expr> {
 fn conditions_to_go_on(exit: &Expr) -> Vec<(Expr, BinaryOp, Expr)> {
     let goes_on = exit.unary(UnaryOp::Not);
     let ExprKind::Binary { op, left, right, .. } = goes_on.kind() else { return Vec::new() };
-    let mirrored = match op {
-        And => return [left, right].into_iter().flat_map(|side| conditions_to_go_on(&side.not())).collect(),
-        Lt => Gt,
-        Le => Ge,
-        Gt => Lt,
-        Ge => Le,
-        _ => return Vec::new(),
-    };
-    vec![(left.clone(), *op, right.clone()), (right.clone(), mirrored, left.clone())]
+    match op {
+        And => [left, right].into_iter().flat_map(|side| conditions_to_go_on(&side.not())).collect(),
+        Lt | Le | Gt | Ge => vec![(left.clone(), *op, right.clone()), (right.clone(), op.mirrored(), left.clone())],
+        _ => Vec::new(),
+    }
 }
 
 /// Whether `next` brings `counter` closer to failing `counter test limit`, without wrapping round.

@@ -13,7 +13,7 @@ pub fn rereads_global_memory(body: &[Stmt]) -> bool {
 /// in a loop also comes before the reads of the next round.
 fn reads_after_write(body: &[Stmt], written: &mut bool) -> bool {
     body.iter().any(|statement| {
-        if matches!(statement, Stmt::For(_) | Stmt::Loop { .. }) {
+        if statement.is_loop() {
             *written |= statement.any(&mut writes);
         }
         let rereads = *written && reads(statement);
@@ -54,7 +54,7 @@ fn reads(statement: &Stmt) -> bool {
 fn loads(value: &Expr) -> bool {
     match value.kind() {
         ExprKind::Address(place) => loads_on_the_way(place),
-        ExprKind::Index(..) | ExprKind::Field(..) => is_writable_global(value) || loads_on_the_way(value),
+        ExprKind::Index { .. } | ExprKind::Field { .. } => is_writable_global(value) || loads_on_the_way(value),
         _ => value.operands().into_iter().any(loads),
     }
 }
@@ -62,9 +62,9 @@ fn loads(value: &Expr) -> bool {
 /// Whether an index or a pointer in `place` reads writable global memory.
 fn loads_on_the_way(place: &Expr) -> bool {
     match place.kind() {
-        ExprKind::Index(base, index) if matches!(base.ty(), Type::Pointer(..)) => loads(base) || loads(index),
-        ExprKind::Index(base, index) => loads_on_the_way(base) || loads(index),
-        ExprKind::Field(base, _) => loads_on_the_way(base),
+        ExprKind::Index { base, index } if matches!(base.ty(), Type::Pointer(..)) => loads(base) || loads(index),
+        ExprKind::Index { base, index } => loads_on_the_way(base) || loads(index),
+        ExprKind::Field { base, .. } => loads_on_the_way(base),
         _ => false,
     }
 }

@@ -5,7 +5,7 @@ use super::arithmetic::{is_direct, negated, operator};
 use super::helpers::Helper;
 use super::text::braced;
 use super::tidy::{code, is_empty, only};
-use crate::compile::ir::{BinaryOp, Expr, ExprKind, Init, Scalar, Stmt, Type, VarId};
+use crate::compile::ir::{BinaryOp, Expr, ExprKind, Init, Jump, Scalar, Stmt, Type, VarId};
 
 impl Emitter<'_> {
     /// Prints a list of statements. `last` is set if the function ends where the list ends.
@@ -61,8 +61,8 @@ impl Emitter<'_> {
             Stmt::Loop { label, body } => self.open_loop(*label, body),
             Stmt::Block { label, body } => self.block(*label, body),
             Stmt::Break(label) if self.function.call == Some(*label) => self.leave_function(),
-            Stmt::Break(label) => self.jump(*label, false),
-            Stmt::Continue(label) => self.jump(*label, true),
+            Stmt::Break(label) => self.jump(Jump::Break(*label)),
+            Stmt::Continue(label) => self.jump(Jump::Continue(*label)),
             Stmt::Return => self.leave_function(),
             Stmt::Check(check) => self.check(check),
             Stmt::Native { native, arguments, result } => {

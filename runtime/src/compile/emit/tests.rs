@@ -3,29 +3,17 @@
 use super::{Options, emit};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::Scalar::*;
-use crate::compile::ir::{Unroll, *};
+use crate::compile::ir::*;
 
 const AT: Location = Location { file: "src/\"odd\"\\é.rs", line: 7, column: 1 };
 
-struct Builder(Kernel);
+struct TestKernel(Kernel);
 
-impl Builder {
+impl TestKernel {
     /// A kernel whose first parameter is `int* out`.
     fn new(name: &'static str) -> (Self, Expr) {
         let site = Site { at: AT, subject: "the index into `out`".into(), words: 2, message: Message::Text("") };
-        let mut builder = Self(Kernel {
-            name,
-            at: AT,
-            block: [8, 4, 1],
-            maths: Maths::Exact,
-            variables: Vec::new(),
-            parameters: Vec::new(),
-            shared: Vec::new(),
-            dynamic: Vec::new(),
-            constants: Vec::new(),
-            sites: vec![site],
-            body: Vec::new(),
-        });
+        let mut builder = Self(Kernel { sites: vec![site], ..Kernel::new(name, AT, [8, 4, 1], Maths::Exact) });
         let out = builder.parameter("out", Type::from(I32).pointer(Space::Global));
         (builder, out)
     }
@@ -37,7 +25,7 @@ impl Builder {
 
     fn parameter(&mut self, name: &str, ty: impl Into<Type>) -> Expr {
         let place = self.variable(name, ty);
-        self.0.parameters.push(Parameter { var: id(&place), source: Source::Value(self.0.parameters.len()) });
+        self.0.parameters.push(Parameter { var: id(&place), source: ParameterSource::Value(self.0.parameters.len()) });
         place
     }
 
@@ -64,7 +52,7 @@ fn when(condition: Expr, then: Vec<Stmt>) -> Stmt {
 
 #[test]
 fn a_kernel_without_checks_is_just_its_function() {
-    let (mut kernel, out) = Builder::new("scale");
+    let (mut kernel, out) = TestKernel::new("scale");
     let (unused, x) = (kernel.variable("unused", I32), kernel.variable("x", I32));
     let first = out.index(&int(0));
     let source = kernel.source(vec![
@@ -98,7 +86,7 @@ fn operators_keep_rusts_meaning() {
         (U64, Min, false, "min(a, b)"),
     ];
     for (ty, op, exact, expected) in cases {
-        let (mut kernel, _) = Builder::new("k");
+        let (mut kernel, _) = TestKernel::new("k");
         let [a, b] = ["a", "b"].map(|name| kernel.parameter(name, ty));
         let result = kernel.parameter("result", Type::from(ty).pointer(Space::Global));
         let source = kernel.source(vec![assign(&result.index(&int(0)), a.binary_with(op, &b, exact))]);
@@ -108,7 +96,7 @@ fn operators_keep_rusts_meaning() {
 
 #[test]
 fn names_that_c_cannot_have_are_changed() {
-    let (mut kernel, _) = Builder::new("exp");
+    let (mut kernel, _) = TestKernel::new("exp");
     for name in ["r#struct", "threadIdx", "größe", "__device__", "x", "x", "_Bool", "cudaSuccess", "exp"] {
         kernel.parameter(name, I32);
     }
@@ -120,7 +108,7 @@ fn names_that_c_cannot_have_are_changed() {
 
 #[test]
 fn copies_of_a_function_share_one_definition() {
-    let (mut kernel, out) = Builder::new("k");
+    let (mut kernel, out) = TestKernel::new("k");
     let mut body = Vec::new();
     for (number, name) in ["a", "b"].into_iter().enumerate() {
         let [total, x, result] = [name, "x", "r"].map(|name| kernel.variable(name, U32));
@@ -134,7 +122,7 @@ fn copies_of_a_function_share_one_definition() {
         body.extend([
             Stmt::Let(id(&total), Init::Zero),
             Stmt::Let(id(&result), Init::Later),
-            Stmt::Call(Call { name: "bump", label, parameters, results: vec![id(&result)], body: callee }),
+            Stmt::Call(CallStmt { name: "bump", label, parameters, results: vec![id(&result)], body: callee }),
             assign(&out.index(&total), result.cast(I32)),
         ]);
     }
@@ -160,7 +148,7 @@ extern "C" __global__ void __launch_bounds__(32) k(int* out, void*, unsigned) {
 
 #[test]
 fn only_jumps_out_of_an_inner_loop_need_a_goto() {
-    let (mut kernel, out) = Builder::new("k");
+    let (mut kernel, out) = TestKernel::new("k");
     let (n, i) = (kernel.parameter("n", U8), kernel.variable("i", U8));
     let (outer, inner, block) = (Label(0), Label(1), Label(2));
     let is = |value| out.index(&i).binary(Eq, &int(value));
@@ -169,18 +157,7 @@ fn only_jumps_out_of_an_inner_loop_need_a_goto() {
     let body =
         vec![Stmt::Block { label: block, body: vec![arm(2), arm(3)] }, Stmt::Loop { label: inner, body: waiting }];
     let (counter, first, step) = (id(&i), Expr::int(U8, 0), Expr::usize(1));
-    let counted = For {
-        label: outer,
-        counter,
-        first,
-        test: Le,
-        limit: n,
-        step,
-        exact: false,
-        starts_at_the_edge: false,
-        unroll: Unroll::Freely,
-        body,
-    };
+    let counted = For { body, ..For::new(outer, counter, first, Le, n, step) };
     let expected = "
     for (unsigned char i = 0, more = i <= n; more; more = i != n, i++) {
         {
@@ -205,7 +182,7 @@ fn only_jumps_out_of_an_inner_loop_need_a_goto() {
 
 #[test]
 fn line_directives_are_escaped() {
-    let (kernel, out) = Builder::new("k");
+    let (kernel, out) = TestKernel::new("k");
     let body = vec![Stmt::Line(AT), assign(&out.index(&int(0)), int(1))];
     let source =
         emit(&Kernel { body, ..kernel.0 }, Options { line_directives: true, ..Options::default() }).unwrap().source;
@@ -219,7 +196,7 @@ fn the_record_in_c_is_as_long_as_the_hosts() {
 
 #[test]
 fn a_condition_that_lost_its_check_is_whole_again() {
-    let (mut kernel, out) = Builder::new("k");
+    let (mut kernel, out) = TestKernel::new("k");
     let (i, both) = (kernel.variable("i", I32), kernel.variable("both", Bool));
     let body = vec![
         Stmt::Let(id(&both), Init::Value(i.binary(Lt, &int(9)))),

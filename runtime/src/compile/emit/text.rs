@@ -1,7 +1,7 @@
 //! The function that is being printed, line by line.
 
 use super::Emitter;
-use crate::compile::ir::{Label, Location, VarId};
+use crate::compile::ir::{Jump, Label, Location, VarId};
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
@@ -13,7 +13,7 @@ const WIDTH: usize = 120;
 /// The deepest indentation. Without a limit, the text would grow with the square of the nesting.
 const MOST_INDENTS: usize = 20;
 
-pub struct Function {
+pub struct FunctionText {
     pub text: String,
     pub depth: usize,
     /// The Rust line of the statement that is being printed.
@@ -29,13 +29,13 @@ pub struct Function {
     pub reports: bool,
     /// The loops around the current statement, the innermost last.
     pub loops: Vec<Label>,
-    /// The C labels that `goto`s name, by their target and whether they continue it.
-    pub gotos: HashMap<(Label, bool), String>,
+    /// The C label of each jump that became a `goto`.
+    pub gotos: HashMap<Jump, String>,
     /// The names in `gotos`, as a set.
     pub labels: HashSet<String>,
 }
 
-impl Function {
+impl FunctionText {
     pub fn new(at: Location) -> Self {
         Self {
             text: String::new(),
@@ -57,7 +57,7 @@ impl Emitter<'_> {
     /// Prints a line that holds code.
     pub(super) fn line(&mut self, code: &str) {
         if self.options.line_directives {
-            let Function { text, at, file, .. } = &mut self.function;
+            let FunctionText { text, at, file, .. } = &mut self.function;
             // C has no line 0.
             let _ = write!(text, "#line {}", at.line.max(1));
             if file.replace(at.file) != Some(at.file) {

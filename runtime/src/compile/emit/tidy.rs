@@ -3,7 +3,7 @@
 
 use super::liveness::{Usage, defined, expr_mentions, mentions};
 use super::{flags, jumps};
-use crate::compile::ir::{Expr, ExprKind, Init, Kernel, Stmt, VarId, walk};
+use crate::compile::ir::{Expr, ExprKind, Init, Jump, Kernel, Stmt, VarId, walk};
 use std::collections::{BTreeMap, HashMap};
 
 /// Tidies the body, and says what is left in use.
@@ -19,7 +19,7 @@ fn drop_what_is_unused(kernel: &mut Kernel) -> Usage {
     // Each removal can make another possible: an empty branch no longer reads its condition.
     loop {
         let before = size(&kernel.body);
-        jumps::simplify(&mut kernel.body, Some(jumps::Jump::Return));
+        jumps::simplify(&mut kernel.body, Some(Jump::Return));
         let usage = Usage::of(kernel);
         prune(&mut kernel.body, &usage);
         if size(&kernel.body) == before {
@@ -106,7 +106,7 @@ fn first_value(stmt: &Stmt, var: VarId) -> Option<Expr> {
         Stmt::Assign { place, value } if place.as_var() == Some(var) => value.clone(),
         Stmt::If { condition, then, otherwise } => {
             let is_plain =
-                |value: &Expr| value.ty().as_scalar().is_some() && !matches!(value.kind(), ExprKind::Select(..));
+                |value: &Expr| value.ty().as_scalar().is_some() && !matches!(value.kind(), ExprKind::Select { .. });
             let side = |list: &[Stmt]| first_value(only(list)?, var).filter(is_plain);
             condition.select(&side(then)?, &side(otherwise)?)
         }

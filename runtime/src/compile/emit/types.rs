@@ -14,6 +14,12 @@ const OFFSETOF: &str = "\
 #endif
 ";
 
+/// The C names of a struct and of its fields.
+pub struct StructNames {
+    pub name: String,
+    pub fields: Vec<String>,
+}
+
 impl Emitter<'_> {
     /// Declares `name`, which may be empty or start with `&`, as a `ty`.
     pub(super) fn declaration(&mut self, ty: &Type, name: &str) -> String {
@@ -29,7 +35,7 @@ impl Emitter<'_> {
                 return format!("{constness}{}", self.declaration(to, &format!("*{name}")));
             }
             Type::Scalar(scalar) => scalar.c_name().to_string(),
-            Type::Struct(layout) => self.struct_names(layout).0.clone(),
+            Type::Struct(layout) => self.struct_names(layout).name.clone(),
         };
         let (marks, rest) = name.split_at(name.len() - name.trim_start_matches(['*', '&']).len());
         format!("{base}{marks} {rest}").trim_end().into()
@@ -40,7 +46,7 @@ impl Emitter<'_> {
     }
 
     /// The names of a struct and of its fields. The first call defines it.
-    pub(super) fn struct_names(&mut self, layout: &Arc<Struct>) -> &(String, Vec<String>) {
+    pub(super) fn struct_names(&mut self, layout: &Arc<Struct>) -> &StructNames {
         if !self.structs.contains_key(layout) {
             let names = self.define_struct(layout);
             self.structs.insert(layout.clone(), names);
@@ -48,7 +54,7 @@ impl Emitter<'_> {
         &self.structs[layout]
     }
 
-    fn define_struct(&mut self, layout: &Struct) -> (String, Vec<String>) {
+    fn define_struct(&mut self, layout: &Struct) -> StructNames {
         // A field must not be named as the type of a later one, so those types are named first.
         layout.fields.iter().for_each(|field| drop(self.type_name(&field.ty)));
         let name = self.names.global(layout.name);
@@ -88,6 +94,6 @@ impl Emitter<'_> {
             }
         }
         self.sections.structs.push(text);
-        (name, fields)
+        StructNames { name, fields }
     }
 }

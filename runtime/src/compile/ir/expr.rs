@@ -1,7 +1,8 @@
 //! Expressions: values without side effects, and the places that statements write.
 
-use super::{Native, Scalar, Space, Type};
+use super::{BinaryOp, Native, Scalar, Space, Type, UnaryOp};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// An index into [`Kernel::variables`](super::Kernel::variables).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -11,11 +12,23 @@ pub struct VarId(pub usize);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr(Arc<Node>);
 
-#[derive(Debug, PartialEq)]
+/// Tells one node from an equal one that was made separately. Clones of an [`Expr`] share their id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ExprId(u64);
+
+#[derive(Debug)]
 struct Node {
+    id: ExprId,
     ty: Type,
     kind: ExprKind,
     size: usize,
+}
+
+/// Expressions are equal if they compute the same, whatever their ids.
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.ty == other.ty && self.kind == other.kind
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +42,10 @@ pub enum ExprKind {
     /// A variable, and the memory that it lies in.
     Var(VarId, Space),
     /// A `U32` that the hardware gives, along an axis from 0 to 2.
-    Special(Special, usize),
+    Special {
+        register: Special,
+        axis: usize,
+    },
     Unary(UnaryOp, Expr),
     /// Both sides have one type, except in shifts. Integers wrap, unless `exact` promises that the operation cannot
     /// overflow.
@@ -42,13 +58,23 @@ pub enum ExprKind {
     /// Rust's `as` between scalars (`f16` and `bf16` round as the `half` crate does), or a change of a pointer's type.
     Cast(Expr),
     /// Evaluates only the side that the condition picks. Both sides have one type.
-    Select(Expr, Expr, Expr),
+    Select {
+        condition: Expr,
+        then: Expr,
+        otherwise: Expr,
+    },
     /// A call of CUDA C that has no [`Effects`](super::Effects).
     Native(Arc<Native>, Vec<Expr>),
     /// An element of an array place, or behind a pointer. Unchecked. The index has any integer type.
-    Index(Expr, Expr),
+    Index {
+        base: Expr,
+        index: Expr,
+    },
     /// A field of a struct place, by position.
-    Field(Expr, usize),
+    Field {
+        base: Expr,
+        position: usize,
+    },
     /// The address of a place. It reads nothing but the indices and pointers on the way.
     Address(Expr),
     /// Whether this thread holds a deferred fault.
@@ -62,61 +88,13 @@ pub enum Special {
     GridDim,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum UnaryOp {
-    /// Wraps on integers.
-    Neg,
-    /// Logical on `bool`, bitwise on integers.
-    Not,
-    /// Gives its `i32` operand unchanged, but keeps NVRTC from assuming anything about the result. Only variants use
-    /// it.
-    Hide,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
-    Add,
-    Sub,
-    Mul,
-    /// An integer `Div` or `Rem` is never evaluated with a zero divisor, or as `MIN / -1`.
-    Div,
-    Rem,
-    /// The remainder that is not negative, of signed integers only. Like `Rem`, it is never evaluated with a zero
-    /// divisor, or as `MIN % -1`.
-    RemEuclid,
-    BitAnd,
-    BitOr,
-    BitXor,
-    /// The distance of a `Shl` or a `Shr` has any integer type, and is taken modulo the width.
-    Shl,
-    Shr,
-    /// `Min` and `Max` work on integers only.
-    Min,
-    Max,
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-    /// `And` and `Or` evaluate the right side only if the left does not decide the result.
-    And,
-    Or,
-}
-
-impl BinaryOp {
-    pub fn is_comparison(self) -> bool {
-        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
-    }
-}
-
 impl ExprKind {
     fn operands(&self) -> Vec<&Expr> {
         match self {
-            Self::Const { .. } | Self::Var(..) | Self::Special(..) | Self::Faulted => vec![],
-            Self::Unary(_, a) | Self::Cast(a) | Self::Field(a, _) | Self::Address(a) => vec![a],
-            Self::Binary { left: a, right: b, .. } | Self::Index(a, b) => vec![a, b],
-            Self::Select(a, b, c) => vec![a, b, c],
+            Self::Const { .. } | Self::Var(..) | Self::Special { .. } | Self::Faulted => vec![],
+            Self::Unary(_, a) | Self::Cast(a) | Self::Field { base: a, .. } | Self::Address(a) => vec![a],
+            Self::Binary { left: a, right: b, .. } | Self::Index { base: a, index: b } => vec![a, b],
+            Self::Select { condition: a, then: b, otherwise: c } => vec![a, b, c],
             Self::Native(_, arguments) => arguments.iter().collect(),
         }
     }
@@ -126,7 +104,13 @@ impl Expr {
     /// A node as given, with no folding.
     pub fn new(ty: impl Into<Type>, kind: ExprKind) -> Self {
         let size = kind.operands().into_iter().fold(1, |size: usize, operand| size.saturating_add(operand.size()));
-        Self(Arc::new(Node { ty: ty.into(), kind, size }))
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let id = ExprId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
+        Self(Arc::new(Node { id, ty: ty.into(), kind, size }))
+    }
+
+    pub fn id(&self) -> ExprId {
+        self.0.id
     }
 
     /// How many nodes the expression has when it is written out, with each use of a shared node counted.
@@ -164,7 +148,7 @@ impl Expr {
     }
 
     pub fn special(special: Special, axis: usize) -> Self {
-        Self::new(Scalar::U32, ExprKind::Special(special, axis))
+        Self::new(Scalar::U32, ExprKind::Special { register: special, axis })
     }
 
     pub fn as_word(&self) -> Option<u64> {
@@ -193,7 +177,7 @@ impl Expr {
     pub fn space(&self) -> Space {
         match (self.ty(), self.kind()) {
             (Type::Pointer(_, space), _) | (_, ExprKind::Var(_, space)) => *space,
-            (_, ExprKind::Index(base, _) | ExprKind::Field(base, _)) => base.space(),
+            (_, ExprKind::Index { base, .. } | ExprKind::Field { base, .. }) => base.space(),
             _ => Space::Local,
         }
     }
@@ -201,9 +185,10 @@ impl Expr {
     /// The array, struct or pointer variable that a place or an address starts from.
     pub fn root(&self) -> Option<VarId> {
         match self.kind() {
-            ExprKind::Index(base, _) | ExprKind::Field(base, _) | ExprKind::Address(base) | ExprKind::Cast(base) => {
-                base.root()
-            }
+            ExprKind::Index { base, .. }
+            | ExprKind::Field { base, .. }
+            | ExprKind::Address(base)
+            | ExprKind::Cast(base) => base.root(),
             _ => self.as_var(),
         }
     }
@@ -212,10 +197,11 @@ impl Expr {
     /// `Select`.
     pub fn roots(&self) -> Vec<VarId> {
         match self.kind() {
-            ExprKind::Index(base, _) | ExprKind::Field(base, _) | ExprKind::Address(base) | ExprKind::Cast(base) => {
-                base.roots()
-            }
-            ExprKind::Select(_, then, otherwise) => [then.roots(), otherwise.roots()].concat(),
+            ExprKind::Index { base, .. }
+            | ExprKind::Field { base, .. }
+            | ExprKind::Address(base)
+            | ExprKind::Cast(base) => base.roots(),
+            ExprKind::Select { then, otherwise, .. } => [then.roots(), otherwise.roots()].concat(),
             _ => Vec::from_iter(self.as_var()),
         }
     }
@@ -239,14 +225,14 @@ impl Expr {
     /// Rebuilds this node with each operand replaced by `map`, and folds constants again.
     pub fn map_operands(&self, mut map: impl FnMut(&Expr) -> Expr) -> Self {
         match self.kind() {
-            ExprKind::Const { .. } | ExprKind::Var(..) | ExprKind::Special(..) | ExprKind::Faulted => self.clone(),
+            ExprKind::Const { .. } | ExprKind::Var(..) | ExprKind::Special { .. } | ExprKind::Faulted => self.clone(),
             ExprKind::Unary(op, a) => map(a).unary(*op),
             ExprKind::Binary { op, left, right, exact } => map(left).binary_with(*op, &map(right), *exact),
             ExprKind::Cast(a) => map(a).cast(self.ty().clone()),
-            ExprKind::Select(a, b, c) => map(a).select(&map(b), &map(c)),
+            ExprKind::Select { condition: a, then: b, otherwise: c } => map(a).select(&map(b), &map(c)),
             ExprKind::Native(native, arguments) => Self::native(native.clone(), arguments.iter().map(map).collect()),
-            ExprKind::Index(a, b) => map(a).index(&map(b)),
-            ExprKind::Field(a, position) => map(a).field(*position),
+            ExprKind::Index { base: a, index: b } => map(a).index(&map(b)),
+            ExprKind::Field { base: a, position } => map(a).field(*position),
             ExprKind::Address(a) => map(a).address(),
         }
     }
@@ -258,26 +244,26 @@ impl Expr {
 
     pub fn field(&self, position: usize) -> Self {
         let Type::Struct(layout) = self.ty() else { unreachable!("only a struct has fields") };
-        Self::new(layout.fields[position].ty.clone(), ExprKind::Field(self.clone(), position))
+        Self::new(layout.fields[position].ty.clone(), ExprKind::Field { base: self.clone(), position })
     }
 
     pub fn index(&self, index: &Expr) -> Self {
         if let ExprKind::Address(place) = self.kind() {
             match place.kind() {
                 _ if index.as_int() == Some(0) => return place.clone(),
-                ExprKind::Index(base, start) if start.ty() == index.ty() => {
+                ExprKind::Index { base, index: start } if start.ty() == index.ty() => {
                     return base.index(&start.binary(BinaryOp::Add, index));
                 }
                 _ => {}
             }
         }
         let element = self.ty().element().expect("only arrays and pointers have elements");
-        Self::new(element.clone(), ExprKind::Index(self.clone(), index.clone()))
+        Self::new(element.clone(), ExprKind::Index { base: self.clone(), index: index.clone() })
     }
 
     pub fn address(&self) -> Self {
         match self.kind() {
-            ExprKind::Index(base, index) if index.as_int() == Some(0) && matches!(base.ty(), Type::Pointer(..)) => {
+            ExprKind::Index { base, index } if index.as_int() == Some(0) && matches!(base.ty(), Type::Pointer(..)) => {
                 base.clone()
             }
             _ => Self::new(self.ty().clone().pointer(self.space()), ExprKind::Address(self.clone())),

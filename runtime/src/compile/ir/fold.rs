@@ -44,11 +44,10 @@ impl Expr {
             (UnaryOp::Not, Some(value), _) => return Self::folded(ty, ty.range().0 + ty.range().1 - value, &[self]),
             (UnaryOp::Neg, _, ExprKind::Const { word, .. }) => return Self::word(ty, word ^ (1 << (ty.bits() - 1))),
             (UnaryOp::Not, _, ExprKind::Unary(UnaryOp::Not, inner)) => return inner.clone(),
-            (UnaryOp::Not, _, ExprKind::Binary { op, left, right, .. }) if !left.scalar().is_float() => {
-                let opposites = [(Eq, Ne), (Ne, Eq), (Lt, Ge), (Ge, Lt), (Gt, Le), (Le, Gt)];
-                if let Some((_, opposite)) = opposites.iter().find(|(given, _)| given == op) {
-                    return left.binary(*opposite, right);
-                }
+            (UnaryOp::Not, _, ExprKind::Binary { op, left, right, .. })
+                if op.is_comparison() && !left.scalar().is_float() =>
+            {
+                return left.binary(op.opposite(), right);
             }
             _ => {}
         }
@@ -114,7 +113,10 @@ impl Expr {
             None if then == otherwise => then.clone(),
             None if is_flag && otherwise.as_bool() == Some(false) => self.binary(And, then),
             None if is_flag && then.as_bool() == Some(true) => self.binary(Or, otherwise),
-            None => Self::new(then.ty().clone(), ExprKind::Select(self.clone(), then.clone(), otherwise.clone())),
+            None => Self::new(
+                then.ty().clone(),
+                ExprKind::Select { condition: self.clone(), then: then.clone(), otherwise: otherwise.clone() },
+            ),
         }
     }
 }

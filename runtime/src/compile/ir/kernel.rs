@@ -44,7 +44,7 @@ pub struct Variable {
 pub struct Parameter {
     /// Never assigned. A scalar, a pointer or a struct; an array travels as the one field of a struct.
     pub var: VarId,
-    pub source: Source,
+    pub source: ParameterSource,
 }
 
 /// Where a launch finds a parameter. Arguments count from 0, in the order of the Rust signature.
@@ -52,7 +52,7 @@ pub struct Parameter {
 /// The host passes lengths and offsets as 64-bit words. A variant may give any integer parameter a narrower type, since
 /// the driver then reads just the word's low bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum ParameterSource {
     Value(usize),
     Pointer(usize),
     Length(usize),
@@ -76,11 +76,11 @@ pub struct DynamicArray {
 #[derive(Clone, Debug)]
 pub struct ConstantData {
     pub var: VarId,
-    pub contents: Contents,
+    pub contents: ConstantContents,
 }
 
 #[derive(Clone, Debug)]
-pub enum Contents {
+pub enum ConstantContents {
     /// The words of a Rust `const`, compiled in.
     Table(Vec<u64>),
     /// A `#[constant] static`, which the host copies to constant memory.

@@ -4,7 +4,7 @@ use super::{ExprKind, Kernel, Native, Space, Stmt, Type, walk};
 use std::sync::Arc;
 
 /// Every shared array that a user declares starts at a multiple of this, so that wide accesses work.
-const SHARED_ALIGN: usize = 16;
+pub const SHARED_ALIGN: usize = 16;
 
 /// Sizes in bytes, which stop at `usize::MAX`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,8 +14,8 @@ pub(crate) fn range_fault(start: usize, written_end: usize, inclusive: bool, len
     }
 }
 
-pub(crate) const fn too_much_static_shared(bytes: usize) -> Text {
-    Text { bytes: [0; 256], len: 0 }
+pub(crate) const fn too_much_static_shared(bytes: usize) -> ConstMessage {
+    ConstMessage { bytes: [0; 256], len: 0 }
         .push(b"this takes static shared memory to ")
         .number(bytes)
         .push(b" bytes, but the limit is ")
@@ -24,12 +24,12 @@ pub(crate) const fn too_much_static_shared(bytes: usize) -> Text {
 }
 
 /// A message that a `const fn` can build.
-pub(crate) struct Text {
+pub(crate) struct ConstMessage {
     bytes: [u8; 256],
     len: usize,
 }
 
-impl Text {
+impl ConstMessage {
     const fn push(mut self, mut more: &[u8]) -> Self {
         while let [first, rest @ ..] = more {
             self.bytes[self.len] = *first;

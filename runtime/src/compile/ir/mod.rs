@@ -2,19 +2,22 @@
 //!
 //! Invariants that every stage keeps:
 //! - Expressions have no side effects, so the order of statements is the order of evaluation.
-//! - Every operation is total. What can fail in Rust has a [`Check`] before it.
+//! - Every operation is total. What can fail in Rust has a [`CheckStmt`] before it.
 //! - Tuples, structs, `Option`s and slices in variables are split into scalars, arrays and pointers.
 //! - No pointer outlives the variable that it points into. [`verify`] checks this, and the scopes of variables and
 //!   labels, before each emit.
-//! - Each [`Call`] owns a copy of its callee, and variables and labels are numbered across the whole kernel.
+//! - Each [`CallStmt`] owns a copy of its callee, and variables and labels are numbered across the whole kernel.
 
 mod channel;
 mod expr;
 mod fold;
+mod jump;
 mod kernel;
 mod memory;
 mod messages;
 mod native;
+mod numbering;
+mod operators;
 mod passed;
 mod reach;
 mod stmt;
@@ -25,10 +28,13 @@ pub mod walk;
 
 pub use channel::*;
 pub use expr::*;
+pub use jump::*;
 pub use kernel::*;
 pub use memory::*;
 pub(crate) use messages::*;
 pub use native::*;
+pub use numbering::*;
+pub use operators::*;
 pub(crate) use passed::Passed;
 pub use reach::*;
 pub use stmt::*;

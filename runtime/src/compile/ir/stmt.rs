@@ -33,13 +33,13 @@ pub enum Stmt {
         label: Label,
         body: Vec<Stmt>,
     },
-    Call(Call),
+    Call(CallStmt),
     /// Leaves a loop, a block or a call. It never crosses a call's boundary.
     Break(Label),
     Continue(Label),
     /// Ends the thread. Never inside a call.
     Return,
-    Check(Check),
+    Check(CheckStmt),
     /// Calls CUDA C that has an effect, and declares `result`.
     Native {
         native: Arc<Native>,
@@ -119,7 +119,7 @@ pub enum Unroll {
 /// A call behaves like a block that starts by declaring the parameters. The body may also use the caller's variables,
 /// which is how references get in and results get out.
 #[derive(Clone, Debug)]
-pub struct Call {
+pub struct CallStmt {
     pub name: &'static str,
     pub label: Label,
     /// The parameters, which are scalars and pointers.
@@ -131,7 +131,7 @@ pub struct Call {
 
 /// A fault, unless `holds` is true.
 #[derive(Clone, Debug)]
-pub struct Check {
+pub struct CheckStmt {
     pub site: SiteId,
     pub holds: Expr,
     /// The scalars that the message shows. A deferred check has at most two, both integers.
@@ -147,7 +147,7 @@ impl Stmt {
     pub fn bodies(&self) -> Vec<&Vec<Stmt>> {
         match self {
             Self::If { then, otherwise, .. } => vec![then, otherwise],
-            Self::For(For { body, .. }) | Self::Call(Call { body, .. }) => vec![body],
+            Self::For(For { body, .. }) | Self::Call(CallStmt { body, .. }) => vec![body],
             Self::Loop { body, .. } | Self::Block { body, .. } => vec![body],
             _ => vec![],
         }
@@ -156,7 +156,7 @@ impl Stmt {
     pub fn bodies_mut(&mut self) -> Vec<&mut Vec<Stmt>> {
         match self {
             Self::If { then, otherwise, .. } => vec![then, otherwise],
-            Self::For(For { body, .. }) | Self::Call(Call { body, .. }) => vec![body],
+            Self::For(For { body, .. }) | Self::Call(CallStmt { body, .. }) => vec![body],
             Self::Loop { body, .. } | Self::Block { body, .. } => vec![body],
             _ => vec![],
         }
@@ -192,7 +192,7 @@ impl Stmt {
     /// The label of a loop, a block or a call.
     pub fn label(&self) -> Option<Label> {
         match self {
-            Self::For(For { label, .. }) | Self::Call(Call { label, .. }) => Some(*label),
+            Self::For(For { label, .. }) | Self::Call(CallStmt { label, .. }) => Some(*label),
             Self::Loop { label, .. } | Self::Block { label, .. } => Some(*label),
             _ => None,
         }
@@ -206,7 +206,7 @@ impl Stmt {
     pub fn declared(&self) -> Option<VarId> {
         match self {
             Self::Let(var, _) => Some(*var),
-            Self::Native { result: var, .. } | Self::Check(Check { passed: var, .. }) => *var,
+            Self::Native { result: var, .. } | Self::Check(CheckStmt { passed: var, .. }) => *var,
             _ => None,
         }
     }

@@ -142,7 +142,7 @@ pub struct Struct {
     /// The Rust name, without path or generics, so two structs may share it.
     pub name: &'static str,
     pub kind: StructKind,
-    pub fields: Vec<Field>,
+    pub fields: Vec<StructField>,
     pub size: usize,
     pub align: usize,
 }
@@ -160,7 +160,7 @@ pub enum StructKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Field {
+pub struct StructField {
     /// The Rust name, which is a number in a tuple.
     pub name: String,
     pub ty: Type,
@@ -189,7 +189,7 @@ impl Type {
         let place = |(name, ty): (String, Type)| {
             let offset = end.next_multiple_of(ty.align());
             end = offset + ty.size();
-            Field { name, ty, offset }
+            StructField { name, ty, offset }
         };
         let fields = fields.into_iter().map(place).collect();
         Self::Struct(Arc::new(Struct { name, kind, fields, size: end.next_multiple_of(align), align }))

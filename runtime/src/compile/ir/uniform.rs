@@ -31,18 +31,20 @@ impl Uniformity {
     pub fn is_uniform(&self, expr: &Expr) -> bool {
         match expr.kind() {
             ExprKind::Var(var, _) => !self.varying[var.0],
-            ExprKind::Special(Special::ThreadIdx, _) | ExprKind::Faulted => false,
+            ExprKind::Special { register: Special::ThreadIdx, .. } | ExprKind::Faulted => false,
             ExprKind::Address(place) => self.is_one_place(place),
-            ExprKind::Index(base, _) if base.is_pointer() && matches!(base.space(), Space::Local | Space::Any) => false,
+            ExprKind::Index { base, .. } if base.is_pointer() && matches!(base.space(), Space::Local | Space::Any) => {
+                false
+            }
             _ => expr.operands().into_iter().all(|operand| self.is_uniform(operand)),
         }
     }
 
     fn is_one_place(&self, place: &Expr) -> bool {
         match place.kind() {
-            ExprKind::Index(base, index) if base.is_pointer() => self.is_uniform(base) && self.is_uniform(index),
-            ExprKind::Index(base, index) => self.is_one_place(base) && self.is_uniform(index),
-            ExprKind::Field(base, _) => self.is_one_place(base),
+            ExprKind::Index { base, index } if base.is_pointer() => self.is_uniform(base) && self.is_uniform(index),
+            ExprKind::Index { base, index } => self.is_one_place(base) && self.is_uniform(index),
+            ExprKind::Field { base, .. } => self.is_one_place(base),
             _ => true,
         }
     }
@@ -132,7 +134,7 @@ impl Pass {
 /// Whether `place` is a part of one of the thread's own arrays, with no pointer on the way.
 fn is_own_part(place: &Expr) -> bool {
     match place.kind() {
-        ExprKind::Index(base, _) | ExprKind::Field(base, _) => !base.is_pointer() && is_own_part(base),
+        ExprKind::Index { base, .. } | ExprKind::Field { base, .. } => !base.is_pointer() && is_own_part(base),
         _ => place.space() == Space::Local,
     }
 }

@@ -60,7 +60,7 @@ impl Verifier<'_> {
                 if let Some(var) = place.as_var().filter(|var| !self.kernel.variable(*var).mutable) {
                     return Err(self.flaw_of(var, "is assigned, but other code takes it never to change"));
                 }
-                if !matches!(place.kind(), ExprKind::Var(..) | ExprKind::Index(..) | ExprKind::Field(..)) {
+                if !matches!(place.kind(), ExprKind::Var(..) | ExprKind::Index { .. } | ExprKind::Field { .. }) {
                     return Err(self.flaw("a value that is no place is assigned".into()));
                 }
                 self.assignable(place, value)?;

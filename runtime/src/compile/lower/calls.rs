@@ -69,7 +69,7 @@ impl Lowering {
         (self.frame, self.memory.builder.at) = (caller, at);
         let (body, only_value) = lowered?;
         let results = self.memory.joined(exit.join).variables.clone();
-        self.memory.builder.emit(Stmt::Call(ir::Call {
+        self.memory.builder.emit(Stmt::Call(ir::CallStmt {
             name: &function.name,
             label: exit.label,
             parameters,

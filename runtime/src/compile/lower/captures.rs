@@ -5,9 +5,9 @@
 //! It shares all other parts with the function around it.
 
 use super::memory::Holder;
-use super::memory::{Capture, Path, part_at};
+use super::memory::{Capture, PartPath, part_at};
 use super::needs::{Need, may_assign_a_lent_variable, may_move_a_reference};
-use super::uses::{Use, uses_in};
+use super::uses::{Mention, uses_in};
 use super::value::Value;
 use super::{Flow, Lowering};
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ use warpsmith_syntax::{Expr, LocalId};
 
 impl Lowering {
     pub(super) fn captures(&mut self, body: &'static Expr, is_move: bool) -> Flow<Vec<Capture>> {
-        let mut by_variable: BTreeMap<LocalId, Vec<Use>> = BTreeMap::new();
+        let mut by_variable: BTreeMap<LocalId, Vec<Mention>> = BTreeMap::new();
         for found in uses_in(body) {
             self.memory.builder.spend(1)?;
             if let Some(local) =
@@ -32,7 +32,7 @@ impl Lowering {
         Ok(captures)
     }
 
-    fn capture(&mut self, local: LocalId, mut value: Value, uses: &[Use], is_move: bool) -> Flow<Capture> {
+    fn capture(&mut self, local: LocalId, mut value: Value, uses: &[Mention], is_move: bool) -> Flow<Capture> {
         let (mut owned, mut written, mut read) = (Vec::new(), Vec::new(), Vec::new());
         for found in uses {
             for (path, need) in self.frame.needs(&value, found) {
@@ -55,7 +55,7 @@ impl Lowering {
         read.dedup();
         let may_assign = uses.iter().any(|found| may_assign_a_lent_variable(&value, found));
         for path in read {
-            let is_in = |outer: &Path| path.starts_with(outer);
+            let is_in = |outer: &PartPath| path.starts_with(outer);
             let part = part_at(&mut value, &path);
             if matches!(part, Value::Ref(_)) && !written.iter().any(is_in) && !owned.iter().any(|(it, _)| is_in(it)) {
                 // A closure that only looks through a lent variable keeps the referent that the variable has now.

@@ -23,7 +23,7 @@ impl Lowering {
     pub(super) fn invoke(&mut self, callee: &Value, arguments: Vec<Value>) -> Flow {
         match self.memory.peel(callee.clone())? {
             Value::Closure(closure) => self.consuming(&arguments, |this| this.call_closure(&closure, &arguments)),
-            Value::Function(at, name, owner) => {
+            Value::Function { at, name, owner } => {
                 self.memory.builder.at = at;
                 self.consuming(&arguments, |this| this.core_function(name, owner, arguments.clone()))
             }

@@ -3,7 +3,7 @@
 use super::iterators::Iter;
 use super::memory::{MOST_ELEMENTS, NO_WHOLE_SLICES, elements};
 use super::methods::is_ordering;
-use super::value::{Kind, Leaf, Value};
+use super::value::{Leaf, RecordKind, Value};
 use super::{Flow, Lowering};
 use crate::compile::input::{Comparer, Description, Hole, description_of};
 use crate::compile::ir::BinaryOp::*;
@@ -17,7 +17,7 @@ pub const MOST_UNROLLED: usize = 16;
 enum Operands {
     Numbers(Expr, Expr),
     /// Of records, or of short arrays.
-    Parts(Kind, Vec<Value>, Vec<Value>),
+    Parts(RecordKind, Vec<Value>, Vec<Value>),
     Long(Leaf, Leaf),
 }
 
@@ -91,7 +91,7 @@ impl Lowering {
                 if left.expr.ty().word_count().max(left.array_len()) > MOST_UNROLLED {
                     Operands::Long(left, right)
                 } else {
-                    Operands::Parts(Kind::Tuple, elements(&left), elements(&right))
+                    Operands::Parts(RecordKind::Tuple, elements(&left), elements(&right))
                 }
             }
             (left, right) => Operands::Numbers(self.memory.scalar_of(&left)?, self.memory.scalar_of(&right)?),
@@ -106,7 +106,7 @@ impl Lowering {
             }
             Operands::Parts(kind, left, right) => {
                 let mut equal = left.iter().zip(&right).map(|(a, b)| self.equal(a, b)).collect::<Flow<Vec<_>>>()?;
-                if let (Kind::Option, [_, payloads]) = (kind, &mut equal[..]) {
+                if let (RecordKind::Option, [_, payloads]) = (kind, &mut equal[..]) {
                     *payloads = self.memory.scalar_of(&left[0])?.not().binary(Or, payloads);
                 }
                 Ok(Expr::all_of(&equal))
@@ -122,16 +122,15 @@ impl Lowering {
             Operands::Long(left, right) => {
                 self.by_first_difference(&left, &right, if_equal, |this, a, b| this.ordered(strict, a, b))
             }
-            Operands::Parts(Kind::Named(layout), ..) if !is_ordering(&self.memory.peel(left.clone())?) => {
-                self.refuse(format!(
+            Operands::Parts(RecordKind::Named(layout), ..) if !is_ordering(&self.memory.peel(left.clone())?) => self
+                .refuse(format!(
                     "on the GPU a `{}` has no order: compare its fields, or an enum's numbers with `as`",
                     layout.name
-                ))
-            }
+                )),
             Operands::Parts(kind, left, right) => {
                 let mut result = Expr::bool(if_equal);
                 for (position, (a, b)) in left.iter().zip(&right).enumerate().rev() {
-                    if let (Kind::Option, 0) = (&kind, position) {
+                    if let (RecordKind::Option, 0) = (&kind, position) {
                         result = self.memory.scalar_of(a)?.select(&result, &Expr::bool(if_equal));
                     }
                     result = self.equal(a, b)?.select(&result, &self.ordered(strict, a, b)?);

@@ -1,7 +1,7 @@
 //! The kernel itself: its parameters and dynamic arrays, around its body.
 
 use super::builder::Budget;
-use super::builder::{Builder, Origin};
+use super::builder::{Builder, VariableKind};
 use super::calls::described;
 use super::memory::Freedoms;
 use super::memory::{MemoryModel, check_shared_size, launch_sized};
@@ -93,38 +93,42 @@ fn passed_value(
         }
         (_, Binding::Specialized(word)) => Expr::word(ty, word).into(),
         (_, Binding::ConstantLen(len)) => {
-            let array = memory.builder.constant_data(name, ty.array(len), Contents::Argument(argument));
+            let array = memory.builder.constant_data(name, ty.array(len), ConstantContents::Argument(argument));
             memory.view(array.into())?.borrowed()
         }
         (Passing::Slice { mutable }, _) => {
             let start = memory.builder.parameter(
                 name,
                 ty.pointer(if *mutable { Space::Global } else { Space::ReadOnly }),
-                Source::Pointer(argument),
+                ParameterSource::Pointer(argument),
             );
-            let len = memory.builder.parameter(&format!("{name}_len"), Scalar::U64, Source::Length(argument));
+            let len = memory.builder.parameter(&format!("{name}_len"), Scalar::U64, ParameterSource::Length(argument));
             memory.slice(Value::View(View::slice(start, len)), *mutable)?
         }
         _ if matches!(ty, Type::Array(..)) => {
             let wrapper = Type::structure("Array", StructKind::Named, vec![("elements".into(), ty)], 1);
-            memory.builder.parameter(name, wrapper, Source::Value(argument)).field(0).into()
+            memory.builder.parameter(name, wrapper, ParameterSource::Value(argument)).field(0).into()
         }
-        _ => memory.builder.parameter(name, ty, Source::Value(argument)).into(),
+        _ => memory.builder.parameter(name, ty, ParameterSource::Value(argument)).into(),
     })
 }
 
 fn dynamic_array(memory: &mut MemoryModel, array: usize, name: &str, ty: &Ty) -> Flow<View> {
     let &Ty::View { ref element, rank } = ty else { unreachable!("a dynamic array is a view") };
     let element = memory.stored_type(element.stored())?;
-    let var = memory.builder.variable(name, element.clone().pointer(Space::Shared), Space::Local, Origin::Named);
+    let var = memory.builder.variable(name, element.clone().pointer(Space::Shared), Space::Local, VariableKind::Named);
     memory.builder.kernel.dynamic.push(DynamicArray { var, element });
     let suffixes = if rank == 1 { &["len"][..] } else { &["rows", "cols"] };
     let extent = |(axis, suffix)| {
-        memory.builder.parameter(&format!("{name}_{suffix}"), Scalar::U64, Source::DynamicExtent { array, axis })
+        memory.builder.parameter(
+            &format!("{name}_{suffix}"),
+            Scalar::U64,
+            ParameterSource::DynamicExtent { array, axis },
+        )
     };
     let shape = suffixes.iter().enumerate().map(extent).collect();
     if array > 0 {
-        memory.builder.parameter(&format!("{name}_offset"), Scalar::U64, Source::DynamicOffset(array));
+        memory.builder.parameter(&format!("{name}_offset"), Scalar::U64, ParameterSource::DynamicOffset(array));
     }
     Ok(View { start: memory.builder.place(var), shape })
 }

@@ -1,6 +1,6 @@
 //! Sends each kind of expression to its rule, and holds the rules for those that only build a value.
 
-use super::value::{Kind, Value};
+use super::value::{RecordKind, Value};
 use super::{Flow, Lowering};
 use crate::compile::input::Ty;
 use crate::compile::ir::{self, Scalar, Type};
@@ -124,7 +124,7 @@ impl Lowering {
             return self.refuse("on the GPU a variant has no braces: write it as in `Kind::First`");
         }
         let values = self.in_order(values)?;
-        let field = |(position, field): (usize, &ir::Field)| match (
+        let field = |(position, field): (usize, &ir::StructField)| match (
             names.iter().position(|name| *name == field.name),
             values.last(),
         ) {
@@ -132,7 +132,7 @@ impl Lowering {
             (None, Some(Value::Record(_, base))) => base[position].clone(),
             _ => unreachable!("rustc saw a value for each field"),
         };
-        Ok(Value::Record(Kind::of(layout), layout.fields.iter().enumerate().map(field).collect()))
+        Ok(Value::Record(RecordKind::of(layout), layout.fields.iter().enumerate().map(field).collect()))
     }
 
     fn range(
@@ -147,6 +147,6 @@ impl Lowering {
             (Some(start), Some(end)) => self.pair([start, end], context)?,
             _ => [end_value(start)?, end_value(end)?],
         };
-        Ok(Value::Record(Kind::Range { inclusive }, ends.into()))
+        Ok(Value::Record(RecordKind::Range { inclusive }, ends.into()))
     }
 }

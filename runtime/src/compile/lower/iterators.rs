@@ -1,10 +1,10 @@
 //! Iterators. Each is a count and a way to get the item at a position, so every chain becomes one counted loop.
 
 use super::builder::Fresh;
-use super::builder::Origin;
+use super::builder::VariableKind;
 use super::memory::Exit;
 use super::stages::Stage;
-use super::value::{Kind, Value, View};
+use super::value::{RecordKind, Value, View};
 use super::{Flow, Lowering};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{self, BinaryOp, For, Scalar, Space, Stmt};
@@ -125,7 +125,7 @@ impl Lowering {
     pub(super) fn iterator(&mut self, value: Value) -> Flow<Iter> {
         match value {
             Value::Iter(iter) => Ok(Iter::clone(&iter)),
-            Value::Record(Kind::Range { inclusive }, ends) => {
+            Value::Record(RecordKind::Range { inclusive }, ends) => {
                 let start = self.memory.scalar_of(&ends[0])?;
                 let start = self.memory.builder.frozen_as("start", start);
                 if ends[1].is_unit() {
@@ -183,7 +183,8 @@ impl Lowering {
         let (progression, exit) = (items.progression.clone().unwrap_or_else(counted), self.memory.exit());
         let tallies = items.stages.iter().map(|stage| self.tally_for(stage)).collect::<Flow<Vec<_>>>()?;
         let fresh = self.memory.builder.fresh();
-        let counter = self.memory.builder.variable("k", progression.first.ty().clone(), Space::Local, Origin::ReadOnly);
+        let counter =
+            self.memory.builder.variable("k", progression.first.ty().clone(), Space::Local, VariableKind::ReadOnly);
         self.memory.builder.state_mut(counter).depth += 1;
         let round = |this: &mut Self| {
             for (stage, tally) in items.stages.iter().zip(&tallies) {

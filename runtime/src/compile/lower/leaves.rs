@@ -1,7 +1,7 @@
 //! Walks over the parts and the leaves of a value.
 
 use super::builder::Guard;
-use super::value::{Array, Kind, Leaf, Reference, Role, Value, View};
+use super::value::{Array, Leaf, RecordKind, Reference, Role, Value, View};
 use crate::compile::ir::Expr;
 use std::convert::Infallible;
 
@@ -53,7 +53,7 @@ impl Value {
                     };
                     Self::Array(Array { view, owner, home: *home })
                 }
-                Self::Record(..) | Self::Iter(_) | Self::Closure(_) | Self::Function(..) => part.clone(),
+                Self::Record(..) | Self::Iter(_) | Self::Closure(_) | Self::Function { .. } => part.clone(),
             })
         })
     }
@@ -100,8 +100,8 @@ impl Value {
     /// `other`.
     pub fn completed<E>(&self, other: &Self, name: &str, make: &mut PartMap<E>) -> Result<Self, E> {
         Ok(match (self, other) {
-            (Self::Record(Kind::Option, parts), Self::Record(_, others)) if parts.len() < others.len() => {
-                Self::Record(Kind::Option, vec![parts[0].clone(), make(name, &others[1])?])
+            (Self::Record(RecordKind::Option, parts), Self::Record(_, others)) if parts.len() < others.len() => {
+                Self::Record(RecordKind::Option, vec![parts[0].clone(), make(name, &others[1])?])
             }
             (Self::Record(kind, parts), Self::Record(_, others)) => {
                 let part = |(position, part): (usize, &Self)| match others.get(position) {

@@ -2,11 +2,11 @@
 
 use super::Frame;
 use super::memory::Home;
-use super::memory::{Path, part_of};
+use super::memory::{PartPath, part_of};
 use super::methods::Receiving;
 use super::patterns::paired;
-use super::uses::{Access, Step, Use};
-use super::value::{Kind, Value};
+use super::uses::{Mention, MentionKind, Step};
+use super::value::{RecordKind, Value};
 use warpsmith_syntax::{Binder, Pattern};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,16 +17,18 @@ pub enum Need {
 }
 
 impl Frame {
-    pub(super) fn needs(&self, variable: &Value, found: &Use) -> Vec<(Path, Need)> {
+    pub(super) fn needs(&self, variable: &Value, found: &Mention) -> Vec<(PartPath, Need)> {
         let (path, goes_on) = named_part(variable, found);
         let part = part_of(variable, &path);
         let mut needs = match found.access {
             _ if goes_on => vec![(path, Need::Read)],
-            Access::Borrow { mutable } => vec![(path, if mutable { Need::Write } else { Need::Read })],
-            Access::Matched(pattern) => needs_of_pattern(pattern, part, &path),
-            Access::Arms(arms) => arms.iter().flat_map(|arm| needs_of_pattern(&arm.pattern, part, &path)).collect(),
-            Access::Value | Access::Argument => vec![(path, by_value(part))],
-            Access::Receiver(method) => match self.receiving(method, part) {
+            MentionKind::Borrow { mutable } => vec![(path, if mutable { Need::Write } else { Need::Read })],
+            MentionKind::Matched(pattern) => needs_of_pattern(pattern, part, &path),
+            MentionKind::Arms(arms) => {
+                arms.iter().flat_map(|arm| needs_of_pattern(&arm.pattern, part, &path)).collect()
+            }
+            MentionKind::Value | MentionKind::Argument => vec![(path, by_value(part))],
+            MentionKind::Receiver(method) => match self.receiving(method, part) {
                 Receiving::Value => vec![(path, by_value(part))],
                 Receiving::Borrowed { mutable: true } if !matches!(part, Value::Ref(_)) => vec![(path, Need::Write)],
                 Receiving::Borrowed { .. } => vec![(path, Need::Read)],
@@ -40,8 +42,8 @@ impl Frame {
 }
 
 /// The path to the part of `variable` that a use names, and whether the use continues behind a reference or an index.
-fn named_part(variable: &Value, found: &Use) -> (Path, bool) {
-    let (mut part, mut path) = (variable, Path::new());
+fn named_part(variable: &Value, found: &Mention) -> (PartPath, bool) {
+    let (mut part, mut path) = (variable, PartPath::new());
     for step in &found.steps {
         let Step::Field(name) = step else { break };
         let Some(position) = part.kind().and_then(|kind| kind.position_of(name)) else { break };
@@ -54,20 +56,20 @@ fn named_part(variable: &Value, found: &Use) -> (Path, bool) {
 
 /// Whether `found` takes a `&mut` by value that lies at `path`. Only the expected type, which lowering does not know,
 /// would tell a move from a new borrow.
-pub fn may_move_a_reference(variable: &Value, path: &Path, found: &Use) -> bool {
+pub fn may_move_a_reference(variable: &Value, path: &PartPath, found: &Mention) -> bool {
     let (named, goes_on) = named_part(variable, found);
     let is_by_value = match found.access {
-        Access::Value => !goes_on,
-        Access::Matched(pattern) => !goes_on && matches!(pattern, Pattern::Bind(_)) && pattern.is_plain_name(),
-        Access::Arms(arms) => !goes_on && arms.iter().any(|arm| arm.pattern.is_plain_name()),
-        Access::Argument | Access::Borrow { .. } | Access::Receiver(_) => false,
+        MentionKind::Value => !goes_on,
+        MentionKind::Matched(pattern) => !goes_on && matches!(pattern, Pattern::Bind(_)) && pattern.is_plain_name(),
+        MentionKind::Arms(arms) => !goes_on && arms.iter().any(|arm| arm.pattern.is_plain_name()),
+        MentionKind::Argument | MentionKind::Borrow { .. } | MentionKind::Receiver(_) => false,
     };
     let is_mutable = matches!(part_of(variable, &named), Value::Ref(reference) if reference.mutable);
     is_by_value && named.starts_with(path) && is_mutable
 }
 
 /// Whether `found` may assign a reference or an array in another variable, which `variable` leads to.
-pub fn may_assign_a_lent_variable(variable: &Value, found: &Use) -> bool {
+pub fn may_assign_a_lent_variable(variable: &Value, found: &Mention) -> bool {
     let mut part = variable;
     for step in &found.steps {
         while let (Step::Field(_), Value::Ref(reference)) = (step, part) {
@@ -83,18 +85,18 @@ pub fn may_assign_a_lent_variable(variable: &Value, found: &Use) -> bool {
         };
     }
     match found.access {
-        Access::Borrow { mutable } => mutable && part.any(&|inner| inner.home().is_some_and(Home::is_assigned)),
-        Access::Receiver(_) if !matches!(part, Value::Record(..)) => false,
+        MentionKind::Borrow { mutable } => mutable && part.any(&|inner| inner.home().is_some_and(Home::is_assigned)),
+        MentionKind::Receiver(_) if !matches!(part, Value::Record(..)) => false,
         _ => part.any(&Value::is_lent) || part.any(&|inner| matches!(inner, Value::Array(_))),
     }
 }
 
-fn needs_of_pattern(pattern: &Pattern, value: &Value, path: &[usize]) -> Vec<(Path, Need)> {
+fn needs_of_pattern(pattern: &Pattern, value: &Value, path: &[usize]) -> Vec<(PartPath, Need)> {
     let inside =
         |position: usize, inner| needs_of_pattern(inner, &value.parts()[position], &[path, &[position]].concat());
     match (pattern, value) {
         (Pattern::Any, _) => Vec::new(),
-        (Pattern::Typed { inner, .. }, _) | (Pattern::Named(inner), Value::Record(Kind::Named(_), _)) => {
+        (Pattern::Typed { inner, .. }, _) | (Pattern::Named(inner), Value::Record(RecordKind::Named(_), _)) => {
             needs_of_pattern(inner, value, path)
         }
         (Pattern::Or(choices), _) => choices.iter().flat_map(|choice| needs_of_pattern(choice, value, path)).collect(),
@@ -121,7 +123,7 @@ fn moves_from(pattern: &Pattern, value: &Value) -> bool {
         (Pattern::Bind(_) | Pattern::Typed { .. } | Pattern::Named(_) | Pattern::Or(_), _) => {
             pattern.inner().into_iter().any(|inner| moves_from(inner, value))
         }
-        (_, Value::Record(Kind::Option, _)) => pattern.inner().into_iter().any(in_payload),
+        (_, Value::Record(RecordKind::Option, _)) => pattern.inner().into_iter().any(in_payload),
         (Pattern::Parts(patterns), Value::Record(_, parts)) => paired(patterns, parts.len())
             .any(|(inner, positions)| !positions.is_empty() && moves_from(inner, &parts[positions.start])),
         _ => false,
@@ -136,11 +138,11 @@ fn by_value(value: &Value) -> Need {
 /// Whether `value` is `Copy`. A closure that only borrows counts as `Copy`, since a move would take nothing along.
 pub fn is_copy(value: &Value) -> bool {
     match value {
-        Value::Record(Kind::Range { .. }, parts) => parts[0].is_unit(),
+        Value::Record(RecordKind::Range { .. }, parts) => parts[0].is_unit(),
         Value::Record(_, parts) => parts.iter().all(is_copy),
         Value::Ref(reference) => !reference.mutable,
         Value::Array(_) | Value::Iter(_) => false,
         Value::Closure(closure) => closure.is_copy(),
-        Value::Leaf(_) | Value::View(_) | Value::Function(..) => true,
+        Value::Leaf(_) | Value::View(_) | Value::Function { .. } => true,
     }
 }

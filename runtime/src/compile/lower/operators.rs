@@ -2,7 +2,7 @@
 
 use super::memory::MemoryModel;
 use super::methods::is_ordering;
-use super::value::{Kind, Leaf, Value};
+use super::value::{Leaf, RecordKind, Value};
 use super::{Flow, Lowering};
 use crate::compile::input::dim3_layout;
 use crate::compile::ir::{self, BinaryOp, Init, Location, Message, Scalar, Stmt, StructKind, UnaryOp};
@@ -23,7 +23,7 @@ fn binary_op(operator: &Operator) -> BinaryOp {
 /// Whether this is a struct or an enum that may have a `PartialEq` of its own.
 fn is_users_type(value: &Value) -> bool {
     let is_built_in = is_ordering(value) || value.stored_type() == Some(dim3_layout());
-    matches!(value.kind(), Some(Kind::Named(_))) && !is_built_in
+    matches!(value.kind(), Some(RecordKind::Named(_))) && !is_built_in
 }
 
 impl Lowering {
@@ -132,7 +132,7 @@ impl Lowering {
             return self.refuse("on the GPU `as` only makes numbers");
         };
         let number = match &operand {
-            Value::Record(Kind::Named(layout), parts) if matches!(layout.kind, StructKind::Enum(_)) => &parts[0],
+            Value::Record(RecordKind::Named(layout), parts) if matches!(layout.kind, StructKind::Enum(_)) => &parts[0],
             _ => &operand,
         };
         Ok(self.memory.scalar_of(number)?.cast(target).into())

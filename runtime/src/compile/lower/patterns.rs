@@ -5,7 +5,7 @@ use super::expr::scalar_type;
 use super::frame::Local;
 use super::memory::Holder;
 use super::memory::MemoryModel;
-use super::value::{Kind, Leaf, Reference, Value};
+use super::value::{Leaf, RecordKind, Reference, Value};
 use super::{Flow, Lowering};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{self, Init, StructKind, Type};
@@ -86,10 +86,10 @@ impl Lowering {
                 Ok(parts.into_iter().map(|(pattern, part)| (pattern, borrow(part))).collect())
             }
             (Pattern::Some(inner), Value::Record(_, parts))
-            | (Pattern::Parts(inner), Value::Record(Kind::Option, parts)) => {
+            | (Pattern::Parts(inner), Value::Record(RecordKind::Option, parts)) => {
                 Ok(inner.iter().zip(parts.get(1).cloned()).collect())
             }
-            (Pattern::Fields(fields), Value::Record(Kind::Option, parts)) => {
+            (Pattern::Fields(fields), Value::Record(RecordKind::Option, parts)) => {
                 Ok(fields.iter().map(|field| &field.pattern).zip(parts.get(1).cloned()).collect())
             }
             (Pattern::Fields(fields), Value::Record(kind, parts)) => Ok(fields
@@ -136,7 +136,7 @@ impl Lowering {
                 ir::Expr::any_of(&tests.collect::<Flow<Vec<_>>>()?)
             }
             Pattern::Some(_) | Pattern::None
-                if !matches!(self.memory.peel(value.clone())?, Value::Record(Kind::Option, _)) =>
+                if !matches!(self.memory.peel(value.clone())?, Value::Record(RecordKind::Option, _)) =>
             {
                 return self.refuse(
                     "on the GPU a bare `None` or `Some` is that of `Option`: write your own with its type, as in `Kind::None`",
@@ -310,11 +310,11 @@ fn without_implicit_reference(memory: &mut MemoryModel, value: &Value) -> Flow {
 /// Whether `value` is the struct or the variant that a pattern's path names. `parts` is the pattern after that path.
 fn is_named_variant(memory: &mut MemoryModel, parts: &Pattern, value: &Value) -> Flow<ir::Expr> {
     let is_one_of_several = match memory.peel(value.clone())? {
-        Value::Record(Kind::Option, _) if !matches!(parts, Pattern::Fields(fields) if fields.is_empty()) => {
+        Value::Record(RecordKind::Option, _) if !matches!(parts, Pattern::Fields(fields) if fields.is_empty()) => {
             return memory.is_some(value);
         }
-        Value::Record(Kind::Named(layout), _) => matches!(&layout.kind, StructKind::Enum(all) if all.len() > 1),
-        other => matches!(other.kind(), Some(Kind::Option)),
+        Value::Record(RecordKind::Named(layout), _) => matches!(&layout.kind, StructKind::Enum(all) if all.len() > 1),
+        other => matches!(other.kind(), Some(RecordKind::Option)),
     };
     if is_one_of_several {
         return memory.refuse("on the GPU a variant has no braces: write it as in `Kind::First`, `Some(_)` or `None`");

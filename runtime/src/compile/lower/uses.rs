@@ -3,11 +3,11 @@
 use warpsmith_syntax::{Arm, Block, Expr, Method, Operator, Pattern, Report, Statement};
 
 /// One mention of a variable.
-pub struct Use {
+pub struct Mention {
     pub variable: &'static Expr,
     /// The fields, dereferences and indices that are applied to the variable, in order.
     pub steps: Vec<Step>,
-    pub access: Access,
+    pub access: MentionKind,
     /// Whether the mention stands in a `move` closure inside the body, which takes the named part.
     pub is_moved: bool,
 }
@@ -20,7 +20,7 @@ pub enum Step {
 }
 
 #[derive(Clone, Copy)]
-pub enum Access {
+pub enum MentionKind {
     /// A move or a copy.
     Value,
     /// A move or a copy where a type is expected, so that a `&mut` is borrowed again and not moved.
@@ -33,30 +33,30 @@ pub enum Access {
     Arms(&'static [Arm]),
 }
 
-const READ: Access = Access::Borrow { mutable: false };
-const WRITE: Access = Access::Borrow { mutable: true };
+const READ: MentionKind = MentionKind::Borrow { mutable: false };
+const WRITE: MentionKind = MentionKind::Borrow { mutable: true };
 
-pub fn uses_in(body: &'static Expr) -> Vec<Use> {
+pub fn uses_in(body: &'static Expr) -> Vec<Mention> {
     let mut finder = Finder::default();
-    finder.expr(body, Access::Value);
+    finder.expr(body, MentionKind::Value);
     finder.uses
 }
 
 #[derive(Default)]
 struct Finder {
-    uses: Vec<Use>,
+    uses: Vec<Mention>,
 }
 
 impl Finder {
     fn values(&mut self, exprs: impl IntoIterator<Item = &'static Expr>) {
-        exprs.into_iter().for_each(|expr| self.expr(expr, Access::Value));
+        exprs.into_iter().for_each(|expr| self.expr(expr, MentionKind::Value));
     }
 
     fn arguments(&mut self, exprs: impl IntoIterator<Item = &'static Expr>) {
-        exprs.into_iter().for_each(|expr| self.expr(expr, Access::Argument));
+        exprs.into_iter().for_each(|expr| self.expr(expr, MentionKind::Argument));
     }
 
-    fn place(&mut self, mut place: &'static Expr, access: Access) {
+    fn place(&mut self, mut place: &'static Expr, access: MentionKind) {
         let mut steps = Vec::new();
         loop {
             place = match place {
@@ -69,20 +69,20 @@ impl Finder {
                     base
                 }
                 Expr::Index { base, index, .. } => {
-                    self.expr(index, Access::Value);
+                    self.expr(index, MentionKind::Value);
                     steps.push(Step::Index);
                     base
                 }
                 Expr::Local(_) | Expr::Resolved(_) => {
                     steps.reverse();
-                    return self.uses.push(Use { variable: place, steps, access, is_moved: false });
+                    return self.uses.push(Mention { variable: place, steps, access, is_moved: false });
                 }
-                temporary => return self.expr(temporary, Access::Value),
+                temporary => return self.expr(temporary, MentionKind::Value),
             }
         }
     }
 
-    fn expr(&mut self, expr: &'static Expr, access: Access) {
+    fn expr(&mut self, expr: &'static Expr, access: MentionKind) {
         match expr {
             Expr::Local(_) | Expr::Resolved(_) | Expr::Field { .. } | Expr::Index { .. } | Expr::Deref(_) => {
                 self.place(expr, access)
@@ -101,11 +101,11 @@ impl Finder {
             Expr::Range { start, end, .. } => self.values(start.as_deref().into_iter().chain(end.as_deref())),
             Expr::Binary { operator, left, right, .. } => {
                 use Operator::*;
-                let access = if matches!(operator, Eq | Ne | Lt | Le | Gt | Ge) { READ } else { Access::Value };
+                let access = if matches!(operator, Eq | Ne | Lt | Le | Gt | Ge) { READ } else { MentionKind::Value };
                 [left, right].into_iter().for_each(|side| self.expr(side, access));
             }
             Expr::And { left, right } | Expr::Or { left, right } => self.values([&**left, right]),
-            Expr::Borrow { mutable, place } => self.expr(place, Access::Borrow { mutable: *mutable }),
+            Expr::Borrow { mutable, place } => self.expr(place, MentionKind::Borrow { mutable: *mutable }),
             Expr::Assign { place, value } | Expr::Update { place, value, .. } => {
                 self.expr(place, WRITE);
                 self.arguments([&**value]);
@@ -132,7 +132,7 @@ impl Finder {
                 self.arguments(arguments);
             }
             Expr::Method(method) => {
-                self.expr(&method.receiver, Access::Receiver(method));
+                self.expr(&method.receiver, MentionKind::Receiver(method));
                 self.arguments(&method.arguments);
             }
             Expr::Report { report, shown, .. } => {
@@ -149,12 +149,12 @@ impl Finder {
     }
 
     fn arms(&mut self, subject: &'static Expr, arms: &'static [Arm]) {
-        self.expr(subject, Access::Arms(arms));
+        self.expr(subject, MentionKind::Arms(arms));
         arms.iter().for_each(|arm| self.values(arm.guard.iter().chain([&arm.body])));
     }
 
     fn matched(&mut self, subject: &'static Expr, pattern: &'static Pattern) {
-        self.expr(subject, Access::Matched(pattern));
+        self.expr(subject, MentionKind::Matched(pattern));
         self.assigned_by(pattern);
     }
 

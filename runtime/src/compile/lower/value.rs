@@ -4,7 +4,7 @@ use super::builder::Guard;
 use super::iterators::Iter;
 use super::memory::Closure;
 use super::memory::Home;
-use super::memory::Moment;
+use super::memory::LoanTime;
 use super::memory::owners_in;
 use crate::compile::input::{option_layout, tuple_layout};
 use crate::compile::ir::{BinaryOp, Expr, Location, Scalar, Struct, StructKind, Type};
@@ -15,7 +15,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub enum Value {
     Leaf(Leaf),
-    Record(Kind, Vec<Value>),
+    Record(RecordKind, Vec<Value>),
     /// A reference. It is kept as the place that it refers to, and becomes a pointer only when it has to be stored.
     Ref(Reference),
     /// The elements of a slice. A view stands only behind a reference, or as a place.
@@ -24,7 +24,11 @@ pub enum Value {
     Iter(Rc<Iter>),
     Closure(Rc<Closure>),
     /// A function of the number type `owner` or, without an owner, of `core`.
-    Function(Location, &'static str, Option<Scalar>),
+    Function {
+        at: Location,
+        name: &'static str,
+        owner: Option<Scalar>,
+    },
 }
 
 /// A scalar, or the place of a scalar or an array.
@@ -36,7 +40,7 @@ pub struct Leaf {
 }
 
 #[derive(Clone)]
-pub enum Kind {
+pub enum RecordKind {
     Tuple,
     /// A flag, and a payload unless this is [`Value::none`].
     Option,
@@ -52,7 +56,7 @@ pub struct Reference {
     pub mutable: bool,
     pub to: Box<Value>,
     /// When the reference was made, if it refers to an element that other threads can write.
-    pub born: Option<Moment>,
+    pub born: Option<LoanTime>,
     /// Whether a pattern made the reference for a part of a value behind another reference, and no variable holds it
     /// yet.
     pub is_implicit: bool,
@@ -151,10 +155,10 @@ impl View {
 }
 
 impl Value {
-    pub const UNIT: Self = Self::Record(Kind::Tuple, Vec::new());
+    pub const UNIT: Self = Self::Record(RecordKind::Tuple, Vec::new());
 
     pub fn tuple(parts: impl IntoIterator<Item = Value>) -> Self {
-        Self::Record(Kind::Tuple, parts.into_iter().collect())
+        Self::Record(RecordKind::Tuple, parts.into_iter().collect())
     }
 
     pub fn reference(to: Value, mutable: bool) -> Self {
@@ -162,45 +166,45 @@ impl Value {
     }
 
     pub fn option(is_some: Expr, payload: Value) -> Self {
-        Self::Record(Kind::Option, vec![is_some.into(), payload])
+        Self::Record(RecordKind::Option, vec![is_some.into(), payload])
     }
 
     /// A `None` without a payload. Another path has to tell the payload's type.
     pub fn none() -> Self {
-        Self::Record(Kind::Option, vec![Expr::bool(false).into()])
+        Self::Record(RecordKind::Option, vec![Expr::bool(false).into()])
     }
 
     /// The place `expr`, which may be touched only if the guards hold.
     pub fn at(expr: Expr, guards: &[Guard]) -> Self {
         let Type::Struct(layout) = expr.ty() else { return Self::Leaf(Leaf { expr, guards: guards.to_vec() }) };
         Self::Record(
-            Kind::of(layout),
+            RecordKind::of(layout),
             (0..layout.fields.len()).map(|field| Self::at(expr.field(field), guards)).collect(),
         )
     }
 
     pub fn is_unit(&self) -> bool {
-        matches!(self, Self::Record(Kind::Tuple, parts) if parts.is_empty())
+        matches!(self, Self::Record(RecordKind::Tuple, parts) if parts.is_empty())
     }
 
     pub fn is_iterator(&self) -> bool {
-        matches!(self, Self::Iter(_) | Self::Record(Kind::Range { .. }, _))
+        matches!(self, Self::Iter(_) | Self::Record(RecordKind::Range { .. }, _))
     }
 
     /// The value's layout as an element of an array, or `None` if an array cannot hold it.
     pub fn stored_type(&self) -> Option<Type> {
         match self {
             Self::Leaf(leaf) => Some(leaf.expr.ty().clone()),
-            Self::Record(Kind::Named(layout), _) => Some(Type::Struct(layout.clone())),
-            Self::Record(Kind::Tuple, parts) => {
+            Self::Record(RecordKind::Named(layout), _) => Some(Type::Struct(layout.clone())),
+            Self::Record(RecordKind::Tuple, parts) => {
                 Some(tuple_layout(parts.iter().map(Self::stored_type).collect::<Option<_>>()?))
             }
-            Self::Record(Kind::Option, parts) => Some(option_layout(parts.get(1)?.stored_type()?)),
+            Self::Record(RecordKind::Option, parts) => Some(option_layout(parts.get(1)?.stored_type()?)),
             _ => None,
         }
     }
 
-    pub fn kind(&self) -> Option<&Kind> {
+    pub fn kind(&self) -> Option<&RecordKind> {
         if let Self::Record(kind, _) = self { Some(kind) } else { None }
     }
 
@@ -234,7 +238,7 @@ impl Value {
 
     /// Whether this is a `None` without a payload.
     pub fn lacks_payload(&self) -> bool {
-        matches!(self, Self::Record(Kind::Option, parts) if parts.len() == 1)
+        matches!(self, Self::Record(RecordKind::Option, parts) if parts.len() == 1)
     }
 
     /// The variable that holds this reference or array, if the user's code could assign it.
@@ -265,11 +269,11 @@ impl Value {
     /// Whether this value holds an iterator, a closure or a function. Those exist only while lowering, and so cannot be
     /// chosen at run time.
     pub fn is_abstract(&self) -> bool {
-        self.any(&|part| matches!(part, Self::Iter(_) | Self::Closure(_) | Self::Function(..)))
+        self.any(&|part| matches!(part, Self::Iter(_) | Self::Closure(_) | Self::Function { .. }))
     }
 }
 
-impl Kind {
+impl RecordKind {
     pub fn of(layout: &Arc<Struct>) -> Self {
         match layout.kind {
             StructKind::Tuple => Self::Tuple,

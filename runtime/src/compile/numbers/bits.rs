@@ -1,11 +1,11 @@
 //! The methods of integers that count and move bits.
 
-use super::Row;
+use super::NumberRow;
 use super::build::*;
 use super::conversions::{from_bytes, to_bytes};
 use crate::compile::ir::{BitOp, Code, Effects, Expr, Native, Scalar};
 
-pub const ROWS: &[Row] = table! { ty:
+pub const ROWS: &[NumberRow] = table! { ty:
     "count_ones": (a) => count_ones(a);
     "count_zeros": (a) => count_ones(&a.not());
     "leading_zeros": (a) => leading_zeros(a);

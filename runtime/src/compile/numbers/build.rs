@@ -21,29 +21,29 @@ macro_rules! table {
 pub(super) use table;
 
 /// An expression, or a number that takes the type of the other side.
-pub trait Operand {
+pub trait RightSide {
     fn beside(self, other: &Expr) -> Expr;
 }
 
-impl Operand for Expr {
+impl RightSide for Expr {
     fn beside(self, _: &Expr) -> Expr {
         self
     }
 }
 
-impl Operand for &Expr {
+impl RightSide for &Expr {
     fn beside(self, _: &Expr) -> Expr {
         self.clone()
     }
 }
 
-impl Operand for i128 {
+impl RightSide for i128 {
     fn beside(self, other: &Expr) -> Expr {
         Expr::int(other.scalar(), self)
     }
 }
 
-impl Operand for f64 {
+impl RightSide for f64 {
     fn beside(self, other: &Expr) -> Expr {
         Expr::float(other.scalar(), self)
     }
@@ -51,7 +51,7 @@ impl Operand for f64 {
 
 macro_rules! operators {
     ($($name:ident $op:ident),*) => {$(
-        pub fn $name(left: impl Borrow<Expr>, right: impl Operand) -> Expr {
+        pub fn $name(left: impl Borrow<Expr>, right: impl RightSide) -> Expr {
             left.borrow().binary(BinaryOp::$op, &right.beside(left.borrow()))
         }
     )*};
@@ -66,7 +66,7 @@ pub fn neg(value: &Expr) -> Expr {
     value.unary(UnaryOp::Neg)
 }
 
-pub fn select(condition: impl Borrow<Expr>, then: impl Borrow<Expr>, otherwise: impl Operand) -> Expr {
+pub fn select(condition: impl Borrow<Expr>, then: impl Borrow<Expr>, otherwise: impl RightSide) -> Expr {
     condition.borrow().select(then.borrow(), &otherwise.beside(then.borrow()))
 }
 

@@ -1,10 +1,10 @@
 //! Conversions between the number types and to their bytes, and the methods of `bool`.
 
 use super::build::*;
-use super::{Applied, Outcome, Row};
+use super::{Applied, NumberRow, Outcome};
 use crate::compile::ir::{Expr, Scalar};
 
-pub const ROWS: &[Row] = table! { ty:
+pub const ROWS: &[NumberRow] = table! { ty:
     "from_f32" | "from_f32_const" | "from_f64": (a) => a.cast(ty);
     "from_i32" | "from_i64" | "from_u32" | "from_u64" | "from_usize": (a) => a.cast(ty);
     "to_f32" | "to_f32_const": (a) => a.cast(Scalar::F32);
@@ -21,7 +21,7 @@ pub const ROWS: &[Row] = table! { ty:
     "from_be_bytes": (bytes @ ..) => from_bytes(ty, bytes.iter().rev())?;
 };
 
-pub const BOOL: &[Row] = table! { ty:
+pub const BOOL: &[NumberRow] = table! { ty:
     "min": (a, b) => and(a, b);
     "max": (a, b) => or(a, b);
     "clamp": (a, low, high) => Applied::from(and(or(a, low), high)).requiring(le(low, high), "min > max");

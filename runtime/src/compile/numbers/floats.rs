@@ -2,11 +2,11 @@
 
 use super::build::*;
 use super::conversions::{from_bits, to_bits};
-use super::{Applied, Outcome, Row};
+use super::{Applied, NumberRow, Outcome};
 use crate::compile::ir::{Expr, Scalar};
 
 /// The methods of `f32` and `f64`. The 16-bit types get these methods by computing in `f32`.
-pub const ROWS: &[Row] = table! { ty:
+pub const ROWS: &[NumberRow] = table! { ty:
     "abs": (x) => maths("fabs", &[x]);
     "signum": (x) => select(ne(x, x), x, maths("copysign", &[&Expr::float(ty, 1.0), x]));
     "clamp": (x, low, high) => Applied::from(select(lt(x, low), low, select(gt(x, high), high, x)))
@@ -57,7 +57,7 @@ pub const ROWS: &[Row] = table! { ty:
 };
 
 /// The rows that depend on the format, for all four types.
-pub const ANY_WIDTH: &[Row] = table! { ty:
+pub const ANY_WIDTH: &[NumberRow] = table! { ty:
     "min": (a, b) => extreme("fmin", a, b, lt(b, a));
     "max": (a, b) => extreme("fmax", a, b, gt(b, a));
     "copysign": (x, sign) => copysign(x, sign);

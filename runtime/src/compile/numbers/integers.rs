@@ -2,10 +2,10 @@
 
 use super::bits::leading_zeros;
 use super::build::*;
-use super::{Applied, Row, overflow};
+use super::{Applied, NumberRow, overflow};
 use crate::compile::ir::{Expr, Scalar};
 
-pub const ROWS: &[Row] = table! { ty:
+pub const ROWS: &[NumberRow] = table! { ty:
     "min": (a, b) => min(a, b);
     "max": (a, b) => max(a, b);
     "clamp": (a, low, high) => Applied::from(min(max(a, low), high)).requiring(le(low, high), "min > max");

@@ -37,7 +37,7 @@ pub enum Outcome {
 
 /// A method's name, and its meaning for the owner's type and the arguments. The meaning is `None` if the arguments do
 /// not fit the method.
-type Row = (&'static str, fn(ir::Scalar, &[Expr]) -> Option<Applied>);
+type NumberRow = (&'static str, fn(ir::Scalar, &[Expr]) -> Option<Applied>);
 
 /// The methods that overflow as `+` does. All others wrap on purpose, if at all.
 const OVERFLOWING: [&str; 4] = ["abs", "next_multiple_of", "next_power_of_two", "pow"];
@@ -49,7 +49,7 @@ pub fn apply(name: &str, owner: ir::Scalar, arguments: &[Expr]) -> Option<Applie
     if is_foreign(name, owner) {
         return None;
     }
-    let from = |table: &[Row]| table.iter().find(|row| row.0 == name).and_then(|row| row.1(owner, arguments));
+    let from = |table: &[NumberRow]| table.iter().find(|row| row.0 == name).and_then(|row| row.1(owner, arguments));
     let own = match owner {
         ir::Scalar::Bool => from(conversions::BOOL),
         ir::Scalar::F32 | ir::Scalar::F64 => from(floats::ANY_WIDTH).or_else(|| from(floats::ROWS)),

@@ -1,12 +1,12 @@
 //! Tells the names of number methods from others, quickly enough for rustc to do so at every method call in a kernel.
 
-use super::{Row, bits, conversions, floats, integers, overflow};
+use super::{NumberRow, bits, conversions, floats, integers, overflow};
 
 const SLOTS: usize = 1024;
 
 /// A hash set, by open addressing. It is a `static`, so that it is filled once and not in each crate that uses it.
 static HASHES: [u64; SLOTS] = {
-    let tables: [&[Row]; 6] =
+    let tables: [&[NumberRow]; 6] =
         [bits::ROWS, conversions::BOOL, conversions::ROWS, floats::ANY_WIDTH, floats::ROWS, integers::ROWS];
     let mut hashes = [0; SLOTS];
     let mut table = 0;

@@ -6,6 +6,7 @@
 //! - [`hoist`] moves each variable out to the scope of the outermost pointer into it.
 
 mod hoist;
+mod pools;
 mod rewrite;
 mod slots;
 
@@ -16,13 +17,13 @@ use std::collections::HashSet;
 #[derive(Default)]
 pub struct Arrays {
     /// The declarations, in the order in which lowering first reached them.
-    pub declarations: Vec<Declaration>,
+    pub declarations: Vec<ArrayDeclaration>,
     /// The pointers that stand for Rust's owners. Each holds the address of the array that it owns, or null.
     pub owners: HashSet<VarId>,
 }
 
 /// A `local::array(..)` or a `shared::array(..)`.
-pub struct Declaration {
+pub struct ArrayDeclaration {
     pub at: Location,
     /// The variable of each `Let` that runs this declaration. A shared array has one `Let` for each call of its
     /// function.

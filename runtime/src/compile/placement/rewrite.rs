@@ -1,7 +1,7 @@
 //! Puts the chosen slots in the place of the arrays that lowering declared, and drops the owners that decide nothing.
 
 use super::slots::Choice;
-use super::{Arrays, Conflict, Declaration};
+use super::{ArrayDeclaration, Arrays, Conflict};
 use crate::compile::ir::{BinaryOp, Expr, Init, Kernel, Location, Space, Stmt, Uniformity, VarId, Variable, walk};
 use std::collections::{HashMap, HashSet};
 
@@ -37,7 +37,7 @@ struct Rewrite<'a> {
 }
 
 impl Rewrite<'_> {
-    fn plan(&mut self, kernel: &mut Kernel, declaration: &Declaration) {
+    fn plan(&mut self, kernel: &mut Kernel, declaration: &ArrayDeclaration) {
         let (array, choices) = (kernel.variable(declaration.runs[0]).clone(), self.choices);
         let taken = declaration.runs.iter().filter_map(|run| choices.get(run)?.slots.last());
         let more = (0..taken.max().copied().unwrap_or(0)).map(|_| kernel.add_variable(array.clone()));

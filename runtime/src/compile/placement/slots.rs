@@ -4,8 +4,9 @@
 //! still points into that slot is *stale* from then on. Rust lets nothing use such a pointer, so a use means that
 //! lowering lost track of an owner, or made a copy that lives too briefly. The kernel is then refused.
 
+use super::pools::pools;
 use super::{Arrays, Conflict};
-use crate::compile::ir::{Expr, ExprKind, Kernel, Label, Location, Reach, Space, Stmt, VarId, walk};
+use crate::compile::ir::{Expr, ExprKind, Jump, Kernel, Label, Location, Reach, Stmt, VarId, walk};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
@@ -21,24 +22,28 @@ pub struct Choice {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Target {
+enum Pointee {
     Slot(usize),
     Stale,
 }
 
+/// The slots of one declaration.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct PoolId(usize);
+
 /// One way in which variables may point into the slots of one pool.
-type World = BTreeMap<VarId, Target>;
+type World = BTreeMap<VarId, Pointee>;
 
 /// The possible worlds of each pool that anything points into.
 #[derive(Clone, Default, PartialEq)]
-struct State(BTreeMap<usize, Rc<BTreeSet<World>>>);
+struct Pointers(BTreeMap<PoolId, Rc<BTreeSet<World>>>);
 
-impl State {
-    fn worlds(&self, pool: usize) -> Rc<BTreeSet<World>> {
+impl Pointers {
+    fn worlds(&self, pool: PoolId) -> Rc<BTreeSet<World>> {
         self.0.get(&pool).cloned().unwrap_or_else(|| Rc::new([World::new()].into()))
     }
 
-    fn set(&mut self, pool: usize, worlds: BTreeSet<World>) {
+    fn set(&mut self, pool: PoolId, worlds: BTreeSet<World>) {
         match worlds.iter().all(World::is_empty) {
             true => self.0.remove(&pool),
             false => self.0.insert(pool, worlds.into()),
@@ -47,7 +52,7 @@ impl State {
 }
 
 /// The state where two paths meet. `None` stands for a path that no thread takes.
-fn merged(first: Option<State>, second: Option<State>) -> Option<State> {
+fn merged(first: Option<Pointers>, second: Option<Pointers>) -> Option<Pointers> {
     let (Some(first), Some(second)) = (&first, &second) else { return first.or(second) };
     let mut both = first.clone();
     for &pool in first.0.keys().chain(second.0.keys()) {
@@ -73,7 +78,7 @@ pub fn choose(kernel: &Kernel, arrays: &Arrays) -> Result<HashMap<VarId, Choice>
         choices: HashMap::new(),
         at: kernel.at,
     };
-    for (pool, runs) in pools.iter().enumerate() {
+    for (pool, runs) in (0..).map(PoolId).zip(&pools) {
         let mut pending = runs.clone();
         while let Some(var) = pending.pop() {
             let known = follower.pools_of.entry(var).or_default();
@@ -84,78 +89,40 @@ pub fn choose(kernel: &Kernel, arrays: &Arrays) -> Result<HashMap<VarId, Choice>
         }
     }
     if !pools.is_empty() {
-        follower.list(&kernel.body, Some(State::default()))?;
+        follower.list(&kernel.body, Some(Pointers::default()))?;
     }
     Ok(follower.choices)
 }
 
-/// The runs of each declaration that may run again while something points into its memory.
-fn pools(kernel: &Kernel, arrays: &Arrays, reach: &Reach) -> Vec<Vec<VarId>> {
-    let mut in_loops = Vec::new();
-    declared_in_loops(&kernel.body, false, &mut in_loops);
-    let (escapes, constants) = (reach.escapes(kernel), filled_with_constants(kernel));
-    let is_array: HashSet<VarId> =
-        arrays.declarations.iter().flat_map(|declaration| declaration.runs.clone()).collect();
-    // Rust keeps a borrowed literal for ever. Each round writes the same values, so one copy serves them all.
-    let is_literal = |var: &VarId| constants[var.0] && !is_array.contains(var);
-    let is_own = |var: &VarId| kernel.variable(*var).space == Space::Local;
-    let own = in_loops.iter().filter(|var| is_own(var) && escapes[var.0].is_some() && !is_literal(var));
-
-    let in_loops: HashSet<&VarId> = in_loops.iter().collect();
-    let shared = arrays.declarations.iter().map(|declaration| &declaration.runs).filter(|runs| !is_own(&runs[0]));
-    let shared = shared.filter(|runs| runs.len() > 1 || in_loops.contains(&runs[0]));
-    own.map(|var| vec![*var]).chain(shared.cloned()).collect()
+/// Where a jump leads.
+struct Landing {
+    /// How many of the variables in scope stay in scope.
+    staying: usize,
+    /// What the jumps so far bring.
+    state: Option<Pointers>,
 }
-
-fn declared_in_loops(list: &[Stmt], is_in_loop: bool, found: &mut Vec<VarId>) {
-    for stmt in list {
-        found.extend(stmt.declared().filter(|_| is_in_loop));
-        stmt.bodies().into_iter().for_each(|body| declared_in_loops(body, is_in_loop || stmt.is_loop(), found));
-    }
-}
-
-/// For each variable, whether every value that is assigned to it directly, and not through a pointer, is constant.
-fn filled_with_constants(kernel: &Kernel) -> Vec<bool> {
-    let mut is_constant = vec![false; kernel.variables.len()];
-    kernel.constants.iter().for_each(|table| is_constant[table.var.0] = true);
-    walk::statements(&kernel.body, &mut |stmt| {
-        let (filled, values) = match stmt {
-            Stmt::Let(var, _) => (Some(*var), stmt.expressions()),
-            Stmt::Assign { place, value } => (place.root().filter(|root| is_constant[root.0]), vec![value]),
-            _ => return,
-        };
-        let is_known =
-            |value: &&Expr| value.as_word().is_some() || value.as_var().is_some_and(|var| is_constant[var.0]);
-        let holds_constants = values.iter().all(is_known);
-        filled.into_iter().for_each(|var| is_constant[var.0] = holds_constants);
-    });
-    is_constant
-}
-
-/// A `break` of a label, or with the flag a `continue`.
-type Jump = (Label, bool);
 
 struct Follower<'a> {
     kernel: &'a Kernel,
     owners: &'a HashSet<VarId>,
     /// The pools that each variable may point into.
-    pools_of: HashMap<VarId, Vec<usize>>,
+    pools_of: HashMap<VarId, Vec<PoolId>>,
     runs: HashSet<VarId>,
     /// The variables in scope that may point into a pool, in order of declaration.
     in_scope: Vec<VarId>,
-    /// For each jump that is possible here: how many variables stay in scope, and the state that the jumps so far bring.
-    landings: HashMap<Jump, (usize, Option<State>)>,
+    /// One for each `break` and `continue` that is possible here.
+    landings: HashMap<Jump, Landing>,
     /// The state at the head of each loop. It is kept between the rounds of an outer loop, so that an inner loop need
     /// not start over.
-    loop_heads: HashMap<Label, State>,
+    loop_heads: HashMap<Label, Pointers>,
     choices: HashMap<VarId, Choice>,
     at: Location,
 }
 
-type Followed = Result<Option<State>, Conflict>;
+type Followed = Result<Option<Pointers>, Conflict>;
 
 impl Follower<'_> {
-    fn list(&mut self, list: &[Stmt], mut state: Option<State>) -> Followed {
+    fn list(&mut self, list: &[Stmt], mut state: Option<Pointers>) -> Followed {
         let outer = self.in_scope.len();
         for (stmt, unused_afterwards) in list.iter().zip(self.last_uses(list)) {
             let Some(before) = state.take() else { break };
@@ -181,18 +148,18 @@ impl Follower<'_> {
         last_uses
     }
 
-    fn end_scope(&mut self, outer: usize, state: Option<State>) -> Option<State> {
+    fn end_scope(&mut self, outer: usize, state: Option<Pointers>) -> Option<Pointers> {
         let state = state.map(|state| self.without(&self.in_scope[outer..], state));
         self.in_scope.truncate(outer);
         state
     }
 
-    fn without(&self, variables: &[VarId], mut state: State) -> State {
+    fn without(&self, variables: &[VarId], mut state: Pointers) -> Pointers {
         variables.iter().for_each(|var| self.assign(*var, &[None], &mut state));
         state
     }
 
-    fn statement(&mut self, stmt: &Stmt, mut state: State) -> Followed {
+    fn statement(&mut self, stmt: &Stmt, mut state: Pointers) -> Followed {
         self.check(stmt, &state)?;
         let outer = self.in_scope.len();
         let declared = stmt.declared().into_iter().chain(stmt.declared_inside());
@@ -208,21 +175,19 @@ impl Follower<'_> {
             Stmt::If { then, otherwise, .. } => {
                 return Ok(merged(self.list(then, Some(state.clone()))?, self.list(otherwise, Some(state))?));
             }
-            Stmt::Break(label) | Stmt::Continue(label) => {
-                let jump = (*label, matches!(stmt, Stmt::Continue(_)));
-                if let Some((outer, others)) = self.landings.remove(&jump) {
-                    let state = merged(others, Some(self.without(&self.in_scope[outer..], state)));
-                    self.landings.insert(jump, (outer, state));
+            Stmt::Break(_) | Stmt::Continue(_) | Stmt::Return => {
+                if let Some((jump, landing)) = Jump::of(stmt).and_then(|jump| self.landings.remove_entry(&jump)) {
+                    let brought = self.without(&self.in_scope[landing.staying..], state);
+                    self.landings.insert(jump, Landing { state: merged(landing.state, Some(brought)), ..landing });
                 }
                 return Ok(None);
             }
-            Stmt::Return => return Ok(None),
             Stmt::Check(check) if check.passed.is_none() && check.holds.as_bool() == Some(false) => return Ok(None),
             _ => {}
         }
         let Some(label) = stmt.label() else { return Ok(Some(state)) };
         let body = stmt.bodies()[0];
-        let after = self.catching((label, false), |this| match stmt {
+        let after = self.catching(Jump::Break(label), |this| match stmt {
             Stmt::For(_) => this.rounds(label, body, state),
             Stmt::Loop { .. } => this.rounds(label, body, state).map(|_| None),
             _ => this.list(body, Some(state)),
@@ -232,16 +197,16 @@ impl Follower<'_> {
 
     /// The state after `follow`, together with what the jumps in it bring.
     fn catching(&mut self, jump: Jump, follow: impl FnOnce(&mut Self) -> Followed) -> Followed {
-        self.landings.insert(jump, (self.in_scope.len(), None));
+        self.landings.insert(jump, Landing { staying: self.in_scope.len(), state: None });
         let at_the_end = follow(self)?;
-        Ok(merged(at_the_end, self.landings.remove(&jump).and_then(|(_, state)| state)))
+        Ok(merged(at_the_end, self.landings.remove(&jump).and_then(|landing| landing.state)))
     }
 
     /// The state at the head of a loop, over all its rounds.
-    fn rounds(&mut self, label: Label, body: &[Stmt], entry: State) -> Followed {
+    fn rounds(&mut self, label: Label, body: &[Stmt], entry: Pointers) -> Followed {
         let mut head = merged(Some(entry), self.loop_heads.remove(&label));
         loop {
-            let after_a_round = self.catching((label, true), |this| this.list(body, head.clone()))?;
+            let after_a_round = self.catching(Jump::Continue(label), |this| this.list(body, head.clone()))?;
             let next = merged(head.clone(), after_a_round);
             if next == head {
                 self.loop_heads.extend(next.map(|state| (label, state)));
@@ -251,25 +216,25 @@ impl Follower<'_> {
         }
     }
 
-    fn take_slot(&mut self, run: VarId, state: &mut State) {
+    fn take_slot(&mut self, run: VarId, state: &mut Pointers) {
         let (pool, choice) = (self.pools_of[&run][0], self.choices.entry(run).or_default());
         let take = |world: &World| {
             let owned: Vec<_> = world.iter().filter(|(var, _)| self.owners.contains(var)).collect();
-            let is_free = |slot: &usize| owned.iter().all(|(_, target)| **target != Target::Slot(*slot));
+            let is_free = |slot: &usize| owned.iter().all(|(_, target)| **target != Pointee::Slot(*slot));
             let slot = (0..owned.len()).find(is_free).unwrap_or(owned.len());
             choice.slots.insert(slot);
             choice.rivals.extend(owned.iter().map(|(var, _)| **var));
 
             let mut world = world.clone();
-            world.values_mut().filter(|target| **target == Target::Slot(slot)).for_each(|it| *it = Target::Stale);
-            world.insert(run, Target::Slot(slot));
+            world.values_mut().filter(|target| **target == Pointee::Slot(slot)).for_each(|it| *it = Pointee::Stale);
+            world.insert(run, Pointee::Slot(slot));
             world
         };
         state.set(pool, state.worlds(pool).iter().map(take).collect());
     }
 
     /// Makes `pointer` point where any one of `sources` does.
-    fn assign(&self, pointer: VarId, sources: &[Option<VarId>], state: &mut State) {
+    fn assign(&self, pointer: VarId, sources: &[Option<VarId>], state: &mut Pointers) {
         for &pool in self.pools_of.get(&pointer).into_iter().flatten() {
             let Some(before) = state.0.get(&pool) else { continue };
             let mut after = BTreeSet::new();
@@ -286,7 +251,7 @@ impl Follower<'_> {
     }
 
     /// Refuses a statement that reads or writes through a stale pointer. Copying a stale pointer does no harm.
-    fn check(&self, stmt: &Stmt, state: &State) -> Result<(), Conflict> {
+    fn check(&self, stmt: &Stmt, state: &Pointers) -> Result<(), Conflict> {
         let mut used = Vec::new();
         for expr in stmt.expressions() {
             let is_copied = expr.is_pointer() && !matches!(stmt, Stmt::Native { .. });
@@ -298,7 +263,7 @@ impl Follower<'_> {
             for worlds in self.pools_of.get(&var).into_iter().flatten().filter_map(|pool| state.0.get(pool)) {
                 let problem = if worlds.len() > MOST_WORLDS {
                     "arrays of one declaration change owners in too many ways here: keep them in fewer variables"
-                } else if worlds.iter().any(|world| world.get(&var) == Some(&Target::Stale)) {
+                } else if worlds.iter().any(|world| world.get(&var) == Some(&Pointee::Stale)) {
                     "on the GPU this refers to a temporary whose memory has been used again: give the temporary a `let`"
                 } else {
                     continue;
@@ -316,7 +281,7 @@ impl Follower<'_> {
 /// The variables that a pointer may have been taken from. `None` stands for null.
 fn sources(pointer: &Expr) -> Vec<Option<VarId>> {
     match pointer.kind() {
-        ExprKind::Select(_, then, otherwise) => [sources(then), sources(otherwise)].concat(),
+        ExprKind::Select { then, otherwise, .. } => [sources(then), sources(otherwise)].concat(),
         _ if pointer.roots().is_empty() => vec![None],
         _ => pointer.roots().into_iter().map(Some).collect(),
     }

@@ -1,7 +1,7 @@
 //! Tells a person which checks still run, and why.
 
-use super::numeric::{Range, Reg};
-use super::survey::{Claim, Question, survey};
+use super::numeric::{ClaimId, Range, Reg};
+use super::survey::{Claim, Comparison, Question, survey};
 use super::{Facts, Proof, Prover};
 use crate::compile::ir::{BinaryOp, Kernel, Location};
 use std::collections::HashMap;
@@ -22,25 +22,27 @@ pub fn checks_left(kernel: &Kernel, prover: &Prover, facts: &Facts, proof: &Proo
             || claims.holds(Claim::Repeats(question.statement), proof)
     };
     let left: Vec<&Question> = claims.questions.iter().filter(|question| !is_dropped(question)).collect();
-    let mut reasons = HashMap::new();
-    prover.program.run(facts, &mut |number, range_of| {
-        for (index, question) in left.iter().enumerate().filter(|(_, question)| question.number == number) {
-            reasons.entry(index).or_insert_with(|| reason(question, range_of));
+    let mut asking: HashMap<ClaimId, Vec<usize>> = HashMap::new();
+    left.iter().enumerate().for_each(|(position, question)| asking.entry(question.id).or_default().push(position));
+    let mut reasons = vec![None; left.len()];
+    prover.program.run(facts, &mut |id, range_of| {
+        for position in asking.remove(&id).unwrap_or_default() {
+            reasons[position] = Some(reason(left[position], range_of));
         }
     });
-    let describe = |(index, question): (usize, &Question)| {
+    let describe = |(question, why): (&Question, Option<String>)| {
         let site = &kernel.sites[question.site.0];
-        let why = reasons.remove(&index).unwrap_or_else(|| "this launch cannot fail it, but runs with it on".into());
+        let why = why.unwrap_or_else(|| "this launch cannot fail it, but runs with it on".into());
         CheckLeft { at: site.at, subject: site.subject.clone(), why }
     };
-    left.into_iter().enumerate().map(describe).collect()
+    left.into_iter().zip(reasons).map(describe).collect()
 }
 
 fn reason(question: &Question, range_of: &dyn Fn(Reg) -> Range) -> String {
     match question.sides {
         _ if question.is_panic => "a thread of this launch may get here".into(),
         _ if question.depends_on_data => "it depends on data, which a launch does not know".into(),
-        Some((left, test, right)) => {
+        Some(Comparison { left, test, right }) => {
             format!("it needs {} to be {} {}", spelt(range_of(left)), relation(test), spelt(range_of(right)))
         }
         None => "it does not follow from this launch's lengths, scalars and grid".into(),

@@ -15,6 +15,7 @@ pub use explain::{CheckLeft, checks_left};
 pub use proof::Proof;
 
 use super::ir::Kernel;
+use numeric::ClaimId;
 use survey::survey;
 
 /// What a launch knows.
@@ -40,8 +41,8 @@ impl Prover {
         let count = program.claims();
         Self {
             program,
-            everything: Proof::of(count, 0..count),
-            checks: Proof::of(count, claims.questions.iter().map(|question| question.number)),
+            everything: Proof::of(count, (0..count).map(ClaimId)),
+            checks: Proof::of(count, claims.questions.iter().map(|question| question.id)),
             short_loops: Proof::of(count, claims.short_loops()),
         }
     }
@@ -53,7 +54,7 @@ impl Prover {
 
     pub fn prove(&self, facts: &Facts) -> Proof {
         let mut proof = self.everything.clone();
-        self.program.run(facts, &mut |number, _| proof.remove(number));
+        self.program.run(facts, &mut |id, _| proof.remove(id));
         // Where no thread can fault, the length of a loop is no reason for another variant.
         if proof.implies(&self.checks) {
             proof.add_all(&self.short_loops);

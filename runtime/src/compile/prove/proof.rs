@@ -1,6 +1,8 @@
 //! What the prover found for one launch.
 
-/// The claims about a kernel that hold in a launch, as a set of their numbers.
+use super::numeric::ClaimId;
+
+/// The claims about a kernel that hold in a launch, as a set of their ids.
 ///
 /// Each claim is true of the fully checked kernel by itself, so any subset of a proof is a proof too.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -9,18 +11,18 @@ pub struct Proof {
 }
 
 impl Proof {
-    /// The proof that holds exactly `numbers`, in a program with `claims` claims.
-    pub(super) fn of(claims: usize, numbers: impl IntoIterator<Item = usize>) -> Self {
+    /// The proof that holds exactly `ids`, in a program with `claims` claims.
+    pub(super) fn of(claims: usize, ids: impl IntoIterator<Item = ClaimId>) -> Self {
         let mut words = vec![0; claims.div_ceil(64)];
-        numbers.into_iter().for_each(|number| words[number / 64] |= 1 << (number % 64));
+        ids.into_iter().for_each(|ClaimId(number)| words[number / 64] |= 1 << (number % 64));
         Self { words }
     }
 
-    pub(super) fn has(&self, number: usize) -> bool {
+    pub(super) fn has(&self, ClaimId(number): ClaimId) -> bool {
         self.words[number / 64] >> (number % 64) & 1 != 0
     }
 
-    pub(super) fn remove(&mut self, number: usize) {
+    pub(super) fn remove(&mut self, ClaimId(number): ClaimId) {
         self.words[number / 64] &= !(1 << (number % 64));
     }
 

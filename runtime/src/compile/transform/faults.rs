@@ -6,7 +6,9 @@
 use super::long_loops::{in_strips, new_variable, polling, strip_length};
 use super::look_ahead::load_ahead;
 use crate::compile::ir::walk::{self, holds_any};
-use crate::compile::ir::{BinaryOp, Call, Check, Expr, ExprKind, For, Init, Kernel, Label, Scalar, Space, Stmt};
+use crate::compile::ir::{
+    BinaryOp, CallStmt, CheckStmt, Expr, ExprKind, For, Init, Kernel, Label, Scalar, Space, Stmt,
+};
 use std::collections::HashSet;
 
 /// Adds the stops and guards for deferred faults. `is_short` says which loops end soon, whatever a faulted thread
@@ -17,7 +19,7 @@ pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool) {
     }
     let mut body = std::mem::take(&mut kernel.body);
     let (threads_meet, mut labels) = (holds_any(&body, meets_others), 0);
-    walk::statements(&body, &mut |stmt| labels = label_of(stmt).map_or(labels, |label| labels.max(label.0 + 1)));
+    walk::statements(&body, &mut |stmt| labels = stmt.label().map_or(labels, |label| labels.max(label.0 + 1)));
     let mut placer = Placer { kernel, is_short, labels, threads_meet, pending: false, pending_at_exit: HashSet::new() };
 
     placer.list(&mut body);
@@ -28,7 +30,6 @@ pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool) {
 struct Placer<'a> {
     kernel: &'a mut Kernel,
     is_short: &'a dyn Fn(Label) -> bool,
-
     /// The first label that is free.
     labels: usize,
     /// Whether a thread may depend on what another does, and so wait for a thread that has faulted and ended.
@@ -68,8 +69,8 @@ impl Placer<'_> {
             self.stop(out);
         }
         match &mut stmt {
-            Stmt::Check(Check { passed: Some(_), .. }) => self.pending = true,
-            Stmt::Check(Check { holds, .. }) if holds.as_bool() == Some(false) => self.pending = false,
+            Stmt::Check(CheckStmt { passed: Some(_), .. }) => self.pending = true,
+            Stmt::Check(CheckStmt { holds, .. }) if holds.as_bool() == Some(false) => self.pending = false,
             Stmt::Return => self.stop(out),
             Stmt::Break(label) => self.pending_at_exit.extend(std::mem::take(&mut self.pending).then_some(*label)),
             Stmt::Continue(_) => self.pending = false,
@@ -98,7 +99,7 @@ impl Placer<'_> {
             },
             Stmt::Loop { label, body } if (self.is_short)(*label) => self.repeat(*label, body, Length::Short, out),
             Stmt::Loop { label, body } => self.repeat(*label, body, Length::Open, out),
-            Stmt::Block { label, body } | Stmt::Call(Call { label, body, .. }) => {
+            Stmt::Block { label, body } | Stmt::Call(CallStmt { label, body, .. }) => {
                 self.list(body);
                 self.pending |= self.pending_at_exit.remove(label);
             }
@@ -154,26 +155,18 @@ impl Placer<'_> {
     }
 }
 
-fn label_of(stmt: &Stmt) -> Option<Label> {
-    match stmt {
-        Stmt::For(For { label, .. }) | Stmt::Call(Call { label, .. }) => Some(*label),
-        Stmt::Loop { label, .. } | Stmt::Block { label, .. } => Some(*label),
-        _ => None,
-    }
-}
-
 fn defers(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Check(Check { passed: Some(_), .. }))
+    matches!(stmt, Stmt::Check(CheckStmt { passed: Some(_), .. }))
 }
 
 fn ends_on_failure(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Check(Check { passed: None, .. }))
+    matches!(stmt, Stmt::Check(CheckStmt { passed: None, .. }))
 }
 
 /// Whether a thread may fault in the loop and go on, with nothing in the loop that stops the thread or ends the loop
 /// early.
 fn faults_unseen(For { label, body, .. }: &For) -> bool {
-    let stops = |stmt: &Stmt| needs_stop(stmt) || matches!(stmt, Stmt::For(_) | Stmt::Loop { .. });
+    let stops = |stmt: &Stmt| needs_stop(stmt) || stmt.is_loop();
     holds_any(body, defers) && !holds_any(body, stops) && !leaves_early(body, *label)
 }
 
@@ -203,7 +196,7 @@ fn needs_guard(stmt: &Stmt) -> bool {
 /// Whether a jump leaves the loop with this body.
 fn leaves_early(body: &[Stmt], label: Label) -> bool {
     let mut inside = HashSet::new();
-    walk::statements(body, &mut |stmt| inside.extend(label_of(stmt)));
+    walk::statements(body, &mut |stmt| inside.extend(stmt.label()));
     holds_any(body, |stmt| match stmt {
         Stmt::Break(target) => !inside.contains(target),
         Stmt::Continue(target) => !inside.contains(target) && *target != label,

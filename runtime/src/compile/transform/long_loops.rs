@@ -7,8 +7,7 @@ use crate::compile::ir::{Expr, For, Init, Kernel, Label, Scalar, Space, Stmt, Un
 const ROUNDS: i128 = 4096;
 
 pub fn new_variable(kernel: &mut Kernel, name: &str, ty: Scalar, mutable: bool) -> VarId {
-    kernel.variables.push(Variable { name: name.into(), ty: ty.into(), space: Space::Local, mutable });
-    VarId(kernel.variables.len() - 1)
+    kernel.add_variable(Variable { name: name.into(), ty: ty.into(), space: Space::Local, mutable })
 }
 
 /// The distance that a strip of `counted` covers, if the loop can be cut into strips.
@@ -30,18 +29,7 @@ pub fn in_strips(kernel: &mut Kernel, counted: For, length: Expr, label: Label) 
     let whole_first = counted.first.clone();
     let strip = Stmt::For(For { first, limit: kernel.place(end), ..counted });
     let body = vec![ends, strip, Stmt::StopIfFaulted];
-    Stmt::For(For {
-        label,
-        counter: start,
-        first: whole_first,
-        test: Lt,
-        limit,
-        step: length,
-        exact: false,
-        starts_at_the_edge: false,
-        unroll: Unroll::Freely,
-        body,
-    })
+    Stmt::For(For { body, ..For::new(label, start, whole_first, Lt, limit, length) })
 }
 
 /// The declaration of a count of rounds, and the statements that make a round look for another thread's fault.

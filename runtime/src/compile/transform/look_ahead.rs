@@ -69,7 +69,7 @@ fn movable_loads(kernel: &Kernel, counted: &For, leading: usize) -> Vec<(usize, 
 
 /// Whether `value` is a scalar that reads read-only memory, and depends on nothing that can change.
 fn is_read_only_load(value: &Expr, is_fixed: &dyn Fn(VarId) -> bool) -> bool {
-    let is_load = |expr: &Expr| matches!(expr.kind(), ExprKind::Index(..));
+    let is_load = |expr: &Expr| matches!(expr.kind(), ExprKind::Index { .. });
     let may_change = |expr: &Expr| match expr.as_var() {
         Some(var) => !is_fixed(var),
         None => is_load(expr) && expr.space() != Space::ReadOnly,
@@ -81,9 +81,10 @@ fn replaced(expr: &Expr, var: VarId, by: &Expr) -> Expr {
     match expr.kind() {
         ExprKind::Var(found, _) if *found == var => by.clone(),
         // `Expr::index` would add indices up, which in 32 bits might overflow.
-        ExprKind::Index(base, index) => {
-            Expr::new(expr.ty().clone(), ExprKind::Index(replaced(base, var, by), replaced(index, var, by)))
-        }
+        ExprKind::Index { base, index } => Expr::new(
+            expr.ty().clone(),
+            ExprKind::Index { base: replaced(base, var, by), index: replaced(index, var, by) },
+        ),
         _ => expr.map_operands(|operand| replaced(operand, var, by)),
     }
 }

@@ -5,7 +5,8 @@
 use crate::compile::ir::BinaryOp::{self, *};
 use crate::compile::ir::Scalar::{I32, U32, U64};
 use crate::compile::ir::walk;
-use crate::compile::ir::{Call, Check, Expr, ExprKind, For, Init, Kernel, Stmt, Type, UnaryOp, VarId};
+use crate::compile::ir::{CallStmt, CheckStmt, Expr, ExprKind, For, Init, Kernel, Stmt, Type, UnaryOp, VarId};
+use crate::compile::ir::{Numbering, StmtId};
 use crate::compile::prove::survey::{Claim, largest_small};
 use std::collections::HashSet;
 
@@ -29,7 +30,8 @@ pub fn variant(kernel: &Kernel, holds: &dyn Fn(Claim) -> bool) -> Kernel {
         variant: &variant,
         holds,
         largest_small: largest_small(kernel),
-        statement: std::ptr::null(),
+        numbering: Numbering::of(&kernel.body),
+        statement: StmtId::default(),
         loops: 0,
         passed: HashSet::new(),
     };
@@ -42,7 +44,9 @@ struct Narrower<'a> {
     variant: &'a Kernel,
     holds: &'a dyn Fn(Claim) -> bool,
     largest_small: i128,
-    statement: *const Stmt,
+    numbering: Numbering,
+    /// The statement that the current expression stands in.
+    statement: StmtId,
     /// How many loops are round the statement.
     loops: usize,
     /// The variables of the deferred checks that are gone.
@@ -53,8 +57,10 @@ impl Narrower<'_> {
     fn list(&mut self, body: &[Stmt]) -> Vec<Stmt> {
         let mut out = Vec::new();
         for stmt in body {
-            self.statement = stmt;
+            let id = self.numbering.enter(stmt);
+            self.statement = id;
             self.rewrite(stmt, &mut out);
+            self.numbering.leave(id);
         }
         out
     }
@@ -84,17 +90,21 @@ impl Narrower<'_> {
             Stmt::For(counted) => Stmt::For(self.counted(counted)),
             Stmt::Loop { label, body } => Stmt::Loop { label: *label, body: self.repeated(body) },
             Stmt::Block { label, body } => Stmt::Block { label: *label, body: self.list(body) },
-            Stmt::Call(call) => Stmt::Call(Call {
+            Stmt::Call(call) => Stmt::Call(CallStmt {
                 parameters: call.parameters.iter().map(|(var, value)| (*var, self.for_variable(*var, value))).collect(),
                 results: call.results.clone(),
                 body: self.list(&call.body),
                 ..*call
             }),
-            Stmt::Check(check) if (self.holds)(Claim::Passes(stmt)) => return self.passed.extend(check.passed),
-            Stmt::Check(Check { holds, passed: Some(passed), .. }) if (self.holds)(Claim::Repeats(stmt)) => {
+            Stmt::Check(check) if (self.holds)(Claim::Passes(self.statement)) => {
+                return self.passed.extend(check.passed);
+            }
+            Stmt::Check(CheckStmt { holds, passed: Some(passed), .. })
+                if (self.holds)(Claim::Repeats(self.statement)) =>
+            {
                 Stmt::Let(*passed, Init::Value(self.typed(holds)))
             }
-            Stmt::Check(check) => Stmt::Check(Check {
+            Stmt::Check(check) => Stmt::Check(CheckStmt {
                 holds: self.typed(&check.holds),
                 values: check.values.iter().map(|value| self.shown(value)).collect(),
                 ..*check
@@ -179,13 +189,13 @@ impl Narrower<'_> {
                 self.typed(operand).unary(UnaryOp::Hide).cast(expr.ty().clone())
             }
             ExprKind::Cast(operand) => self.cheapest(operand).cast(expr.ty().clone()),
-            ExprKind::Select(condition, then, otherwise) if self.is_small(expr) => {
+            ExprKind::Select { condition, then, otherwise } if self.is_small(expr) => {
                 self.typed(condition).select(&self.low(then), &self.low(otherwise))
             }
             // `Expr::index` would add indices up, which in 32 bits might overflow.
-            ExprKind::Index(base, index) => {
+            ExprKind::Index { base, index } => {
                 let index = if index.as_word().is_some() { index.clone() } else { self.cheapest(index) };
-                Expr::new(expr.ty().clone(), ExprKind::Index(self.typed(base), index))
+                Expr::new(expr.ty().clone(), ExprKind::Index { base: self.typed(base), index })
             }
             _ => expr.map_operands(|operand| self.typed(operand)),
         }

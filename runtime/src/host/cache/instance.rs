@@ -3,7 +3,7 @@
 use super::selection::VariantSelector;
 use super::variant::Variant;
 use crate::compile::input::Frames;
-use crate::compile::ir::{self, MemoryUse, Source};
+use crate::compile::ir::{self, MemoryUse, ParameterSource};
 use crate::compile::prove::{Facts, Prover};
 use crate::host::filled::Filled;
 use crate::lock::lock;
@@ -98,7 +98,8 @@ impl Instance {
         self.proving.get_or_init(|| {
             let prover = crate::large_stack::run(|| Prover::new(&self.kernel));
             let parameters = self.kernel.parameters.iter().enumerate().filter(|(index, _)| prover.reads(*index));
-            let (scalars, sizes): (Vec<_>, _) = parameters.partition(|(_, it)| matches!(it.source, Source::Value(_)));
+            let (scalars, sizes): (Vec<_>, _) =
+                parameters.partition(|(_, it)| matches!(it.source, ParameterSource::Value(_)));
             let layout = |&(index, parameter): &(usize, &ir::Parameter)| ReadParameter {
                 index,
                 filled: Filled::of(&self.kernel.variable(parameter.var).ty),

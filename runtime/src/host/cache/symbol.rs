@@ -1,7 +1,7 @@
 //! The `__constant__` variables of a variant that the host fills.
 
 use crate::compile::emit;
-use crate::compile::ir::{Contents, Kernel, StaticId};
+use crate::compile::ir::{ConstantContents, Kernel, StaticId};
 use crate::host::filled::Filled;
 
 pub(in crate::host) struct Symbol {
@@ -20,11 +20,11 @@ pub(in crate::host) enum FilledFrom {
 }
 
 impl FilledFrom {
-    fn of(contents: &Contents) -> Option<Self> {
+    fn of(contents: &ConstantContents) -> Option<Self> {
         match *contents {
-            Contents::Static(id) => Some(Self::Static(id)),
-            Contents::Argument(argument) => Some(Self::Argument(argument)),
-            Contents::Table(_) => None,
+            ConstantContents::Static(id) => Some(Self::Static(id)),
+            ConstantContents::Argument(argument) => Some(Self::Argument(argument)),
+            ConstantContents::Table(_) => None,
         }
     }
 }
@@ -32,7 +32,7 @@ impl FilledFrom {
 impl Symbol {
     /// The symbols of `module`, which was emitted from `kernel`. Symbols without bytes are left out.
     pub fn all_of(module: &emit::Module, kernel: &Kernel) -> Vec<Self> {
-        let symbol = |(name, contents): &(String, Contents)| {
+        let symbol = |(name, contents): &(String, ConstantContents)| {
             let from = FilledFrom::of(contents)?;
             let data = kernel.constants.iter().find(|data| FilledFrom::of(&data.contents) == Some(from))?;
             let ty = &kernel.variable(data.var).ty;

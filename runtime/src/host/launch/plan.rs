@@ -4,7 +4,7 @@ use super::argument::Argument;
 use super::request::Request;
 use super::sizes;
 use crate::Result;
-use crate::compile::ir::{Passed, Source};
+use crate::compile::ir::{ParameterSource, Passed};
 use crate::cuda::Geometry;
 use crate::host::Properties;
 use crate::host::backend::limits;
@@ -71,14 +71,18 @@ impl Plan {
     ) -> LaunchValues<'a> {
         let Instance { kernel, parameter_sizes, .. } = &*self.instance;
         let locate = |source| match source {
-            Source::Value(argument) => inputs[argument].address(),
-            Source::Pointer(argument) | Source::Length(argument) => match &inputs[argument] {
-                Passed::Slice { data, .. } if source == Source::Pointer(argument) => ptr::from_ref(data).cast(),
+            ParameterSource::Value(argument) => inputs[argument].address(),
+            ParameterSource::Pointer(argument) | ParameterSource::Length(argument) => match &inputs[argument] {
+                Passed::Slice { data, .. } if source == ParameterSource::Pointer(argument) => {
+                    ptr::from_ref(data).cast()
+                }
                 Passed::Slice { len, .. } => ptr::from_ref(len).cast(),
                 Passed::Value(_) => unreachable!("only a slice has a pointer and a length"),
             },
-            Source::DynamicExtent { array, axis } => ptr::from_ref(&request.dynamic.as_slice()[array][axis]).cast(),
-            Source::DynamicOffset(array) => ptr::from_ref(&self.offsets[array]).cast(),
+            ParameterSource::DynamicExtent { array, axis } => {
+                ptr::from_ref(&request.dynamic.as_slice()[array][axis]).cast()
+            }
+            ParameterSource::DynamicOffset(array) => ptr::from_ref(&self.offsets[array]).cast(),
         };
         // SAFETY: a value has its argument's type, and every other parameter is a word. So has each copy.
         unsafe {

@@ -1,6 +1,6 @@
 //! Checks, and the sites that their faults name.
 
-use super::{Builder, Origin};
+use super::{Builder, VariableKind};
 use crate::compile::ir::*;
 use crate::compile::lower::{Flow, Stop};
 use std::rc::Rc;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub struct Guard {
     pub holds: Expr,
     /// The deferred check that this guard comes from. `None` for the flag of an `Option`.
-    pub check: Option<Rc<Check>>,
+    pub check: Option<Rc<CheckStmt>>,
 }
 
 /// A message that shows two numbers.
@@ -37,7 +37,7 @@ impl Builder {
         let outcome = holds.as_bool();
         if outcome != Some(true) {
             let site = self.site(subject.into(), values.len(), message);
-            self.emit(Stmt::Check(Check { site, holds, values, passed: None }));
+            self.emit(Stmt::Check(CheckStmt { site, holds, values, passed: None }));
         }
         if outcome == Some(false) { Err(Stop::Diverged) } else { Ok(()) }
     }
@@ -50,9 +50,9 @@ impl Builder {
         }
         let (site, passed) = (
             self.site(subject, values.len(), message),
-            self.variable("ok", Scalar::Bool.into(), Space::Local, Origin::Named),
+            self.variable("ok", Scalar::Bool.into(), Space::Local, VariableKind::Named),
         );
-        let check = Check { site, holds, values, passed: Some(passed) };
+        let check = CheckStmt { site, holds, values, passed: Some(passed) };
         self.emit(Stmt::Check(check.clone()));
         Ok(Some(Guard { holds: self.kernel.place(passed), check: Some(Rc::new(check)) }))
     }

@@ -23,7 +23,7 @@ pub struct Builder {
     /// The lists that are being written, innermost last. A compound statement joins its list only when it is whole.
     open: Vec<Vec<Stmt>>,
     /// One for each of the kernel's variables.
-    states: Vec<State>,
+    states: Vec<VariableState>,
     labels: usize,
 }
 
@@ -41,10 +41,10 @@ impl Fresh {
     }
 }
 
-pub struct State {
+pub struct VariableState {
     /// Whether later statements may change the variable, so that an expression which reads it goes stale.
     pub changing: bool,
-    pub origin: Origin,
+    pub kind: VariableKind,
     /// The depth of the list that declares the variable.
     pub depth: usize,
     /// The elements, if the variable is an array literal of scalars.
@@ -53,7 +53,7 @@ pub struct State {
 
 /// Whether a `let` may take a variable over, and so spare a copy.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
+pub enum VariableKind {
     Named,
     Temporary,
     /// A counter, a parameter or a borrowed temporary, which only a `let` without `mut` may take over.
@@ -90,7 +90,8 @@ impl Builder {
 
     /// Starts the body of a loop over `0..count`, which [`Self::close_count`] emits.
     pub fn open_count(&mut self, count: Expr) -> For {
-        let (label, counter) = (self.label(), self.variable("k", Scalar::U64.into(), Space::Local, Origin::Named));
+        let (label, counter) =
+            (self.label(), self.variable("k", Scalar::U64.into(), Space::Local, VariableKind::Named));
         self.open(Vec::new());
         For { exact: true, ..For::new(label, counter, Expr::usize(0), BinaryOp::Lt, count, Expr::usize(1)) }
     }
@@ -149,8 +150,8 @@ impl Builder {
     }
 
     /// Adds a variable to the kernel, without emitting its declaration.
-    pub fn variable(&mut self, name: &str, ty: Type, space: Space, origin: Origin) -> VarId {
-        self.states.push(State { changing: false, origin, depth: self.depth(), elements: Vec::new() });
+    pub fn variable(&mut self, name: &str, ty: Type, space: Space, kind: VariableKind) -> VarId {
+        self.states.push(VariableState { changing: false, kind, depth: self.depth(), elements: Vec::new() });
         self.kernel.add_variable(Variable { name: name.into(), ty, space, mutable: false })
     }
 
@@ -159,11 +160,11 @@ impl Builder {
         self.kernel.place(var)
     }
 
-    pub fn state(&self, var: VarId) -> &State {
+    pub fn state(&self, var: VarId) -> &VariableState {
         &self.states[var.0]
     }
 
-    pub fn state_mut(&mut self, var: VarId) -> &mut State {
+    pub fn state_mut(&mut self, var: VarId) -> &mut VariableState {
         &mut self.states[var.0]
     }
 
@@ -178,7 +179,7 @@ impl Builder {
 
     /// Keeps any later `let` from taking over one of the `fresh` variables.
     pub fn reserve_all(&mut self, fresh: Fresh) {
-        self.states.iter_mut().skip(fresh.first.0).for_each(|state| state.origin = Origin::Named);
+        self.states.iter_mut().skip(fresh.first.0).for_each(|state| state.kind = VariableKind::Named);
     }
 
     pub fn set_mutable(&mut self, var: VarId, mutable: bool) {
@@ -186,12 +187,12 @@ impl Builder {
     }
 
     pub fn is_temporary(&self, var: VarId) -> bool {
-        self.states[var.0].origin == Origin::Temporary
+        self.states[var.0].kind == VariableKind::Temporary
     }
 
     pub fn keep_unchanged(&mut self, var: VarId) {
         if self.is_temporary(var) {
-            self.states[var.0].origin = Origin::ReadOnly;
+            self.states[var.0].kind = VariableKind::ReadOnly;
         }
     }
 
@@ -201,7 +202,7 @@ impl Builder {
     }
 
     pub fn declare(&mut self, name: &str, ty: Type, init: Init) -> VarId {
-        let var = self.variable(name, ty, Space::Local, Origin::Temporary);
+        let var = self.variable(name, ty, Space::Local, VariableKind::Temporary);
         self.kernel.variables[var.0].mutable = matches!(init, Init::Later);
         self.emit(Stmt::Let(var, init));
         var
@@ -209,7 +210,7 @@ impl Builder {
 
     /// Declares a variable in the list at `depth`, ahead of the statement that is being built in that list.
     pub fn declare_at(&mut self, depth: usize, name: &str, ty: Type, init: Init) -> VarId {
-        let var = self.variable(name, ty, Space::Local, Origin::Temporary);
+        let var = self.variable(name, ty, Space::Local, VariableKind::Temporary);
         (self.kernel.variables[var.0].mutable, self.states[var.0].depth) = (true, depth);
         self.open[depth].push(Stmt::Let(var, init));
         var
@@ -220,8 +221,8 @@ impl Builder {
         self.kernel.place(var)
     }
 
-    pub fn parameter(&mut self, name: &str, ty: impl Into<Type>, source: Source) -> Expr {
-        let var = self.variable(name, ty.into(), Space::Local, Origin::ReadOnly);
+    pub fn parameter(&mut self, name: &str, ty: impl Into<Type>, source: ParameterSource) -> Expr {
+        let var = self.variable(name, ty.into(), Space::Local, VariableKind::ReadOnly);
         self.kernel.parameters.push(Parameter { var, source });
         self.kernel.place(var)
     }

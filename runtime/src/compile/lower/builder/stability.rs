@@ -9,7 +9,7 @@ impl Builder {
         match expr.kind() {
             ExprKind::Var(var, _) => !self.states[var.0].changing,
             ExprKind::Address(place) => self.is_pinned(place),
-            ExprKind::Index(base, _) if matches!(base.ty(), Type::Pointer(_, space) if !matches!(space, Space::ReadOnly | Space::Constant)) => {
+            ExprKind::Index { base, .. } if matches!(base.ty(), Type::Pointer(_, space) if !matches!(space, Space::ReadOnly | Space::Constant)) => {
                 false
             }
             _ => expr.operands().into_iter().all(|operand| self.is_stable(operand)),
@@ -19,11 +19,11 @@ impl Builder {
     /// Whether no later statement can change which memory `place` names, by changing an index or a pointer in it.
     pub fn is_pinned(&self, place: &Expr) -> bool {
         match place.kind() {
-            ExprKind::Index(base, index) if matches!(base.ty(), Type::Pointer(..)) => {
+            ExprKind::Index { base, index } if matches!(base.ty(), Type::Pointer(..)) => {
                 self.is_stable(base) && self.is_stable(index)
             }
-            ExprKind::Index(base, index) => self.is_pinned(base) && self.is_stable(index),
-            ExprKind::Field(base, _) => self.is_pinned(base),
+            ExprKind::Index { base, index } => self.is_pinned(base) && self.is_stable(index),
+            ExprKind::Field { base, .. } => self.is_pinned(base),
             _ => true,
         }
     }
@@ -31,7 +31,7 @@ impl Builder {
     pub fn pin(&mut self, place: &Expr) -> Expr {
         match place.kind() {
             _ if self.is_pinned(place) => place.clone(),
-            ExprKind::Index(base, index) => {
+            ExprKind::Index { base, index } => {
                 let base = if let Type::Pointer(..) = base.ty() { self.frozen(base.clone()) } else { self.pin(base) };
                 base.index(&self.frozen_as("index", index.clone()))
             }
@@ -56,7 +56,7 @@ impl Builder {
 pub fn is_cheap(expr: &Expr) -> bool {
     const MOST_NODES: usize = 32;
     let mut nodes = 0;
-    let is_memory = |node: &Expr| matches!(node.kind(), ExprKind::Index(..) | ExprKind::Native(..));
+    let is_memory = |node: &Expr| matches!(node.kind(), ExprKind::Index { .. } | ExprKind::Native(..));
     let mut is_costly = |node: &Expr| {
         nodes += 1;
         nodes > MOST_NODES || is_memory(node)
@@ -69,8 +69,8 @@ pub fn is_cheap(expr: &Expr) -> bool {
 
 fn is_cheap_place(place: &Expr) -> bool {
     match place.kind() {
-        ExprKind::Index(base, index) => is_cheap_place(base) && is_cheap(index),
-        ExprKind::Field(base, _) => is_cheap_place(base),
+        ExprKind::Index { base, index } => is_cheap_place(base) && is_cheap(index),
+        ExprKind::Field { base, .. } => is_cheap_place(base),
         _ => true,
     }
 }

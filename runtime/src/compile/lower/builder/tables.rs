@@ -1,6 +1,6 @@
 //! Tables in constant and read-only memory, and the entries that are known while lowering.
 
-use super::{Builder, Origin};
+use super::{Builder, VariableKind};
 use crate::compile::ir::*;
 use crate::compile::lower::Flow;
 
@@ -9,18 +9,18 @@ const MOST_TABLE_NUMBERS: usize = 2_000_000;
 
 impl Builder {
     /// The place of a table or of constant memory. Equal contents share one variable.
-    pub fn constant_data(&mut self, name: &str, ty: Type, contents: Contents) -> Expr {
+    pub fn constant_data(&mut self, name: &str, ty: Type, contents: ConstantContents) -> Expr {
         let is_same = |known: &&ConstantData| {
             self.kernel.variable(known.var).ty == ty
                 && match (&known.contents, &contents) {
-                    (Contents::Table(known), Contents::Table(words)) => known == words,
-                    (Contents::Static(known), Contents::Static(id)) => known == id,
+                    (ConstantContents::Table(known), ConstantContents::Table(words)) => known == words,
+                    (ConstantContents::Static(known), ConstantContents::Static(id)) => known == id,
                     _ => false,
                 }
         };
         let var = self.kernel.constants.iter().find(is_same).map(|known| known.var).unwrap_or_else(|| {
-            let space = if let Contents::Table(_) = contents { Space::ReadOnly } else { Space::Constant };
-            let var = self.variable(name, ty, space, Origin::Named);
+            let space = if let ConstantContents::Table(_) = contents { Space::ReadOnly } else { Space::Constant };
+            let var = self.variable(name, ty, space, VariableKind::Named);
             self.kernel.constants.push(ConstantData { var, contents });
             var
         });
@@ -42,16 +42,16 @@ impl Builder {
         fn position(place: &Expr) -> Option<usize> {
             match (place.kind(), place.operands().first().map(|base| base.ty())) {
                 (ExprKind::Var(..), _) => Some(0),
-                (ExprKind::Index(base, index), Some(Type::Array(..))) => {
+                (ExprKind::Index { base, index }, Some(Type::Array(..))) => {
                     position(base)?.checked_add((index.as_word()? as usize).checked_mul(place.ty().word_count())?)
                 }
-                (ExprKind::Field(base, field), Some(Type::Struct(layout))) => Some(
+                (ExprKind::Field { base, position: field }, Some(Type::Struct(layout))) => Some(
                     position(base)? + layout.fields[..*field].iter().map(|field| field.ty.word_count()).sum::<usize>(),
                 ),
                 _ => None,
             }
         }
-        let (ExprKind::Index(..) | ExprKind::Field(..)) = place.kind() else { return None };
+        let (ExprKind::Index { .. } | ExprKind::Field { .. }) = place.kind() else { return None };
         let root = place.root()?;
         if place.space() != Space::ReadOnly {
             let state = Some(&self.states[root.0]).filter(|state| !state.changing)?;
@@ -59,7 +59,8 @@ impl Builder {
                 |entry: &&Expr| (entry.as_word().is_some() || entry.as_var().is_some()) && self.is_stable(entry);
             return state.elements.get(position(place)?).filter(is_simple).cloned();
         }
-        let Contents::Table(words) = &self.kernel.constants.iter().find(|known| known.var == root)?.contents else {
+        let ConstantContents::Table(words) = &self.kernel.constants.iter().find(|known| known.var == root)?.contents
+        else {
             return None;
         };
         Some(Expr::word(place.ty().clone(), *words.get(position(place)?)?))
@@ -67,7 +68,8 @@ impl Builder {
 
     /// How many numbers the tables so far hold together.
     pub fn table_numbers(&self) -> usize {
-        let numbers = |data: &ConstantData| if let Contents::Table(words) = &data.contents { words.len() } else { 0 };
+        let numbers =
+            |data: &ConstantData| if let ConstantContents::Table(words) = &data.contents { words.len() } else { 0 };
         self.kernel.constants.iter().map(numbers).sum()
     }
 }

@@ -6,12 +6,12 @@ use crate::compile::ir::{
     Expr, Init, Kernel, LOCAL_BYTES, Location, STATIC_SHARED_BYTES, Space, Stmt, Type, VarId, memory_use,
     too_much_static_shared,
 };
-use crate::compile::lower::builder::Origin;
+use crate::compile::lower::builder::VariableKind;
 use crate::compile::lower::frame::Specialization;
 use crate::compile::lower::value::{Array, Value, View};
 use crate::compile::lower::{Flow, Refusal};
+use crate::compile::placement::ArrayDeclaration;
 use crate::compile::placement::Arrays;
-use crate::compile::placement::Declaration;
 use rustc_hash::FxHashMap;
 use warpsmith_syntax::HoleId;
 
@@ -28,7 +28,7 @@ impl DeclaredArrays {
     fn add_shared_run(&mut self, run: VarId, at: Location, function: &Specialization, hole: HoleId) {
         let declarations = &mut self.arrays.declarations;
         let position = *self.shared.entry((function.clone(), hole)).or_insert_with(|| {
-            declarations.push(Declaration { at, runs: Vec::new() });
+            declarations.push(ArrayDeclaration { at, runs: Vec::new() });
             declarations.len() - 1
         });
         declarations[position].runs.push(run);
@@ -100,12 +100,12 @@ impl MemoryModel {
     pub fn local_run(&mut self, name: &str, ty: Type, init: Init) -> Flow<VarId> {
         self.check_local_size(ty.size())?;
         let run = self.builder.declare(name, ty, init);
-        self.declared.arrays.declarations.push(Declaration { at: self.builder.at, runs: vec![run] });
+        self.declared.arrays.declarations.push(ArrayDeclaration { at: self.builder.at, runs: vec![run] });
         Ok(run)
     }
 
     pub fn shared_run(&mut self, name: &str, ty: Type, function: &Specialization, hole: HoleId) -> VarId {
-        let run = self.builder.variable(name, ty, Space::Shared, Origin::Named);
+        let run = self.builder.variable(name, ty, Space::Shared, VariableKind::Named);
         // The memory may be that of a dropped array, from which an earlier operand has yet to be loaded.
         self.builder.writes += 1;
         self.builder.emit(Stmt::Let(run, Init::Later));

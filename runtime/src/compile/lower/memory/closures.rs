@@ -11,7 +11,7 @@ use crate::compile::lower::value::{Role, Value};
 use warpsmith_syntax::{Expr, LocalId, Pattern};
 
 /// The positions that lead from a variable to one of its parts.
-pub type Path = Vec<usize>;
+pub type PartPath = Vec<usize>;
 
 #[derive(Clone)]
 pub struct Closure {
@@ -28,7 +28,7 @@ pub struct Capture {
     pub local: LocalId,
     pub value: Value,
     /// The parts of `value` that the closure owns. No such part lies inside another.
-    pub owned: Vec<(Path, Holder)>,
+    pub owned: Vec<(PartPath, Holder)>,
 }
 
 impl Closure {

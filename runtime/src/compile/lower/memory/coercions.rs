@@ -6,7 +6,7 @@ use super::MemoryModel;
 use crate::compile::input::Ty;
 use crate::compile::ir::{Struct, Type};
 use crate::compile::lower::Flow;
-use crate::compile::lower::value::{Kind, Reference, Value};
+use crate::compile::lower::value::{RecordKind, Reference, Value};
 use std::sync::Arc;
 
 /// As much of a type as a coercion looks at.
@@ -53,7 +53,9 @@ impl Expected {
                 mutable: reference.mutable,
                 referent: Referent::of_value(place),
             },
-            Value::Record(Kind::Tuple | Kind::Option, parts) => Self::Parts(parts.iter().map(Self::of_place).collect()),
+            Value::Record(RecordKind::Tuple | RecordKind::Option, parts) => {
+                Self::Parts(parts.iter().map(Self::of_place).collect())
+            }
             _ => Self::Anything,
         }
     }
@@ -74,7 +76,7 @@ impl Referent {
         match value {
             Value::Ref(reference) => Self::of_value(&reference.to),
             Value::View(_) | Value::Array(_) => Self::Slice,
-            Value::Record(Kind::Named(layout), _) => Self::Struct(layout.clone()),
+            Value::Record(RecordKind::Named(layout), _) => Self::Struct(layout.clone()),
             _ => Self::Other,
         }
     }
@@ -116,14 +118,14 @@ impl MemoryModel {
             (Expected::References { depth: 1, mutable: false, .. }, Value::Leaf(_)) => {
                 Ok(Value::reference(value.clone(), false))
             }
-            (Expected::Parts(expected), Value::Record(kind @ (Kind::Tuple | Kind::Option), parts)) => {
+            (Expected::Parts(expected), Value::Record(kind @ (RecordKind::Tuple | RecordKind::Option), parts)) => {
                 let mut coerced = parts.clone();
                 for (expected, part) in expected.iter().zip(&mut coerced) {
                     *part = self.coerced(expected, part)?;
                 }
                 // Coercing to a `&` reads the referent at once. The pointer in a `None` may be null, so the read needs
                 // a guard.
-                if let (Kind::Option, [Value::Leaf(is_some), payload], [_, expected]) =
+                if let (RecordKind::Option, [Value::Leaf(is_some), payload], [_, expected]) =
                     (kind, &parts[..], &expected[..])
                     && !payload.has_roles_of(&coerced[1])
                 {

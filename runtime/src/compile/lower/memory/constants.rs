@@ -5,7 +5,7 @@ use super::arrays::launch_sized;
 use crate::compile::input::{Hole, Ty};
 use crate::compile::ir::*;
 use crate::compile::lower::Flow;
-use crate::compile::lower::value::{Kind, Value, View};
+use crate::compile::lower::value::{RecordKind, Value, View};
 
 /// Copying and comparing this many words of a table counts as one step of the budget.
 const WORDS_IN_A_STEP: usize = 512;
@@ -30,14 +30,17 @@ impl MemoryModel {
             Hole::Type(option) => self.zero(option),
             Hole::Static(ty, id) => {
                 let ty = self.stored_type(ty.stored())?;
-                Ok(self.builder.constant_data("table", ty, Contents::Static(*id)).into())
+                Ok(self.builder.constant_data("table", ty, ConstantContents::Static(*id)).into())
             }
             Hole::Value(Ty::Ref { to, .. }, words) if matches!(**to, Ty::View { .. }) => {
                 let Ty::View { element, .. } = &**to else { unreachable!() };
                 let element = self.stored_type(element.stored())?;
                 let (&len, words) = words.split_first().expect("a slice's words start with its length");
-                let table =
-                    self.builder.constant_data("table", element.array(len as usize), Contents::Table(words.to_vec()));
+                let table = self.builder.constant_data(
+                    "table",
+                    element.array(len as usize),
+                    ConstantContents::Table(words.to_vec()),
+                );
                 Ok(self.view(table.into())?.borrowed())
             }
             Hole::Value(ty, words) => {
@@ -48,7 +51,7 @@ impl MemoryModel {
                     _ => Ok(this.builder.constant_data(
                         "table",
                         ty.clone(),
-                        Contents::Table(words.by_ref().take(ty.word_count()).collect()),
+                        ConstantContents::Table(words.by_ref().take(ty.word_count()).collect()),
                     )),
                 })
             }
@@ -70,7 +73,7 @@ impl MemoryModel {
         Ok(match ty {
             Ty::Data(Type::Struct(layout)) => {
                 let fields = layout.fields.iter().map(|field| self.assemble(&Ty::Data(field.ty.clone()), leaf));
-                Value::Record(Kind::of(layout), fields.collect::<Flow<_>>()?)
+                Value::Record(RecordKind::of(layout), fields.collect::<Flow<_>>()?)
             }
             Ty::Data(_) | Ty::Array(..) => {
                 let stored = self.stored_type(ty.stored())?;
@@ -80,7 +83,7 @@ impl MemoryModel {
                 Value::tuple(parts.iter().map(|part| self.assemble(part, leaf)).collect::<Flow<Vec<_>>>()?)
             }
             Ty::Range(end) => Value::Record(
-                Kind::Range { inclusive: false },
+                RecordKind::Range { inclusive: false },
                 vec![self.assemble(end, leaf)?, self.assemble(end, leaf)?],
             ),
             Ty::Option(payload) => Value::option(leaf(self, &Scalar::Bool.into())?, self.assemble(payload, leaf)?),

@@ -26,7 +26,7 @@ impl Holder {
 
 /// One of the values that a variable's tuples, structs and `Option`s hold.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Part {
+struct VariablePart {
     holder: Holder,
     position: usize,
 }
@@ -35,7 +35,7 @@ struct Part {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Home {
     /// `None` in a variable that is free to do anything.
-    part: Option<Part>,
+    part: Option<VariablePart>,
     freedom: Freedom,
 }
 
@@ -60,7 +60,7 @@ enum Start {
 /// What earlier passes over this kernel found its variables to need.
 #[derive(Default)]
 pub struct Freedoms {
-    needed: FxHashMap<Part, Freedom>,
+    needed: FxHashMap<VariablePart, Freedom>,
     /// Whether this pass found a new need. The kernel that such a pass builds is thrown away.
     pub have_grown: bool,
 }
@@ -89,7 +89,7 @@ impl Home {
 impl Freedoms {
     /// The home for the part of `holder` at `position`, which starts out as `first`.
     pub fn home_of(&mut self, holder: Holder, position: usize, first: &Value) -> Home {
-        let part = Part { holder, position };
+        let part = VariablePart { holder, position };
         let home = Home { part: Some(part), freedom: self.needed.get(&part).copied().unwrap_or_default() };
         match first {
             // What the variable starts with may differ between calls, and between passes.

@@ -5,7 +5,7 @@ use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Expr, ExprKind, Message, Scalar, range_fault};
 use crate::compile::lower::Flow;
 use crate::compile::lower::builder::out_of_bounds;
-use crate::compile::lower::value::{Array, Kind, Value, View};
+use crate::compile::lower::value::{Array, RecordKind, Value, View};
 use std::sync::Arc;
 
 const ONLY_NUMBERS_INDEX: &str =
@@ -35,7 +35,7 @@ impl MemoryModel {
 
     pub fn index(&mut self, base: Value, index: &Value) -> Flow {
         let (start, shape, mut guards) = match (&base, index) {
-            (_, Value::Record(Kind::Range { inclusive }, ends)) => {
+            (_, Value::Record(RecordKind::Range { inclusive }, ends)) => {
                 let view = self.view(base)?;
                 return Ok(Value::View(self.sub_slice(&view, ends, *inclusive)?));
             }
@@ -47,7 +47,7 @@ impl MemoryModel {
             }
             _ => return self.refuse("on the GPU only slices and arrays can be indexed"),
         };
-        if let Value::Record(Kind::Named(_), _) = self.peel(index.clone())? {
+        if let Value::Record(RecordKind::Named(_), _) = self.peel(index.clone())? {
             return self.refuse(ONLY_NUMBERS_INDEX);
         }
         let positions = self

@@ -5,8 +5,8 @@ use super::freedoms::Home;
 use super::ownership::ScopeId;
 use crate::compile::input::Ty;
 use crate::compile::ir::*;
-use crate::compile::lower::builder::Origin;
-use crate::compile::lower::value::{Kind, Leaf, Role, Value};
+use crate::compile::lower::builder::VariableKind;
+use crate::compile::lower::value::{Leaf, RecordKind, Role, Value};
 use crate::compile::lower::{Flow, Stop};
 
 #[derive(Clone, Copy)]
@@ -87,7 +87,7 @@ impl MemoryModel {
                 .refuse("an iterator or a closure cannot be chosen while the kernel runs: use it inside each branch");
         }
         // A `None` without a payload leaves the payload's variables as they are.
-        let has_option = value.any(&|part| matches!(part, Value::Record(Kind::Option, _)));
+        let has_option = value.any(&|part| matches!(part, Value::Record(RecordKind::Option, _)));
         let init = if has_option { Init::Zero } else { Init::Later };
         let Join { name, is_late_variable, .. } = *self.joined(join);
         // Rust also coerces the earlier branches to the type of a later one.
@@ -140,7 +140,7 @@ impl MemoryModel {
         let Join { depth, scope, is_late_variable, .. } = *self.joined(join);
         let var = self.builder.declare_at(depth, name, ty, if role == Role::Owner { Init::Zero } else { init });
         if is_late_variable {
-            self.builder.state_mut(var).origin = Origin::Named;
+            self.builder.state_mut(var).kind = VariableKind::Named;
             self.builder.make_changing(var);
         }
         if role == Role::Owner {

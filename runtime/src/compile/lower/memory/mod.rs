@@ -17,12 +17,12 @@ mod references;
 mod storage;
 
 pub use arrays::{check_shared_size, launch_sized};
-pub use closures::{Capture, Closure, Path, part_at, part_of};
+pub use closures::{Capture, Closure, PartPath, part_at, part_of};
 pub use freedoms::{Freedoms, Holder, Home};
 pub use joins::{Exit, JoinId};
 pub use ownership::{ScopeId, owners_in};
 pub use reading::{MOST_ELEMENTS, NO_WHOLE_SLICES, elements};
-pub use references::Moment;
+pub use references::LoanTime;
 pub use storage::Held;
 
 use super::Flow;

@@ -5,7 +5,7 @@ use super::MemoryModel;
 use crate::compile::ir::Stmt;
 use crate::compile::ir::{BinaryOp, Code, Effects, Expr, Init, Native, Scalar, Space, Type};
 use crate::compile::lower::Flow;
-use crate::compile::lower::builder::Origin;
+use crate::compile::lower::builder::VariableKind;
 use crate::compile::lower::value::{Value, View};
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ impl MemoryModel {
         }
         self.builder.writes += 1;
         let result =
-            native.result.map(|ty| self.builder.variable("result", ty.into(), Space::Local, Origin::Temporary));
+            native.result.map(|ty| self.builder.variable("result", ty.into(), Space::Local, VariableKind::Temporary));
         self.builder.emit(Stmt::Native { native, arguments, result });
         result.map_or(Value::UNIT, |var| self.builder.place(var).into())
     }

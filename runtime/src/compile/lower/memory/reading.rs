@@ -4,7 +4,7 @@ use super::MemoryModel;
 use crate::compile::ir::Expr;
 use crate::compile::lower::Flow;
 use crate::compile::lower::Stop;
-use crate::compile::lower::value::{Kind, Leaf, Value};
+use crate::compile::lower::value::{Leaf, RecordKind, Value};
 
 /// The longest array that can be printed or passed as numbers, which happens element by element and without a loop.
 pub const MOST_ELEMENTS: usize = 1024;
@@ -45,9 +45,9 @@ impl MemoryModel {
     /// The record, the array or the number behind all references.
     pub fn comparable(&mut self, value: &Value) -> Flow {
         match self.peel(value.clone())? {
-            Value::Record(Kind::Option, parts) if parts.len() == 2 => {
+            Value::Record(RecordKind::Option, parts) if parts.len() == 2 => {
                 let is_some = self.scalar_of(&parts[0])?;
-                Ok(Value::Record(Kind::Option, vec![parts[0].clone(), parts[1].guarded_by(&is_some)]))
+                Ok(Value::Record(RecordKind::Option, vec![parts[0].clone(), parts[1].guarded_by(&is_some)]))
             }
             value @ (Value::Record(..) | Value::Leaf(_)) => Ok(value),
             _ => self.refuse(NO_WHOLE_SLICES),
@@ -57,8 +57,8 @@ impl MemoryModel {
     /// The flag of an `Option`, also behind references.
     pub fn is_some(&mut self, option: &Value) -> Flow<Expr> {
         match self.peel(option.clone())? {
-            Value::Record(Kind::Option, parts) if parts.len() == 2 => self.scalar_of(&parts[0]),
-            Value::Record(Kind::Option, _) => Ok(Expr::bool(false)),
+            Value::Record(RecordKind::Option, parts) if parts.len() == 2 => self.scalar_of(&parts[0]),
+            Value::Record(RecordKind::Option, _) => Ok(Expr::bool(false)),
             _ => self.refuse("on the GPU a number does not convert into an `Option`: write `Some(..)`"),
         }
     }

@@ -10,24 +10,24 @@ use crate::compile::lower::{Refusal, Stop};
 /// reference refers to, and after a barrier other threads may have.
 #[derive(Default)]
 pub struct Loans {
-    clock: Moment,
-    last_barrier: Moment,
+    clock: LoanTime,
+    last_barrier: LoanTime,
     /// When each reference that was used had been made, and where it was used.
-    uses: Vec<(Moment, Location)>,
+    uses: Vec<(LoanTime, Location)>,
 }
 
 /// A point in the order of lowering.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-pub struct Moment(usize);
+pub struct LoanTime(usize);
 
 /// The state of the loans where a loop's body begins.
 pub struct LoopStart {
-    moment: Moment,
+    moment: LoanTime,
     earlier_uses: usize,
 }
 
 impl Loans {
-    fn now(&mut self) -> Moment {
+    fn now(&mut self) -> LoanTime {
         self.clock.0 += 1;
         self.clock
     }
@@ -36,7 +36,7 @@ impl Loans {
         self.last_barrier = self.now();
     }
 
-    fn note_use(&mut self, born: Moment, at: Location) -> Flow<()> {
+    fn note_use(&mut self, born: LoanTime, at: Location) -> Flow<()> {
         if born < self.last_barrier {
             return Err(stale_loan(at));
         }

@@ -8,7 +8,7 @@ use crate::compile::ir::*;
 use crate::compile::lower::Flow;
 use crate::compile::lower::builder::Fresh;
 use crate::compile::lower::builder::Guard;
-use crate::compile::lower::builder::Origin;
+use crate::compile::lower::builder::VariableKind;
 use crate::compile::lower::builder::is_cheap;
 use crate::compile::lower::value::{Leaf, Role, Value};
 
@@ -45,9 +45,11 @@ impl MemoryModel {
         let mut address = leaf.expr.address();
         for Guard { holds, check } in &leaf.guards {
             match check {
-                Some(check) => {
-                    self.builder.emit(Stmt::Check(Check { holds: holds.clone(), passed: None, ..Check::clone(check) }))
-                }
+                Some(check) => self.builder.emit(Stmt::Check(CheckStmt {
+                    holds: holds.clone(),
+                    passed: None,
+                    ..CheckStmt::clone(check)
+                })),
                 None => address = holds.select(&address, &Expr::word(address.ty().clone(), 0)),
             }
         }
@@ -101,11 +103,11 @@ impl MemoryModel {
             _ => self.load(leaf),
         };
         let value = if storage == Storage::MutableAnywhere { pointer_into(value, Space::Any) } else { value };
-        let takes_over = |var: &VarId| match self.builder.state(*var).origin {
+        let takes_over = |var: &VarId| match self.builder.state(*var).kind {
             _ if !fresh.contains(*var) => false,
-            Origin::Temporary => true,
-            Origin::ReadOnly => !is_mutable,
-            Origin::Named => false,
+            VariableKind::Temporary => true,
+            VariableKind::ReadOnly => !is_mutable,
+            VariableKind::Named => false,
         };
         let needs_no_variable = match storage {
             Storage::Mutable | Storage::MutableAnywhere => false,
@@ -128,7 +130,7 @@ impl MemoryModel {
         };
         if storage != Storage::Frozen {
             self.builder.kernel.variables[var.0].name = name.into();
-            self.builder.state_mut(var).origin = Origin::Named;
+            self.builder.state_mut(var).kind = VariableKind::Named;
         }
         if is_mutable {
             self.builder.make_changing(var);
@@ -157,7 +159,7 @@ impl MemoryModel {
 fn is_whole(expr: &Expr) -> bool {
     match expr.kind() {
         ExprKind::Address(place) => {
-            matches!(place.kind(), ExprKind::Index(array, index) if array.as_var().is_some() && index.as_int() == Some(0))
+            matches!(place.kind(), ExprKind::Index { base: array, index } if array.as_var().is_some() && index.as_int() == Some(0))
         }
         _ => expr.as_word().is_some() || expr.as_var().is_some(),
     }

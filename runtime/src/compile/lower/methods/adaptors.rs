@@ -1,7 +1,7 @@
 //! The methods that make an iterator of another.
 
 use super::slices::{groups, positive};
-use super::{Arguments, Row};
+use super::{Arguments, MethodRow};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::Expr;
 use crate::compile::lower::iterators::{End, Item, Iter, Progression};
@@ -10,20 +10,18 @@ use crate::compile::lower::value::Value;
 use crate::compile::lower::{Flow, Lowering};
 use std::rc::Rc;
 
-pub const ROWS: &[Row<Iter>] = &[
+pub const ROWS: &[MethodRow<Iter>] = &[
     ("into_iter", |_, items, _| Ok(items.into())),
     ("rev", |this, items, _| {
         this.require_stages(&items, "rev", |stage| {
             stage.is_map() || matches!(stage, Stage::Filter(_) | Stage::FilterMap(_))
         })?;
         let last = items.last_position();
-        let progression = items.progression.clone().filter(|range| range.step.as_int() == Some(1)).map(|range| {
-            let test = [(Lt, Gt), (Gt, Lt), (Le, Ge), (Ge, Le)]
-                .into_iter()
-                .find(|(test, _)| *test == range.test)
-                .map_or(Lt, |pair| pair.1);
-            Progression { first: range.limit, test, limit: range.first, ..range }
-        });
+        let progression = items
+            .progression
+            .clone()
+            .filter(|range| range.step.as_int() == Some(1))
+            .map(|range| Progression { first: range.limit, test: range.test.mirrored(), limit: range.first, ..range });
         let reversed = items.picked(items.count.clone(), move |position| last.binary(Sub, position));
         Ok(Iter { progression, end: items.end, ..reversed }.into())
     }),

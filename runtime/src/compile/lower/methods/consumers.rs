@@ -2,14 +2,14 @@
 
 use super::adaptors::skip;
 use super::orderings::is;
-use super::{Arguments, Row};
+use super::{Arguments, MethodRow};
 use crate::compile::ir::{BinaryOp, Expr, Message, Scalar};
 use crate::compile::lower::iterators::{End, Iter};
 use crate::compile::lower::stages::Stage;
 use crate::compile::lower::value::Value;
 use crate::compile::lower::{Flow, Lowering, Stop};
 
-pub const ROWS: &[Row<Iter>] = &[
+pub const ROWS: &[MethodRow<Iter>] = &[
     ("len", |this, items, _| this.require_positions(&items, "len").map(|()| items.count.into())),
     ("count", |this, items, _| {
         if items.stages.is_empty() {

@@ -12,7 +12,7 @@ pub(super) use orderings::is_ordering;
 
 use super::Frame;
 use super::calls::described;
-use super::value::{Kind, Value};
+use super::value::{RecordKind, Value};
 use super::{Flow, Lowering};
 use crate::compile::input::{Callee, Hole, Ty};
 use crate::compile::ir::{BinaryOp, Scalar, Type};
@@ -20,7 +20,7 @@ use warpsmith_syntax::methods::{Properties, Property};
 use warpsmith_syntax::{Method, Passing};
 
 /// A built-in method's name and meaning.
-type Row<Receiver> = (&'static str, fn(&mut Lowering, Receiver, Arguments) -> Flow);
+type MethodRow<Receiver> = (&'static str, fn(&mut Lowering, Receiver, Arguments) -> Flow);
 
 #[derive(Clone, Copy)]
 struct Arguments<'a> {
@@ -68,7 +68,7 @@ pub const fn is_built_in(name: &str) -> bool {
         || has(orderings::COMPARISONS, name)
 }
 
-const fn has<Receiver>(mut rows: &[Row<Receiver>], name: &str) -> bool {
+const fn has<Receiver>(mut rows: &[MethodRow<Receiver>], name: &str) -> bool {
     while let [(known, _), rest @ ..] = rows {
         if known.len() == name.len() && same_bytes(known.as_bytes(), name.as_bytes()) {
             return true;
@@ -96,7 +96,7 @@ fn can_be_cloned(value: &Value) -> bool {
 }
 
 fn find<Receiver>(
-    rows: &'static [Row<Receiver>],
+    rows: &'static [MethodRow<Receiver>],
     name: &str,
 ) -> Option<fn(&mut Lowering, Receiver, Arguments) -> Flow> {
     rows.iter().find(|(known, _)| *known == name).map(|(_, meaning)| *meaning)
@@ -146,7 +146,7 @@ impl Lowering {
         if name == "clone" {
             return if can_be_cloned(&value) { self.memory.cloned(value) } else { Ok(receiver) };
         }
-        if let ("is_empty", Value::Record(Kind::Range { inclusive }, ends)) = (name, &value) {
+        if let ("is_empty", Value::Record(RecordKind::Range { inclusive }, ends)) = (name, &value) {
             let order = if *inclusive { BinaryOp::Le } else { BinaryOp::Lt };
             return Ok(self.comparison(order, ends[0].clone(), ends[1].clone(), None)?.not().into());
         }
@@ -158,7 +158,7 @@ impl Lowering {
         } else if let Some(meaning) = find(slices::ROWS, name).filter(|_| is_array || value.as_view().is_some()) {
             let view = self.memory.view(value)?;
             return meaning(self, view, arguments);
-        } else if let (Some(meaning), Value::Record(Kind::Option, _)) = (find(options::ROWS, name), &value) {
+        } else if let (Some(meaning), Value::Record(RecordKind::Option, _)) = (find(options::ROWS, name), &value) {
             let option = self.optional(&value)?;
             return meaning(self, option, arguments);
         } else if let Some(meaning) = find(orderings::ROWS, name).filter(|_| orderings::is_ordering(&value)) {
@@ -167,14 +167,14 @@ impl Lowering {
         }
         let comparison = find(orderings::COMPARISONS, name).filter(|_| !value.is_iterator());
         match (&value, find(numbers::ROWS, name).or(comparison)) {
-            (Value::Record(Kind::Named(layout), _), _) => self
+            (Value::Record(RecordKind::Named(layout), _), _) => self
                 .refuse(format!("`{}::{name}` is not a #[device] function: put #[device] on its `impl`", layout.name)),
             (_, Some(meaning)) => meaning(self, value, arguments),
             (Value::Leaf(leaf), None) if !is_array => {
                 let all = [std::slice::from_ref(&value), arguments.values].concat();
                 self.core_function(name, Some(leaf.expr.scalar()), all)
             }
-            (Value::Record(Kind::Option, _), None) if name == "take" => {
+            (Value::Record(RecordKind::Option, _), None) if name == "take" => {
                 self.refuse("an `Option` has no method `take` on the GPU: write `mem::replace(&mut option, None)`")
             }
             _ => self.refuse(format!("this value has no method `{name}` on the GPU")),

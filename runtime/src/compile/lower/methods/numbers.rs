@@ -1,15 +1,15 @@
 //! The functions of the number types and of `core`, and the few methods that fit no other table.
 
 use super::orderings::COMPARISONS;
-use super::{Arguments, Row, find};
+use super::{Arguments, MethodRow, find};
 use crate::compile::ir::{BinaryOp, Expr, Location, Message, Scalar};
 use crate::compile::lower::memory::MemoryModel;
-use crate::compile::lower::value::{Kind, Value};
+use crate::compile::lower::value::{RecordKind, Value};
 use crate::compile::lower::{Flow, Lowering};
 use crate::compile::numbers::{self, Outcome};
 use warpsmith_syntax::HoleId;
 
-pub const ROWS: &[Row<Value>] = &[
+pub const ROWS: &[MethodRow<Value>] = &[
     ("clone", |this, value, _| this.memory.cloned(value)),
     ("from", |this, _, _| this.refuse("`from` is not a method")),
     ("default", |this, _, _| this.refuse("`default` is not a method")),
@@ -38,7 +38,7 @@ pub const ROWS: &[Row<Value>] = &[
         this.some_if(flag, |this| this.invoke(&arguments[0], Vec::new()))
     }),
     ("contains", |this, range, arguments| {
-        let Value::Record(Kind::Range { inclusive }, ends) = this.memory.freeze(&range)? else {
+        let Value::Record(RecordKind::Range { inclusive }, ends) = this.memory.freeze(&range)? else {
             return this.refuse("on the GPU only ranges, slices and arrays have `contains`");
         };
         let (item, mut inside) = (this.memory.freeze(&arguments[0])?, Expr::bool(true));
@@ -73,11 +73,11 @@ impl Lowering {
         owner: Option<HoleId>,
     ) -> Flow {
         self.memory.builder.at = at;
-        let Some(owner) = owner else { return Ok(Value::Function(at, name, None)) };
+        let Some(owner) = owner else { return Ok(Value::Function { at, name, owner: None }) };
         self.check_is_not_from_a_bound(name)?;
         match self.frame.scalar_in(owner) {
             None => self.refuse(format!("on the GPU only a number type has `{name}`")),
-            ty => Ok(Value::Function(at, name, ty)),
+            ty => Ok(Value::Function { at, name, owner: ty }),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The methods of `Option`.
 
-use super::Row;
+use super::MethodRow;
 use crate::compile::input::Hole;
 use crate::compile::ir::{BinaryOp, Expr, Message};
 use crate::compile::lower::memory::owners_in;
@@ -14,7 +14,7 @@ pub struct Optional {
     payload: Flow,
 }
 
-pub const ROWS: &[Row<Optional>] = &[
+pub const ROWS: &[MethodRow<Optional>] = &[
     ("is_some", |_, option, _| Ok(option.is_some.into())),
     ("is_none", |_, option, _| Ok(option.is_some.not().into())),
     ("unwrap", |this, option, _| {

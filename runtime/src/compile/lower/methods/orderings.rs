@@ -1,15 +1,15 @@
 //! The methods that give an `Ordering`, and those that it has.
 
-use super::Row;
+use super::MethodRow;
 use crate::compile::input::ordering_layout;
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{BinaryOp, Expr, Scalar, Type};
-use crate::compile::lower::value::{Kind, Value};
+use crate::compile::lower::value::{RecordKind, Value};
 use crate::compile::lower::{Flow, Lowering};
 use crate::compile::numbers::total_order_key;
 
 /// The methods of `Ordering`. Each gets its receiver as -1, 0 or 1.
-pub const ROWS: &[Row<Expr>] = &[
+pub const ROWS: &[MethodRow<Expr>] = &[
     ("is_lt", |_, sign, _| Ok(is(&sign, Lt).into())),
     ("is_le", |_, sign, _| Ok(is(&sign, Le).into())),
     ("is_eq", |_, sign, _| Ok(is(&sign, Eq).into())),
@@ -25,7 +25,7 @@ pub const ROWS: &[Row<Expr>] = &[
     }),
 ];
 
-pub const COMPARISONS: &[Row<Value>] = &[
+pub const COMPARISONS: &[MethodRow<Value>] = &[
     ("cmp", |this, left, arguments| this.compare(left, arguments[0].clone()).map(ordering)),
     ("partial_cmp", |this, left, arguments| {
         let [left, right] = operands(this, left, arguments[0].clone())?;
@@ -48,11 +48,11 @@ fn operands(this: &mut Lowering, left: Value, right: Value) -> Flow<[Value; 2]> 
 
 fn ordering(sign: Expr) -> Value {
     let Type::Struct(layout) = ordering_layout() else { unreachable!("an enum is a struct of its number") };
-    Value::Record(Kind::Named(layout), vec![sign.into()])
+    Value::Record(RecordKind::Named(layout), vec![sign.into()])
 }
 
 pub fn is_ordering(value: &Value) -> bool {
-    matches!(value, Value::Record(Kind::Named(_), _)) && value.stored_type() == Some(ordering_layout())
+    matches!(value, Value::Record(RecordKind::Named(_), _)) && value.stored_type() == Some(ordering_layout())
 }
 
 /// `sign op 0`.

@@ -2,7 +2,7 @@
 
 use crate::compile::input::Callee;
 use crate::compile::lower::calls::described;
-use crate::compile::lower::value::{Kind, Value};
+use crate::compile::lower::value::{RecordKind, Value};
 use crate::compile::lower::{Flow, Lowering};
 use warpsmith_syntax::Method;
 use warpsmith_syntax::methods::{Properties, Property};
@@ -10,7 +10,7 @@ use warpsmith_syntax::methods::{Properties, Property};
 impl Lowering {
     /// Refuses a method that rustc found through `Deref`, and that so belongs to another type than the receiver's.
     pub(super) fn check_is_own_method(&mut self, callee: &Callee, receiver: &Value) -> Flow<()> {
-        let (Callee::Device(describe), Value::Record(Kind::Named(layout), _)) =
+        let (Callee::Device(describe), Value::Record(RecordKind::Named(layout), _)) =
             (callee, self.memory.peel(receiver.clone())?)
         else {
             return Ok(());

@@ -1,17 +1,17 @@
 //! The methods of slices, plain arrays, and local and shared arrays.
 
 use super::consumers::position;
-use super::{Arguments, Row};
+use super::{Arguments, MethodRow};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Expr, Message, Stmt};
 use crate::compile::lower::builder::Guard;
 use crate::compile::lower::builder::message;
 use crate::compile::lower::compare::MOST_UNROLLED;
 use crate::compile::lower::iterators::Iter;
-use crate::compile::lower::value::{Kind, Value, View};
+use crate::compile::lower::value::{RecordKind, Value, View};
 use crate::compile::lower::{Flow, Lowering};
 
-pub const ROWS: &[Row<View>] = &[
+pub const ROWS: &[MethodRow<View>] = &[
     ("len", |_, view, _| Ok(view.len().into())),
     ("is_empty", |_, view, _| Ok(view.len().binary(Eq, &Expr::usize(0)).into())),
     ("shape", |this, view, _| this.memory.array(&view.shape.into_iter().map(Value::from).collect::<Vec<_>>())),
@@ -44,7 +44,7 @@ pub const ROWS: &[Row<View>] = &[
     ("contains", |this, view, arguments| {
         let wanted = this.memory.peel(arguments[0].clone())?;
         let wanted = this.memory.freeze(&wanted)?;
-        if wanted.any(&|part| matches!(part, Value::Record(Kind::Named(_), _))) {
+        if wanted.any(&|part| matches!(part, Value::Record(RecordKind::Named(_), _))) {
             return this
                 .refuse("on the GPU `contains` looks for numbers: for a struct or an enum, use `.iter().any(..)`");
         }

@@ -1,7 +1,7 @@
 //! Builds a [`Program`]: folds what no launch changes, shares equal steps, and lifts steps out of loops.
 
 use super::Range;
-use super::program::{Input, Instruction, Op, Program, Reg, Repeat};
+use super::program::{ClaimId, Export, Instruction, LaunchNumber, Op, Program, Reg, Repeat};
 use crate::compile::ir::{BinaryOp, Scalar};
 use rustc_hash::FxHashMap;
 
@@ -16,13 +16,13 @@ pub struct Assembler {
     open: Vec<Level>,
     constants: FxHashMap<Range, Reg>,
     steps: FxHashMap<(Op, Reg, Reg), Reg>,
-    claims: FxHashMap<[Reg; 3], usize>,
+    claims: FxHashMap<[Reg; 3], ClaimId>,
 }
 
 #[derive(Default)]
 struct Level {
     body: Vec<Instruction>,
-    exports: Vec<(Reg, Reg)>,
+    exports: Vec<Export>,
 }
 
 impl Assembler {
@@ -76,7 +76,7 @@ impl Assembler {
         self.constant(Range::of(ty))
     }
 
-    pub fn input(&mut self, input: Input) -> Reg {
+    pub fn input(&mut self, input: LaunchNumber) -> Reg {
         let reg = self.register(Range::EMPTY, 1);
         self.program.inputs.push((input, reg));
         reg
@@ -116,8 +116,8 @@ impl Assembler {
         }
     }
 
-    /// The number of the claim that `value` lies within `bounds` in every thread that `reach` stands for.
-    pub fn claim(&mut self, reach: Reg, value: Reg, bounds: Reg) -> usize {
+    /// The id of the claim that `value` lies within `bounds` in every thread that `reach` stands for.
+    pub fn claim(&mut self, reach: Reg, value: Reg, bounds: Reg) -> ClaimId {
         let always = self.as_constant(value).zip(self.as_constant(bounds)).is_some_and(|(v, b)| v.is_within(b));
         let [reach, value, bounds] = if always { [self.number(1); 3] } else { [reach, value, bounds] };
         if let Some(claim) = self.claims.get(&[reach, value, bounds]) {
@@ -130,9 +130,9 @@ impl Assembler {
         claim
     }
 
-    fn new_claim(&mut self) -> usize {
+    fn new_claim(&mut self) -> ClaimId {
         self.program.claims += 1;
-        self.program.claims - 1
+        ClaimId(self.program.claims - 1)
     }
 
     /// Starts a loop. The caller still has to set the loop's `end` and `carried`.
@@ -164,7 +164,7 @@ impl Assembler {
             return inner;
         }
         let outer = self.register(Range::EMPTY, level - 1);
-        self.open[level - 1].exports.push((inner, outer));
+        self.open[level - 1].exports.push(Export { inner, outer });
         outer
     }
 

@@ -9,5 +9,5 @@ mod range;
 mod run;
 
 pub use assembler::Assembler;
-pub use program::{Carried, Input, Op, Program, Reg, Repeat, Trend};
+pub use program::{Carried, ClaimId, LaunchNumber, Op, Program, Reg, Repeat, Trend};
 pub use range::{Range, gcd};

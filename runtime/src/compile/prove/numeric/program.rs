@@ -8,18 +8,22 @@ use crate::compile::ir::{BinaryOp, BitOp, Scalar};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reg(pub(super) u32);
 
+/// One claim in a program: that a range lies within its bounds, or that a loop is short. A proof is a set of claim ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ClaimId(pub usize);
+
 #[derive(Debug, Default)]
 pub struct Program {
     /// The first range of each register. A constant register never holds another.
     pub(super) registers: Vec<Range>,
-    pub(super) inputs: Vec<(Input, Reg)>,
+    pub(super) inputs: Vec<(LaunchNumber, Reg)>,
     pub(super) body: Vec<Instruction>,
     pub(super) claims: usize,
 }
 
 /// A number that a launch gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Input {
+pub enum LaunchNumber {
     GridDim(usize),
     BlockIdx(usize),
     Parameter { index: usize, offset: usize, ty: Scalar },
@@ -35,7 +39,7 @@ pub(super) enum Instruction {
     },
     /// The claim fails if some thread gets here and `value` may leave `bounds`.
     Claim {
-        claim: usize,
+        claim: ClaimId,
         reach: Reg,
         value: Reg,
         bounds: Reg,
@@ -98,10 +102,17 @@ pub struct Repeat {
     pub shifts_by_counter: bool,
     pub carried: Vec<Carried>,
     /// The claim that the loop ends soon.
-    pub short: usize,
+    pub short: ClaimId,
     /// The registers of the body whose ranges are needed after the loop.
-    pub(super) exports: Vec<(Reg, Reg)>,
+    pub(super) exports: Vec<Export>,
     pub(super) body: Vec<Instruction>,
+}
+
+/// A register of a loop's body, and the register outside the loop that gets its join over all rounds.
+#[derive(Debug)]
+pub(super) struct Export {
+    pub inner: Reg,
+    pub outer: Reg,
 }
 
 /// A variable that one round leaves to the next.
@@ -134,7 +145,9 @@ pub enum Trend {
 
 impl Program {
     pub fn reads(&self, parameter: usize) -> bool {
-        self.inputs.iter().any(|(input, _)| matches!(input, Input::Parameter { index, .. } if *index == parameter))
+        self.inputs
+            .iter()
+            .any(|(input, _)| matches!(input, LaunchNumber::Parameter { index, .. } if *index == parameter))
     }
 
     pub fn claims(&self) -> usize {

@@ -1,6 +1,6 @@
 //! Drops the steps, inputs and registers that no claim needs, since a launch pays for each.
 
-use super::program::{Instruction, Program, Reg};
+use super::program::{Export, Instruction, Program, Reg};
 
 impl Program {
     pub(super) fn prune(&mut self, shown: &mut [&mut Reg]) {
@@ -35,7 +35,7 @@ fn trace(body: &[Instruction], sources: &mut [Vec<Reg>], needed: &mut Vec<Reg>) 
                 for it in &repeat.carried {
                     sources[it.head.0 as usize] = vec![it.entry, it.back, it.change, it.bounds, it.stops];
                 }
-                repeat.exports.iter().for_each(|(inner, outer)| sources[outer.0 as usize] = vec![*inner]);
+                repeat.exports.iter().for_each(|Export { inner, outer }| sources[outer.0 as usize] = vec![*inner]);
                 trace(&repeat.body, sources, needed);
             }
         }
@@ -56,7 +56,7 @@ impl Numbers {
             Instruction::Step { out, a, b, .. } => self.keep([out, a, b]),
             Instruction::Claim { reach, value, bounds, .. } => self.keep([reach, value, bounds]),
             Instruction::Repeat(repeat) => {
-                repeat.exports.retain_mut(|(inner, outer)| self.keep([outer, inner]));
+                repeat.exports.retain_mut(|Export { inner, outer }| self.keep([outer, inner]));
                 (repeat.carried).retain_mut(|it| {
                     self.keep([
                         &mut it.head,

@@ -1,7 +1,7 @@
 //! Runs a [`Program`] on the numbers of one launch.
 
 use super::Range;
-use super::program::{Carried, Input, Instruction, Program, Reg, Repeat, Trend};
+use super::program::{Carried, ClaimId, Export, Instruction, LaunchNumber, Program, Reg, Repeat, Trend};
 use crate::compile::ir::BinaryOp::{Add, Mul};
 use crate::compile::prove::Facts;
 use std::ops::{Index, IndexMut};
@@ -17,13 +17,13 @@ const WIDENINGS: usize = 7;
 const FUEL_PER_REGISTER: usize = 200;
 
 /// Gets a claim that may fail, and a function that reads the registers at that moment.
-type Refuted<'a> = &'a mut dyn FnMut(usize, &dyn Fn(Reg) -> Range);
+type Refuted<'a> = &'a mut dyn FnMut(ClaimId, &dyn Fn(Reg) -> Range);
 
 impl Program {
     /// Calls `refuted` for each claim that may fail, maybe more than once.
     pub fn run(&self, facts: &Facts, refuted: Refuted) {
         let fuel = FUEL_PER_REGISTER * self.registers.len();
-        let mut machine = Machine { registers: self.registers.clone(), fuel, refuted };
+        let mut machine = RangeMachine { registers: self.registers.clone(), fuel, refuted };
         for (input, reg) in &self.inputs {
             machine[*reg] = read(*input, facts);
         }
@@ -31,11 +31,11 @@ impl Program {
     }
 }
 
-fn read(input: Input, facts: &Facts) -> Range {
+fn read(input: LaunchNumber, facts: &Facts) -> Range {
     match input {
-        Input::GridDim(axis) => Range::only(facts.grid[axis].max(1).into()),
-        Input::BlockIdx(axis) => Range::between(0, facts.grid[axis].saturating_sub(1).into()),
-        Input::Parameter { index, offset, ty } => {
+        LaunchNumber::GridDim(axis) => Range::only(facts.grid[axis].max(1).into()),
+        LaunchNumber::BlockIdx(axis) => Range::between(0, facts.grid[axis].saturating_sub(1).into()),
+        LaunchNumber::Parameter { index, offset, ty } => {
             let mut word = [0; 8];
             word[..ty.size()].copy_from_slice(&facts.parameters[index][offset..][..ty.size()]);
             Range::only(ty.integer(u64::from_le_bytes(word)))
@@ -43,13 +43,13 @@ fn read(input: Input, facts: &Facts) -> Range {
     }
 }
 
-struct Machine<'a> {
+struct RangeMachine<'a> {
     registers: Vec<Range>,
     fuel: usize,
     refuted: Refuted<'a>,
 }
 
-impl Index<Reg> for Machine<'_> {
+impl Index<Reg> for RangeMachine<'_> {
     type Output = Range;
 
     fn index(&self, reg: Reg) -> &Range {
@@ -57,14 +57,14 @@ impl Index<Reg> for Machine<'_> {
     }
 }
 
-impl IndexMut<Reg> for Machine<'_> {
+impl IndexMut<Reg> for RangeMachine<'_> {
     fn index_mut(&mut self, reg: Reg) -> &mut Range {
         &mut self.registers[reg.0 as usize]
     }
 }
 
-impl Machine<'_> {
-    fn refute(&mut self, claim: usize) {
+impl RangeMachine<'_> {
+    fn refute(&mut self, claim: ClaimId) {
         (self.refuted)(claim, &|reg| self.registers[reg.0 as usize]);
     }
 
@@ -97,7 +97,7 @@ impl Machine<'_> {
 
     /// Runs a loop. Gives a bound on its rounds, and a bound on the work in each round.
     fn repeat(&mut self, repeat: &Repeat, is_final: bool) -> (i128, i128) {
-        repeat.exports.iter().for_each(|(_, outer)| self[*outer] = Range::EMPTY);
+        repeat.exports.iter().for_each(|Export { outer, .. }| self[*outer] = Range::EMPTY);
         let last = if repeat.is_counted { self[repeat.end].high.clamp(0, ENDLESS) } else { ENDLESS };
         let mut starts: Vec<Range> = repeat.carried.iter().map(|it| self[it.entry]).collect();
         let (mut done, mut work) = (0, 1);
@@ -133,7 +133,7 @@ impl Machine<'_> {
 
     fn exporting_pass(&mut self, repeat: &Repeat, heads: &[Range], is_final: bool) -> i128 {
         let work = self.pass_from(repeat, heads, is_final);
-        repeat.exports.iter().for_each(|(inner, outer)| self[*outer] = self[*outer].join(self[*inner]));
+        repeat.exports.iter().for_each(|Export { inner, outer }| self[*outer] = self[*outer].join(self[*inner]));
         work
     }
 

@@ -1,28 +1,32 @@
 //! The things that a launch may prove about a kernel.
 
-use crate::compile::ir::{BinaryOp, Expr, ExprKind, Kernel, Label, SiteId, Stmt, VarId, walk};
+use crate::compile::ir::{BinaryOp, Expr, ExprId, Kernel, Label, SiteId, Stmt, StmtId, VarId, walk};
 use crate::compile::prove::Proof;
-use crate::compile::prove::numeric::Reg;
+use crate::compile::prove::numeric::{ClaimId, Reg};
 use rustc_hash::FxHashMap;
 use std::collections::HashSet;
 
 /// The largest magnitude of a 64-bit value that becomes an `int`. Before a loop, NVRTC may take one step back from a value
 /// and widen the result, so a kernel with a loop keeps half of the range as room for that step.
 pub fn largest_small(kernel: &Kernel) -> i128 {
-    let has_loop = walk::holds_any(&kernel.body, |stmt| matches!(stmt, Stmt::For(_) | Stmt::Loop { .. }));
+    let has_loop = walk::holds_any(&kernel.body, Stmt::is_loop);
     i128::from(if has_loop { i32::MAX / 2 } else { i32::MAX })
 }
 
 /// A node within a statement. One node may stand in several statements, under different conditions.
-type Occurrence = (*const Stmt, *const ExprKind);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Occurrence {
+    statement: StmtId,
+    node: ExprId,
+}
 
-/// Statements and nodes go by their addresses, so claims speak only of the very kernel that was surveyed.
+/// Claims name statements and nodes by their ids, so they speak only of the surveyed kernel and its unchanged clones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Claim {
     /// The check cannot fail.
-    Passes(*const Stmt),
+    Passes(StmtId),
     /// The deferred check can fail only where an equal one has failed before.
-    Repeats(*const Stmt),
+    Repeats(StmtId),
     /// The `bool` is true, since it only repeats a condition on the way here.
     Assumed(Occurrence),
     /// The 64-bit value is no further from zero than [`largest_small`].
@@ -42,43 +46,51 @@ pub enum Claim {
 }
 
 impl Claim {
-    pub fn assumed(statement: *const Stmt, node: &Expr) -> Self {
-        Self::Assumed((statement, node.kind()))
+    pub fn assumed(statement: StmtId, node: &Expr) -> Self {
+        Self::Assumed(Occurrence { statement, node: node.id() })
     }
 
-    pub fn small(statement: *const Stmt, node: &Expr) -> Self {
-        Self::Small((statement, node.kind()))
+    pub fn small(statement: StmtId, node: &Expr) -> Self {
+        Self::Small(Occurrence { statement, node: node.id() })
     }
 
-    pub fn exact(statement: *const Stmt, node: &Expr) -> Self {
-        Self::Exact((statement, node.kind()))
+    pub fn exact(statement: StmtId, node: &Expr) -> Self {
+        Self::Exact(Occurrence { statement, node: node.id() })
     }
 }
 
 /// A check, with what it takes to tell a person why it is left.
 #[derive(Debug)]
 pub struct Question {
-    pub statement: *const Stmt,
+    pub statement: StmtId,
     pub site: SiteId,
-    pub number: usize,
+    pub id: ClaimId,
     /// The comparison that must hold, if the check is one.
-    pub sides: Option<(Reg, BinaryOp, Reg)>,
+    pub sides: Option<Comparison>,
     pub depends_on_data: bool,
     pub is_panic: bool,
 }
 
+/// `left test right`, with the range of each side.
+#[derive(Clone, Copy, Debug)]
+pub struct Comparison {
+    pub left: Reg,
+    pub test: BinaryOp,
+    pub right: Reg,
+}
+
 #[derive(Debug, Default)]
 pub struct Claims {
-    /// The numbers that a proof must all hold for the claim to be true.
-    numbers: FxHashMap<Claim, Vec<usize>>,
+    /// The ids that a proof must all hold for the claim to be true.
+    ids: FxHashMap<Claim, Vec<ClaimId>>,
     /// A node may also stand in a part of its statement where the claim is not known to hold.
     denied: HashSet<Claim>,
     pub questions: Vec<Question>,
 }
 
 impl Claims {
-    pub(super) fn require(&mut self, claim: Claim, number: usize) {
-        self.numbers.entry(claim).or_default().push(number);
+    pub(super) fn require(&mut self, claim: Claim, id: ClaimId) {
+        self.ids.entry(claim).or_default().push(id);
     }
 
     pub(super) fn deny(&mut self, claim: Claim) {
@@ -86,12 +98,12 @@ impl Claims {
     }
 
     pub fn holds(&self, claim: Claim, proof: &Proof) -> bool {
-        let numbers = self.numbers.get(&claim).filter(|_| !self.denied.contains(&claim));
-        numbers.is_some_and(|numbers| numbers.iter().all(|number| proof.has(*number)))
+        let ids = self.ids.get(&claim).filter(|_| !self.denied.contains(&claim));
+        ids.is_some_and(|ids| ids.iter().all(|id| proof.has(*id)))
     }
 
-    /// The numbers of the claims that loops are short.
-    pub fn short_loops(&self) -> impl Iterator<Item = usize> {
-        self.numbers.iter().filter(|(claim, _)| matches!(claim, Claim::Short(_))).flat_map(|(_, it)| it.iter().copied())
+    /// The ids of the claims that loops are short.
+    pub fn short_loops(&self) -> impl Iterator<Item = ClaimId> {
+        self.ids.iter().filter(|(claim, _)| matches!(claim, Claim::Short(_))).flat_map(|(_, it)| it.iter().copied())
     }
 }

@@ -4,8 +4,8 @@ use super::variables::{always_matters, integer_type, operand_that_matters};
 use super::{Claim, Surveyor};
 use crate::compile::ir::BinaryOp::{self, *};
 use crate::compile::ir::{Expr, ExprKind, Scalar, Space, Special, Type, UnaryOp};
-use crate::compile::prove::numeric::{Input, Range, Reg};
-use crate::compile::prove::symbolic::{Arm, Key, Kind, Origin, Value};
+use crate::compile::prove::numeric::{ClaimId, LaunchNumber, Range, Reg};
+use crate::compile::prove::symbolic::{ChoiceArm, Definition, Dependence, Key, ValueId};
 
 impl Surveyor<'_> {
     /// Visits an expression whose own value does not matter, to find the operands whose values do.
@@ -20,7 +20,7 @@ impl Surveyor<'_> {
             }
         }
         match expr.kind() {
-            ExprKind::Select(condition, then, otherwise) => {
+            ExprKind::Select { condition, then, otherwise } => {
                 let flag = self.value(condition);
                 self.under(condition, flag, true, |this| this.scan(then));
                 self.under(condition, flag, false, |this| this.scan(otherwise));
@@ -39,7 +39,7 @@ impl Surveyor<'_> {
     }
 
     /// The value of an integer or a `bool`.
-    pub(super) fn value(&mut self, expr: &Expr) -> Value {
+    pub(super) fn value(&mut self, expr: &Expr) -> ValueId {
         let ty = expr.scalar();
         let value = self.evaluate(expr, ty);
         if expr.as_word().is_none() {
@@ -54,11 +54,11 @@ impl Surveyor<'_> {
         value
     }
 
-    pub(super) fn claim(&mut self, claim: Claim, range: Reg, bounds: Range) -> usize {
+    pub(super) fn claim(&mut self, claim: Claim, range: Reg, bounds: Range) -> ClaimId {
         let bounds = self.knowledge.code.constant(bounds);
-        let number = self.knowledge.code.claim(self.knowledge.reach, range, bounds);
-        self.claims.require(claim, number);
-        number
+        let id = self.knowledge.code.claim(self.knowledge.reach, range, bounds);
+        self.claims.require(claim, id);
+        id
     }
 
     /// States a claim that holds in every launch.
@@ -83,7 +83,7 @@ impl Surveyor<'_> {
     }
 
     /// Runs `inside` where `condition`, whose value is `flag`, is `truth`.
-    fn under<T>(&mut self, condition: &Expr, flag: Value, truth: bool, inside: impl FnOnce(&mut Self) -> T) -> T {
+    fn under<T>(&mut self, condition: &Expr, flag: ValueId, truth: bool, inside: impl FnOnce(&mut Self) -> T) -> T {
         if self.is_passed_flag(condition) {
             return inside(self);
         }
@@ -94,11 +94,11 @@ impl Surveyor<'_> {
         result
     }
 
-    fn evaluate(&mut self, expr: &Expr, ty: Scalar) -> Value {
+    fn evaluate(&mut self, expr: &Expr, ty: Scalar) -> ValueId {
         match expr.kind() {
             ExprKind::Const { word, .. } => self.knowledge.values.constant(ty, ty.integer(*word)),
             ExprKind::Var(var, _) => self.variables.value(*var).unwrap_or_else(|| self.knowledge.unknown(ty)),
-            ExprKind::Special(special, axis) => self.special(*special, *axis),
+            ExprKind::Special { register: special, axis } => self.special(*special, *axis),
             ExprKind::Unary(op, operand) => {
                 let operand = self.value(operand);
                 let values = &mut self.knowledge.values;
@@ -114,16 +114,16 @@ impl Surveyor<'_> {
             }
             ExprKind::Cast(operand) if integer_type(operand).is_some() && ty != Scalar::Bool => {
                 let operand = self.value(operand);
-                self.knowledge.values.computed(ty, Kind::Cast(operand))
+                self.knowledge.values.computed(ty, Definition::Cast(operand))
             }
-            ExprKind::Select(condition, then, otherwise) => self.select(condition, then, otherwise),
-            ExprKind::Index(..) | ExprKind::Field(..) => self.load(expr, ty),
+            ExprKind::Select { condition, then, otherwise } => self.select(condition, then, otherwise),
+            ExprKind::Index { .. } | ExprKind::Field { .. } => self.load(expr, ty),
             kind => {
                 if let ExprKind::Native(native, arguments) = kind
                     && let Some(op) = native.meaning
                 {
                     let operand = self.value(&arguments[0]);
-                    return self.knowledge.values.computed(ty, Kind::Bits(op, operand));
+                    return self.knowledge.values.computed(ty, Definition::Bits(op, operand));
                 }
                 expr.operands().into_iter().for_each(|operand| self.scan(operand));
                 self.knowledge.unknown(ty)
@@ -131,7 +131,7 @@ impl Surveyor<'_> {
         }
     }
 
-    fn binary(&mut self, expr: &Expr, op: BinaryOp, a: Value, b: Value) -> Value {
+    fn binary(&mut self, expr: &Expr, op: BinaryOp, a: ValueId, b: ValueId) -> ValueId {
         let (ty, claim) = (expr.scalar(), Claim::exact(self.statement, expr));
         if ty == Scalar::Bool && matches!(op, BitAnd | BitOr) {
             let decided = self.knowledge.values.constant(ty, (op == BitOr).into());
@@ -153,7 +153,7 @@ impl Surveyor<'_> {
         value
     }
 
-    fn select(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Value {
+    fn select(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> ValueId {
         let flag = self.value(condition);
         let first = self.under(condition, flag, true, |this| this.value(then));
         if self.is_passed_flag(condition) && otherwise.as_int() == Some(0) {
@@ -161,52 +161,58 @@ impl Surveyor<'_> {
             return self
                 .knowledge
                 .values
-                .computed(then.scalar(), Kind::Likely { when: flag, value: first, otherwise: zero });
+                .computed(then.scalar(), Definition::Likely { when: flag, value: first, otherwise: zero });
         }
         let second = self.under(condition, flag, false, |this| this.value(otherwise));
         self.choose(flag, first, second)
     }
 
-    fn choose(&mut self, flag: Value, then: Value, otherwise: Value) -> Value {
+    fn choose(&mut self, flag: ValueId, then: ValueId, otherwise: ValueId) -> ValueId {
         let ty = self.knowledge.values[then].ty;
-        let arms =
-            [(true, then), (false, otherwise)].map(|(truth, value)| Arm { conditions: vec![(flag, truth)], value });
+        let arms = [(true, then), (false, otherwise)]
+            .map(|(truth, value)| ChoiceArm { conditions: vec![(flag, truth)], value });
         let bounds = self.knowledge.code.bounds(ty);
-        self.knowledge.values.computed(ty, Kind::Choice(arms.into(), bounds))
+        self.knowledge.values.computed(ty, Definition::Choice { arms: arms.into(), range: bounds })
     }
 
-    fn special(&mut self, special: Special, axis: usize) -> Value {
+    fn special(&mut self, special: Special, axis: usize) -> ValueId {
         match special {
-            Special::GridDim => self.input(Input::GridDim(axis), Scalar::U32, Origin::Launch),
-            Special::BlockIdx => self.input(Input::BlockIdx(axis), Scalar::U32, Origin::Thread),
+            Special::GridDim => self.input(LaunchNumber::GridDim(axis), Scalar::U32, Dependence::Launch),
+            Special::BlockIdx => self.input(LaunchNumber::BlockIdx(axis), Scalar::U32, Dependence::Thread),
             Special::ThreadIdx => {
                 let range = self.knowledge.code.constant(Range::between(0, i128::from(self.kernel.block[axis]) - 1));
-                self.named_leaf(Key::ThreadIdx(axis), Scalar::U32, Origin::Thread, |_| range)
+                self.named_leaf(Key::ThreadIdx(axis), Scalar::U32, Dependence::Thread, |_| range)
             }
         }
     }
 
-    pub(super) fn parameter(&mut self, index: usize, offset: usize, ty: Scalar) -> Value {
-        self.input(Input::Parameter { index, offset, ty }, ty, Origin::Launch)
+    pub(super) fn parameter(&mut self, index: usize, offset: usize, ty: Scalar) -> ValueId {
+        self.input(LaunchNumber::Parameter { index, offset, ty }, ty, Dependence::Launch)
     }
 
-    fn input(&mut self, input: Input, ty: Scalar, origin: Origin) -> Value {
-        self.named_leaf(Key::Input(input), ty, origin, |this| this.knowledge.code.input(input))
+    fn input(&mut self, input: LaunchNumber, ty: Scalar, dependence: Dependence) -> ValueId {
+        self.named_leaf(Key::Input(input), ty, dependence, |this| this.knowledge.code.input(input))
     }
 
-    fn named_leaf(&mut self, key: Key, ty: Scalar, origin: Origin, range: impl FnOnce(&mut Self) -> Reg) -> Value {
+    fn named_leaf(
+        &mut self,
+        key: Key,
+        ty: Scalar,
+        dependence: Dependence,
+        range: impl FnOnce(&mut Self) -> Reg,
+    ) -> ValueId {
         self.knowledge.values.find(&key).unwrap_or_else(|| {
             let range = range(self);
-            let leaf = self.knowledge.values.leaf(ty, range, origin);
+            let leaf = self.knowledge.values.leaf(ty, range, dependence);
             self.knowledge.values.name(key, leaf)
         })
     }
 
-    fn load(&mut self, place: &Expr, ty: Scalar) -> Value {
+    fn load(&mut self, place: &Expr, ty: Scalar) -> ValueId {
         let (mut base, mut path, mut offset) = (place, Vec::new(), Some(0));
         loop {
             match (base.kind(), base.operands().first().map(|outer| outer.ty())) {
-                (ExprKind::Index(outer, index), Some(outer_type)) => {
+                (ExprKind::Index { base: outer, index }, Some(outer_type)) => {
                     path.push(self.value(index));
                     let is_inside =
                         |at: &i128| matches!(outer_type, Type::Array(_, len) if (0..*len as i128).contains(at));
@@ -214,7 +220,7 @@ impl Surveyor<'_> {
                     offset = offset.zip(at).map(|(offset, at)| offset + at as usize * base.ty().size());
                     base = outer;
                 }
-                (ExprKind::Field(outer, position), Some(Type::Struct(layout))) => {
+                (ExprKind::Field { base: outer, position }, Some(Type::Struct(layout))) => {
                     path.push(self.knowledge.values.constant(Scalar::U64, *position as i128));
                     offset = offset.map(|offset| offset + layout.fields[*position].offset);
                     base = outer;
@@ -239,9 +245,9 @@ impl Surveyor<'_> {
             None => contents.unwrap_or(this.knowledge.code.bounds(ty)),
         };
         if is_fixed || contents.is_some() {
-            return self.named_leaf(Key::Load(var, path), ty, Origin::Data, range);
+            return self.named_leaf(Key::Load { var, path }, ty, Dependence::Data, range);
         }
         let range = range(self);
-        self.knowledge.values.leaf(ty, range, Origin::Data)
+        self.knowledge.values.leaf(ty, range, Dependence::Data)
     }
 }

@@ -1,37 +1,37 @@
 //! Loops. The body is surveyed once, for any round; a launch finds what the carried variables can hold.
 
-use super::merges::{Edge, Exit, Mark};
+use super::merges::{Assignment, Checkpoint, Edge};
 use super::variables::Slot;
 use super::{Claim, Surveyor};
 use crate::compile::ir::BinaryOp::*;
-use crate::compile::ir::{For, Label, Scalar, Stmt, VarId, walk};
+use crate::compile::ir::{For, Jump, Label, Scalar, Stmt, VarId, walk};
 use crate::compile::prove::numeric::{Carried, Op, Range, Reg, Repeat, Trend};
-use crate::compile::prove::symbolic::{Arm, Origin, Recurrence, Value};
+use crate::compile::prove::symbolic::{ChoiceArm, Dependence, Recurrence, ValueId};
 
 /// A loop whose body is being surveyed.
 struct Open {
     label: Label,
     repeat: Repeat,
-    start: Mark,
+    start: Checkpoint,
     /// The first value made inside the loop. It and all later values belong to a single round.
-    first_value: Value,
+    first_value: ValueId,
     /// How many edges each of the targets around the loop had before the loop began.
     edges_before: Vec<usize>,
-    variables: Vec<Variable>,
+    variables: Vec<CarriedVariable>,
 }
 
 /// A carried variable.
-struct Variable {
+struct CarriedVariable {
     var: VarId,
-    entry: Value,
-    head: Value,
+    entry: ValueId,
+    head: ValueId,
     registers: Carried,
 }
 
 impl Surveyor<'_> {
     pub(super) fn open_loop(&mut self, label: Label, body: &[Stmt]) {
         let mut open = self.enter(label, body);
-        let exits = self.jumps_in(Exit::Break(label), |this| {
+        let exits = self.jumps_in(Jump::Break(label), |this| {
             this.round(&mut open, body);
             open.repeat.end =
                 if this.is_live { this.knowledge.reach } else { this.knowledge.code.constant(Range::EMPTY) };
@@ -65,7 +65,7 @@ impl Surveyor<'_> {
         (open.repeat.is_counted, open.repeat.end) = (true, last_round);
         let shifting_outside = std::mem::take(&mut self.shifting_leaves);
         let mut ends_of_rounds = None;
-        let mut exits = self.jumps_in(Exit::Break(counted.label), |this| {
+        let mut exits = self.jumps_in(Jump::Break(counted.label), |this| {
             let (op, from) = if matches!(counted.test, Lt | Le) { (Add, Ge) } else { (Sub, Le) };
             let code = &mut this.knowledge.code;
             let (travelled, bounds) = (code.binary(Mul, open.repeat.round, stride), code.bounds(ty));
@@ -106,7 +106,7 @@ impl Surveyor<'_> {
     }
 
     /// An upper bound on the number of the last round, and the reach of the threads that run no round.
-    fn rounds(&mut self, counted: &For, first: Value, limit: Value, step: Value) -> (Reg, Reg) {
+    fn rounds(&mut self, counted: &For, first: ValueId, limit: ValueId, step: ValueId) -> (Reg, Reg) {
         let (high, low) = if matches!(counted.test, Lt | Le) { (limit, first) } else { (first, limit) };
         let (distance, step) = (self.knowledge.difference(high, low), self.knowledge.range(step));
         let code = &mut self.knowledge.code;
@@ -118,7 +118,7 @@ impl Surveyor<'_> {
     }
 
     /// Lets an outer loop see by how much this loop moves a variable, as in a count of the elements of a matrix.
-    fn note_total_change(&mut self, var: VarId, entry: Value, change: Reg, last_round: Reg) {
+    fn note_total_change(&mut self, var: VarId, entry: ValueId, change: Reg, last_round: Reg) {
         let Some(exit) = self.variables.value(var) else { return };
         let code = &mut self.knowledge.code;
         let (zero, up_to_one) = (code.number(0), code.constant(Range::EITHER));
@@ -130,10 +130,10 @@ impl Surveyor<'_> {
     }
 
     /// A leaf of the type of `sources`, which depends on data if one of the sources does.
-    fn derived_leaf(&mut self, range: Reg, sources: &[Value]) -> Value {
+    fn derived_leaf(&mut self, range: Reg, sources: &[ValueId]) -> ValueId {
         let values = &mut self.knowledge.values;
         let is_data = sources.iter().any(|source| values[*source].depends_on_data);
-        values.leaf(values[sources[0]].ty, range, if is_data { Origin::Data } else { Origin::Thread })
+        values.leaf(values[sources[0]].ty, range, if is_data { Dependence::Data } else { Dependence::Thread })
     }
 
     fn enter(&mut self, label: Label, body: &[Stmt]) -> Open {
@@ -159,7 +159,7 @@ impl Surveyor<'_> {
             let (head, never) = (self.knowledge.code.changing(), self.knowledge.code.constant(Range::EMPTY));
             let registers =
                 Carried { head, entry: range, back: never, change: never, bounds, stops: never, trend: Trend::Drifts };
-            Variable { var, entry, head: self.derived_leaf(head, &[entry]), registers }
+            CarriedVariable { var, entry, head: self.derived_leaf(head, &[entry]), registers }
         };
         let variables = entries.into_iter().map(carry).collect();
         let edges_before = self.targets.iter().map(|target| target.edges.len()).collect();
@@ -170,13 +170,14 @@ impl Surveyor<'_> {
     fn round(&mut self, open: &mut Open, body: &[Stmt]) {
         open.variables.iter().for_each(|it| self.variables.set(it.var, Slot::Holds(it.head)));
         let (first_of_loop, first_of_round) = (open.first_value, self.knowledge.values.next());
-        self.within(Exit::Continue(open.label), |this| this.list(body));
-        let conditions: Vec<_> = self.knowledge.conditions_since(open.start.knowledge).iter().map(|it| it.1).collect();
-        for Variable { var, head, registers, .. } in open.variables.iter_mut().filter(|_| self.is_live) {
+        self.within(Jump::Continue(open.label), |this| this.list(body));
+        let conditions: Vec<_> =
+            self.knowledge.conditions_since(open.start.knowledge).iter().map(|it| it.condition).collect();
+        for CarriedVariable { var, head, registers, .. } in open.variables.iter_mut().filter(|_| self.is_live) {
             let back = self.variables.value(*var).expect("a carried variable stays assigned");
             registers.back = self.knowledge.range_here(back);
             registers.change = self.knowledge.difference(back, *head);
-            let back = Arm { conditions: conditions.clone(), value: back };
+            let back = ChoiceArm { conditions: conditions.clone(), value: back };
             let recurrence = Recurrence { head: *head, back, first_of_loop, first_of_round };
             registers.trend = recurrence.trend(&self.knowledge.values);
             if registers.trend == Trend::Drifts {
@@ -202,8 +203,8 @@ impl Surveyor<'_> {
     /// Removes everything that belongs to a single round from an edge that leaves the loop.
     fn carry_out(&mut self, edge: &mut Edge, open: &Open) {
         edge.reach = open.start.knowledge.reach;
-        edge.conditions.retain(|(height, _)| *height < open.start.knowledge.height);
-        for (_, value, range) in &mut edge.assigned {
+        edge.conditions.retain(|assumed| assumed.height < open.start.knowledge.height);
+        for Assignment { value, range, .. } in &mut edge.assigned {
             *range = self.knowledge.code.export(*range);
             if *value >= open.first_value {
                 *value = self.derived_leaf(*range, &[*value]);

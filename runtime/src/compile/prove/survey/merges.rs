@@ -2,43 +2,44 @@
 
 use super::Surveyor;
 use super::variables::Slot;
-use crate::compile::ir::{Label, VarId};
+use crate::compile::ir::{Jump, VarId};
 use crate::compile::prove::numeric::{Op, Range, Reg};
-use crate::compile::prove::symbolic::{self, Arm, Condition, Kind, Origin, Value};
+use crate::compile::prove::symbolic::{self, Assumed, ChoiceArm, Definition, Dependence, ValueId};
 
 /// Where more paths than this meet, only the range of a variable is kept.
 const MOST_ARMS: usize = 5;
 const MOST_CONDITIONS: usize = 6;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Exit {
-    Break(Label),
-    Continue(Label),
-}
-
 /// A state to come back to.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct Checkpoint {
     pub knowledge: symbolic::Mark,
     variables: usize,
     deferred: usize,
 }
 
 /// A place that jumps lead to.
-pub struct Target {
-    exit: Exit,
+pub struct JumpTarget {
+    exit: Jump,
     /// The state at the start of the statement that the jumps leave.
-    start: Mark,
+    start: Checkpoint,
     pub edges: Vec<Edge>,
 }
 
 /// One path to a merge, described by what happened on it since the paths parted.
 pub struct Edge {
     pub reach: Reg,
-    /// Each with its height.
-    pub conditions: Vec<(usize, Condition)>,
-    /// In the order of the variables. A range is empty if no thread comes this way.
-    pub assigned: Vec<(VarId, Value, Reg)>,
+    pub conditions: Vec<Assumed>,
+    /// Sorted by variable.
+    pub assigned: Vec<Assignment>,
+}
+
+/// What a variable holds at the end of an edge.
+pub struct Assignment {
+    pub var: VarId,
+    pub value: ValueId,
+    /// The range of `value`, which is empty if no thread comes this way.
+    pub range: Reg,
 }
 
 impl Edge {
@@ -49,11 +50,11 @@ impl Edge {
 }
 
 impl Surveyor<'_> {
-    pub(super) fn mark(&self) -> Mark {
-        Mark { knowledge: self.knowledge.mark(), variables: self.variables.mark(), deferred: self.deferred.len() }
+    pub(super) fn mark(&self) -> Checkpoint {
+        Checkpoint { knowledge: self.knowledge.mark(), variables: self.variables.mark(), deferred: self.deferred.len() }
     }
 
-    pub(super) fn restore(&mut self, mark: Mark) {
+    pub(super) fn restore(&mut self, mark: Checkpoint) {
         self.knowledge.restore(mark.knowledge);
         self.variables.restore(mark.variables);
         self.deferred.truncate(mark.deferred);
@@ -61,11 +62,11 @@ impl Surveyor<'_> {
     }
 
     /// The path from `start` to here, or `None` if this point follows a jump.
-    pub(super) fn edge(&mut self, start: Mark) -> Option<Edge> {
+    pub(super) fn edge(&mut self, start: Checkpoint) -> Option<Edge> {
         let assigned = self.is_live.then(|| self.variables.assigned_since(start.variables))?;
         let assigned = assigned.into_iter().filter_map(|var| {
             let value = self.variables.value(var)?;
-            Some((var, value, self.knowledge.range_here(value)))
+            Some(Assignment { var, value, range: self.knowledge.range_here(value) })
         });
         let assigned = assigned.collect();
         Some(Edge {
@@ -75,7 +76,7 @@ impl Surveyor<'_> {
         })
     }
 
-    pub(super) fn jump(&mut self, exit: Exit) {
+    pub(super) fn jump(&mut self, exit: Jump) {
         let index = self.targets.iter().rposition(|target| target.exit == exit).expect("a jump is inside its target");
         let edge = self.edge(self.targets[index].start);
         self.targets[index].edges.extend(edge);
@@ -83,14 +84,14 @@ impl Surveyor<'_> {
     }
 
     /// Runs `inside`, and gives the jumps to `exit` that it made.
-    pub(super) fn jumps_in(&mut self, exit: Exit, inside: impl FnOnce(&mut Self)) -> Vec<Edge> {
-        self.targets.push(Target { exit, start: self.mark(), edges: Vec::new() });
+    pub(super) fn jumps_in(&mut self, exit: Jump, inside: impl FnOnce(&mut Self)) -> Vec<Edge> {
+        self.targets.push(JumpTarget { exit, start: self.mark(), edges: Vec::new() });
         inside(self);
         self.targets.pop().map(|target| target.edges).unwrap_or_default()
     }
 
     /// Runs `inside`, and goes on from where its end and its jumps to `exit` meet.
-    pub(super) fn within(&mut self, exit: Exit, inside: impl FnOnce(&mut Self)) {
+    pub(super) fn within(&mut self, exit: Jump, inside: impl FnOnce(&mut Self)) {
         let start = self.mark();
         let mut edges = self.jumps_in(exit, inside);
         if !edges.is_empty() {
@@ -99,21 +100,21 @@ impl Surveyor<'_> {
         }
     }
 
-    pub(super) fn merge(&mut self, start: Mark, edges: Vec<Edge>) {
+    pub(super) fn merge(&mut self, start: Checkpoint, edges: Vec<Edge>) {
         self.restore(start);
         match &edges[..] {
             [] => self.is_live = false,
             [only] => {
-                only.conditions.iter().for_each(|(_, condition)| self.knowledge.assume(*condition));
+                only.conditions.iter().for_each(|assumed| self.knowledge.assume(assumed.condition));
                 self.knowledge.reach = only.reach;
-                for (var, value, range) in &only.assigned {
+                for Assignment { var, value, range } in &only.assigned {
                     self.knowledge.known(*value);
                     self.knowledge.narrow(*value, *range);
                     self.variables.set(*var, Slot::Holds(*value));
                 }
             }
             _ => {
-                let mut assigned: Vec<VarId> = edges.iter().flat_map(|edge| &edge.assigned).map(|it| it.0).collect();
+                let mut assigned: Vec<VarId> = edges.iter().flat_map(|edge| &edge.assigned).map(|it| it.var).collect();
                 assigned.sort();
                 assigned.dedup();
                 for var in assigned {
@@ -126,22 +127,22 @@ impl Surveyor<'_> {
 
     /// The value of `var` where `edges` meet. A path that leaves the variable unassigned adds nothing, since no thread
     /// that took that path reads the variable.
-    fn merged(&mut self, var: VarId, edges: &[Edge]) -> Value {
+    fn merged(&mut self, var: VarId, edges: &[Edge]) -> ValueId {
         let mut arms = Vec::new();
         let mut all = self.knowledge.code.constant(Range::EMPTY);
         for edge in edges {
-            let (value, range) = match (edge.assigned.binary_search_by_key(&var, |it| it.0), self.variables.value(var))
-            {
-                (Ok(at), _) => (edge.assigned[at].1, edge.assigned[at].2),
-                (Err(_), Some(before)) => {
-                    let range = self.knowledge.range(before);
-                    (before, self.knowledge.code.step(Op::When, edge.reach, range))
-                }
-                (Err(_), None) => continue,
-            };
+            let (value, range) =
+                match (edge.assigned.binary_search_by_key(&var, |it| it.var), self.variables.value(var)) {
+                    (Ok(at), _) => (edge.assigned[at].value, edge.assigned[at].range),
+                    (Err(_), Some(before)) => {
+                        let range = self.knowledge.range(before);
+                        (before, self.knowledge.code.step(Op::When, edge.reach, range))
+                    }
+                    (Err(_), None) => continue,
+                };
             all = self.knowledge.code.step(Op::Join, all, range);
-            let conditions = edge.conditions.iter().take(MOST_CONDITIONS).map(|it| it.1).collect();
-            arms.push(Arm { conditions, value });
+            let conditions = edge.conditions.iter().take(MOST_CONDITIONS).map(|it| it.condition).collect();
+            arms.push(ChoiceArm { conditions, value });
         }
         let ty = self.kernel.place(var).scalar();
         if arms.len() < edges.len() {
@@ -151,8 +152,8 @@ impl Surveyor<'_> {
         }
         if arms.len() < edges.len() || arms.len() > MOST_ARMS {
             let is_data = arms.iter().any(|arm| self.knowledge.values[arm.value].depends_on_data);
-            return self.knowledge.values.leaf(ty, all, if is_data { Origin::Data } else { Origin::Thread });
+            return self.knowledge.values.leaf(ty, all, if is_data { Dependence::Data } else { Dependence::Thread });
         }
-        self.knowledge.values.unique(ty, Kind::Choice(arms.into(), all))
+        self.knowledge.values.unique(ty, Definition::Choice { arms: arms.into(), range: all })
     }
 }

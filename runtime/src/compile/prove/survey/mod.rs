@@ -8,12 +8,13 @@ mod statements;
 mod tables;
 mod variables;
 
-pub use claims::{Claim, Claims, Question, largest_small};
+pub use claims::{Claim, Claims, Comparison, Question, largest_small};
 
 use super::numeric::{Program, Reg};
-use super::symbolic::{Knowledge, Value};
-use crate::compile::ir::{Kernel, Source, Stmt, VarId};
-use merges::Target;
+use super::symbolic::{Knowledge, ValueId};
+use crate::compile::ir::{Kernel, ParameterSource, VarId};
+use crate::compile::ir::{Numbering, StmtId};
+use merges::JumpTarget;
 use std::collections::{HashMap, HashSet};
 use tables::Tables;
 use variables::Variables;
@@ -28,14 +29,15 @@ pub fn survey(kernel: &Kernel) -> (Program, Claims) {
         tables: Tables::of(kernel),
         targets: Vec::new(),
         is_live: true,
-        statement: std::ptr::null(),
+        numbering: Numbering::of(&kernel.body),
+        statement: StmtId::default(),
         passed: HashSet::new(),
         deferred: Vec::new(),
         contents: HashMap::new(),
         shifting_leaves: 0,
     };
     for (index, parameter) in kernel.parameters.iter().enumerate() {
-        if surveyor.variables.is_tracked(parameter.var) && !matches!(parameter.source, Source::Pointer(_)) {
+        if surveyor.variables.is_tracked(parameter.var) && !matches!(parameter.source, ParameterSource::Pointer(_)) {
             let value = surveyor.parameter(index, 0, kernel.place(parameter.var).scalar());
             surveyor.assign(parameter.var, value);
         }
@@ -44,7 +46,8 @@ pub fn survey(kernel: &Kernel) -> (Program, Claims) {
 
     let Surveyor { knowledge, mut claims, .. } = surveyor;
     let shown = claims.questions.iter_mut().filter_map(|question| question.sides.as_mut());
-    let program = knowledge.code.finish(&mut shown.flat_map(|(left, _, right)| [left, right]).collect::<Vec<_>>());
+    let program =
+        knowledge.code.finish(&mut shown.flat_map(|Comparison { left, right, .. }| [left, right]).collect::<Vec<_>>());
     (program, claims)
 }
 
@@ -56,15 +59,16 @@ struct Surveyor<'a> {
     variables: Variables,
     tables: Tables<'a>,
     /// The loops, blocks and calls around this point.
-    targets: Vec<Target>,
+    targets: Vec<JumpTarget>,
     /// False after a jump, until paths meet again.
     is_live: bool,
+    numbering: Numbering,
     /// The statement that the current expression stands in.
-    statement: *const Stmt,
+    statement: StmtId,
     /// The variables that deferred checks declare.
     passed: HashSet<VarId>,
     /// The conditions of the deferred checks that every path to this point has been through.
-    deferred: Vec<Value>,
+    deferred: Vec<ValueId>,
     /// For each array literal that never changes, a range that holds all its elements.
     contents: HashMap<VarId, Reg>,
     /// The leaves that the distances of shifts depend on.

@@ -1,19 +1,21 @@
 //! Follows a thread through the statements.
 
-use super::merges::{Edge, Exit};
+use super::merges::Edge;
 use super::variables::{Slot, integer_type};
-use super::{Claim, Question, Surveyor};
-use crate::compile::ir::{Check, Expr, Init, Scalar, Stmt, VarId};
+use super::{Claim, Comparison, Question, Surveyor};
+use crate::compile::ir::{CheckStmt, Expr, Init, Jump, Scalar, Stmt, VarId};
 use crate::compile::prove::numeric::{Op, Range};
-use crate::compile::prove::symbolic::{Kind, Value};
+use crate::compile::prove::symbolic::{Definition, ValueId};
 
 impl Surveyor<'_> {
     pub(super) fn list(&mut self, body: &[Stmt]) {
         for stmt in body {
+            let id = self.numbering.enter(stmt);
             if self.is_live {
-                self.statement = stmt;
+                self.statement = id;
                 self.visit(stmt);
             }
+            self.numbering.leave(id);
         }
     }
 
@@ -35,13 +37,13 @@ impl Surveyor<'_> {
             Stmt::If { condition, then, otherwise } => self.branch(condition, then, otherwise),
             Stmt::For(counted) => self.counted_loop(counted),
             Stmt::Loop { label, body } => self.open_loop(*label, body),
-            Stmt::Block { label, body } => self.within(Exit::Break(*label), |this| this.list(body)),
-            Stmt::Call(call) => self.within(Exit::Break(call.label), |this| {
+            Stmt::Block { label, body } => self.within(Jump::Break(*label), |this| this.list(body)),
+            Stmt::Call(call) => self.within(Jump::Break(call.label), |this| {
                 call.parameters.iter().for_each(|(var, value)| this.bind(*var, value));
                 this.list(&call.body);
             }),
-            Stmt::Break(label) => self.jump(Exit::Break(*label)),
-            Stmt::Continue(label) => self.jump(Exit::Continue(*label)),
+            Stmt::Break(label) => self.jump(Jump::Break(*label)),
+            Stmt::Continue(label) => self.jump(Jump::Continue(*label)),
             Stmt::Return => self.is_live = false,
             Stmt::Check(check) => self.check(check),
             _ => stmt.expressions().into_iter().for_each(|expr| self.scan(expr)),
@@ -63,7 +65,7 @@ impl Surveyor<'_> {
         }
     }
 
-    pub(super) fn assign(&mut self, var: VarId, value: Value) {
+    pub(super) fn assign(&mut self, var: VarId, value: ValueId) {
         let range = self.knowledge.range(value);
         self.claim_small(Claim::SmallVariable(var), self.knowledge.values[value].ty, range);
         let node = &self.knowledge.values[value];
@@ -108,7 +110,7 @@ impl Surveyor<'_> {
         self.merge(mark, edges);
     }
 
-    fn check(&mut self, Check { site, holds, values, passed }: &Check) {
+    fn check(&mut self, CheckStmt { site, holds, values, passed }: &CheckStmt) {
         let (statement, flag) = (self.statement, self.value(holds));
         for value in values {
             if integer_type(value).is_some() {
@@ -118,15 +120,15 @@ impl Surveyor<'_> {
             }
         }
         let range = self.knowledge.range(flag);
-        let number = self.claim(Claim::Passes(statement), range, Range::TRUE);
+        let id = self.claim(Claim::Passes(statement), range, Range::TRUE);
         let sides = match self.knowledge.values[flag].kind {
-            Kind::Binary(test, a, b) if test.is_comparison() => {
-                Some((self.knowledge.range(a), test, self.knowledge.range(b)))
+            Definition::Binary { op: test, left: a, right: b } if test.is_comparison() => {
+                Some(Comparison { left: self.knowledge.range(a), test, right: self.knowledge.range(b) })
             }
             _ => None,
         };
         let (depends_on_data, is_panic) = (self.knowledge.values[flag].depends_on_data, holds.as_bool() == Some(false));
-        self.claims.questions.push(Question { statement, site: *site, number, sides, depends_on_data, is_panic });
+        self.claims.questions.push(Question { statement, site: *site, id, sides, depends_on_data, is_panic });
         match passed {
             Some(passed) => {
                 if self.deferred.iter().rev().take(RECENT_CHECKS).any(|earlier| *earlier == flag) {

@@ -1,7 +1,7 @@
 //! The range of the elements of an array that is filled with constants alone: a `const`, or a literal such as `[(-1,
 //! 0), (1, 0)]`.
 
-use crate::compile::ir::{Contents, Expr, ExprKind, Init, Kernel, Space, Stmt, Type, VarId, walk};
+use crate::compile::ir::{ConstantContents, Expr, ExprKind, Init, Kernel, Space, Stmt, Type, VarId, walk};
 use crate::compile::prove::numeric::Range;
 use std::collections::{HashMap, HashSet};
 
@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 const COPIES: u32 = 4;
 
 /// From a variable inwards, the position of each element or field. `None` stands for any position.
-type Path = Vec<Option<usize>>;
+type ElementPath = Vec<Option<usize>>;
 
 /// What is put into a part of a variable.
 enum Filling<'a> {
@@ -22,15 +22,15 @@ enum Filling<'a> {
 pub struct Tables<'a> {
     kernel: &'a Kernel,
     /// Everything that is ever stored in each `const`, and in each of the thread's own arrays and structs.
-    fillings: HashMap<VarId, Vec<(Path, Filling<'a>)>>,
+    fillings: HashMap<VarId, Vec<(ElementPath, Filling<'a>)>>,
 }
 
 impl<'a> Tables<'a> {
     pub fn of(kernel: &'a Kernel) -> Self {
         let mut fillings: HashMap<VarId, Vec<_>> = HashMap::new();
         for data in &kernel.constants {
-            if let Contents::Table(words) = &data.contents {
-                fillings.insert(data.var, vec![(Path::new(), Filling::Words(words))]);
+            if let ConstantContents::Table(words) = &data.contents {
+                fillings.insert(data.var, vec![(ElementPath::new(), Filling::Words(words))]);
             }
         }
         let mut fill = |place: &Expr, filling| {
@@ -70,7 +70,8 @@ impl<'a> Tables<'a> {
         }
         let (var, path) = path_to(value).filter(|_| copies > 0)?;
         let path = [&path, rest].concat();
-        let may_meet = |filled: &Path| filled.iter().zip(&path).all(|(a, b)| a.is_none() || b.is_none() || a == b);
+        let may_meet =
+            |filled: &ElementPath| filled.iter().zip(&path).all(|(a, b)| a.is_none() || b.is_none() || a == b);
         let mut fillings = self.fillings.get(&var)?.iter().filter(|(filled, _)| may_meet(filled));
         fillings.try_fold(Range::EMPTY, |all, (filled, filling)| {
             Some(all.join(match filling {
@@ -86,7 +87,7 @@ impl<'a> Tables<'a> {
 /// The aggregates that `list` declares and does not fill unconditionally. Their contents are unknown, since a faulted
 /// thread skips a guarded copy and then reads the aggregate.
 fn partly_filled(kernel: &Kernel, list: &[Stmt]) -> Vec<Expr> {
-    fn is_filled(ty: &Type, var: VarId, path: Path, filled: &HashSet<(VarId, Path)>) -> bool {
+    fn is_filled(ty: &Type, var: VarId, path: ElementPath, filled: &HashSet<(VarId, ElementPath)>) -> bool {
         let is_part_filled = |(at, part)| is_filled(part, var, [&path[..], &[Some(at)]].concat(), filled);
         filled.contains(&(var, path.clone())) || (ty.as_scalar().is_none() && parts(ty).enumerate().all(is_part_filled))
     }
@@ -98,7 +99,7 @@ fn partly_filled(kernel: &Kernel, list: &[Stmt]) -> Vec<Expr> {
             _ => {}
         }
     }
-    declared.retain(|var| !is_filled(&kernel.variable(*var).ty, *var, Path::new(), &filled));
+    declared.retain(|var| !is_filled(&kernel.variable(*var).ty, *var, ElementPath::new(), &filled));
     declared.into_iter().map(|var| kernel.place(var)).collect()
 }
 
@@ -112,15 +113,15 @@ fn parts(ty: &Type) -> Box<dyn Iterator<Item = &Type> + '_> {
 }
 
 /// The array or struct variable that `place` is a part of, and the way there.
-fn path_to(place: &Expr) -> Option<(VarId, Path)> {
+fn path_to(place: &Expr) -> Option<(VarId, ElementPath)> {
     let (outer, position) = match place.kind() {
         ExprKind::Var(var, _) => {
-            return matches!(place.ty(), Type::Array(..) | Type::Struct(_)).then(|| (*var, Path::new()));
+            return matches!(place.ty(), Type::Array(..) | Type::Struct(_)).then(|| (*var, ElementPath::new()));
         }
-        ExprKind::Index(outer, index) if matches!(outer.ty(), Type::Array(..)) => {
+        ExprKind::Index { base: outer, index } if matches!(outer.ty(), Type::Array(..)) => {
             (outer, index.as_word().map(|at| at as usize))
         }
-        ExprKind::Field(outer, position) => (outer, Some(*position)),
+        ExprKind::Field { base: outer, position } => (outer, Some(*position)),
         _ => return None,
     };
     let (var, mut path) = path_to(outer)?;

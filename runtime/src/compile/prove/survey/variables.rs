@@ -4,7 +4,7 @@
 //! flows into the data would make more variants, and none of them faster.
 
 use crate::compile::ir::{BinaryOp, Expr, ExprKind, Init, Kernel, Scalar, Space, Stmt, Type, VarId, walk};
-use crate::compile::prove::symbolic::Value;
+use crate::compile::prove::symbolic::ValueId;
 
 pub fn integer_type(expr: &Expr) -> Option<Scalar> {
     expr.ty().as_scalar().filter(|ty| !ty.is_float())
@@ -20,7 +20,7 @@ pub fn always_matters(expr: &Expr) -> bool {
 /// The operand whose ranges matter, even if the ranges of `expr` itself do not.
 pub fn operand_that_matters(expr: &Expr) -> Option<&Expr> {
     match expr.kind() {
-        ExprKind::Index(_, operand) | ExprKind::Select(operand, ..) => Some(operand),
+        ExprKind::Index { index: operand, .. } | ExprKind::Select { condition: operand, .. } => Some(operand),
         ExprKind::Cast(operand) if integer_type(expr).is_none() && integer_type(operand).is_some() => Some(operand),
         _ => None,
     }
@@ -38,7 +38,7 @@ pub struct Variables {
 pub enum Slot {
     Undeclared,
     Unassigned,
-    Holds(Value),
+    Holds(ValueId),
 }
 
 impl Variables {
@@ -77,7 +77,7 @@ impl Variables {
         self.slots[var.0]
     }
 
-    pub fn value(&self, var: VarId) -> Option<Value> {
+    pub fn value(&self, var: VarId) -> Option<ValueId> {
         if let Slot::Holds(value) = self.slot(var) { Some(value) } else { None }
     }
 
@@ -129,7 +129,7 @@ fn collect(expr: &Expr, matters: bool, found: &mut Vec<VarId>) {
     let matters = (matters && integer_type(expr).is_some()) || always_matters(expr);
     match expr.kind() {
         ExprKind::Var(var, _) if matters => found.push(*var),
-        ExprKind::Index(base, _) if matters => found.extend(base.as_var().filter(|_| base.space() == Space::Local)),
+        ExprKind::Index { base, .. } if matters => found.extend(base.as_var().filter(|_| base.space() == Space::Local)),
         _ => {}
     }
     let special = operand_that_matters(expr);

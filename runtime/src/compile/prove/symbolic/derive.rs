@@ -2,7 +2,7 @@
 
 use super::knowledge::{Knowledge, Known};
 use super::polynomial::Polynomial;
-use super::values::{Arm, Kind, Value};
+use super::values::{ChoiceArm, Definition, ValueId};
 use crate::compile::ir::BinaryOp::{self, *};
 use crate::compile::prove::numeric::{Op, Range, Reg};
 
@@ -10,28 +10,30 @@ use crate::compile::prove::numeric::{Op, Range, Reg};
 pub(super) const CHOICE_DEPTH: u32 = 3;
 
 impl Knowledge {
-    pub(super) fn derive(&mut self, value: Value, depth: u32) -> Known {
+    pub(super) fn derive(&mut self, value: ValueId, depth: u32) -> Known {
         let node = &self.values[value];
         let (kind, is_atom, bounds, set) =
             (node.kind.clone(), node.is_atom, self.code.bounds(node.ty), self.code.number(1));
         let (unwrapped, may_wrap, operands_exact) = match kind {
-            Kind::Constant(constant) => (self.code.number(constant), false, set),
-            Kind::Leaf(range) => (range, false, set),
-            Kind::Cast(operand) => {
+            Definition::Constant(constant) => (self.code.number(constant), false, set),
+            Definition::Leaf(range) => (range, false, set),
+            Definition::Cast(operand) => {
                 let known = self.refresh(operand, depth);
                 let fits = Range::of(self.values[operand].ty).is_within(Range::of(self.values[value].ty));
                 (known.range, !fits, known.exact)
             }
-            Kind::Bits(op, operand) => {
+            Definition::Bits(op, operand) => {
                 let (range, word) = (self.refresh(operand, depth).range, self.code.bounds(self.values[operand].ty));
                 (self.code.step(Op::Bits(op), range, word), false, set)
             }
-            Kind::Binary(op, a, b) if op.is_comparison() => (self.compare(op, a, b, depth), false, set),
-            Kind::Binary(op @ (Add | Sub | Mul), a, b) => {
+            Definition::Binary { op, left: a, right: b } if op.is_comparison() => {
+                (self.compare(op, a, b, depth), false, set)
+            }
+            Definition::Binary { op: op @ (Add | Sub | Mul), left: a, right: b } => {
                 let (range, exact) = self.unwrapped(op, a, b, depth);
                 (range, true, exact)
             }
-            Kind::Binary(op, a, b) => {
+            Definition::Binary { op, left: a, right: b } => {
                 let (left, mut right) = (self.refresh(a, depth).range, self.refresh(b, depth).range);
                 if matches!(op, Shl | Shr) {
                     let distances = self.code.constant(Range::between(0, (self.values[a].ty.bits() - 1).into()));
@@ -39,13 +41,13 @@ impl Knowledge {
                 }
                 (self.code.binary(op, left, right), op == Shl || self.values[a].ty.is_signed(), set)
             }
-            Kind::Choice(_, range) if depth < CHOICE_DEPTH => (range, false, set),
-            Kind::Choice(arms, range) => {
+            Definition::Choice { range, .. } if depth < CHOICE_DEPTH => (range, false, set),
+            Definition::Choice { arms, range } => {
                 let inner = depth - CHOICE_DEPTH + 1;
                 let joined = self.join_arms(&arms, inner, |this, arm| this.refresh(arm, inner).range);
                 (self.code.step(Op::Meet, joined, range), false, set)
             }
-            Kind::Likely { when, value, otherwise } => {
+            Definition::Likely { when, value, otherwise } => {
                 let [when, likely, otherwise] = [when, value, otherwise].map(|part| self.refresh(part, depth));
                 let [first, second] = [(1, likely), (0, otherwise)].map(|(truth, known)| {
                     let truth = self.code.number(truth);
@@ -68,7 +70,7 @@ impl Knowledge {
 
     /// The range of a sum, difference or product before it wraps, and the flag that both operands equal their
     /// polynomials.
-    pub(super) fn unwrapped(&mut self, op: BinaryOp, a: Value, b: Value, depth: u32) -> (Reg, Reg) {
+    pub(super) fn unwrapped(&mut self, op: BinaryOp, a: ValueId, b: ValueId, depth: u32) -> (Reg, Reg) {
         let (left, right) = (self.refresh(a, depth), self.refresh(b, depth));
         let range = self.code.binary(op, left.range, right.range);
         let exact = self.code.both(left.exact, right.exact);
@@ -91,7 +93,7 @@ impl Knowledge {
         (range, exact)
     }
 
-    fn compare(&mut self, test: BinaryOp, a: Value, b: Value, depth: u32) -> Reg {
+    fn compare(&mut self, test: BinaryOp, a: ValueId, b: ValueId, depth: u32) -> Reg {
         let (left, right) = if self.values[a].leaves == 0 || self.values[b].leaves == 0 {
             (self.refresh(a, depth).range, self.refresh(b, depth).range)
         } else {
@@ -103,9 +105,9 @@ impl Knowledge {
     /// Joins what `range_of` gives for the value of each arm, under that arm's conditions.
     pub(super) fn join_arms(
         &mut self,
-        arms: &[Arm],
+        arms: &[ChoiceArm],
         depth: u32,
-        mut range_of: impl FnMut(&mut Self, Value) -> Reg,
+        mut range_of: impl FnMut(&mut Self, ValueId) -> Reg,
     ) -> Reg {
         let mut joined = self.code.constant(Range::EMPTY);
         for arm in arms {

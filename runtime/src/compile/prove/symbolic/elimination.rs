@@ -2,7 +2,7 @@
 
 use super::knowledge::Relation;
 use super::polynomial::{Monomial, Polynomial, Term};
-use super::values::{Kind, Values};
+use super::values::{Definition, ValueTable};
 use crate::compile::ir::BinaryOp::{Max, Min};
 use crate::compile::prove::numeric::gcd;
 
@@ -17,7 +17,7 @@ pub struct Elimination {
 /// The ways to take `relation` out of `whole` that leave the fewest varying terms, and are worth a launch's time.
 /// `parts` are the operands of `whole`, whose ranges already take the relation into account.
 pub fn eliminations_of(
-    values: &Values,
+    values: &ValueTable,
     relation: &Relation,
     whole: &Polynomial,
     parts: &[Polynomial],
@@ -27,7 +27,7 @@ pub fn eliminations_of(
         return Vec::new();
     }
     let size = |polynomial: &Polynomial| values.varying(polynomial).count();
-    let is_extreme = |value| matches!(values[value].kind, Kind::Binary(Min | Max, ..));
+    let is_extreme = |value| matches!(values[value].kind, Definition::Binary { op: Min | Max, .. });
     let has_extreme =
         |polynomial: &Polynomial| values.varying(polynomial).filter_map(Monomial::as_value).any(is_extreme);
     let mut ways: Vec<Elimination> = Vec::new();
@@ -61,7 +61,7 @@ pub fn eliminations_of(
 
 /// The least factors that make the two terms equal, if those factors do not vary. The first factor has a positive
 /// coefficient.
-fn multiples(values: &Values, own: Term, theirs: Term) -> Option<(Term, Term)> {
+fn multiples(values: &ValueTable, own: Term, theirs: Term) -> Option<(Term, Term)> {
     let (scale, times) = (theirs.0.without(own.0), own.0.without(theirs.0));
     let common = gcd(own.1.unsigned_abs(), theirs.1.unsigned_abs()) as i64 * theirs.1.signum();
     (values.leaves_of(scale) | values.leaves_of(times) == 0)

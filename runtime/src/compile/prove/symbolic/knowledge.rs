@@ -1,7 +1,7 @@
 //! What is known at one point of the kernel: the conditions on the way there, and the ranges that follow from them.
 
 use super::polynomial::Polynomial;
-use super::values::{Condition, Kind, Origin, Value, Values};
+use super::values::{Condition, Definition, Dependence, ValueId, ValueTable};
 use crate::compile::ir::{BinaryOp, Scalar};
 use crate::compile::prove::numeric::{Assembler, Op, Range, Reg};
 
@@ -40,7 +40,7 @@ pub(super) struct Entry {
 #[derive(Clone)]
 pub(super) struct Relation {
     pub polynomial: Polynomial,
-    /// See [`Values::signature`].
+    /// See [`ValueTable::signature`].
     pub signature: u64,
     pub range: Reg,
     pub valid: Reg,
@@ -54,6 +54,14 @@ pub(super) struct Assumption {
     pub leaves: u64,
 }
 
+/// A condition on the way to some point.
+#[derive(Clone, Copy)]
+pub struct Assumed {
+    pub condition: Condition,
+    /// How many assumptions came before this one.
+    pub height: usize,
+}
+
 /// A state to come back to.
 #[derive(Clone, Copy)]
 pub struct Mark {
@@ -65,7 +73,7 @@ pub struct Mark {
 
 pub struct Knowledge {
     pub code: Assembler,
-    pub values: Values,
+    pub values: ValueTable,
     /// A register whose range is empty if no thread gets here.
     pub reach: Reg,
     pub(super) assumptions: Vec<Assumption>,
@@ -73,7 +81,7 @@ pub struct Knowledge {
     pub(super) fuel: u32,
     reserve: u32,
     entries: Vec<Option<Entry>>,
-    undo: Vec<(Value, Option<Entry>)>,
+    undo: Vec<(ValueId, Option<Entry>)>,
 }
 
 impl Knowledge {
@@ -83,7 +91,7 @@ impl Knowledge {
         let (assumptions, relations, entries, undo) = Default::default();
         Self {
             code,
-            values: Values::default(),
+            values: ValueTable::default(),
             reach,
             assumptions,
             relations,
@@ -118,42 +126,42 @@ impl Knowledge {
         }
     }
 
-    /// The latest conditions assumed since `mark`, each with its height, which is its position among the assumptions.
-    pub fn conditions_since(&self, mark: Mark) -> Vec<(usize, Condition)> {
+    /// The latest conditions assumed since `mark`.
+    pub fn conditions_since(&self, mark: Mark) -> Vec<Assumed> {
         let start = mark.height.max(self.assumptions.len().saturating_sub(2 * WINDOW));
         let assumed = self.assumptions.iter().enumerate().skip(start).filter(|(_, it)| !it.is_implied);
-        assumed.map(|(height, it)| (height, it.condition)).collect()
+        assumed.map(|(height, it)| Assumed { condition: it.condition, height }).collect()
     }
 
     /// A value that may be anything of its type.
-    pub fn unknown(&mut self, ty: Scalar) -> Value {
+    pub fn unknown(&mut self, ty: Scalar) -> ValueId {
         let bounds = self.code.bounds(ty);
-        self.values.leaf(ty, bounds, Origin::Data)
+        self.values.leaf(ty, bounds, Dependence::Data)
     }
 
-    pub fn known(&mut self, value: Value) -> Known {
+    pub fn known(&mut self, value: ValueId) -> Known {
         self.refuel();
         self.refresh(value, DEPTH)
     }
 
-    pub fn range(&mut self, value: Value) -> Reg {
+    pub fn range(&mut self, value: ValueId) -> Reg {
         self.known(value).range
     }
 
     /// The range of `value`, or nothing if no thread gets here.
-    pub fn range_here(&mut self, value: Value) -> Reg {
+    pub fn range_here(&mut self, value: ValueId) -> Reg {
         let range = self.range(value);
         self.code.step(Op::When, self.reach, range)
     }
 
     /// The range of `a - b` over the integers.
-    pub fn difference(&mut self, a: Value, b: Value) -> Reg {
+    pub fn difference(&mut self, a: ValueId, b: ValueId) -> Reg {
         self.refuel();
         self.unwrapped(BinaryOp::Sub, a, b, DEPTH).0
     }
 
     /// Takes it as given that `a - b` lies in `range`.
-    pub fn relate(&mut self, a: Value, b: Value, range: Reg) {
+    pub fn relate(&mut self, a: ValueId, b: ValueId, range: Reg) {
         let (first, second) = (self.known(a), self.known(b));
         let valid = self.code.both(first.exact, second.exact);
         self.add_relation(a, b, range, valid);
@@ -166,18 +174,18 @@ impl Knowledge {
     }
 
     /// Takes it as given that `value` lies in `range`.
-    pub fn narrow(&mut self, value: Value, range: Reg) {
+    pub fn narrow(&mut self, value: ValueId, range: Reg) {
         let old = self.recall(value);
         let known = Known { range: self.code.step(Op::Meet, old.range, range), ..old };
         let (derived, height) = self.entry(value).map_or((old.range, 0), |entry| (entry.derived, entry.height));
         self.store(value, Entry { known, derived, height });
     }
 
-    pub(super) fn entry(&self, value: Value) -> Option<Entry> {
+    pub(super) fn entry(&self, value: ValueId) -> Option<Entry> {
         self.entries.get(value.0).copied().flatten()
     }
 
-    pub(super) fn store(&mut self, value: Value, entry: Entry) {
+    pub(super) fn store(&mut self, value: ValueId, entry: Entry) {
         if self.entries.len() <= value.0 {
             self.entries.resize(self.values.next().0, None);
         }
@@ -185,23 +193,23 @@ impl Knowledge {
     }
 
     /// What is known of `value` without a look at its operands.
-    pub(super) fn recall(&mut self, value: Value) -> Known {
+    pub(super) fn recall(&mut self, value: ValueId) -> Known {
         if let Some(entry) = self.entry(value) {
             return entry.known;
         }
         let node = &self.values[value];
         let range = match node.kind {
-            Kind::Constant(constant) => self.code.number(constant),
-            Kind::Leaf(range) | Kind::Choice(_, range) => range,
+            Definition::Constant(constant) => self.code.number(constant),
+            Definition::Leaf(range) | Definition::Choice { range, .. } => range,
             _ => self.code.bounds(node.ty),
         };
-        let is_exact = node.is_atom || matches!(node.kind, Kind::Constant(_));
+        let is_exact = node.is_atom || matches!(node.kind, Definition::Constant(_));
         let exact = self.code.constant(if is_exact { Range::TRUE } else { Range::EITHER });
         Known { range, unwrapped: self.code.constant(Range::ANY), exact }
     }
 
     /// What is known of `value`, derived again if a condition that was assumed since the last derivation may narrow it.
-    pub(super) fn refresh(&mut self, value: Value, depth: u32) -> Known {
+    pub(super) fn refresh(&mut self, value: ValueId, depth: u32) -> Known {
         let old = self.entry(value);
         let is_stale = old.is_none_or(|entry| {
             let news = self.assumptions[entry.height..].iter().rev().take(WINDOW);

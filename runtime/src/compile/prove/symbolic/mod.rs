@@ -11,6 +11,6 @@ mod relations;
 mod suppose;
 mod values;
 
-pub use knowledge::{Knowledge, Mark};
+pub use knowledge::{Assumed, Knowledge, Mark};
 pub use recurrence::Recurrence;
-pub use values::{Arm, Condition, Key, Kind, Origin, Value};
+pub use values::{ChoiceArm, Definition, Dependence, Key, ValueId};

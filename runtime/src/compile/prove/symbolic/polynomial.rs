@@ -1,28 +1,28 @@
 //! Sums of products of values, in which `(r + 1) * n - r * n` and `n` are the same.
 
-use super::values::Value;
+use super::values::ValueId;
 
 const MOST_TERMS: usize = 10;
 const MOST_FACTORS: usize = 3;
 
 /// A product of values that are not sums or products themselves, in sorted order. The empty product is 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Monomial([Option<Value>; MOST_FACTORS]);
+pub struct Monomial([Option<ValueId>; MOST_FACTORS]);
 
 impl Monomial {
     pub const ONE: Self = Self([None; MOST_FACTORS]);
 
-    pub fn of(value: Value) -> Self {
+    pub fn of(value: ValueId) -> Self {
         let mut monomial = Self::ONE;
         monomial.0[0] = Some(value);
         monomial
     }
 
-    pub fn factors(self) -> impl Iterator<Item = Value> {
+    pub fn factors(self) -> impl Iterator<Item = ValueId> {
         self.0.into_iter().flatten()
     }
 
-    pub fn as_value(self) -> Option<Value> {
+    pub fn as_value(self) -> Option<ValueId> {
         self.0[0].filter(|_| self.0[1].is_none())
     }
 
@@ -38,7 +38,7 @@ impl Monomial {
     }
 
     fn times(self, other: Self) -> Option<Self> {
-        let mut factors: Vec<Value> = self.factors().chain(other.factors()).collect();
+        let mut factors: Vec<ValueId> = self.factors().chain(other.factors()).collect();
         factors.sort();
         (factors.len() <= MOST_FACTORS).then(|| Self(std::array::from_fn(|index| factors.get(index).copied())))
     }
@@ -63,7 +63,7 @@ impl Polynomial {
         Self::collect([Some((Monomial::ONE, value.try_into().ok()?))])
     }
 
-    pub fn of(value: Value) -> Self {
+    pub fn of(value: ValueId) -> Self {
         Self(vec![(Monomial::of(value), 1)])
     }
 
@@ -95,7 +95,7 @@ impl Polynomial {
     }
 
     /// Replaces `value` by `replacement`, in the one term that is a multiple of `value` alone.
-    pub fn substitute(&self, value: Value, replacement: &Self) -> Option<Self> {
+    pub fn substitute(&self, value: ValueId, replacement: &Self) -> Option<Self> {
         self.combine(1, &replacement.minus(&Self::of(value))?, self.coefficient(Monomial::of(value)))
     }
 

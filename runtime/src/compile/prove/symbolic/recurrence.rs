@@ -3,8 +3,7 @@
 
 use super::knowledge::Knowledge;
 use super::polynomial::{Monomial, Polynomial};
-use super::suppose::opposite;
-use super::values::{Arm, Condition, Kind, Value, Values};
+use super::values::{ChoiceArm, Condition, Definition, ValueId, ValueTable};
 use crate::compile::ir::BinaryOp::{self, *};
 use crate::compile::prove::numeric::{Op, Range, Reg, Trend};
 
@@ -13,28 +12,28 @@ const DEPTH: u32 = 3;
 
 pub struct Recurrence {
     /// The variable at the start of a round.
-    pub head: Value,
+    pub head: ValueId,
     /// The variable at the end of that round, with the conditions on the way there.
-    pub back: Arm,
+    pub back: ChoiceArm,
     /// Values with lower ids were made before the loop, and are the same in all rounds.
-    pub first_of_loop: Value,
+    pub first_of_loop: ValueId,
     /// Values with lower ids exist already when a round starts.
-    pub first_of_round: Value,
+    pub first_of_round: ValueId,
 }
 
 impl Recurrence {
-    pub fn trend(&self, values: &Values) -> Trend {
-        let is_head = |a: Value, b: Value| a == self.head || b == self.head;
+    pub fn trend(&self, values: &ValueTable) -> Trend {
+        let is_head = |a: ValueId, b: ValueId| a == self.head || b == self.head;
         let unchecked =
-            if let Kind::Likely { value, .. } = values[self.back.value].kind { value } else { self.back.value };
-        let settles = |Arm { value, .. }: &Arm| {
+            if let Definition::Likely { value, .. } = values[self.back.value].kind { value } else { self.back.value };
+        let settles = |ChoiceArm { value, .. }: &ChoiceArm| {
             *value == self.head
                 || is_built_from(values, *value, DEPTH, &|part| part < self.first_of_round && part != self.head)
                 || values[*value].polynomial.coefficient(Monomial::of(self.head)) == -1
-                || matches!(values[*value].kind, Kind::Binary(BitXor, a, b) if is_head(a, b))
+                || matches!(values[*value].kind, Definition::Binary { op: BitXor, left: a, right: b } if is_head(a, b))
         };
         match values[unchecked].kind {
-            Kind::Binary(Mul | Div | Shl | Shr, a, b) if is_head(a, b) => Trend::Geometric,
+            Definition::Binary { op: Mul | Div | Shl | Shr, left: a, right: b } if is_head(a, b) => Trend::Geometric,
             _ if cases(values, self.back.clone(), DEPTH).iter().all(settles) => Trend::Settles,
             _ => Trend::Drifts,
         }
@@ -45,7 +44,7 @@ impl Recurrence {
     pub fn stops(&self, knowledge: &mut Knowledge) -> Reg {
         let values = &knowledge.values;
         let mut stops = Vec::new();
-        for Arm { conditions, value } in cases(values, self.back.clone(), DEPTH) {
+        for ChoiceArm { conditions, value } in cases(values, self.back.clone(), DEPTH) {
             let next = &values[value].polynomial;
             let tests = conditions.into_iter().flat_map(|condition| comparisons(values, condition, DEPTH));
             stops.extend(tests.filter_map(|(test, difference)| self.last_step(next, test, &difference)));
@@ -75,23 +74,27 @@ impl Recurrence {
 }
 
 /// The cases of the choices, `min`s and `max`es in `whole`. Its value is that of one of these cases.
-fn cases(values: &Values, whole: Arm, depth: u32) -> Vec<Arm> {
-    let case = |value: Value, conditions: &[Condition]| {
-        cases(values, Arm { conditions: [&whole.conditions, conditions].concat(), value }, depth - 1)
+fn cases(values: &ValueTable, whole: ChoiceArm, depth: u32) -> Vec<ChoiceArm> {
+    let case = |value: ValueId, conditions: &[Condition]| {
+        cases(values, ChoiceArm { conditions: [&whole.conditions, conditions].concat(), value }, depth - 1)
     };
     match &values[whole.value].kind {
-        Kind::Choice(arms, _) if depth > 0 => arms.iter().flat_map(|arm| case(arm.value, &arm.conditions)).collect(),
-        Kind::Binary(Min | Max, a, b) if depth > 0 => [a, b].into_iter().flat_map(|side| case(*side, &[])).collect(),
+        Definition::Choice { arms, .. } if depth > 0 => {
+            arms.iter().flat_map(|arm| case(arm.value, &arm.conditions)).collect()
+        }
+        Definition::Binary { op: Min | Max, left: a, right: b } if depth > 0 => {
+            [a, b].into_iter().flat_map(|side| case(*side, &[])).collect()
+        }
         _ => vec![whole],
     }
 }
 
 /// What follows from the condition, as tests of differences against 0.
-fn comparisons(values: &Values, (flag, truth): Condition, depth: u32) -> Vec<(BinaryOp, Polynomial)> {
+fn comparisons(values: &ValueTable, (flag, truth): Condition, depth: u32) -> Vec<(BinaryOp, Polynomial)> {
     match values[flag].kind {
-        Kind::Binary(test, a, b) if test.is_comparison() => {
+        Definition::Binary { op: test, left: a, right: b } if test.is_comparison() => {
             let difference = values[a].polynomial.minus(&values[b].polynomial);
-            Vec::from_iter(difference.map(|difference| (if truth { test } else { opposite(test) }, difference)))
+            Vec::from_iter(difference.map(|difference| (if truth { test } else { test.opposite() }, difference)))
         }
         _ if depth == 0 => Vec::new(),
         _ => values.implied_by((flag, truth)).into_iter().flat_map(|it| comparisons(values, it, depth - 1)).collect(),
@@ -99,12 +102,12 @@ fn comparisons(values: &Values, (flag, truth): Condition, depth: u32) -> Vec<(Bi
 }
 
 /// Whether `value` is computed only from the launch's numbers and from values for which `accepts` holds.
-fn is_built_from(values: &Values, value: Value, depth: u32, accepts: &dyn Fn(Value) -> bool) -> bool {
+fn is_built_from(values: &ValueTable, value: ValueId, depth: u32, accepts: &dyn Fn(ValueId) -> bool) -> bool {
     let is_built = |part| depth > 0 && is_built_from(values, part, depth - 1, accepts);
     match values[value].kind {
         _ if values[value].leaves == 0 || accepts(value) => true,
-        Kind::Binary(_, a, b) => is_built(a) && is_built(b),
-        Kind::Cast(a) => is_built(a),
+        Definition::Binary { left: a, right: b, .. } => is_built(a) && is_built(b),
+        Definition::Cast(a) => is_built(a),
         _ => false,
     }
 }

@@ -6,7 +6,7 @@ use super::derive::CHOICE_DEPTH;
 use super::elimination::{Elimination, eliminations_of};
 use super::knowledge::{Knowledge, Relation, WINDOW};
 use super::polynomial::{Monomial, Polynomial, Term};
-use super::values::{Kind, Value};
+use super::values::{Definition, ValueId};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::prove::numeric::{Op, Range, Reg};
 
@@ -16,7 +16,7 @@ const CHAIN: u32 = 2;
 const BREADTH: usize = 4;
 
 impl Knowledge {
-    pub(super) fn add_relation(&mut self, a: Value, b: Value, range: Reg, valid: Reg) {
+    pub(super) fn add_relation(&mut self, a: ValueId, b: ValueId, range: Reg, valid: Reg) {
         let polynomial = self.values[a].polynomial.minus(&self.values[b].polynomial);
         if let Some(polynomial) = polynomial.filter(|it| self.values.varying(it).next().is_some()) {
             self.relations.push(Relation { signature: self.values.signature(&polynomial), polynomial, range, valid });
@@ -24,7 +24,7 @@ impl Knowledge {
     }
 
     /// Adds a relation between each quotient or remainder in `value` and its dividend, and gives the dividends.
-    pub(super) fn add_divisions_in(&mut self, value: Value) -> Vec<Value> {
+    pub(super) fn add_divisions_in(&mut self, value: ValueId) -> Vec<ValueId> {
         let polynomial = self.values[value].polynomial.clone();
         let relations = self.divisions_in(&polynomial, &Polynomial::of(value));
         self.relations.extend(relations);
@@ -139,16 +139,16 @@ impl Knowledge {
             let others = self.values.varying(whole).filter(|term| term.as_value() != Some(*value));
             let leaves = others.fold(0, |leaves, term| leaves | self.values.leaves_of(term));
             match &self.values[*value].kind {
-                Kind::Binary(Min | Max, ..) => self.values[*value].leaves & leaves != 0,
-                Kind::Choice(arms, _) => arms.iter().any(|arm| self.values[arm.value].leaves & leaves != 0),
+                Definition::Binary { op: Min | Max, .. } => self.values[*value].leaves & leaves != 0,
+                Definition::Choice { arms, .. } => arms.iter().any(|arm| self.values[arm.value].leaves & leaves != 0),
                 _ => false,
             }
         })?;
         self.fuel = self.fuel.saturating_sub(1);
         // A bound such as `d.saturating_sub(n).max(1)` is one `max` in another, so a `min` or a `max` does not shorten
         // the chain.
-        let chain = if let Kind::Choice(..) = self.values[value].kind { chain - 1 } else { chain };
-        let case = |this: &mut Self, case: Value| {
+        let chain = if let Definition::Choice { .. } = self.values[value].kind { chain - 1 } else { chain };
+        let case = |this: &mut Self, case: ValueId| {
             let exact = this.refresh(case, 2).exact;
             let range = match whole.substitute(value, &this.values[case].polynomial) {
                 Some(polynomial) => this.estimate_without(&polynomial, used, chain),
@@ -157,12 +157,14 @@ impl Knowledge {
             this.code.step(Op::Given, exact, range)
         };
         match self.values[value].kind.clone() {
-            Kind::Binary(op, a, b) => {
+            Definition::Binary { op, left: a, right: b } => {
                 let is_least = (op == Min) == (whole.coefficient(Monomial::of(value)) > 0);
                 let (first, second) = (case(self, a), case(self, b));
                 Some((self.code.binary(if is_least { Min } else { Max }, first, second), self.code.number(1)))
             }
-            Kind::Choice(arms, _) => Some((self.join_arms(&arms, CHOICE_DEPTH - 1, case), self.code.number(1))),
+            Definition::Choice { arms, .. } => {
+                Some((self.join_arms(&arms, CHOICE_DEPTH - 1, case), self.code.number(1)))
+            }
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! What follows from a condition.
 
 use super::knowledge::{Assumption, Entry, Knowledge, WINDOW};
-use super::values::{Condition, Kind, Value};
+use super::values::{Condition, Definition, ValueId};
 use crate::compile::ir::BinaryOp::{self, *};
 use crate::compile::ir::Scalar;
 use crate::compile::prove::numeric::{Op, Reg};
@@ -21,20 +21,20 @@ impl Knowledge {
         let after = self.code.step(Op::Meet, before, wanted);
         self.reach = self.code.step(Op::When, after, self.reach);
         match kind {
-            Kind::Binary(Eq, flag, other) if self.values[flag].ty == Scalar::Bool => {
+            Definition::Binary { op: Eq, left: flag, right: other } if self.values[flag].ty == Scalar::Bool => {
                 self.push(condition, is_implied, 0);
                 if let Some(constant) = self.values.as_constant(other) {
                     self.suppose((flag, truth == (constant != 0)), true, depth);
                 }
             }
-            Kind::Binary(test, a, b) if test.is_comparison() => {
-                let test = if truth { test } else { opposite(test) };
+            Definition::Binary { op: test, left: a, right: b } if test.is_comparison() => {
+                let test = if truth { test } else { test.opposite() };
                 self.suppose_comparison(test, a, b, depth, |this| {
                     this.push(condition, is_implied, this.values[value].leaves)
                 });
                 [a, b].into_iter().for_each(|side| self.pass_to_dividends(side, condition, DIVIDENDS));
             }
-            Kind::Choice(..) => {
+            Definition::Choice { .. } => {
                 self.push(condition, is_implied, 0);
                 self.values.implied_by(condition).into_iter().for_each(|implied| self.suppose(implied, true, depth));
             }
@@ -44,11 +44,11 @@ impl Knowledge {
     }
 
     /// Whether `flag` itself, or the denial of its opposite, is among the latest conditions on the way here.
-    pub fn is_assumed(&self, flag: Value) -> bool {
+    pub fn is_assumed(&self, flag: ValueId) -> bool {
         self.assumptions.iter().rev().take(WINDOW).any(|it| match (it.condition, &self.values[flag].kind) {
             ((assumed, true), _) => assumed == flag,
-            ((denied, false), Kind::Binary(test, a, b)) if test.is_comparison() => {
-                self.values[denied].kind == Kind::Binary(opposite(*test), *a, *b)
+            ((denied, false), Definition::Binary { op: test, left: a, right: b }) if test.is_comparison() => {
+                self.values[denied].kind == Definition::Binary { op: test.opposite(), left: *a, right: *b }
             }
             _ => false,
         })
@@ -63,11 +63,11 @@ impl Knowledge {
 
     /// Narrows both sides of `a test b`. `push` records the condition, and is called once the earlier ranges of both
     /// sides have been read.
-    fn suppose_comparison(&mut self, test: BinaryOp, a: Value, b: Value, depth: u32, push: impl FnOnce(&mut Self)) {
+    fn suppose_comparison(&mut self, test: BinaryOp, a: ValueId, b: ValueId, depth: u32, push: impl FnOnce(&mut Self)) {
         let (left, right) = (self.refresh(a, depth), self.refresh(b, depth));
         let (difference, valid) = self.unwrapped(Sub, a, b, depth);
         push(self);
-        for (side, test, own, other) in [(a, test, left, right), (b, mirrored(test), right, left)] {
+        for (side, test, own, other) in [(a, test, left, right), (b, test.mirrored(), right, left)] {
             if self.values[side].leaves != 0 {
                 let range = self.code.step(Op::Satisfying(test), own.range, other.range);
                 self.settle(side, range);
@@ -79,7 +79,7 @@ impl Knowledge {
     }
 
     /// Passes a condition on to the dividends in `value`: `i / w < h` or `i / w % h > 0` also narrows `i`.
-    fn pass_to_dividends(&mut self, value: Value, condition: Condition, depth: u32) {
+    fn pass_to_dividends(&mut self, value: ValueId, condition: Condition, depth: u32) {
         if depth == 0 {
             return;
         }
@@ -91,34 +91,12 @@ impl Knowledge {
     }
 
     /// Gives `value` a range that takes all conditions so far into account.
-    fn settle(&mut self, value: Value, range: Reg) {
+    fn settle(&mut self, value: ValueId, range: Reg) {
         if self.values.as_constant(value).is_none() {
             let mut known = self.recall(value);
             let derived = self.entry(value).map_or(known.range, |entry| entry.derived);
             known.range = range;
             self.store(value, Entry { known, derived, height: self.assumptions.len() });
         }
-    }
-}
-
-pub(super) fn opposite(test: BinaryOp) -> BinaryOp {
-    match test {
-        Eq => Ne,
-        Ne => Eq,
-        Lt => Ge,
-        Le => Gt,
-        Gt => Le,
-        _ => Lt,
-    }
-}
-
-/// The comparison that means the same as `test` when the sides are swapped.
-fn mirrored(test: BinaryOp) -> BinaryOp {
-    match test {
-        Lt => Gt,
-        Le => Ge,
-        Gt => Lt,
-        Ge => Le,
-        _ => test,
     }
 }

@@ -2,57 +2,67 @@
 
 use super::polynomial::{Monomial, Polynomial};
 use crate::compile::ir::{BinaryOp, BitOp, Scalar, VarId};
-use crate::compile::prove::numeric::{Input, Reg};
+use crate::compile::prove::numeric::{LaunchNumber, Reg};
 use rustc_hash::FxHashMap;
 use std::ops::Index;
 use std::rc::Rc;
 
 /// An integer or a `bool` that never changes. Inside a loop it stands for the number in the current round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Value(pub(super) usize);
+pub struct ValueId(pub(super) usize);
 
 /// A `bool` value, and whether it is true.
-pub type Condition = (Value, bool);
+pub type Condition = (ValueId, bool);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum Definition {
     Constant(i128),
     /// A value of which only a range is known.
     Leaf(Reg),
     /// An operation other than `And` and `Or`, which become a `Choice`.
-    Binary(BinaryOp, Value, Value),
-    Cast(Value),
-    Bits(BitOp, Value),
+    Binary {
+        op: BinaryOp,
+        left: ValueId,
+        right: ValueId,
+    },
+    Cast(ValueId),
+    Bits(BitOp, ValueId),
     /// The value of some arm whose conditions hold. The value lies in `range`.
-    Choice(Rc<[Arm]>, Reg),
+    Choice {
+        arms: Rc<[ChoiceArm]>,
+        range: Reg,
+    },
     /// `value` if `when` holds, as it does in most launches: a deferred check passes, a size is a power of two, or a
     /// sum does not wrap.
     Likely {
-        when: Value,
-        value: Value,
-        otherwise: Value,
+        when: ValueId,
+        value: ValueId,
+        otherwise: ValueId,
     },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Arm {
+pub struct ChoiceArm {
     pub conditions: Vec<Condition>,
-    pub value: Value,
+    pub value: ValueId,
 }
 
 /// What identifies a value: two values with equal keys are the same value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
-    Computed(Scalar, Kind),
-    Input(Input),
+    Computed(Scalar, Definition),
+    Input(LaunchNumber),
     ThreadIdx(usize),
     /// The way to a scalar in memory that nothing writes: a variable, then indices and the positions of fields.
-    Load(VarId, Vec<Value>),
+    Load {
+        var: VarId,
+        path: Vec<ValueId>,
+    },
 }
 
 /// Where a leaf comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum Dependence {
     /// A parameter or the grid's size, which is the same in all threads.
     Launch,
     Thread,
@@ -61,9 +71,9 @@ pub enum Origin {
 }
 
 #[derive(Debug)]
-pub struct Node {
+pub struct ValueInfo {
     pub ty: Scalar,
-    pub kind: Kind,
+    pub kind: Definition,
     /// What the value equals, as long as no operation that computes it wraps.
     pub polynomial: Polynomial,
     /// Whether the polynomial is just the value itself.
@@ -75,59 +85,59 @@ pub struct Node {
 }
 
 #[derive(Default)]
-pub struct Values {
-    nodes: Vec<Node>,
-    numbers: FxHashMap<Key, Value>,
+pub struct ValueTable {
+    nodes: Vec<ValueInfo>,
+    numbers: FxHashMap<Key, ValueId>,
     varying_leaves: u32,
 }
 
-impl Index<Value> for Values {
-    type Output = Node;
+impl Index<ValueId> for ValueTable {
+    type Output = ValueInfo;
 
-    fn index(&self, value: Value) -> &Node {
+    fn index(&self, value: ValueId) -> &ValueInfo {
         &self.nodes[value.0]
     }
 }
 
-impl Values {
+impl ValueTable {
     /// The number that the next new value gets.
-    pub fn next(&self) -> Value {
-        Value(self.nodes.len())
+    pub fn next(&self) -> ValueId {
+        ValueId(self.nodes.len())
     }
 
-    pub fn find(&self, key: &Key) -> Option<Value> {
+    pub fn find(&self, key: &Key) -> Option<ValueId> {
         self.numbers.get(key).copied()
     }
 
-    pub fn name(&mut self, key: Key, value: Value) -> Value {
+    pub fn name(&mut self, key: Key, value: ValueId) -> ValueId {
         self.numbers.insert(key, value);
         value
     }
 
     /// A value that differs from all others.
-    pub fn leaf(&mut self, ty: Scalar, range: Reg, origin: Origin) -> Value {
-        let value = self.unique(ty, Kind::Leaf(range));
-        if origin != Origin::Launch {
+    pub fn leaf(&mut self, ty: Scalar, range: Reg, dependence: Dependence) -> ValueId {
+        let value = self.unique(ty, Definition::Leaf(range));
+        if dependence != Dependence::Launch {
             self.varying_leaves += 1;
             self.nodes[value.0].leaves = 1u64.rotate_left(self.varying_leaves);
         }
-        self.nodes[value.0].depends_on_data = origin == Origin::Data;
+        self.nodes[value.0].depends_on_data = dependence == Dependence::Data;
         value
     }
 
-    pub fn unique(&mut self, ty: Scalar, kind: Kind) -> Value {
+    pub fn unique(&mut self, ty: Scalar, kind: Definition) -> ValueId {
         let value = self.next();
         let operands = match &kind {
-            Kind::Constant(_) | Kind::Leaf(_) => vec![],
-            Kind::Cast(a) | Kind::Bits(_, a) => vec![*a],
-            Kind::Binary(_, a, b) => vec![*a, *b],
-            Kind::Likely { when, value, otherwise } => vec![*when, *value, *otherwise],
-            Kind::Choice(arms, _) => {
+            Definition::Constant(_) | Definition::Leaf(_) => vec![],
+            Definition::Cast(a) | Definition::Bits(_, a) => vec![*a],
+            Definition::Binary { left: a, right: b, .. } => vec![*a, *b],
+            Definition::Likely { when, value, otherwise } => vec![*when, *value, *otherwise],
+            Definition::Choice { arms, .. } => {
                 arms.iter().flat_map(|arm| arm.conditions.iter().map(|it| it.0).chain([arm.value])).collect()
             }
         };
         let polynomial = self.expand(&kind);
-        self.nodes.push(Node {
+        self.nodes.push(ValueInfo {
             ty,
             kind,
             is_atom: polynomial.is_none(),
@@ -139,7 +149,7 @@ impl Values {
     }
 
     /// The value that `kind` alone determines.
-    pub fn computed(&mut self, ty: Scalar, kind: Kind) -> Value {
+    pub fn computed(&mut self, ty: Scalar, kind: Definition) -> ValueId {
         let key = Key::Computed(ty, kind.clone());
         self.find(&key).unwrap_or_else(|| {
             let value = self.unique(ty, kind);
@@ -147,18 +157,18 @@ impl Values {
         })
     }
 
-    pub fn constant(&mut self, ty: Scalar, value: i128) -> Value {
-        self.computed(ty, Kind::Constant(value))
+    pub fn constant(&mut self, ty: Scalar, value: i128) -> ValueId {
+        self.computed(ty, Definition::Constant(value))
     }
 
-    pub fn as_constant(&self, value: Value) -> Option<i128> {
-        if let Kind::Constant(constant) = self[value].kind { Some(constant) } else { None }
+    pub fn as_constant(&self, value: ValueId) -> Option<i128> {
+        if let Definition::Constant(constant) = self[value].kind { Some(constant) } else { None }
     }
 
     /// The conditions that follow from `condition`, if its flag is a choice of which only one arm can satisfy it.
     pub fn implied_by(&self, (flag, truth): Condition) -> Vec<Condition> {
-        let Kind::Choice(arms, _) = &self[flag].kind else { return Vec::new() };
-        let is_ruled_out = |arm: &Arm| {
+        let Definition::Choice { arms, .. } = &self[flag].kind else { return Vec::new() };
+        let is_ruled_out = |arm: &ChoiceArm| {
             self.as_constant(arm.value) == Some((!truth).into()) || arm.conditions.contains(&(arm.value, !truth))
         };
         let mut possible = arms.iter().filter(|arm| !is_ruled_out(arm));
@@ -169,7 +179,7 @@ impl Values {
     }
 
     /// The value of `a op b`. Shifts, masks and `div_ceil` become the arithmetic that they stand for.
-    pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+    pub fn binary(&mut self, op: BinaryOp, a: ValueId, b: ValueId) -> ValueId {
         use BinaryOp::*;
         let ty = self[a].ty;
         let power = |distance: i128| 1i128 << distance.rem_euclid(ty.bits().into());
@@ -185,12 +195,15 @@ impl Values {
             None if matches!(op, Add | Mul | Min | Max) => (op, a.min(b), a.max(b)),
             None => (op, a, b),
         };
-        let value = self.computed(if op.is_comparison() { Scalar::Bool } else { ty }, Kind::Binary(op, a, b));
+        let value = self
+            .computed(if op.is_comparison() { Scalar::Bool } else { ty }, Definition::Binary { op, left: a, right: b });
         match self[b].kind {
-            Kind::Binary(Sub, size, one) if op == BitAnd && is_unsigned && self.as_constant(one) == Some(1) => {
+            Definition::Binary { op: Sub, left: size, right: one }
+                if op == BitAnd && is_unsigned && self.as_constant(one) == Some(1) =>
+            {
                 let changed_bits = self.binary(BitXor, size, b);
                 let (is_power_of_two, remainder) = (self.binary(Gt, changed_bits, b), self.binary(Rem, a, size));
-                self.computed(ty, Kind::Likely { when: is_power_of_two, value: remainder, otherwise: value })
+                self.computed(ty, Definition::Likely { when: is_power_of_two, value: remainder, otherwise: value })
             }
             _ if op == Add && is_unsigned => {
                 let Some((dividend, divisor)) = self.rounded_up(a, b).or(self.rounded_up(b, a)) else { return value };
@@ -198,48 +211,55 @@ impl Values {
                 let padding = self.binary(Sub, divisor, one);
                 let padded = self.binary(Add, dividend, padding);
                 let (fits, quotient) = (self.binary(Ge, padded, dividend), self.binary(Div, padded, divisor));
-                self.computed(ty, Kind::Likely { when: fits, value: quotient, otherwise: value })
+                self.computed(ty, Definition::Likely { when: fits, value: quotient, otherwise: value })
             }
             _ => value,
         }
     }
 
     /// The dividend and the divisor of a varying `quotient`, if `extra` is 1 where it leaves a remainder, and else 0.
-    fn rounded_up(&self, quotient: Value, extra: Value) -> Option<(Value, Value)> {
+    fn rounded_up(&self, quotient: ValueId, extra: ValueId) -> Option<(ValueId, ValueId)> {
         use BinaryOp::*;
-        let Kind::Binary(Div, dividend, divisor) = self[quotient].kind else { return None };
-        let is_remainder = |value: Value| self[value].kind == Kind::Binary(Rem, dividend, divisor);
-        let are = |a: Value, b: Value, constant| is_remainder(a) && self.as_constant(b) == Some(constant);
+        let Definition::Binary { op: Div, left: dividend, right: divisor } = self[quotient].kind else { return None };
+        let is_remainder =
+            |value: ValueId| self[value].kind == Definition::Binary { op: Rem, left: dividend, right: divisor };
+        let are = |a: ValueId, b: ValueId, constant| is_remainder(a) && self.as_constant(b) == Some(constant);
         let rounds_up = match self[extra].kind {
-            Kind::Binary(Min, a, b) => are(a, b, 1) || are(b, a, 1),
-            Kind::Cast(flag) => matches!(self[flag].kind, Kind::Binary(Ne, a, b) if are(a, b, 0)),
+            Definition::Binary { op: Min, left: a, right: b } => are(a, b, 1) || are(b, a, 1),
+            Definition::Cast(flag) => {
+                matches!(self[flag].kind, Definition::Binary { op: Ne, left: a, right: b } if are(a, b, 0))
+            }
             _ => false,
         };
         (rounds_up && self[quotient].leaves != 0).then_some((dividend, divisor))
     }
 
-    fn expand(&self, kind: &Kind) -> Option<Polynomial> {
-        let of = |value: &Value| &self[*value].polynomial;
+    fn expand(&self, kind: &Definition) -> Option<Polynomial> {
+        let of = |value: &ValueId| &self[*value].polynomial;
         match kind {
-            Kind::Constant(value) => Polynomial::constant(*value),
-            Kind::Binary(BinaryOp::Add, a, b) => of(a).combine(1, of(b), 1),
-            Kind::Binary(BinaryOp::Sub, a, b) => of(a).minus(of(b)),
-            Kind::Binary(BinaryOp::Mul, a, b) => of(a).times(of(b)),
-            Kind::Cast(a) => Some(of(a).clone()),
+            Definition::Constant(value) => Polynomial::constant(*value),
+            Definition::Binary { op: BinaryOp::Add, left: a, right: b } => of(a).combine(1, of(b), 1),
+            Definition::Binary { op: BinaryOp::Sub, left: a, right: b } => of(a).minus(of(b)),
+            Definition::Binary { op: BinaryOp::Mul, left: a, right: b } => of(a).times(of(b)),
+            Definition::Cast(a) => Some(of(a).clone()),
             // The check of a divisor mostly passes, so a checked division counts as the division. The check of a load
             // often may not, and facts about the result must hold even then.
-            Kind::Likely { value, .. } if self.as_division(*value).is_some() => Some(of(value).clone()),
+            Definition::Likely { value, .. } if self.as_division(*value).is_some() => Some(of(value).clone()),
             _ => None,
         }
     }
 
     /// The dividend and the divisor of a quotient or a remainder.
-    fn as_division(&self, value: Value) -> Option<(Value, Value)> {
-        if let Kind::Binary(BinaryOp::Div | BinaryOp::Rem, a, b) = self[value].kind { Some((a, b)) } else { None }
+    fn as_division(&self, value: ValueId) -> Option<(ValueId, ValueId)> {
+        if let Definition::Binary { op: BinaryOp::Div | BinaryOp::Rem, left: a, right: b } = self[value].kind {
+            Some((a, b))
+        } else {
+            None
+        }
     }
 
     /// The dividend and the divisor of each varying quotient or remainder.
-    pub fn divisions(&self, polynomial: &Polynomial) -> Vec<(Value, Value)> {
+    pub fn divisions(&self, polynomial: &Polynomial) -> Vec<(ValueId, ValueId)> {
         let factors = self.varying(polynomial).flat_map(Monomial::factors).filter(|factor| self[*factor].leaves != 0);
         let mut divisions: Vec<_> = factors.filter_map(|factor| self.as_division(factor)).collect();
         divisions.sort();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 const HERE: Location = Location { file: "kernel.rs", line: 1, column: 1 };
 
-pub struct Builder {
+pub struct KernelBuilder {
     pub kernel: Kernel,
     labels: usize,
 }
@@ -19,17 +19,13 @@ pub struct Slice {
     pub len: Expr,
 }
 
-impl Builder {
+impl KernelBuilder {
     pub fn new(block: [u32; 3]) -> Self {
-        let (variables, parameters, shared, dynamic, constants, sites, body) = Default::default();
-        let (name, at, maths) = ("kernel", HERE, Maths::Exact);
-        let kernel = Kernel { name, at, block, maths, variables, parameters, shared, dynamic, constants, sites, body };
-        Self { kernel, labels: 0 }
+        Self { kernel: Kernel::new("kernel", HERE, block, Maths::Exact), labels: 0 }
     }
 
     pub fn variable_in(&mut self, ty: impl Into<Type>, space: Space) -> VarId {
-        self.kernel.variables.push(Variable { name: "v".into(), ty: ty.into(), space, mutable: true });
-        VarId(self.kernel.variables.len() - 1)
+        self.kernel.add_variable(Variable { name: "v".into(), ty: ty.into(), space, mutable: true })
     }
 
     pub fn variable(&mut self, ty: impl Into<Type>) -> VarId {
@@ -41,7 +37,7 @@ impl Builder {
         Label(self.labels - 1)
     }
 
-    pub fn parameter(&mut self, ty: impl Into<Type>, source: fn(usize) -> Source) -> Expr {
+    pub fn parameter(&mut self, ty: impl Into<Type>, source: fn(usize) -> ParameterSource) -> Expr {
         let var = self.variable(ty);
         self.kernel.variables[var.0].mutable = false;
         self.kernel.parameters.push(Parameter { var, source: source(self.kernel.parameters.len()) });
@@ -50,8 +46,8 @@ impl Builder {
 
     /// Adds a slice parameter, whose length is the parameter after its pointer.
     pub fn slice(&mut self, element: Scalar, space: Space) -> Slice {
-        let data = self.parameter(Type::from(element).pointer(space), Source::Pointer);
-        Slice { data, len: self.parameter(Scalar::U64, Source::Length) }
+        let data = self.parameter(Type::from(element).pointer(space), ParameterSource::Pointer);
+        Slice { data, len: self.parameter(Scalar::U64, ParameterSource::Length) }
     }
 
     pub fn declare(&mut self, value: Expr) -> Expr {
@@ -91,18 +87,7 @@ impl Builder {
     pub fn count_to(&mut self, limit: Expr, fill: impl FnOnce(&mut Self, Expr)) {
         let (label, counter, first, step) = (self.label(), self.variable(Scalar::U64), Expr::usize(0), Expr::usize(1));
         let body = self.nested(|this| fill(this, this.kernel.place(counter)));
-        self.push(Stmt::For(For {
-            label,
-            counter,
-            first,
-            test: Lt,
-            limit,
-            step,
-            exact: false,
-            starts_at_the_edge: false,
-            unroll: Unroll::Freely,
-            body,
-        }));
+        self.push(Stmt::For(For { body, ..For::new(label, counter, first, Lt, limit, step) }));
     }
 
     /// Gives the flag of a deferred check, and `true` for an immediate one.
@@ -115,7 +100,7 @@ impl Builder {
             message: Message::Text(""),
         });
         let passed = is_deferred.then(|| self.variable(Scalar::Bool));
-        self.push(Stmt::Check(Check { site, holds, values, passed }));
+        self.push(Stmt::Check(CheckStmt { site, holds, values, passed }));
         passed.map_or(Expr::bool(true), |passed| self.kernel.place(passed))
     }
 
@@ -148,13 +133,13 @@ impl Builder {
 }
 
 #[derive(Clone, Debug)]
-pub struct Launch {
+pub struct TestLaunch {
     pub grid: [u32; 3],
     /// A word for each parameter.
     pub words: Vec<u64>,
 }
 
-impl Launch {
+impl TestLaunch {
     pub fn one_block(words: &[u64]) -> Self {
         Self { grid: [1; 3], words: words.to_vec() }
     }

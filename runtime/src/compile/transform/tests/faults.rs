@@ -1,28 +1,28 @@
 //! A thread with a deferred fault does no harm, keeps no other waiting, and ends.
 
-use super::builder::{Builder, Launch, Slice, count};
-use super::interpreter::{End, Interpreter, Outcome, Thread};
+use super::builder::{KernelBuilder, Slice, TestLaunch, count};
+use super::interpreter::{Ending, Interpreter, ThreadPosition, Trace};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Effects, Expr, Kernel, Meeting, Scalar, SiteId, Space, Stmt};
 use crate::compile::prove::Prover;
 use crate::compile::transform::apply;
 
-const FIRST: Thread = Thread { block: [0; 3], thread: [0; 3] };
+const FIRST: ThreadPosition = ThreadPosition { block: [0; 3], thread: [0; 3] };
 
 /// The variant for one thread with a slice `x` of `len` elements and a number `n`, and what that thread does.
-fn run(len: u64, n: u64, fill: impl FnOnce(&mut Builder, &Slice, Expr)) -> (Kernel, Outcome) {
-    let mut builder = Builder::new([1, 1, 1]);
+fn run(len: u64, n: u64, fill: impl FnOnce(&mut KernelBuilder, &Slice, Expr)) -> (Kernel, Trace) {
+    let mut builder = KernelBuilder::new([1, 1, 1]);
     let x = builder.slice(Scalar::U64, Space::Global);
-    let number = builder.parameter(Scalar::U64, crate::compile::ir::Source::Value);
+    let number = builder.parameter(Scalar::U64, crate::compile::ir::ParameterSource::Value);
     fill(&mut builder, &x, number);
-    let launch = Launch::one_block(&[0, len, n]);
+    let launch = TestLaunch::one_block(&[0, len, n]);
     let variant = apply(&builder.kernel, &launch.prove(&Prover::new(&builder.kernel)));
     let outcome = Interpreter::new(&variant, &launch, FIRST, true).run(100_000);
     (variant, outcome)
 }
 
-fn fault_at(index: i128) -> Outcome {
-    Outcome { end: End::Fault(SiteId(0), vec![4, index]), effects: Vec::new() }
+fn fault_at(index: i128) -> Trace {
+    Trace { end: Ending::Fault(SiteId(0), vec![4, index]), effects: Vec::new() }
 }
 
 fn stops(kernel: &Kernel) -> usize {
@@ -94,12 +94,12 @@ fn strips_cover_each_round_once() {
         b.count_to(limit.clone(), |b, i| b.store(x, &i, limit.clone()));
     });
     let indices: Vec<i128> = outcome.effects.iter().map(|effect| effect.1).collect();
-    assert_eq!((outcome.end, indices), (End::Done, (0..outcome.effects[0].2).collect()));
+    assert_eq!((outcome.end, indices), (Ending::Done, (0..outcome.effects[0].2).collect()));
 }
 
 #[test]
 fn a_scatter_loads_ahead_but_not_past_its_last_round() {
-    let mut builder = Builder::new([1, 1, 1]);
+    let mut builder = KernelBuilder::new([1, 1, 1]);
     let (keys, out) = (builder.slice(Scalar::U32, Space::ReadOnly), builder.slice(Scalar::U64, Space::Global));
     builder.count_to(keys.len.clone(), |b, i| {
         let key = b.load(&keys, &i).cast(Scalar::U64);
@@ -107,7 +107,7 @@ fn a_scatter_loads_ahead_but_not_past_its_last_round() {
         b.store(&out, &key, i);
     });
     for (rounds, room) in [(0, 0), (1, 1 << 31), (3, 1 << 31), (5, 1 << 31), (40, 12), (40, u32::MAX.into())] {
-        let launch = Launch::one_block(&[0, rounds, 0, room]);
+        let launch = TestLaunch::one_block(&[0, rounds, 0, room]);
         let variant = apply(&builder.kernel, &launch.prove(&Prover::new(&builder.kernel)));
         let outcome = |kernel, defers| Interpreter::new(kernel, &launch, FIRST, defers).run(10_000);
         assert_eq!(outcome(&variant, true), outcome(&builder.kernel, false));
@@ -128,7 +128,7 @@ fn a_wait_ends_when_another_thread_has_faulted() {
             b.load(x, &Expr::usize(3));
         })
     };
-    assert_eq!([ATOMIC, EXCHANGE].map(|effect| wait(3, effect).1.end), [End::GaveUp, End::GaveUp]);
+    assert_eq!([ATOMIC, EXCHANGE].map(|effect| wait(3, effect).1.end), [Ending::GaveUp, Ending::GaveUp]);
     let (without_checks, _) = wait(4, ATOMIC);
     assert_eq!(count(&without_checks, |stmt| matches!(stmt, Stmt::StopIfAnotherFaulted)) + stops(&without_checks), 0);
 }

@@ -1,15 +1,15 @@
 //! Random kernels. Each access has a slice of its own, so that a launch can put each check on its boundary.
 
 use super::Random;
-use super::builder::Builder;
+use super::builder::KernelBuilder;
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::Scalar::*;
 use crate::compile::ir::*;
 
 pub fn kernel(seed: u64) -> Kernel {
     let mut random = Random::new(seed);
-    let mut builder = Builder::new(random.pick(&[[1, 1, 1], [4, 1, 1], [3, 2, 1], [8, 1, 1], [256, 1, 1]]));
-    let mut terms = Vec::from([U64, U64, random.pick(&TYPES)].map(|ty| builder.parameter(ty, Source::Value)));
+    let mut builder = KernelBuilder::new(random.pick(&[[1, 1, 1], [4, 1, 1], [3, 2, 1], [8, 1, 1], [256, 1, 1]]));
+    let mut terms = Vec::from([U64, U64, random.pick(&TYPES)].map(|ty| builder.parameter(ty, ParameterSource::Value)));
     let specials = [(Special::GridDim, 0), (Special::BlockIdx, 0), (Special::ThreadIdx, 1), (Special::ThreadIdx, 0)];
     terms.extend(specials.map(|(special, axis)| Expr::special(special, axis).cast(U64)));
     terms.push(builder.global_index());
@@ -32,7 +32,7 @@ pub struct Scope {
 }
 
 pub struct Generator {
-    pub builder: Builder,
+    pub builder: KernelBuilder,
     pub random: Random,
     pub scope: Scope,
 }
@@ -240,18 +240,7 @@ impl Generator {
             }
             fill(this);
         });
-        self.builder.push(Stmt::For(For {
-            label,
-            counter,
-            first,
-            test,
-            limit,
-            step,
-            exact: false,
-            starts_at_the_edge: false,
-            unroll: Unroll::Freely,
-            body,
-        }));
+        self.builder.push(Stmt::For(For { body, ..For::new(label, counter, first, test, limit, step) }));
         self.scope.terms.extend(self.scope.mutable.last().cloned());
     }
 
@@ -292,7 +281,7 @@ impl Generator {
             this.builder.assign(&place, value);
         });
         let parameters = vec![(parameter, argument)];
-        self.builder.push(Stmt::Call(Call { name: "helper", label, parameters, results: vec![result], body }));
+        self.builder.push(Stmt::Call(CallStmt { name: "helper", label, parameters, results: vec![result], body }));
         self.scope.terms.push(place);
     }
 }

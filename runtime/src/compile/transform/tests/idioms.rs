@@ -76,7 +76,7 @@ impl Generator {
         let ty = Type::structure("tuple", StructKind::Tuple, fields, 1).array(2);
         let words = [I32, I64, I64, I32, I64, I64].map(|ty| ty.word(self.random.below(20) as i128 - 5));
         let var = self.builder.variable_in(ty.clone(), Space::ReadOnly);
-        self.builder.kernel.constants.push(ConstantData { var, contents: Contents::Table(words.into()) });
+        self.builder.kernel.constants.push(ConstantData { var, contents: ConstantContents::Table(words.into()) });
         let mut table = self.builder.kernel.place(var);
         if self.random.one_in(2) {
             let (var, source) = (self.builder.variable(ty), table);

@@ -1,7 +1,7 @@
 //! Runs one thread of a kernel of integers, and reports all that C would leave undefined.
 
 use super::Random;
-use super::builder::Launch;
+use super::builder::TestLaunch;
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::*;
 use std::collections::HashMap;
@@ -9,13 +9,13 @@ use std::collections::HashMap;
 const UNINITIALISED: u64 = 0x5555_5555_5555;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Thread {
+pub struct ThreadPosition {
     pub block: [u32; 3],
     pub thread: [u32; 3],
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum End {
+pub enum Ending {
     Done,
     Fault(SiteId, Vec<i128>),
     /// The thread stopped because another has faulted. The interpreter always answers that one has.
@@ -25,8 +25,8 @@ pub enum End {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Outcome {
-    pub end: End,
+pub struct Trace {
+    pub end: Ending,
     /// The stores and the natives, in order.
     pub effects: Vec<(VarId, i128, i128)>,
 }
@@ -34,13 +34,13 @@ pub struct Outcome {
 enum Leave {
     Break(Label),
     Continue(Label),
-    End(End),
+    End(Ending),
 }
 
 pub struct Interpreter<'a> {
     kernel: &'a Kernel,
-    launch: &'a Launch,
-    thread: Thread,
+    launch: &'a TestLaunch,
+    thread: ThreadPosition,
     /// Whether a deferred check is deferred. If not, a thread ends at its first fault, as in Rust.
     defers: bool,
     variables: Vec<Option<i128>>,
@@ -48,17 +48,17 @@ pub struct Interpreter<'a> {
     arrays: HashMap<VarId, Vec<u64>>,
     effects: Vec<(VarId, i128, i128)>,
     fuel: usize,
-    pub pending: Option<End>,
+    pub pending: Option<Ending>,
     /// The greatest index that each length parameter has been compared with.
     pub greatest: HashMap<VarId, i128>,
 }
 
 fn undefined<T>(what: String) -> Result<T, Leave> {
-    Err(Leave::End(End::Undefined(what)))
+    Err(Leave::End(Ending::Undefined(what)))
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(kernel: &'a Kernel, launch: &'a Launch, thread: Thread, defers: bool) -> Self {
+    pub fn new(kernel: &'a Kernel, launch: &'a TestLaunch, thread: ThreadPosition, defers: bool) -> Self {
         let mut variables = vec![None; kernel.variables.len()];
         for (parameter, word) in kernel.parameters.iter().zip(&launch.words) {
             let ty = kernel.place(parameter.var).scalar();
@@ -66,7 +66,7 @@ impl<'a> Interpreter<'a> {
         }
         let (effects, pending, greatest) = Default::default();
         let arrays = kernel.constants.iter().map(|data| match &data.contents {
-            Contents::Table(words) => (data.var, words.clone()),
+            ConstantContents::Table(words) => (data.var, words.clone()),
             other => unreachable!("the tests make no {other:?}"),
         });
         Self {
@@ -83,18 +83,20 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    pub fn run(&mut self, fuel: usize) -> Outcome {
+    pub fn run(&mut self, fuel: usize) -> Trace {
         self.fuel = fuel;
         let end = match self.list(&self.kernel.body) {
-            Err(Leave::End(End::Done)) | Ok(()) if self.pending.is_some() => End::Undefined("a lost fault".into()),
+            Err(Leave::End(Ending::Done)) | Ok(()) if self.pending.is_some() => {
+                Ending::Undefined("a lost fault".into())
+            }
             Err(Leave::End(end)) => end,
-            _ => End::Done,
+            _ => Ending::Done,
         };
-        Outcome { end, effects: std::mem::take(&mut self.effects) }
+        Trace { end, effects: std::mem::take(&mut self.effects) }
     }
 
     fn list(&mut self, body: &[Stmt]) -> Result<(), Leave> {
-        self.fuel = self.fuel.checked_sub(body.len() + 1).ok_or(Leave::End(End::TooLong))?;
+        self.fuel = self.fuel.checked_sub(body.len() + 1).ok_or(Leave::End(Ending::TooLong))?;
         body.iter().try_for_each(|stmt| self.statement(stmt))
     }
 
@@ -148,14 +150,14 @@ impl<'a> Interpreter<'a> {
             }
             Stmt::Break(label) => return Err(Leave::Break(*label)),
             Stmt::Continue(label) => return Err(Leave::Continue(*label)),
-            Stmt::Return => return Err(Leave::End(End::Done)),
+            Stmt::Return => return Err(Leave::End(Ending::Done)),
             Stmt::Check(check) => self.check(check)?,
             Stmt::Native { result: Some(result), .. } => {
                 self.variables[result.0] = Some(1);
                 self.effects.push((*result, 0, 0));
             }
             Stmt::StopIfFaulted => return self.pending.take().map_or(Ok(()), |fault| Err(Leave::End(fault))),
-            Stmt::StopIfAnotherFaulted => return Err(Leave::End(End::GaveUp)),
+            Stmt::StopIfAnotherFaulted => return Err(Leave::End(Ending::GaveUp)),
             _ => unreachable!("the tests make no {stmt:?}"),
         }
         Ok(())
@@ -182,7 +184,7 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    fn check(&mut self, check: &Check) -> Result<(), Leave> {
+    fn check(&mut self, check: &CheckStmt) -> Result<(), Leave> {
         let holds = self.value(&check.holds)?;
         let values = check.values.iter().map(|value| self.value(value)).collect::<Result<Vec<_>, _>>()?;
         if let ([_, index], Some(len)) = (&values[..], check.values.first().and_then(Expr::as_var)) {
@@ -191,7 +193,7 @@ impl<'a> Interpreter<'a> {
         }
         check.passed.into_iter().for_each(|passed| self.variables[passed.0] = Some(holds));
         if holds == 0 {
-            let first = self.pending.get_or_insert(End::Fault(check.site, values));
+            let first = self.pending.get_or_insert(Ending::Fault(check.site, values));
             if check.passed.is_none() || !self.defers {
                 return Err(Leave::End(first.clone()));
             }
@@ -206,8 +208,8 @@ impl<'a> Interpreter<'a> {
     fn words(&mut self, place: &Expr) -> Result<&mut [u64], Leave> {
         let (len, operands) = (place.ty().word_count(), place.operands());
         let start = match (place.kind(), operands.first().map(|outer| outer.ty())) {
-            (ExprKind::Index(_, index), _) => self.value(index)? as usize * len,
-            (ExprKind::Field(_, position), Some(Type::Struct(layout))) => {
+            (ExprKind::Index { index, .. }, _) => self.value(index)? as usize * len,
+            (ExprKind::Field { position, .. }, Some(Type::Struct(layout))) => {
                 layout.fields[..*position].iter().map(|field| field.ty.word_count()).sum()
             }
             _ => return Ok(self.arrays.get_mut(&place.root().unwrap()).unwrap()),
@@ -232,16 +234,16 @@ impl<'a> Interpreter<'a> {
                 assert_eq!(self.kernel.variable(*var).ty, *expr.ty());
                 self.variables[var.0].expect("a variable is assigned before it is read")
             }
-            ExprKind::Special(Special::ThreadIdx, axis) => self.thread.thread[*axis].into(),
-            ExprKind::Special(Special::BlockIdx, axis) => self.thread.block[*axis].into(),
-            ExprKind::Special(Special::GridDim, axis) => self.launch.grid[*axis].into(),
+            ExprKind::Special { register: Special::ThreadIdx, axis } => self.thread.thread[*axis].into(),
+            ExprKind::Special { register: Special::BlockIdx, axis } => self.thread.block[*axis].into(),
+            ExprKind::Special { register: Special::GridDim, axis } => self.launch.grid[*axis].into(),
             ExprKind::Unary(UnaryOp::Hide, operand) => self.value(operand)?,
             ExprKind::Unary(UnaryOp::Neg, operand) => -self.value(operand)?,
             ExprKind::Unary(UnaryOp::Not, operand) if ty == Scalar::Bool => 1 - self.value(operand)?,
             ExprKind::Unary(UnaryOp::Not, operand) => !self.value(operand)?,
             ExprKind::Binary { op, left, right, exact } => self.binary(*op, left, right, *exact)?,
             ExprKind::Cast(operand) => self.value(operand)?,
-            ExprKind::Select(condition, then, otherwise) => {
+            ExprKind::Select { condition, then, otherwise } => {
                 assert_eq!(then.ty(), otherwise.ty());
                 let taken = if self.value(condition)? != 0 { then } else { otherwise };
                 self.value(taken)?
@@ -255,8 +257,8 @@ impl<'a> Interpreter<'a> {
                     other => unreachable!("the tests call no {other}"),
                 }
             }
-            ExprKind::Index(..) | ExprKind::Field(..) if self.is_in_array(expr) => self.words(expr)?[0].into(),
-            ExprKind::Index(..) => {
+            ExprKind::Index { .. } | ExprKind::Field { .. } if self.is_in_array(expr) => self.words(expr)?[0].into(),
+            ExprKind::Index { .. } => {
                 let (slice, index) = self.element(expr)?;
                 let mut random = Random::new(index as u64 ^ (slice.0 as u64) << 40);
                 (if random.one_in(6) { random.word() } else { random.word() % 12 }).into()

@@ -1,4 +1,4 @@
-use super::builder::Builder;
+use super::builder::KernelBuilder;
 use crate::compile::ir::{Expr, Init, Scalar, Space, Stmt, Type, memory_use};
 
 fn bytes(len: usize) -> Type {
@@ -7,8 +7,8 @@ fn bytes(len: usize) -> Type {
 
 #[test]
 fn local_arrays_count_while_they_are_in_scope() {
-    let mut builder = Builder::new([1, 1, 1]);
-    let declare = |builder: &mut Builder, len| {
+    let mut builder = KernelBuilder::new([1, 1, 1]);
+    let declare = |builder: &mut KernelBuilder, len| {
         let array = builder.variable(bytes(len));
         builder.push(Stmt::Let(array, Init::Zero));
     };
@@ -22,7 +22,7 @@ fn local_arrays_count_while_they_are_in_scope() {
 #[test]
 fn shared_arrays_are_padded_and_sizes_saturate() {
     let shared = |lens: &[usize]| {
-        let mut builder = Builder::new([1, 1, 1]);
+        let mut builder = KernelBuilder::new([1, 1, 1]);
         builder.kernel.shared = lens.iter().map(|len| builder.variable_in(bytes(*len), Space::Shared)).collect();
         memory_use(&builder.kernel).shared
     };

@@ -1,16 +1,16 @@
 //! Large kernels are proved too. A prover that took exponential time would never finish these tests.
 
-use super::builder::{Builder, Launch, Slice, checks_in};
+use super::builder::{KernelBuilder, Slice, TestLaunch, checks_in};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Expr, Scalar, Space, Stmt};
 use crate::compile::prove::Prover;
 use crate::compile::transform::apply;
 
-fn checks_left(len: u64, fill: impl FnOnce(&mut Builder, &Slice)) -> usize {
-    let mut builder = Builder::new([32, 1, 1]);
+fn checks_left(len: u64, fill: impl FnOnce(&mut KernelBuilder, &Slice)) -> usize {
+    let mut builder = KernelBuilder::new([32, 1, 1]);
     let x = builder.slice(Scalar::U64, Space::Global);
     fill(&mut builder, &x);
-    checks_in(&apply(&builder.kernel, &Launch::one_block(&[0, len]).prove(&Prover::new(&builder.kernel))))
+    checks_in(&apply(&builder.kernel, &TestLaunch::one_block(&[0, len]).prove(&Prover::new(&builder.kernel))))
 }
 
 #[test]
@@ -29,7 +29,7 @@ fn a_long_chain_of_guards_and_merges() {
 }
 
 /// `total` is counted up in the innermost loop, so it ties all the loops together.
-fn nest(b: &mut Builder, x: &Slice, depth: usize, total: Option<&Expr>) {
+fn nest(b: &mut KernelBuilder, x: &Slice, depth: usize, total: Option<&Expr>) {
     let i = b.declare(Expr::usize(0));
     b.while_loop(i.binary(Lt, &x.len), |b| {
         b.store(x, &i, i.clone());

@@ -1,9 +1,9 @@
 //! The variant that a launch proves does what the kernel as written does, in each thread.
 
-use super::builder::{Launch, checks_in};
-use super::interpreter::{End, Interpreter, Thread};
+use super::builder::{TestLaunch, checks_in};
+use super::interpreter::{Ending, Interpreter, ThreadPosition};
 use super::{Random, generator};
-use crate::compile::ir::{Kernel, Source, VarId};
+use crate::compile::ir::{Kernel, ParameterSource, VarId};
 use crate::compile::prove::Prover;
 use crate::compile::prove::survey::survey;
 use crate::compile::transform::{apply, variant};
@@ -17,30 +17,35 @@ fn seeds() -> std::ops::Range<u64> {
 }
 
 /// Every thread of a small launch. For a large launch, the threads at the corners and a few more.
-fn threads(kernel: &Kernel, launch: &Launch, random: &mut Random) -> Vec<Thread> {
+fn threads(kernel: &Kernel, launch: &TestLaunch, random: &mut Random) -> Vec<ThreadPosition> {
     let mut along = |len: u32| match len {
         ..=4 => (0..len).collect(),
         _ => vec![0, 1, random.below(len as usize) as u32, len - 1],
     };
     let (blocks, xs, ys) = (along(launch.grid[0]), along(kernel.block[0]), along(kernel.block[1]));
     let in_block: Vec<[u32; 3]> = xs.iter().flat_map(|x| ys.iter().map(|y| [*x, *y, 0])).collect();
-    blocks.iter().flat_map(|x| in_block.iter().map(|thread| Thread { block: [*x, 0, 0], thread: *thread })).collect()
+    blocks
+        .iter()
+        .flat_map(|x| in_block.iter().map(|thread| ThreadPosition { block: [*x, 0, 0], thread: *thread }))
+        .collect()
 }
 
 /// A launch and its threads. Each slice is just long enough for those threads, except that one slice may be one element
 /// short.
-fn launch_on_the_boundary(kernel: &Kernel, random: &mut Random) -> (Launch, Vec<Thread>) {
+fn launch_on_the_boundary(kernel: &Kernel, random: &mut Random) -> (TestLaunch, Vec<ThreadPosition>) {
     let is_large = random.one_in(3);
     let edges = [0, 1 << 15, 1 << 16, 1 << 30, 1 << 31, 1 << 31, 1 << 32, 1 << 32, 1 << 63];
     let word = |parameter: &crate::compile::ir::Parameter| match parameter.source {
-        Source::Value(_) if is_large && random.one_in(2) => (random.pick(&edges) + random.word() % 5).wrapping_sub(2),
-        Source::Value(_) => random.word() % 20,
+        ParameterSource::Value(_) if is_large && random.one_in(2) => {
+            (random.pick(&edges) + random.word() % 5).wrapping_sub(2)
+        }
+        ParameterSource::Value(_) => random.word() % 20,
         _ => u64::MAX,
     };
     let words = kernel.parameters.iter().map(word).collect();
     let past_32_bits = (1u64 << 32) / u64::from(kernel.block[0]) + random.word() % 2;
     let blocks = if is_large { random.pick(&[2, past_32_bits / 2, past_32_bits]) } else { 1 + random.word() % 3 };
-    let mut launch = Launch { grid: [blocks.min(i32::MAX as u64) as u32, 1, 1], words };
+    let mut launch = TestLaunch { grid: [blocks.min(i32::MAX as u64) as u32, 1, 1], words };
 
     let threads = threads(kernel, &launch, random);
     let mut greatest: HashMap<VarId, i128> = HashMap::new();
@@ -61,17 +66,19 @@ fn launch_on_the_boundary(kernel: &Kernel, random: &mut Random) -> (Launch, Vec<
 }
 
 /// Describes the first thread that behaves differently in `variant` than in `kernel`, if there is one.
-fn difference(kernel: &Kernel, variant: &Kernel, launch: &Launch, threads: &[Thread]) -> Option<String> {
+fn difference(kernel: &Kernel, variant: &Kernel, launch: &TestLaunch, threads: &[ThreadPosition]) -> Option<String> {
     threads.iter().find_map(|thread| {
         let expected = Interpreter::new(kernel, launch, *thread, false).run(FUEL);
         let mut interpreter = Interpreter::new(variant, launch, *thread, true);
         let mut found = interpreter.run(4 * FUEL);
-        if found.end == End::TooLong {
+        if found.end == Ending::TooLong {
             // A faulted thread may run a short loop out, which is long for a test.
-            found.end = interpreter.pending.unwrap_or(End::TooLong);
+            found.end = interpreter.pending.unwrap_or(Ending::TooLong);
         }
         let agrees = match expected.end {
-            End::TooLong => found.effects.starts_with(&expected.effects) && !matches!(found.end, End::Undefined(_)),
+            Ending::TooLong => {
+                found.effects.starts_with(&expected.effects) && !matches!(found.end, Ending::Undefined(_))
+            }
             _ => found == expected,
         };
         (!agrees).then(|| format!("{thread:?} of {launch:?} gives {found:?} and not {expected:?}"))
@@ -109,7 +116,7 @@ fn an_off_by_one_is_found() {
         let (launch, threads) = launch_on_the_boundary(&kernel, &mut Random::new(!seed));
         let mut longer = launch.clone();
         for (parameter, word) in kernel.parameters.iter().zip(&mut longer.words) {
-            *word = word.saturating_add(matches!(parameter.source, Source::Length(_)).into());
+            *word = word.saturating_add(matches!(parameter.source, ParameterSource::Length(_)).into());
         }
         difference(&kernel, &apply(&kernel, &longer.prove(&Prover::new(&kernel))), &launch, &threads).is_some()
     };
