@@ -135,20 +135,14 @@ fn is_borrowing(argument: &syn::GenericArgument) -> bool {
     matches!(argument, syn::GenericArgument::Lifetime(lifetime) if lifetime.ident != "static")
 }
 
-/// Whether this is `Name<'a>`, which only an alias can be. Without type arguments, no call has to infer from it.
-pub fn is_borrowing_alias(ty: &syn::Type) -> bool {
-    let arguments = generic_arguments(ty);
-    matches!(ty, Type::Path(_)) && !arguments.is_empty() && arguments.into_iter().all(is_borrowing)
-}
-
-/// Makes rustc refuse `ty` if it is an alias in which [`with_views`] cannot put a view for a slice.
-pub fn check_hides_no_slice(ty: &Type, root: &Root) -> Option<TokenStream> {
-    let is_known =
-        as_ident(ty).is_some_and(|name| is_primitive(name) || name == "Self") || is_borrowing_alias(bare(ty));
+/// Makes rustc warn if `ty` is an alias that hides a slice from [`with_views`]. It is no error, since such a slice still
+/// takes a plain array or a constant.
+pub fn warn_of_hidden_slice(ty: &Type, root: &Root) -> Option<TokenStream> {
+    let is_known = as_ident(ty).is_some_and(|name| is_primitive(name) || name == "Self");
     let may_be_table = !generic_arguments(ty).into_iter().any(is_borrowing);
     let (span, viewed) = (ends(ty).0, with_views(ty, root));
     let root = root.at(span);
-    let check = quote_spanned!(span=> #root::__private::type_by_name::<#may_be_table, #viewed>(););
+    let check = quote_spanned!(span=> #root::__private::Alias::<#viewed, #may_be_table>::NEW.of_slice(););
     (matches!(bare(ty), Type::Path(_)) && !is_known).then_some(check)
 }
 
@@ -162,8 +156,6 @@ pub fn with_views(ty: &Type, root: &Root) -> Type {
                 let (span, element) = (ends(&slice).0, &slice.elem);
                 let root = self.0.at(span);
                 *ty = parse_quote_spanned!(span=> #root::Mem<#element>);
-            } else if is_borrowing_alias(ty) {
-                *ty = projected(ty, "Viewed", self.0);
             }
         }
 
@@ -176,12 +168,10 @@ pub fn with_views(ty: &Type, root: &Root) -> Type {
 
 /// `ty` itself, or else no type at all if device code cannot hold it.
 pub fn if_holdable(ty: &Type, root: &Root) -> Type {
-    if as_ident(ty).is_some_and(is_primitive) { ty.clone() } else { projected(ty, "Erased", root) }
-}
-
-/// The associated type `name` of the runtime's description of `ty`.
-fn projected(ty: &Type, name: &str, root: &Root) -> Type {
+    if as_ident(ty).is_some_and(is_primitive) {
+        return ty.clone();
+    }
     let (first, last) = ends(ty);
-    let (root, end) = (root.at(first), Ident::new(name, last));
-    parse_quote_spanned!(first=> <#ty as #root::DeviceValue>::#end)
+    let (root, erased) = (root.at(first), Ident::new("Erased", last));
+    parse_quote_spanned!(first=> <#ty as #root::DeviceValue>::#erased)
 }

@@ -144,6 +144,8 @@ pub use warpsmith_macros::constant;
 /// | `crate = path` | Where warpsmith is, if it was renamed |
 ///
 /// A `#[specialize]` parameter is a constant in the body, so its argument must be one.
+///
+/// On a type alias, it lets the slices in the alias take a kernel's memory.
 pub use warpsmith_macros::device;
 
 /// Makes a function a GPU kernel. Calling it on the host gives a launch builder.

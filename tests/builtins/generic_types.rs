@@ -1,6 +1,6 @@
 //! Types that device code names through an alias or a trait.
 
-use warpsmith::{Mem, Result, prelude::*};
+use warpsmith::{Result, prelude::*};
 
 trait Element: Scalar {
     type Acc: Float;
@@ -24,10 +24,14 @@ fn norm<T: Element>(x: &[T], out: &mut [T::Acc]) {
     out[1] = x.iter().map(|value| value.to_f32()).map(T::Acc::from_f32).fold(T::Acc::ZERO, T::Acc::max);
 }
 
+#[device]
 type Rows<'a> = (&'a [f32], usize);
+#[device]
 type Target<'a> = Option<&'a mut [f32]>;
+#[device]
 type Row<'a> = &'a [f32];
-type GenericRows<'a, T> = (&'a Mem<T>, usize);
+#[device]
+type GenericRows<'a, T> = (&'a [T], usize);
 type Table = &'static [f32];
 
 const WEIGHTS: Table = &[10.0, 20.0];

@@ -59,7 +59,39 @@ fn element_of(numbers: &mut [i32; 2], at: usize) -> Option<&mut i32> {
     numbers.get_mut(at)
 }
 
+type Table = &'static [i32];
+type Slice<'a, T> = &'a [T];
+
+#[device]
+#[allow(deprecated, reason = "no kernel memory is passed")]
+fn firsts<T: Scalar>(numbers: Numbers<'_>, generic: Slice<'_, T>, table: Option<Table>) -> i32 {
+    numbers[0] + generic[0].to_i32() + table.map_or(0, |table| table[0])
+}
+
 gives! {
+    fn an_alias_of_a_slice_takes_plain_arrays_and_constants(out: &mut [i32]) = [9, 14, 2], {
+        let pair = [out[0] + 1, 2];
+        let numbers: Numbers<'_> = &pair;
+        (out[0], out[1], out[2]) = (firsts(&pair, &pair, Some(TABLE)), firsts(TABLE, TABLE, None), numbers[1]);
+    }
+
+    fn a_pattern_leaves_the_rest_of_a_tuple_borrowed_or_moved(out: &mut [i32]) = [10, 6], {
+        let (five, mut sum) = (out[0] + 5, 0);
+        let mut parts = (&five, (0, Some(&five)), &mut sum);
+        let lent = &mut parts.1.0;
+        let (_, _, moved) = parts;
+        let (&first, ..) = parts;
+        match parts {
+            (&0, _, _) => *lent = -1,
+            (_, (_, Some(&second)), _) => *lent = first + second,
+            _ => {}
+        }
+        if let (&5, _, _) = parts {
+            *moved = *lent - 4;
+        }
+        (out[0], out[1]) = (parts.1.0, sum);
+    }
+
     fn a_result_borrows_through_a_parameter(out: &mut [i32]) = [5, 6], {
         let (mut grid, mut pair) = (local::array::<i32>([2, 2]), [0; 2]);
         row_of(&mut grid, 1)[0] = 5;

@@ -130,7 +130,9 @@ fn run_or_describe(
         Some(ty) => marker.blank(ty, root),
         None => quote!(),
     };
-    quote!({ #prologue if !#private::is_describing() { #run } else { #description #blank } })
+    let types = signature.parameters.iter().map(|parameter| &parameter.ty).chain(&signature.result);
+    let warnings = types.filter(|_| !signature.has_bad_type).filter_map(|ty| types::warn_of_hidden_slice(ty, root));
+    quote!({ #prologue if !#private::is_describing() { #run } else { #description #(#warnings)* #blank } })
 }
 
 /// A slice parameter accepts every kind of memory, and `views` gains the `let` that makes a view of it.
@@ -175,12 +177,7 @@ fn callee(sig: &syn::Signature, signature: &Signature, marker: &Marker, context:
         (_, ty) => marker.blank(ty, root),
     });
     let unsafety = sig.unsafety.map(|_| quote!(unsafe));
-    let types = signature.parameters.iter().map(|parameter| &parameter.ty).chain(&signature.result);
-    let checks: TokenStream = types.filter_map(|ty| types::check_hides_no_slice(ty, root)).collect();
-    // A result that device code cannot hold gives the error that it gives in the body, and rustc leaves out the check's.
-    let result = signature.result.iter().map(|ty| marker.blank(ty, root));
-    let checks = (!checks.is_empty()).then(|| quote!(let _ = || { #(let _ = #result;)* #checks };));
-    let call = quote!(#unsafety { #[allow(deprecated)] let _ = #owner #name::<#(#generics),*>(#(#blanks),*); #checks });
+    let call = quote!(#unsafety { #[allow(deprecated)] let _ = #owner #name::<#(#generics),*>(#(#blanks),*); });
     let describer = marker.describer(signature, call, root);
     quote!(#root::__private::Callee::Device(#describer))
 }

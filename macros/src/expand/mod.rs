@@ -14,6 +14,7 @@ use crate::names::{Root, mentions};
 use crate::parse::grouping::{Parenthesize, for_parsing, has_fragments};
 use crate::parse::options::{Attribute, Options};
 use crate::parse::{limits, recover};
+use crate::types;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Item;
@@ -30,12 +31,16 @@ pub fn device(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(Attribute::Device, arguments, item, |parsed, options, errors| match parsed {
         Item::Fn(function) if is_in_impl(&function) => Err("for a method, put #[device] on the whole `impl`"),
         Item::Fn(function) => Ok(function::expand_free(function, options, errors)),
-        Item::Impl(_) if options.cuda.is_some() => Err("`cuda = ..` goes on a single function"),
+        Item::Impl(_) | Item::Type(_) if options.cuda.is_some() => Err("`cuda = ..` goes on a single function"),
         Item::Impl(block) => Ok(methods::expand(block, options, errors)),
+        Item::Type(mut alias) => {
+            *alias.ty = types::with_views(&alias.ty, &options.root);
+            Ok(alias.into_token_stream())
+        }
         Item::Struct(_) | Item::Enum(_) => {
             Err("#[device] goes on a function or an `impl`: for a type, write #[derive(DeviceCopy)]")
         }
-        _ => Err("#[device] goes on a function or an `impl`"),
+        _ => Err("#[device] goes on a function, an `impl` or a type alias"),
     })
 }
 

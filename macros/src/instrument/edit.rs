@@ -34,8 +34,6 @@ pub enum Edit {
     /// Tells it of anything else.
     Watch(Watch),
     Parenthesize,
-    /// Changes nothing, but keeps the alias on the `let` of this value from being given views.
-    OfWrittenType,
     /// Marks a range as an index, so that even a plain array gives a view.
     Part,
     /// Turns any array or slice into a view of all of it. Unlike a call, an index keeps a borrowed temporary alive.

@@ -62,11 +62,6 @@ impl VisitMut for Rewriter<'_> {
         if let (syn::Pat::Type(typed), Some([.., Edit::Refuse(_)])) = (&mut local.pat, edits.map(Vec::as_slice)) {
             *typed.ty = syn::parse_quote!(_);
         }
-        if let (syn::Pat::Type(typed), Some([Edit::OfWrittenType, ..])) = (&mut local.pat, edits.map(Vec::as_slice))
-            && types::is_borrowing_alias(&typed.ty)
-        {
-            *typed.ty = syn::Type::Verbatim(typed.ty.to_token_stream());
-        }
         visit_mut::visit_local_mut(self, local);
     }
 
@@ -157,7 +152,6 @@ impl Rewriter<'_> {
                 let (access, place) = (Ident::new(access, first), in_parentheses(quote_spanned!(first=> &mut #expr)));
                 quote_spanned!(first=> *#root::__private::#access #place)
             }
-            Edit::OfWrittenType => expr.into_token_stream(),
             Edit::Parenthesize => in_parentheses(expr.into_token_stream()),
             Edit::Part => {
                 let range = in_parentheses(expr.into_token_stream());

@@ -16,12 +16,18 @@ pub struct Hook {
     pub before: TokenStream,
     pub after: TokenStream,
     pub span: Span,
+    /// If there are any, the hook gets a tuple of references to these fields of the place, such as `.1.0`.
+    pub fields: Vec<TokenStream>,
 }
 
 impl Hook {
     pub fn on(&self, place: impl ToTokens) -> TokenStream {
-        let Self { before, after, span } = self;
-        quote_spanned!(*span=> #before (&#place) #after)
+        let Self { before, after, span, fields } = self;
+        if fields.is_empty() {
+            quote_spanned!(*span=> #before (&#place) #after)
+        } else {
+            quote_spanned!(*span=> #before (#(&#place #fields,)*) #after)
+        }
     }
 }
 
@@ -275,10 +281,14 @@ fn before_arms(hooks: Vec<Option<Hook>>, mut expr: Expr) -> Expr {
     let (Expr::Match(choice), subject) = (&mut expr, hidden("subject", 0)) else { return expr };
     for (arm, hook) in std::mem::take(&mut choice.arms).into_iter().zip(hooks) {
         choice.arms.extend(hook.map(|hook| {
-            let hook = hook.on(quote!(*#subject));
+            let (pattern, hook) = if hook.fields.is_empty() {
+                (quote!(ref #subject), hook.on(quote!(*#subject)))
+            } else {
+                (quote!(_), hook.on(&choice.expr))
+            };
             syn::Arm {
                 attrs: Vec::new(),
-                pat: Pat::Verbatim(quote!(ref #subject)),
+                pat: Pat::Verbatim(pattern),
                 guard: Some((Default::default(), Box::new(verbatim(quote!({ #hook; false }))))),
                 fat_arrow_token: Default::default(),
                 body: Box::new(verbatim(quote!(loop {}))),

@@ -21,6 +21,8 @@ pub struct Variable<'a> {
     pub name: &'a Ident,
     /// Declared without a value, so that its type is not known until it gets one.
     pub is_late: bool,
+    /// Declared in a closure, so that its type may stay open until the closure is called.
+    pub is_in_closure: bool,
 }
 
 /// A mention of a variable.
@@ -65,6 +67,13 @@ impl<'a> Resolution<'a> {
         self.mention(expr).map(|mention| mention.likeliest)
     }
 
+    /// Whether `expr` is a variable whose type rustc knows by then, so that added code may name its fields.
+    pub fn is_typed_variable(&self, expr: &Expr) -> bool {
+        self.named_by(expr)
+            .map(|id| self.variable(id))
+            .is_some_and(|variable| !variable.is_late && !variable.is_in_closure)
+    }
+
     /// The variable that a name in a pattern declares. A name that declares none is a constant to compare with.
     pub fn declared_by(&self, name: &syn::PatIdent) -> Option<LocalId> {
         self.binders.get(&Key::of_pattern(name)).copied()
@@ -94,6 +103,7 @@ impl Binding {
 struct Resolver<'a> {
     scopes: Scopes<'a>,
     binding: Binding,
+    is_in_closure: bool,
     found: Resolution<'a>,
 }
 
@@ -211,11 +221,13 @@ impl<'a> Visit<'a> for Resolver<'a> {
 
     fn visit_expr_closure(&mut self, closure: &'a syn::ExprClosure) {
         let outer_targets = std::mem::take(&mut self.scopes.targets);
+        let was_in_closure = std::mem::replace(&mut self.is_in_closure, true);
         self.in_scope(|this| {
             closure.inputs.iter().for_each(|pattern| this.bind(pattern, Binding::default()));
             this.visit_expr(&closure.body);
         });
         self.scopes.targets = outer_targets;
+        self.is_in_closure = was_in_closure;
     }
 
     fn visit_pat_or(&mut self, choices: &'a syn::PatOr) {
@@ -232,7 +244,8 @@ impl<'a> Visit<'a> for Resolver<'a> {
         if self.is_constant(pattern) {
             return;
         }
-        let variable = Variable { name: &pattern.ident, is_late: self.binding.is_late };
+        let variable =
+            Variable { name: &pattern.ident, is_late: self.binding.is_late, is_in_closure: self.is_in_closure };
         let twin = self.scopes.find(variable.name).filter(|id| self.binding.shared.contains(&id.0));
         let id = twin.unwrap_or_else(|| self.scopes.declare(variable));
         self.found.binders.insert(Key::of_pattern(pattern), id);

@@ -1,5 +1,6 @@
 //! Branches, loops, jumps and closures.
 
+use super::edits::Subject;
 use super::facts::{Facts, Origin};
 use super::reach::Reach;
 
@@ -65,10 +66,15 @@ impl<'a> Translator<'a> {
 
     fn let_condition(&mut self, expr: &'a Expr, test: &'a syn::ExprLet) -> (Node<'a>, Option<Watch>) {
         let value = self.expr(&test.expr);
-        let hook = self.edits.note_let(&test.pat, &test.expr, &value.facts, true).map(Watch::AfterHook);
+        let subject = self.subject(&test.expr, &value.facts);
+        let hook = self.edits.note_let(&test.pat, &subject, true).map(Watch::AfterHook);
         let syntax =
             syntax::Expr::Let { pattern: self.testing_pattern(&test.pat, &value.facts), value: value.syntax.into() };
         (Node { syntax, facts: Facts::run_time(Origin::Expr(expr), true).reaching(Reach::DATA) }, hook)
+    }
+
+    pub(super) fn subject<'s>(&self, expr: &'s Expr, facts: &'s Facts<'s>) -> Subject<'s> {
+        Subject { expr, facts, is_typed_variable: self.names.is_typed_variable(expr) }
     }
 
     pub(super) fn choice(&mut self, expr: &'a Expr, choice: &'a syn::ExprMatch) -> Node<'a> {
@@ -87,7 +93,8 @@ impl<'a> Translator<'a> {
             syntax::Arm { pattern, guard, body: body.syntax }
         }));
         self.sections.mark(&mut self.edits, expr, Extent::Arms, start);
-        self.edits.note_match(expr, choice, &value.facts);
+        let subject = self.subject(&choice.expr, &value.facts);
+        self.edits.note_match(expr, &choice.arms, &subject);
         Node { syntax: syntax::Expr::Match { subject: value.syntax.into(), arms }, facts }
     }
 

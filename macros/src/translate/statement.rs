@@ -61,7 +61,8 @@ impl<'a> Translator<'a> {
             self.edits.by_node.remove(&Key::of(&init.expr));
             value = self.refuse_with(&init.expr, error);
         }
-        self.edits.note_let(&local.pat, &init.expr, &value.facts, init.diverge.is_some());
+        let subject = self.subject(&init.expr, &value.facts);
+        self.edits.note_let(&local.pat, &subject, init.diverge.is_some());
         let otherwise = init.diverge.as_ref().map(|(_, otherwise)| self.expr(otherwise).syntax);
         self.sizes.note_definition(pattern, ty, &init.expr, &self.holes);
         let pattern = self.let_pattern(&local.pat, &value.facts, init);

@@ -27,22 +27,6 @@ impl<T: Scalar> Specializable for T {}
 #[diagnostic::do_not_recommend]
 impl Specializable for bool {}
 
-/// Holds for a type's form with views, if `Written` hides no slice from the macros. With `MAY_BE_TABLE` it may be a
-/// shared slice as a whole, as the type of a constant is.
-#[diagnostic::on_unimplemented(
-    message = "this alias hides a slice, so #[device] cannot let it take a kernel's memory",
-    label = "stands for `{Written}`",
-    note = "write the type out here, or write `warpsmith::Mem<T>` for each `[T]` in the alias"
-)]
-pub trait HidesNoSlice<Written, const MAY_BE_TABLE: bool> {}
-
-#[diagnostic::do_not_recommend]
-impl<T, const MAY_BE_TABLE: bool> HidesNoSlice<T, MAY_BE_TABLE> for T {}
-#[diagnostic::do_not_recommend]
-impl<T> HidesNoSlice<&[T], true> for &Mem<T> {}
-
-pub fn type_by_name<const MAY_BE_TABLE: bool, T: Described<Viewed: HidesNoSlice<T, MAY_BE_TABLE>>>() {}
-
 /// Shows in the error for a constant in a pattern that is named like a variable.
 pub struct NameItInCapitals;
 

@@ -1,6 +1,7 @@
 //! What only the output of the macros names.
 
 mod accesses;
+mod aliases;
 pub mod as_written;
 mod checks;
 mod folding;
@@ -12,6 +13,7 @@ mod probe;
 mod support;
 
 pub use accesses::*;
+pub use aliases::*;
 pub use checks::*;
 pub use folding::*;
 pub use foreign::*;

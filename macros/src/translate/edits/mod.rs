@@ -4,13 +4,14 @@ mod pattern_reads;
 mod reads;
 pub mod sections;
 
+pub use pattern_reads::Subject;
+
 use super::facts::Facts;
 use crate::instrument::edit::{Edit, Edits};
 use crate::instrument::watch::Watch;
 use crate::key::Key;
-use crate::names::{Root, is_capitalized};
+use crate::names::Root;
 use crate::parse::unfold::bare;
-use crate::resolve::paths::last_two;
 use proc_macro2::Ident;
 use syn::Expr;
 
@@ -40,12 +41,8 @@ impl<'a> EditPlan<'a> {
             .find_map(|edit| if let Edit::Resolve(probe) = edit { Some(probe) } else { None })
     }
 
-    /// Leaves `value` the very type that its `let` names, if that is the standard library's iterator or a constant's.
+    /// Leaves `value` the very type that its `let` names, if that is the standard library's iterator.
     pub fn keep_written_type(&mut self, value: &Expr, facts: &Facts) {
-        let is_constant = matches!(bare(value), Expr::Path(path) if last_two(path).1.is_some_and(is_capitalized));
-        if facts.iterator || is_constant {
-            self.by_node.entry(Key::of(value)).or_default().insert(0, Edit::OfWrittenType);
-        }
         let mut link = bare(value);
         while let (Expr::MethodCall(call), true) = (link, facts.iterator) {
             if let Some(edits) = self.by_node.get_mut(&Key::of(link)) {

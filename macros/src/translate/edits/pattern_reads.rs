@@ -10,7 +10,15 @@ use crate::names::{ends, hidden, is_capitalized};
 use crate::translate::facts::Facts;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::punctuated::Pair;
 use syn::{Expr, Pat};
+
+/// What a `let` or a `match` takes apart.
+pub struct Subject<'s> {
+    pub expr: &'s Expr,
+    pub facts: &'s Facts<'s>,
+    pub is_typed_variable: bool,
+}
 
 /// Writes the hook of one pattern. A name at each depth refers to the part of the subject that is matched there.
 struct Reads<'t, 'a> {
@@ -152,6 +160,30 @@ fn is_plain_name(pattern: &Pat) -> bool {
     }
 }
 
+/// Lists the patterns in a tuple, and in the tuples in that, each with the fields that lead to it from `path`.
+/// Returns false if `pattern` is no tuple, or if a `..` hides the position of a part.
+fn flatten_tuple<'p>(pattern: &'p Pat, path: TokenStream, found: &mut Vec<(TokenStream, &'p Pat)>) -> bool {
+    let parts = match pattern {
+        Pat::Type(syn::PatType { pat, .. }) | Pat::Paren(syn::PatParen { pat, .. }) => {
+            return flatten_tuple(pat, path, found);
+        }
+        Pat::Tuple(tuple) => &tuple.elems,
+        _ => return false,
+    };
+    let is_rest = |part: &Pat| matches!(part, Pat::Rest(_));
+    if parts.iter().rev().skip(1).any(is_rest) {
+        return false;
+    }
+    for (position, part) in parts.iter().enumerate().filter(|(_, part)| !is_rest(part)) {
+        let position = syn::Index::from(position);
+        let path = quote!(#path.#position);
+        if !flatten_tuple(part, path.clone(), found) {
+            found.push((path, part));
+        }
+    }
+    true
+}
+
 impl EditPlan<'_> {
     /// The hook for what `pattern` reads of a subject with these facts, if anything.
     pub fn reads_of(&self, pattern: &Pat, facts: &Facts, in_memory: bool, refutable: bool) -> Option<Hook> {
@@ -167,25 +199,44 @@ impl EditPlan<'_> {
         };
         let part = part_at(0);
         let after = quote!({ #[allow(warnings)] #part => #code });
-        Some(Hook { before: quote!(match), after, span: ends(pattern).0 })
+        Some(Hook { before: quote!(match), after, span: ends(pattern).0, fields: Vec::new() })
+    }
+
+    /// The same for a subject that stays in its place. Of a tuple in a variable, the hook borrows only the fields that
+    /// it reads, since another field may be borrowed or moved.
+    fn reads_in_place(&self, pattern: &Pat, subject: &Subject, in_memory: bool, refutable: bool) -> Option<Hook> {
+        let reads = |pattern: &Pat| self.reads_of(pattern, subject.facts, in_memory, refutable);
+        let whole = reads(pattern)?;
+        let mut fields = Vec::new();
+        if in_memory || !subject.is_typed_variable || !flatten_tuple(pattern, TokenStream::new(), &mut fields) {
+            return Some(whole);
+        }
+        let tuple_of = |parts: Vec<&Pat>| {
+            let elems = parts.into_iter().map(|part| Pair::Punctuated(part.clone(), Default::default())).collect();
+            Pat::Tuple(syn::PatTuple { attrs: Vec::new(), paren_token: syn::token::Paren(whole.span), elems })
+        };
+        let is_tested = |part: &Pat| Reads { edits: self, refutable }.test(part, 1, &mut false).is_some();
+        fields.retain(|(_, part)| is_tested(part) || reads(&tuple_of(vec![part])).is_some());
+        let (fields, parts) = fields.into_iter().unzip();
+        Some(Hook { fields, ..reads(&tuple_of(parts))? })
     }
 
     /// Notes what the pattern of a `let` reads of `subject`. Returns the key by which its hook waits.
-    pub fn note_let(&mut self, pattern: &Pat, subject: &Expr, facts: &Facts, refutable: bool) -> Option<Key> {
-        if (!refutable && is_plain_name(pattern)) || crate::instrument::temporaries::borrows_temporary(subject) {
+    pub fn note_let(&mut self, pattern: &Pat, subject: &Subject, refutable: bool) -> Option<Key> {
+        if (!refutable && is_plain_name(pattern)) || crate::instrument::temporaries::borrows_temporary(subject.expr) {
             return None;
         }
-        let in_memory = self.take_back_read(subject);
-        self.watch(subject, Watch::Hook(self.reads_of(pattern, facts, in_memory, refutable)?));
-        Some(Key::of(subject))
+        let in_memory = self.take_back_read(subject.expr);
+        self.watch(subject.expr, Watch::Hook(self.reads_in_place(pattern, subject, in_memory, refutable)?));
+        Some(Key::of(subject.expr))
     }
 
-    pub fn note_match(&mut self, expr: &Expr, choice: &syn::ExprMatch, facts: &Facts) {
-        let in_memory = self.take_back_read(&choice.expr);
+    pub fn note_match(&mut self, expr: &Expr, arms: &[syn::Arm], subject: &Subject) {
+        let in_memory = self.take_back_read(subject.expr);
         // Once an arm has tested the whole subject, the others read nothing new.
         let mut is_read = false;
-        let hooks: Vec<_> = Vec::from_iter(choice.arms.iter().map(|arm| {
-            let hook = if is_read { None } else { self.reads_of(&arm.pat, facts, in_memory, true) };
+        let hooks: Vec<_> = Vec::from_iter(arms.iter().map(|arm| {
+            let hook = if is_read { None } else { self.reads_in_place(&arm.pat, subject, in_memory, true) };
             let first = if let Pat::Or(choices) = &arm.pat { choices.cases.first() } else { Some(&arm.pat) };
             is_read |= matches!(first, Some(Pat::Lit(_) | Pat::Range(_)));
             hook

@@ -42,6 +42,7 @@ impl EditPlan<'_> {
             before: quote_spanned!(span=> #root::__private::Seen),
             after: quote_spanned!(span=> .#method(#how)),
             span,
+            fields: Vec::new(),
         }
     }
 

@@ -1,0 +1,57 @@
+//! Warns of a type alias that hides a slice from the macros, since kernel memory does not fit it.
+//!
+//! Method lookup tries `of_slice` on each type here in turn, by `Deref`, and takes the first whose bound holds.
+
+#![allow(missing_debug_implementations, reason = "only the macros name these")]
+
+use crate::Mem;
+use crate::reflect::Described;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+/// Holds for a type's form with views, if `Written` hides no slice. With `MAY_BE_TABLE` it may be a shared slice as a
+/// whole, as the type of a constant is.
+pub trait HidesNoSlice<Written, const MAY_BE_TABLE: bool> {}
+
+impl<T, const MAY_BE_TABLE: bool> HidesNoSlice<T, MAY_BE_TABLE> for T {}
+impl<T> HidesNoSlice<&[T], true> for &Mem<T> {}
+
+pub struct Alias<T, const MAY_BE_TABLE: bool>(TypeAlias<T>);
+
+impl<T, const MAY_BE_TABLE: bool> Alias<T, MAY_BE_TABLE> {
+    pub const NEW: Self = Self(TypeAlias(PhantomData));
+}
+
+impl<T: Described<Viewed: HidesNoSlice<T, MAY_BE_TABLE>>, const MAY_BE_TABLE: bool> Alias<T, MAY_BE_TABLE> {
+    pub fn of_slice(&self) {}
+}
+
+impl<T, const MAY_BE_TABLE: bool> Deref for Alias<T, MAY_BE_TABLE> {
+    type Target = TypeAlias<T>;
+
+    fn deref(&self) -> &TypeAlias<T> {
+        &self.0
+    }
+}
+
+pub struct TypeAlias<T>(PhantomData<T>);
+
+impl<T: Described> TypeAlias<T> {
+    #[deprecated = "this alias hides a slice, so it cannot take a kernel's memory (`Mem<T>`): put #[device] on the alias, or write the type out here"]
+    pub fn of_slice(&self) {}
+}
+
+impl<T> Deref for TypeAlias<T> {
+    type Target = NotDeviceValue;
+
+    fn deref(&self) -> &NotDeviceValue {
+        &NotDeviceValue
+    }
+}
+
+/// A type that device code cannot hold, which has an error of its own.
+pub struct NotDeviceValue;
+
+impl NotDeviceValue {
+    pub fn of_slice(&self) {}
+}
