@@ -68,9 +68,9 @@ pub enum Error {
     /// The CUDA driver returned an error.
     #[non_exhaustive]
     Driver {
-        /// The `CUresult`.
+        /// The driver's `CUresult`.
         code: u32,
-        /// What the driver calls it, and what follows from it.
+        /// The driver's name for the error, and whether the context survives it.
         message: String,
     },
 }
@@ -150,7 +150,7 @@ impl From<Fault> for Error {
     }
 }
 
-/// A warning that must be seen also by a program without a logger.
+/// Logs a warning, or prints it to standard error if no logger takes warnings.
 pub(crate) fn warn(message: fmt::Arguments) {
     if log::log_enabled!(log::Level::Warn) {
         log::warn!("{message}");

@@ -1,12 +1,13 @@
-//! Runs work that recurses as deeply as its input is nested on a thread of its own, since the caller's stack may be
-//! small. Only the pages of a stack that the work touches take memory.
+//! Gives deeply recursive work a thread with a large stack, since the caller's stack may be small. Only the pages of a
+//! stack that the work touches take memory.
 
 use crate::{Error, Result};
 use std::{io, panic, thread};
 
 const STACK_FOR_A_TREE: usize = 256 << 20;
 
-/// The deepest input that was measured, a chain of `!`, takes 2.8 KiB for each byte in NVRTC 13.5.
+/// The stack for each byte of a compiler's input. The worst input known, a chain of `!`, takes 2.8 KiB for each byte in
+/// NVRTC 13.5.
 const STACK_PER_BYTE: usize = 4 << 10;
 const LEAST_STACK: usize = 32 << 20;
 const MOST_STACK: usize = 4 << 30;

@@ -6,7 +6,7 @@ use crate::compile::input::Callee;
 use crate::reflect::{Function, TakesRunTime};
 use crate::{AsMem, Call, DeviceCopy, Mem, device};
 
-/// Makes a method of [`Mem`] and of plain arrays of each function, whose first parameter is a `&[T]`.
+/// Turns each function, whose first parameter is a `&[T]`, into a method of [`Mem`] and of plain arrays.
 macro_rules! slice_methods {
     ($(
         $(#[$doc:meta])*
@@ -41,7 +41,7 @@ macro_rules! slice_methods {
             }
         )*}
 
-        /// Method lookup finds these on an array before it makes a slice of it.
+        /// The same methods for plain arrays. Rust finds them before the methods of `[T]` that have their names.
         pub trait ArrayMethods<T: DeviceCopy>: AsMem<Element = T> {$(
             #[track_caller]
             fn $name(&self $(, $parameter: $ty)*) -> Call<$result, $marker<T>> {

@@ -55,7 +55,7 @@ impl DeviceChoice {
     }
 }
 
-/// The value of a variable. An empty one counts as not set.
+/// The value of the environment variable `name`. An empty value counts as not set.
 pub(crate) fn path(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

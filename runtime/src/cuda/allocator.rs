@@ -7,13 +7,16 @@ use crate::lock::lock;
 use cudarc::driver::{CudaContext, CudaSlice, CudaStream};
 use std::sync::{Arc, Mutex};
 
-/// cudarc waits for a slice's events only while the `CudaContext` value that made the slice has a second stream. A program
-/// may make its streams from another value for the same context, so slices of the default stream get a value of their
-/// own, with an idle second stream.
+/// Allocates the cudarc slices behind one stream's buffers.
+///
+/// cudarc waits for a slice's events only while the `CudaContext` value that made the slice has a second stream. A
+/// program may make its streams from another value for the same context, so slices of the default stream get a
+/// `CudaContext` value of their own, with an idle second stream.
 pub(crate) struct Allocator {
     pub(super) stream: Arc<CudaStream>,
-    /// `stream`, as the context value of the slices knows it.
+    /// The same stream as `stream`, but from the `CudaContext` value that makes the slices.
     owner: Arc<CudaStream>,
+    /// The idle second stream, which exists once a slice has been lent to cudarc.
     idle: Mutex<Option<Arc<CudaStream>>>,
 }
 
@@ -26,7 +29,7 @@ impl Allocator {
         Ok(Arc::new(Self { stream: stream.clone(), owner, idle: Mutex::default() }))
     }
 
-    /// The bytes are not initialised.
+    /// Allocates at least `bytes` bytes, which are not initialised.
     pub(super) fn allocate(&self, bytes: usize) -> Result<CudaSlice<u8>> {
         refuse_capture(&self.stream)?;
         // An atomic on a small type uses the whole word around its element. The driver refuses to allocate nothing.

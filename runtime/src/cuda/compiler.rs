@@ -12,7 +12,7 @@ use crate::{Error, Result};
 use std::path::Path;
 use std::time::Instant;
 
-/// How the first line of a dumped file starts. The options follow.
+/// The start of a dumped file's first line, which goes on with the options.
 const OPTIONS_LINE: &str = "// NVRTC options: ";
 
 /// The CUDA C of one kernel.
@@ -35,12 +35,12 @@ impl<'a> CudaSource<'a> {
         ["--std=c++17", "--generate-line-info", maths]
     }
 
-    /// The text below a line with the options.
+    /// A line with the options, and then the text.
     fn with_options(&self) -> String {
         format!("{OPTIONS_LINE}{}\n{}", self.options().join(" "), self.text)
     }
 
-    /// The name as any file system takes it.
+    /// The kernel's name, in a form that every file system accepts.
     fn file_stem(&self) -> String {
         self.name.chars().take(100).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
     }
@@ -106,7 +106,8 @@ impl Compiler {
         Ok(image)
     }
 
-    /// A driver refuses PTX that is newer than itself, so PTX is only for a GPU that is newer than NVRTC.
+    /// Machine code for the GPU, or PTX if the GPU is newer than NVRTC. Machine code is preferred, since a driver
+    /// refuses PTX that is newer than itself.
     fn native_image(&self, source: &CudaSource, architecture: u32) -> Result<Vec<u8>> {
         let known = &Nvrtc::load(&self.nvrtc.path)?.architectures;
         Ok(match known.iter().filter(|&&known| known <= architecture).max() {
@@ -128,7 +129,7 @@ impl Compiler {
         Ok(String::from_utf8_lossy(&ptx).replacen(&old, &new, 1).into())
     }
 
-    /// Adds the setting to the driver's refusal of an image, if the setting may be the cause.
+    /// Adds a note on `WARPSMITH_OPTIMIZE_FOR` to the driver's refusal of an image, if that setting may be the cause.
     pub fn explain_refusal(&self, error: Error) -> Error {
         let (Some(other), Error::Compile { message }) = (self.optimize_for, &error) else { return error };
         Error::compile(format!(
@@ -137,7 +138,7 @@ impl Compiler {
         ))
     }
 
-    /// What the kernel uses on an architecture such as `sm_90`, and its PTX.
+    /// The registers and memory that the kernel uses on an architecture such as `sm_90`, and its PTX.
     pub fn inspect(&self, source: &CudaSource, architecture: &str) -> Result<(ResourceUsage, String)> {
         let Compiled { log, ptx, .. } = self.compile(source, architecture)?;
         let unread = || Error::compile(format!("NVRTC's log does not say what `{}` uses:\n{log}", source.name));
@@ -147,8 +148,10 @@ impl Compiler {
         ))
     }
 
-    /// The assembler of CUDA 13.0 takes the `abs` of an integer never to be negative, though that of `MIN` is. It would
-    /// drop a test that a proof relies on.
+    /// Compiles `source`, or its text without `abs` if that leaves fewer integer `abs` in the PTX.
+    ///
+    /// The assembler of CUDA 13.0 assumes that the `abs` of an integer is never negative, though that of `MIN` is. It
+    /// would drop a test that a proof relies on.
     fn compile(&self, source: &CudaSource, architecture: &str) -> Result<Compiled> {
         let count_abs = |compiled: &Compiled| String::from_utf8_lossy(&compiled.ptx).matches("\tabs.s").count();
         let plain = self.compile_text(source, architecture)?;
@@ -166,7 +169,7 @@ impl Compiler {
         let (name, version, start) = (source.name, nvrtc.version, Instant::now());
         let mut options = source.options().map(String::from).to_vec();
         options.extend([format!("--gpu-architecture={architecture}"), "--ptxas-options=-v".into()]);
-        // A hit in NVRTC's own cache leaves the log empty.
+        // A hit in NVRTC's own cache would leave the log empty, and `inspect` reads the log.
         options.extend((version >= Version(12, 9)).then(|| "--no-cache".into()));
         let (file, text) = (source.file_stem() + ".cu", source.text);
         let compiled = large_stack::run_compiler(source.text.len(), || nvrtc.compile(&file, text, &options))?;

@@ -1,4 +1,4 @@
-//! Copies and fills, which are only enqueued.
+//! Enqueues copies and fills on a stream. No function here waits for them.
 
 use crate::Result;
 use cudarc::driver::CudaStream;
@@ -6,7 +6,7 @@ use cudarc::driver::sys::{self, CUdeviceptr};
 
 /// # Safety
 ///
-/// Both ranges must be valid until the stream has done the copy. That holds for pageable memory too.
+/// Both ranges must be valid until the stream has done the copy. This holds also if `from` is pageable memory.
 pub(crate) unsafe fn copy_to_device(stream: &CudaStream, from: *const u8, to: CUdeviceptr, bytes: usize) -> Result<()> {
     stream.context().bind_to_thread()?;
     // SAFETY: the caller's promise.

@@ -1,7 +1,7 @@
 //! Compiled kernels on disk. The cache only ever saves time, so no failure here is an error.
 //!
 //! An entry holds a checksum, the whole key and the image, so neither damage nor a clash of file names can give a wrong
-//! kernel. It appears by a rename, so other processes see all of it or nothing.
+//! kernel. An entry is written to a draft and then renamed, so other processes see all of it or nothing.
 
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hasher};
@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
-/// Only files with this in their names are ever deleted, since the folder may be one that holds other things.
+/// Only files whose names end in this suffix are ever deleted, since the folder may hold other things.
 const SUFFIX: &str = ".warpsmith";
 
 pub(super) struct DiskCache {
@@ -31,13 +31,14 @@ impl DiskCache {
             log::warn!("{} is damaged, and will be rebuilt", path.display());
             return None;
         };
-        // The time tells `trim` that the entry is in use.
+        // The modification time tells `trim` that the entry is in use.
         let _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
         Some(image.to_vec())
     }
 
     pub fn put(&self, key: &str, image: &[u8]) {
-        // Listing a full cache takes as long as a compile, so the digest draws lots: about 256 times for each filling.
+        // Listing a full cache takes as long as a compile, so only some writes trim it. The key's digest serves as a
+        // random number, which gives about one trim for each 256th of the capacity that is written.
         let is_due = digest(key.as_bytes()) % (self.capacity / 256 + 1) < (key.len() + image.len()) as u64;
         if let Err(error) = self.write(key, image).and_then(|()| if is_due { self.trim() } else { Ok(()) }) {
             log::debug!("cannot write to the cache in {}: {error}", self.folder.display());
@@ -72,7 +73,7 @@ impl DiskCache {
         for (_, size, path) in entries.iter().rev() {
             total += size;
             if total > self.capacity {
-                // Another process may have been faster.
+                // Another process may have deleted the file already.
                 let _ = fs::remove_file(path);
             }
         }

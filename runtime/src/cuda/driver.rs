@@ -29,7 +29,7 @@ impl std::fmt::Display for Version {
 
 pub(crate) struct Driver {
     pub version: Version,
-    /// cudarc's own wrapper needs a symbol that came with CUDA 12.8.
+    /// `cuEventElapsedTime`. cudarc's wrapper of it needs a symbol that came only with CUDA 12.8.
     elapsed: unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult,
     _library: Library,
 }
@@ -77,7 +77,7 @@ impl Driver {
             return Err(missing(stub(LIBRARY)));
         }
         cudarc::driver::result::init().map_err(|error| match error.0 {
-            // cudarc tries this name first, and a toolkit has a stub of it.
+            // cudarc tries `libcuda.so` first, and a toolkit has a stub of that name.
             CUresult::CUDA_ERROR_STUB_LIBRARY => broken(stub("libcuda.so")),
             _ => broken(Error::from(error).to_string()),
         })?;
@@ -95,7 +95,7 @@ impl Driver {
         Ok(CudaContext::new(ordinal)?)
     }
 
-    /// Waits for both events. Gives zero if `end` came first.
+    /// Waits for both events, and gives the time between them, or zero if `end` came first.
     pub fn time_between(&self, start: &CudaEvent, end: &CudaEvent) -> Result<Duration> {
         start.synchronize()?;
         end.synchronize()?;
@@ -106,6 +106,7 @@ impl Driver {
     }
 }
 
+/// The message for a `library` that turned out to be the toolkit's stub.
 fn stub(library: &str) -> String {
     let folders = settings::path("LD_LIBRARY_PATH").unwrap_or_default();
     let cure = match std::env::split_paths(&folders).find(|folder| folder.join(library).exists()) {
@@ -115,11 +116,13 @@ fn stub(library: &str) -> String {
     format!("the {library} that the loader finds is the toolkit's stub, which is only for linking: {cure}")
 }
 
+/// A missing driver library is an error on a machine with a GPU, and elsewhere means that there is no GPU.
 fn missing(why: String) -> Unavailable {
     if has_gpu_files(Path::new("/")) { broken(why) } else { Unavailable::NoGpu(why) }
 }
 
-/// Without the library, only the kernel's files tell whether there is a GPU. A container may have only its own card's.
+/// Whether the device files below `root` show a GPU. Without the driver's library, nothing else tells. A container may
+/// have only the file of its own card.
 fn has_gpu_files(root: &Path) -> bool {
     let is_card = |name: &str| name.strip_prefix("nvidia").is_some_and(|it| it == "ctl" || it.parse::<u32>().is_ok());
     let mut devices = root.join("dev").read_dir().into_iter().flatten().flatten();
@@ -150,6 +153,7 @@ impl From<DriverError> for Error {
         if let (Ok(name), Ok(meaning)) = (error.error_name(), error.error_string()) {
             message += &format!(", {}: {}", name.to_string_lossy(), meaning.to_string_lossy());
         }
+        // After these errors, such as an illegal address or instruction, every later call in the context fails.
         if matches!(code, 226 | 700 | 702 | 710 | 714..=719 | 721 | 810 | 911) {
             message += "\nThis ends the CUDA context, so the process must restart before it can use the GPU again.";
         }

@@ -1,6 +1,7 @@
 //! The two events by which cudarc orders the uses of a slice.
 //!
-//! cudarc records a write only through `&mut`, which the parts of a split buffer do not have.
+//! cudarc records a write only through a `&mut` of the whole slice, which the parts of a split buffer do not have. So
+//! warpsmith records and waits for the events itself.
 
 use crate::Result;
 use cudarc::driver::sys::{CUevent, CUevent_wait_flags};
@@ -9,7 +10,7 @@ use cudarc::driver::{CudaEvent, CudaSlice, CudaStream, DevicePtr, DevicePtrMut, 
 /// One event of a slice.
 pub(super) struct SliceEvent {
     event: CUevent,
-    /// Stands in if the slice was made while its context tracked no events.
+    /// An event of our own, which stands in if the slice was made while its context tracked no events.
     _own: Option<CudaEvent>,
 }
 
@@ -23,7 +24,7 @@ impl SliceEvent {
     ///
     /// # Safety
     ///
-    /// They must not be used once `slice` is dropped.
+    /// The events must not be used once `slice` is dropped.
     pub unsafe fn both_of(slice: &mut CudaSlice<u8>, stream: &CudaStream) -> Result<[Self; 2]> {
         let read = Self::recorded_by(slice.device_ptr(stream).1, stream)?;
         Ok([read, Self::recorded_by(slice.device_ptr_mut(stream).1, stream)?])

@@ -1,4 +1,4 @@
-//! Finds NVRTC, if possible without loading it: that takes far longer than reading a kernel from the cache.
+//! Finds NVRTC, if possible without loading it, since loading takes far longer than reading a kernel from the cache.
 
 use super::driver::Version;
 use super::nvrtc::{Nvrtc, builtins_beside};
@@ -15,7 +15,7 @@ const LIBRARY_FOLDERS: [&str; 8] =
 /// Where Python keeps packages, below its root.
 const PACKAGE_FOLDERS: [&str; 4] = ["", "lib/python*/*-packages", "lib64/python*/*-packages", "Lib/site-packages"];
 
-/// Where pyenv, asdf and mise keep the roots of their Pythons, below their own.
+/// Where pyenv, asdf and mise keep the roots of their Pythons, below their own roots.
 const MANAGED_PYTHONS: [&str; 2] = ["versions/*", "installs/python/*"];
 
 /// Where NVIDIA's wheels keep libraries, among the packages.
@@ -24,12 +24,12 @@ const WHEEL_FOLDERS: [&str; 3] = ["nvidia/cu*/lib", "nvidia/cu*/bin", "nvidia/cu
 pub(super) struct Located {
     pub path: PathBuf,
     major: u32,
-    /// Differs between any two releases.
+    /// A text for the cache's keys, which differs between any two releases.
     pub identity: String,
 }
 
 impl Located {
-    /// Whether this is NVRTC 12.0. It is loaded only if the folder holds a part of that release.
+    /// Whether this is NVRTC 12.0. The library is loaded only if its folder holds the built-ins of 12.0.
     pub fn is_12_0(&self) -> bool {
         let release = Version(12, 0);
         self.major == 12
@@ -46,7 +46,7 @@ pub(super) struct TargetGpu {
 }
 
 impl TargetGpu {
-    /// Why an NVRTC of this major version cannot be used.
+    /// Why an NVRTC of this major version cannot be used, or `None` if it can.
     fn objection(self, major: u32) -> Option<String> {
         let Self { driver, architecture } = self;
         if major > driver.major() {
@@ -57,12 +57,12 @@ impl TargetGpu {
     }
 }
 
-/// Looks only at `setting` if there is one.
+/// Finds the first NVRTC that suits `target`. If `WARPSMITH_NVRTC` gives a `setting`, no other place is tried.
 pub(super) fn locate(setting: Option<&Path>, target: Option<TargetGpu>) -> Result<Located> {
     let objection = |major| target.and_then(|target| target.objection(major));
     let roots = setting.map_or_else(usual_roots, |path| vec![path.into()]);
     let files = roots.iter().flat_map(|root| libraries_below(root)).map(|path| examine(&path));
-    // The loader knows folders that no variable names.
+    // The last resort is to load by name, since the system's loader knows folders that no variable names.
     let by_name = MAJORS.iter().filter(|_| setting.is_none()).filter_map(|&major| load(file_name(major).into()).ok());
 
     let mut problems = Vec::new();

@@ -9,12 +9,13 @@ use cudarc::driver::sys::CUdeviceptr;
 use std::mem::offset_of;
 use std::sync::Arc;
 
-/// Its owner waits for the stream before dropping it.
+/// The memory through which kernels report faults and print. The owner must wait for the stream before dropping it.
 pub(crate) struct Mailbox {
     stream: Arc<CudaStream>,
     /// The channel, and then the print buffer.
     memory: Memory,
-    /// In host memory, so that learning of no fault takes no copy. The source of the channel's first copy follows it.
+    /// The fault record. It lies in host memory, so that a wait without a fault takes no copy. After it lies the
+    /// channel's initial value, from which the channel is copied.
     record: PageLocked,
     print_capacity: u64,
 }
@@ -57,7 +58,7 @@ impl Mailbox {
         unsafe { (&raw const (*self.record.data().cast::<FaultRecord>()).site).read_volatile() != 0 }
     }
 
-    /// The stream must be idle, or the record may be half written.
+    /// The fault record, if a kernel has written one. The stream must be idle, or the record may be half written.
     pub fn fault(&self) -> Option<FaultRecord> {
         // SAFETY: the record is allocated and aligned, and holds only integers.
         self.has_fault().then(|| unsafe { self.record.data().cast::<FaultRecord>().read_volatile() })
@@ -81,7 +82,7 @@ impl Mailbox {
         Ok(())
     }
 
-    /// No launch that uses the channel may be running.
+    /// Forgets the fault and the prints. No launch that uses the channel may be running.
     pub fn clear(&mut self) -> Result<()> {
         // SAFETY: no kernel is writing the record. The channel is allocated, and starts with what kernels change.
         unsafe {

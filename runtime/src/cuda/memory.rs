@@ -1,8 +1,11 @@
 //! Device memory whose uses stay in order, on whatever streams they are.
 //!
-//! The stream that allocated it is its *home*. While the context has no other stream, uses at home record no events. The
-//! memory only notes that its events are behind, and they catch up before the first use that needs them. So nothing
-//! depends on how or when a second stream was made, or on whether that stream still exists.
+//! The stream that allocated the memory is its *home*. While the context has no other stream, uses at home record no
+//! events. The memory only notes that its events are behind, and they catch up before the first use that needs them. So
+//! nothing depends on how or when a second stream was made, or on whether that stream still exists.
+//!
+//! Work *follows* a use if it is ordered after that use. A *loan* is the time in which cudarc may hold a view of the
+//! memory.
 
 use super::Allocator;
 use super::copies::fill_with_zeros;
@@ -23,27 +26,32 @@ pub(crate) enum ReadOrWrite {
     Write,
 }
 
-/// Host threads may use different parts of it at once. Rust's borrows order any two uses that conflict.
+/// One allocation on a GPU. Host threads may use different parts of it at once. Rust's borrows order any two uses that
+/// conflict.
 pub(crate) struct Memory {
     bytes: ManuallyDrop<CudaSlice<u8>>,
     pub address: CUdeviceptr,
     allocator: Arc<Allocator>,
     last_read: SliceEvent,
-    /// Follows every use before that write too.
+    /// The event of the last write. It also follows every use before that write.
     last_write: SliceEvent,
     /// Whether home has done something that the events do not cover.
     events_are_behind: AtomicBool,
-    /// Whether another stream or cudarc may have made a use that home has not waited for. They change under the lock.
+    /// Whether another stream or cudarc may have made a read that home has not waited for. It changes under the lock
+    /// `uses`.
     read_elsewhere: AtomicBool,
+    /// As `read_elsewhere`, for a write.
     written_elsewhere: AtomicBool,
-    /// Held while an event is recorded, but not while work is enqueued, since a launch may take two parts.
+    /// This lock is held while an event is recorded, but not while work is enqueued, since one launch may take two
+    /// parts of the memory.
     uses: Mutex<UseHistory>,
 }
 
 #[derive(Default)]
 struct UseHistory {
+    /// How many uses were recorded. A write tells by it whether another use came while its work was enqueued.
     count: u64,
-    /// The streams that read since the last write, of which `last_read` knows only the last.
+    /// The streams that read since the last write, of which `last_read` covers only the last.
     /// A stream that is gone has finished its work, since a device waits for its stream when it is dropped.
     readers: Vec<Weak<CudaStream>>,
     /// What cudarc may do through a view. The loan lasts until a use that conflicts with it shows that the view is gone.
@@ -54,7 +62,7 @@ impl Memory {
     pub fn uninitialized(allocator: &Arc<Allocator>, bytes: usize) -> Result<Self> {
         let (mut bytes, home) = (allocator.allocate(bytes)?, &allocator.stream);
         let address = bytes.device_ptr(home).0;
-        // SAFETY: they are kept beside the slice, which is never replaced.
+        // SAFETY: the events are kept beside the slice, which is never replaced.
         let [last_read, last_write] = unsafe { SliceEvent::both_of(&mut bytes, home) }?;
         Ok(Self {
             bytes: ManuallyDrop::new(bytes),
@@ -89,19 +97,21 @@ impl Memory {
         lock(&self.uses)
     }
 
-    /// Whether work at home follows every use that it conflicts with. If so, it needs only [`Self::note_use_at_home`].
+    /// Whether work at home follows every use that it conflicts with. If so, the work needs no event, only
+    /// [`Self::note_use_at_home`].
     #[inline]
     pub fn is_ready_at_home(&self, access: ReadOrWrite) -> bool {
         !self.written_elsewhere.load(Relaxed) && (access == ReadOrWrite::Read || !self.read_elsewhere.load(Relaxed))
     }
 
-    /// Comes after the work was enqueued, so that a thread which catches up meanwhile cannot hide that work.
+    /// Marks the events as behind. Call it after the work is enqueued, so that a thread which catches up meanwhile
+    /// cannot hide that work.
     #[inline]
     pub fn note_use_at_home(&self) {
         self.events_are_behind.store(true, Release);
     }
 
-    /// Calls `enqueue` with the address, for work on `stream`.
+    /// Calls `enqueue` with the address, and orders the work that it puts on `stream` with the memory's other uses.
     pub fn access(
         &self,
         stream: &Arc<CudaStream>,
@@ -130,7 +140,7 @@ impl Memory {
         let recorded = match access {
             ReadOrWrite::Read => self.record_read(&mut uses, stream),
             ReadOrWrite::Write if uses.count == followed => self.record_write(&mut uses, stream),
-            // Another part was used meanwhile.
+            // Another part of the memory was used meanwhile, and the event of this write must cover that use too.
             ReadOrWrite::Write => self.follow_all(&uses, stream).and_then(|()| self.record_write(&mut uses, stream)),
         };
         if stream != self.home() {
@@ -152,11 +162,11 @@ impl Memory {
             uses.readers.retain(|reader| reader.strong_count() > 0);
             uses.readers.push(Arc::downgrade(stream));
         }
-        // During a loan, the event is cudarc's.
+        // During a loan, only cudarc may move the event of the last read.
         if uses.loan.is_some() { Ok(()) } else { self.last_read.record(stream) }
     }
 
-    /// `stream` must follow every use so far.
+    /// Records a write on `stream`, which must follow every use so far.
     fn record_write(&self, uses: &mut UseHistory, stream: &CudaStream) -> Result<()> {
         self.last_write.record(stream)?;
         uses.count += 1;
@@ -164,7 +174,7 @@ impl Memory {
         Ok(())
     }
 
-    /// Makes `stream` wait for every use that the events or the readers know.
+    /// Makes `stream` wait for every use that the events cover, and for every stream in `readers`.
     fn follow_all(&self, uses: &UseHistory, stream: &CudaStream) -> Result<()> {
         if uses.readers.len() > 1 || uses.loan.is_some() {
             uses.readers.iter().filter_map(Weak::upgrade).try_for_each(|reader| join(stream, &reader))?;
@@ -194,7 +204,7 @@ impl Memory {
     }
 
     /// Ends a loan that `access` conflicts with. cudarc records nothing of its uses of the default stream unless that
-    /// stream's context value has a second one, so home waits for the default stream too.
+    /// stream's `CudaContext` value has a second stream, so home waits for the default stream too.
     fn end_loan(&self, uses: &mut UseHistory, access: ReadOrWrite) -> Result<()> {
         if uses.loan.is_some_and(|loan| loan == ReadOrWrite::Write || access == ReadOrWrite::Write) {
             refuse_capture(self.home())?;
@@ -211,7 +221,7 @@ impl Memory {
     fn begin_loan(&self, access: ReadOrWrite) -> Result<()> {
         let mut uses = self.uses();
         self.allocator.prepare_for_cudarc()?;
-        // A graph cannot wait for work outside it. Whoever replays it orders it.
+        // A graph that is being captured cannot wait for work outside it, so whoever replays the graph must order it.
         if !is_capturing(self.home())? {
             self.end_loan(&mut uses, access)?;
             self.bring_home(&uses, access)?;
@@ -220,7 +230,7 @@ impl Memory {
             }
             self.catch_up(&mut uses)?;
             if uses.loan.is_some() {
-                // The new view will move the event that knows the last one's read.
+                // The new view will move `last_read`, which alone covers the read through the earlier view.
                 self.last_read.precede(self.home())?;
             }
         }
@@ -249,7 +259,7 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        // cudarc frees at home, on the current context. Binding that also clears an error that cudarc kept.
+        // cudarc frees at home, on the current context. Binding the context also clears an error that cudarc kept.
         let _ = self.home().context().bind_to_thread();
         // Memory that may still be in use is better lost than freed.
         if self.prepare_to_free().is_ok() {

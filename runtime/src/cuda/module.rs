@@ -1,4 +1,4 @@
-//! A compiled kernel in a context. cudarc's launch builder allocates, so this calls the driver itself.
+//! A compiled kernel in a context. cudarc's launch builder allocates, so this file calls the driver directly.
 
 use super::finish;
 use crate::large_stack;
@@ -15,11 +15,13 @@ pub(crate) struct Geometry {
     pub dynamic_shared_bytes: u32,
 }
 
-/// Belongs to one stream, so that no other stream's launch can see or change its constant memory.
+/// A kernel's loaded code. It belongs to one stream, so that no other stream's launch can see or change its constant
+/// memory.
 pub(crate) struct LoadedModule {
     stream: Arc<CudaStream>,
     module: sys::CUmodule,
     function: sys::CUfunction,
+    /// The most dynamic shared bytes that the function is set to allow. A larger launch raises the setting first.
     dynamic_shared_allowed: u32,
 }
 
@@ -50,7 +52,7 @@ impl LoadedModule {
         Ok(unsafe { result::module::get_global(self.module, c_name(symbol)) }?.0)
     }
 
-    /// With the padding before the dynamic arrays.
+    /// The static shared memory of a block, with the padding before the dynamic arrays.
     pub fn static_shared_bytes(&self) -> Result<usize> {
         Ok(self.attribute(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize)
     }
@@ -83,7 +85,8 @@ impl LoadedModule {
 
 impl Drop for LoadedModule {
     fn drop(&mut self) {
-        // If this fails, the context has taken the module with it, or a capture hides whether the module is in use.
+        // If the wait fails, the context has ended and taken the module with it, or a capture hides whether the module
+        // is in use.
         if finish(&self.stream).is_ok() {
             // SAFETY: the only stream that launches from the module is idle.
             let _ = unsafe { result::module::unload(self.module) };
@@ -96,7 +99,7 @@ struct Assembled(sys::CUmodule);
 // SAFETY: as for `LoadedModule`.
 unsafe impl Send for Assembled {}
 
-/// Has the driver make machine code of `ptx`, which ends with a zero.
+/// Has the driver make machine code of `ptx`, which ends with a zero byte.
 fn assemble(context: &CudaContext, ptx: &[u8], entry: &str) -> Result<Assembled> {
     context.bind_to_thread()?;
     let (mut module, mut log) = (std::ptr::null_mut(), [0u8; 2048]);
@@ -118,7 +121,7 @@ fn assemble(context: &CudaContext, ptx: &[u8], entry: &str) -> Result<Assembled>
     )))
 }
 
-/// A name with a zero in it becomes one that the driver does not find.
+/// `name` as a C string. A name with a zero byte in it becomes the empty one, which the driver does not find.
 fn c_name(name: &str) -> CString {
     CString::new(name).unwrap_or_default()
 }

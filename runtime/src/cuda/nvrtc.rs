@@ -1,4 +1,4 @@
-//! NVRTC's C interface. cudarc's own finds the library by name only, and panics where there is none.
+//! NVRTC's C interface. cudarc's binding finds the library by name only, and panics where it is missing.
 
 use super::driver::Version;
 use crate::lock::lock;
@@ -21,7 +21,7 @@ struct Getters {
 
 pub(super) struct Nvrtc {
     pub version: Version,
-    /// Compute capabilities, such as 90.
+    /// The compute capabilities that this NVRTC compiles for, such as 90.
     pub architectures: Vec<u32>,
     create: unsafe extern "C" fn(*mut Handle, *const c_char, *const c_char, c_int, List, List) -> c_int,
     compile: unsafe extern "C" fn(Handle, c_int, List) -> c_int,
@@ -36,9 +36,9 @@ pub(super) struct Nvrtc {
 
 pub(super) struct Compiled {
     pub log: String,
-    /// Ends with a zero byte.
+    /// The PTX, which ends with a zero byte.
     pub ptx: Vec<u8>,
-    /// Empty for a virtual architecture.
+    /// The machine code, which is empty for a virtual architecture such as `compute_90`.
     pub cubin: Vec<u8>,
 }
 
@@ -69,7 +69,8 @@ impl Nvrtc {
             let mut architectures = vec![0u32; count as usize];
             library.get::<Fill>("nvrtcGetSupportedArchs")?(architectures.as_mut_ptr().cast());
 
-            // NVRTC opens this one by name, which fails off the loader's path unless it is open already.
+            // NVRTC opens its library of built-ins by name. Off the loader's path, that works only if the library is
+            // open already.
             let builtins = Library::new(builtins_beside(path, Version(major, minor))).ok();
             let getters = |size: &str, fill: &str| -> Result<Getters, libloading::Error> {
                 Ok(Getters { size: *library.get(size)?, fill: *library.get(fill)? })
@@ -90,7 +91,7 @@ impl Nvrtc {
         }
     }
 
-    /// Fails with NVRTC's status and log.
+    /// Compiles `source` under the name `file`. The error holds NVRTC's status and log.
     pub fn compile(&self, file: &str, source: &str, options: &[String]) -> Result<Compiled, String> {
         let c_string = |text: &str| CString::new(text).map_err(|_| "the text holds a zero byte".to_string());
         let (file, source) = (c_string(file)?, c_string(source)?);
@@ -152,7 +153,7 @@ pub(super) fn builtins_beside(path: &Path, Version(major, minor): Version) -> Pa
     })
 }
 
-/// The system's own words, which libloading keeps in the error's source.
+/// The system's message for a failed load, which libloading keeps in the error's source.
 pub(super) fn reason(error: &libloading::Error) -> String {
     std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
 }

@@ -1,7 +1,7 @@
 //! Orders work on one stream with the work on the stream that a cudarc slice belongs to.
 //!
-//! The use counts as one on the slice's own stream, and the two streams wait for each other around it. That is right
-//! whether or not cudarc tracks events, also if two `CudaContext` values stand for one context.
+//! cudarc is told that the slice is used on its own stream, and the two streams wait for each other before and after
+//! the work. This is right whether or not cudarc tracks events, also if two `CudaContext` values stand for one context.
 
 use super::refuse_capture;
 use crate::{Error, Result};
@@ -66,7 +66,8 @@ pub(crate) fn writing(
     between_joins(home, stream, || enqueue(address))
 }
 
-/// Comes first, since cudarc waits for a slice's events when it gives the address.
+/// Refuses a slice of another context, and a stream that is capturing. Call it before taking the slice's address, since
+/// cudarc then waits for the slice's events.
 fn check(home: &CudaStream, stream: &CudaStream) -> Result<()> {
     if home.context() != stream.context() {
         let (theirs, ours) = (home.context().ordinal(), stream.context().ordinal());

@@ -6,13 +6,14 @@ use cudarc::driver::sys::{self, CUdeviceptr};
 use cudarc::driver::{CudaContext, result};
 use std::sync::Arc;
 
-/// Starts as zeros, aligned to at least 256 bytes. Its owner waits for the GPU before dropping it.
+/// Page-locked memory that starts as zeros, aligned to at least 256 bytes. The owner must wait for the GPU before
+/// dropping it.
 pub(crate) struct PageLocked {
     context: Arc<CudaContext>,
     data: *mut u8,
 }
 
-// SAFETY: it owns the allocation, and gives out only raw pointers.
+// SAFETY: a `PageLocked` owns its allocation, and gives out only raw pointers.
 unsafe impl Send for PageLocked {}
 // SAFETY: as above.
 unsafe impl Sync for PageLocked {}

@@ -10,17 +10,18 @@ use cudarc::driver::{CudaEvent, CudaStream};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// Four times all of constant memory.
+/// The size of a pinned block: four times all of constant memory.
 const BLOCK_BYTES: usize = 256 << 10;
 
-/// When this many are full of copies that have not run, the host waits.
+/// When this many blocks are full of copies that have not run, the host waits.
 const MOST_BLOCKS: usize = 64;
 
-/// Its owner waits for the stream before dropping it.
+/// The pinned blocks of one stream. The owner must wait for the stream before dropping them.
 pub(crate) struct Staging {
     stream: Arc<CudaStream>,
-    /// The last is being filled. Each of the others has an event that follows its copies.
+    /// The last block is being filled. Each of the others has an event that was recorded after its copies.
     blocks: VecDeque<(PageLocked, CudaEvent)>,
+    /// How many bytes of the last block are still free.
     room: usize,
 }
 

@@ -1,4 +1,4 @@
-//! What every use of a stream must mind.
+//! Waiting for streams, and keeping work off a stream that is capturing a CUDA graph.
 
 use crate::{Error, Result};
 use cudarc::driver::sys::CUstreamCaptureStatus;
@@ -9,13 +9,13 @@ pub(super) fn is_default(stream: &CudaStream) -> bool {
     stream.cu_stream().is_null()
 }
 
-/// The default stream cannot capture, which spares its launches the question.
+/// Whether `stream` is capturing a graph. The default stream cannot, which spares its launches a call to the driver.
 #[inline]
 pub(super) fn is_capturing(stream: &CudaStream) -> Result<bool> {
     Ok(!is_default(stream) && stream.capture_status()? != CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE)
 }
 
-/// Comes before any work is put on `stream`.
+/// Fails if `stream` is capturing. Call it before putting any work on the stream.
 #[inline]
 pub(crate) fn refuse_capture(stream: &CudaStream) -> Result<()> {
     if is_capturing(stream)? { Err(capture_error()) } else { Ok(()) }
@@ -31,7 +31,8 @@ fn capture_error() -> Error {
     )
 }
 
-/// Makes the later work of `stream` wait for the work so far on `other`. Joining a capture would spread it.
+/// Makes the later work of `stream` wait for the work so far on `other`. It fails if `other` is capturing, since
+/// `stream` would become a part of the capture.
 pub(crate) fn join(stream: &CudaStream, other: &CudaStream) -> Result<()> {
     if stream == other {
         return Ok(());
@@ -40,7 +41,8 @@ pub(crate) fn join(stream: &CudaStream, other: &CudaStream) -> Result<()> {
     Ok(stream.join(other)?)
 }
 
-/// Waits for the work so far, before it gives any error that cudarc kept from an earlier call.
+/// Waits for the work so far on `stream`. An error that cudarc kept from an earlier call is returned only after the
+/// wait.
 pub(crate) fn finish(stream: &CudaStream) -> Result<()> {
     let kept = stream.context().check_err();
     stream.context().bind_to_thread()?;

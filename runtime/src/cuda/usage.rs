@@ -1,4 +1,4 @@
-//! Reads what a kernel uses from the log of `ptxas -v`.
+//! Reads the registers and the memory that a kernel uses from the log of `ptxas -v`.
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct ResourceUsage {
@@ -10,7 +10,7 @@ pub(crate) struct ResourceUsage {
 }
 
 impl ResourceUsage {
-    /// The log has figures for the kernel, and for each function that was not inlined.
+    /// Combines the log's figures for the kernel and for each function that was not inlined.
     pub(super) fn parse(log: &str) -> Option<Self> {
         let numbers_before = |label: &'static str| {
             log.match_indices(label).filter_map(|(at, _)| log[..at].split_whitespace().last()?.parse::<usize>().ok())

@@ -88,7 +88,7 @@ impl Device {
 
     /// The same device with a new stream, whose work may overlap with that of the others.
     ///
-    /// Streams share buffers and constants, and the uses of one buffer stay in order. Each has its own faults.
+    /// Streams share buffers and constants, and the uses of one buffer stay in order. Each stream has its own faults.
     ///
     /// ```
     /// use warpsmith::prelude::*;

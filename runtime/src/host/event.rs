@@ -56,7 +56,7 @@ impl Event {
         }
     }
 
-    /// Waits for both events, and gives the time from `earlier` to this one, or zero if this one came first.
+    /// Waits for both events, and gives the time from `earlier` to `self`, or zero if `self` came first.
     ///
     /// The simulator gives the time that it took itself, which says nothing about a GPU.
     pub fn since(&self, earlier: &Self) -> Result<Duration> {

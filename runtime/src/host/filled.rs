@@ -3,9 +3,10 @@
 use crate::compile::ir::Type;
 use std::ops::Range;
 
-/// The bytes of a type that are not padding. Rust may not read the others.
+/// Which bytes of a type are not padding. Padding may be uninitialised, so Rust must not read it.
 pub(super) struct Filled {
     runs: Vec<Range<usize>>,
+    /// The size of the type, with its padding.
     pub size: usize,
 }
 

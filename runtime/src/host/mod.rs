@@ -1,6 +1,6 @@
 //! What host code calls: devices, buffers and launches.
 //!
-//! A [`launch`] makes a plan, which holds the kernel's instance from the [`cache`] against the device's limits. On a GPU
+//! A [`launch`] takes the kernel's instance from the [`cache`], and checks it against the device's limits. On a GPU
 //! the launch's integers then choose a variant, which the [`backend`] runs.
 
 mod backend;
@@ -20,7 +20,7 @@ pub use memory::{Buffer, BufferSlice, BufferSliceMut, HostSlice, Input, Output, 
 pub use properties::Properties;
 pub use simulator::Simulator;
 
-/// What the macros and the testkit name.
+/// The items that only the macros' output, the testkit and `compile-dump` use.
 pub(crate) mod private {
     pub use crate::compile::ir::Maths;
     pub use crate::host::backend::executor::Execution;

@@ -26,8 +26,9 @@ pub struct Properties {
     pub max_parameter_bytes: usize,
 }
 
-/// The limit on parameters from CUDA 12.1 and `sm_70` on, and the one before.
+/// The limit on a kernel's parameters from CUDA 12.1 and `sm_70` on.
 const PARAMETER_BYTES: usize = 32_764;
+/// The limit on a kernel's parameters with an older CUDA or card.
 const OLD_PARAMETER_BYTES: usize = 4096;
 
 struct Card {
@@ -61,7 +62,7 @@ impl Properties {
         Self::of_card(H100)
     }
 
-    /// Those of a card with an architecture such as `sm_86`.
+    /// The properties of a card with an architecture such as `sm_86`.
     pub(super) fn of_architecture(architecture: &str) -> Result<Self> {
         let number = architecture_number(architecture)?;
         CARDS.into_iter().find(|card| card.architecture == number).map(Self::of_card).ok_or_else(|| {
@@ -105,13 +106,13 @@ impl Properties {
         if compiler.takes_large_parameters() { self } else { Self { max_parameter_bytes: OLD_PARAMETER_BYTES, ..self } }
     }
 
-    /// The 90 of `sm_90`.
+    /// The compute capability as one number: 90 for `sm_90`.
     pub(super) fn architecture(&self) -> u32 {
         self.compute_capability.0 * 10 + self.compute_capability.1
     }
 }
 
-/// The 90 of `sm_90` and of `sm_90a`.
+/// The compute capability in an architecture's name: 90 for `sm_90` and for `sm_90a`.
 pub(super) fn architecture_number(architecture: &str) -> Result<u32> {
     let digits = architecture.strip_prefix("sm_").map(|rest| rest.strip_suffix(['a', 'f']).unwrap_or(rest));
     let wrong = || Error::argument(format!("`{architecture}` is no architecture: write one like `sm_90`"));

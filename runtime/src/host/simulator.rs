@@ -36,7 +36,8 @@ impl Simulator {
         self
     }
 
-    /// Whether to look for data races and reads of unwritten shared memory. Without that, blocks run on all cores.
+    /// Whether to look for data races and reads of unwritten shared memory. With the checkers off, blocks run on all
+    /// cores.
     pub fn checkers(mut self, on: bool) -> Self {
         self.options.checkers = on;
         self

@@ -26,13 +26,13 @@ impl Access {
         matches!(self, Self::AtomicLoad | Self::AtomicStore | Self::AtomicUpdate)
     }
 
-    /// Whether the two are a race unless something orders them.
+    /// Whether `self` and `other` are a race unless something orders them.
     #[inline(always)]
     pub(super) const fn conflicts_with(self, other: Self) -> bool {
         (self.writes() || other.writes()) && !(self.is_atomic() && other.is_atomic())
     }
 
-    /// Whether this conflicts with everything that `other` does.
+    /// Whether `self` conflicts with every access that `other` conflicts with.
     #[inline(always)]
     pub(super) const fn covers(self, other: Self) -> bool {
         (self.writes() || !other.writes()) && (!self.is_atomic() || other.is_atomic())

@@ -1,4 +1,5 @@
-//! What the launch on this host thread wants to hear of. Device code asks this first, since it costs less than a call.
+//! Which events the launch on this host thread needs to be told of. Device code checks these flags first, since that
+//! costs less than a call to the machine.
 
 use super::Job;
 use std::cell::Cell;
@@ -15,13 +16,14 @@ thread_local! {
     static ATTENTION: Cell<Attention> = const { Cell::new(Attention { accesses: false, loans: false, sections: false }) };
 }
 
-/// Inlined into a crate that is not optimised, a thread-local is slow to read.
+/// The current flags. Debug builds do not inline this, since a thread-local is slow to read from a crate that is not
+/// optimised.
 #[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn attention() -> Attention {
     ATTENTION.get()
 }
 
-/// Sets the attention for as long as it lives.
+/// A guard that sets the flags for a job, and restores the earlier ones when it is dropped.
 pub(super) struct Attending {
     before: Attention,
 }

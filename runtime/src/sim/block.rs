@@ -12,7 +12,7 @@ use std::collections::VecDeque;
 use std::ptr;
 use std::rc::Rc;
 
-/// Who takes part in a call.
+/// The threads that take part in a meeting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Group {
     Block,
@@ -20,17 +20,19 @@ pub(crate) enum Group {
     Lanes(u32),
 }
 
-/// What a thread gets from a call for which others wait too.
+/// What a thread gets from a meeting.
 #[derive(Clone, Copy)]
 pub(crate) enum MeetingOutcome {
-    /// No value. Memory is ordered, as it is by every call of a whole block.
+    /// No value, but the group's accesses are ordered. Every meeting of a whole block orders them, whatever its
+    /// outcome.
     Order,
-    /// The words of all, combined.
+    /// The words of all members, combined by this function.
     Fold(fn(u64, u64) -> u64),
-    /// The word of this lane, or its own if the warp has no such lane.
+    /// The word of this lane, or the thread's own word if the warp has no such lane.
     From(usize),
 }
 
+/// The call at which a thread waits for a meeting.
 #[derive(Clone, Copy)]
 pub(super) struct Wait {
     pub name: &'static str,
@@ -41,20 +43,22 @@ pub(super) struct Wait {
 
 #[derive(Default)]
 pub(super) struct Thread {
-    /// Where the `#[device]` functions that it is in were called, outermost first.
+    /// Where the `#[device]` functions that the thread is in were called, outermost first.
     pub calls: Vec<Location>,
     pub wait: Option<Wait>,
-    /// What it brings to a meeting, and then what it takes away.
+    /// The value that the thread brings to a meeting, and afterwards the value that it gets.
     pub word: u64,
     pub atomics: History,
     pub trail: Trail,
-    /// How many Rust bodies of `#[device(cuda = ..)]` functions it is in.
+    /// How many Rust bodies of `#[device(cuda = ..)]` functions the thread is in.
     pub foreign_bodies: usize,
-    /// The references that it took since it last met others, oldest first, in a kernel with fences.
+    /// The references that the thread took since its last meeting, oldest first. They are kept only in a kernel with
+    /// fences.
     pub loans: Vec<Loan>,
 }
 
 impl Thread {
+    /// Whether both threads wait at the same call, with the same group, and reached it through the same calls.
     #[inline(always)]
     pub fn waits_with(&self, other: &Self) -> bool {
         let same = |a: Location, b: Location| ptr::eq(a, b) || is_same_place(a, b);
@@ -67,7 +71,7 @@ impl Thread {
     }
 }
 
-/// One place in the source nearly always has one `Location`.
+/// Compares two places by value. It is seldom needed, since one place in the source nearly always has one `Location`.
 #[cold]
 fn is_same_place(a: Location, b: Location) -> bool {
     a == b
@@ -77,11 +81,11 @@ fn is_same_place(a: Location, b: Location) -> bool {
 struct Warp {
     /// The lanes that have not returned.
     live: u32,
-    /// Those that wait at a warp call.
+    /// The lanes that wait at a warp call.
     waiting: u32,
 }
 
-/// What a meeting did.
+/// How a meeting ended.
 pub(super) enum Met {
     Block,
     /// These lanes of a warp have ordered their memory.
@@ -107,20 +111,22 @@ pub(super) struct Block {
     pub index: [u32; 3],
     pub threads: Vec<Thread>,
     warps: Vec<Warp>,
-    /// Threads start in order, and this many have.
+    /// How many threads have started. They start in order.
     pub started: usize,
+    /// How many threads have not returned.
     pub live: usize,
     at_barrier: usize,
     /// Started threads that may go on in this turn of the block.
     pub ready: VecDeque<usize>,
-    /// Those that spin, and go on in its next turn.
+    /// Threads that spin, and go on in the block's next turn.
     pub paused: Vec<usize>,
-    /// The next block reuses these, with whatever they hold, as on a GPU.
+    /// The shared arrays. The next block reuses them with whatever they hold, as on a GPU.
     pub shared: Vec<Rc<SharedArray>>,
-    /// One for each of `shared`.
+    /// One region for each array in `shared`.
     pub regions: Vec<WatchedRegion>,
     pub order: BlockOrder,
     pub requests: Requests,
+    /// Room for the words of a fold.
     words: Vec<u64>,
 }
 
@@ -177,7 +183,7 @@ impl Block {
         if self.at_barrier < self.live { None } else { self.end_barrier() }
     }
 
-    /// All threads that have not returned wait at a barrier.
+    /// Ends the barrier at which all live threads wait, unless they wait at different ones.
     #[inline(never)]
     fn end_barrier(&mut self) -> Option<Met> {
         let thread = self.threads.iter().position(|thread| thread.wait.is_some())?;

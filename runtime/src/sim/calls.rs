@@ -7,7 +7,7 @@ use super::{Access, ArraySite, Atomic, Group, Location, MeetingOutcome, WARP_SIZ
 use crate::compile::ir::{FenceScope, StaticId};
 use std::fmt;
 
-/// Only an optimised build gains from asking the attention before a call.
+/// Notes an access of the running thread. Only an optimised build gains from checking [`attention`] before the call.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn access(address: usize, size: usize, access: Access, at: Location) {
     #[cfg_attr(debug_assertions, inline(always))]
@@ -27,7 +27,7 @@ pub(crate) fn atomic(atomic: Atomic, size: usize, access: Access) {
     stop_if(machine::with(|machine| machine.atomic(atomic, size, access, at)));
 }
 
-/// Takes the machine's answer to whether the running thread must stop for now.
+/// Suspends the running thread if the machine has answered that it must stop for now.
 #[inline(always)]
 pub(super) fn stop_if(must_stop: Option<bool>) {
     if let Some(true) = must_stop {
@@ -66,7 +66,7 @@ fn suspend() {
     machine::with(|machine| machine.yielder = yielder);
 }
 
-/// Waits until all of `group` have brought their words to this call.
+/// Waits until all threads of `group` have brought their words to this call, and gives the caller's result.
 #[track_caller]
 pub(crate) fn meet(name: &'static str, group: Group, outcome: MeetingOutcome, word: u64) -> u64 {
     let wait = Wait { name, at: std::panic::Location::caller(), group, outcome };
@@ -99,7 +99,7 @@ pub(crate) fn changed_constant(id: StaticId) -> Option<*const u8> {
 #[derive(Clone, Copy, Debug)]
 pub struct Caller(pub(crate) Location);
 
-/// Lives for one call of a `#[device]` function.
+/// A guard that lives for one call of a `#[device]` function.
 #[derive(Debug)]
 pub struct CallGuard(());
 
@@ -114,7 +114,8 @@ impl Caller {
         CallGuard(())
     }
 
-    /// The number of the section that this call is. `function` is a number that the function has by its name.
+    /// The number of the section that encloses this call. `function` is a number that the macros derive from the
+    /// callee's name.
     #[inline(always)]
     pub fn section(self, function: u32) -> u64 {
         (function as u64) << 32 ^ (self.0.line() as u64) << 12 ^ self.0.column() as u64
@@ -131,7 +132,8 @@ impl Drop for CallGuard {
 #[inline(always)]
 #[track_caller]
 pub(crate) fn note<T>(place: *const T, access: Access) {
-    // As a reference that is taken now, so that an older one to the same place does not stand for it.
+    // The access counts as one through a new reference, so that it is not judged by an older reference to the same
+    // place.
     super::lend(place, access, std::panic::Location::caller());
     note_at(place, access, std::panic::Location::caller());
 }

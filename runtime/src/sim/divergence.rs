@@ -17,7 +17,7 @@ impl Wait {
     }
 }
 
-/// Lists who waits where.
+/// The report on threads that wait at different places, with the threads at each.
 pub(super) fn report(block: &Block) -> String {
     let mut places: Vec<(&Thread, Wait, Vec<usize>)> = Vec::new();
     for (number, thread) in block.threads.iter().enumerate() {
@@ -37,7 +37,7 @@ pub(super) fn report(block: &Block) -> String {
     report + "\nhelp: all threads that take part and have not returned must reach the same call, through the same calls"
 }
 
-/// Lists who waits with `waiting`, and who skipped its call.
+/// The report on a skipped call, with the threads that wait as `waiting` does and those that skipped the call.
 pub(super) fn report_skipped(block: &Block, waiting: usize, wait: Wait) -> String {
     let thread = &block.threads[waiting];
     let with_it: Vec<_> = (0..block.threads.len()).filter(|&other| block.threads[other].waits_with(thread)).collect();
@@ -61,7 +61,7 @@ fn place(numbers: &[usize], thread: &Thread, wait: &Wait) -> String {
     line
 }
 
-/// "threads 0-15, 32".
+/// Lists thread numbers in runs, as in "threads 0-15, 32".
 fn list(numbers: &[usize]) -> String {
     let run = |run: &[usize]| match run {
         [first, .., last] => format!("{first}-{last}"),

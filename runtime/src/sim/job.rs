@@ -27,12 +27,13 @@ impl Default for SimulatorOptions {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
-    /// Straight from lowering.
+    /// The kernel's tree as lowering made it. The simulator reads its declarations, but never executes it.
     pub kernel: &'a Arc<ir::Kernel>,
+    /// Runs the kernel's Rust body for one thread.
     pub body: fn(&LaunchArguments),
     pub frames: Frames,
     pub uses: Uses,
-    /// The most that one thread's arrays take at one time.
+    /// The most bytes that one thread's local arrays take at one time.
     pub local_bytes: usize,
     pub panics_abort: bool,
     pub grid: [u32; 3],
@@ -63,7 +64,7 @@ impl Job<'_> {
 /// # Safety
 ///
 /// The arguments and statics must be valid for the types that the body expects, the slices aligned, and nothing else
-/// may use the writable ones or write the others meanwhile.
+/// may use the writable slices or write the others meanwhile.
 pub(crate) unsafe fn run(job: &Job) -> Result<(), Error> {
     stacks::check_frames(job)?;
     match parallel::worker_count(job) {

@@ -1,6 +1,8 @@
-//! References to elements. To take one is no access, so they are followed only in the two kinds of kernel that need it.
+//! *Loans*: the references that device code takes to elements. Taking one is no access, so loans are tracked only in
+//! two kinds of kernel:
 //!
-//! - The Rust body of a `#[device(cuda = ..)]` function may hand one to any Rust. There it is a pending access.
+//! - The Rust body of a `#[device(cuda = ..)]` function may hand a reference to any Rust, so there a loan is a
+//!   pending access.
 //! - A fence can order another thread's write between the making of a `&` and its use. Rust promises that the element
 //!   stays as it is, and a GPU may read it at either point. So the use is judged by the order at the making.
 
@@ -10,13 +12,15 @@ use super::machine::{self, Machine};
 use super::pending::Cause;
 use super::{Access, Location};
 
-/// A thread forgets the older half of its loans at this many, which can only hide a report.
+/// A thread forgets the older half of its loans when it has this many. Forgetting can hide a race, but never invents
+/// one.
 const MOST_LOANS: usize = 4096;
 
 pub(super) struct Loan {
     address: usize,
     size: usize,
-    /// What fences had ordered before it. A `&mut` has none, since it means the memory itself on a GPU too.
+    /// What fences had ordered when the reference was taken. It is `None` for a `&mut`, since it means the memory
+    /// itself on a GPU too.
     known: Option<Clock>,
 }
 
@@ -35,7 +39,7 @@ fn lend_bytes(address: usize, size: usize, access: Access, at: Location) {
     super::calls::stop_if(machine::with(lend));
 }
 
-/// Lives while the Rust body of a `#[device(cuda = ..)]` function runs.
+/// A guard that lives while the Rust body of a `#[device(cuda = ..)]` function runs.
 #[derive(Debug)]
 pub struct ForeignBody(());
 
@@ -54,7 +58,7 @@ impl Drop for ForeignBody {
 }
 
 impl Machine {
-    /// Returns whether the thread must stop for now.
+    /// Notes a loan of the running thread. Returns whether the thread must stop for now.
     fn lend_element(&mut self, event: AccessEvent) -> bool {
         let thread = &mut self.block.threads[self.thread];
         if self.watch.judges_loans {
@@ -71,7 +75,7 @@ impl Machine {
     pub fn order_at_loan(&mut self, address: usize) -> Option<Clock> {
         let loans = &mut self.block.threads[self.thread].loans;
         let position = loans.iter().rposition(|loan| address.wrapping_sub(loan.address) < loan.size)?;
-        // A reference that is used in a loop is then found at once.
+        // The loan moves to the end, so that a reference that is used in a loop is found at once.
         loans[position..].rotate_left(1);
         let known = loans.last()?.known.as_ref()?;
         (!known.is_same(self.block.order.known(self.thread))).then(|| known.clone())

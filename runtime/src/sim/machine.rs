@@ -18,13 +18,13 @@ thread_local! {
     static CURRENT: Cell<*mut Machine> = const { Cell::new(ptr::null_mut()) };
 }
 
-/// Lends the machine of the launch that runs on this host thread, if there is one.
+/// Calls `action` with the machine of the launch that runs on this host thread, if there is one.
 ///
-/// `action` must neither run device code nor switch coroutines. It cannot get here again, since that takes a pointer
-/// that is gone while it runs.
+/// `action` must neither run device code nor switch coroutines. A nested call gives `None`, since the pointer to the
+/// machine is cleared while `action` runs.
 #[inline(always)]
 pub(super) fn with<R>(action: impl FnOnce(&mut Machine) -> R) -> Option<R> {
-    // One look-up serves three accesses, which counts in the debug builds that tests run.
+    // One look-up of the thread-local serves three accesses, which saves time in the debug builds that tests run.
     let current = CURRENT.with(|current| current as *const Cell<*mut Machine> as *mut *mut Machine);
     // SAFETY: this host thread's cell outlives the call, and no reference into it exists.
     let machine = unsafe { *current };
@@ -41,7 +41,7 @@ pub(super) fn with<R>(action: impl FnOnce(&mut Machine) -> R) -> Option<R> {
     Some(result)
 }
 
-/// Runs host code, such as a `Display`, outside the launch, as it runs for a GPU.
+/// Runs host code, such as a `Display`, as if no launch were running, which is how it runs beside a GPU.
 pub fn as_host_code<R>(run: impl FnOnce() -> R) -> R {
     let _restore = Restore(CURRENT.replace(ptr::null_mut()));
     run()
@@ -64,7 +64,7 @@ pub(crate) struct Position {
     pub grid_dim: [u32; 3],
 }
 
-/// The position of the `number`th of `size`, along each axis.
+/// The position along each axis of item `number` in a block or a grid of this `size`.
 pub(super) fn coordinates(number: u64, size: [u32; 3]) -> [u32; 3] {
     let [x, y, _] = size.map(u64::from);
     [number % x, number / x % y, number / x / y].map(|along| along as u32)
@@ -92,13 +92,14 @@ pub(super) struct Machine {
     pub statics: Vec<(StaticId, HeapBytes)>,
     /// The block whose turn it is.
     pub block: Block,
-    /// The thread that runs, and how it gets back to the worker.
+    /// The number of the running thread in its block.
     pub thread: usize,
+    /// Suspends the running thread, which hands control back to the worker.
     pub yielder: *const Yielder<(), ()>,
     /// The most stack that a thread was seen to use.
     pub stack_depth: usize,
     pub watch: Watch,
-    /// Kept only for a kernel in which a thread may skip a meeting.
+    /// The sections are tracked only for a kernel in which a thread may skip a meeting.
     pub sections: Option<SectionTree>,
     pub spins: SpinWatch,
     _attending: Attending,
@@ -149,7 +150,8 @@ impl Machine {
         run()
     }
 
-    /// The running thread calls this. Its yielder lies at the start of its stack, which grows downwards.
+    /// Updates `stack_depth`. Only the running thread may call this. Its yielder lies at the start of its stack, which
+    /// grows downwards.
     #[inline(always)]
     pub fn note_stack_depth(&mut self) {
         let here = 0u8;
@@ -193,7 +195,7 @@ impl Machine {
         }
     }
 
-    /// Puts the running thread off until the block's next turn. Returns `true`, since it must then stop.
+    /// Puts the running thread off until the block's next turn. Returns `true`, since the thread must then stop.
     pub fn pause(&mut self) -> bool {
         self.settle();
         self.block.paused.push(self.thread);
@@ -212,7 +214,7 @@ impl Machine {
         message
     }
 
-    /// Makes the next thread that has not run yet the running one.
+    /// Makes the next thread that has not started the running one. Returns whether there was one to start.
     #[inline]
     pub fn start_thread(&mut self) -> bool {
         let any = self.block.started < self.block.threads.len() && self.failure.is_none();
@@ -271,7 +273,8 @@ impl Machine {
         self.fail_at(thread, at.into(), message);
     }
 
-    /// Stops the launch. A bad read that is not reported yet may be the cause, so it goes first.
+    /// Stops the launch. A pending access or a read of unwritten memory may be the cause, so its report takes
+    /// precedence.
     pub fn fail_at(&mut self, thread: usize, at: FailurePlace, message: String) {
         self.settle();
         self.report_unwritten();

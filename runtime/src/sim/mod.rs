@@ -2,6 +2,9 @@
 //!
 //! A `Worker` runs blocks on one host thread, with a coroutine for each simulated thread that has to wait. Device code
 //! reaches the worker's `Machine` through the functions in `calls`.
+//!
+//! A *meeting* is a barrier or a warp call, at which threads wait for each other. A *turn* is the time for which one
+//! block runs without a break. A *cell* is one scalar of watched memory.
 
 mod access;
 mod attention;

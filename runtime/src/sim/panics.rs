@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 /// Puts a hook in front of the program's own, which still gets every panic from outside a launch.
 pub(super) fn install_hook() {
-    /// The hook owns what this points to, so it dies when the program replaces the hook.
+    /// The hook owns the `Arc` that this points to, so the `Arc` dies when the program replaces the hook.
     static INSTALLED: Mutex<Weak<()>> = Mutex::new(Weak::new());
     let mut installed = lock(&INSTALLED);
     // A panicking thread may not change the hook.
@@ -27,7 +27,7 @@ pub(super) fn install_hook() {
 }
 
 impl Machine {
-    /// Returns whether the launch will live to report the panic.
+    /// Notes where the panic happened. Returns whether the launch will live to report it.
     fn note_panic(&mut self, info: &PanicHookInfo) -> bool {
         // A line in the standard library would not tell the user where to look.
         let at = info.location().filter(|at| !is_in_std(at.file()));
@@ -48,14 +48,14 @@ impl Machine {
         }
     }
 
-    /// For a failure that does not tell its line.
+    /// Stops the launch for a failure that does not tell its line.
     fn fail_in_kernel(&mut self, message: String) {
         let at = only_site_of(&self.kernel, &message).unwrap_or(self.kernel.at);
         self.fail_at(self.thread, FailurePlace { file: at.file.into(), line: at.line, column: at.column }, message);
     }
 }
 
-/// Where `rust-src` is installed, rustc names its files instead.
+/// Whether `file` belongs to the standard library. Its path starts with `/rustc/`, unless `rust-src` is installed.
 fn is_in_std(file: &str) -> bool {
     file.starts_with("/rustc/") || file.replace('\\', "/").contains("/lib/rustlib/src/rust/library/")
 }

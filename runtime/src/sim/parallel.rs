@@ -10,7 +10,7 @@ use std::alloc::Layout;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{ptr, slice, thread};
 
-/// The most bytes that all copies may take together.
+/// The most bytes that all workers' copies of the buffers may take together.
 const MOST_COPIED: usize = 2 << 30;
 
 /// Carries raw pointers between host threads.
@@ -55,7 +55,7 @@ pub(super) unsafe fn run(job: &Job, workers: usize) -> Result<(), Error> {
     });
     for (position, (_, region)) in writable(job).enumerate() {
         let copies: Vec<_> = results.iter().map(|(copies, _)| copies[position].start()).collect();
-        // SAFETY: each is a copy of this region, and no worker runs any more.
+        // SAFETY: each of `copies` is a copy of this region, and no worker runs any more.
         unsafe { merge(&region, &copies) };
     }
     // Blocks are handed out in order, so the first that fails is the one that a single core would report.
@@ -90,7 +90,8 @@ unsafe fn work(job: &Job, next: &AtomicU64) -> (Vec<HeapBytes>, Result<(), Error
     (copies, result)
 }
 
-/// Goes scalar by scalar, since padding may not be compared, and a mix of two enums' bytes may be no variant.
+/// Writes each scalar that a copy has changed back to the region. It goes scalar by scalar, since padding may not be
+/// compared, and a mix of two enums' bytes may be no variant.
 ///
 /// # Safety
 ///

@@ -1,20 +1,23 @@
-//! Accesses by code that tells the simulator nothing. Each is assumed to touch a whole value, and waits here in case
-//! other code takes the work over and tells more.
+//! Accesses by code that tells the simulator nothing. Each is assumed to touch a whole value. It stays *pending* for a
+//! while, in case instrumented code reports the exact access instead. To *settle* an access is to record it as it is.
 //!
-//! The order of a thread's own accesses matters only where they overlap, and across what orders it with other threads.
+//! The order of a thread's own accesses matters only where they overlap, or where a barrier, a fence or an atomic lies
+//! between them.
 
 use super::check::AccessEvent;
 use super::machine::{self, Machine};
 use super::{Access, Location};
 
-/// A thread's oldest pending access counts once it has more than this many.
+/// A thread's oldest pending access is settled once the thread has more than this many.
 const MOST_PENDING: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cause {
-    /// The Rust body of a `#[device(cuda = ..)]` function has a reference to an element. An access within it tells more.
+    /// The Rust body of a `#[device(cuda = ..)]` function has a reference to an element. An access within the element
+    /// replaces the pending one.
     Loan,
-    /// A struct is an operand of `==`. A derived one reads all of it, and a `#[device]` one withdraws this.
+    /// A struct is an operand of `==`. A derived `==` reads the whole struct, and a `#[device]` one withdraws the
+    /// pending access.
     Comparison,
 }
 
@@ -37,7 +40,7 @@ pub(crate) fn withdraw_comparison(address: usize) {
 }
 
 impl Machine {
-    /// Returns whether the thread must stop for now.
+    /// Makes `event` a pending access. Returns whether the thread must stop for now.
     pub fn defer(&mut self, cause: Cause, event: AccessEvent) -> bool {
         if event.access.writes() {
             self.note_write(event.address, event.at);
@@ -78,7 +81,7 @@ impl Machine {
         }
     }
 
-    /// Counts all pending accesses of the running thread.
+    /// Records all pending accesses of the running thread.
     #[inline(always)]
     pub fn settle(&mut self) {
         while let [_, ..] = *self.watch.pending.as_slice() {

@@ -15,9 +15,9 @@ pub(super) enum RegionKind {
 
 /// How the bytes of elements divide into cells.
 enum Cells {
-    /// All have `1 << shift` bytes, and there is no padding.
+    /// All cells have `1 << shift` bytes, and there is no padding.
     Even { shift: u32 },
-    /// Each element has this many, and its type tells where.
+    /// Each element has `in_element` cells, and its type tells where they lie.
     Uneven { in_element: usize },
 }
 

@@ -1,16 +1,17 @@
-//! Tells a thread that skipped a barrier or a warp call and went on from one that returned before it.
+//! Tells apart two kinds of thread that miss a barrier or a warp call: one that returned before it, which is allowed,
+//! and one that skipped it and went on.
 //!
 //! The macros make a *section* of each branch, loop and call that may hold such a call. A thread that has ended skipped
 //! the call at which another waits, if it left a section that the other is still in, and wrote to memory after that.
 //!
 //! Sections form a tree, by the way in which threads enter them. One *pass* through a section is known by the pass
-//! around it, and by how many passes through the same section came before it there.
+//! around it, and by how many passes through the same section came before it within that outer pass.
 
 use super::Location;
 use super::attention::attention;
 use super::machine::{self, Machine};
 
-/// The sections that any thread has entered. The first stands for the kernel's body.
+/// The sections that any thread has entered. The first section stands for the kernel's body.
 pub(super) struct SectionTree {
     /// For each section, the sections directly inside it.
     inner: Vec<Vec<InnerSection>>,
@@ -30,7 +31,7 @@ impl SectionTree {
 
     #[inline(always)]
     fn find(&mut self, outer: usize, number: u64) -> usize {
-        // Slice patterns, since iterators are slow in the debug builds that tests run.
+        // This uses slice patterns, since iterators are slow in the debug builds that tests run.
         let mut known = self.inner[outer].as_slice();
         while let [first, rest @ ..] = known {
             if first.number == number {
@@ -70,14 +71,17 @@ impl SectionPass {
 /// How many passes through a section have ended within one pass through the section around it.
 #[derive(Clone, Copy, Default)]
 struct Count {
+    /// The identity of the outer pass.
     within: u64,
     passes: u64,
 }
 
+/// One thread's ended passes through one section.
 #[derive(Clone, Copy, Default)]
 struct Tally {
     ended: Count,
-    /// What `ended` was at the thread's last write, if the thread's `writes` are still these. Else it has not changed.
+    /// The value of `ended` at the thread's last write. It is valid only while `writes` equals the trail's `writes`.
+    /// Otherwise `ended` has not changed since that write.
     before_write: Count,
     writes: u64,
 }
@@ -89,8 +93,9 @@ pub(super) struct Trail {
     tallies: Vec<Tally>,
     /// Whether a pass has ended since the last write.
     has_left: bool,
-    /// How many writes came first after the end of a pass, and where the last of them was.
+    /// How many writes were the first after the end of a pass.
     writes: u64,
+    /// Where the last of those writes was.
     pub last_write: Option<Location>,
 }
 
@@ -109,13 +114,13 @@ impl Trail {
     }
 }
 
-/// Lives for one pass through a section.
+/// A guard that lives for one pass through a section.
 #[derive(Debug)]
 pub struct Section {
     is_tracked: bool,
 }
 
-/// `number` tells a section from the others directly inside the same one.
+/// Begins a pass through a section. `number` tells the section from the others directly inside the same outer one.
 #[inline]
 pub fn enter_section(number: u64) -> Section {
     #[inline(never)]
@@ -177,7 +182,7 @@ impl Machine {
         trail.has_left = true;
     }
 
-    /// Notes a write of the running thread. Only one to shared or global memory counts as going on.
+    /// Notes a write of the running thread. Only a write to shared or global memory counts as going on.
     #[inline(never)]
     pub fn note_write(&mut self, address: usize, at: Location) {
         if self.block.threads[self.thread].trail.has_left && self.has_region_at(address) {

@@ -19,7 +19,8 @@ pub struct ArraySite {
 impl ArraySite {
     /// # Safety
     ///
-    /// Only device code may declare an array with it, and no declaration of another type may have the same numbers.
+    /// Only device code may declare an array with this site, and no declaration of another type may have the same
+    /// numbers.
     #[inline(always)]
     pub const unsafe fn new(instance: u64, number: u32, name: &'static str) -> Self {
         Self { instance, number, name }
@@ -38,12 +39,12 @@ pub(crate) struct SharedRequest<'a> {
 pub(super) struct SharedArray {
     key: ArrayKey,
     memory: HeapBytes,
-    /// Whether each thread of the block owns it.
+    /// For each thread of the block, whether it owns the array.
     owners: Box<[Cell<bool>]>,
 }
 
-/// One thread's hold on a shared array, which ends where Rust drops the array. The memory lasts as long, so an array
-/// that reaches host code stays valid.
+/// One thread's hold on a shared array, which ends where Rust drops the array. The memory lasts at least as long as the
+/// hold, so an array that reaches host code stays valid.
 pub(crate) struct Ownership {
     array: Rc<SharedArray>,
     thread: usize,
@@ -73,7 +74,7 @@ impl SharedRequest<'_> {
     }
 }
 
-/// The block's memory for an array, inside a launch. A panic's hook is host code, and gets none.
+/// The block's memory for an array, inside a launch. A panic hook is host code, so it gets `None`.
 #[track_caller]
 pub(crate) fn shared_array(request: &SharedRequest) -> Option<(*mut u8, Ownership)> {
     if std::thread::panicking() {
@@ -91,7 +92,8 @@ pub(crate) fn shared_array(request: &SharedRequest) -> Option<(*mut u8, Ownershi
 }
 
 impl Machine {
-    /// The position of the array that the thread gets, unless it would need more of them than lowering found.
+    /// The position of the array that the thread gets, or `None` if the declaration would need more arrays than
+    /// lowering found.
     fn free_array(&mut self, request: &SharedRequest) -> Option<usize> {
         let (key, name, arrays) = (request.key(), request.site.name, &self.block.shared);
         if let Some(free) = arrays.iter().position(|array| array.key == key && !array.owners[self.thread].get()) {

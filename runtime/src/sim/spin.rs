@@ -4,6 +4,7 @@ use super::Access;
 
 /// A thread pauses after this many atomics, or after 16 steps of a spin.
 const PATIENCE: u32 = 1 << 16;
+/// The patience that one step of a spin uses up.
 const STEP: u32 = PATIENCE / 16;
 
 /// An atomic that has run.
@@ -19,6 +20,7 @@ pub(crate) struct Atomic {
 #[derive(Default)]
 pub(super) struct History {
     last: Atomic,
+    /// The latest atomic that left its element unchanged.
     last_poll: Atomic,
 }
 
@@ -30,7 +32,7 @@ pub(super) enum Verdict {
 
 pub(super) struct SpinWatch {
     pub limit: u64,
-    /// Steps since anything got anywhere.
+    /// The steps of spins since a thread ended, a block began or a polled value changed.
     steps: u64,
     patience: u32,
 }
@@ -45,7 +47,8 @@ impl SpinWatch {
         (self.steps, self.patience) = (0, PATIENCE);
     }
 
-    /// A step is a load, or an atomic that repeats the thread's last one to no effect, or that undoes it.
+    /// Decides whether the thread that has just run `atomic` goes on. A step of a spin is a load, or an atomic that
+    /// repeats the thread's last one to no effect, or that undoes the last one.
     pub fn judge(&mut self, history: &mut History, access: Access, atomic: Atomic) -> Verdict {
         let (last, unchanged) = (std::mem::replace(&mut history.last, atomic), atomic.old == atomic.new);
         let in_vain = atomic.address == last.address && atomic.new == last.old;

@@ -1,7 +1,7 @@
 //! Stacks for simulated threads, and the limits on the memory that threads take.
 //!
-//! A stack is reserved for the worst case, since only the pages that a thread touches take memory. A new one costs
-//! system calls and page faults, so launches hand them on.
+//! A stack is reserved for the worst case, since only the pages that a thread touches take memory. A new stack costs
+//! system calls and page faults, so stacks are pooled between launches.
 
 use super::Job;
 use crate::Error;
@@ -12,7 +12,8 @@ use std::sync::{Mutex, MutexGuard};
 
 /// The most bytes of arrays and structs that a kernel's functions may hold by value.
 const MOST_HELD: usize = 64 << 20;
-/// The most bytes of one array that is copied as a whole. The copy lies on the stack, and the checkers keep many more.
+/// The most bytes of one array that is copied as a whole. The copy lies on the stack, and the checkers keep many bytes
+/// for each of its scalars.
 const MOST_COPIED: usize = 4 << 20;
 /// The most memory that the threads under way may take together, for their stacks and their local arrays.
 const MOST_FOR_THREADS: usize = 800 << 20;
@@ -21,10 +22,11 @@ const MOST_RESIDENT_THREADS: usize = 16_384;
 
 /// Room for the frames of the simulator and the standard library, such as those of a panic.
 const SPARE: usize = 256 << 10;
-/// The bound on frames is loose, and none of this size passes the other limits.
+/// The largest stack. The bound on a kernel's frames may be larger, since it is loose, but no kernel that needs this
+/// much passes the other limits.
 const MOST_RESERVED: usize = 2 << 30;
 
-/// Stacks are handed on if they are small and were little used, since the pages that were touched stay.
+/// A stack is pooled only if it is small and was little used, since the pages that were touched keep their memory.
 const LARGEST_POOLED: usize = 16 << 20;
 const DEEPEST_POOLED: usize = 64 << 10;
 const MOST_POOLED: usize = 4096;
@@ -39,7 +41,7 @@ fn limit(job: &Job, problem: String) -> Error {
     Error::limit(format!("kernel `{}` at {} {problem}", job.kernel.name, job.kernel.at))
 }
 
-/// Refuses a kernel of which not even one thread should run.
+/// Refuses a kernel whose values are too large for even one simulated thread.
 pub(super) fn check_frames(job: &Job) -> Result<(), Error> {
     let copied = if job.frames.at_most > MOST_COPIED { largest_copy(&job.kernel.body) } else { 0 };
     if copied > MOST_COPIED {
@@ -101,7 +103,7 @@ impl<'a> Stacks<'a> {
     }
 
     pub fn take(&mut self) -> Result<DefaultStack, Error> {
-        // Once one thread waits, all of its block start before it goes on.
+        // Once one thread waits, all threads of its block start before it goes on.
         let (threads, each) = (self.job.block_size().max(self.in_use + 1), self.bytes_for_each_thread());
         if self.in_use > 0 && threads * each > MOST_FOR_THREADS {
             let problem = format!(

@@ -1,4 +1,4 @@
-//! Which ways to communicate a kernel uses anywhere. What it does without, the simulator need not be ready for.
+//! Which ways to communicate a kernel uses anywhere. The simulator skips the bookkeeping for the others.
 
 use crate::compile::ir::{Kernel, Meeting, Space, Stmt, Uniformity};
 
@@ -7,9 +7,9 @@ pub(crate) struct Uses {
     pub fences: bool,
     pub warp_syncs: bool,
     pub global_atomics: bool,
-    /// Functions with CUDA C of their own.
+    /// Whether the kernel calls a function with CUDA C of its own.
     pub foreign_bodies: bool,
-    /// Barriers or warp calls that some threads may reach while others skip them.
+    /// Whether the kernel has barriers or warp calls that some threads may reach while others skip them.
     pub meetings_apart: bool,
 }
 

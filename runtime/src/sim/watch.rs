@@ -10,8 +10,9 @@ use super::{Access, Job, Location};
 use crate::compile::ir::FenceScope;
 
 /// After this many accesses in its first turn, a block may be spinning on plain memory. From then on its threads take
-/// short turns, so that the thread it waits for runs and the race is found.
+/// short turns, so that the awaited thread gets to run and the race is found.
 pub(super) const FIRST_FUEL: u32 = 1 << 22;
+/// The number of accesses in such a short turn.
 pub(super) const LATER_FUEL: u32 = 1 << 10;
 
 pub(super) struct Watch {
@@ -20,10 +21,11 @@ pub(super) struct Watch {
     pub checker: Option<Checker>,
     pub profile: Option<Profile>,
     global: Vec<WatchedRegion>,
-    /// Those of the running thread.
+    /// The pending accesses of the running thread.
     pub pending: Vec<Pending>,
-    /// Whether a read through a reference is judged by when that was taken.
+    /// Whether a read through a reference is judged by the order at the time when the reference was taken.
     pub judges_loans: bool,
+    /// How many more accesses may come before the running thread is paused.
     pub fuel: u32,
 }
 
@@ -50,7 +52,7 @@ fn region_of<'a>(
     global: &'a mut [WatchedRegion],
     address: usize,
 ) -> Option<&'a mut WatchedRegion> {
-    // Slice patterns, since iterators are slow in the debug builds that tests run.
+    // This uses slice patterns, since iterators are slow in the debug builds that tests run.
     let (mut regions, mut then) = (shared, global);
     loop {
         match regions {
@@ -89,7 +91,7 @@ impl Machine {
         self.use_fuel()
     }
 
-    /// Counts an access. Returns whether the thread must stop for now.
+    /// Uses up the fuel of one access. Returns whether the thread must stop for now.
     #[inline(always)]
     pub fn use_fuel(&mut self) -> bool {
         self.watch.fuel -= 1;
@@ -100,7 +102,7 @@ impl Machine {
         self.failure.is_some()
     }
 
-    /// Whether `address` is in shared memory or in a slice argument that matters. The writable ones always do.
+    /// Whether `address` is in shared memory or in a watched slice argument. Writable slices are always watched.
     pub fn has_region_at(&mut self, address: usize) -> bool {
         region_of(&mut self.block.regions, &mut self.watch.global, address).is_some()
     }
@@ -126,7 +128,8 @@ impl Machine {
         }
     }
 
-    /// The running thread ends or meets others, and no reference to an element outlives that.
+    /// Settles the running thread's pending accesses and forgets its loans. Call it when the thread ends or meets
+    /// others, since no reference to an element outlives that.
     #[inline(always)]
     pub fn end_references(&mut self) {
         self.settle();
@@ -159,7 +162,8 @@ impl Machine {
         }
     }
 
-    /// Closes the books on the running block's accesses, at a barrier or at its end.
+    /// Adds the running block's requests to the profile, and reports a read of unwritten memory. Call it at a barrier
+    /// and at the block's end.
     pub fn end_phase(&mut self) {
         if let Some(profile) = &mut self.watch.profile {
             self.block.requests.settle(profile);

@@ -1,7 +1,7 @@
 //! Runs blocks on one host thread.
 //!
-//! A block's turn lasts until each of its threads has ended, waits or spins. Most blocks end in their first turn. Those
-//! that spin stay resident and take turns, and further blocks join them.
+//! A block's turn lasts until each of its threads has ended, waits or spins. Most blocks end in their first turn.
+//! Blocks that spin stay resident and take turns, and further blocks join them.
 
 use super::block::Block;
 use super::machine::{self, Machine};
@@ -14,9 +14,11 @@ use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 
-/// Runs threads one after another, until one of them has to wait. So a kernel that never waits needs one for a block.
+/// A coroutine that runs threads one after another, until one of them has to wait. So a kernel that never waits needs
+/// only one fiber for each block.
 type Fiber = Coroutine<(), (), ()>;
 
+/// A block that has begun and not ended.
 #[derive(Default)]
 struct Resident {
     block: Block,
@@ -30,6 +32,7 @@ pub(super) struct Worker<'a> {
     pub machine: Machine,
     stacks: Stacks<'a>,
     resident: VecDeque<Resident>,
+    /// Blocks that have ended, whose memory the next ones reuse.
     spare: Vec<Resident>,
 }
 

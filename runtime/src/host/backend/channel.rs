@@ -3,10 +3,10 @@
 use crate::compile::ir::{FAULT_WORDS, FaultRecord, Kernel};
 use crate::{Dim3, Fault};
 
-/// The size of the print buffer, in words. A `println!` takes one, and one more for each scalar that it shows.
+/// The size of the print buffer, in words. A `println!` takes one word, and one more for each scalar that it shows.
 pub(in crate::host) const PRINT_CAPACITY: usize = 1 << 17;
 
-/// Gives nothing for a record that `kernel` cannot have written.
+/// The fault that `record` describes, or `None` if `kernel` cannot have written the record.
 pub(in crate::host) fn fault(record: &FaultRecord, kernel: &Kernel) -> Option<Fault> {
     let site = kernel.sites.get((record.site as usize).checked_sub(1)?)?;
     Some(Fault {
@@ -20,7 +20,8 @@ pub(in crate::host) fn fault(record: &FaultRecord, kernel: &Kernel) -> Option<Fa
     })
 }
 
-/// Prints the entries in `words`, for which the kernels asked for `used` words. `kernel_of` knows the tags.
+/// Prints the entries in the print buffer `words`, and warns if the kernels' request for `used` words did not fit.
+/// `kernel_of` gives the kernel of a variant's tag.
 pub(in crate::host) fn print<'k>(words: &[u64], used: u64, kernel_of: impl Fn(u32) -> Option<&'k Kernel>) {
     let (mut text, mut rest) = (String::new(), words);
     let entry = |head: u64| kernel_of((head >> 32) as u32)?.sites.get((head as u32 as usize).checked_sub(1)?);
@@ -30,7 +31,7 @@ pub(in crate::host) fn print<'k>(words: &[u64], used: u64, kernel_of: impl Fn(u3
         text += &site.message.render(values);
         rest = next;
     }
-    // `print!` is what a test harness captures.
+    // A test harness captures `print!`, but not a write to `stdout()`.
     print!("{text}");
     let kept = words.len() - rest.len();
     if used > kept as u64 {

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex};
 #[derive(Default)]
 pub(in crate::host) struct Statics(Mutex<Snapshot>);
 
+/// The values of the changed statics at one moment.
 #[derive(Clone, Default)]
 pub(in crate::host) struct Snapshot(Arc<Vec<(StaticId, Arc<dyn Send + Sync>)>>);
 
@@ -32,6 +33,7 @@ impl Snapshot {
         self.0.iter().map(|(id, value)| (*id, Arc::as_ptr(value).cast()))
     }
 
+    /// The address of the static's value: the changed one if there is one, and else the initial one.
     fn value(&self, id: StaticId) -> *const u8 {
         let changed = self.values().find(|(known, _)| *known == id);
         changed.map_or(ptr::with_exposed_provenance(id.address), |(_, value)| value)
@@ -47,7 +49,7 @@ pub(in crate::host) struct ConstantValues {
 }
 
 impl ConstantValues {
-    /// Replaces the values with the ones that `symbols` have now.
+    /// Replaces the values with the current contents of the statics and arguments that fill `symbols`.
     ///
     /// # Safety
     ///
@@ -67,7 +69,7 @@ impl ConstantValues {
                 FilledFrom::Argument(argument) => inputs[argument].address(),
             };
             let start = self.bytes.len();
-            // SAFETY: a static has its symbol's type. So has an argument, since its length is a part of the instance.
+            // SAFETY: the value has its symbol's type. For an argument, that type's length is a part of the instance.
             unsafe { symbol.filled.append(value, &mut self.bytes) };
             self.ranges.push(start..self.bytes.len());
         }

@@ -19,7 +19,7 @@ pub struct Execution<'a> {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: usize,
-    /// As `cuLaunchKernel` takes them, with the channel and the tag.
+    /// The address of each parameter, as `cuLaunchKernel` takes them. The channel and the tag come last.
     pub parameters: &'a [*mut c_void],
     /// What to copy to each `__constant__` before the launch.
     pub constants: &'a [(String, Vec<u8>)],
@@ -27,6 +27,8 @@ pub struct Execution<'a> {
     pub memory: &'a [(Range<usize>, bool)],
 }
 
+/// Runs a prepared launch with `executor`, prints its output, and returns its fault.
+///
 /// # Safety
 ///
 /// `inputs` must be those that `launch` was prepared from, and their slices must be alive and lie in host memory.

@@ -20,30 +20,32 @@ pub(in crate::host) struct Gpu {
     pub stream: Arc<CudaStream>,
     pub allocator: Arc<Allocator>,
     compiler: Arc<Compiler>,
-    /// Held from the copy of a launch's constants to the launch, and through a wait. So no thread's launch sees
-    /// another's constants, and the fault of a `run` comes out of that `run`.
+    /// This lock is held from the copy of a launch's constants to the launch, and through a wait. So no thread's launch
+    /// sees another launch's constants, and the fault of a `run` comes out of that `run`.
     state: Mutex<StreamState>,
     pub rounds: Rounds,
 }
 
 struct StreamState {
-    /// By tag.
+    /// The loaded variants, by their tags.
     loaded: FxHashMap<u32, LoadedVariant>,
     mailbox: Mailbox,
     staging: Staging,
     /// Whether a launch since the last wait can have printed.
     may_print: bool,
-    /// Taken from the mailbox, and not yet handed out.
+    /// A fault that was taken from the mailbox, and that no wait has returned yet.
     fault: Option<Fault>,
 }
 
 struct LoadedVariant {
-    /// Dies when the instance or the variant makes room for others.
+    /// The variant is dropped once the caches have evicted it and no launch holds it. The module is unloaded after
+    /// that.
     variant: Weak<Variant>,
     kernel: Arc<ir::Kernel>,
     module: LoadedModule,
-    /// One for each of the variant's symbols, in their order.
+    /// One constant for each of the variant's symbols, in their order.
     constants: Vec<LoadedConstant>,
+    /// Whether the kernel has a `println!`.
     prints: bool,
 }
 
@@ -69,11 +71,14 @@ impl Gpu {
     pub fn new_stream(&self) -> Result<Self> {
         let context = self.stream.context();
         let stream = context.new_stream()?;
-        // cudarc's own slices have no events from the time of one stream, and cudarc does not always wait for that work.
+        // While a context has one stream, cudarc records no events for its slices, and it does not always wait for that
+        // earlier work. So the new stream waits for it.
         cuda::join(&stream, &context.default_stream())?;
         Self::new(stream, self.compiler.clone())
     }
 
+    /// Enqueues a launch, and loads its variant first if need be. With `wait`, it also waits and returns any fault.
+    ///
     /// # Safety
     ///
     /// The memory of the launch's slices must be alive, and ready for this stream.
@@ -147,7 +152,8 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
-        // The last wait may have enqueued work, or failed before it began.
+        // The mailbox and the staging blocks need an idle stream. The last wait may have failed, or enqueued the
+        // clearing of the mailbox.
         let _ = cuda::finish(&self.stream);
     }
 }
@@ -177,7 +183,8 @@ impl StreamState {
     fn unload_unused(&mut self, stream: &CudaStream) -> Result<()> {
         let is_used = |loaded: &LoadedVariant| loaded.variant.strong_count() > 0;
         if !self.loaded.values().all(is_used) {
-            // Their launches may still be running, or have left something that only their sites explain.
+            // Launches of the unused variants may still be running, or may have left a fault or output that only their
+            // kernels can turn into text.
             self.collect(stream)?;
             self.loaded.retain(|_, loaded| is_used(loaded));
         }
@@ -186,6 +193,7 @@ impl StreamState {
 }
 
 impl LoadedVariant {
+    /// Turns the driver's refusal of a launch into an error that names the limit, where a limit is the cause.
     #[cold]
     fn explain(&self, error: DriverError, geometry: Geometry, common: &Common) -> Error {
         // Only the driver knows what a user's own CUDA C declares.
@@ -196,11 +204,12 @@ impl LoadedVariant {
         }
     }
 
-    /// The driver sets local memory aside at a launch, for every thread that the GPU can hold.
+    /// Names local memory as the cause of `error`, if it can be. At a launch, the driver reserves local memory for
+    /// every thread that the GPU can hold.
     fn explain_local_memory(&self, error: DriverError, common: &Common) -> Error {
         let is_cause = |&bytes: &usize| match error.0 {
             CUresult::CUDA_ERROR_OUT_OF_MEMORY => bytes > 0,
-            // The driver keeps a part of the limit for itself.
+            // The driver keeps a part of the limit on local memory for itself, so less than the limit can be too much.
             CUresult::CUDA_ERROR_INVALID_VALUE => bytes > ir::LOCAL_BYTES / 2,
             _ => false,
         };

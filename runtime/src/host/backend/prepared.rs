@@ -11,10 +11,12 @@ use std::sync::Arc;
 
 /// A launch that borrows nothing, and does the same each time that it runs.
 ///
-/// The memory of its slices is the exception: whoever runs the launch keeps that memory alive and orders its uses.
+/// The memory of the launch's slices is the exception: whoever runs the launch keeps that memory alive and orders its
+/// uses.
 pub(in crate::host) struct Prepared {
     pub geometry: Geometry,
-    /// Pins the compiled code too: a stream unloads a module only when the module's variant is gone.
+    /// Holding the variant keeps its compiled code loaded: a stream unloads a module only when the module's variant is
+    /// gone.
     pub variant: Arc<Variant>,
     pub parameters: Parameters,
     pub constants: ConstantValues,
@@ -26,7 +28,7 @@ type Slot = MaybeUninit<u64>;
 /// Copies of the parameters of the CUDA C, but for the channel and the tag.
 #[derive(Default)]
 pub(in crate::host) struct Parameters {
-    /// Only grows, so that a warm launch allocates nothing.
+    /// The values. This list only grows, so that a warm launch allocates nothing.
     slots: Vec<Slot>,
     /// Where each parameter lies in `slots`. [`Prepared::driver_parameters`] adds two more addresses.
     addresses: Vec<*const u8>,
@@ -52,7 +54,7 @@ impl Parameters {
             self.addresses.push(slot.cast_const().cast());
             // SAFETY: the caller vouches for the value, and the slots were counted above.
             unsafe {
-                // Pointers and lengths are most of the parameters, and are copied without a call.
+                // Most parameters are pointers and lengths, which are copied without a call to `memcpy`.
                 match size.in_rust == size_of::<Slot>() {
                     true => slot.write(value.cast::<Slot>().read_unaligned()),
                     false => value.copy_to_nonoverlapping(slot.cast(), size.in_rust),

@@ -20,7 +20,7 @@ pub(in crate::host) struct Queue {
 pub(in crate::host) struct Common {
     pub properties: Properties,
     pub statics: Statics,
-    /// Making a simulator cannot fail, so a wrong setting waits for a launch.
+    /// Making a simulator cannot fail, so the error of a wrong setting is kept until a launch returns it.
     pub settings: Result<Settings>,
 }
 
@@ -61,13 +61,14 @@ impl Queue {
         Ok(Self { common: self.common.clone(), backend })
     }
 
-    /// Devices that were made from the streams of one `CudaContext` share memory too, since cudarc orders their work.
+    /// Whether both queues may use the same buffers: the streams of one device may. So may devices that were made from
+    /// the streams of one `CudaContext`, since cudarc orders their work.
     pub fn shares_memory_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.common, &other.common)
             || self.stream().zip(other.stream()).is_some_and(|(a, b)| Arc::ptr_eq(a.context(), b.context()))
     }
 
-    /// The error for `memory` of `owner` being used here.
+    /// The error for using on this queue `memory` that belongs to the device `owner`.
     pub fn foreign(&self, memory: &str, owner: &dyn fmt::Display) -> Error {
         Error::argument(format!(
             "{memory} belongs to another device, {owner}, and cannot be used on {self}. Only the clones and the \
@@ -80,7 +81,7 @@ impl Queue {
         self.stream().map_or(Ok(()), |stream| cuda::finish(stream))
     }
 
-    /// Waits for the work so far, prints its output, and hands out its first fault.
+    /// Waits for the work so far, prints its output, and returns its first fault.
     pub fn sync(&self) -> Result<()> {
         match &self.backend {
             Backend::Simulator(simulation) => simulation.sync(),
@@ -88,7 +89,7 @@ impl Queue {
         }
     }
 
-    /// Whether a launch that has finished left a fault that no wait has handed out.
+    /// Whether a launch that has finished left a fault that no wait has returned.
     pub fn has_fault(&self) -> bool {
         match &self.backend {
             Backend::Simulator(simulation) => simulation.has_fault(),
@@ -96,7 +97,8 @@ impl Queue {
         }
     }
 
-    /// Hands out such a fault. Only then does it wait, since a GPU's record is whole only once the stream is idle.
+    /// Returns the fault of a launch that has finished, if there is one. It waits only in that case, since a GPU's
+    /// fault record is complete only once the stream is idle.
     pub fn fault_so_far(&self) -> Result<()> {
         if self.has_fault() { self.sync() } else { Ok(()) }
     }

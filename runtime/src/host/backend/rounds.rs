@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Numbers the rounds of a stream. A round, which has an odd number, lasts from a launch to the next wait.
+/// Numbers the rounds of a stream. A *round* lasts from a launch to the next wait. The counter is odd during a round,
+/// and even between two.
 ///
-/// It changes only under the lock that the stream's launches and waits take.
+/// The counter changes only under the lock that the stream's launches and waits take.
 #[derive(Default)]
 pub(in crate::host) struct Rounds(AtomicU64);
 
@@ -19,6 +20,7 @@ impl Rounds {
         self.0.store(self.0.load(Relaxed).next_multiple_of(2), Relaxed);
     }
 
+    /// The number of the open round, or `None` if nothing was launched since the last wait.
     #[inline]
     pub fn current(&self) -> Option<u64> {
         Some(self.0.load(Relaxed)).filter(|round| round % 2 == 1)

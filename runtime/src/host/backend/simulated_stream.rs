@@ -23,12 +23,12 @@ impl SimulatedStream {
         Self::new(self.options.clone(), self.executor())
     }
 
-    /// What runs the CUDA C of launches, in place of their Rust.
+    /// The test's function that runs the CUDA C of launches in place of their Rust, if one was set.
     pub fn executor(&self) -> Option<Executor> {
         *lock(&self.executor)
     }
 
-    /// What a launch that had this outcome returns.
+    /// The result of a launch that ended with `outcome`. Without `wait`, a fault is kept for the next wait.
     pub fn conclude(&self, outcome: Result<()>, wait: bool) -> Result<()> {
         if wait {
             return self.sync().and(outcome);

@@ -13,26 +13,29 @@ pub(in crate::host) struct Instance {
     pub kernel: Arc<ir::Kernel>,
     pub memory: MemoryUse,
     pub frames: Frames,
-    /// A GPU has no use for this.
+    /// What the simulator must be ready for. It is found at the first simulated launch, so a GPU never pays for it.
     pub uses: OnceLock<crate::sim::Uses>,
     /// The size of each parameter of the CUDA C, but for the channel's pointer and the tag.
     pub parameter_sizes: Vec<ParameterSize>,
     /// What all parameters take of the device's limit, with the channel's pointer and the tag.
     pub parameter_bytes: usize,
-    /// The simulator has no use for this.
+    /// The prover and the variants. They are made when a launch first needs CUDA C, so the simulator never pays for
+    /// them.
     proving: OnceLock<Proving>,
 }
 
 #[derive(Clone, Copy)]
 pub(in crate::host) struct ParameterSize {
     pub in_rust: usize,
-    /// What the driver reads. It is larger only for an empty struct, which in C is as large as its alignment.
+    /// How many bytes the driver reads. It exceeds `in_rust` only for an empty struct, which in C is as large as its
+    /// alignment.
     pub in_c: usize,
 }
 
+/// What chooses a variant for each launch of an instance.
 struct Proving {
     prover: Prover,
-    /// The parameters that a proof can depend on: first the ones passed by value, and then the sizes.
+    /// The parameters that a proof can depend on: first those passed by value, and then the lengths and offsets.
     read: Vec<ReadParameter>,
     /// How many of `read` are passed by value.
     scalars: usize,
@@ -55,8 +58,8 @@ pub(in crate::host) struct LaunchValues<'a> {
 impl<'a> LaunchValues<'a> {
     /// # Safety
     ///
-    /// For the whole of `'a`, each pointer must point to a value of the type that the parameter has in the instance
-    /// that is given these.
+    /// For the whole of `'a`, each pointer must point to a value of the type that its parameter has in the instance
+    /// with which the result is used.
     #[inline]
     pub unsafe fn new(grid: [u32; 3], parameters: &'a [*const u8]) -> Self {
         // An empty grid is never launched, but its source may be asked for.
@@ -109,7 +112,7 @@ impl Instance {
         })
     }
 
-    /// Calls `analyse` with the launch as the analysis wants it.
+    /// Calls `analyse` with the instance's prover and the facts of the launch.
     pub fn with_facts<R>(&self, values: LaunchValues, analyse: impl FnOnce(&Prover, &Facts) -> R) -> R {
         let (proving, mut key) = (self.proving(), Vec::new());
         proving.write_key(values, &mut key);
@@ -123,7 +126,8 @@ impl Instance {
         values.write(&proving.read[..proving.scalars], bytes);
     }
 
-    /// A variant that is right for the launch, and whether none could be better. `key` is scratch space.
+    /// A variant that is right for the launch, and whether it is final: no later launch with these values gets a better
+    /// one. `key` is scratch space.
     pub fn variant(&self, values: LaunchValues, all_checks: bool, key: &mut Vec<u8>) -> (Arc<Variant>, bool) {
         let proving = self.proving();
         if all_checks {
@@ -143,7 +147,7 @@ impl Proving {
         key.extend_from_slice(values.grid.map(u32::to_le_bytes).as_flattened());
     }
 
-    /// Takes the parameters out of the key, so that a proof cannot depend on more than it is remembered by.
+    /// The bytes of each parameter, cut from `key`. A proof is cached under its key, so it must read nothing else.
     fn parameters<'k>(&self, values: LaunchValues, mut key: &'k [u8]) -> Vec<&'k [u8]> {
         let mut parameters = vec![&[][..]; values.parameters.len()];
         for ReadParameter { index, filled } in &self.read {

@@ -1,8 +1,9 @@
 //! Chooses among the variants of one instance, so that few are compiled and none is slow for long.
 //!
 //! The first two proofs get variants of their own. After that a launch borrows the strongest variant that its proof
-//! implies. If there is none, the third variant keeps what all proofs so far agree on, and the fourth keeps every
-//! check, so that it serves any launch. A proof that has borrowed for about as long as a compile takes gets its own.
+//! implies. If it implies none, the third variant keeps what all proofs so far agree on, and the fourth keeps every
+//! check, so that it serves any launch. A proof that has borrowed for about as long as a compile takes gets its own
+//! variant.
 
 use super::variant::Variant;
 use crate::compile::ir::Kernel;
@@ -15,22 +16,24 @@ const PROOFS: usize = 16;
 /// How many launches are remembered by their integers.
 const LAUNCHES: usize = 16;
 
-/// How many threads a proof may launch with a borrowed variant.
+/// How many threads a proof may launch with a borrowed variant before it gets its own.
 const PATIENCE: u64 = 1 << 34;
 
-/// A small launch counts as this many threads, and one that repeats the launch before it as many more.
+/// Every launch counts towards [`PATIENCE`] as at least this many threads.
 const SMALL_LAUNCH: u64 = PATIENCE / 2048;
+/// A launch that repeats the one before it counts as at least this many, since more repeats are likely.
 const REPEATED_LAUNCH: u64 = PATIENCE / 16;
 
 pub(in crate::host) struct VariantSelector {
+    /// The proof that removes no check.
     nothing: Proof,
     fully_checked: Option<Arc<Variant>>,
     /// How many variants were made for proofs.
     made: usize,
     assignments: Vec<Assignment>,
-    /// The latest comes first.
+    /// The recent launches, the latest first.
     launches: Vec<RememberedLaunch>,
-    /// Advances at each launch.
+    /// A clock for `last_used`, which advances at each launch.
     time: u64,
 }
 
@@ -45,7 +48,7 @@ struct RememberedLaunch {
 struct Assignment {
     proof: Proof,
     variant: Arc<Variant>,
-    /// The threads launched so far, if the variant is that of a weaker proof.
+    /// The number of threads launched so far, if the variant is borrowed from a weaker proof.
     borrowed: Option<u64>,
     last_used: u64,
 }
@@ -59,7 +62,8 @@ impl VariantSelector {
         self.fully_checked.get_or_insert_with(|| Variant::new(kernel, self.nothing.clone())).clone()
     }
 
-    /// `key` holds all that `prove` depends on. Also says whether the variant is the proof's own.
+    /// The variant for a launch, and whether it is the own variant of the launch's proof. `key` must hold all that
+    /// `prove` depends on.
     pub fn choose(
         &mut self,
         kernel: &Arc<Kernel>,
@@ -101,7 +105,8 @@ impl VariantSelector {
             self.assignments.push(assignment);
             return self.assignments.len() - 1;
         }
-        // Dropping a variant that others may borrow would cost a compile, so borrowers go first if there are many.
+        // Dropping a variant that others may borrow would cost a compile, so borrowers are evicted first while they
+        // fill at least half of the assignments.
         let owners = self.assignments.iter().filter(|assignment| assignment.borrowed.is_none()).count();
         let rank =
             |assignment: &Assignment| (assignment.borrowed.is_none() && owners <= PROOFS / 2, assignment.last_used);

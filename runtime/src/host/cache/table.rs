@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use std::any::TypeId;
 use std::sync::{Arc, LazyLock, Mutex};
 
-/// Past this many, the instance that was launched longest ago makes room.
+/// Past this many instances, the instance that was launched longest ago makes room.
 const CAPACITY: usize = 1024;
 
 /// A kernel that was lowered this often gets a warning.
@@ -26,7 +26,7 @@ pub(in crate::host) struct InstanceKey {
 #[derive(Default)]
 struct Table {
     instances: FxHashMap<InstanceKey, Entry>,
-    /// Advances at each use of an instance.
+    /// A clock for `last_used`, which advances at each use of an instance.
     time: u64,
     /// How often each kernel was lowered.
     lowerings: FxHashMap<TypeId, usize>,
@@ -37,6 +37,7 @@ struct Entry {
     last_used: u64,
 }
 
+/// The instance for `key`, which is lowered unless the table has it.
 pub(in crate::host) fn get(name: &str, describe: fn(), key: InstanceKey) -> Result<Arc<Instance>> {
     if let Some(instance) = lock(&TABLE).find(&key) {
         return Ok(instance);
@@ -48,7 +49,7 @@ pub(in crate::host) fn get(name: &str, describe: fn(), key: InstanceKey) -> Resu
     let instance = Arc::new(Instance::new(kernel, frames));
 
     let mut table = lock(&TABLE);
-    // Another thread may have been faster, and all must agree on one instance so that it is compiled once.
+    // Another thread may have been faster, and all threads must agree on one instance so that it is compiled once.
     if let Some(instance) = table.find(&key) {
         return Ok(instance);
     }
@@ -68,7 +69,7 @@ impl Table {
         Some(entry.instance.clone())
     }
 
-    /// Returns how often the kernel has now been lowered.
+    /// Adds an instance, and returns how often its kernel has now been lowered.
     fn insert(&mut self, key: InstanceKey, instance: Arc<Instance>) -> usize {
         if self.instances.len() >= CAPACITY {
             let oldest = self.instances.values().map(|entry| entry.last_used).min();

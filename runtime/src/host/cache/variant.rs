@@ -12,11 +12,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 /// From this compute capability on, NVRTC uses another optimiser.
 const SECOND_OPTIMIZER: u32 = 100;
+/// The options of the CUDA C that NVRTC gets, unless a workaround needs others.
 const COMPILED: emit::Options =
     emit::Options { line_directives: true, hides_float_comparisons: false, hides_wrapping: false };
 
 pub(in crate::host) struct Variant {
-    /// Unique in the process. A launch passes it, and its faults and prints come back with it.
+    /// A number that is unique in the process. A launch passes it to the kernel, whose faults and prints come back
+    /// marked with it.
     pub tag: u32,
     /// The instance's tree, with all its checks.
     pub kernel: Arc<ir::Kernel>,
@@ -75,7 +77,7 @@ impl Variant {
         })
     }
 
-    /// Compiles once, while other threads that want the same wait.
+    /// The compiled code for this compute capability. One thread compiles it, while others that need it wait.
     pub fn image(&self, compiler: &Compiler, architecture: u32) -> Result<Arc<[u8]>> {
         let mut images = lock(&self.images);
         if let Some((_, image)) = images.iter().find(|(known, _)| *known == architecture) {

@@ -18,7 +18,7 @@ pub struct Argument<'a>(ArgumentKind<'a>);
 enum ArgumentKind<'a> {
     Small(Inline),
     Large(Box<dyn Send + Sync>),
-    /// The word of a scalar, whose low bytes are the value.
+    /// A `#[specialize]` scalar, in the low bytes of a word.
     Specialized(u64),
     Slice(Region<'a>),
     Constant {
@@ -37,7 +37,7 @@ impl<'a> Argument<'a> {
     #[inline]
     pub fn value<T: DeviceCopy>(value: &T) -> Self {
         if size_of::<T>() > size_of::<Inline>() {
-            // By way of a slice, so that no copy lies on the caller's stack.
+            // The value is boxed by way of a slice, so that no copy of it lies on the caller's stack.
             let copy = Box::<[T; 1]>::try_from(Box::<[T]>::from(std::slice::from_ref(value)));
             return Self(ArgumentKind::Large(copy.unwrap_or_else(|_| unreachable!("the slice has one element"))));
         }
@@ -50,7 +50,8 @@ impl<'a> Argument<'a> {
     #[inline]
     pub fn specialized<T: DeviceCopy>(scalar: T) -> Self {
         let mut word = 0u64;
-        // A generic parameter can be any type. Lowering refuses all but scalars, and the others may hold padding.
+        // A generic parameter can be any type. Lowering refuses all but scalars, and other types may hold padding,
+        // which must not be read.
         if T::layout().as_scalar().is_some() {
             // SAFETY: a scalar fits a word, and has no padding.
             unsafe { (&raw mut word).cast::<T>().write_unaligned(scalar) };
@@ -83,7 +84,7 @@ impl<'a> Argument<'a> {
         }
     }
 
-    /// What a plan depends on: a length, or a specialised value.
+    /// The one number of this argument that a plan depends on: its length, or its specialised value.
     #[inline]
     pub(in crate::host) fn size(&self) -> usize {
         match self.0 {
@@ -99,7 +100,8 @@ impl<'a> Argument<'a> {
         if let ArgumentKind::Slice(region) = &self.0 { Some(region) } else { None }
     }
 
-    /// Where the argument lies. Device memory is given the null pointer.
+    /// Where the argument lies, as far as that is known without a device: a slice of device memory gets the null
+    /// pointer.
     #[inline]
     pub(in crate::host) fn without_device(&self) -> Result<Passed> {
         Ok(match self.0 {
@@ -117,7 +119,7 @@ impl<'a> Argument<'a> {
     }
 }
 
-/// Fills `inputs` if the work on `queue` needs no ordering with any other use of the slices.
+/// The fast path of [`resolve`]. It fills `inputs`, or gives `None` if a slice's use on `queue` must wait for another.
 #[inline]
 fn resolve_at_once(arguments: &[Argument], queue: &Arc<Queue>, inputs: &mut Vec<Passed>) -> Option<()> {
     for argument in arguments {
@@ -130,8 +132,8 @@ fn resolve_at_once(arguments: &[Argument], queue: &Arc<Queue>, inputs: &mut Vec<
     Some(())
 }
 
-/// Puts where each argument lies in the empty `inputs` and calls `enqueue`, whose work is ordered with the other uses
-/// of the slices.
+/// Fills the empty `inputs` with where each argument lies, and calls `enqueue` with them. The work that `enqueue`
+/// starts is ordered with the other uses of the slices.
 #[inline]
 pub(in crate::host) fn resolve(
     arguments: &mut [Argument],
@@ -143,7 +145,8 @@ pub(in crate::host) fn resolve(
         let enqueued = enqueue(inputs);
         arguments.iter().filter_map(Argument::region).for_each(Region::note_use_at_home);
         enqueued?;
-        // If another thread has just made a second stream, cudarc counts on the events of its own slices.
+        // If another thread has just made a second stream, cudarc relies on events that this launch has not recorded.
+        // Waiting for the launch makes them needless.
         if queue.tracks_events() {
             queue.finish()?;
         }
@@ -155,7 +158,8 @@ pub(in crate::host) fn resolve(
     Ok(())
 }
 
-/// Each slice brackets the rest of the list, hence the recursion.
+/// The slow path of [`resolve`]. Each slice must wait before `enqueue` and record after it, so its `access` encloses
+/// the rest of the arguments.
 fn resolve_in_order(
     arguments: &mut [Argument],
     queue: &Arc<Queue>,

@@ -12,8 +12,8 @@ use std::marker::PhantomData;
 
 /// A kernel with its `N` arguments, on its way to a device. Calling a `#[kernel]` on the host gives one.
 ///
-/// `G`, `B` and `D` say whether the grid, the block and the sizes of the dynamic shared arrays were given. Each is
-/// [`Ready`] once it was.
+/// `G`, `B` and `D` say whether the grid, the block and the sizes of the dynamic shared arrays were given. Each becomes
+/// [`Ready`] when its part is given.
 ///
 /// ```
 /// use warpsmith::prelude::*;
@@ -35,7 +35,7 @@ use std::marker::PhantomData;
 /// ```
 ///
 /// A function can take or return a launch. `Launch<'_, N>` is one that lacks nothing, and [`NoGrid`], [`NoBlock`] and
-/// [`Needs`](crate::Needs) name what another lacks.
+/// [`Needs`](crate::Needs) name what an incomplete launch lacks.
 ///
 /// ```
 /// use warpsmith::{Launch, NoGrid, prelude::*};
@@ -100,7 +100,7 @@ impl<'a, const N: usize, G, B, D> Launch<'a, N, G, B, D> {
         self.advance()
     }
 
-    /// Sets the number of threads in a block. The size is compiled in, so each is an instance of its own.
+    /// Sets the number of threads in a block. The size is compiled in, so each size is an instance of its own.
     ///
     /// The launch is refused if the size is 0, or differs from one that `#[kernel(block = ..)]` fixes.
     #[inline]

@@ -1,4 +1,5 @@
-//! What follows from the sizes of a launch, once it is lowered and within a device's limits.
+//! The plan of a launch: its instance, its geometry and the layout of its dynamic shared memory, checked against a
+//! device's limits.
 
 use super::argument::Argument;
 use super::request::Request;
@@ -37,7 +38,7 @@ impl Plan {
             InstanceKey { kernel: request.kernel.id, block, bindings },
         )?;
 
-        // Wide enough to say what any launch asks for.
+        // A `u128` holds the bytes that any launch asks for, so that a refusal can name them.
         let (mut offsets, mut end) = (Vec::new(), 0u128);
         for (array, &[rows, columns]) in instance.kernel.dynamic.iter().zip(request.dynamic.as_slice()) {
             let align = array.element.align().max(DYNAMIC_ALIGNMENT) as u128;
@@ -46,7 +47,8 @@ impl Plan {
             offsets.push(start as usize);
         }
         limits::memory(&instance, end, device)?;
-        // An atomic on a small type uses the whole word around its element. Every limit is a number of words.
+        // An atomic on a small type uses the whole word around its element. So the total is padded to whole words,
+        // which cannot pass a limit, since every limit is a number of words.
         let total = instance.memory.shared + end as usize;
         let padding = total.next_multiple_of(size_of::<u32>()) - total;
         let geometry = Geometry { grid, block, dynamic_shared_bytes: end as u32 + padding as u32 };
@@ -84,7 +86,8 @@ impl Plan {
             }
             ParameterSource::DynamicOffset(array) => ptr::from_ref(&self.offsets[array]).cast(),
         };
-        // SAFETY: a value has its argument's type, and every other parameter is a word. So has each copy.
+        // SAFETY: a value has its argument's type, and every other parameter is a word. Each copy has the type of its
+        // original.
         unsafe {
             let copies = parameters.copy_from(parameter_sizes, |index| locate(kernel.parameters[index].source));
             LaunchValues::new(self.geometry.grid, copies)

@@ -11,12 +11,15 @@ use std::sync::Arc;
 /// Prepares one launch after another, each in the allocations of the one before.
 #[derive(Default)]
 pub(in crate::host) struct Preparer {
-    /// Whoever takes the launch out of here owns it, and the next launch gets new allocations.
+    /// The launch that was prepared last. Whoever takes it out owns it, and the next launch gets new allocations.
     pub latest: Option<Prepared>,
+    /// Room for the key by which a variant is chosen.
     scratch: Vec<u8>,
 }
 
 impl Preparer {
+    /// Prepares a launch in place of the latest one.
+    ///
     /// # Safety
     ///
     /// `request` and `inputs` must be those of a launch with the plan of `known`, and its arguments must be alive.
@@ -36,7 +39,7 @@ impl Preparer {
         // SAFETY: the caller's promise.
         let values = unsafe { plan.copy_parameters(request, inputs, &mut parameters) };
         let chosen = last_variant.choose(&plan.instance, values, &mut self.scratch);
-        // A repeated launch leaves the reference count alone, which all threads that launch the variant share.
+        // A repeated launch reuses the `Arc`, since all threads that launch the variant would contend for its count.
         let variant = earlier_variant.filter(|earlier| Arc::ptr_eq(earlier, chosen)).unwrap_or_else(|| chosen.clone());
         // SAFETY: the variant belongs to the instance that was planned for these inputs.
         unsafe { constants.read(variant.symbols()?, inputs, statics) };
@@ -63,7 +66,7 @@ mod tests {
 
     thread_local!(static SEEN: RefCell<Vec<[u8; 4]>> = const { RefCell::new(Vec::new()) });
 
-    /// Notes `small`, the last byte of `large`, and the two constants, the lesser first.
+    /// Notes `small`, the last byte of `large`, and the first bytes of the two constants, the lesser first.
     fn note(launch: &Execution) -> Result<(), String> {
         let &[small, large, _out, _len, _channel, _tag] = launch.parameters else { return Err("parameters".into()) };
         let [(_, first), (_, second)] = launch.constants else { return Err("constants".into()) };

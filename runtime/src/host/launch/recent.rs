@@ -1,4 +1,5 @@
-//! A host thread's recent launches. Repeating one takes no lock and no allocation, and only compares integers.
+//! A host thread's recent launches. Planning a repeated launch takes no lock and no allocation, and only compares
+//! integers.
 
 use super::argument::Argument;
 use super::plan::Plan;
@@ -26,13 +27,14 @@ pub(in crate::host) struct Recent {
 }
 
 impl Recent {
+    /// Lends `work` the calling thread's `Recent`. A launch inside `work` gets an empty one.
     #[inline]
     pub fn with<R>(work: impl FnOnce(&mut Self) -> R) -> R {
         thread_local!(static KEPT: Cell<Option<Box<Recent>>> = const { Cell::new(None) });
         let mut recent = KEPT.try_with(Cell::take).ok().flatten().unwrap_or_default();
         recent.inputs.clear();
         let result = work(&mut recent);
-        // A thread that is ending has no use for it.
+        // This fails only on a thread that is ending, which needs its plans no more.
         let _ = KEPT.try_with(|kept| kept.set(Some(recent)));
         result
     }
@@ -42,7 +44,7 @@ impl Recent {
 pub(in crate::host) struct Plans {
     positions: FxHashMap<Sizes, usize>,
     plans: Vec<KnownLaunch>,
-    /// The sizes of the latest launch. They are kept for their allocation.
+    /// The sizes of the latest launch, kept so that the next look-up reuses their allocation.
     sizes: Sizes,
 }
 
@@ -52,7 +54,7 @@ pub(in crate::host) struct KnownLaunch {
     pub last_variant: LastVariant,
 }
 
-/// All that a plan depends on, and all that a proof does but for the values of scalars.
+/// All that a plan depends on. A proof depends on these and on the values of the scalars.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Sizes {
     kernel: Option<TypeId>,
@@ -98,8 +100,9 @@ impl Plans {
 pub(in crate::host) struct LastVariant {
     all_checks: bool,
     variant: Option<Arc<Variant>>,
-    /// Whether the instance would choose it again for the same `scalars`.
+    /// Whether the instance would choose `variant` again for the same `scalars`.
     is_final: bool,
+    /// The bytes of the arguments passed by value that `variant` was chosen for.
     scalars: Vec<u8>,
 }
 

@@ -20,7 +20,7 @@ use std::fmt;
 pub struct Report {
     /// The kernel's name in Rust.
     pub kernel: &'static str,
-    /// The architecture that it was compiled for.
+    /// The architecture that the kernel was compiled for.
     pub architecture: String,
     /// Registers for each thread.
     pub registers: usize,
@@ -34,7 +34,7 @@ pub struct Report {
     pub shared_bytes: usize,
     /// The number of run-time checks that this launch could not prove away.
     pub checks_left: usize,
-    /// Those checks.
+    /// The run-time checks that are left, each with its reason.
     pub checks: Vec<Check>,
     /// The PTX that the machine code was made from.
     pub ptx: String,
@@ -65,7 +65,8 @@ pub(in crate::host) fn cuda_source(request: &Request, arguments: &[Argument]) ->
 
 pub(in crate::host) fn compile_for(request: &Request, arguments: &[Argument], architecture: &str) -> Result<Report> {
     let capability = architecture_number(architecture)?;
-    // NVRTC may know a card that is not in the table. None allows more than an H100.
+    // NVRTC may know a card that is not in the table. Such a card gets the limits of an H100, since no card allows
+    // more.
     let card = Properties::of_architecture(architecture).unwrap_or_else(|_| Properties::h100());
     let (plan, settings) = (Plan::new(request, arguments, &card)?, Settings::read()?);
     with_variant(&plan, request, arguments, &settings, |variant, prover, facts| {
@@ -95,7 +96,7 @@ pub(in crate::host) fn compile_for(request: &Request, arguments: &[Argument], ar
     })?
 }
 
-/// Calls `inspect` with the variant of this launch's own proof, whatever others were launched before.
+/// Calls `inspect` with the variant of this launch's own proof, whatever variants earlier launches have made.
 fn with_variant<R>(
     plan: &Plan,
     request: &Request,

@@ -15,8 +15,8 @@ pub struct KernelFunction {
 }
 
 impl KernelFunction {
-    /// `Marker` is a type that only this kernel with these generics has. The kernel's crate tells `panics_abort`, since
-    /// a program that aborts may link a warpsmith that was compiled to unwind.
+    /// `Marker` is a type that only this kernel with these generics has. `panics_abort` comes from the kernel's crate,
+    /// since a program that aborts may link a warpsmith that was compiled to unwind.
     #[inline]
     pub fn new<Marker: 'static>(
         name: &'static str,
@@ -51,7 +51,7 @@ pub(in crate::host) enum GridSize {
 pub(in crate::host) enum BlockSize {
     Missing,
     Size([usize; 3]),
-    /// A size was given, by the kernel or the launch, and then another.
+    /// Two different sizes were given, by the kernel's attribute or by the launch.
     Conflict {
         first: [usize; 3],
         second: [usize; 3],
@@ -73,7 +73,8 @@ impl Request {
         }
     }
 
-    /// Appends words that differ between any two requests for one kernel of which one is valid.
+    /// Appends the request's sizes, as a part of the key of its plan. A valid request shares them with no different
+    /// request for the same kernel.
     #[inline]
     pub fn write_sizes(&self, words: &mut Vec<usize>) {
         let (GridSize::Blocks([x, y, z]) | GridSize::Threads([x, y, z])) = self.grid;
@@ -83,5 +84,5 @@ impl Request {
     }
 }
 
-/// The `[len, 1]` or `[rows, cols]` of each dynamic array. The first few take no allocation.
+/// The `[len, 1]` or `[rows, cols]` of each dynamic array. The first few shapes take no allocation.
 pub(in crate::host) type Shapes = SmallVec<[[usize; 2]; 8]>;

@@ -14,7 +14,7 @@ pub enum NoGrid {}
 #[derive(Debug)]
 pub enum NoBlock {}
 
-/// The state of a [`Launch`](crate::Launch) that lacks `.dynamic_shared(Shape)`, and after that `Rest`.
+/// The state of a [`Launch`](crate::Launch) that lacks `.dynamic_shared(Shape)`, and then whatever `Rest` lacks.
 #[derive(Debug)]
 pub struct Needs<Shape, Rest>(PhantomData<(Shape, Rest)>);
 
@@ -55,7 +55,8 @@ pub trait NeedsLength {}
 #[diagnostic::do_not_recommend]
 impl<Shape, Rest> NeedsLength for Needs<Shape, Rest> {}
 
-/// What `.dynamic_shared(..)` takes and leaves. `Ready` has it too, or rustc would not show the message above.
+/// The shape that the next `.dynamic_shared(..)` takes, and the state that it leaves. `Ready` implements this too, or
+/// rustc would not show the message of [`NeedsLength`].
 pub trait NextArray {
     type Shape: RowsAndColumns;
     type Rest;

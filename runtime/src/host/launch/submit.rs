@@ -20,13 +20,14 @@ impl Device {
         Recent::with(|Recent { plans, inputs, preparer }| {
             let known = plans.get(request, arguments, &common.properties, all_checks)?;
             resolve(arguments, &self.queue, inputs, &mut |inputs| {
-                // SAFETY: the plan is this launch's. `resolve` keeps the arguments borrowed, and has ordered them.
+                // SAFETY: the plan is this launch's. `resolve` keeps the arguments borrowed, and has ordered their
+                // uses.
                 unsafe { self.enqueue(known, request, inputs, preparer, settings.dump.as_deref(), wait) }
             })
         })
     }
 
-    /// Runs a launch on this device's back end, and writes its CUDA C to the folder `dump`.
+    /// Runs a launch on this device's back end, and writes its CUDA C to the folder `dump`, if there is one.
     ///
     /// # Safety
     ///

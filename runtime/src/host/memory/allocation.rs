@@ -1,4 +1,4 @@
-//! The memory behind a buffer, and the queues that it has to do with.
+//! The memory behind a buffer, on either back end.
 
 use super::suspects::Suspects;
 use crate::cuda::{self, ReadOrWrite};
@@ -8,11 +8,12 @@ use crate::{Error, Result};
 use std::alloc::{self, Layout};
 use std::sync::Arc;
 
-/// The alignment that the driver gives. The simulator's profile counts on the same.
+/// The alignment that the driver gives. The simulator gives the same, since its profile assumes it.
 const ALIGNMENT: usize = 256;
 
 pub(in crate::host) struct Allocation {
     storage: BufferStorage,
+    /// The device, with the stream, that made the memory.
     pub home: Device,
     pub suspects: Suspects,
 }
@@ -23,7 +24,7 @@ enum BufferStorage {
 }
 
 impl Allocation {
-    /// Unless `zeroed` is set, the caller must fill the memory.
+    /// Allocates `len` elements. Unless `zeroed` is set, the caller must fill them.
     pub fn new<T>(device: &Device, len: usize, zeroed: bool) -> Result<Self> {
         let bytes = size_in_bytes::<T>(len)?;
         let total = device.properties().memory_bytes;
@@ -39,7 +40,8 @@ impl Allocation {
         Ok(Self { storage, home: device.clone(), suspects: Suspects::none(&device.queue) })
     }
 
-    /// The address, if `queue` made the memory and need not wait for any other. [`Self::note_use_at_home`] must follow.
+    /// The address, if `queue` made the memory and need not wait for another stream. The caller must call
+    /// [`Self::note_use_at_home`] once its work is enqueued.
     #[inline]
     pub fn address_at_home(&self, queue: &Arc<Queue>, access: ReadOrWrite) -> Option<u64> {
         match &self.storage {
@@ -56,7 +58,7 @@ impl Allocation {
         }
     }
 
-    /// Calls `enqueue` with the address, for work on `queue`.
+    /// Calls `enqueue` with the address, and orders the work that it puts on `queue` with the memory's other uses.
     pub fn access(&self, queue: &Queue, access: ReadOrWrite, enqueue: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
         let is_here = self.home.queue.shares_memory_with(queue);
         match (&self.storage, queue.stream()) {
@@ -93,20 +95,21 @@ pub(in crate::host) fn out_of_host_memory(bytes: usize) -> Error {
     Error::out_of_memory(format!("out of memory: cannot allocate {bytes} bytes of host memory"))
 }
 
-/// What the simulator has for device memory and for pinned memory.
+/// The host memory that stands for device memory and for pinned memory on the simulator.
 pub(in crate::host) struct HostMemory {
     block: *mut u8,
     layout: Layout,
 }
 
-// SAFETY: it owns the allocation, and gives out only addresses.
+// SAFETY: a `HostMemory` owns its allocation, and gives out only addresses.
 unsafe impl Send for HostMemory {}
 // SAFETY: as above.
 unsafe impl Sync for HostMemory {}
 
 impl HostMemory {
     pub fn zeroed(bytes: usize) -> Result<Self> {
-        // The allocator touches every page of a zeroed block with a large alignment, so the aligning is done here.
+        // The allocator touches every page of a zeroed block with a large alignment, so the block is unaligned and
+        // `data` aligns it.
         // The last word is whole, as on a GPU, for generated C whose atomics use the word around a small element.
         let padded = bytes.saturating_add(ALIGNMENT + size_of::<u32>());
         let layout = Layout::array::<u8>(padded).map_err(|_| out_of_host_memory(bytes))?;

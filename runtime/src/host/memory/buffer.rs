@@ -40,7 +40,7 @@ pub struct BufferSlice<'a, T> {
 
 /// A part of a [`Buffer`], for reading and writing.
 pub struct BufferSliceMut<'a, T> {
-    /// Shared with the other parts of a split. Nothing else uses the window.
+    /// The other parts of a split buffer share the allocation, but nothing else uses this part's window.
     pub(in crate::host) allocation: &'a Allocation,
     pub(in crate::host) window: Window,
     element: PhantomData<&'a mut [T]>,
@@ -160,14 +160,15 @@ macro_rules! writing {
             /// The elements before `mid` and the rest, which can be two outputs of one launch. If `mid` is past the
             /// end, both are empty and every use of them is an error.
             ///
-            /// They stay one buffer: across streams, the uses of both are in order and share their faults.
+            /// The parts stay one buffer: across streams, the uses of both are in order and share their faults.
             #[must_use]
             pub fn split_at_mut(&mut self, mid: usize) -> (BufferSliceMut<'_, T>, BufferSliceMut<'_, T>) {
                 let part = |window| BufferSliceMut { allocation: &self.allocation, window, element: PhantomData };
                 (part(self.window.narrow(..mid)), part(self.window.narrow(mid..)))
             }
 
-            /// Overwrites the elements with as many `values`, after the launches so far, and waits for the copy.
+            /// Overwrites the elements with `values`, which must be as many, after the launches so far, and waits for
+            /// the copy.
             pub fn copy_from(&mut self, values: &[T]) -> Result<()> {
                 let queue = self.allocation.home.queue.clone();
                 copy::upload(&queue, values, self)

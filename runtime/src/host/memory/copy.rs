@@ -69,7 +69,7 @@ pub(in crate::host) fn upload<T>(queue: &Arc<Queue>, values: &[T], to: &mut impl
     enqueued.and(queue.finish())
 }
 
-/// `allocation` is the one that `from` lies in.
+/// Copies `from`, which lies in `allocation`, to the host, or returns the fault of a launch that it may depend on.
 pub(in crate::host) fn download<T: DeviceCopy>(
     from: &impl Input<Element = T>,
     allocation: &Allocation,
@@ -109,7 +109,7 @@ enum Direction {
 ///
 /// Both ranges must lie where `direction` says, must not overlap, and must be valid until the queue has done the copy.
 unsafe fn enqueue(queue: &Queue, direction: Direction, from: *const u8, to: *mut u8, bytes: usize) -> Result<()> {
-    // Waiting for an event that cudarc recorded in a capture makes a stream a part of that capture.
+    // The stream may have joined a capture just now, by waiting for an event that cudarc recorded in one.
     queue.stream().map_or(Ok(()), |stream| cuda::refuse_capture(stream))?;
     // SAFETY: the caller's promise. The simulator's memory is host memory.
     unsafe {

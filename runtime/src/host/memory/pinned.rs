@@ -26,7 +26,7 @@ pub struct Pinned<T> {
     storage: PinnedStorage,
     len: usize,
     home: Device,
-    /// Whether the contents came from a device, and so may be no values.
+    /// Whether the contents came from a device, and so may hold an invalid `bool` or enum.
     is_copy: bool,
     pub(in crate::host) suspects: Suspects,
     element: PhantomData<T>,
@@ -36,7 +36,7 @@ enum PinnedStorage {
     Plain(HostMemory),
     PageLocked {
         memory: cuda::PageLocked,
-        /// Follows every copy to or from the memory so far.
+        /// This event is recorded after every copy to or from the memory.
         event: Mutex<CudaEvent>,
     },
 }
@@ -84,6 +84,7 @@ impl<T: DeviceCopy> Pinned<T> {
         Ok(unsafe { std::slice::from_raw_parts_mut(data, self.len) })
     }
 
+    /// Waits for the copies, and gives the address of the elements once they are known to be valid.
     fn settled(&self) -> Result<*mut T> {
         self.storage.wait()?;
         let data = self.storage.data().cast();
@@ -95,7 +96,7 @@ impl<T: DeviceCopy> Pinned<T> {
         Ok(data)
     }
 
-    /// Calls `enqueue` with the address, for a copy on `queue` that follows all earlier ones.
+    /// Calls `enqueue` with the address, for a copy on `queue` that is ordered after all earlier copies.
     pub(in crate::host) fn access(&self, queue: &Queue, enqueue: impl FnOnce(*mut u8) -> Result<()>) -> Result<()> {
         if !self.home.queue.shares_memory_with(queue) {
             return Err(queue.foreign("a pinned array", &self.home));
@@ -147,7 +148,7 @@ impl PinnedStorage {
 
 impl Drop for PinnedStorage {
     fn drop(&mut self) {
-        // This fails only if the context is gone, and with it every copy.
+        // The wait fails only if the context is gone, and then no copy is under way.
         let _ = self.wait();
     }
 }

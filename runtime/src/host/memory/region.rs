@@ -22,7 +22,8 @@ pub(in crate::host) enum Place<'a> {
     BufferMut(&'a Allocation),
     Cudarc(&'a dyn cuda::Readable),
     CudarcMut(&'a mut dyn cuda::Writable),
-    /// cudarc's memory, to be written with a type of which not all bits are values.
+    /// cudarc's memory that would be written with the named type, which holds a `bool` or an enum. Every use is an
+    /// error.
     Unvalidated(&'static str),
 }
 
@@ -36,7 +37,7 @@ impl Region<'_> {
         !matches!(self.place, Place::Buffer(_) | Place::Cudarc(_))
     }
 
-    /// Those of a buffer, and whether this use writes it. cudarc's memory has none.
+    /// The buffer's suspects, and whether this use writes the buffer. cudarc's memory has no suspects.
     #[inline]
     pub(in crate::host) fn suspects(&self) -> Option<(&Suspects, bool)> {
         let (Place::Buffer(allocation) | Place::BufferMut(allocation)) = self.place else { return None };
@@ -59,7 +60,7 @@ impl Region<'_> {
         Some(ptr::with_exposed_provenance_mut(start as usize + self.window.range().ok()?.start * self.element_size))
     }
 
-    /// Follows work that used [`Self::address_at_home`].
+    /// Must be called once work that uses [`Self::address_at_home`] is enqueued.
     #[inline]
     pub(in crate::host) fn note_use_at_home(&self) {
         if let Place::Buffer(allocation) | Place::BufferMut(allocation) = self.place {
@@ -67,7 +68,7 @@ impl Region<'_> {
         }
     }
 
-    /// Calls `enqueue` with the first element's address, for work on `queue`. On a GPU that is a device address.
+    /// Calls `enqueue` with the first element's address, for work on `queue`. On a GPU the address is a device address.
     pub(in crate::host) fn access(
         &mut self,
         queue: &Arc<Queue>,

@@ -183,7 +183,7 @@ macro_rules! host_slices {
 
 host_slices!([] [T], [const N: usize] [T; N], [] Vec<T>);
 
-/// A generic parameter gets no deref coercion, so pointers stand for what they point to.
+/// Implements the traits for pointers to their implementers, since a generic parameter gets no deref coercion.
 macro_rules! pointers {
     (shared: $($shared:ty),*; mutable: $($mutable:ty),*) => {
         $(pointers!(@reading $shared);)*

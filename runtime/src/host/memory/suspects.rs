@@ -1,7 +1,7 @@
-//! Which streams' faults may have left the contents of some memory wrong.
+//! The *suspects* of some memory: the streams whose faults may have left its contents wrong.
 //!
 //! Work passes the suspects of all the memory that it uses on to the memory that it writes, and adds its own stream.
-//! A suspect lapses at its stream's next wait, which hands the fault out.
+//! A suspect lapses at its stream's next wait, which returns the fault.
 
 use crate::Result;
 use crate::host::backend::queue::Queue;
@@ -10,7 +10,8 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-/// A suspect keeps its stream alive, so past this many they are waited for.
+/// A suspect keeps its stream alive. So past this many, their streams are waited for, and those without a fault are
+/// forgotten.
 const MOST: usize = 64;
 
 #[derive(Clone)]
@@ -20,14 +21,16 @@ struct Suspect {
 }
 
 impl Suspect {
+    /// Whether the stream has not been waited for since it became a suspect.
     fn stands(&self) -> bool {
         self.queue.rounds().current() == Some(self.round)
     }
 }
 
 pub(in crate::host) struct Suspects {
-    /// The stream that made the memory, and the round in which it last wrote. Its launches need no lock for that.
+    /// The stream that made the memory. It is kept apart from `others`, so that its launches take no lock.
     home: Arc<Queue>,
+    /// The round in which `home` last wrote the memory.
     home_round: AtomicU64,
     others: Mutex<Vec<Suspect>>,
     has_others: AtomicBool,
@@ -38,13 +41,14 @@ impl Suspects {
         Self { home: home.clone(), home_round: 0.into(), others: Mutex::default(), has_others: false.into() }
     }
 
-    /// Hands out a suspect's fault. The work that wrote the memory must be done.
+    /// Returns a suspect's fault, if any has one. The work that wrote the memory must be done.
     pub fn check(&self) -> Result<()> {
         let mut found = Vec::new();
         self.list(&mut found);
         found.iter().try_for_each(|suspect| suspect.queue.fault_so_far())
     }
 
+    /// Appends the suspects that have not lapsed to `found`.
     fn list(&self, found: &mut Vec<Suspect>) {
         let round = self.home_round.load(Relaxed);
         if self.home.rounds().current() == Some(round) {
@@ -81,10 +85,11 @@ impl Suspects {
     }
 }
 
-/// Notes work that was just enqueued on `queue`, given the memory that it uses and whether it writes each.
+/// Notes work that was just enqueued on `queue`, given the suspects of each memory that it uses, and whether it writes
+/// that memory.
 #[inline]
 pub(in crate::host) fn pass_on<'a>(queue: &Arc<Queue>, uses: impl Iterator<Item = (&'a Suspects, bool)> + Clone) {
-    // Kept, so that a launch allocates nothing.
+    // The list is kept between calls, so that a launch allocates nothing.
     thread_local!(static FOUND: Cell<Vec<Suspect>> = const { Cell::new(Vec::new()) });
     let written = uses.clone().filter_map(|(suspects, writes)| writes.then_some(suspects));
     if uses.clone().any(|(used, _)| !Arc::ptr_eq(&used.home, queue) || used.has_others.load(Relaxed)) {

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 
 /// Whether a `T` holds a `bool` or an enum.
 pub(in crate::host) fn has_invalid_values<T: DeviceCopy>() -> bool {
-    // Making a layout allocates, and launches ask this.
+    // Making a layout allocates, so the answer is cached for the sake of warm launches.
     thread_local!(static KNOWN: RefCell<FxHashMap<TypeId, bool>> = RefCell::default());
     let find = || is_restricted(&T::layout());
     KNOWN.try_with(|known| *known.borrow_mut().entry(TypeId::of::<T>()).or_insert_with(find)).unwrap_or_else(|_| find())
@@ -44,7 +44,7 @@ pub(in crate::host) unsafe fn validate<T: DeviceCopy>(data: *const T, len: usize
     )))
 }
 
-/// The name and the bits of the first part of a value that is not valid.
+/// The type's name and the bits of the first part of a value that is not valid.
 ///
 /// # Safety
 ///
@@ -75,7 +75,7 @@ unsafe fn find_invalid(ty: &Type, value: *const u8) -> Option<(&'static str, u64
 mod tests {
     use super::*;
 
-    /// `struct Cell { alive: bool, kind: Kind /* i16: 0 or -1 */, flags: [bool; 2] }`
+    /// The layout of `struct Cell { alive: bool, kind: Kind /* i16: 0 or -1 */, flags: [bool; 2] }`
     fn cell() -> Type {
         let kind =
             Type::structure("Kind", StructKind::Enum(vec![0, 0xffff]), vec![("0".into(), Scalar::I16.into())], 1);

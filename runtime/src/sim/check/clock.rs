@@ -1,5 +1,5 @@
-//! A vector clock as a persistent radix tree. Clocks that grew from each other share most nodes, and joining them skips
-//! those, so a lock that passes through a million threads costs each of them a few nodes.
+//! A vector clock as a persistent radix tree. Clocks that grew from each other share most nodes, and a join skips the
+//! shared nodes, so a lock that passes through a million threads costs each thread a few nodes.
 
 use std::rc::Rc;
 
@@ -8,7 +8,7 @@ use std::rc::Rc;
 pub(in crate::sim) struct Clock(Option<Rc<ClockNode>>);
 
 struct ClockNode {
-    /// The bits that all keys below share; those under `split` mean nothing.
+    /// The high bits that all keys below this node share. The bits under `split` mean nothing.
     key: u64,
     /// The highest bit in which the keys below differ, or 0 in a leaf.
     split: u64,
@@ -25,7 +25,7 @@ impl Clock {
         self.0.is_none()
     }
 
-    /// Whether one is a clone of the other.
+    /// Whether one clock is a clone of the other.
     pub fn is_same(&self, other: &Self) -> bool {
         self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
     }

@@ -46,7 +46,7 @@ pub(super) struct Checker {
     crowds: Crowds,
     block_dim: [u32; 3],
     grid_dim: [u32; 3],
-    /// The first read of an unwritten cell, and its address. It is held back until the next barrier: if another thread
+    /// The first read of an unwritten cell. Its report is held back until the next barrier: if another thread
     /// writes the cell before that, the mistake is a missing barrier, and the report on the race says more.
     unwritten: Option<UnwrittenRead>,
 }

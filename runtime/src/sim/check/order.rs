@@ -23,14 +23,14 @@ fn block_key(block: u64) -> u64 {
     thread_key(block, 2047)
 }
 
-/// The clocks of one thread. The arrays go by [`FenceScope`].
+/// The clocks of one thread. The arrays are indexed by [`FenceScope`].
 #[derive(Clone, Default)]
 struct Clocks {
     /// What is ordered before the thread's next access.
     known: Clock,
-    /// What its atomics have read, and a fence would add to `known`.
+    /// The clocks that the thread's atomics have read, which a fence would add to `known`.
     seen: [Clock; 2],
-    /// What came before its last fence, and its atomics hand on.
+    /// What came before the thread's last fence, which its atomics hand on to other threads.
     released: [Clock; 2],
 }
 
@@ -44,20 +44,23 @@ impl Clocks {
     }
 }
 
-/// The order within one block. All fields but the first two are times, before which accesses are ordered.
+/// The order within one block.
 #[derive(Default)]
 pub(in crate::sim) struct BlockOrder {
     pub(super) number: u64,
     size: usize,
+    /// The time at which the block began.
     pub(super) began: u64,
+    /// The time of the last barrier. The block's earlier accesses are ordered before its later ones.
     pub(super) barrier: u64,
     turn_began: u64,
     /// The later of `barrier` and `turn_began`: accesses since then are this block's, with no barrier after them.
     pub(super) recent: u64,
+    /// For each warp, the time of its last sync of all lanes.
     warps: [u64; WARP_SIZE],
-    /// Empty until a thread needs its clocks.
+    /// The clocks of each thread. The list is empty until a thread needs its clocks.
     threads: Vec<Clocks>,
-    /// What this block's atomics have left at each address, for its own threads.
+    /// The clock that this block's atomics have left at each address, for the block's own threads.
     published: HashMap<usize, Clock>,
 }
 
@@ -88,9 +91,9 @@ struct Turn {
 pub(in crate::sim) struct Order {
     pub(super) uses: Uses,
     pub(super) now: u64,
-    /// In order of time. A block's turns that follow each other count as one.
+    /// The turns of all blocks, in order of time. A block's turns that follow each other count as one.
     turns: Vec<Turn>,
-    /// What atomics have left at each address, for all threads.
+    /// The clock that atomics have left at each address, for all threads.
     published: HashMap<usize, Clock>,
 }
 
@@ -117,7 +120,7 @@ impl Order {
         }
     }
 
-    /// A barrier also waits for the threads that return instead, so it orders their accesses too.
+    /// Notes a barrier. It also waits for the threads that return instead of coming, so it orders their accesses too.
     pub fn barrier(&mut self, block: &mut BlockOrder) {
         block.barrier = self.tick();
         block.recent = self.now;
@@ -154,7 +157,8 @@ impl Order {
         released[..=scope as usize].iter_mut().for_each(|released| released.join(known));
     }
 
-    /// An update hands on what it read along with its own; a store hands on only its own.
+    /// Notes an atomic. An update hands on the clock that it read along with the thread's own, and a store only the
+    /// thread's own.
     pub fn atomic(&mut self, block: &mut BlockOrder, thread: usize, address: usize, access: Access, shared: bool) {
         if !self.uses.fences {
             return;

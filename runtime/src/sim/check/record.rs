@@ -4,16 +4,17 @@ use crate::sim::{Access, Location};
 use std::collections::HashMap;
 use std::ptr;
 
-/// From the top: 36 bits of time, 10 of thread, 15 of site and 3 of access. The time also tells the block.
+/// One access. From the top it has 36 bits of time, 10 of thread, 15 of site and 3 of access. The time also tells the
+/// block.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Record(u64);
 
 const MOST_SITES: usize = 1 << 15;
-/// In place of an access: the time is the number of a crowd.
+/// In the bits of the access, this marks a record whose time is the number of a crowd instead.
 const CROWD: u64 = 7;
 
 impl Record {
-    /// No access. Time starts at 1, so this is before everything.
+    /// No access. Time starts at 1, so this record is before every access.
     pub const NONE: Self = Self(0);
 
     #[inline(always)]
@@ -59,7 +60,7 @@ impl Record {
 pub(super) struct Sites {
     pub all: Vec<Location>,
     numbers: HashMap<Location, usize>,
-    /// By address, in front of the map.
+    /// A cache in front of `numbers`, indexed by the address of the location.
     recent: [(*const std::panic::Location<'static>, usize); 256],
 }
 

@@ -68,7 +68,7 @@ impl Checker {
     }
 }
 
-/// The atomic that may stand for the `plain` access, if the `other` one is atomic.
+/// Advice to make the `plain` access atomic, if the `other` access is atomic.
 fn atomic_cure(plain: Access, other: Access) -> Option<&'static str> {
     match plain {
         _ if !other.is_atomic() => None,

@@ -8,7 +8,8 @@ use crate::sim::{Access, WARP_SIZE};
 pub(super) struct Cell {
     /// The last plain write, or the atomic store that first wrote a shared cell.
     pub write: Record,
-    /// Reads and atomics since then. If two are too few, the second names a crowd that holds all.
+    /// The reads and atomics since `write`. If two records are too few, the second names a [`Crowd`] that holds them
+    /// all.
     others: [Record; 2],
 }
 
@@ -36,14 +37,15 @@ fn new_page(page: &mut Option<Box<[Cell; PAGE]>>) -> &mut [Cell; PAGE] {
     page.insert(Box::new([Cell::default(); PAGE]))
 }
 
+/// The reads and atomics of a cell that needs more than two records.
 #[derive(Default)]
 struct Crowd {
     records: Vec<Record>,
-    /// Whether any is a plain read.
+    /// Whether any record is a plain read.
     plain: bool,
-    /// Whether any is an atomic that writes.
+    /// Whether any record is an atomic that writes.
     written: bool,
-    /// Until it is this long, records that conflict with none are just added.
+    /// Until `records` is this long, an access that conflicts with no record is just appended.
     thin_at: usize,
 }
 
@@ -59,7 +61,7 @@ pub(super) struct Visitor<'a> {
     pub block: &'a BlockOrder,
     pub thread: usize,
     pub access: Access,
-    /// Accesses before this time can race with nothing any more. In shared memory that is the last barrier.
+    /// Accesses before this time can race with nothing any more. In shared memory it is the time of the last barrier.
     pub horizon: u64,
 }
 
@@ -69,13 +71,14 @@ impl Visitor<'_> {
         earlier.time() < self.horizon || self.order.precedes(earlier, self.block, self.thread)
     }
 
-    /// Whether nothing short of a barrier or a fence can order both threads of a block before a third.
+    /// Whether it takes a barrier or a fence to order both `a` and `b`, two threads of a block, before a third.
     #[inline(always)]
     fn are_apart(&self, a: usize, b: usize) -> bool {
         if self.order.uses.warp_syncs { a / WARP_SIZE != b / WARP_SIZE } else { a != b }
     }
 
-    /// Whether the cell's records make this access harmless and tell all that it would. Most reads end here.
+    /// Whether the cell's records show that this access is harmless, and already catch every race that it would. Most
+    /// reads end here.
     #[inline(always)]
     pub fn adds_nothing(&self, cell: &Cell) -> bool {
         let (a, b) = (cell.others[0], cell.others[1]);
@@ -131,8 +134,8 @@ impl Visitor<'_> {
 
     /// Checks `records` against this access, moves those that still matter to the front, and counts them.
     ///
-    /// One that comes before this access need not stay: what would race with it races with this one. Without fences,
-    /// two like accesses that no single thread can follow stand for any number of others.
+    /// A record that happens before this access need not stay, if this access conflicts with all that the record does.
+    /// Without fences, two accesses of one kind by threads that are apart stand for any number of others.
     #[inline]
     fn thin(&self, records: &mut [Record]) -> Result<usize, Record> {
         let is_alike = |record: Record| self.access.covers(record.access()) && record.access().covers(self.access);
@@ -190,7 +193,7 @@ impl Crowd {
         self.written = self.records.iter().any(|record| record.access().writes());
     }
 
-    /// Whether `access` conflicts with no record, and leaves the summary true.
+    /// Whether `access` conflicts with no record, and leaves `plain` and `written` true to the records.
     fn admits(&self, access: Access) -> bool {
         match access {
             Access::AtomicLoad => true,

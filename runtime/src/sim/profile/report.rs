@@ -6,7 +6,7 @@ use std::fmt;
 /// How a launch used shared and global memory, by source line. Its `Display` is a table.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
-    /// In order of `ProfileLine::key`.
+    /// The lines, sorted by `ProfileLine::key`.
     lines: Vec<ProfileLine>,
 }
 
@@ -16,7 +16,7 @@ pub struct Profile {
 pub struct ProfileLine {
     /// The source file, as `file!()` gives it.
     pub file: String,
-    /// The line in it.
+    /// The line in that file, counted from 1.
     pub line: u32,
     /// The name of the shared array or of the kernel's parameter.
     pub array: String,
@@ -24,11 +24,11 @@ pub struct ProfileLine {
     pub shared: bool,
     /// Whether these are stores, and not loads.
     pub store: bool,
-    /// How many times a warp ran such an instruction.
+    /// How many times a warp ran one of these loads or stores.
     pub requests: u64,
-    /// The wavefronts of shared memory, or the 32-byte sectors of global memory, that they took.
+    /// The wavefronts of shared memory, or the 32-byte sectors of global memory, that the requests took.
     pub transactions: u64,
-    /// How many they would take with no bank conflicts, or if fully coalesced.
+    /// How many transactions the requests would take with no bank conflicts, or if fully coalesced.
     pub ideal_transactions: u64,
     /// How many times its ideal the worst request took, rounded down: 32 for a 32-way bank conflict.
     pub worst_factor: u64,

@@ -20,7 +20,7 @@ const WIDEST: usize = 16;
 struct WarpInstruction {
     warp: usize,
     at: Location,
-    /// A hash of the calls that lead there.
+    /// A hash of the calls that lead to `at`.
     calls: u64,
     region: usize,
     width: usize,
@@ -30,9 +30,11 @@ struct WarpInstruction {
 /// The offset that each lane asks for.
 type WarpRequest = [Option<usize>; WARP_SIZE];
 
+/// The requests of one instruction of one warp.
 struct Series {
     array: String,
     shared: bool,
+    /// How many accesses each lane has made.
     made: [usize; WARP_SIZE],
     requests: Vec<WarpRequest>,
 }
@@ -90,7 +92,8 @@ fn units(lanes: &[Option<usize>], width: usize, unit: usize) -> Vec<usize> {
     units
 }
 
-/// A bank serves one word at a time. Accesses of 8 and 16 bytes go by half and quarter warps.
+/// The cost of a request to shared memory. A bank serves one word at a time. Accesses of 8 and 16 bytes go by half and
+/// quarter warps.
 fn shared_cost(request: &WarpRequest, width: usize) -> Cost {
     let mut cost = Cost { transactions: 0, ideal: 0, factor: 1 };
     for lanes in request.chunks(WARP_SIZE * BANK_BYTES / width.max(BANK_BYTES)) {
