@@ -21,7 +21,7 @@ const LAYERS: [(&str, &[&str]); 3] = [
         ],
     ),
     ("compile", &["ir", "emit input numbers placement prove", "lower transform"]),
-    ("host", &["filled properties", "cache", "backend", "device event simulator", "memory", "launch"]),
+    ("host", &["data_bytes properties", "cache", "backend", "device event simulator", "memory", "launch"]),
 ];
 
 type ModulePath = Vec<String>;

@@ -48,7 +48,7 @@ pub(crate) fn reading(
     stream: &Arc<CudaStream>,
     enqueue: impl FnOnce(CUdeviceptr) -> Result<()>,
 ) -> Result<()> {
-    check(slice.home(), stream)?;
+    refuse_unusable(slice.home(), stream)?;
     let (address, _record) = slice.address(slice.home());
     between_joins(slice.home(), stream, || enqueue(address))
 }
@@ -59,7 +59,7 @@ pub(crate) fn writing(
     stream: &Arc<CudaStream>,
     enqueue: impl FnOnce(CUdeviceptr) -> Result<()>,
 ) -> Result<()> {
-    check(slice.home(), stream)?;
+    refuse_unusable(slice.home(), stream)?;
     let other = (!Arc::ptr_eq(slice.home(), stream)).then(|| slice.home().clone());
     let home = other.as_ref().unwrap_or(stream);
     let (address, _record) = slice.address_mut(home);
@@ -68,7 +68,7 @@ pub(crate) fn writing(
 
 /// Refuses a slice of another context, and a stream that is capturing. Call it before taking the slice's address, since
 /// cudarc then waits for the slice's events.
-fn check(home: &CudaStream, stream: &CudaStream) -> Result<()> {
+fn refuse_unusable(home: &CudaStream, stream: &CudaStream) -> Result<()> {
     if home.context() != stream.context() {
         let (theirs, ours) = (home.context().ordinal(), stream.context().ordinal());
         let place = format!("it lies in a context on GPU {theirs}, and the work is for another context, on GPU {ours}");

@@ -5,9 +5,9 @@
 
 mod backend;
 mod cache;
+mod data_bytes;
 mod device;
 mod event;
-mod filled;
 mod launch;
 mod memory;
 mod properties;

@@ -69,7 +69,7 @@ impl Simulator {
 
 /// Makes `executor` run the launches of a simulator, its clones and its later streams. A GPU is left as it is.
 pub fn set_executor(simulator: &Device, executor: fn(&Execution) -> Result<(), String>) {
-    if let Backend::Simulator(simulation) = &simulator.queue.backend {
-        *lock(&simulation.executor) = Some(executor);
+    if let Backend::Simulator(simulated) = &simulator.queue.backend {
+        *lock(&simulated.executor) = Some(executor);
     }
 }

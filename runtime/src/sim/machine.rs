@@ -31,7 +31,7 @@ pub(super) fn with<R>(action: impl FnOnce(&mut Machine) -> R) -> Option<R> {
     if machine as usize == 0 {
         return None;
     }
-    // SAFETY: as above. `Machine::lend` keeps the machine alive, and no other reference to it is in use.
+    // SAFETY: as above. `Machine::while_current` keeps the machine alive, and no other reference to it is in use.
     let result = unsafe {
         *current = ptr::null_mut();
         let result = action(&mut *machine);
@@ -145,7 +145,7 @@ impl Machine {
 
     /// Lets the device code that `run` resumes find this machine.
     #[inline]
-    pub fn lend<R>(&mut self, run: impl FnOnce() -> R) -> R {
+    pub fn while_current<R>(&mut self, run: impl FnOnce() -> R) -> R {
         let _restore = Restore(CURRENT.replace(self));
         run()
     }

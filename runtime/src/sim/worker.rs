@@ -28,7 +28,7 @@ struct Resident {
 
 pub(super) struct Worker<'a> {
     job: &'a Job<'a>,
-    frame: Rc<LaunchArguments>,
+    arguments: Rc<LaunchArguments>,
     pub machine: Machine,
     stacks: Stacks<'a>,
     resident: VecDeque<Resident>,
@@ -39,8 +39,15 @@ pub(super) struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(job: &'a Job<'a>, profiles: bool) -> Self {
         panics::install_hook();
-        let (frame, stacks) = (Rc::new(LaunchArguments(job.arguments.to_vec())), Stacks::new(job));
-        Self { job, frame, machine: Machine::new(job, profiles), stacks, resident: VecDeque::new(), spare: Vec::new() }
+        let (arguments, stacks) = (Rc::new(LaunchArguments(job.arguments.to_vec())), Stacks::new(job));
+        Self {
+            job,
+            arguments,
+            machine: Machine::new(job, profiles),
+            stacks,
+            resident: VecDeque::new(),
+            spare: Vec::new(),
+        }
     }
 
     pub fn run(&mut self, mut blocks: impl Iterator<Item = u64>) -> Result<(), Error> {
@@ -95,7 +102,7 @@ impl<'a> Worker<'a> {
                 fibers[thread].take()
             };
             let Some(mut fiber) = fiber else { break };
-            match self.machine.lend(|| fiber.resume(())) {
+            match self.machine.while_current(|| fiber.resume(())) {
                 CoroutineResult::Yield(()) => fibers[self.machine.thread] = Some(fiber),
                 CoroutineResult::Return(()) => self.stacks.give_back(fiber.into_stack()),
             }
@@ -105,16 +112,16 @@ impl<'a> Worker<'a> {
 
     fn new_fiber(&mut self) -> Result<Fiber, Error> {
         self.stacks.depth = self.machine.stack_depth;
-        let (stack, body, frame) = (self.stacks.take()?, self.job.body, self.frame.clone());
+        let (stack, body, arguments) = (self.stacks.take()?, self.job.body, self.arguments.clone());
         Ok(Fiber::with_stack(stack, move |yielder, ()| {
             machine::with(|machine| machine.yielder = yielder);
             let next = |machine: &mut Machine| {
                 machine.end_thread();
                 machine.start_thread()
             };
-            body(&frame);
+            body(&arguments);
             while machine::with(next) == Some(true) {
-                body(&frame);
+                body(&arguments);
             }
         }))
     }

@@ -70,7 +70,7 @@ impl ConstantValues {
             };
             let start = self.bytes.len();
             // SAFETY: the value has its symbol's type. For an argument, that type's length is a part of the instance.
-            unsafe { symbol.filled.append(value, &mut self.bytes) };
+            unsafe { symbol.data_bytes.append(value, &mut self.bytes) };
             self.ranges.push(start..self.bytes.len());
         }
     }

@@ -55,7 +55,7 @@ impl Queue {
 
     pub fn new_stream(&self) -> Result<Self> {
         let backend = match &self.backend {
-            Backend::Simulator(simulation) => Backend::Simulator(simulation.new_stream()),
+            Backend::Simulator(simulated) => Backend::Simulator(simulated.new_stream()),
             Backend::Gpu(gpu) => Backend::Gpu(gpu.new_stream()?),
         };
         Ok(Self { common: self.common.clone(), backend })
@@ -69,7 +69,7 @@ impl Queue {
     }
 
     /// The error for using on this queue `memory` that belongs to the device `owner`.
-    pub fn foreign(&self, memory: &str, owner: &dyn fmt::Display) -> Error {
+    pub fn foreign_memory_error(&self, memory: &str, owner: &dyn fmt::Display) -> Error {
         Error::argument(format!(
             "{memory} belongs to another device, {owner}, and cannot be used on {self}. Only the clones and the \
              streams of one `Device` share memory"
@@ -84,7 +84,7 @@ impl Queue {
     /// Waits for the work so far, prints its output, and returns its first fault.
     pub fn sync(&self) -> Result<()> {
         match &self.backend {
-            Backend::Simulator(simulation) => simulation.sync(),
+            Backend::Simulator(simulated) => simulated.sync(),
             Backend::Gpu(gpu) => gpu.sync(),
         }
     }
@@ -92,7 +92,7 @@ impl Queue {
     /// Whether a launch that has finished left a fault that no wait has returned.
     pub fn has_fault(&self) -> bool {
         match &self.backend {
-            Backend::Simulator(simulation) => simulation.has_fault(),
+            Backend::Simulator(simulated) => simulated.has_fault(),
             Backend::Gpu(gpu) => gpu.has_fault(),
         }
     }
@@ -106,7 +106,7 @@ impl Queue {
     #[inline]
     pub fn rounds(&self) -> &Rounds {
         match &self.backend {
-            Backend::Simulator(simulation) => &simulation.rounds,
+            Backend::Simulator(simulated) => &simulated.rounds,
             Backend::Gpu(gpu) => &gpu.rounds,
         }
     }

@@ -5,7 +5,7 @@ use super::variant::Variant;
 use crate::compile::input::Frames;
 use crate::compile::ir::{self, MemoryUse, ParameterSource};
 use crate::compile::prove::{Facts, Prover};
-use crate::host::filled::Filled;
+use crate::host::data_bytes::DataBytes;
 use crate::lock::lock;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -38,14 +38,14 @@ struct Proving {
     /// The parameters that a proof can depend on: first those passed by value, and then the lengths and offsets.
     read: Vec<ReadParameter>,
     /// How many of `read` are passed by value.
-    scalars: usize,
+    scalar_count: usize,
     variants: Mutex<VariantSelector>,
 }
 
 struct ReadParameter {
     /// The position among the parameters of the CUDA C.
     index: usize,
-    filled: Filled,
+    data_bytes: DataBytes,
 }
 
 /// The grid of a launch, and where each of its parameters lies.
@@ -70,9 +70,9 @@ impl<'a> LaunchValues<'a> {
     #[inline]
     fn write(self, read: &[ReadParameter], bytes: &mut Vec<u8>) {
         bytes.clear();
-        for ReadParameter { index, filled } in read {
+        for ReadParameter { index, data_bytes } in read {
             // SAFETY: the promise of `new`.
-            unsafe { filled.append(self.parameters[*index], bytes) };
+            unsafe { data_bytes.append(self.parameters[*index], bytes) };
         }
     }
 }
@@ -105,10 +105,15 @@ impl Instance {
                 parameters.partition(|(_, it)| matches!(it.source, ParameterSource::Value(_)));
             let layout = |&(index, parameter): &(usize, &ir::Parameter)| ReadParameter {
                 index,
-                filled: Filled::of(&self.kernel.variable(parameter.var).ty),
+                data_bytes: DataBytes::of(&self.kernel.variable(parameter.var).ty),
             };
             let read = scalars.iter().chain(&sizes).map(layout).collect();
-            Proving { variants: VariantSelector::new(prover.nothing()).into(), prover, read, scalars: scalars.len() }
+            Proving {
+                variants: VariantSelector::new(prover.nothing()).into(),
+                prover,
+                read,
+                scalar_count: scalars.len(),
+            }
         })
     }
 
@@ -123,7 +128,7 @@ impl Instance {
     #[inline]
     pub fn write_scalars(&self, values: LaunchValues, bytes: &mut Vec<u8>) {
         let proving = self.proving();
-        values.write(&proving.read[..proving.scalars], bytes);
+        values.write(&proving.read[..proving.scalar_count], bytes);
     }
 
     /// A variant that is right for the launch, and whether it is final: no later launch with these values gets a better
@@ -150,8 +155,8 @@ impl Proving {
     /// The bytes of each parameter, cut from `key`. A proof is cached under its key, so it must read nothing else.
     fn parameters<'k>(&self, values: LaunchValues, mut key: &'k [u8]) -> Vec<&'k [u8]> {
         let mut parameters = vec![&[][..]; values.parameters.len()];
-        for ReadParameter { index, filled } in &self.read {
-            (parameters[*index], key) = key.split_at(filled.size);
+        for ReadParameter { index, data_bytes } in &self.read {
+            (parameters[*index], key) = key.split_at(data_bytes.size);
         }
         parameters
     }

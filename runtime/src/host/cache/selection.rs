@@ -11,10 +11,10 @@ use crate::compile::prove::Proof;
 use std::sync::Arc;
 
 /// How many proofs are kept, and so how many variants.
-const PROOFS: usize = 16;
+const MOST_PROOFS: usize = 16;
 
 /// How many launches are remembered by their integers.
-const LAUNCHES: usize = 16;
+const MOST_LAUNCHES: usize = 16;
 
 /// How many threads a proof may launch with a borrowed variant before it gets its own.
 const PATIENCE: u64 = 1 << 34;
@@ -26,7 +26,7 @@ const REPEATED_LAUNCH: u64 = PATIENCE / 16;
 
 pub(in crate::host) struct VariantSelector {
     /// The proof that removes no check.
-    nothing: Proof,
+    empty_proof: Proof,
     fully_checked: Option<Arc<Variant>>,
     /// How many variants were made for proofs.
     made: usize,
@@ -54,12 +54,12 @@ struct Assignment {
 }
 
 impl VariantSelector {
-    pub fn new(nothing: Proof) -> Self {
-        Self { nothing, fully_checked: None, made: 0, assignments: Vec::new(), launches: Vec::new(), time: 0 }
+    pub fn new(empty_proof: Proof) -> Self {
+        Self { empty_proof, fully_checked: None, made: 0, assignments: Vec::new(), launches: Vec::new(), time: 0 }
     }
 
     pub fn fully_checked(&mut self, kernel: &Arc<Kernel>) -> Arc<Variant> {
-        self.fully_checked.get_or_insert_with(|| Variant::new(kernel, self.nothing.clone())).clone()
+        self.fully_checked.get_or_insert_with(|| Variant::new(kernel, self.empty_proof.clone())).clone()
     }
 
     /// The variant for a launch, and whether it is the own variant of the launch's proof. `key` must hold all that
@@ -74,7 +74,7 @@ impl VariantSelector {
         let remembered = self.launches.iter().position(|launch| launch.key == key);
         let position = remembered.unwrap_or_else(|| {
             let assignment = self.assignment_for(kernel, prove());
-            self.launches.truncate(LAUNCHES - 1);
+            self.launches.truncate(MOST_LAUNCHES - 1);
             self.launches.push(RememberedLaunch { key: key.to_vec(), assignment });
             self.launches.len() - 1
         });
@@ -101,23 +101,24 @@ impl VariantSelector {
         let variant = self.variant_for(kernel, &proof);
         let assignment =
             Assignment { borrowed: (variant.proof != proof).then_some(0), proof, variant, last_used: self.time };
-        if self.assignments.len() < PROOFS {
+        if self.assignments.len() < MOST_PROOFS {
             self.assignments.push(assignment);
             return self.assignments.len() - 1;
         }
         // Dropping a variant that others may borrow would cost a compile, so borrowers are evicted first while they
         // fill at least half of the assignments.
         let owners = self.assignments.iter().filter(|assignment| assignment.borrowed.is_none()).count();
-        let rank =
-            |assignment: &Assignment| (assignment.borrowed.is_none() && owners <= PROOFS / 2, assignment.last_used);
-        let oldest = (0..PROOFS).min_by_key(|&index| rank(&self.assignments[index])).unwrap_or(0);
+        let rank = |assignment: &Assignment| {
+            (assignment.borrowed.is_none() && owners <= MOST_PROOFS / 2, assignment.last_used)
+        };
+        let oldest = (0..MOST_PROOFS).min_by_key(|&index| rank(&self.assignments[index])).unwrap_or(0);
         self.assignments[oldest] = assignment;
         self.launches.retain(|launch| launch.assignment != oldest);
         oldest
     }
 
     fn variant_for(&mut self, kernel: &Arc<Kernel>, proof: &Proof) -> Arc<Variant> {
-        if *proof == self.nothing {
+        if *proof == self.empty_proof {
             return self.fully_checked(kernel);
         }
         let variants = || self.assignments.iter().map(|assignment| &assignment.variant);

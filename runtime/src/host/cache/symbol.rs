@@ -2,13 +2,13 @@
 
 use crate::compile::emit;
 use crate::compile::ir::{ConstantContents, Kernel, StaticId};
-use crate::host::filled::Filled;
+use crate::host::data_bytes::DataBytes;
 
 pub(in crate::host) struct Symbol {
     /// The name in the CUDA C.
     pub name: String,
     pub from: FilledFrom,
-    pub filled: Filled,
+    pub data_bytes: DataBytes,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +36,7 @@ impl Symbol {
             let from = FilledFrom::of(contents)?;
             let data = kernel.constants.iter().find(|data| FilledFrom::of(&data.contents) == Some(from))?;
             let ty = &kernel.variable(data.var).ty;
-            (ty.size() > 0).then(|| Self { name: name.clone(), from, filled: Filled::of(ty) })
+            (ty.size() > 0).then(|| Self { name: name.clone(), from, data_bytes: DataBytes::of(ty) })
         };
         module.constants.iter().filter_map(symbol).collect()
     }

@@ -12,7 +12,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 const CAPACITY: usize = 1024;
 
 /// A kernel that was lowered this often gets a warning.
-const MANY: usize = 512;
+const MANY_LOWERINGS: usize = 512;
 
 static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
 
@@ -55,7 +55,7 @@ pub(in crate::host) fn get(name: &str, describe: fn(), key: InstanceKey) -> Resu
     }
     let lowerings = table.insert(key, instance.clone());
     drop(table);
-    if lowerings == MANY {
+    if lowerings == MANY_LOWERINGS {
         warn_of_many(&instance);
     }
     Ok(instance)
@@ -85,8 +85,8 @@ impl Table {
 
 fn warn_of_many(instance: &Instance) {
     crate::error::warn(format_args!(
-        "kernel `{}` at {} was specialized {MANY} times. A GPU compiles it anew for each #[specialize] value, \
-         #[constant] length and block size, and only {CAPACITY} instances are kept. Make the value an ordinary \
+        "kernel `{}` at {} was specialized {MANY_LOWERINGS} times. A GPU compiles it anew for each #[specialize] \
+         value, #[constant] length and block size, and only {CAPACITY} instances are kept. Make the value an ordinary \
          parameter, size the array with `shared::dynamic`, or round the value up to one of a few sizes",
         instance.kernel.name, instance.kernel.at
     ));

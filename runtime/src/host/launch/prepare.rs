@@ -14,7 +14,7 @@ pub(in crate::host) struct Preparer {
     /// The launch that was prepared last. Whoever takes it out owns it, and the next launch gets new allocations.
     pub latest: Option<Prepared>,
     /// Room for the key by which a variant is chosen.
-    scratch: Vec<u8>,
+    key: Vec<u8>,
 }
 
 impl Preparer {
@@ -38,7 +38,7 @@ impl Preparer {
         };
         // SAFETY: the caller's promise.
         let values = unsafe { plan.copy_parameters(request, inputs, &mut parameters) };
-        let chosen = last_variant.choose(&plan.instance, values, &mut self.scratch);
+        let chosen = last_variant.choose(&plan.instance, values, &mut self.key);
         // A repeated launch reuses the `Arc`, since all threads that launch the variant would contend for its count.
         let variant = earlier_variant.filter(|earlier| Arc::ptr_eq(earlier, chosen)).unwrap_or_else(|| chosen.clone());
         // SAFETY: the variant belongs to the instance that was planned for these inputs.

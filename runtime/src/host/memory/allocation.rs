@@ -64,7 +64,7 @@ impl Allocation {
         match (&self.storage, queue.stream()) {
             (BufferStorage::Host(memory), _) if is_here => enqueue(memory.address()),
             (BufferStorage::Gpu(memory), Some(stream)) if is_here => memory.access(stream, access, enqueue),
-            _ => Err(queue.foreign("a buffer", &self.home)),
+            _ => Err(queue.foreign_memory_error("a buffer", &self.home)),
         }
     }
 

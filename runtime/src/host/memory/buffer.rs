@@ -2,7 +2,7 @@
 
 use super::allocation::Allocation;
 use super::copy;
-use super::region::{Window, unvalidated};
+use super::region::{Window, unvalidated_error};
 use super::validity::has_invalid_values;
 use crate::host::Device;
 use crate::{DeviceCopy, Error, Result};
@@ -100,7 +100,7 @@ impl<T: DeviceCopy> Buffer<T> {
 }
 
 fn all_bits_are_values<T: DeviceCopy>() -> Result<()> {
-    if has_invalid_values::<T>() { Err(unvalidated(std::any::type_name::<T>())) } else { Ok(()) }
+    if has_invalid_values::<T>() { Err(unvalidated_error(std::any::type_name::<T>())) } else { Ok(()) }
 }
 
 fn too_short() -> Error {

@@ -73,19 +73,19 @@ impl<T: DeviceCopy> Pinned<T> {
     /// Waits for the copies to and from this memory, or returns the fault of a launch that its contents depend on.
     pub fn as_slice(&self) -> Result<&[T]> {
         // SAFETY: the elements are valid, and a copy to them needs `&mut self`.
-        Ok(unsafe { std::slice::from_raw_parts(self.settled()?, self.len) })
+        Ok(unsafe { std::slice::from_raw_parts(self.wait_and_validate()?, self.len) })
     }
 
     /// As [`as_slice`](Self::as_slice), for writing.
     pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
-        let data = self.settled()?;
+        let data = self.wait_and_validate()?;
         (self.is_copy, self.suspects) = (false, Suspects::none(&self.home.queue));
         // SAFETY: the elements are valid, no copy is under way, and none can start during the borrow.
         Ok(unsafe { std::slice::from_raw_parts_mut(data, self.len) })
     }
 
     /// Waits for the copies, and gives the address of the elements once they are known to be valid.
-    fn settled(&self) -> Result<*mut T> {
+    fn wait_and_validate(&self) -> Result<*mut T> {
         self.storage.wait()?;
         let data = self.storage.data().cast();
         if self.is_copy {
@@ -99,7 +99,7 @@ impl<T: DeviceCopy> Pinned<T> {
     /// Calls `enqueue` with the address, for a copy on `queue` that is ordered after all earlier copies.
     pub(in crate::host) fn access(&self, queue: &Queue, enqueue: impl FnOnce(*mut u8) -> Result<()>) -> Result<()> {
         if !self.home.queue.shares_memory_with(queue) {
-            return Err(queue.foreign("a pinned array", &self.home));
+            return Err(queue.foreign_memory_error("a pinned array", &self.home));
         }
         let (PinnedStorage::PageLocked { memory, event }, Some(stream)) = (&self.storage, queue.stream()) else {
             return enqueue(self.storage.data());

@@ -76,18 +76,18 @@ impl Region<'_> {
     ) -> Result<()> {
         let offset = self.window.range()?.start * self.element_size;
         let mut enqueue = |start: u64| enqueue(ptr::with_exposed_provenance_mut(start as usize + offset));
-        let stream = || queue.stream().ok_or_else(|| queue.foreign("a cudarc slice", &"a GPU"));
+        let stream = || queue.stream().ok_or_else(|| queue.foreign_memory_error("a cudarc slice", &"a GPU"));
         match &mut self.place {
             Place::Buffer(allocation) => allocation.access(queue, ReadOrWrite::Read, &mut enqueue),
             Place::BufferMut(allocation) => allocation.access(queue, ReadOrWrite::Write, &mut enqueue),
             Place::Cudarc(slice) => cuda::reading(*slice, stream()?, enqueue),
             Place::CudarcMut(slice) => cuda::writing(*slice, stream()?, enqueue),
-            Place::Unvalidated(element) => Err(unvalidated(element)),
+            Place::Unvalidated(element) => Err(unvalidated_error(element)),
         }
     }
 }
 
-pub(in crate::host) fn unvalidated(element: &str) -> Error {
+pub(in crate::host) fn unvalidated_error(element: &str) -> Error {
     Error::argument(format!(
         "cudarc cannot be given `{element}` that a kernel wrote: it would not notice an invalid `bool` or enum, which \
          unwritten shared memory can produce. Use a `Buffer` and its `to_vec`, or an integer type"

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 
 /// A suspect keeps its stream alive. So past this many, their streams are waited for, and those without a fault are
 /// forgotten.
-const MOST: usize = 64;
+const MOST_SUSPECTS: usize = 64;
 
 #[derive(Clone)]
 struct Suspect {
@@ -22,7 +22,7 @@ struct Suspect {
 
 impl Suspect {
     /// Whether the stream has not been waited for since it became a suspect.
-    fn stands(&self) -> bool {
+    fn is_current(&self) -> bool {
         self.queue.rounds().current() == Some(self.round)
     }
 }
@@ -56,7 +56,7 @@ impl Suspects {
         }
         if self.has_others.load(Relaxed) {
             let mut others = lock(&self.others);
-            others.retain(Suspect::stands);
+            others.retain(Suspect::is_current);
             self.has_others.store(!others.is_empty(), Relaxed);
             found.extend_from_slice(&others);
         }
@@ -77,7 +77,7 @@ impl Suspects {
             known.round = known.round.max(round);
             return;
         }
-        if others.len() >= MOST {
+        if others.len() >= MOST_SUSPECTS {
             others.retain(|other| other.queue.finish().is_err() || other.queue.has_fault());
         }
         others.push(Suspect { queue: queue.clone(), round });

@@ -95,10 +95,10 @@ mod tests {
 
     #[test]
     fn padding_is_copied_as_zeros() {
-        use crate::host::filled::Filled;
+        use crate::host::data_bytes::DataBytes;
         let mut bytes = vec![5];
         // SAFETY: two `Cell`s have 12 bytes.
-        unsafe { Filled::of(&cell().array(2)).append([1; 12].as_ptr(), &mut bytes) };
+        unsafe { DataBytes::of(&cell().array(2)).append([1; 12].as_ptr(), &mut bytes) };
         assert_eq!(bytes, [5, 1, 0, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1]);
     }
 }

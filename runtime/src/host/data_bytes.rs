@@ -4,17 +4,17 @@ use crate::compile::ir::Type;
 use std::ops::Range;
 
 /// Which bytes of a type are not padding. Padding may be uninitialised, so Rust must not read it.
-pub(super) struct Filled {
+pub(super) struct DataBytes {
     runs: Vec<Range<usize>>,
     /// The size of the type, with its padding.
     pub size: usize,
 }
 
-impl Filled {
+impl DataBytes {
     pub fn of(ty: &Type) -> Self {
-        let mut filled = Self { runs: Vec::new(), size: ty.size() };
-        filled.add(ty, 0);
-        filled
+        let mut data_bytes = Self { runs: Vec::new(), size: ty.size() };
+        data_bytes.add(ty, 0);
+        data_bytes
     }
 
     fn add(&mut self, ty: &Type, at: usize) {
