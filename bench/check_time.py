@@ -23,7 +23,7 @@ fn mix(a: f32, b: f32) -> f32 { a * 0.5 + b }
 
 
 def dense_line(rng: random.Random, number: int) -> str:
-    """About 25 tokens, with unsuffixed literals, indices, casts, methods, constants and device calls."""
+    """One line of about 25 tokens, with unsuffixed literals, indices, casts, methods, constants and device calls."""
     a, b = (rng.choice(["a", "b", "c"]) for _ in range(2))
     n, f = rng.randrange(1, 9), f"{rng.uniform(0.1, 2):.3f}"
     return rng.choice([
@@ -43,7 +43,7 @@ def function(attribute: str, name: str, lines: int) -> str:
 
 
 def check_seconds(source: str) -> float:
-    """The median, without incremental compilation."""
+    """The median CPU time of `cargo check` on `source`, without incremental compilation."""
     times: list[float] = []
     for _ in range(ROUNDS):
         (CRATE / "src" / "lib.rs").write_text(PRELUDE + source)

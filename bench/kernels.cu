@@ -49,7 +49,7 @@ KERNEL(1024) matmul(IN(float) a, IN(float) b, OUT(float) c, int n) {
     c[row * n + col] = acc;
 }
 
-// 128 x 128 outputs a block, 8 x 8 in each thread's registers.
+// A product with 128 x 128 outputs for each block, and 8 x 8 in each thread's registers.
 KERNEL(256) matmul_registers(IN(float) a, IN(float) b, OUT(float) c, int n) {
     __shared__ __align__(16) float as[8][132], bs[8][128];
     int tx = threadIdx.x, ty = threadIdx.y, row = blockIdx.y * 128, col = blockIdx.x * 128;
@@ -78,7 +78,7 @@ KERNEL(256) matmul_registers(IN(float) a, IN(float) b, OUT(float) c, int n) {
             c[(row + ty * 4 + i % 4 + i / 4 * 64) * n + col + tx * 4 + j % 4 + j / 4 * 64] = acc[i][j];
 }
 
-// One warp a row.
+// A matrix times a vector, with one warp for each row.
 KERNEL(256) gemv(IN(float) a, IN(float) x, OUT(float) y, int n) {
     int row = (blockIdx.x * 256 + threadIdx.x) / 32, lane = threadIdx.x % 32;
     float acc = 0;

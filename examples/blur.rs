@@ -87,7 +87,7 @@ fn blur_in_plain_rust(image: &Image, radius: usize) -> Vec<Pixel> {
     (0..image.pixels.len()).map(|at| std::array::from_fn(|channel| average(at, channel))).collect()
 }
 
-/// Rings over a chequerboard.
+/// The test pattern: rings over a chequerboard.
 fn pattern(width: usize, height: usize) -> Image {
     let pixel = |at: usize| {
         let (x, y) = (at % width, at / width);

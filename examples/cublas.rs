@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let stream = dev.cudarc_stream().ok_or("a GPU has a stream")?;
     let blas = CudaBlas::new(stream.clone())?;
 
-    // Small integers, so that every sum is exact in any order.
+    // The inputs are small integers, so that every sum is exact in any order.
     let numbers = |count: usize, period: usize| (0..count).map(|i| (i % period) as f32 - 3.0).collect::<Vec<_>>();
     let (w1, w2, x, bias) = (numbers(N * N, 7), numbers(N * N, 9), numbers(N, 8), numbers(N, 5));
     let (w1_gpu, w2_gpu, x_gpu) = (stream.clone_htod(&w1)?, stream.clone_htod(&w2)?, stream.clone_htod(&x)?);

@@ -4,7 +4,7 @@
 use std::num::NonZeroUsize;
 use warpsmith::prelude::*;
 
-/// Divides `0.0..1.0` evenly. What lies outside goes to the nearest bin.
+/// The bin of `sample`, where the bins divide `0.0..1.0` evenly. A sample outside that range goes to the nearest bin.
 #[device]
 fn bin_of(sample: f32, bins: usize) -> usize {
     ((sample * bins as f32) as usize).min(bins - 1)

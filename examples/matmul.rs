@@ -50,7 +50,7 @@ fn matmul(a: &[f32], b: &[f32], c: &mut [f32], m: usize, n: usize, k: usize) {
 
 fn main() -> warpsmith::Result<()> {
     let (m, n, k) = (100, 120, 70);
-    // Small whole numbers, so that fusing changes no result.
+    // The inputs are small whole numbers, so that fusing a product and a sum changes no result.
     let a: Vec<f32> = (0..m * k).map(|i| (i % 13) as f32 - 6.0).collect();
     let b: Vec<f32> = (0..k * n).map(|i| (i % 7) as f32 - 3.0).collect();
 

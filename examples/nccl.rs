@@ -19,7 +19,7 @@ fn square(x: &mut [f32]) {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let nccl = |error: NcclError| format!("NCCL failed: {error:?}");
-    // The first device comes first, since cudarc panics where there is no driver.
+    // A device is opened before cudarc is asked anything, since cudarc panics where there is no driver.
     let mut devices = vec![Device::cuda(0)?];
     for ordinal in 1..CudaContext::device_count()? as usize {
         devices.push(Device::cuda(ordinal)?);

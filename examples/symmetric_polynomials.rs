@@ -30,7 +30,7 @@ fn by_specialize(#[specialize] degree: usize, x: &[f64], out: &mut [f64]) {
     leave_one_out(degree, x, out);
 }
 
-/// Sums the products of all subsets of that size.
+/// The expected results: each sums the products of all subsets of `degree` elements.
 fn in_plain_rust(degree: usize, x: &[f64]) -> Vec<f64> {
     let product = |subset: u32| (0..x.len()).filter(|i| subset >> i & 1 == 1).map(|i| x[i]).product::<f64>();
     let subsets =

@@ -75,7 +75,8 @@ with_arms!(thousand_arms [1 1 1] []);
 
 type Source<'a> = &'a mut dyn FnMut(u32, u32) -> Result<String>;
 
-/// The least time, and the bytes of C. Each repeat is an instance of its own, so that nothing is remembered.
+/// The least time that making the CUDA C takes, and the bytes of that C. Each repeat is an instance of its own, so that
+/// nothing is remembered.
 fn measure(source: Source, digits: u32) -> Result<(Duration, usize)> {
     let mut best = (Duration::MAX, 0);
     for repeat in 0..REPEATS {

@@ -14,7 +14,7 @@ static PEAK: AtomicUsize = AtomicUsize::new(0);
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-// SAFETY: it hands every call on to the system's allocator.
+// SAFETY: `Counting` hands every call on to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         PEAK.fetch_max(IN_USE.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
@@ -72,7 +72,7 @@ fn gather(table: &mut [f32], out: &mut [f32]) {
     out[i] = table[i / 3] + table[i % 1000];
 }
 
-/// The least of a few times of a launch, whose output must be all `expected`.
+/// The shortest time of a few runs of `launch`, after each of which every element of `out` must be `expected`.
 fn seconds(out: &mut Buffer<f32>, expected: f32, launch: impl Fn(&mut Buffer<f32>) -> Result<()>) -> Result<f64> {
     let mut least = f64::INFINITY;
     for _ in 0..if cfg!(debug_assertions) { 1 } else { 5 } {

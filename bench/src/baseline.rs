@@ -33,12 +33,13 @@ pub struct Prepared {
     stream: Arc<CudaStream>,
     function: CudaFunction,
     config: LaunchConfig,
-    /// The driver reads as many of a word's low bytes as the parameter has.
+    /// One word for each parameter. The driver reads as many of the word's low bytes as the parameter has.
     words: Vec<u64>,
 }
 
 impl Baseline {
-    /// warpsmith must have loaded NVRTC by now, since cudarc looks for it only on the loader's path.
+    /// Compiles and loads `kernels.cu`. warpsmith must have loaded NVRTC by now, since cudarc looks for it only on the
+    /// loader's path.
     pub fn new(device: &Device, architecture: &str, weights: &[f32]) -> Result<Self> {
         let stream = device.cudarc_stream().ok_or("the baseline needs a GPU")?.clone();
         let module = stream.context().load_module(Ptx::from_binary(machine_code(architecture)?))?;
@@ -87,7 +88,8 @@ pub fn config(grid: (usize, usize), block: (u32, u32), shared_bytes: usize) -> L
     LaunchConfig { grid_dim, block_dim: (block.0, block.1, 1), shared_mem_bytes: shared_bytes as u32 }
 }
 
-/// cudarc's safe interface gives only PTX, which would go through the driver's compiler and not through NVRTC's.
+/// Compiles `kernels.cu` to machine code. cudarc's safe interface gives only PTX, which would go through the driver's
+/// compiler and not through NVRTC's.
 fn machine_code(architecture: &str) -> Result<Vec<u8>> {
     let source = CString::new(include_str!("../kernels.cu"))?;
     let program = result::create_program(&source, None)?;

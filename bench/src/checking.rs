@@ -11,7 +11,7 @@ const SAMPLES: usize = 24;
 /// The relative error allowed. Every sum here is of positive terms, so rounding stays well below it.
 const TOLERANCE: f64 = 5e-4;
 
-/// The results of one launch on zeros, after a sample of them has been checked.
+/// Launches once into outputs of zeros, checks a sample of the results against plain Rust, and gives them all.
 pub fn results(
     device: &Device,
     workload: Workload,
@@ -29,7 +29,8 @@ pub fn results(
     Ok(found)
 }
 
-/// Takes each result's index, its value and the value that it should have.
+/// Fails unless every result is within the tolerance. Each item is an index, a result, and the value that it should
+/// have.
 pub fn agree(workload: Workload, results: impl IntoIterator<Item = (usize, f32, f64)>) -> Result<()> {
     let is_close = |found: f32, expected: f64| (f64::from(found) - expected).abs() <= TOLERANCE * expected;
     match results.into_iter().find(|(_, found, expected)| !is_close(*found, *expected)) {

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use warpsmith::prelude::*;
 
-/// The lengths of the inputs follow from `wide`: each of the long ones has `wide * wide` elements.
+/// The sizes of all workloads. Each long input has `wide * wide` elements.
 #[derive(Clone, Copy)]
 pub struct Sizes {
     /// The side of the matrix that is transposed, correlated or multiplied by a vector.
@@ -31,7 +31,7 @@ impl Sizes {
 
 pub const PER_ROW: usize = 32;
 pub const WINDOW: usize = 7;
-/// `esp` in `kernels.cu` has this compiled in.
+/// The degree of the symmetric polynomials. `esp` in `kernels.cu` has it compiled in.
 pub const DEGREE: usize = 56;
 
 /// The same elements on the host and on the device.
@@ -44,9 +44,9 @@ pub struct Inputs {
     pub sizes: Sizes,
     pub x: Mirrored<f32>,
     pub y: Mirrored<f32>,
-    /// Small enough for the polynomials to stay within an `f32`.
+    /// The numbers of the symmetric polynomials. They are small enough for the polynomials to stay within an `f32`.
     pub roots: Mirrored<f32>,
-    /// Each is near its row, as in a banded matrix.
+    /// The columns of the sparse matrix's elements. Each is near the element's row, as in a banded matrix.
     pub cols: Mirrored<u32>,
     pub keys: Mirrored<u32>,
     pub weights: [f32; 15 * 15],

@@ -55,7 +55,7 @@ pub fn reduce(x: &[f32], sums: &mut [f32]) {
     }
 }
 
-/// `n` is a multiple of 32.
+/// A tiled product of `n` x `n` matrices. `n` is a multiple of 32.
 #[kernel(block = (32, 32), fma)]
 pub fn matmul(a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
     let mut a_tile = shared::array::<f32>([32, 32]);
@@ -75,7 +75,7 @@ pub fn matmul(a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
     c[row * n + col] = acc;
 }
 
-/// 128 x 128 outputs a block, 8 x 8 in each thread's registers. `n` is a multiple of 128.
+/// A product with 128 x 128 outputs for each block, and 8 x 8 in each thread's registers. `n` is a multiple of 128.
 #[kernel(block = (16, 16), fma)]
 pub fn matmul_registers(a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
     let mut a_tile = shared::array::<f32>([8, 132]);
@@ -112,7 +112,7 @@ pub fn matmul_registers(a: &[f32], b: &[f32], c: &mut [f32], n: usize) {
     }
 }
 
-/// One warp a row.
+/// A matrix times a vector, with one warp for each row.
 #[kernel(block = 256, fma)]
 pub fn gemv(a: &[f32], x: &[f32], y: &mut [f32], n: usize) {
     let (row, lane) = (thread::global_idx().x / warp::SIZE, warp::lane());
@@ -130,7 +130,7 @@ pub fn gemv(a: &[f32], x: &[f32], y: &mut [f32], n: usize) {
     }
 }
 
-/// ELLPACK layout. The index into `x` comes from data, so its check stays.
+/// A sparse matrix in ELLPACK layout times a vector. The index into `x` comes from data, so its check stays.
 #[kernel(block = 256, fma)]
 pub fn spmv(cols: &[u32], values: &[f32], x: &[f32], y: &mut [f32], rows: usize, per_row: usize) {
     let row = thread::global_idx().x;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use warpsmith::Device;
 use warpsmith::cudarc::driver::PushKernelArg;
 
-/// The most elements of a slice. Even then a kernel takes less time than its launch.
+/// The most elements of a slice. Even at this length a kernel takes less time than its launch.
 const CAPACITY: usize = 1 << 14;
 const SIDE: usize = 32;
 

@@ -6,10 +6,10 @@ use warpsmith::Device;
 
 const ROUNDS: usize = 15;
 
-/// In seconds. Long enough for the wait at its end not to count.
+/// The length of a batch of launches, in seconds. It is long enough for the wait at its end not to count.
 const BATCH: f64 = 0.02;
 
-/// One launch.
+/// Enqueues one launch of one side of a comparison.
 pub type Rival<'a> = &'a mut dyn FnMut() -> Result<()>;
 
 /// The median seconds that each rival takes, over batches of launches that end with one wait.

@@ -17,9 +17,9 @@ pub enum Workload {
     Histogram,
     Correlate,
     Esp,
-    /// The window's size is specialized, where the CUDA C takes it at run time.
+    /// `correlate` with the window's size specialized, where the CUDA C takes it at run time.
     CorrelateSpecialized,
-    /// So is the degree.
+    /// `esp` with the degree specialized, where the CUDA C takes it at run time.
     EspSpecialized,
 }
 
@@ -45,7 +45,7 @@ impl Workload {
         [Saxpy, Transpose, Reduce, Matmul, MatmulRegisters, Gemv, Spmv, Histogram, Correlate, Esp];
     pub const SPECIALIZED: [Self; 2] = [EspSpecialized, CorrelateSpecialized];
 
-    /// That of the kernel in `kernels.cu`.
+    /// The name of the workload's kernel in `kernels.cu`.
     pub fn name(self) -> &'static str {
         match self {
             Saxpy => "saxpy",
@@ -62,7 +62,7 @@ impl Workload {
         }
     }
 
-    /// The least that a kernel which is bound by memory reads and writes.
+    /// The least bytes that the kernel must read and write, if it is bound by memory.
     pub fn bytes(self, sizes: Sizes) -> Option<usize> {
         let passes = match self {
             Saxpy => 3,
@@ -87,7 +87,7 @@ impl Workload {
         }
     }
 
-    /// Every slice is exactly as long as the kernel needs.
+    /// Does `action` with the launch of warpsmith's kernel. Every slice is exactly as long as the kernel needs.
     pub fn ours(self, inputs: &Inputs, outputs: &mut Outputs, action: Action) -> warpsmith::Result<()> {
         let (sizes @ Sizes { wide, side, bins, .. }, x, y) = (inputs.sizes, &inputs.x.device, &inputs.y.device);
         let (grid, rows, square) = (self.grid(sizes), sizes.sparse_rows(), ..side * side);
@@ -135,7 +135,7 @@ impl Workload {
         Call { name: self.name(), grid: self.grid(sizes), block, shared_bytes: 4 * shared_words, arguments }
     }
 
-    /// How many results it gives.
+    /// How many results the workload gives.
     pub fn outputs(self, sizes: Sizes) -> usize {
         match self {
             Saxpy | Transpose | Correlate | CorrelateSpecialized => sizes.elements(),
@@ -148,7 +148,7 @@ impl Workload {
         }
     }
 
-    /// Result `i` after one launch on zeros, in plain Rust.
+    /// Result `i` of one launch into outputs of zeros, computed in plain Rust.
     pub fn expected(self, inputs: &Inputs, i: usize) -> f64 {
         let (sizes @ Sizes { wide, side, .. }, x, y) = (inputs.sizes, &inputs.x.host, &inputs.y.host);
         let product = |at_x: usize, at_y: usize| f64::from(x[at_x]) * f64::from(y[at_y]);

@@ -42,7 +42,8 @@ fn merge<T: Float>(u: &[T], v: &[T], merged: &mut [T]) {
     }
 }
 
-/// The share of a row's weight at or below `value`. `count` is how many values were at or below the last one.
+/// The share of a row's weight at or below `value`. `count` is how many values were at or below the `value` of the call
+/// before.
 #[device]
 fn share_up_to<T: Float>(value: T, sorted: &[T], totals: &[T], count: &mut usize) -> T {
     while *count < sorted.len() && sorted[*count] <= value {
@@ -84,7 +85,8 @@ fn distance<T: Float>(#[specialize] cols: usize, values: &[T], weights: &[T], i:
     area_between(cols, row(cols, values, i), row(cols, weights, i), row(cols, values, j), row(cols, weights, j))
 }
 
-/// One thread a pair `i < j`, for the rows `i` from `first_row` on that the grid's `y` covers.
+/// Each thread computes the distance of one pair of rows `i < j`, for the rows `i` from `first_row` on that the grid's
+/// `y` covers.
 #[kernel(block = 64)]
 pub fn earth_mover<T: Float>(
     #[specialize] cols: usize,

@@ -28,7 +28,7 @@ fn distances<T: Float>(dev: &Device, cols: usize, values: &[f64], weights: &[f64
     distances.to_vec()
 }
 
-/// Straight from the definition.
+/// The distance between two weighted rows, computed straight from its definition.
 fn in_plain_rust(u: &[f64], a: &[f64], v: &[f64], b: &[f64]) -> f64 {
     let share = |values: &[f64], weights: &[f64], limit: f64| {
         let below = values.iter().zip(weights).filter(|(value, _)| **value <= limit);
@@ -67,7 +67,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         Ok(&[rows @ 1..=100_000, cols @ 1..=10_000]) => (rows as usize, cols as usize),
         _ => return Err("usage: earth_mover [ROWS COLS], with 1 to 100000 rows and 1 to 10000 columns".into()),
     };
-    // Few distinct values and weights, so that ties and zero weights are common. No row weighs nothing.
+    // There are few distinct values and weights, so that ties and zero weights are common. No row's total weight is
+    // zero.
     let mut random = fastrand::Rng::with_seed(1);
     let mut below = |bound: u32| f64::from(random.u32(..bound));
     let values: Vec<f64> = (0..rows * cols).map(|_| below(64) / 8.0).collect();

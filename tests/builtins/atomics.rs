@@ -1,3 +1,5 @@
+//! The atomics of every type: what they return, what they leave in memory, and that no update is lost.
+
 use crate::{for_types, reductions, values};
 use warpsmith::{Result, prelude::*};
 

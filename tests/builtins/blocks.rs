@@ -1,10 +1,13 @@
+//! The barriers and reductions of a block, for any shape of block and with threads that have returned.
+
 use crate::{for_types, reductions, thread_number, values};
 use warpsmith::{Result, prelude::*};
 
-/// One thread, one warp, a ragged warp, warps that cut across rows, and the most threads.
+/// The shapes of the blocks: one thread, one warp, a short last warp, warps that cut across rows, and the most threads.
 const SHAPES: [(usize, usize, usize); 6] = [(1, 1, 1), (32, 1, 1), (100, 1, 1), (5, 3, 7), (16, 16, 1), (32, 32, 1)];
 
-/// Nobody leaves; the tail does; the first warp and every third thread do.
+/// Three choices of which threads stay for a barrier: all, all but the last third, and all but the first warp and every
+/// third thread. The middle thread always stays.
 fn rosters(size: usize) -> [Vec<bool>; 3] {
     let roster = |stays: &dyn Fn(usize) -> bool| (0..size).map(|t| stays(t) || t == size / 2).collect();
     [roster(&|_| true), roster(&|t| t < size * 2 / 3), roster(&|t| t >= 32 && t % 3 != 0)]
@@ -46,7 +49,7 @@ fn check_reductions<T: Scalar>(dev: &Device, shape: (usize, usize, usize)) -> Re
     Ok(())
 }
 
-/// Not as host C, whose `fmaxf` may return either zero.
+/// This test does not run as host C, whose `fmaxf` may return either zero.
 #[test]
 fn nan_loses_to_numbers_and_negative_zero_is_the_lesser() -> Result<()> {
     let dev = Device::auto()?;

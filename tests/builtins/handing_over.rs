@@ -1,6 +1,6 @@
-//! Fences, and spins that must get somewhere.
+//! Threads that hand data to each other through fences and atomics, and spin until it is there.
 //!
-//! Those that spin on a load do not run as host C, where a load lets no other thread run.
+//! The tests that spin on a load do not run as host C, where a load lets no other thread run.
 
 use warpsmith::{Result, prelude::*};
 

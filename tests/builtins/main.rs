@@ -19,13 +19,14 @@ fn thread_number() -> usize {
     t.x + size.x * (t.y + size.y * t.z)
 }
 
-/// Small whole numbers in no order, so that every type holds them and their sums do not depend on rounding.
+/// Small whole numbers in no order. They are small so that every type holds them and their sums do not depend on
+/// rounding.
 fn values<T: Scalar>(len: usize) -> Vec<T> {
     let offset = if T::MIN < T::ZERO { -23 } else { 1 };
     (0..len as i32).map(|i| T::from_i32((i * 37 + 11) % 47 + offset)).collect()
 }
 
-/// The sum, wrapped or rounded once, the least and the greatest.
+/// The sum of `values`, which is wrapped or rounded only once, their least and their greatest.
 fn reductions<T: Scalar>(values: impl Iterator<Item = T>) -> [T; 3] {
     let whole: Vec<i64> = values.map(T::to_i64).collect();
     [whole.iter().sum(), *whole.iter().min().unwrap(), *whole.iter().max().unwrap()].map(T::from_i64)

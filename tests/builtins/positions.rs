@@ -1,3 +1,5 @@
+//! The indices and sizes that tell a thread where it is, inside a launch and outside one.
+
 use crate::thread_number;
 use warpsmith::{Result, prelude::*};
 

@@ -1,4 +1,4 @@
-//! Sizes that only types can tell from those that are refused.
+//! Constant array sizes that look like refused ones to the macros, and that only their types show to be constant.
 
 use warpsmith::{Result, prelude::*};
 

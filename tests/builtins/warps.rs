@@ -1,3 +1,5 @@
+//! The shuffles, votes and reductions of whole warps and of masked lanes.
+
 use crate::{for_types, reductions, thread_number, values};
 use warpsmith::{Result, prelude::*};
 
@@ -25,7 +27,7 @@ fn shuffle<T: Scalar>(x: &[T], n: usize, out: &mut [[T; 4]]) {
 
 fn check_shuffles<T: Scalar>(dev: &Device, shape: (usize, usize), operands: &[usize]) -> Result<()> {
     let size = shape.0 * shape.1;
-    // The extremes show a lost half or a lost sign.
+    // `MIN` and `MAX` would show a shuffle that loses half of a 64-bit value, or its sign.
     let mut x = values::<T>(size);
     (x[1], x[3]) = (T::MIN, T::MAX);
     let (input, mut out) = (dev.upload(&x)?, dev.zeros(size)?);

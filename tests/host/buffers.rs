@@ -1,3 +1,5 @@
+//! Buffers and their slices: ranges, sizes, invalid values, and what may be passed as an argument.
+
 use crate::support::{add, double, fails_with, holds};
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, RwLock};
@@ -141,7 +143,7 @@ fn evaporate(phases: &mut [Phase]) {
 
 #[test]
 fn an_invalid_enum_is_never_read_back() -> Result<()> {
-    // Stands for a GPU that leaves what unwritten shared memory held.
+    // This executor acts as a GPU whose kernel copied an invalid enum from unwritten shared memory.
     fn scribble(execution: &warpsmith::__private::Execution) -> Result<(), String> {
         // SAFETY: the first parameter points to the three elements.
         unsafe { execution.parameters[0].cast::<*mut u8>().read().add(2).write(9) };

@@ -1,3 +1,5 @@
+//! Each launch sees its own constants, also among other launches, streams and host threads.
+
 use warpsmith::{Result, prelude::*};
 
 #[constant]

@@ -1,3 +1,5 @@
+//! How faults and printed output reach the host: from which wait, and on which host thread.
+
 use crate::support::{Child, double, fails_with, holds, poke};
 use warpsmith::{Error, Result, prelude::*};
 

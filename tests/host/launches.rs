@@ -1,3 +1,5 @@
+//! The launch builder: grids, blocks, arguments of every size, and specialisation.
+
 use crate::support::{Child, double, fails_with, holds};
 use warpsmith::{Result, prelude::*};
 

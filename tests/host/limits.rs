@@ -1,3 +1,5 @@
+//! A launch past a limit of the device is refused, with the numbers.
+
 use crate::support::{double, fails_with};
 use warpsmith::{Error, Result, prelude::*};
 

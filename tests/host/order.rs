@@ -20,7 +20,7 @@ pub struct Start {
 
 pub type SlowCopy = fn(&Device, &Buffer<u32>, &mut Buffer<u32>) -> Result<()>;
 
-/// Gives values that must all be 7.
+/// One way to reach a second stream. It gives values that are all 7 if the work ran in order.
 type Case = fn(Start) -> Result<Vec<u32>>;
 
 macro_rules! cases {
@@ -45,7 +45,7 @@ pub fn run_each_case(slow_copy: SlowCopy, mut check: impl FnMut(&str, Vec<u32>))
         println!("case {name}");
         let dev = Device::cuda(0)?;
         let (stream, x, y) = (dev.cudarc_stream().unwrap().clone(), dev.upload(&[7])?, dev.zeros(1)?);
-        // Compiling and loading would give the GPU time to finish.
+        // The kernel runs once beforehand, since compiling and loading it would give the GPU time to finish.
         slow_copy(&dev, &x, &mut dev.zeros(1)?)?;
         dev.sync()?;
         check(name, case(Start { dev, stream, x, y, slow_copy })?);
@@ -113,7 +113,8 @@ fn the_default_stream_has_another_context_value(Start { stream, x, slow_copy, ..
 fn the_stream_that_wrote_is_gone(Start { dev, stream, x, mut y, slow_copy }: Start) -> Result<Vec<u32>> {
     let theirs = stream.context().new_stream()?;
     let mut late = dev.zeros(1)?;
-    // A stream of another context value, whose work can hold up `theirs` without keeping that alive.
+    // `other` has a stream of another `CudaContext` value, so its work can hold up `theirs` without keeping `theirs`
+    // alive.
     let (other, ..) = &delay(&CudaContext::new(0)?.new_stream()?, slow_copy)?;
     theirs.join(other.cudarc_stream().unwrap())?;
     theirs.memcpy_dtod(&x.as_cudarc()?, &mut y.as_cudarc_mut()?)?;

@@ -13,7 +13,7 @@ struct Padded {
     len: u32,
 }
 
-/// Its padding is unwritten, also to valgrind.
+/// A value whose padding was never written, so that valgrind reports any use of it.
 fn padded(len: u32) -> Box<Padded> {
     let mut value: Box<MaybeUninit<Padded>> = Box::new_uninit();
     // SAFETY: every field is written.
@@ -51,7 +51,7 @@ fn values_with_padding_go_every_way_to_a_kernel() -> Result<()> {
     dev.copy_to_host(&out, &mut staged)?;
     assert_eq!([&out.to_vec()?[..], staged.as_slice()?], [[*value; 4]; 2]);
 
-    // This comes last, since an empty table of launches would not look at the value.
+    // This launch comes last, since a thread that has no plans yet would not hash the specialised value.
     fails_with(store(*value, &mut out).grid(1).run(&dev), &["cannot be #[specialize]", "a number or a `bool`"]);
     Ok(())
 }

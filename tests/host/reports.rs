@@ -1,3 +1,5 @@
+//! `.compile_for()`: the resources and the checks that a report lists, and the options that reach NVRTC.
+
 use crate::support::{add, double, fails_with, holds};
 use warpsmith::{Result, prelude::*};
 

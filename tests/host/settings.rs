@@ -1,3 +1,5 @@
+//! The environment variables. A test that sets one runs in a child process.
+
 use crate::support::{Child, Folder, double, holds};
 use std::fs;
 use warpsmith::{Result, prelude::*};

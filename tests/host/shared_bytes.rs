@@ -73,7 +73,8 @@ fn laid_out<T: DeviceCopy>(
     pass_through(&mut dynamic, cells, at);
 }
 
-/// Compares the static bytes in a refusal with the assembler's, for a dynamic array of `T`.
+/// Compares the static shared bytes that a refusal names with those that the assembler reports, beside a dynamic array
+/// of `T`.
 fn compare_layouts<T: DeviceCopy>(architecture: &str, seed: u64) -> Result<()> {
     let (sim, mut below) = (Device::simulator(), random(seed));
     let (at, mut bytes, mut lines, mut cells) = (sim.zeros(2)?, sim.zeros(4)?, sim.zeros(1)?, sim.zeros::<T>(1)?);

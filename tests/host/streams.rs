@@ -1,7 +1,9 @@
+//! Several streams: the order of the uses of a buffer, and which wait returns a fault.
+
 use crate::support::{add, double, fails_with, poke};
 use warpsmith::{Result, prelude::*};
 
-/// Long enough on a GPU for the host to get ahead of it.
+/// How many rounds [`slow_copy`] needs on `dev`: on a GPU, enough for the host to get ahead of it.
 pub fn rounds_for(dev: &Device) -> u32 {
     if dev.is_simulator() { 3 } else { 2_000_000 }
 }

@@ -1,4 +1,4 @@
-//! Where Rust takes references off a value, `*` then copies what is behind the one that is left.
+//! Deref coercions. Where Rust takes references off a value, a later `*` copies what the remaining reference points to.
 
 use warpsmith::prelude::*;
 

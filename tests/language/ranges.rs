@@ -112,7 +112,7 @@ macro_rules! stepping {
         mod $name {
             stepping!(@of i32 of_i32 [i32::MIN, i32::MAX] $first $end $step $body);
             stepping!(@of i16 of_i16 [i16::MIN, i16::MAX] $first $end $step $body);
-            // A proof may make these two an `int`.
+            // A proof may narrow the counters of these two types to an `int`.
             stepping!(@of i64 of_i64 [-0x7fff_ffff, 0x7fff_ffff] $first $end $step $body);
             stepping!(@of usize of_usize [0, 0x7fff_ffff] $first $end $step $body);
         }

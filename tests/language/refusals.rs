@@ -70,7 +70,7 @@ fn is_odd(n: u32) -> bool {
     n != 0 && is_even(n - 1)
 }
 
-/// Its methods are named like built-in ones, and mean something else.
+/// A trait whose methods are named like built-in ones, but mean something else.
 trait SortKey: Float {
     fn to_bits(self) -> u32;
     fn from_bits(bits: u32) -> Self;

@@ -12,7 +12,7 @@ fn staged(values: &[u32]) -> Array1<u32> {
     tile
 }
 
-/// Tells which array this is, by what was left in it.
+/// Declares a shared array. What was left in the array tells a test which one it got.
 #[device]
 fn cell() -> Array1<u32> {
     shared::array::<u32>(1)

@@ -18,7 +18,7 @@ impl Point {
         Self { x, y }
     }
 
-    /// Named like a built-in method, which must not be chosen in its place.
+    /// This method is named like a built-in one, which must not be chosen in its place.
     fn abs(&self) -> f32 {
         (self.x * self.x + self.y * self.y).sqrt()
     }
@@ -122,7 +122,7 @@ struct Particle {
     mass: f64,
 }
 
-/// Equal when the angles are, whatever the whole turns.
+/// Two of these are equal if they differ only by whole turns.
 #[derive(Clone, Copy, DeviceCopy)]
 #[repr(C)]
 struct Angle {

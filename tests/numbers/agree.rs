@@ -69,7 +69,8 @@ pub fn compare(rows: &[(&str, u64)], got: &[u64], expected: &[u64], distance: fn
     }
 }
 
-/// How far apart the floats with these bits are. All NaNs are alike, and the two zeros are neighbours.
+/// How many units in the last place lie between the floats with these bits. All NaNs are alike, and the two zeros are
+/// neighbours.
 pub fn ulps<T: Float>(a: u64, b: u64) -> u64 {
     let sign = 1 << (8 * size_of::<T>() - 1);
     let infinity = sign - (1.0 / T::EPSILON.to_f64()) as u64;

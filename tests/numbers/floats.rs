@@ -3,8 +3,8 @@
 use crate::values::{floats, moderate};
 use warpsmith::prelude::*;
 
-/// How far Rust's own result may be from the true one. It is added to the error that CUDA states for `float`, which is
-/// never below that for `double`.
+/// How many units in the last place Rust's own result may be from the true one. It is added to the error that CUDA
+/// states for `float`, which is never below that for `double`.
 const HOST: u64 = 2;
 
 macro_rules! tests {

@@ -1,4 +1,4 @@
-//! The operators and methods of integers. Guards keep away what panics when overflow checks are on.
+//! The operators and methods of integers. Guards leave out the operands that would panic with overflow checks on.
 
 use crate::values::{COUNTS, integers};
 use warpsmith::prelude::*;
@@ -86,7 +86,7 @@ agree!(of_bool(a, c: bool = [false, true, true], b: bool = [false, true]) [
     a.then_some(7u8).unwrap_or(9),
 ]);
 
-// Lowering works these out itself.
+// These expressions are constant, so lowering folds them itself.
 agree!(of_constants(a, c: u8 = [0], b: u8 = [0]) [
     (-2i16).count_ones(), 5u8.leading_zeros(), 0u64.trailing_zeros(), 0x1234u16.reverse_bits(), (-2i32).swap_bytes(),
     99u32.isqrt(), 999i64.ilog10(), 81u8.ilog(3), 3u8.wrapping_pow(200), (-3i64).wrapping_pow(999),

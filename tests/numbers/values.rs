@@ -21,7 +21,7 @@ pub fn floats<T: Float>() -> Vec<T> {
     plain.into_iter().chain(edges).flat_map(|value| [value, -value]).collect()
 }
 
-/// Away from where Rust's own inverse hyperbolic functions lose digits or overflow.
+/// Floats away from where Rust's own inverse hyperbolic functions lose digits or overflow.
 pub fn moderate<T: Float>() -> Vec<T> {
     [0.0, 0.001, 0.3, 0.5, 1.0, 1.5, 2.0, 9.25, 1000.0, -0.25, -1.0, -3.0, f64::NAN].map(T::from_f64).into()
 }

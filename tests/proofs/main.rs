@@ -1,5 +1,5 @@
 //! Kernels as users write them lose their checks when a launch allows it, and keep them when it does not.
-//! With or without them, every back end gives the same results.
+//! With or without the checks, every back end gives the same results.
 
 #![allow(clippy::needless_range_loop, reason = "kernels index several slices at once")]
 

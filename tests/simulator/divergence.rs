@@ -1,3 +1,5 @@
+//! The reports on threads that wait at different barriers or warp calls, or that misuse a mask.
+
 use crate::{assert_report, marked};
 use warpsmith::{Result, prelude::*};
 

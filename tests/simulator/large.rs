@@ -154,7 +154,7 @@ fn an_array_in_a_branch_that_folds_away_takes_only_the_simulators_stack() -> Res
     assert_limit(array_in_branch::<HUGE>(false, &mut out).grid(1).run(&sim), &["holds 40000", "limit is 67108864"]);
     assert_limit(result_in_branch::<HUGE>(false, &mut out).grid(1).run(&sim), &["holds 40000"]);
     assert_limit(other_values_in_branch::<HUGE>(false, &mut out).grid(1).profile(&sim).map(drop), &["holds 80"]);
-    // A GPU never sees the array.
+    // The array's branch never runs, so the CUDA C does not hold the array.
     assert!(!array_in_branch::<HUGE>(false, &mut out).grid(1).cuda_source()?.contains("values"));
     Ok(())
 }

@@ -35,7 +35,7 @@ fn follow(script: &[Step], cell: &mut [u32], sink: &mut [u32], #[specialize] war
             warp::masked(step.mask).sync();
         }
     }
-    // This orders nothing, but makes the checker keep every reader.
+    // This fence orders nothing, but makes the checker keep every reader.
     if fences {
         fence::device();
     }

@@ -1,3 +1,5 @@
+//! Faults and panics in a program that is built with `panic = "abort"`.
+
 use crate::marked;
 use std::{fs, path::Path, process::Command};
 

@@ -1,3 +1,5 @@
+//! The profile's counts of bank conflicts and uncoalesced accesses.
+
 use crate::marked;
 use warpsmith::{Profile, Result, prelude::*};
 

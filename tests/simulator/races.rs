@@ -1,3 +1,5 @@
+//! Which accesses race, and what the report on a race says.
+
 use crate::{assert_report, marked};
 use warpsmith::{Result, Simulator, prelude::*};
 

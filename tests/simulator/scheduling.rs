@@ -1,3 +1,5 @@
+//! How threads and blocks take turns: spins, several cores, stacks, and panics among waiting threads.
+
 use crate::{assert_report, marked};
 use warpsmith::{Result, Simulator, prelude::*};
 

@@ -30,7 +30,8 @@ pub fn rival(scalar: usize, writes: bool, n: &mut [u32], e: &mut [Item], out: &m
     }
 }
 
-/// The scalars that are only read, and then after a `|` those that are written. `e0` stands for all five of its own.
+/// The scalars that are only read, and then after a `|` those that are written. `e0` stands for all five scalars of
+/// `e[0]`.
 pub fn touched(run: impl Fn(usize, bool) -> Result<()>) -> String {
     let races = |scalar, writes| match run(scalar, writes) {
         Err(error) if error.to_string().contains("data race") => {

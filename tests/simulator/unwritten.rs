@@ -1,3 +1,5 @@
+//! Reads of shared memory that the block has not written.
+
 use crate::{assert_report, marked};
 use warpsmith::{Result, prelude::*};
 

@@ -1,3 +1,5 @@
+//! Bugs in histograms that count in shared memory.
+
 use super::{BLOCK, BLOCKS};
 use warpsmith::prelude::*;
 

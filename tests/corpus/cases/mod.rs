@@ -7,7 +7,8 @@ const BLOCK: usize = 256;
 const BLOCKS: usize = 4;
 const LEN: usize = BLOCK * BLOCKS;
 
-/// Takes the input, zeros for the output, `LEN` zeros to work in, and whether to run the bug.
+/// Launches a case. It takes the input, an output of zeros, `LEN` zeros to work in, and whether to run the bug or its
+/// twin.
 type Launch = fn(&Device, &Buffer<u32>, &mut Buffer<u32>, &mut Buffer<u32>, bool) -> Result<()>;
 
 pub struct Case {

@@ -1,3 +1,5 @@
+//! Bugs in sums, within a block and across blocks.
+
 use super::{BLOCK, BLOCKS, LEN, sums_of};
 use warpsmith::prelude::*;
 

@@ -1,3 +1,5 @@
+//! Bugs in prefix sums, within a block and chained across blocks.
+
 use super::{BLOCK, BLOCKS, sums_of};
 use warpsmith::prelude::*;
 

@@ -1,3 +1,5 @@
+//! Bugs in kernels that read their neighbours' elements.
+
 use super::{BLOCK, BLOCKS, LEN};
 use warpsmith::prelude::*;
 

@@ -16,7 +16,7 @@ use warpsmith::{Error, Result};
 /// This many programs share a kernel, which picks one by its seed, so that they also share a compilation.
 pub const GROUP: u64 = 10;
 
-/// In place of a seed, it makes a kernel hold all programs of its group.
+/// Given in place of a seed, this makes a kernel hold all programs of its group.
 pub const ANY_SEED: u64 = u64::MAX;
 
 /// On how many inputs each program runs.
@@ -30,7 +30,7 @@ pub type Plain = fn(Input, u64, usize, i32, &mut [i32]) -> u64;
 
 pub struct Group {
     pub blocks: usize,
-    /// Of each block.
+    /// The number of threads in each block.
     pub threads: usize,
     pub launch: Launcher,
     /// Each seed, and its program as plain Rust.
@@ -43,7 +43,8 @@ enum Outcome {
         hashes: Vec<u64>,
         data: Vec<i32>,
     },
-    /// Plain Rust gives the message of each thread that may be the first to fault, and a back end gives one.
+    /// The run faulted. Plain Rust gives the message of each thread that may be the first to fault, and a back end
+    /// gives one.
     Faulted(BTreeSet<String>),
 }
 
@@ -54,7 +55,7 @@ struct Disagreement {
     error: Option<Error>,
 }
 
-/// Counts runs.
+/// How many runs were compared, and how many of them ended in a fault.
 #[derive(Clone, Copy, Default)]
 struct Tally {
     compared: usize,
@@ -90,7 +91,7 @@ impl Group {
         }
     }
 
-    /// Runs one program, in a kernel that holds `only` it or all of the group.
+    /// Runs one program, in a kernel that holds the program `only`, or the whole group for [`ANY_SEED`].
     fn check(&self, (seed, plain): (u64, Plain), only: u64, devices: &Devices) -> Result<Tally, Disagreement> {
         let (mut random, mut tally) = (Random::new(seed.rotate_right(1) ^ 0x5eed), Tally::default());
         for _ in 0..ROUNDS {
@@ -116,7 +117,8 @@ impl Group {
         Ok(tally)
     }
 
-    /// Where the kernel of the whole group fails, each program gets a kernel of its own, so that none hides another.
+    /// Checks every program of the group. If the kernel of the whole group fails, each program gets a kernel of its
+    /// own, so that none hides another.
     fn check_all(&self, devices: &Devices) -> Vec<Result<Tally, Disagreement>> {
         let check = |program: (u64, Plain), only| watched(program.0, || self.check(program, only, devices));
         let together: Vec<_> = self.programs.iter().map(|&program| check(program, ANY_SEED)).collect();

@@ -4,7 +4,7 @@ use crate::compare::GROUP;
 use crate::random::Random;
 use warpsmith::DeviceCopy;
 
-/// Threads take these many inputs in turn. With one each, some thread would fault in most runs.
+/// Threads take this many inputs in turn. With one input for each thread, some thread would fault in most runs.
 const MOST_INPUTS: usize = 3;
 
 macro_rules! scalars {
@@ -39,7 +39,7 @@ scalars! {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, DeviceCopy)]
 pub struct Input {
-    /// That of the program to run.
+    /// The seed of the program to run.
     pub seed: u64,
     /// Random bits, which all threads take from the first input.
     pub dice: u64,
@@ -52,13 +52,14 @@ pub(crate) struct Arguments {
     pub inputs: Vec<Input>,
     pub n: usize,
     pub k: i32,
-    /// An equal part for each thread.
+    /// The slice that programs change, with an equal part for each thread.
     pub data: Vec<i32>,
 }
 
 impl Arguments {
     pub fn new(seed: u64, threads: usize, random: &mut Random) -> Self {
-        // The analysis reads these, so a group shares them, or each program would need a variant of its own.
+        // The prover reads `n`, `k` and the length, so a group shares them, or each program would need a variant of its
+        // own.
         let mut shared = Random::new(!(seed / GROUP));
         let (Scalars { of_usize: n, of_i32: k, .. }, len) = (Scalars::new(&mut shared), 2 + shared.below(5));
         let input = |_| Input { seed, dice: random.word(), a: Scalars::new(random), b: Scalars::new(random) };

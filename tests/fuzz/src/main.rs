@@ -23,7 +23,7 @@ const BATCH: usize = 300;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// Programs, each after its seed.
+/// Pairs of a seed and its program.
 type Batch = Vec<(u64, String)>;
 
 enum Action {

@@ -1,4 +1,4 @@
-//! The set that CI runs.
+//! Runs the fuzzer's first 600 programs, as CI does.
 
 use std::process::Command;
 

@@ -1,3 +1,5 @@
+//! The disk cache, as a second process finds it.
+
 use super::{install_fake_driver, launch_once};
 use crate::settings::run_the_version_asked_for;
 use crate::support::{Child, Folder, holds};

@@ -1,3 +1,5 @@
+//! No call reaches a stream of the fake driver while it captures a graph.
+
 use super::in_order;
 use crate::capture::refuse_all_work_in_a_capture;
 

@@ -1,3 +1,5 @@
+//! How constants are copied to the device, and how allocations are padded.
+
 use super::{in_order, section};
 use warpsmith::prelude::*;
 

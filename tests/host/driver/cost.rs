@@ -1,3 +1,5 @@
+//! What a launch costs on the host, in allocations, driver calls and compiled variants.
+
 use super::{install_fake_driver, section};
 use crate::support::{Child, Folder, add, print_the_log, random};
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -106,7 +108,7 @@ fn random_lengths_compile_few_variants_and_a_repeated_launch_gets_its_best() {
         for _ in 0..1000 {
             let n = below(5000);
             add(&x.slice(..n), &mut y.slice_mut(..n)).threads(n).launch(&dev)?;
-            // Each length may be too short, which makes sixteen different proofs.
+            // Each of the four lengths may be too short or long enough, which makes sixteen different proofs.
             let [a, b, c, d] = [(); 4].map(|()| x.slice(..below(5000)));
             five_ways(&a, &b, &c, &d, &mut y.slice_mut(..2500)).threads(2500).launch(&dev)?;
         }

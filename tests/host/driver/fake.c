@@ -43,7 +43,7 @@ CALL(cuDeviceGetAttribute, (int *value, int attribute),
      int architecture = setting("FAKE_ARCHITECTURE", 90);
      switch (attribute) {
      case 16: *value = 100; break;   /* multiprocessors */
-     case 39: *value = 2048; break;  /* threads on each */
+     case 39: *value = 2048; break;  /* threads on each multiprocessor */
      case 75: *value = architecture / 10; break;
      case 76: *value = architecture % 10; break;
      case 97: *value = 232448; break; /* shared memory */
@@ -52,7 +52,7 @@ CALL(cuDeviceGetAttribute, (int *value, int attribute),
 CALL(cuCtxGetCurrent, (void **context), *context = current)
 CALL(cuCtxSetCurrent, (void *context), current = context)
 CALL(cuDevicePrimaryCtxRetain, (size_t *context), *context = FIRST_HANDLE)
-/* Other threads go on while one waits. */
+/* A wait releases the lock, so other host threads go on meanwhile. */
 CALL(cuCtxSynchronize, (void),
      pthread_mutex_unlock(&lock), usleep(10000), pthread_mutex_lock(&lock);
      for (int stream = 0; stream < STREAMS; stream++) wait_for(&streams[stream]))

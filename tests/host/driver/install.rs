@@ -1,10 +1,12 @@
+//! Finding the driver and NVRTC in each kind of installation, and the errors where they are missing or do not fit.
+
 use super::{build_library, install_fake_driver, launch_once};
 use crate::support::{Child, Folder, holds};
 use std::path::{Path, PathBuf};
 use std::{env, fs, os::unix};
 use warpsmith::prelude::*;
 
-/// The folder of a library, which `variable` names or pip put below it.
+/// The folder that holds NVRTC `major`: the one that the environment `variable` names, or pip's folder below that.
 fn nvrtc_folder(variable: &str, major: u32) -> PathBuf {
     let root = PathBuf::from(env::var_os(variable).unwrap_or_else(|| panic!("{variable} must name NVRTC {major}")));
     let folders = ["", "nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib"].map(|below| root.join(below));

@@ -20,7 +20,7 @@ fn build_library(source: &str, library: &Path) {
     assert!(Command::new("cc").args(["-shared", "-fPIC", "-o"]).args([library, &file]).status().unwrap().success());
 }
 
-/// Makes `child` load the fake driver, which lasts as long as the folder does.
+/// Makes `child` load the fake driver, which is deleted when the returned folder is dropped.
 fn install_fake_driver(child: &mut Child) -> Folder {
     let folder = Folder::new("driver");
     let library = folder.0.join("libcuda.so.1");
@@ -32,7 +32,7 @@ fn install_fake_driver(child: &mut Child) -> Folder {
     folder
 }
 
-/// What `scenario` and the driver print, where the driver checks the order of all work.
+/// Runs `scenario` while the fake driver checks the order of all work, and gives what both print.
 #[track_caller]
 fn in_order(scenario: fn() -> Result<()>) -> String {
     let mut child = Child::running(scenario);

@@ -1,3 +1,5 @@
+//! `WARPSMITH_OPTIMIZE_FOR`, which runs the code of a later card's optimiser on this card.
+
 use super::{install_fake_driver, launch_once};
 use crate::support::{Child, Folder, holds};
 

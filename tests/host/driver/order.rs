@@ -1,3 +1,5 @@
+//! The uses of a buffer stay in order across streams, as the fake driver's vector clocks see them.
+
 use super::{in_order, install_fake_driver, section};
 use crate::order::run_each_case;
 use crate::support::{Child, add, holds, random};
@@ -23,7 +25,7 @@ fn each_way_to_a_second_stream_is_in_order() {
     in_order(|| run_each_case(|dev, x, y| add(x, y).grid(1).launch(dev), |_, _| {}));
 }
 
-/// Streams come and go, while three buffers are used on any of them, by us and by cudarc.
+/// Streams come and go, while three buffers are used on any of them, by warpsmith and by cudarc.
 fn use_buffers_at_random(seed: u64) -> Result<()> {
     let mut below = random(seed);
     let context = CudaContext::new(0)?;

@@ -1,3 +1,5 @@
+//! cudarc's slices as arguments, and buffers as cudarc's views, on a GPU.
+
 use crate::streams::{rounds_for, slow_copy};
 use crate::support::{add, double, fails_with};
 use warpsmith::cudarc::driver::CudaContext;

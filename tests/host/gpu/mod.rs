@@ -68,7 +68,7 @@ unsafe fn store_256_bits(y: &mut [u64]) {
     y.fill(1);
 }
 
-/// Cards before sm_100 have no such store.
+/// Stores 256 bits at once, which cards before sm_100 cannot.
 #[kernel(block = 1)]
 fn store_wide(y: &mut [u64]) {
     // SAFETY: the launch gives four elements.

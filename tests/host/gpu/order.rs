@@ -1,10 +1,12 @@
+//! The order of work across streams, captures and constants, on a GPU.
+
 use crate::capture::refuse_all_work_in_a_capture;
 use crate::order::run_each_case;
 use crate::streams::slow_copy;
 use crate::support::Child;
 use warpsmith::{Result, prelude::*};
 
-/// About a tenth of a second.
+/// The rounds that keep a kernel busy for about a tenth of a second.
 const ROUNDS: u32 = 10_000_000;
 
 #[test]
@@ -22,7 +24,7 @@ fn a_second_stream_sees_what_a_slow_launch_wrote() -> Result<()> {
 #[test]
 #[ignore = "needs a GPU"]
 fn work_in_a_capture_is_refused_and_leaves_no_trace() {
-    // A capture forbids some calls in the whole process.
+    // The scenario runs in a process of its own, since a capture forbids some calls in the whole process.
     let scenario = || {
         assert_eq!([refuse_all_work_in_a_capture(true)?, refuse_all_work_in_a_capture(false)?], [[2], [2]]);
         Ok(())

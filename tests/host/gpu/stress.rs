@@ -9,7 +9,7 @@ const PHASES: usize = 5;
 const ROUNDS: u32 = 125;
 const LAUNCHES_IN_A_ROUND: u32 = 100;
 
-/// Always a pair of equal numbers, so that a torn update shows.
+/// The two numbers are always set alike, so that a torn update shows.
 #[constant]
 static PAIR: [u32; 2] = [0, 0];
 
@@ -24,7 +24,7 @@ fn remember(#[specialize] value: u32, out: &mut [u32]) {
     out[0] = value;
 }
 
-/// Every other thread has a stream of its own. The rest share one.
+/// The launches of one host thread. Every second thread makes a stream of its own, and the rest use `shared`.
 fn work(shared: &Device, id: usize, seed: u64) -> Result<()> {
     static FRESH: AtomicU32 = AtomicU32::new(0);
     let has_own_stream = id.is_multiple_of(2);
@@ -83,6 +83,6 @@ fn stress() -> Result<()> {
 #[test]
 #[ignore = "needs a GPU"]
 fn every_result_is_right_and_memory_levels_off() {
-    // In a process of its own, so that the memory is its own.
+    // The run gets a process of its own, so that no other test's memory is counted.
     print!("{}", Child::running(stress).with("WARPSMITH_CACHE", "off").succeeds());
 }

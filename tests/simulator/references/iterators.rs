@@ -1,3 +1,5 @@
+//! What iterators and their adaptors touch.
+
 use crate::touching::{Item, touches};
 use warpsmith::prelude::*;
 

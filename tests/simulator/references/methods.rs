@@ -1,7 +1,9 @@
+//! What built-in methods and the user's own methods touch.
+
 use crate::touching::{Item, touches};
 use warpsmith::prelude::*;
 
-/// Most are named like built-ins that do something else.
+/// Most of these methods are named like built-ins that do something else.
 #[device]
 impl Item {
     fn fill(&mut self, at: usize, value: u32) -> u32 {

@@ -1,3 +1,5 @@
+//! What operators touch, also through references.
+
 use crate::touching::{Item, touches};
 use std::ops::{Add, AddAssign, Sub};
 use warpsmith::prelude::*;

@@ -1,3 +1,5 @@
+//! What patterns touch.
+
 use crate::touching::{Item, touches};
 use warpsmith::prelude::*;
 

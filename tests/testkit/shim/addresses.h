@@ -44,7 +44,7 @@ SHIM_HIDDEN void* __asan_stack_malloc_0(size_t bytes) { return self->new_frame(s
 SHIM_HIDDEN void __asan_stack_free_0(void* frame, size_t bytes) { mark(frame, bytes, 0xf5); }
 SHIM_HIDDEN void __asan_handle_no_return() {}
 
-// Each size of frame has its own names.
+// Compiled code calls functions of other names for each size of frame.
 asm(".irp size, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10\n"
     ".set __asan_stack_malloc_\\size, __asan_stack_malloc_0\n"
     ".set __asan_stack_free_\\size, __asan_stack_free_0\n"

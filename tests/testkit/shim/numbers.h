@@ -42,7 +42,7 @@ inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b)
     return (unsigned __int128)a * b >> 64;
 }
 
-// These saturate. NaN gives 0 from a `float` to 32 bits, and otherwise the top bit.
+// The conversions from floats to integers saturate. NaN gives 0 from a `float` to 32 bits, and otherwise the top bit.
 #define SHIM_TO_INTEGER(name, T, least, greatest)                                           \
     inline T __double2##name##_rz(double x) {                                               \
         return x != x ? (T)(1ull << (8 * sizeof(T) - 1))                                    \

@@ -7,7 +7,8 @@ typedef __SIZE_TYPE__ size_t;
 #define __device__
 #define __constant__
 #define __shared__ static
-// Hidden, or kernels in different libraries would share the `__shared__` arrays of functions of one name.
+// Functions get hidden visibility, or kernels in different libraries would share the `__shared__` arrays of functions
+// of one name.
 #define __forceinline__ inline __attribute__((visibility("hidden")))
 #define __noinline__
 #define __launch_bounds__(...)
@@ -137,7 +138,7 @@ inline int __all_sync(unsigned mask, int holds) { return __ballot_sync(mask, !ho
 SHIM_SHUFFLES(int) SHIM_SHUFFLES(unsigned) SHIM_SHUFFLES(long) SHIM_SHUFFLES(unsigned long)
 SHIM_SHUFFLES(long long) SHIM_SHUFFLES(unsigned long long) SHIM_SHUFFLES(float) SHIM_SHUFFLES(double)
 
-// Only the overloads that CUDA has.
+// An atomic is defined only for the types for which CUDA has it.
 #define SHIM_ATOMIC(name, T, update) \
     inline T name(T* place, T value) { return shim::atomic(place, [=](T old) -> T { return update; }); }
 #define SHIM_INTEGER_ATOMICS(T)                                                                                  \

@@ -34,16 +34,19 @@ const GCC_ADDRESS_FLAGS: &str = "-fsanitize=kernel-address -fsanitize-recover=ke
     -fsanitize-address-use-after-scope --param=asan-stack=1 --param=asan-globals=1 --param=asan-use-after-return=1 \
     -fasan-shadow-offset=";
 
-/// The same for Clang, which looks for a use after return only in its ordinary mode. Its driver would link the runtime.
+/// AddressSanitizer's flags for Clang, which looks for a use after return only in its ordinary mode. They bypass
+/// Clang's driver, which would link the sanitizer's runtime.
 const CLANG_ADDRESS_FLAGS: &str = "-Xclang -fsanitize=address -Xclang -fsanitize-recover=address \
     -Xclang -fsanitize-address-use-after-scope -mllvm -asan-instrumentation-with-call-threshold=0 \
     -mllvm -asan-guard-against-version-mismatch=0 -mllvm -asan-globals-live-support=0 \
     -mllvm -asan-max-inline-poisoning-size=1000000 -mllvm -asan-mapping-offset=";
 
-/// A variable that is read before it is written then gives a wrong answer. GCC has it since version 12.
+/// With this flag, a variable that is read before it is written gives a wrong answer. GCC has the flag since version
+/// 12.
 const GARBAGE_FLAG: &str = "-ftrivial-auto-var-init=pattern";
 
-/// The lock is held while a launch runs, since shared and constant memory are globals of the library.
+/// A compiled kernel. Its lock is held while a launch runs, since shared and constant memory are globals of the
+/// library.
 pub type Compiled = Arc<Mutex<Library>>;
 
 pub fn compile(source: &str, entry: &str) -> Result<Compiled, String> {

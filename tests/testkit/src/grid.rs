@@ -76,11 +76,11 @@ impl Grid<'_> {
 struct Block<'a> {
     run_thread: RunThread,
     arguments: *const *mut c_void,
-    /// The threads, to which C++ holds pointers too.
+    /// The first of the block's threads. It is a raw pointer, since C++ holds pointers to the threads too.
     first: *mut Thread,
-    /// Where each thread waits. One that has paused can go on.
+    /// Why each thread last stopped. A thread that has only paused can go on.
     stops: Vec<Request>,
-    /// Those that have started and not ended.
+    /// The coroutine of each thread that has started and not ended.
     coroutines: Vec<Option<Coroutine<(), Request, ()>>>,
     stacks: &'a mut Vec<DefaultStack>,
 }
@@ -196,7 +196,7 @@ impl Block<'_> {
 }
 
 impl Drop for Block<'_> {
-    /// Dropping a suspended coroutine would unwind through C++.
+    /// Ends the threads that are left. Just dropping a suspended coroutine would unwind through C++.
     fn drop(&mut self) {
         (0..self.stops.len()).for_each(|number| self.end(number));
     }

@@ -1,7 +1,7 @@
 //! Runs warpsmith's generated CUDA C without a GPU, for tests.
 //!
 //! The host's C++ compiler (`CXX`, or else `c++`) compiles it with UBSan and AddressSanitizer, behind the headers in
-//! `shim/`, which stand in for CUDA's built-ins. Lowering, the analysis, the emitter and the reporting of faults are
+//! `shim/`, which stand in for CUDA's built-ins. Lowering, the prover, the emitter and the reporting of faults are
 //! those that a GPU gets.
 
 mod compile;

@@ -6,22 +6,22 @@ use warpsmith::prelude::*;
 #[derive(Clone, Copy, DeviceCopy)]
 #[repr(C)]
 pub struct Interval {
-    /// The least.
+    /// The least number of the interval.
     pub low: i32,
-    /// The greatest.
+    /// The greatest number of the interval.
     pub high: i32,
 }
 
-/// From 0 to 1.
+/// The interval from 0 to 1.
 pub const UNIT: Interval = Interval { low: 0, high: 1 };
 
-/// The first three.
+/// The first three primes.
 #[constant]
 pub static PRIMES: [i32; 3] = [2, 3, 5];
 
 #[device]
 impl Interval {
-    /// How far its ends are apart.
+    /// How far the interval's ends are apart.
     pub fn width(&self) -> i32 {
         self.high - self.low
     }
@@ -36,7 +36,7 @@ impl std::ops::Add for Interval {
     }
 }
 
-/// By Euclid's algorithm, through a function that is private to this crate.
+/// Runs Euclid's algorithm, through a function that is private to this crate.
 #[device]
 pub fn greatest_common_divisor<T: Int>(mut a: T, mut b: T) -> T {
     while b != T::ZERO {

@@ -35,7 +35,8 @@ enum Kind {
 
 pub struct Memory {
     regions: Vec<(Range<usize>, Kind)>,
-    /// The compiler does not list every constant, so all of the library but its `padding` may be read.
+    /// The addresses of the library. The compiler does not list every constant, so all of the library but its `padding`
+    /// may be read.
     image: Range<usize>,
     padding: Vec<Range<usize>>,
 }
@@ -76,7 +77,7 @@ impl Memory {
         self.regions.iter().any(|(bytes, kind)| *kind == Kind::Shared && bytes.contains(&address))
     }
 
-    /// What is wrong with an access.
+    /// What is wrong with an access to `start..end`, if anything.
     pub fn problem(&mut self, start: usize, end: usize, writes: bool) -> Option<&'static str> {
         let is_word = end - start == ATOMIC_WORD && start.is_multiple_of(ATOMIC_WORD);
         let holds = |bytes: &Range<usize>| match is_word {
@@ -85,7 +86,7 @@ impl Memory {
         };
         let allows = |(bytes, kind): &(Range<usize>, Kind)| holds(bytes) && !(writes && *kind == Kind::ReadOnly);
         if let Some(position) = self.regions.iter().position(allows) {
-            // The next access is likely to be there too.
+            // The region moves towards the front, since the next access is likely to be in it too.
             self.regions.swap(position / 2, position);
             return None;
         }

@@ -7,12 +7,12 @@ use std::sync::LazyLock;
 
 const GRANULE: usize = 8;
 
-/// The marks that the compilers use. One from 1 to 7 says that only so many bytes of its granule are in use.
+/// The marks that the compilers use. A mark from 1 to 7 says that only so many bytes of its granule are in use.
 pub const AFTER_RETURN: u8 = 0xf5;
 pub const AFTER_SCOPE: u8 = 0xf8;
 
 static START: LazyLock<Result<usize, String>> = LazyLock::new(|| {
-    // Stacks lie in the upper half of the address space, so any one of them tells how large that is.
+    // Stacks lie in the upper half of the address space, so any one of them tells how large the address space is.
     let on_this_stack = 0u8;
     let bytes = (&raw const on_this_stack).addr().next_power_of_two() / GRANULE;
     let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);

@@ -1,5 +1,6 @@
-//! A thread's local variables. Those whose address is taken lie in frames that are not reused at once after their
-//! function has returned, so that a pointer into one meets its marks and not the next call's variables.
+//! A thread's local variables. Variables whose address is taken lie in frames that are not reused at once after their
+//! function has returned, so that a pointer into such a frame meets the marks of a returned frame, and not the next
+//! call's variables.
 
 use crate::shadow::{AFTER_RETURN, AFTER_SCOPE, Shadow};
 use corosensei::stack::{DefaultStack, Stack};
@@ -8,19 +9,19 @@ use std::ops::Range;
 /// Room for the most local memory that a thread may have, above the frames.
 pub const STACK_BYTES: usize = (2 << 20) + FRAME_BYTES;
 
-/// The frames take the far end of the stack.
+/// The room for the frames, which take the far end of the stack.
 const FRAME_BYTES: usize = 256 << 10;
 
-/// More than the guard page of a stack, on any host.
+/// A margin that is larger than the guard page of a stack, on any host.
 const GUARD_BYTES: usize = 64 << 10;
 
-/// Compiled code takes a frame to be this large, or else a greater power of two.
+/// The least size of a frame. Compiled code assumes this size or a greater power of two.
 const LEAST_FRAME: usize = 64;
 
 pub struct Locals {
     shadow: Shadow,
     room_for_frames: Range<usize>,
-    /// In the order of the calls. All that have not returned are among them.
+    /// The frames, in the order of their calls. Those of all calls that have not returned are among them.
     frames: Vec<Range<usize>>,
     /// The end of the last byte that a frame has used.
     frames_reached: usize,
@@ -45,7 +46,7 @@ impl Locals {
         Self { shadow, room_for_frames, frames: Vec::new(), frames_reached: low, in_use: high..high }
     }
 
-    /// The address of a frame. With 0, the caller uses the stack itself.
+    /// The address of a new frame, or 0, which makes compiled code use the stack itself.
     pub fn new_frame(&mut self, bytes: usize) -> usize {
         let bytes = bytes.next_power_of_two().max(LEAST_FRAME);
         if self.next_frame(bytes).is_none() {
@@ -74,7 +75,7 @@ impl Locals {
         self.room_for_frames.start <= start && end <= self.in_use.end
     }
 
-    /// What is wrong with an access that this [holds](Self::holds), by the running thread.
+    /// What is wrong with the running thread's access to bytes that these locals [hold](Self::holds), if anything.
     pub fn problem(&self, start: usize, end: usize) -> Option<&'static str> {
         // SAFETY: the bytes lie in this thread's stack.
         match unsafe { self.shadow.objection(start, end) } {
@@ -85,7 +86,8 @@ impl Locals {
         }
     }
 
-    /// The thread calls this before it stops, since it may never go on to clear its marks.
+    /// Notes how much of the stack is in use. The thread calls this before it stops, since it may never go on to clear
+    /// its marks.
     pub fn note_depth(&mut self) {
         self.in_use.start = stack_pointer();
     }

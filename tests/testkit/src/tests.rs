@@ -20,7 +20,7 @@ fn run_blocks(body: &str, threads: u32, blocks: u32) -> Result<[i32; 64], String
     let compiled = compile(&format!("{HELPERS}\n{head}\n{body}\n}}"), "k")?;
     let library = compiled.lock().unwrap();
     let (mut out, input, mut one) = ([0; 64], [0, 5, 6, 0], 1);
-    // The zeros keep the two apart, wherever they lie.
+    // The zeros around the input keep it apart from the output, wherever the two lie.
     let (output, input) = (out.as_mut_ptr_range(), input[1..3].as_ptr_range());
     let memory = [(output.start.addr()..output.end.addr(), true), (input.start.addr()..input.end.addr(), false)];
     let mut pointers = [output.start.cast_const(), input.start];

@@ -29,7 +29,7 @@ pub struct Position {
     pub lane: u32,
 }
 
-/// Mirrors `shim/threads.h`, which does not know of the fields after `is_shared`.
+/// One thread. Mirrors `shim/threads.h`, which does not know of the fields after `is_shared`.
 #[repr(C)]
 pub struct Thread {
     pub position: Position,
@@ -44,7 +44,7 @@ pub struct Thread {
     share: unsafe extern "C" fn(&mut Thread, *mut u8, usize),
     is_shared: extern "C" fn(&mut Thread, usize) -> bool,
     memory: *mut Memory,
-    /// These two are there while the thread has a coroutine.
+    /// `yielder` and `locals` are set only while the thread has a coroutine.
     pub yielder: *const Yielder<(), Request>,
     pub locals: Option<Locals>,
     /// Why the launch fails.
@@ -87,7 +87,7 @@ impl Thread {
     fn problem_with(&mut self, start: usize, bytes: usize, writes: bool) -> Option<&'static str> {
         let (end, own_start) = (start.saturating_add(bytes), (&raw const *self).addr());
         match self.locals() {
-            // The shim's built-ins read the thread.
+            // The shim's built-ins read this `Thread` itself.
             _ if bytes == 0 || (!writes && own_start <= start && end <= own_start + size_of::<Self>()) => None,
             locals if locals.holds(start, end) => locals.problem(start, end),
             _ => self.memory().problem(start, end, writes),

@@ -1,4 +1,4 @@
-//! Five of the benchmark's kernels. `launch` is CubeCL's checked mode.
+//! Five of the benchmark's kernels. Their attribute `launch` selects CubeCL's checked mode.
 
 use cubecl::prelude::*;
 

@@ -1,7 +1,7 @@
 //! New local and shared arrays.
 //!
-//! A shared declaration that runs again gives an array with what was left in it. So that a program may read that, it
-//! starts by taking several arrays from one declaration at once, and marking each.
+//! A shared declaration that runs again gives an array with what was left in it. So that a program may read those
+//! contents, it starts by taking several arrays from one declaration at once, and marking each.
 
 use super::Context::Fixes;
 use super::Generator;
@@ -32,7 +32,7 @@ struct Kind {
 }
 
 impl Owned {
-    /// Its elements as a slice that can be written.
+    /// Code for the elements of the array `name`, as a slice that can be written.
     pub fn elements(&self, name: &str) -> String {
         if self.is_grid() { format!("{name}.flat_mut()") } else { format!("(&mut {name}[..])") }
     }
@@ -117,7 +117,7 @@ impl Generator {
             _ if is_shared || self.random.one_in(2) => {
                 format!("count_from({}, {});", array.elements(&name), self.expr(element, Fixes, depth))
             }
-            // The rest keeps its zeros. The value may come from an earlier array of this same declaration.
+            // The other elements keep their zeros. The value may come from an earlier array of this same declaration.
             _ => self.scoped(|this| {
                 let value = this.expr(element, Fixes, depth);
                 this.declare(Variable::new(&name, Ty::Owned(array.clone()), Access::Write));
@@ -143,7 +143,8 @@ impl Generator {
     }
 }
 
-/// The function `name` reads its array first, which is how the plain twin finds that it got one without a mark.
+/// The functions that declare and mark the arrays. The function `name` reads its array first, which is how the plain
+/// twin finds that it got an array without a mark.
 fn marked_functions(name: &str, array: &Owned, shape: &str) -> String {
     let (ty, element) = (Ty::Owned(array.clone()), &array.element);
     let [first, second] = if array.is_grid() { ["[0, 0]", "[0, 1]"] } else { ["0", "1"] };

@@ -4,10 +4,10 @@ use super::style::blocks_and_threads;
 use crate::compare::{ANY_SEED, GROUP};
 use std::fmt::Write;
 
-/// What all programs share.
+/// The types and functions that all programs share.
 const LIBRARY: &str = include_str!("library.rs.in");
 
-/// The source of a crate that compares these programs. Each comes after its seed.
+/// The source of a crate that compares these programs. Each pair is a seed and its program.
 pub fn batch(programs: &[(u64, String)]) -> String {
     let (mut modules, mut kernels, mut groups) = (String::from(LIBRARY), String::new(), String::new());
     for (seed, program) in programs {

@@ -10,11 +10,11 @@ use super::types::{I32, Ty};
 #[derive(Clone)]
 pub struct Function {
     name: String,
-    /// The type behind its `&mut` parameter, which comes last, if it has one.
+    /// The type behind the function's `&mut` parameter, which comes last, if it has one.
     changes: Option<Ty>,
     takes: Vec<Ty>,
     gives: Ty,
-    /// Whether it is joint code, which takes the dice first.
+    /// Whether the function is [joint](super::threads) code, and so takes the dice as its first parameter.
     is_joint: bool,
 }
 
@@ -69,7 +69,7 @@ impl Generator {
         }
     }
 
-    /// The old value of a place that gets a new one.
+    /// An expression that gives a place a new value, and yields the old one.
     pub(super) fn replaced(&mut self, ty: &Ty, depth: usize) -> Option<String> {
         let place = self.place(Access::Write, depth, &|other| other == ty && ty.is_assignable())?;
         let value = self.borrowing(place.root, Access::None, |this| this.expr(ty, Fixes, depth));

@@ -27,7 +27,7 @@ impl Generator {
         })
     }
 
-    /// Up to two of these adaptors, which take no closure.
+    /// Up to two of the adaptors in `names`, which take no closure.
     fn counting_adaptors(&mut self, names: &'static str, depth: usize) -> String {
         let adaptors = (0..self.random.below(3)).map(|_| match self.random.word_of(names) {
             "rev" => ".rev()".into(),
@@ -37,7 +37,8 @@ impl Generator {
         adaptors.collect()
     }
 
-    /// The closures of a chain live at the same time, so only the last one sees the variables.
+    /// Ends `chain` with a consumer that gives a `ty`. The closures of a chain live at the same time, so only the last
+    /// one sees the variables.
     pub(super) fn consumed(&mut self, mut chain: String, element: Ty, ty: &Ty, depth: usize) -> String {
         if self.random.one_in(3) {
             let (parameter, test) = self.sealed(|this| this.inline_closure(Some(&element), &Ty::Bool, depth + 1));

@@ -9,16 +9,16 @@ use super::style::Style;
 use super::types::{Closure, Ty};
 use std::rc::Rc;
 
-/// How a closure that lives in a variable uses one from outside.
+/// How a closure that lives in a variable uses a variable from outside.
 #[derive(Clone, Copy, PartialEq)]
 enum Capture {
-    /// With `move`. The original is free afterwards, unless it cannot be copied.
+    /// The closure takes the variable with `move`. The original is free afterwards, unless it cannot be copied.
     Value,
     Shared,
     Unique,
-    /// It changes the first field of a tuple, and leaves the second free.
+    /// The closure changes the first field of a tuple, and leaves the second free.
     Field,
-    /// It looks through a `&`, which may be assigned meanwhile.
+    /// The closure looks through a `&`, which may be assigned meanwhile.
     Referent,
 }
 
@@ -38,7 +38,7 @@ impl Capture {
         inside
     }
 
-    /// What is left of the variable while the closure lives.
+    /// Limits `variable` to the uses that the borrow checker allows while the closure lives.
     fn restrict(self, variable: &mut Variable) {
         match self {
             _ if variable.is_moved => {}
@@ -137,7 +137,8 @@ impl Generator {
         captures
     }
 
-    /// What a closure takes and gives. One that `shows_state` gives a pair that starts with the first variable it captured.
+    /// What a closure takes and gives. A closure that `shows_state` gives a pair that starts with the first variable it
+    /// captured.
     fn signature(&mut self, captures: &[(usize, Capture)], is_once: bool, shows_state: bool) -> (Ty, Ty) {
         let mut captured: Vec<Ty> = captures.iter().map(|(root, _)| self.variables[*root].ty.clone()).collect();
         captured.retain(|ty| ty.is_assignable() && !ty.has_tile() && (is_once || ty.is_copy()));
@@ -146,7 +147,8 @@ impl Generator {
         (takes, if shows_state { Ty::Tuple(vec![captured[0].clone(), other]) } else { other })
     }
 
-    /// Most often, a change that shows how many calls a closure has had.
+    /// A statement that changes the captured variable `root`, so that it shows how often the closure was called. At
+    /// times there is none.
     fn advance(&mut self, root: usize) -> Option<String> {
         match &self.variables[root] {
             _ if self.random.one_in(6) => None,

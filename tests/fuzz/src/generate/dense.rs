@@ -1,4 +1,5 @@
-//! What the dense style adds: traps that are too rare in the broad one.
+//! What the dense style adds: *traps*, which are expressions that a compiler easily gets wrong and that the broad style
+//! writes too seldom.
 
 use super::Context::{self, Open};
 use super::Generator;
@@ -6,7 +7,7 @@ use super::scope::Access;
 use super::types::{I32, Ty};
 
 impl Generator {
-    /// An expression with a trap in it, at times.
+    /// At times, an expression with a trap in it.
     pub(super) fn trap(&mut self, ty: &Ty, context: Context, depth: usize) -> Option<String> {
         Some(match (self.random.below(16), ty) {
             (0..=2, _) if self.in_run => format!("({{ {}{} }})", self.tick(), self.expr(ty, context, depth)),

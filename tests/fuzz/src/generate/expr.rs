@@ -1,4 +1,4 @@
-//! Expressions of any type. Each is atomic or in parentheses, so that it can stand anywhere.
+//! Expressions of any type. Each is a single term or stands in parentheses, so that it can stand anywhere.
 
 use super::Context::{self, Fixes, Open};
 use super::scope::{Access, Target};
@@ -6,8 +6,8 @@ use super::types::{I32, Ty, U8};
 use super::{Generator, Style};
 
 impl Generator {
-    /// Only an expression whose own type cannot be copied moves variables. Those are written in the order in which they
-    /// run, which not all others are.
+    /// An expression of the type `ty`. It may move variables only if `ty` cannot be copied, since only the parts of
+    /// such expressions are always written in the order in which they run.
     pub(super) fn expr(&mut self, ty: &Ty, context: Context, depth: usize) -> String {
         match (self.is_joint && !ty.has_tile(), ty.is_copy()) {
             (true, _) => self.uniform(ty),
@@ -83,10 +83,10 @@ impl Generator {
         }
     }
 
-    /// What only a type with arrays, references or closures in it can do.
+    /// An expression that only suits a type with *handles* in it: arrays, references or closures.
     fn of_handles(&mut self, ty: &Ty, depth: usize) -> Option<String> {
         match ty {
-            // A `&` would be looked through.
+            // `clone` on a `&` would clone what it points to.
             Ty::Ref(..) => None,
             _ if ty.is_copy() => Some(format!("{}.clone()", self.expr(ty, Open, depth))),
             _ => {

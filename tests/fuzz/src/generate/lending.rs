@@ -18,7 +18,7 @@ fn lends(ty: &Ty, referent: &Ty) -> bool {
 }
 
 impl Generator {
-    /// A statement about references.
+    /// A statement that takes, assigns or uses references.
     pub(super) fn borrow_statement(&mut self, depth: usize) -> Option<String> {
         match self.random.below(8) {
             0 | 1 => Some(self.loan(Access::Read, depth)),

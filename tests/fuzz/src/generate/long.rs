@@ -39,7 +39,7 @@ impl Generator {
         Some(format!("let {} = {value};", self.binding(&ty, self.variables.len())))
     }
 
-    /// A block that a long chain can afford.
+    /// A block that is short enough to stand in each branch of a long chain.
     fn short_body(&mut self) -> String {
         match self.random.below(12) {
             0 => self.body(1),

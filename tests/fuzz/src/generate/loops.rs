@@ -1,4 +1,4 @@
-//! Loops. Those that could be long count their rounds and leave after a few.
+//! Loops. A loop that could be long counts its rounds and leaves after a few.
 
 use super::Context::Open;
 use super::Generator;

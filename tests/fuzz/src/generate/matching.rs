@@ -7,7 +7,7 @@ use super::scope::{Access, Target};
 use super::style::Style;
 use super::types::Ty;
 
-/// What patterns are tried on.
+/// The value or the place that patterns are matched against.
 pub struct Subject {
     pub text: String,
     pub ty: Ty,

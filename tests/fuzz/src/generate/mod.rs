@@ -47,7 +47,7 @@ struct Generator {
     style: Style,
     random: Random,
     variables: Vec<Variable>,
-    /// What a jump may leave, the innermost last.
+    /// The loops and blocks that a jump may leave, the innermost last.
     targets: Vec<Target>,
     /// The jump that is always possible.
     exit: Exit,
@@ -57,7 +57,7 @@ struct Generator {
     is_joint: bool,
     /// The types of references and closures that can be made here.
     handles: Vec<Ty>,
-    /// The variable that the next closure starts by changing.
+    /// The *bait*: a variable that the next closure changes first, while the call that takes the closure also uses it.
     bait: Option<String>,
     arrays: arrays::Palette,
     functions: Vec<calls::Function>,
@@ -131,7 +131,7 @@ impl Generator {
         format!("{stem}{}", self.serial)
     }
 
-    /// Tries random `forms` until one applies.
+    /// Calls `form` with random numbers below `forms`, until it gives some code.
     fn any(&mut self, forms: usize, mut form: impl FnMut(&mut Self, usize) -> Option<String>) -> String {
         loop {
             let choice = self.random.below(forms);

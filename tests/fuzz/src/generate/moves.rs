@@ -1,7 +1,7 @@
 //! Moves values that cannot be copied between variables, tuples and `Option`s.
 //!
-//! A variable that may have been moved is of no use until it is assigned. Inside a loop, one from outside can be moved
-//! only within a [refill](Generator::refill).
+//! A variable that may have been moved is of no use until it is assigned. Inside a loop, a variable from outside can be
+//! moved only within a [refill](Generator::refill).
 
 use super::Context::{Fixes, Open};
 use super::Generator;
@@ -11,7 +11,7 @@ use super::scope::{Access, Variable};
 use super::types::{Ty, U8};
 
 impl Generator {
-    /// A statement about arrays.
+    /// A statement that makes, moves or assigns arrays.
     pub(super) fn owner_statement(&mut self, depth: usize) -> Option<String> {
         match self.random.below(18) {
             0..=2 => self.assignment(&Ty::has_array, depth),
@@ -90,7 +90,8 @@ impl Generator {
         Some(text)
     }
 
-    /// Assigns each of `roots` that is moved. A value may move another of them, but none that has had its turn.
+    /// Assigns each of `roots` that is moved. An assigned value may move another of `roots`, but none that was assigned
+    /// already.
     fn assign_moved(&mut self, roots: &[usize], depth: usize) -> String {
         let Some(&root) = roots.iter().find(|&&root| self.variables[root].is_moved) else { return String::new() };
         let text = self.assign_whole(root, depth);

@@ -1,4 +1,5 @@
-//! Literals, operators, casts and methods of numbers. Floats get only those that give the same bits everywhere.
+//! Literals, operators, casts and methods of numbers. Floats get only the operations that give the same bits
+//! everywhere.
 
 use super::Context::{self, Fixes, Open};
 use super::Generator;
@@ -24,7 +25,8 @@ impl Generator {
         if literal.starts_with('-') { format!("({literal})") } else { literal }
     }
 
-    /// The right side of an operator. It learns its type only afterwards, which is too late for all but a leaf.
+    /// The right side of an operator. rustc infers its type from the left side only afterwards, so only a leaf may rely
+    /// on that.
     pub(super) fn operand(&mut self, ty: &Ty, depth: usize) -> String {
         if self.random.one_in(3) { self.leaf(ty, Fixes, depth) } else { self.expr(ty, Open, depth) }
     }
@@ -76,7 +78,7 @@ impl Generator {
         })
     }
 
-    /// What gives just one type of integer.
+    /// An expression that exists for just one integer type, such as `len()` for `usize`.
     fn particular(&mut self, ty: &Ty, depth: usize) -> Option<String> {
         Some(match ty {
             _ if *ty == U32 => {
@@ -135,7 +137,7 @@ impl Generator {
             6 => format!("(-{})", value(self)),
             7..=9 => self.cast(ty, depth),
             10 => format!("{}.mul_add({}, {})", value(self), fixed(self), fixed(self)),
-            // Rust does not say which of two zeros these give, and adding 0 makes them alike.
+            // Rust does not say which of two zeros `min` and `max` give, and adding 0 makes them alike.
             11 => format!("({}.{}({}) + 0.0)", value(self), self.random.word_of("min max"), fixed(self)),
             _ => {
                 let methods = "abs sqrt floor ceil round round_ties_even trunc fract recip signum";

@@ -5,7 +5,7 @@ use super::Generator;
 use super::scope::{Access, Variable};
 use super::types::Ty;
 
-/// A longer array is hashed by a loop.
+/// An array with more elements than this is hashed by a loop.
 const MOST_UNROLLED: usize = 3;
 
 impl Generator {
@@ -20,7 +20,7 @@ impl Generator {
         positions.into_iter().map(observe).collect()
     }
 
-    /// Shows in the hash whether and when it ran.
+    /// A statement that shows in the hash whether and when it ran.
     pub(super) fn tick(&mut self) -> String {
         if self.in_run { mix(&format!("{}u64", self.random.below(99))) } else { String::new() }
     }
@@ -46,7 +46,7 @@ impl Generator {
                 format!("if let Some({name}) = {subject} {{ {}}} ", self.observe(&part, payload))
             }
             Ty::Ref(_, referent) => self.observe(&format!("(*{place})"), referent),
-            // What a copy gives shows the state of the closure.
+            // Calling a copy of the closure shows its state, and leaves the state as it is.
             Ty::Closure(closure) if ty.is_copy() => {
                 let (copy, result) = (self.fresh("g"), self.fresh("e"));
                 let argument = self.sealed(|this| this.expr(&closure.takes, Fixes, 0));

@@ -11,9 +11,9 @@ pub enum Mode {
     Value,
     /// With `ref`, or by value where that is a copy.
     Ref,
-    /// The default behind a `&`.
+    /// As a `&`, which is the default behind a `&`.
     Shared,
-    /// The default behind a `&mut`.
+    /// As a `&mut`, which is the default behind a `&mut`.
     Unique,
 }
 
@@ -21,7 +21,7 @@ pub enum Mode {
 #[derive(Clone, Copy)]
 struct Rules {
     may_fail: bool,
-    /// The position of its first variable.
+    /// The position of the pattern's first variable.
     since: usize,
 }
 
@@ -158,7 +158,7 @@ impl Generator {
         })
     }
 
-    /// A variable that takes its value.
+    /// A pattern that binds a new variable by value.
     pub(super) fn binding(&mut self, ty: &Ty, since: usize) -> String {
         let (name, is_mutable) = (self.name(since), !self.random.one_in(if ty.is_plain() { 3 } else { 6 }));
         self.declare(Variable::new(&name, ty.clone(), if is_mutable { Access::Write } else { Access::Read }));
@@ -174,7 +174,7 @@ impl Generator {
         if mode == Mode::Ref { format!("ref {name}") } else { name }
     }
 
-    /// The same where the kernel chooses, while it runs, which part it binds.
+    /// A binding in an or-pattern, where the kernel chooses at run time which part it binds.
     fn chosen_binding(&mut self, mode: Mode, ty: &Ty, since: usize) -> String {
         if mode != Mode::Unique {
             return self.binding_in(mode, ty, since);

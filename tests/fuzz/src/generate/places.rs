@@ -7,7 +7,7 @@ use super::{Context, Generator};
 pub struct Place {
     pub text: String,
     pub ty: Ty,
-    /// The position of the variable that it is a part of.
+    /// The position of the variable that the place is a part of.
     pub root: usize,
 }
 
@@ -37,7 +37,7 @@ pub fn holds(ty: &Ty, access: Access, wanted: Wanted) -> bool {
     wanted(ty) || steps(ty, access).iter().any(|(_, part)| holds(part, access, wanted))
 }
 
-/// How long a sequence is along each axis, as far as an index with this `access` to it can tell.
+/// Code for the length of a sequence along each axis, for use in an index that has only this `access` to the sequence.
 fn lengths(sequence: &str, ty: &Ty, access: Access) -> Vec<String> {
     match ty {
         Ty::Array(_, len) => vec![len.to_string()],
@@ -58,7 +58,7 @@ impl Generator {
         Some(self.place_in(root, access, depth, wanted))
     }
 
-    /// The same in one variable, which [`holds`] such a place.
+    /// A place of a `wanted` type in the variable `root`, which must [hold](holds) one.
     pub(super) fn place_in(&mut self, root: usize, access: Access, depth: usize, wanted: Wanted) -> Place {
         let Variable { place: mut text, mut ty, .. } = self.variables[root].clone();
         // What an index may still do with the variable. Only a plain array is indexed without a borrow.
@@ -139,7 +139,7 @@ impl Generator {
 }
 
 impl Place {
-    /// With a range after a sequence, a reference to it is one to a slice.
+    /// The sequence with `[..]` after it, so that a reference to it is a slice.
     pub fn as_slice(&self) -> Self {
         let ty = self.ty.element().map_or(self.ty.clone(), Ty::slice);
         Self { text: format!("{}[..]", self.text), ty, root: self.root }

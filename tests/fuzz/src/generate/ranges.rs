@@ -9,13 +9,13 @@ use super::types::{Int, Ty, USIZE};
 /// An iterator over integers, and what may still be done with it.
 struct Chain {
     text: String,
-    /// Whether it has at most a few hundred items.
+    /// Whether the iterator has at most a few hundred items.
     is_short: bool,
     has_len: bool,
     can_reverse: bool,
     /// Whether `nth` of a large number takes one step.
     leaps: bool,
-    /// Whether `count` and `last` do.
+    /// Whether `count` and `last` take one step.
     knows_its_end: bool,
 }
 
@@ -68,7 +68,7 @@ impl Generator {
         Chain { text, is_short: int.bits == 8, has_len, can_reverse: true, leaps: true, knows_its_end: true }
     }
 
-    /// A number of items. It may be near the number that the type has, if the chain can leap so far.
+    /// A number of items to skip or take. It may be near the number of the type's values, if the chain can leap so far.
     fn distance(&mut self, chain: &Chain, int: Int, depth: usize) -> String {
         match self.random.below(4) {
             0 if chain.leaps => self.expr(&USIZE, Open, depth),
@@ -115,7 +115,7 @@ impl Generator {
         chain
     }
 
-    /// The same, for a loop that leaves after a few rounds.
+    /// A chain over a range that may be very long, for a loop that leaves after a few rounds.
     pub(super) fn long_iterator(&mut self, int: Int, depth: usize) -> String {
         self.wide_chain(int, depth).text
     }

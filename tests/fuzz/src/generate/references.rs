@@ -1,4 +1,4 @@
-//! References and slices in variables, and indices behind guards, which the analysis may or may not prove.
+//! References and slices in variables, and indices behind guards, which the prover may or may not prove.
 
 use super::Context::{Fixes, Open};
 use super::Generator;

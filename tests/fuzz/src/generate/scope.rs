@@ -4,7 +4,7 @@ use super::Generator;
 use super::types::{Owned, Ty};
 use std::mem;
 
-/// Few, so that they shadow each other, and some of them awkward in C.
+/// The names of variables. They are few, so that they shadow each other, and some are awkward in C.
 const NAMES: &str = "a b c x y int float max größe r#struct threadIdx result";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,25 +17,27 @@ pub enum Access {
 /// A variable's part in the [loan](super::lending) of this number.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Loan {
-    /// References may point into it.
+    /// References may point into the variable.
     Source(usize),
-    /// It is the `&mut` that points into one source after another.
+    /// The variable is the `&mut` that points into one source after another.
     Pointer(usize),
 }
 
 #[derive(Clone)]
 pub struct Variable {
     pub name: String,
-    /// How it is named as a place: `(*name)` if it is a reference.
+    /// How the variable is written as a place: `(*name)` if it is a reference.
     pub place: String,
     pub ty: Ty,
     pub access: Access,
-    /// Whether it is a whole variable of the function or closure that is being written. Only those can be moved.
+    /// Whether this is a whole variable of the function or closure that is being written. Only such a variable can be
+    /// moved.
     pub is_own: bool,
-    /// Whether it must keep its value: it is borrowed, or the code may run again or before code that was written earlier.
+    /// Whether the variable must not be moved: it is borrowed, or the code may run again or before code that was
+    /// written earlier.
     pub is_pinned: bool,
     pub is_moved: bool,
-    /// Whether joint code made it, so that it is the same in all threads.
+    /// Whether [joint](super::threads) code made the variable, so that it is the same in all threads.
     pub is_joint: bool,
     pub loan: Option<Loan>,
 }
@@ -50,8 +52,8 @@ impl Variable {
         Self { place: format!("(*{name})"), is_own: false, ..Self::new(name, ty, access) }
     }
 
-    /// What a `&mut` leads to that is chosen while the kernel runs. The language lets no array or reference be assigned
-    /// through that.
+    /// The target of a `&mut` that is chosen while the kernel runs. The language lets no array or reference be assigned
+    /// through such a `&mut`.
     pub fn behind_choice(name: &str, ty: Ty) -> Self {
         match ty {
             Ty::Owned(array) => {
@@ -66,7 +68,7 @@ impl Variable {
         self.is_own && !self.is_pinned
     }
 
-    /// Leaves at most `access` to it, and pins it.
+    /// Leaves at most `access` to the variable, and pins it.
     pub fn borrow(&mut self, access: Access) {
         (self.access, self.is_pinned) = (self.access.min(access), true);
     }
@@ -134,7 +136,8 @@ impl Generator {
     /// One of the variables that allow `access` and are `wanted`.
     pub(super) fn some_variable(&mut self, access: Access, wanted: impl Fn(&Variable) -> bool) -> Option<usize> {
         let roots = self.in_sight(|variable| variable.access >= access && !variable.is_moved && wanted(variable));
-        // The later of two tries, since the parameters would otherwise crowd out what the program computed.
+        // The later of two random picks counts, since the parameters would otherwise crowd out what the program
+        // computed.
         self.random.any_of(&roots).max(self.random.any_of(&roots))
     }
 
@@ -169,7 +172,7 @@ impl Generator {
         texts
     }
 
-    /// Runs `write` with other rules for the variables, which `change` makes from each and its position.
+    /// Runs `write` with other rules for the variables, which `change` sets for each variable, given its position.
     pub(super) fn with_rules<T>(
         &mut self,
         mut change: impl FnMut(usize, &mut Variable),

@@ -1,4 +1,4 @@
-//! Statements.
+//! Statements and blocks of every kind.
 
 use super::Context::{Fixes, Open};
 use super::Generator;
@@ -90,7 +90,7 @@ impl Generator {
         self.statements(self.variables.len(), count, depth)
     }
 
-    /// The same, where the variables from `since` on are hashed too, and most of them are changed first.
+    /// A block that first changes most of the variables from `since` on, and ends by hashing them with its own.
     pub(super) fn body_about(&mut self, since: usize, depth: usize) -> String {
         let mut roots = self.usable(Access::Write);
         roots.retain(|&root| root >= since && !self.random.one_in(3));
@@ -153,7 +153,7 @@ impl Generator {
         if self.variables[root].is_moved {
             return None;
         }
-        // Unlike a random assignment, this one is sure to show.
+        // Unlike a random assignment, this change is sure to show in the hash.
         if !self.is_joint && holds(&self.variables[root].ty, Access::Write, &Ty::is_number) && self.random.one_in(2) {
             let Place { text, ty, .. } = self.place_in(root, Access::Write, depth, &Ty::is_number);
             return Some(format!("{text} += {}{ty};", 1 + self.random.below(9)));

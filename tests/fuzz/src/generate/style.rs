@@ -26,7 +26,7 @@ const TURNS: [Style; 12] = {
     [Broad, Dense, Owners, Borrows, Closures, Long, Threads, Broad, Dense, Owners, Borrows, Threads]
 };
 
-/// Less than a warp, a warp, and warps of which the last is short.
+/// The sizes of blocks: less than a warp, a warp, and warps of which the last is short.
 const BLOCKS: [usize; 5] = [4, 35, 2, 32, 7];
 
 impl Style {

@@ -111,7 +111,7 @@ impl Generator {
                 let atomic = this.random.word_of("add add sub min max and or xor");
                 format!("let {at} = {position} % {cells}.len(); {cells}.atomic_{atomic}({at}, {value});")
             }
-            // Only the warp's barrier orders these.
+            // Only `warp::sync` orders the accesses of this form.
             1 => format!(
                 "let {at} = thread::idx().x; let value = {}; if {at} < {cells}.len() {{ {cells}[{at}] = value; }} warp::sync(); \
                  let value = if ({at} ^ 1) < {cells}.len() {{ {cells}[{at} ^ 1] }} else {{ value }}; warp::sync(); \

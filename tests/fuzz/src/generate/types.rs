@@ -20,9 +20,9 @@ pub enum Ty {
     Tuple(Vec<Ty>),
     Array(Box<Ty>, usize),
     Option(Box<Ty>),
-    /// The library's struct.
+    /// The struct of `library.rs.in`.
     Pair,
-    /// The library's enum.
+    /// The enum of `library.rs.in`.
     Kind,
     /// What a slice refers to, which is not a value.
     Slice(Box<Ty>),
@@ -36,19 +36,19 @@ pub enum Ty {
 #[derive(Clone, PartialEq)]
 pub struct Owned {
     pub element: Box<Ty>,
-    /// The least length that it has along each axis.
+    /// The least length that the array has along each axis.
     pub least_shape: Vec<usize>,
-    /// Whether several threads share it.
+    /// Whether several threads share the array.
     pub is_tile: bool,
-    /// Whether only its elements can be assigned.
+    /// Whether only the elements can be assigned, and not the array as a whole.
     pub is_fixed: bool,
 }
 
 #[derive(PartialEq)]
 pub struct Closure {
-    /// A variable with a copy of it that nothing calls, unless it cannot be copied.
+    /// A variable with a copy of the closure that nothing calls, or `None` if the closure cannot be copied.
     pub spare: Option<String>,
-    /// That of its first variable, which tells it from other closures.
+    /// The name of the first variable that held the closure, which tells its type from those of other closures.
     pub name: String,
     pub takes: Ty,
     pub gives: Ty,
@@ -104,7 +104,7 @@ impl Ty {
         }
     }
 
-    /// Whether it is data alone, which can be compared and can lie in an array.
+    /// Whether the type is data alone, which can be compared and can lie in an array.
     pub fn is_plain(&self) -> bool {
         !self.any(&|part| matches!(part, Self::Slice(_) | Self::Owned(_) | Self::Ref(..) | Self::Closure(_)))
     }
@@ -113,7 +113,7 @@ impl Ty {
         !self.any(&|part| matches!(part, Self::Slice(_) | Self::Owned(_))) && self.can_be_made()
     }
 
-    /// Whether an expression can give a new value of it.
+    /// Whether an expression can give a new value of the type.
     pub fn can_be_made(&self) -> bool {
         !self.any(&|part| match part {
             Self::Owned(array) => array.is_fixed,
@@ -122,7 +122,8 @@ impl Ty {
         })
     }
 
-    /// The language lets no closure be assigned, or chosen while the kernel runs.
+    /// Whether a variable of the type can be assigned. The language lets no closure be assigned, or chosen while the
+    /// kernel runs.
     pub fn is_assignable(&self) -> bool {
         self.can_be_made() && !self.any(&|part| matches!(part, Self::Closure(_)))
     }
@@ -139,7 +140,7 @@ impl Ty {
         self.any(&|part| matches!(part, Self::Ref(..)))
     }
 
-    /// Whether a pattern can take it apart.
+    /// Whether a pattern can take a value of the type apart.
     pub fn has_parts(&self) -> bool {
         matches!(self, Self::Tuple(_) | Self::Array(..) | Self::Option(_) | Self::Pair)
     }
@@ -198,7 +199,7 @@ impl Generator {
         if self.random.one_in(3) { self.random.pick(&[I32, USIZE]) } else { self.random.pick(&INTS) }
     }
 
-    /// Most often one that a variable has, so that variables get used.
+    /// A number type. Most often it is one that a variable has, so that variables get used.
     pub(super) fn number_type(&mut self) -> Ty {
         let in_use: Vec<Ty> = self.variables.iter().map(|variable| variable.ty.clone()).filter(Ty::is_number).collect();
         match self.random.below(8) {
@@ -224,7 +225,8 @@ impl Generator {
         }
     }
 
-    /// Its parts are often alike, so that the alternatives of a pattern can bind one or another.
+    /// A type that a pattern can take apart. Its parts are often alike, so that the alternatives of a pattern can bind
+    /// one or another.
     pub(super) fn type_with_parts(&mut self, depth: usize) -> Ty {
         let part = self.value_type(depth.saturating_sub(1));
         match self.random.below(6) {

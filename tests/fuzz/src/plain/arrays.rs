@@ -14,7 +14,7 @@ pub const UNWRITTEN: &str = "a shared array is read before it is written";
 struct Memory<T> {
     elements: Box<UnsafeCell<[T]>>,
     is_written: Cell<bool>,
-    /// The threads that own it.
+    /// The threads that own the array.
     owners: RefCell<HashSet<usize>>,
 }
 
@@ -68,8 +68,9 @@ impl<T> Deref for Array1<T> {
 impl<T> DerefMut for Array1<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         self.memory.is_written.set(true);
-        // SAFETY: a thread owns an array once, and threads take turns on one host thread. Those that wait at a barrier may
-        // hold such a slice too, which only an optimiser could take amiss, and programs are compiled without one.
+        // SAFETY: a thread owns an array once, and threads take turns on one host thread. Threads that wait at a
+        // barrier may hold such a slice too. Only an optimiser could exploit that aliasing, and programs are compiled
+        // without optimisation.
         unsafe { &mut *self.memory.elements.get() }
     }
 }

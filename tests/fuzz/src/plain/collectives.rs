@@ -122,7 +122,7 @@ pub mod warp {
         ballot(holds) != 0
     }
 
-    /// From past the warp's end, a lane gets its own value.
+    /// The `value` of `lane`. If that lane lies past the warp's end, the caller gets its own value.
     pub fn shuffle<T: Integer>(value: T, lane: usize) -> T {
         gather(threads(u32::MAX), value.widened()).get(lane).copied().map_or(value, T::wrapped)
     }

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use super::arrays::UNWRITTEN;
 
-/// The threads that one waits for, itself among them, and what it gives them.
+/// What a thread waits at: the members of the meeting, itself among them, and the value that it gives them.
 struct Meeting {
     members: Vec<usize>,
     value: i128,
@@ -39,14 +39,14 @@ pub fn meet(members: Vec<usize>, value: i128) -> Vec<i128> {
 }
 
 enum State {
-    /// With what its meeting gave.
+    /// The thread can go on, with the values that its meeting gave.
     Ready(Vec<i128>),
     Waiting(Meeting),
     Ended,
 }
 
-/// Gives the result or the panic of each thread that ends. One that panics comes to no further meeting, so the others stop
-/// there.
+/// Runs a block, and gives the result or the panic of each thread that ends. A thread that panics comes to no further
+/// meeting, so the others stop at their next one.
 pub fn run_block<T: 'static>(
     threads: Vec<impl FnOnce() -> T + 'static>,
 ) -> Vec<Option<Result<T, Box<dyn Any + Send>>>> {
