@@ -58,10 +58,10 @@ impl Device {
             Backend::Simulator(stream) => stream,
         };
         let outcome = match stream.executor() {
-            // SAFETY: the launch is prepared from these inputs, and a simulator's memory is host memory.
-            Some(executor) => {
-                prepare(known, preparer).and_then(|it| unsafe { executor::execute(executor, it, inputs) })
-            }
+            Some(executor) => prepare(known, preparer).and_then(|prepared| {
+                // SAFETY: the launch is prepared from these inputs, and a simulator's memory is host memory.
+                unsafe { executor::execute(executor, prepared, inputs) }
+            }),
             None => {
                 // The Rust body needs no variant, so the simulator chooses one only to dump it.
                 let dumped = if dump.is_some() { prepare(known, preparer).map(drop) } else { Ok(()) };
