@@ -11,19 +11,21 @@ const FEW: usize = 32;
 #[derive(Default)]
 pub struct Namer {
     globals: HashSet<String>,
-    /// The locals in scope, in order of declaration and as a set. No local hides another.
-    scope: Vec<String>,
-    visible: HashSet<String>,
-    /// Every local of the current function so far, in scope or not.
-    locals: HashSet<String>,
+    /// The locals of the current function.
+    locals: Locals,
     /// The locals of the functions whose printing waits for this one's.
     callers: Vec<Locals>,
     /// How many numbers above [`FEW`] were given.
     high_numbers: Cell<usize>,
 }
 
+#[derive(Default)]
 struct Locals {
+    /// The locals in scope, in order of declaration. No local hides another.
     scope: Vec<String>,
+    /// The names in `scope`, as a set.
+    visible: HashSet<String>,
+    /// Every local of the function so far, in scope or not.
     all: HashSet<String>,
 }
 
@@ -37,7 +39,7 @@ impl Namer {
     pub fn global(&mut self, wanted: &str) -> String {
         let name = self.first_free(wanted, reserved::at_file_scope, |name| {
             self.globals.contains(name)
-                || self.locals.contains(name)
+                || self.locals.all.contains(name)
                 || self.callers.iter().any(|caller| caller.all.contains(name))
         });
         self.reserve(&name);
@@ -47,11 +49,11 @@ impl Namer {
     /// Names a variable until its scope is left.
     pub fn local(&mut self, wanted: &str) -> String {
         let name = self.first_free(wanted, reserved::everywhere, |name| {
-            self.globals.contains(name) || self.visible.contains(name)
+            self.globals.contains(name) || self.locals.visible.contains(name)
         });
-        self.scope.push(name.clone());
-        self.visible.insert(name.clone());
-        self.locals.insert(name.clone());
+        self.locals.scope.push(name.clone());
+        self.locals.visible.insert(name.clone());
+        self.locals.all.insert(name.clone());
         name
     }
 
@@ -61,28 +63,26 @@ impl Namer {
     }
 
     pub fn scope(&self) -> usize {
-        self.scope.len()
+        self.locals.scope.len()
     }
 
     /// Frees the names that were given since `scope` was taken.
     pub fn leave(&mut self, scope: usize) {
-        for name in self.scope.drain(scope..) {
-            self.visible.remove(&name);
+        for name in self.locals.scope.drain(scope..) {
+            self.locals.visible.remove(&name);
         }
     }
 
     pub fn enter_function(&mut self) {
-        self.visible.clear();
-        self.callers.push(Locals { scope: std::mem::take(&mut self.scope), all: std::mem::take(&mut self.locals) });
+        self.callers.push(std::mem::take(&mut self.locals));
     }
 
     /// Returns to the caller's names, and gives the names of the locals that the function used.
     pub fn leave_function(&mut self) -> HashSet<String> {
-        let Locals { scope, all } = self.callers.pop().expect("a function was entered");
-        self.visible = scope.iter().cloned().collect();
-        self.scope = scope;
-        std::mem::replace(&mut self.locals, all)
+        let caller = self.callers.pop().expect("a function was entered");
+        std::mem::replace(&mut self.locals, caller).all
     }
+
     fn first_free(&self, wanted: &str, is_reserved: fn(&str) -> bool, is_taken: impl Fn(&str) -> bool) -> String {
         let stem = spelling(wanted);
         let plain = if is_reserved(&stem) { format!("{stem}_") } else { stem.clone() };

@@ -29,7 +29,7 @@ pub fn may_spin(label: Label, body: &[Stmt], usage: &Usage) -> bool {
         ExprKind::Index { .. } | ExprKind::Faulted => true,
         _ => false,
     };
-    let runs_out = |(counter, test, limit): (Expr, BinaryOp, Expr)| {
+    let runs_out = |LoopTest { counter, test, limit }| {
         let Some(var) = counter.as_var().filter(|var| writes.get(var) == Some(&1) && !usage.is_borrowed(*var)) else {
             return false;
         };
@@ -44,13 +44,23 @@ fn exit_condition(stmt: &Stmt, label: Label) -> Option<&Expr> {
     (only(then).and_then(Jump::of) == Some(Jump::Break(label)) && is_empty(otherwise)).then_some(condition)
 }
 
+/// `counter test limit`, which holds while a loop goes on.
+struct LoopTest {
+    counter: Expr,
+    test: BinaryOp,
+    limit: Expr,
+}
+
 /// Comparisons that hold while `exit` does not, each listed twice, with its sides swapped.
-fn conditions_to_go_on(exit: &Expr) -> Vec<(Expr, BinaryOp, Expr)> {
+fn conditions_to_go_on(exit: &Expr) -> Vec<LoopTest> {
     let goes_on = exit.unary(UnaryOp::Not);
     let ExprKind::Binary { op, left, right, .. } = goes_on.kind() else { return Vec::new() };
     match op {
         And => [left, right].into_iter().flat_map(|side| conditions_to_go_on(&side.not())).collect(),
-        Lt | Le | Gt | Ge => vec![(left.clone(), *op, right.clone()), (right.clone(), op.mirrored(), left.clone())],
+        Lt | Le | Gt | Ge => vec![
+            LoopTest { counter: left.clone(), test: *op, limit: right.clone() },
+            LoopTest { counter: right.clone(), test: op.mirrored(), limit: left.clone() },
+        ],
         _ => Vec::new(),
     }
 }

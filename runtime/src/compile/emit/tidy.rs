@@ -8,11 +8,12 @@ use std::collections::{BTreeMap, HashMap};
 
 /// Tidies the body, and says what is left in use.
 pub fn tidy(kernel: &mut Kernel) -> Usage {
-    drop_what_is_unused(kernel);
+    let usage = drop_what_is_unused(kernel);
+    let branches_before = branches(&kernel.body);
     join(&mut kernel.body);
     flags::rejoin(kernel);
-    // The expressions made by joining may fold, and then no longer read all that their parts did.
-    drop_what_is_unused(kernel)
+    // A branch that has become an expression may fold, and its condition is no longer an effect that must be kept.
+    if branches(&kernel.body) < branches_before { drop_what_is_unused(kernel) } else { usage }
 }
 
 fn drop_what_is_unused(kernel: &mut Kernel) -> Usage {
@@ -31,6 +32,12 @@ fn drop_what_is_unused(kernel: &mut Kernel) -> Usage {
 fn size(list: &[Stmt]) -> usize {
     let mut count = 0;
     walk::statements(list, &mut |_| count += 1);
+    count
+}
+
+fn branches(list: &[Stmt]) -> usize {
+    let mut count = 0;
+    walk::statements(list, &mut |stmt| count += usize::from(matches!(stmt, Stmt::If { .. })));
     count
 }
 
@@ -78,7 +85,7 @@ fn prune(list: &mut Vec<Stmt>, usage: &Usage) {
 
 /// Declares each variable just before its first use, and with its value where that use assigns it.
 fn join(list: &mut Vec<Stmt>) {
-    // Each with its position, by which they stay in order.
+    // Each waiting variable has the position of its declaration, so that the declarations stay in order.
     let mut undeclared: HashMap<VarId, usize> = HashMap::new();
     for (position, mut stmt) in std::mem::take(list).into_iter().enumerate() {
         stmt.bodies_mut().into_iter().for_each(join);

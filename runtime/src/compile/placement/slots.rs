@@ -43,6 +43,11 @@ impl Pointers {
         self.0.get(&pool).cloned().unwrap_or_else(|| Rc::new([World::new()].into()))
     }
 
+    /// The variables that point into some pool in some world.
+    fn variables(&self) -> BTreeSet<VarId> {
+        self.0.values().flat_map(|worlds| worlds.iter()).flat_map(World::keys).copied().collect()
+    }
+
     fn set(&mut self, pool: PoolId, worlds: BTreeSet<World>) {
         match worlds.iter().all(World::is_empty) {
             true => self.0.remove(&pool),
@@ -73,6 +78,7 @@ pub fn choose(kernel: &Kernel, arrays: &Arrays) -> Result<HashMap<VarId, Choice>
         pools_of: HashMap::new(),
         runs: pools.iter().flatten().copied().collect(),
         in_scope: Vec::new(),
+        positions: HashMap::new(),
         landings: HashMap::new(),
         loop_heads: HashMap::new(),
         choices: HashMap::new(),
@@ -110,6 +116,8 @@ struct Follower<'a> {
     runs: HashSet<VarId>,
     /// The variables in scope that may point into a pool, in order of declaration.
     in_scope: Vec<VarId>,
+    /// The position that each variable has in `in_scope` while it is in scope.
+    positions: HashMap<VarId, usize>,
     /// One for each `break` and `continue` that is possible here.
     landings: HashMap<Jump, Landing>,
     /// The state at the head of each loop. It is kept between the rounds of an outer loop, so that an inner loop need
@@ -154,6 +162,16 @@ impl Follower<'_> {
         state
     }
 
+    /// The state after a jump that keeps only the first `staying` variables in scope. Most of the others point nowhere
+    /// by then, so the search starts from the state.
+    fn leaving_scopes(&self, staying: usize, state: Pointers) -> Pointers {
+        let is_left = |var: &VarId| {
+            self.positions.get(var).is_some_and(|&at| at >= staying && self.in_scope.get(at) == Some(var))
+        };
+        let left: Vec<VarId> = state.variables().into_iter().filter(is_left).collect();
+        self.without(&left, state)
+    }
+
     fn without(&self, variables: &[VarId], mut state: Pointers) -> Pointers {
         variables.iter().for_each(|var| self.assign(*var, &[None], &mut state));
         state
@@ -163,7 +181,10 @@ impl Follower<'_> {
         self.check(stmt, &state)?;
         let outer = self.in_scope.len();
         let declared = stmt.declared().into_iter().chain(stmt.declared_inside());
-        self.in_scope.extend(declared.filter(|var| self.pools_of.contains_key(var)));
+        for var in declared.filter(|var| self.pools_of.contains_key(var)) {
+            self.positions.insert(var, self.in_scope.len());
+            self.in_scope.push(var);
+        }
         if let Some(run) = stmt.declared().filter(|var| self.runs.contains(var)) {
             self.take_slot(run, &mut state);
         }
@@ -177,7 +198,7 @@ impl Follower<'_> {
             }
             Stmt::Break(_) | Stmt::Continue(_) | Stmt::Return => {
                 if let Some((jump, landing)) = Jump::of(stmt).and_then(|jump| self.landings.remove_entry(&jump)) {
-                    let brought = self.without(&self.in_scope[landing.staying..], state);
+                    let brought = self.leaving_scopes(landing.staying, state);
                     self.landings.insert(jump, Landing { state: merged(landing.state, Some(brought)), ..landing });
                 }
                 return Ok(None);

@@ -6,6 +6,7 @@
 use super::long_loops::new_variable;
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Expr, ExprKind, For, Init, Kernel, Space, Stmt, Unroll, VarId};
+use std::collections::HashSet;
 
 /// How many loads a thread keeps under way. On an H100, more loads gain nothing.
 const IN_FLIGHT: usize = 4;
@@ -28,7 +29,7 @@ pub fn load_ahead(kernel: &mut Kernel, counted: &mut For) -> Vec<Stmt> {
     let advance = Stmt::Assign { place: next.clone(), value: goes_on.select(&stepped, &next) };
 
     let (mut first_rounds, mut reloads) = (vec![Vec::new(); depth], Vec::new());
-    for (position, var, value) in loads {
+    for Load { position, var, value } in loads {
         let load = goes_on.select(&replaced(&value, counted.counter, &next), &Expr::word(value.scalar(), 0));
         let mut queue = Vec::new();
         for round in &mut first_rounds {
@@ -49,10 +50,17 @@ pub fn load_ahead(kernel: &mut Kernel, counted: &mut For) -> Vec<Stmt> {
     [Stmt::Let(next_var, Init::Value(counted.first.clone()))].into_iter().chain(filling).collect()
 }
 
-/// The position, variable and value of each load among the `leading` declarations of the body. No check stands before
-/// those loads, so they are safe in each round.
-fn movable_loads(kernel: &Kernel, counted: &For, leading: usize) -> Vec<(usize, VarId, Expr)> {
-    let (mut loads, mut declared) = (Vec::new(), Vec::new());
+/// The statement `let var = value` at `position` in a loop's body.
+struct Load {
+    position: usize,
+    var: VarId,
+    value: Expr,
+}
+
+/// The loads among the `leading` declarations of the body. No check stands before those loads, so they are safe in each
+/// round.
+fn movable_loads(kernel: &Kernel, counted: &For, leading: usize) -> Vec<Load> {
+    let (mut loads, mut declared) = (Vec::new(), HashSet::new());
     for (position, stmt) in counted.body[..leading].iter().enumerate() {
         let Stmt::Let(var, init) = stmt else { continue };
         let is_fixed =
@@ -60,9 +68,9 @@ fn movable_loads(kernel: &Kernel, counted: &For, leading: usize) -> Vec<(usize, 
         if let Init::Value(value) = init
             && is_read_only_load(value, &is_fixed)
         {
-            loads.push((position, *var, value.clone()));
+            loads.push(Load { position, var: *var, value: value.clone() });
         }
-        declared.push(*var);
+        declared.insert(*var);
     }
     loads
 }

@@ -27,8 +27,8 @@ impl Surveyor<'_> {
             }
             _ => {
                 let special = operand_that_matters(expr);
-                for operand in expr.operands() {
-                    if special.is_some_and(|special| std::ptr::eq(special, operand)) {
+                for (position, operand) in expr.operands().into_iter().enumerate() {
+                    if special == Some(position) {
                         self.value(operand);
                     } else {
                         self.scan(operand);

@@ -1,7 +1,7 @@
 //! Loops. The body is surveyed once, for any round; a launch finds what the carried variables can hold.
 
-use super::merges::{Assignment, Checkpoint, Edge};
-use super::variables::Slot;
+use super::merges::{Assigned, Checkpoint, Edge};
+use super::variables::Content;
 use super::{Claim, Surveyor};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{For, Jump, Label, Scalar, Stmt, VarId, walk};
@@ -85,7 +85,7 @@ impl Surveyor<'_> {
             this.claim(Claim::ExactLoop(counted.label), next, Range::of(ty));
             word.into_iter().for_each(|word| _ = this.claim(word, next, Range::of(Scalar::U32)));
             if this.variables.is_tracked(counted.counter) {
-                this.variables.set(counted.counter, Slot::Holds(counter));
+                this.variables.set(counted.counter, Content::Holds(counter));
             } else {
                 this.claim_small(small, ty, bounds);
             }
@@ -140,7 +140,7 @@ impl Surveyor<'_> {
         let mut assigned = Vec::new();
         walk::statements(body, &mut |stmt| {
             if let Stmt::Assign { place, .. } = stmt {
-                assigned.extend(place.as_var().filter(|var| self.variables.slot(*var) != Slot::Undeclared));
+                assigned.extend(place.as_var().filter(|var| self.variables.content(*var) != Content::Undeclared));
             }
         });
         assigned.sort();
@@ -168,7 +168,7 @@ impl Surveyor<'_> {
 
     /// Surveys the body, and stays at the end of the round.
     fn round(&mut self, open: &mut Open, body: &[Stmt]) {
-        open.variables.iter().for_each(|it| self.variables.set(it.var, Slot::Holds(it.head)));
+        open.variables.iter().for_each(|it| self.variables.set(it.var, Content::Holds(it.head)));
         let (first_of_loop, first_of_round) = (open.first_value, self.knowledge.values.next());
         self.within(Jump::Continue(open.label), |this| this.list(body));
         let conditions: Vec<_> =
@@ -204,7 +204,7 @@ impl Surveyor<'_> {
     fn carry_out(&mut self, edge: &mut Edge, open: &Open) {
         edge.reach = open.start.knowledge.reach;
         edge.conditions.retain(|assumed| assumed.height < open.start.knowledge.height);
-        for Assignment { value, range, .. } in &mut edge.assigned {
+        for Assigned { value, range, .. } in &mut edge.assigned {
             *range = self.knowledge.code.export(*range);
             if *value >= open.first_value {
                 *value = self.derived_leaf(*range, &[*value]);

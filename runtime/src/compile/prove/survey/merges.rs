@@ -1,7 +1,7 @@
 //! Jumps, and what is known where paths meet.
 
 use super::Surveyor;
-use super::variables::Slot;
+use super::variables::Content;
 use crate::compile::ir::{Jump, VarId};
 use crate::compile::prove::numeric::{Op, Range, Reg};
 use crate::compile::prove::symbolic::{self, Assumed, ChoiceArm, Definition, Dependence, ValueId};
@@ -31,11 +31,11 @@ pub struct Edge {
     pub reach: Reg,
     pub conditions: Vec<Assumed>,
     /// Sorted by variable.
-    pub assigned: Vec<Assignment>,
+    pub assigned: Vec<Assigned>,
 }
 
 /// What a variable holds at the end of an edge.
-pub struct Assignment {
+pub struct Assigned {
     pub var: VarId,
     pub value: ValueId,
     /// The range of `value`, which is empty if no thread comes this way.
@@ -66,7 +66,7 @@ impl Surveyor<'_> {
         let assigned = self.is_live.then(|| self.variables.assigned_since(start.variables))?;
         let assigned = assigned.into_iter().filter_map(|var| {
             let value = self.variables.value(var)?;
-            Some(Assignment { var, value, range: self.knowledge.range_here(value) })
+            Some(Assigned { var, value, range: self.knowledge.range_here(value) })
         });
         let assigned = assigned.collect();
         Some(Edge {
@@ -86,7 +86,9 @@ impl Surveyor<'_> {
     /// Runs `inside`, and gives the jumps to `exit` that it made.
     pub(super) fn jumps_in(&mut self, exit: Jump, inside: impl FnOnce(&mut Self)) -> Vec<Edge> {
         self.targets.push(JumpTarget { exit, start: self.mark(), edges: Vec::new() });
+        self.variables.start_watch();
         inside(self);
+        self.variables.end_watch();
         self.targets.pop().map(|target| target.edges).unwrap_or_default()
     }
 
@@ -107,10 +109,10 @@ impl Surveyor<'_> {
             [only] => {
                 only.conditions.iter().for_each(|assumed| self.knowledge.assume(assumed.condition));
                 self.knowledge.reach = only.reach;
-                for Assignment { var, value, range } in &only.assigned {
+                for Assigned { var, value, range } in &only.assigned {
                     self.knowledge.known(*value);
                     self.knowledge.narrow(*value, *range);
-                    self.variables.set(*var, Slot::Holds(*value));
+                    self.variables.set(*var, Content::Holds(*value));
                 }
             }
             _ => {
@@ -119,7 +121,7 @@ impl Surveyor<'_> {
                 assigned.dedup();
                 for var in assigned {
                     let value = self.merged(var, &edges);
-                    self.variables.set(var, Slot::Holds(value));
+                    self.variables.set(var, Content::Holds(value));
                 }
             }
         }

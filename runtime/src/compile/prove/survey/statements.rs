@@ -1,7 +1,7 @@
 //! Follows a thread through the statements.
 
 use super::merges::Edge;
-use super::variables::{Slot, integer_type};
+use super::variables::{Content, integer_type};
 use super::{Claim, Comparison, Question, Surveyor};
 use crate::compile::ir::{CheckStmt, Expr, Init, Jump, Scalar, Stmt, VarId};
 use crate::compile::prove::numeric::{Op, Range};
@@ -23,7 +23,7 @@ impl Surveyor<'_> {
         match stmt {
             Stmt::Let(var, Init::Value(value)) => self.bind(*var, value),
             Stmt::Let(var, Init::Later) if self.variables.is_tracked(*var) => {
-                self.variables.set(*var, Slot::Unassigned)
+                self.variables.set(*var, Content::Unassigned)
             }
             Stmt::Let(var, Init::Zero) if self.variables.is_tracked(*var) => {
                 self.bind(*var, &Expr::int(self.kernel.place(*var).scalar(), 0));
@@ -72,7 +72,7 @@ impl Surveyor<'_> {
         if node.ty == Scalar::U64 && node.depends_on_data && !self.variables.is_written(var) {
             self.claim(Claim::WordVariable(var), range, Range::of(Scalar::U32));
         }
-        self.variables.set(var, Slot::Holds(value));
+        self.variables.set(var, Content::Holds(value));
     }
 
     fn fixed_array(&mut self, var: VarId, elements: &[Expr]) {
@@ -136,7 +136,7 @@ impl Surveyor<'_> {
                 }
                 self.deferred.push(flag);
                 self.passed.insert(*passed);
-                self.variables.set(*passed, Slot::Holds(flag));
+                self.variables.set(*passed, Content::Holds(flag));
             }
             None if is_panic => self.is_live = false,
             None => self.knowledge.assume((flag, true)),

@@ -1,9 +1,10 @@
-//! The range of the elements of an array that is filled with constants alone: a `const`, or a literal such as `[(-1,
-//! 0), (1, 0)]`.
+//! The range of the elements of an array that is filled with constants alone: a `const`, or a literal such as
+//! `[(-1, 0), (1, 0)]`.
 
 use crate::compile::ir::{ConstantContents, Expr, ExprKind, Init, Kernel, Space, Stmt, Type, VarId, walk};
 use crate::compile::prove::numeric::Range;
-use std::collections::{HashMap, HashSet};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// Through how many copies the contents of an array are followed.
 const COPIES: u32 = 4;
@@ -19,23 +20,55 @@ enum Filling<'a> {
     Unknown,
 }
 
+/// Everything that is ever stored in one variable, by the first position of the path to where it is stored. `None`
+/// also stands for the whole variable.
+#[derive(Default)]
+struct Fillings<'a>(BTreeMap<Option<usize>, Vec<(ElementPath, Filling<'a>)>>);
+
+impl<'a> Fillings<'a> {
+    fn add(&mut self, path: ElementPath, filling: Filling<'a>) {
+        self.0.entry(path.first().copied().flatten()).or_default().push((path, filling));
+    }
+
+    /// The fillings that may reach the part at `path`.
+    fn reaching(&self, path: &[Option<usize>]) -> impl Iterator<Item = &(ElementPath, Filling<'a>)> {
+        let groups: Vec<_> = match path.first().copied().flatten() {
+            Some(first) => [None, Some(first)].iter().filter_map(|key| self.0.get(key)).collect(),
+            None => self.0.values().collect(),
+        };
+        let may_meet =
+            move |filled: &ElementPath| filled.iter().zip(path).all(|(a, b)| a.is_none() || b.is_none() || a == b);
+        groups.into_iter().flatten().filter(move |(filled, _)| may_meet(filled))
+    }
+}
+
+/// An integer in a variable, and through how many more copies its values are followed.
+#[derive(PartialEq, Eq, Hash)]
+struct Lookup {
+    var: VarId,
+    path: ElementPath,
+    copies: u32,
+}
+
 pub struct Tables<'a> {
     kernel: &'a Kernel,
-    /// Everything that is ever stored in each `const`, and in each of the thread's own arrays and structs.
-    fillings: HashMap<VarId, Vec<(ElementPath, Filling<'a>)>>,
+    /// The fillings of each `const`, and of each of the thread's own arrays and structs.
+    fillings: HashMap<VarId, Fillings<'a>>,
+    /// The ranges found so far. Each copy would otherwise multiply the work by the number of fillings.
+    ranges: RefCell<HashMap<Lookup, Option<Range>>>,
 }
 
 impl<'a> Tables<'a> {
     pub fn of(kernel: &'a Kernel) -> Self {
-        let mut fillings: HashMap<VarId, Vec<_>> = HashMap::new();
+        let mut fillings: HashMap<VarId, Fillings> = HashMap::new();
         for data in &kernel.constants {
             if let ConstantContents::Table(words) = &data.contents {
-                fillings.insert(data.var, vec![(ElementPath::new(), Filling::Words(words))]);
+                fillings.entry(data.var).or_default().add(ElementPath::new(), Filling::Words(words));
             }
         }
         let mut fill = |place: &Expr, filling| {
             if let Some((var, path)) = path_to(place).filter(|_| place.space() == Space::Local) {
-                fillings.entry(var).or_default().push((path, filling));
+                fillings.entry(var).or_default().add(path, filling);
             }
         };
         walk::statements(&kernel.body, &mut |stmt| match stmt {
@@ -55,7 +88,7 @@ impl<'a> Tables<'a> {
                 fill(&kernel.place(root), Filling::Unknown);
             }
         });
-        Self { kernel, fillings }
+        Self { kernel, fillings, ranges: RefCell::default() }
     }
 
     /// A range that holds every value which the integer at `place` can have.
@@ -69,13 +102,19 @@ impl<'a> Tables<'a> {
             return Some(Range::only(constant));
         }
         let (var, path) = path_to(value).filter(|_| copies > 0)?;
-        let path = [&path, rest].concat();
-        let may_meet =
-            |filled: &ElementPath| filled.iter().zip(&path).all(|(a, b)| a.is_none() || b.is_none() || a == b);
-        let mut fillings = self.fillings.get(&var)?.iter().filter(|(filled, _)| may_meet(filled));
-        fillings.try_fold(Range::EMPTY, |all, (filled, filling)| {
+        let lookup = Lookup { var, path: [&path, rest].concat(), copies };
+        if let Some(known) = self.ranges.borrow().get(&lookup) {
+            return *known;
+        }
+        let range = self.range_of_fillings(&lookup);
+        self.ranges.borrow_mut().insert(lookup, range);
+        range
+    }
+
+    fn range_of_fillings(&self, Lookup { var, path, copies }: &Lookup) -> Option<Range> {
+        self.fillings.get(var)?.reaching(path).try_fold(Range::EMPTY, |all, (filled, filling)| {
             Some(all.join(match filling {
-                Filling::Words(words) => range_of_words(&self.kernel.variable(var).ty, words, &path),
+                Filling::Words(words) => range_of_words(&self.kernel.variable(*var).ty, words, path),
                 Filling::Zero => Range::only(0),
                 Filling::Value(value) => self.range_within(value, &path[filled.len()..], copies - 1)?,
                 Filling::Unknown => return None,

@@ -17,11 +17,12 @@ pub fn always_matters(expr: &Expr) -> bool {
     integer_type(left).is_some() && (decides || matches!(op, BinaryOp::Div | BinaryOp::Rem | BinaryOp::RemEuclid))
 }
 
-/// The operand whose ranges matter, even if the ranges of `expr` itself do not.
-pub fn operand_that_matters(expr: &Expr) -> Option<&Expr> {
+/// The position of the operand whose ranges matter, even if the ranges of `expr` itself do not.
+pub fn operand_that_matters(expr: &Expr) -> Option<usize> {
     match expr.kind() {
-        ExprKind::Index { index: operand, .. } | ExprKind::Select { condition: operand, .. } => Some(operand),
-        ExprKind::Cast(operand) if integer_type(expr).is_none() && integer_type(operand).is_some() => Some(operand),
+        ExprKind::Select { .. } => Some(0),
+        ExprKind::Index { .. } => Some(1),
+        ExprKind::Cast(operand) if integer_type(expr).is_none() && integer_type(operand).is_some() => Some(0),
         _ => None,
     }
 }
@@ -30,12 +31,38 @@ pub struct Variables {
     tracked: Vec<bool>,
     /// For each variable, whether anything may change it after its declaration.
     written: Vec<bool>,
-    slots: Vec<Slot>,
-    undo: Vec<(VarId, Slot)>,
+    contents: Vec<Content>,
+    /// Every change on the way to this point, in order.
+    changes: Vec<Change>,
+    /// For each variable, the position of its latest change.
+    latest_changes: Vec<Option<usize>>,
+    /// One for each jump target around this point, the innermost last.
+    watches: Vec<Watch>,
+}
+
+struct Change {
+    var: VarId,
+    before: Content,
+    /// The position of the variable's previous change.
+    previous: Option<usize>,
+}
+
+impl Change {
+    /// Whether this is the first change since `mark` of a variable that was declared by then.
+    fn is_first_since(&self, mark: usize) -> bool {
+        self.before != Content::Undeclared && self.previous < Some(mark)
+    }
+}
+
+/// Keeps the answer of [`Variables::assigned_since`] up to date for one mark. Without it, each of many jumps to one
+/// target would search all changes since the target's start.
+struct Watch {
+    mark: usize,
+    assigned: Vec<VarId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Slot {
+pub enum Content {
     Undeclared,
     Unassigned,
     Holds(ValueId),
@@ -62,7 +89,14 @@ impl Variables {
             let is_integer = variable.ty.as_scalar().is_some_and(|ty| !ty.is_float());
             tracked[index] &= is_integer && variable.space == Space::Local && !escapes[index];
         }
-        Self { tracked, written, slots: vec![Slot::Undeclared; count], undo: Vec::new() }
+        Self {
+            tracked,
+            written,
+            contents: vec![Content::Undeclared; count],
+            changes: Vec::new(),
+            latest_changes: vec![None; count],
+            watches: Vec::new(),
+        }
     }
 
     pub fn is_tracked(&self, var: VarId) -> bool {
@@ -73,33 +107,57 @@ impl Variables {
         self.written[var.0]
     }
 
-    pub fn slot(&self, var: VarId) -> Slot {
-        self.slots[var.0]
+    pub fn content(&self, var: VarId) -> Content {
+        self.contents[var.0]
     }
 
     pub fn value(&self, var: VarId) -> Option<ValueId> {
-        if let Slot::Holds(value) = self.slot(var) { Some(value) } else { None }
+        if let Content::Holds(value) = self.content(var) { Some(value) } else { None }
     }
 
-    pub fn set(&mut self, var: VarId, slot: Slot) {
-        self.undo.push((var, std::mem::replace(&mut self.slots[var.0], slot)));
+    pub fn set(&mut self, var: VarId, content: Content) {
+        let before = std::mem::replace(&mut self.contents[var.0], content);
+        let change = Change { var, before, previous: self.latest_changes[var.0].replace(self.changes.len()) };
+        watching(&mut self.watches, &change).for_each(|watch| watch.assigned.push(var));
+        self.changes.push(change);
     }
 
     pub fn mark(&self) -> usize {
-        self.undo.len()
+        self.changes.len()
     }
 
     pub fn restore(&mut self, mark: usize) {
-        self.undo.drain(mark..).rev().for_each(|(var, slot)| self.slots[var.0] = slot);
+        debug_assert!(self.watches.last().is_none_or(|watch| watch.mark <= mark), "a watch ends before its mark");
+        for change in self.changes.drain(mark..).rev() {
+            self.contents[change.var.0] = change.before;
+            self.latest_changes[change.var.0] = change.previous;
+            watching(&mut self.watches, &change).for_each(|watch| _ = watch.assigned.pop());
+        }
+    }
+
+    /// Makes [`Self::assigned_since`] cheap for the current mark, until [`Self::end_watch`].
+    pub fn start_watch(&mut self) {
+        self.watches.push(Watch { mark: self.mark(), assigned: Vec::new() });
+    }
+
+    pub fn end_watch(&mut self) {
+        self.watches.pop();
     }
 
     /// The variables that were declared at `mark` and have been assigned since, in order.
     pub fn assigned_since(&self, mark: usize) -> Vec<VarId> {
-        let mut changes = self.undo[mark..].to_vec();
-        changes.sort_by_key(|change| change.0);
-        changes.dedup_by_key(|change| change.0);
-        changes.into_iter().filter(|(_, first)| *first != Slot::Undeclared).map(|change| change.0).collect()
+        let mut assigned = match self.watches.binary_search_by_key(&mark, |watch| watch.mark) {
+            Ok(position) => self.watches[position].assigned.clone(),
+            Err(_) => self.changes[mark..].iter().filter(|it| it.is_first_since(mark)).map(|it| it.var).collect(),
+        };
+        assigned.sort();
+        assigned
     }
+}
+
+/// The watches that list the variable because of `change`.
+fn watching<'a>(watches: &'a mut [Watch], change: &Change) -> impl Iterator<Item = &'a mut Watch> {
+    watches.iter_mut().rev().take_while(|watch| change.is_first_since(watch.mark))
 }
 
 fn that_matter(kernel: &Kernel) -> Vec<bool> {
@@ -133,7 +191,7 @@ fn collect(expr: &Expr, matters: bool, found: &mut Vec<VarId>) {
         _ => {}
     }
     let special = operand_that_matters(expr);
-    for operand in expr.operands() {
-        collect(operand, matters || special.is_some_and(|special| std::ptr::eq(special, operand)), found);
+    for (position, operand) in expr.operands().into_iter().enumerate() {
+        collect(operand, matters || special == Some(position), found);
     }
 }

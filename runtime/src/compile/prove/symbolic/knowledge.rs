@@ -28,7 +28,7 @@ pub struct Known {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct Derivation {
     pub known: Known,
     /// The range that the operands last gave, which conditions on the value itself may have narrowed since.
     pub derived: Reg,
@@ -80,8 +80,8 @@ pub struct Knowledge {
     pub(super) relations: Vec<Relation>,
     pub(super) fuel: u32,
     reserve: u32,
-    entries: Vec<Option<Entry>>,
-    undo: Vec<(ValueId, Option<Entry>)>,
+    entries: Vec<Option<Derivation>>,
+    undo: Vec<(ValueId, Option<Derivation>)>,
 }
 
 impl Knowledge {
@@ -178,14 +178,14 @@ impl Knowledge {
         let old = self.recall(value);
         let known = Known { range: self.code.step(Op::Meet, old.range, range), ..old };
         let (derived, height) = self.entry(value).map_or((old.range, 0), |entry| (entry.derived, entry.height));
-        self.store(value, Entry { known, derived, height });
+        self.store(value, Derivation { known, derived, height });
     }
 
-    pub(super) fn entry(&self, value: ValueId) -> Option<Entry> {
+    pub(super) fn entry(&self, value: ValueId) -> Option<Derivation> {
         self.entries.get(value.0).copied().flatten()
     }
 
-    pub(super) fn store(&mut self, value: ValueId, entry: Entry) {
+    pub(super) fn store(&mut self, value: ValueId, entry: Derivation) {
         if self.entries.len() <= value.0 {
             self.entries.resize(self.values.next().0, None);
         }
@@ -225,7 +225,7 @@ impl Knowledge {
             let is_same = old.derived == derived;
             known.range = if is_same { old.known.range } else { self.code.step(Op::Meet, old.known.range, derived) };
         }
-        self.store(value, Entry { known, derived, height: self.assumptions.len() });
+        self.store(value, Derivation { known, derived, height: self.assumptions.len() });
         known
     }
 }

@@ -1,6 +1,6 @@
 //! What follows from a condition.
 
-use super::knowledge::{Assumption, Entry, Knowledge, WINDOW};
+use super::knowledge::{Assumption, Derivation, Knowledge, WINDOW};
 use super::values::{Condition, Definition, ValueId};
 use crate::compile::ir::BinaryOp::{self, *};
 use crate::compile::ir::Scalar;
@@ -96,7 +96,7 @@ impl Knowledge {
             let mut known = self.recall(value);
             let derived = self.entry(value).map_or(known.range, |entry| entry.derived);
             known.range = range;
-            self.store(value, Entry { known, derived, height: self.assumptions.len() });
+            self.store(value, Derivation { known, derived, height: self.assumptions.len() });
         }
     }
 }
