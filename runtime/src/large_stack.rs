@@ -4,7 +4,7 @@
 use crate::{Error, Result};
 use std::{io, panic, thread};
 
-const STACK_FOR_A_TREE: usize = 256 << 20;
+const STACK_FOR_A_PASS: usize = 256 << 20;
 
 /// The stack for each byte of a compiler's input. The worst input known, a chain of `!`, takes 2.8 KiB for each byte in
 /// NVRTC 13.5.
@@ -12,9 +12,9 @@ const STACK_PER_BYTE: usize = 4 << 10;
 const LEAST_STACK: usize = 32 << 20;
 const MOST_STACK: usize = 4 << 30;
 
-/// Runs a pass over a kernel's tree. If no thread can start, the pass runs on the caller's stack.
+/// Runs a pass over a kernel's syntax or IR. If no thread can start, the pass runs on the caller's stack.
 pub(crate) fn run<R: Send>(work: impl Fn() -> R + Sync) -> R {
-    on_thread(STACK_FOR_A_TREE, &work).unwrap_or_else(|_| work())
+    on_thread(STACK_FOR_A_PASS, &work).unwrap_or_else(|_| work())
 }
 
 /// Runs NVRTC or the driver's assembler on a stack that is large enough for `input_bytes` of text.

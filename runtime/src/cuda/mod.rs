@@ -1,4 +1,4 @@
-//! The CUDA driver and NVRTC. This module moves bytes and compiles text; it knows nothing of a kernel's tree.
+//! The CUDA driver and NVRTC. This module moves bytes and compiles text; it knows nothing of a kernel's IR.
 
 mod allocator;
 mod compiler;

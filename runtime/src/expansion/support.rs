@@ -60,9 +60,9 @@ pub fn call<T>(body: impl FnOnce(Caller) -> T) -> T {
 }
 
 /// Tells the simulator which instance of a function declares a shared array.
-pub struct Instance(FxHasher);
+pub struct InstanceHasher(FxHasher);
 
-impl Instance {
+impl InstanceHasher {
     pub fn of<Marker: 'static>() -> Self {
         let mut hasher = FxHasher::default();
         TypeId::of::<Marker>().hash(&mut hasher);

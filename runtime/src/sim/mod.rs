@@ -1,4 +1,4 @@
-//! The simulator. It runs the body that rustc compiled, and never the tree, so it is an oracle for the CUDA C.
+//! The simulator. It runs the body that rustc compiled, and never the IR, so it is an oracle for the CUDA C.
 //!
 //! A `Worker` runs blocks on one host thread, with a coroutine for each simulated thread that has to wait. Device code
 //! reaches the worker's `Machine` through the functions in `calls`.

@@ -134,7 +134,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Whether the optimiser must know nothing of the operands.
+    /// Whether the operands of `op` must be hidden from the optimiser.
     pub(super) fn hides(&self, op: BinaryOp, ty: Scalar, exact: bool) -> bool {
         self.options.hides_wrapping && matches!(op, Add | Sub | Mul) && !exact && ty.is_integer() && ty.size() >= 4
     }

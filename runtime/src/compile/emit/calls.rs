@@ -7,7 +7,8 @@ use super::liveness::{expr_mentions, owner};
 use super::text::{DEVICE, FunctionText, signature, tokens};
 use super::tidy::code;
 use crate::compile::ir::{CallStmt, CheckStmt, Stmt, Type, VarId, walk};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 
 /// A placeholder for the function's name, which is chosen only after its text is known to be new.
 const NAME: &str = "@";
@@ -48,9 +49,9 @@ impl Emitter<'_> {
     }
 
     fn captures(&self, call: &CallStmt, result: Option<VarId>) -> Vec<CallerVariable> {
-        let mut inside: HashSet<VarId> = call.parameters.iter().map(|(var, _)| *var).chain(result).collect();
+        let mut inside: FxHashSet<VarId> = call.parameters.iter().map(|(var, _)| *var).chain(result).collect();
         inside.extend(self.kernel.constants.iter().map(|constant| constant.var));
-        let (mut used, mut written) = (BTreeSet::new(), HashSet::new());
+        let (mut used, mut written) = (BTreeSet::new(), FxHashSet::default());
         walk::statements(&call.body, &mut |stmt| {
             match stmt {
                 Stmt::Let(var, _) => inside.extend([*var]),
@@ -152,8 +153,8 @@ impl Emitter<'_> {
 }
 
 /// A function's text without its line numbers and comments, and with its `locals` numbered in order of appearance.
-fn essence(text: &str, locals: &HashSet<String>) -> String {
-    let mut numbers: HashMap<&str, usize> = HashMap::new();
+fn essence(text: &str, locals: &FxHashSet<String>) -> String {
+    let mut numbers: FxHashMap<&str, usize> = FxHashMap::default();
     let mut essence = String::new();
     let code = text.lines().filter(|line| !line.starts_with("#line")).filter_map(|line| line.split("//").next());
     for token in code.flat_map(tokens) {

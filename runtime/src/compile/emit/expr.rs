@@ -1,6 +1,6 @@
 //! Expressions and places.
 //!
-//! The C text always has the value of the tree's expression, but may have another type: a `u8` sum is an `int`, and so
+//! The C text always has the value of the IR's expression, but may have another type: a `u8` sum is an `int`, and so
 //! is the literal `1` of any type. [`C`] tracks that type, so that a cast appears only where it changes something.
 
 use super::Emitter;

@@ -18,15 +18,13 @@ impl Usage {
         let count = kernel.variables.len();
         let mut usage = Self { read: vec![false; count], borrowed: vec![false; count], defers: false, checks: false };
         // What each variable's values are computed from, and what the effects read.
-        let mut sources: Vec<Vec<Expr>> = vec![Vec::new(); count];
-        let mut pending: Vec<Expr> = Vec::new();
+        let mut sources: Vec<Vec<&Expr>> = vec![Vec::new(); count];
+        let mut pending: Vec<&Expr> = Vec::new();
         walk::statements(&kernel.body, &mut |stmt| {
-            let expressions = stmt.expressions().into_iter().cloned();
+            let expressions = stmt.expressions();
             match (stmt, defined(stmt)) {
                 (_, Some(var)) => sources[var.0].extend(expressions),
-                (Stmt::Call(call), _) => {
-                    call.parameters.iter().for_each(|(var, value)| sources[var.0].push(value.clone()))
-                }
+                (Stmt::Call(call), _) => call.parameters.iter().for_each(|(var, value)| sources[var.0].push(value)),
                 _ => pending.extend(expressions),
             }
             if let Stmt::Check(check) = stmt {
@@ -43,7 +41,7 @@ impl Usage {
                 ExprKind::Address(place) => owner(place).into_iter().for_each(|var| usage.borrowed[var.0] = true),
                 _ => {}
             }
-            pending.extend(expr.operands().into_iter().cloned());
+            pending.extend(expr.operands());
         }
         usage
     }

@@ -3,8 +3,7 @@
 use super::Emitter;
 use super::progress::may_spin;
 use super::tidy::{is_empty, only};
-use crate::compile::ir::Jump;
-use crate::compile::ir::{BinaryOp, Expr, For, Label, Scalar, Stmt, Unroll};
+use crate::compile::ir::{BinaryOp, Expr, For, Jump, Label, Scalar, Stmt, Unroll};
 use BinaryOp::*;
 
 impl Emitter<'_> {

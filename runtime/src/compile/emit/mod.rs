@@ -1,4 +1,4 @@
-//! From the typed tree to readable, header-free CUDA C with exactly the tree's meaning.
+//! From the IR to readable, header-free CUDA C with exactly the same meaning.
 //!
 //! [`tidy`] first removes what a person would not have written. An [`Emitter`] then prints the kernel's function, and
 //! defines each struct, helper and device function when the text first mentions it.
@@ -27,7 +27,7 @@ mod tidy;
 mod types;
 
 use super::ir::{ConstantContents, Flaw, Kernel, Location, Native, SiteId, Struct, VarId, verify};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,13 +69,13 @@ struct Emitter<'k> {
     defers_wide_values: bool,
     names: names::Namer,
     /// The C text of each variable in scope.
-    variables: HashMap<VarId, String>,
-    structs: HashMap<Arc<Struct>, types::StructNames>,
+    variables: FxHashMap<VarId, String>,
+    structs: FxHashMap<Arc<Struct>, types::StructNames>,
     natives: Vec<(Arc<Native>, String)>,
     /// The C name of each device function, by its Rust name and the essence of its text.
-    functions: HashMap<String, String>,
+    functions: FxHashMap<String, String>,
     /// The sites in use, by their place and a sample of their message.
-    sites: HashMap<(Location, String), SiteId>,
+    sites: FxHashMap<(Location, String), SiteId>,
     function: text::FunctionText,
     sections: Sections,
 }
@@ -88,11 +88,11 @@ impl<'k> Emitter<'k> {
             options,
             defers_wide_values: helpers::defers_wide_values(kernel),
             names: names::Namer::default(),
-            variables: HashMap::new(),
-            structs: HashMap::new(),
+            variables: FxHashMap::default(),
+            structs: FxHashMap::default(),
             natives: Vec::new(),
-            functions: HashMap::new(),
-            sites: HashMap::new(),
+            functions: FxHashMap::default(),
+            sites: FxHashMap::default(),
             function: text::FunctionText::new(kernel.at),
             sections: Sections::default(),
         }

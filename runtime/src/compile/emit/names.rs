@@ -1,8 +1,8 @@
 //! The one place that turns Rust names into C names that are valid and clash with nothing.
 
 use super::reserved;
+use rustc_hash::FxHashSet;
 use std::cell::Cell;
-use std::collections::HashSet;
 
 /// Up to this many things with one name get the first number that is free. Further ones are numbered through the whole
 /// file, so that naming stays linear.
@@ -10,7 +10,7 @@ const FEW: usize = 32;
 
 #[derive(Default)]
 pub struct Namer {
-    globals: HashSet<String>,
+    globals: FxHashSet<String>,
     /// The locals of the current function.
     locals: Locals,
     /// The locals of the functions whose printing waits for this one's.
@@ -24,9 +24,9 @@ struct Locals {
     /// The locals in scope, in order of declaration. No local hides another.
     scope: Vec<String>,
     /// The names in `scope`, as a set.
-    visible: HashSet<String>,
+    visible: FxHashSet<String>,
     /// Every local of the function so far, in scope or not.
-    all: HashSet<String>,
+    all: FxHashSet<String>,
 }
 
 impl Namer {
@@ -58,7 +58,7 @@ impl Namer {
     }
 
     /// Names a field or a label, which clashes only with its `siblings` and with types.
-    pub fn member(&self, wanted: &str, siblings: &HashSet<String>) -> String {
+    pub fn member(&self, wanted: &str, siblings: &FxHashSet<String>) -> String {
         self.first_free(wanted, reserved::everywhere, |name| self.globals.contains(name) || siblings.contains(name))
     }
 
@@ -78,7 +78,7 @@ impl Namer {
     }
 
     /// Returns to the caller's names, and gives the names of the locals that the function used.
-    pub fn leave_function(&mut self) -> HashSet<String> {
+    pub fn leave_function(&mut self) -> FxHashSet<String> {
         let caller = self.callers.pop().expect("a function was entered");
         std::mem::replace(&mut self.locals, caller).all
     }

@@ -7,9 +7,8 @@
 use super::liveness::Usage;
 use super::tidy::{is_empty, only};
 use crate::compile::ir::BinaryOp::{self, *};
-use crate::compile::ir::Jump;
-use crate::compile::ir::{Expr, ExprKind, Label, Stmt, UnaryOp, VarId, walk};
-use std::collections::HashMap;
+use crate::compile::ir::{Expr, ExprKind, Jump, Label, Stmt, UnaryOp, VarId, walk};
+use rustc_hash::FxHashMap;
 
 pub fn may_spin(label: Label, body: &[Stmt], usage: &Usage) -> bool {
     let goes_round = |stmt: &Stmt| Jump::Continue(label).occurs_in(std::slice::from_ref(stmt));
@@ -19,7 +18,7 @@ pub fn may_spin(label: Label, body: &[Stmt], usage: &Usage) -> bool {
         return false;
     }
 
-    let mut writes: HashMap<VarId, usize> = HashMap::new();
+    let mut writes: FxHashMap<VarId, usize> = FxHashMap::default();
     walk::statements(body, &mut |stmt| {
         let assigned = if let Stmt::Assign { place, .. } = stmt { place.as_var() } else { stmt.declared() };
         assigned.into_iter().for_each(|var| *writes.entry(var).or_default() += 1);

@@ -1,5 +1,8 @@
 //! The names that C++, CUDA and the helpers already use.
 
+use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
+
 /// Keywords, macros, types and whatever the generated code itself mentions inside a function.
 const EVERYWHERE: &str = "\
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class \
@@ -39,7 +42,9 @@ fn lists(list: &str, name: &str) -> bool {
 }
 
 pub fn everywhere(name: &str) -> bool {
-    lists(EVERYWHERE, name)
+    // Every variable's name is looked up here.
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| EVERYWHERE.split_ascii_whitespace().collect());
+    NAMES.contains(name)
 }
 
 pub fn at_file_scope(name: &str) -> bool {

@@ -1,4 +1,4 @@
-//! The text of trees that are built by hand. End-to-end tests check what such text computes.
+//! The text of kernels whose IR is built by hand. End-to-end tests check what such text computes.
 
 use super::{Options, emit};
 use crate::compile::ir::BinaryOp::*;
@@ -206,4 +206,25 @@ fn a_condition_that_lost_its_check_is_whole_again() {
     ];
     let source = kernel.source(vec![Stmt::Let(id(&i), Init::Zero), Stmt::Loop { label: Label(0), body }]);
     assert!(source.contains("while (i < 9 && out[i] != 0) {\n        i++;\n    }"), "{source}");
+}
+
+/// The text of `out[0] = 1`, after `links` branches that each set the variable which only the next one tests.
+fn after_unused_branches(links: usize) -> String {
+    let (mut kernel, out) = TestKernel::new("k");
+    let (mut body, mut tested) = (Vec::new(), out.index(&int(1)));
+    for _ in 0..links {
+        let next = kernel.variable("next", I32);
+        body.extend([Stmt::Let(id(&next), Init::Zero), when(tested.binary(Gt, &int(3)), vec![assign(&next, int(5))])]);
+        tested = next;
+    }
+    body.push(assign(&out.index(&int(0)), int(1)));
+    kernel.source(body)
+}
+
+#[test]
+fn a_chain_of_unused_branches_is_removed_for_a_bounded_number_of_rounds() {
+    assert_eq!(after_unused_branches(10), after_unused_branches(0));
+    let long = after_unused_branches(100);
+    assert_eq!(long.matches("if (").count(), 84, "{long}");
+    assert!(long.ends_with("    out[0] = 1;\n}\n"), "{long}");
 }

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::compile::ir::{Jump, Label, Location, VarId};
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write;
 
 /// How every function but the kernel's own starts.
@@ -30,9 +30,9 @@ pub struct FunctionText {
     /// The loops around the current statement, the innermost last.
     pub loops: Vec<Label>,
     /// The C label of each jump that became a `goto`.
-    pub gotos: HashMap<Jump, String>,
+    pub gotos: FxHashMap<Jump, String>,
     /// The names in `gotos`, as a set.
-    pub labels: HashSet<String>,
+    pub labels: FxHashSet<String>,
 }
 
 impl FunctionText {
@@ -47,8 +47,8 @@ impl FunctionText {
             keeps_result: false,
             reports: false,
             loops: Vec::new(),
-            gotos: HashMap::new(),
-            labels: HashSet::new(),
+            gotos: FxHashMap::default(),
+            labels: FxHashSet::default(),
         }
     }
 }

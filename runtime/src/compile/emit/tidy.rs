@@ -1,10 +1,15 @@
-//! Removes what lowering left in the tree and a person would not have written: unused variables, needless jumps and
+//! Removes what lowering left in the IR and a person would not have written: unused variables, needless jumps and
 //! split declarations.
 
 use super::liveness::{Usage, defined, expr_mentions, mentions};
 use super::{flags, jumps};
 use crate::compile::ir::{Expr, ExprKind, Init, Jump, Kernel, Stmt, VarId, walk};
-use std::collections::{BTreeMap, HashMap};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// The most rounds of removal. Each round walks the whole kernel, and removes one link from a chain of unused branches
+/// that each decide the next. NVRTC drops the links that are left.
+const MOST_ROUNDS: usize = 16;
 
 /// Tidies the body, and says what is left in use.
 pub fn tidy(kernel: &mut Kernel) -> Usage {
@@ -18,12 +23,14 @@ pub fn tidy(kernel: &mut Kernel) -> Usage {
 
 fn drop_what_is_unused(kernel: &mut Kernel) -> Usage {
     // Each removal can make another possible: an empty branch no longer reads its condition.
+    let mut rounds = 0;
     loop {
+        rounds += 1;
         let before = size(&kernel.body);
         jumps::simplify(&mut kernel.body, Some(Jump::Return));
         let usage = Usage::of(kernel);
         prune(&mut kernel.body, &usage);
-        if size(&kernel.body) == before {
+        if size(&kernel.body) == before || rounds == MOST_ROUNDS {
             return usage;
         }
     }
@@ -86,7 +93,7 @@ fn prune(list: &mut Vec<Stmt>, usage: &Usage) {
 /// Declares each variable just before its first use, and with its value where that use assigns it.
 fn join(list: &mut Vec<Stmt>) {
     // Each waiting variable has the position of its declaration, so that the declarations stay in order.
-    let mut undeclared: HashMap<VarId, usize> = HashMap::new();
+    let mut undeclared: FxHashMap<VarId, usize> = FxHashMap::default();
     for (position, mut stmt) in std::mem::take(list).into_iter().enumerate() {
         stmt.bodies_mut().into_iter().for_each(join);
         if let Stmt::Let(var, Init::Later) = stmt {

@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::text::{escaped, indented};
 use crate::compile::ir::{Space, Struct, StructKind, Type};
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -58,7 +58,7 @@ impl Emitter<'_> {
         // A field must not be named as the type of a later one, so those types are named first.
         layout.fields.iter().for_each(|field| drop(self.type_name(&field.ty)));
         let name = self.names.global(layout.name);
-        let (mut fields, mut taken) = (Vec::new(), HashSet::new());
+        let (mut fields, mut taken) = (Vec::new(), FxHashSet::default());
         for field in &layout.fields {
             let name = self.names.member(&field.name, &taken);
             taken.insert(name.clone());

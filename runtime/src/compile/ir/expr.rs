@@ -1,6 +1,7 @@
 //! Expressions: values without side effects, and the places that statements write.
 
 use super::{BinaryOp, Native, Scalar, Space, Type, UnaryOp};
+use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -89,12 +90,13 @@ pub enum Special {
 }
 
 impl ExprKind {
-    fn operands(&self) -> Vec<&Expr> {
+    fn operands(&self) -> SmallVec<[&Expr; 3]> {
         match self {
-            Self::Const { .. } | Self::Var(..) | Self::Special { .. } | Self::Faulted => vec![],
-            Self::Unary(_, a) | Self::Cast(a) | Self::Field { base: a, .. } | Self::Address(a) => vec![a],
-            Self::Binary { left: a, right: b, .. } | Self::Index { base: a, index: b } => vec![a, b],
-            Self::Select { condition: a, then: b, otherwise: c } => vec![a, b, c],
+            Self::Const { .. } | Self::Var(..) | Self::Special { .. } | Self::Faulted => smallvec![],
+            Self::Unary(_, a) | Self::Cast(a) | Self::Field { base: a, .. } | Self::Address(a) => smallvec![a],
+            Self::Binary { left, right, .. } => smallvec![left, right],
+            Self::Index { base, index } => smallvec![base, index],
+            Self::Select { condition, then, otherwise } => smallvec![condition, then, otherwise],
             Self::Native(_, arguments) => arguments.iter().collect(),
         }
     }
@@ -147,8 +149,8 @@ impl Expr {
         Self::word(Scalar::Bool, value.into())
     }
 
-    pub fn special(special: Special, axis: usize) -> Self {
-        Self::new(Scalar::U32, ExprKind::Special { register: special, axis })
+    pub fn special(register: Special, axis: usize) -> Self {
+        Self::new(Scalar::U32, ExprKind::Special { register, axis })
     }
 
     pub fn as_word(&self) -> Option<u64> {
@@ -207,7 +209,7 @@ impl Expr {
     }
 
     /// The direct operands, in order.
-    pub fn operands(&self) -> Vec<&Expr> {
+    pub fn operands(&self) -> SmallVec<[&Expr; 3]> {
         self.kind().operands()
     }
 
@@ -229,10 +231,10 @@ impl Expr {
             ExprKind::Unary(op, a) => map(a).unary(*op),
             ExprKind::Binary { op, left, right, exact } => map(left).binary_with(*op, &map(right), *exact),
             ExprKind::Cast(a) => map(a).cast(self.ty().clone()),
-            ExprKind::Select { condition: a, then: b, otherwise: c } => map(a).select(&map(b), &map(c)),
+            ExprKind::Select { condition, then, otherwise } => map(condition).select(&map(then), &map(otherwise)),
             ExprKind::Native(native, arguments) => Self::native(native.clone(), arguments.iter().map(map).collect()),
-            ExprKind::Index { base: a, index: b } => map(a).index(&map(b)),
-            ExprKind::Field { base: a, position } => map(a).field(*position),
+            ExprKind::Index { base, index } => map(base).index(&map(index)),
+            ExprKind::Field { base, position } => map(base).field(*position),
             ExprKind::Address(a) => map(a).address(),
         }
     }

@@ -1,4 +1,4 @@
-//! The typed tree of one instance: a kernel with its generics, specialised values and block size filled in.
+//! The IR of one instance: a kernel with its generics, specialised values and block size filled in.
 //!
 //! Invariants that every stage keeps:
 //! - Expressions have no side effects, so the order of statements is the order of evaluation.

@@ -1,4 +1,4 @@
-//! Pieces of CUDA C that the tree calls: built-ins, and the bodies that users write themselves.
+//! Pieces of CUDA C that the IR calls: built-ins, and the bodies that users write themselves.
 //!
 //! A native states its [`Effects`], and every pass goes by those. Only `emit` reads the name, to print it.
 

@@ -1,6 +1,7 @@
 //! Statements: control flow and all side effects.
 
 use super::{BinaryOp, Expr, Location, Native, Scalar, SiteId, VarId};
+use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 
 /// Names a loop, a block or a call, for the jumps inside it.
@@ -144,48 +145,48 @@ pub struct CheckStmt {
 
 impl Stmt {
     /// The lists of statements directly inside this one.
-    pub fn bodies(&self) -> Vec<&Vec<Stmt>> {
+    pub fn bodies(&self) -> SmallVec<[&Vec<Stmt>; 2]> {
         match self {
-            Self::If { then, otherwise, .. } => vec![then, otherwise],
-            Self::For(For { body, .. }) | Self::Call(CallStmt { body, .. }) => vec![body],
-            Self::Loop { body, .. } | Self::Block { body, .. } => vec![body],
-            _ => vec![],
+            Self::If { then, otherwise, .. } => smallvec![then, otherwise],
+            Self::For(For { body, .. }) | Self::Call(CallStmt { body, .. }) => smallvec![body],
+            Self::Loop { body, .. } | Self::Block { body, .. } => smallvec![body],
+            _ => smallvec![],
         }
     }
 
-    pub fn bodies_mut(&mut self) -> Vec<&mut Vec<Stmt>> {
+    pub fn bodies_mut(&mut self) -> SmallVec<[&mut Vec<Stmt>; 2]> {
         match self {
-            Self::If { then, otherwise, .. } => vec![then, otherwise],
-            Self::For(For { body, .. }) | Self::Call(CallStmt { body, .. }) => vec![body],
-            Self::Loop { body, .. } | Self::Block { body, .. } => vec![body],
-            _ => vec![],
+            Self::If { then, otherwise, .. } => smallvec![then, otherwise],
+            Self::For(For { body, .. }) | Self::Call(CallStmt { body, .. }) => smallvec![body],
+            Self::Loop { body, .. } | Self::Block { body, .. } => smallvec![body],
+            _ => smallvec![],
         }
     }
 
     /// The expressions directly in this statement, places included.
-    pub fn expressions(&self) -> Vec<&Expr> {
+    pub fn expressions(&self) -> SmallVec<[&Expr; 3]> {
         match self {
-            Self::Let(_, Init::Value(value)) | Self::If { condition: value, .. } => vec![value],
+            Self::Let(_, Init::Value(value)) | Self::If { condition: value, .. } => smallvec![value],
             Self::Let(_, Init::List(values)) | Self::Print { values, .. } => values.iter().collect(),
             Self::Native { arguments, .. } => arguments.iter().collect(),
-            Self::Assign { place, value } => vec![place, value],
-            Self::For(For { first, limit, step, .. }) => vec![first, limit, step],
+            Self::Assign { place, value } => smallvec![place, value],
+            Self::For(For { first, limit, step, .. }) => smallvec![first, limit, step],
             Self::Call(call) => call.parameters.iter().map(|(_, value)| value).collect(),
             Self::Check(check) => [&check.holds].into_iter().chain(&check.values).collect(),
-            _ => vec![],
+            _ => smallvec![],
         }
     }
 
-    pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
+    pub fn expressions_mut(&mut self) -> SmallVec<[&mut Expr; 3]> {
         match self {
-            Self::Let(_, Init::Value(value)) | Self::If { condition: value, .. } => vec![value],
+            Self::Let(_, Init::Value(value)) | Self::If { condition: value, .. } => smallvec![value],
             Self::Let(_, Init::List(values)) | Self::Print { values, .. } => values.iter_mut().collect(),
             Self::Native { arguments, .. } => arguments.iter_mut().collect(),
-            Self::Assign { place, value } => vec![place, value],
-            Self::For(For { first, limit, step, .. }) => vec![first, limit, step],
+            Self::Assign { place, value } => smallvec![place, value],
+            Self::For(For { first, limit, step, .. }) => smallvec![first, limit, step],
             Self::Call(call) => call.parameters.iter_mut().map(|(_, value)| value).collect(),
             Self::Check(check) => [&mut check.holds].into_iter().chain(&mut check.values).collect(),
-            _ => vec![],
+            _ => smallvec![],
         }
     }
 

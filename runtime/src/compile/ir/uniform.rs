@@ -1,19 +1,19 @@
 //! Which values are the same for all threads of a block that compute them together.
 
 use super::{Expr, ExprKind, Kernel, Label, Space, Special, Stmt, VarId, walk};
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 pub struct Uniformity {
     /// The variables that may differ between threads.
     varying: Vec<bool>,
     /// The loops, blocks and calls that threads may leave at different points.
-    left_apart: HashSet<Label>,
+    left_apart: FxHashSet<Label>,
 }
 
 impl Uniformity {
     pub fn of(kernel: &Kernel) -> Self {
         let count = kernel.variables.len();
-        let mut uniformity = Self { varying: vec![false; count], left_apart: HashSet::new() };
+        let mut uniformity = Self { varying: vec![false; count], left_apart: FxHashSet::default() };
         // Writes through pointers are not followed, so a local array whose address is taken counts as varying.
         walk::expressions(&kernel.body, &mut |expr| {
             if let (ExprKind::Address(place), Some(root)) = (expr.kind(), expr.root()) {

@@ -2,9 +2,11 @@
 
 use super::memory::MemoryModel;
 use super::patterns::binders;
+use super::syntax_id::SyntaxId;
 use super::value::{Leaf, Role, Value};
 use super::{Flow, Lowering, Stop};
 use crate::compile::ir::{self, Stmt};
+use rustc_hash::FxHashSet;
 use std::cell::Cell;
 use warpsmith_syntax::{Arm, Expr, Pattern};
 
@@ -20,7 +22,7 @@ type Then<'a> = dyn FnMut(&mut Lowering) -> Flow<()> + 'a;
 /// An arm of a `match`, or a link in a chain of `else if`s.
 struct Case {
     /// An arm's pattern. With a guard, the arm has a case for each way to pick among its alternatives.
-    pattern: Option<(&'static Pattern, Vec<&'static Pattern>)>,
+    pattern: Option<(&'static Pattern, Vec<SyntaxId>)>,
     conditions: Vec<&'static Expr>,
     /// `None` for the missing `else` of an `if`.
     body: Option<&'static Expr>,
@@ -39,7 +41,7 @@ impl Subject {
         Self { copy, place, has_guard_written: Cell::new(false) }
     }
 
-    /// The subject for a chain of `else if`s, which has none.
+    /// A stand-in for a chain of `else if`s, which has no subject.
     fn none() -> Self {
         Self::new(Value::UNIT, None)
     }
@@ -177,12 +179,16 @@ impl Lowering {
 
     /// Each way to pick one alternative of every `|` in `pattern`. Rust tries a guard once for each way that matches,
     /// and the leftmost `|` changes last.
-    fn ways_to_match(&mut self, pattern: &'static Pattern) -> Flow<Vec<Vec<&'static Pattern>>> {
+    fn ways_to_match(&mut self, pattern: &'static Pattern) -> Flow<Vec<Vec<SyntaxId>>> {
         let mut ways = Vec::new();
         match pattern {
             Pattern::Or(choices) if !are_different_numbers(choices) => {
                 for choice in choices {
-                    ways.extend(self.ways_to_match(choice)?.into_iter().map(|picks| [vec![choice], picks].concat()));
+                    ways.extend(
+                        self.ways_to_match(choice)?
+                            .into_iter()
+                            .map(|picks| [vec![SyntaxId::of(choice)], picks].concat()),
+                    );
                 }
             }
             _ => {
@@ -291,7 +297,7 @@ fn later_links(mut otherwise: Option<&'static Expr>) -> Vec<Case> {
 
 /// Whether the alternatives are integer literals that all differ, so that at most one can match.
 fn are_different_numbers(choices: &[Pattern]) -> bool {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = FxHashSet::default();
     choices.iter().all(|choice| {
         matches!(choice, Pattern::Equal(value)
             if matches!(&**value, Expr::Number { digits, .. } if digits.parse().is_ok_and(|it: i128| seen.insert(it))))

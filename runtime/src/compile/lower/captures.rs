@@ -4,8 +4,7 @@
 //! through a reference, it borrows the referent, so the reference's variable may be assigned while the closure lives.
 //! It shares all other parts with the function around it.
 
-use super::memory::Holder;
-use super::memory::{Capture, PartPath, part_at};
+use super::memory::{Capture, Holder, PartPath, part_at};
 use super::needs::{Need, may_assign_a_lent_variable, may_move_a_reference};
 use super::uses::{Mention, uses_in};
 use super::value::Value;

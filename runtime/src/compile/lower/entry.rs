@@ -1,10 +1,8 @@
 //! The kernel itself: its parameters and dynamic arrays, around its body.
 
-use super::builder::Budget;
-use super::builder::{Builder, VariableKind};
+use super::builder::{Budget, Builder, VariableKind};
 use super::calls::described;
-use super::memory::Freedoms;
-use super::memory::{MemoryModel, check_shared_size, launch_sized};
+use super::memory::{Freedoms, MemoryModel, check_shared_size, launch_sized};
 use super::value::{Value, View};
 use super::{Binding, Flow, Frame, Lowering, Refusal, Stop};
 use crate::compile::input::{Description, Ty};

@@ -1,7 +1,6 @@
 //! Iterators. Each is a count and a way to get the item at a position, so every chain becomes one counted loop.
 
-use super::builder::Fresh;
-use super::builder::VariableKind;
+use super::builder::{Fresh, VariableKind};
 use super::memory::Exit;
 use super::stages::Stage;
 use super::value::{RecordKind, Value, View};

@@ -1,8 +1,8 @@
-//! From a function's syntax and rustc's types to the typed tree of one instance.
+//! From a function's syntax and rustc's types to the IR of one instance.
 //!
 //! Lowering walks the syntax once, in Rust's order of evaluation. It emits a statement for each side effect, and gives
 //! each expression a [`Value`]: a pure expression for each scalar in it. Constants fold on the way, which is what makes
-//! sizes known. Closures, iterators and most references exist only while lowering, and leave no trace in the tree.
+//! sizes known. Closures, iterators and most references exist only while lowering, and leave no trace in the IR.
 //!
 //! Lowering has three layers, and each knows only the layers below:
 //! - [`Lowering`] walks the syntax. Its [`Frame`] holds the variables and the holes of the current call.
@@ -32,6 +32,7 @@ mod patterns;
 mod places;
 mod reports;
 mod stages;
+mod syntax_id;
 mod temporaries;
 mod uses;
 mod value;

@@ -1,8 +1,7 @@
 //! What one mention of a variable in a closure's body needs of the variable's parts.
 
 use super::Frame;
-use super::memory::Home;
-use super::memory::{PartPath, part_of};
+use super::memory::{Home, PartPath, part_of};
 use super::methods::Receiving;
 use super::patterns::paired;
 use super::uses::{Mention, MentionKind, Step};

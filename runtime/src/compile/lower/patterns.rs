@@ -3,8 +3,8 @@
 use super::builder::Fresh;
 use super::expr::scalar_type;
 use super::frame::Local;
-use super::memory::Holder;
-use super::memory::MemoryModel;
+use super::memory::{Holder, MemoryModel};
+use super::syntax_id::SyntaxId;
 use super::value::{Leaf, RecordKind, Reference, Value};
 use super::{Flow, Lowering};
 use crate::compile::ir::BinaryOp::*;
@@ -17,7 +17,7 @@ type Bindings = Vec<(&'static Binder, Value)>;
 const NO_SLICE_PATTERNS: &str = "on the GPU a pattern cannot take a slice apart: index it";
 
 /// The alternative that is being tried, for each `|` whose alternatives are tried one at a time.
-pub type Picks<'a> = &'a [&'static Pattern];
+pub type Picks<'a> = &'a [SyntaxId];
 
 pub fn binders(pattern: &Pattern) -> Vec<&Binder> {
     let own = if let Pattern::Bind(binder) = pattern { Some(binder) } else { None };
@@ -45,7 +45,7 @@ fn fits(patterns: &[Pattern], len: usize) -> bool {
 
 /// The alternatives of a `|` that may match: the picked one if `picks` has one, and otherwise all.
 fn open_choices(choices: &'static [Pattern], picks: Picks) -> &'static [Pattern] {
-    let picked = choices.iter().find(|choice| picks.iter().any(|pick| std::ptr::eq(*pick, *choice)));
+    let picked = choices.iter().find(|choice| picks.contains(&SyntaxId::of(*choice)));
     picked.map_or(choices, std::slice::from_ref)
 }
 

@@ -2,9 +2,7 @@
 
 use super::expr::scalar_type;
 use super::frame::Local;
-use super::memory::Holder;
-use super::memory::JoinId;
-use super::memory::MemoryModel;
+use super::memory::{Holder, JoinId, MemoryModel};
 use super::value::{Array, Leaf, Role, Value};
 use super::{Flow, Lowering};
 use crate::compile::ir::{self, Scalar};

@@ -1,8 +1,8 @@
 //! The temporaries that a `let` keeps alive until its block ends. All other temporaries are dropped when the statement
 //! ends.
 
-use super::memory::ScopeId;
-use super::memory::owners_in;
+use super::memory::{ScopeId, owners_in};
+use super::syntax_id::SyntaxId;
 use super::value::Value;
 use super::{Flow, Lowering};
 use crate::compile::ir::{Init, VarId};
@@ -11,7 +11,7 @@ use warpsmith_syntax::{Expr, Pattern};
 /// The extended temporaries of the `let` that is being lowered.
 #[derive(Default)]
 pub struct Extended {
-    expressions: Vec<&'static Expr>,
+    expressions: Vec<SyntaxId>,
     /// The scope of the statement, and the depth of its list.
     scope: ScopeId,
     depth: usize,
@@ -29,6 +29,7 @@ impl Lowering {
     ) -> Flow<()> {
         let mut expressions = borrowed_temporaries(value);
         expressions.extend(borrows_its_subject(pattern).then(|| base_of(value)));
+        let expressions = expressions.into_iter().map(SyntaxId::of).collect();
         let (scope, depth) = (self.memory.scopes.innermost(), self.memory.builder.depth());
         let outer = std::mem::replace(&mut self.extended, Extended { expressions, scope, depth, owners: Vec::new() });
         let outcome = lower(self);
@@ -38,9 +39,9 @@ impl Lowering {
     }
 
     /// Notes that the temporary `expr` holds `value`.
-    pub(super) fn note_temporary(&mut self, expr: &Expr, value: &Value) {
+    pub(super) fn note_temporary(&mut self, expr: &'static Expr, value: &Value) {
         let Extended { scope, depth, .. } = self.extended;
-        if !self.extended.expressions.iter().any(|extended| std::ptr::eq(*extended, expr)) {
+        if !self.extended.expressions.contains(&SyntaxId::of(expr)) {
             return;
         }
         for mut owner in owners_in(value, false) {

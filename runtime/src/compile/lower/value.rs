@@ -1,11 +1,8 @@
-//! A Rust value, taken apart into the scalars, arrays and pointers that the tree knows.
+//! A Rust value, taken apart into the scalars, arrays and pointers that the IR knows.
 
 use super::builder::Guard;
 use super::iterators::Iter;
-use super::memory::Closure;
-use super::memory::Home;
-use super::memory::LoanTime;
-use super::memory::owners_in;
+use super::memory::{Closure, Home, LoanTime, owners_in};
 use crate::compile::input::{option_layout, tuple_layout};
 use crate::compile::ir::{BinaryOp, Expr, Location, Scalar, Struct, StructKind, Type};
 use std::rc::Rc;

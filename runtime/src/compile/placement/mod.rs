@@ -11,7 +11,7 @@ mod rewrite;
 mod slots;
 
 use super::ir::{Kernel, Location, VarId};
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 /// What lowering tells of the local and shared arrays that it declared.
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub struct Arrays {
     /// The declarations, in the order in which lowering first reached them.
     pub declarations: Vec<ArrayDeclaration>,
     /// The pointers that stand for Rust's owners. Each holds the address of the array that it owns, or null.
-    pub owners: HashSet<VarId>,
+    pub owners: FxHashSet<VarId>,
 }
 
 /// A `local::array(..)` or a `shared::array(..)`.

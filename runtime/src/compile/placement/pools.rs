@@ -2,21 +2,22 @@
 
 use super::Arrays;
 use crate::compile::ir::{Expr, Kernel, Reach, Space, Stmt, VarId, walk};
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
+use smallvec::smallvec;
 
 /// The runs of each declaration that may run again while something points into its memory.
 pub fn pools(kernel: &Kernel, arrays: &Arrays, reach: &Reach) -> Vec<Vec<VarId>> {
     let mut in_loops = Vec::new();
     declared_in_loops(&kernel.body, false, &mut in_loops);
     let (escapes, constants) = (reach.escapes(kernel), filled_with_constants(kernel));
-    let is_array: HashSet<VarId> =
+    let is_array: FxHashSet<VarId> =
         arrays.declarations.iter().flat_map(|declaration| declaration.runs.clone()).collect();
     // Rust keeps a borrowed literal for ever. Each round writes the same values, so one copy serves them all.
     let is_literal = |var: &VarId| constants[var.0] && !is_array.contains(var);
     let is_own = |var: &VarId| kernel.variable(*var).space == Space::Local;
     let own = in_loops.iter().filter(|var| is_own(var) && escapes[var.0].is_some() && !is_literal(var));
 
-    let in_loops: HashSet<&VarId> = in_loops.iter().collect();
+    let in_loops: FxHashSet<&VarId> = in_loops.iter().collect();
     let shared = arrays.declarations.iter().map(|declaration| &declaration.runs).filter(|runs| !is_own(&runs[0]));
     let shared = shared.filter(|runs| runs.len() > 1 || in_loops.contains(&runs[0]));
     own.map(|var| vec![*var]).chain(shared.cloned()).collect()
@@ -36,7 +37,7 @@ fn filled_with_constants(kernel: &Kernel) -> Vec<bool> {
     walk::statements(&kernel.body, &mut |stmt| {
         let (filled, values) = match stmt {
             Stmt::Let(var, _) => (Some(*var), stmt.expressions()),
-            Stmt::Assign { place, value } => (place.root().filter(|root| is_constant[root.0]), vec![value]),
+            Stmt::Assign { place, value } => (place.root().filter(|root| is_constant[root.0]), smallvec![value]),
             _ => return,
         };
         let is_known =

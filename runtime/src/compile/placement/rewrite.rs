@@ -3,16 +3,17 @@
 use super::slots::Choice;
 use super::{ArrayDeclaration, Arrays, Conflict};
 use crate::compile::ir::{BinaryOp, Expr, Init, Kernel, Location, Space, Stmt, Uniformity, VarId, Variable, walk};
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Rewrites the kernel to use the chosen slots. Gives the location of the declaration of each shared array that was
 /// added.
 pub fn use_slots(
     kernel: &mut Kernel,
     arrays: &Arrays,
-    choices: &HashMap<VarId, Choice>,
+    choices: &FxHashMap<VarId, Choice>,
 ) -> Result<Vec<Location>, Conflict> {
-    let mut rewrite = Rewrite { choices, declarations: HashMap::new(), places: HashMap::new(), chosen: Vec::new() };
+    let mut rewrite =
+        Rewrite { choices, declarations: FxHashMap::default(), places: FxHashMap::default(), chosen: Vec::new() };
     let mut shared = Vec::new();
     for declaration in &arrays.declarations {
         rewrite.plan(kernel, declaration);
@@ -20,18 +21,18 @@ pub fn use_slots(
     }
     let deciding = deciding_owners(kernel, choices);
     let mut body = std::mem::take(&mut kernel.body);
-    keep_owners(&mut body, &arrays.owners, &deciding, &mut HashSet::new());
+    keep_owners(&mut body, &arrays.owners, &deciding, &mut FxHashSet::default());
     walk::replace_statements(&mut body, &mut |stmt, out| rewrite.statement(kernel, stmt, out));
     kernel.body = body;
     rewrite.check_threads_agree(kernel).map(|()| shared)
 }
 
 struct Rewrite<'a> {
-    choices: &'a HashMap<VarId, Choice>,
+    choices: &'a FxHashMap<VarId, Choice>,
     /// The statements that replace the `Let` of each run.
-    declarations: HashMap<VarId, Vec<Stmt>>,
+    declarations: FxHashMap<VarId, Vec<Stmt>>,
     /// The slot, or the pointer to one, that takes the place of a run's variable.
-    places: HashMap<VarId, Expr>,
+    places: FxHashMap<VarId, Expr>,
     /// The pointers to shared slots that are chosen while the kernel runs.
     chosen: Vec<(VarId, Location)>,
 }
@@ -117,16 +118,16 @@ fn first_free(kernel: &Kernel, choice: &Choice, slots: &[VarId]) -> Expr {
 }
 
 /// The rivals in the choices that are made while the kernel runs, and all owners that those rivals are copied from.
-fn deciding_owners(kernel: &Kernel, choices: &HashMap<VarId, Choice>) -> HashSet<VarId> {
+fn deciding_owners(kernel: &Kernel, choices: &FxHashMap<VarId, Choice>) -> FxHashSet<VarId> {
     let open = choices.values().filter(|choice| choice.slots.len() > 1);
     let mut pending: Vec<VarId> = open.flat_map(|choice| &choice.rivals).copied().collect();
-    let mut sources: HashMap<VarId, Vec<VarId>> = HashMap::new();
+    let mut sources: FxHashMap<VarId, Vec<VarId>> = FxHashMap::default();
     walk::statements(&kernel.body, &mut |stmt| {
         for (pointer, value) in stmt.assignments().into_iter().filter(|(_, value)| value.is_pointer()) {
             sources.entry(pointer).or_default().extend(value.roots());
         }
     });
-    let mut deciding = HashSet::new();
+    let mut deciding = FxHashSet::default();
     while let Some(owner) = pending.pop() {
         deciding.insert(owner);
         pending.extend(sources.remove(&owner).unwrap_or_default());
@@ -138,9 +139,9 @@ fn deciding_owners(kernel: &Kernel, choices: &HashMap<VarId, Choice>) -> HashSet
 /// clears an owner where Rust drops it, which may be after its braces have ended.
 fn keep_owners(
     list: &mut Vec<Stmt>,
-    owners: &HashSet<VarId>,
-    deciding: &HashSet<VarId>,
-    in_scope: &mut HashSet<VarId>,
+    owners: &FxHashSet<VarId>,
+    deciding: &FxHashSet<VarId>,
+    in_scope: &mut FxHashSet<VarId>,
 ) {
     let mut declared = Vec::new();
     list.retain_mut(|stmt| {

@@ -7,7 +7,8 @@
 use super::pools::pools;
 use super::{Arrays, Conflict};
 use crate::compile::ir::{Expr, ExprKind, Jump, Kernel, Label, Location, Reach, Stmt, VarId, walk};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 /// The most ways in which the arrays of one declaration may be spread over variables, at one point.
@@ -69,19 +70,19 @@ fn merged(first: Option<Pointers>, second: Option<Pointers>) -> Option<Pointers>
     Some(both)
 }
 
-pub fn choose(kernel: &Kernel, arrays: &Arrays) -> Result<HashMap<VarId, Choice>, Conflict> {
+pub fn choose(kernel: &Kernel, arrays: &Arrays) -> Result<FxHashMap<VarId, Choice>, Conflict> {
     let reach = Reach::of(kernel);
     let pools = pools(kernel, arrays, &reach);
     let mut follower = Follower {
         kernel,
         owners: &arrays.owners,
-        pools_of: HashMap::new(),
+        pools_of: FxHashMap::default(),
         runs: pools.iter().flatten().copied().collect(),
         in_scope: Vec::new(),
-        positions: HashMap::new(),
-        landings: HashMap::new(),
-        loop_heads: HashMap::new(),
-        choices: HashMap::new(),
+        positions: FxHashMap::default(),
+        landings: FxHashMap::default(),
+        loop_heads: FxHashMap::default(),
+        choices: FxHashMap::default(),
         at: kernel.at,
     };
     for (pool, runs) in (0..).map(PoolId).zip(&pools) {
@@ -110,20 +111,20 @@ struct Landing {
 
 struct Follower<'a> {
     kernel: &'a Kernel,
-    owners: &'a HashSet<VarId>,
+    owners: &'a FxHashSet<VarId>,
     /// The pools that each variable may point into.
-    pools_of: HashMap<VarId, Vec<PoolId>>,
-    runs: HashSet<VarId>,
+    pools_of: FxHashMap<VarId, Vec<PoolId>>,
+    runs: FxHashSet<VarId>,
     /// The variables in scope that may point into a pool, in order of declaration.
     in_scope: Vec<VarId>,
     /// The position that each variable has in `in_scope` while it is in scope.
-    positions: HashMap<VarId, usize>,
+    positions: FxHashMap<VarId, usize>,
     /// One for each `break` and `continue` that is possible here.
-    landings: HashMap<Jump, Landing>,
+    landings: FxHashMap<Jump, Landing>,
     /// The state at the head of each loop. It is kept between the rounds of an outer loop, so that an inner loop need
     /// not start over.
-    loop_heads: HashMap<Label, Pointers>,
-    choices: HashMap<VarId, Choice>,
+    loop_heads: FxHashMap<Label, Pointers>,
+    choices: FxHashMap<VarId, Choice>,
     at: Location,
 }
 
@@ -143,7 +144,7 @@ impl Follower<'_> {
     /// worlds small.
     fn last_uses(&self, list: &[Stmt]) -> Vec<Vec<VarId>> {
         let declared = list.iter().filter_map(Stmt::declared);
-        let mut open: HashSet<_> =
+        let mut open: FxHashSet<_> =
             declared.filter(|it| self.pools_of.contains_key(it) && !self.owners.contains(it)).collect();
         let mut last_uses = vec![Vec::new(); list.len()];
         for (stmt, unused_afterwards) in list.iter().zip(&mut last_uses).rev() {

@@ -4,7 +4,7 @@ use super::numeric::{ClaimId, Range, Reg};
 use super::survey::{Claim, Comparison, Question, survey};
 use super::{Facts, Proof, Prover};
 use crate::compile::ir::{BinaryOp, Kernel, Location};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// A check that still runs.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub fn checks_left(kernel: &Kernel, prover: &Prover, facts: &Facts, proof: &Proo
             || claims.holds(Claim::Repeats(question.statement), proof)
     };
     let left: Vec<&Question> = claims.questions.iter().filter(|question| !is_dropped(question)).collect();
-    let mut asking: HashMap<ClaimId, Vec<usize>> = HashMap::new();
+    let mut asking: FxHashMap<ClaimId, Vec<usize>> = FxHashMap::default();
     left.iter().enumerate().for_each(|(position, question)| asking.entry(question.id).or_default().push(position));
     let mut reasons = vec![None; left.len()];
     prover.program.run(facts, &mut |id, range_of| {

@@ -9,7 +9,7 @@ use crate::compile::ir::walk::{self, holds_any};
 use crate::compile::ir::{
     BinaryOp, CallStmt, CheckStmt, Expr, ExprKind, For, Init, Kernel, Label, Scalar, Space, Stmt,
 };
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 /// Adds the stops and guards for deferred faults. `is_short` says which loops end soon, whatever a faulted thread
 /// computes.
@@ -20,7 +20,8 @@ pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool) {
     let mut body = std::mem::take(&mut kernel.body);
     let (threads_meet, mut labels) = (holds_any(&body, meets_others), 0);
     walk::statements(&body, &mut |stmt| labels = stmt.label().map_or(labels, |label| labels.max(label.0 + 1)));
-    let mut placer = Placer { kernel, is_short, labels, threads_meet, pending: false, pending_at_exit: HashSet::new() };
+    let mut placer =
+        Placer { kernel, is_short, labels, threads_meet, pending: false, pending_at_exit: FxHashSet::default() };
 
     placer.list(&mut body);
     placer.stop(&mut body);
@@ -37,7 +38,7 @@ struct Placer<'a> {
     /// Whether a thread may hold a fault here.
     pending: bool,
     /// The loops, blocks and calls that a thread may break out of with a fault.
-    pending_at_exit: HashSet<Label>,
+    pending_at_exit: FxHashSet<Label>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -195,7 +196,7 @@ fn needs_guard(stmt: &Stmt) -> bool {
 
 /// Whether a jump leaves the loop with this body.
 fn leaves_early(body: &[Stmt], label: Label) -> bool {
-    let mut inside = HashSet::new();
+    let mut inside = FxHashSet::default();
     walk::statements(body, &mut |stmt| inside.extend(stmt.label()));
     holds_any(body, |stmt| match stmt {
         Stmt::Break(target) => !inside.contains(target),

@@ -6,7 +6,7 @@
 use super::long_loops::new_variable;
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Expr, ExprKind, For, Init, Kernel, Space, Stmt, Unroll, VarId};
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 /// How many loads a thread keeps under way. On an H100, more loads gain nothing.
 const IN_FLIGHT: usize = 4;
@@ -60,7 +60,7 @@ struct Load {
 /// The loads among the `leading` declarations of the body. No check stands before those loads, so they are safe in each
 /// round.
 fn movable_loads(kernel: &Kernel, counted: &For, leading: usize) -> Vec<Load> {
-    let (mut loads, mut declared) = (Vec::new(), HashSet::new());
+    let (mut loads, mut declared) = (Vec::new(), FxHashSet::default());
     for (position, stmt) in counted.body[..leading].iter().enumerate() {
         let Stmt::Let(var, init) = stmt else { continue };
         let is_fixed =

@@ -1,18 +1,18 @@
 //! Uses a proof: drops the checks that cannot fail, and computes in `int` what fits one.
 //!
-//! Signed, because C may then assume that nothing overflows, which is what lets NVRTC unroll a loop and step a pointer.
+//! The narrow type is signed, because C may then assume that nothing overflows, which is what lets NVRTC unroll a loop and step a pointer.
 
 use crate::compile::ir::BinaryOp::{self, *};
 use crate::compile::ir::Scalar::{I32, U32, U64};
-use crate::compile::ir::walk;
-use crate::compile::ir::{CallStmt, CheckStmt, Expr, ExprKind, For, Init, Kernel, Stmt, Type, UnaryOp, VarId};
-use crate::compile::ir::{Numbering, StmtId};
+use crate::compile::ir::{
+    CallStmt, CheckStmt, Expr, ExprKind, For, Init, Kernel, Numbering, Stmt, StmtId, Type, UnaryOp, VarId, walk,
+};
 use crate::compile::prove::survey::{Claim, largest_small};
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 pub fn variant(kernel: &Kernel, holds: &dyn Fn(Claim) -> bool) -> Kernel {
     let mut variant = kernel.clone();
-    let mut given_by_natives = HashSet::new();
+    let mut given_by_natives = FxHashSet::default();
     walk::statements(&kernel.body, &mut |stmt| {
         if let Stmt::Native { result, .. } = stmt {
             given_by_natives.extend(*result);
@@ -33,14 +33,14 @@ pub fn variant(kernel: &Kernel, holds: &dyn Fn(Claim) -> bool) -> Kernel {
         numbering: Numbering::of(&kernel.body),
         statement: StmtId::default(),
         loops: 0,
-        passed: HashSet::new(),
+        passed: FxHashSet::default(),
     };
     variant.body = narrower.list(&kernel.body);
     variant
 }
 
 struct Narrower<'a> {
-    /// Has the new types of the variables.
+    /// The variant so far, which has the new types of the variables.
     variant: &'a Kernel,
     holds: &'a dyn Fn(Claim) -> bool,
     largest_small: i128,
@@ -50,7 +50,7 @@ struct Narrower<'a> {
     /// How many loops are round the statement.
     loops: usize,
     /// The variables of the deferred checks that are gone.
-    passed: HashSet<VarId>,
+    passed: FxHashSet<VarId>,
 }
 
 impl Narrower<'_> {
@@ -72,7 +72,7 @@ impl Narrower<'_> {
         body
     }
 
-    /// Inner lists come last in each statement, since they move `self.statement` on.
+    /// Rewrites the inner lists of `stmt` last, since they move `self.statement` on.
     fn rewrite(&mut self, stmt: &Stmt, out: &mut Vec<Stmt>) {
         let all = |values: &[Expr]| values.iter().map(|value| self.typed(value)).collect();
         out.push(match stmt {
@@ -142,7 +142,7 @@ impl Narrower<'_> {
         }
     }
 
-    /// With its own type.
+    /// The cheapest form of `expr`, cast back to the type of `expr`.
     fn typed(&self, expr: &Expr) -> Expr {
         self.cheapest(expr).cast(expr.ty().clone())
     }
@@ -155,7 +155,7 @@ impl Narrower<'_> {
         }
     }
 
-    /// For a message, which takes a scalar's bits padded with zeros.
+    /// The form of `expr` for a message, which takes a scalar's bits padded with zeros.
     fn shown(&self, expr: &Expr) -> Expr {
         self.word(expr).unwrap_or_else(|| self.typed(expr))
     }
@@ -226,7 +226,8 @@ impl Narrower<'_> {
         }
     }
 
-    /// With its own type, for 64-bit arithmetic. Knowing that the upper half is zero, NVRTC leaves most of it out.
+    /// Like [`Self::typed`], for 64-bit arithmetic. If NVRTC knows that the upper half is zero, it leaves most of that
+    /// arithmetic out.
     fn wide(&self, expr: &Expr) -> Expr {
         let cheapest = self.cheapest(expr);
         let is_narrowed = cheapest.ty() != expr.ty() && !expr.scalar().is_signed();

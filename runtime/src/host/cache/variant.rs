@@ -20,7 +20,7 @@ pub(in crate::host) struct Variant {
     /// A number that is unique in the process. A launch passes it to the kernel, whose faults and prints come back
     /// marked with it.
     pub tag: u32,
-    /// The instance's tree, with all its checks.
+    /// The instance's IR, with all its checks.
     pub kernel: Arc<ir::Kernel>,
     pub proof: Proof,
     module: OnceLock<Result<emit::Module>>,

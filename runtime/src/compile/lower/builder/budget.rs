@@ -1,4 +1,4 @@
-//! Bounds the work of lowering, and the size and the depth of the tree that later stages get.
+//! Bounds the work of lowering, and the size and the depth of the IR that later stages get.
 
 use super::Builder;
 use crate::compile::lower::Flow;

@@ -10,8 +10,7 @@ use crate::compile::lower::builder::VariableKind;
 use crate::compile::lower::frame::Specialization;
 use crate::compile::lower::value::{Array, Value, View};
 use crate::compile::lower::{Flow, Refusal};
-use crate::compile::placement::ArrayDeclaration;
-use crate::compile::placement::Arrays;
+use crate::compile::placement::{ArrayDeclaration, Arrays};
 use rustc_hash::FxHashMap;
 use warpsmith_syntax::HoleId;
 

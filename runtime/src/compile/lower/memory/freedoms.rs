@@ -6,6 +6,7 @@
 
 use super::storage::Storage;
 use crate::compile::ir::{Space, Type};
+use crate::compile::lower::syntax_id::SyntaxId;
 use crate::compile::lower::value::{Array, Role, Value};
 use rustc_hash::FxHashMap;
 use std::convert::Infallible;
@@ -13,14 +14,13 @@ use std::convert::Infallible;
 /// A small local array that is assigned is copied, since a pointer to it would keep it out of registers.
 const MOST_COPIED_BYTES: usize = 256;
 
-/// The binding, the temporary or the capture in the source that makes a variable. The syntax does not number these
-/// nodes, but it is never freed or moved, so a node's address names it in every pass.
+/// The binding, the temporary or the capture in the source that makes a variable. It is the same in every pass.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Holder(usize);
+pub struct Holder(SyntaxId);
 
 impl Holder {
-    pub fn of<T>(syntax: &'static T) -> Self {
-        Self(std::ptr::from_ref(syntax).addr())
+    pub fn of<Node>(node: &'static Node) -> Self {
+        Self(SyntaxId::of(node))
     }
 }
 

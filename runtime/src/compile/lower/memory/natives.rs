@@ -2,8 +2,7 @@
 //! address allows.
 
 use super::MemoryModel;
-use crate::compile::ir::Stmt;
-use crate::compile::ir::{BinaryOp, Code, Effects, Expr, Init, Native, Scalar, Space, Type};
+use crate::compile::ir::{BinaryOp, Code, Effects, Expr, Init, Native, Scalar, Space, Stmt, Type};
 use crate::compile::lower::Flow;
 use crate::compile::lower::builder::VariableKind;
 use crate::compile::lower::value::{Value, View};

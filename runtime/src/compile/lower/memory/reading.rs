@@ -2,9 +2,8 @@
 
 use super::MemoryModel;
 use crate::compile::ir::Expr;
-use crate::compile::lower::Flow;
-use crate::compile::lower::Stop;
 use crate::compile::lower::value::{Leaf, RecordKind, Value};
+use crate::compile::lower::{Flow, Stop};
 
 /// The longest array that can be printed or passed as numbers, which happens element by element and without a loop.
 pub const MOST_ELEMENTS: usize = 1024;

@@ -2,9 +2,8 @@
 
 use super::MemoryModel;
 use crate::compile::ir::*;
-use crate::compile::lower::Flow;
 use crate::compile::lower::value::{Reference, Value};
-use crate::compile::lower::{Refusal, Stop};
+use crate::compile::lower::{Flow, Refusal, Stop};
 
 /// Finds a reference to an element that is used after a barrier. Rust promises that nobody else touches what a
 /// reference refers to, and after a barrier other threads may have.

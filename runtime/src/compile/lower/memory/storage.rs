@@ -6,10 +6,7 @@
 use super::MemoryModel;
 use crate::compile::ir::*;
 use crate::compile::lower::Flow;
-use crate::compile::lower::builder::Fresh;
-use crate::compile::lower::builder::Guard;
-use crate::compile::lower::builder::VariableKind;
-use crate::compile::lower::builder::is_cheap;
+use crate::compile::lower::builder::{Fresh, Guard, VariableKind, is_cheap};
 use crate::compile::lower::value::{Leaf, Role, Value};
 
 /// How a leaf is kept.

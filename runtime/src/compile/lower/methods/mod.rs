@@ -10,10 +10,9 @@ mod slices;
 
 pub(super) use orderings::is_ordering;
 
-use super::Frame;
 use super::calls::described;
 use super::value::{RecordKind, Value};
-use super::{Flow, Lowering};
+use super::{Flow, Frame, Lowering};
 use crate::compile::input::{Callee, Hole, Ty};
 use crate::compile::ir::{BinaryOp, Scalar, Type};
 use warpsmith_syntax::methods::{Properties, Property};

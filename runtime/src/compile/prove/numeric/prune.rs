@@ -1,10 +1,14 @@
 //! Drops the steps, inputs and registers that no claim needs, since a launch pays for each.
 
 use super::program::{Export, Instruction, Program, Reg};
+use smallvec::{SmallVec, smallvec};
+
+/// The registers that one register is computed from.
+type Sources = SmallVec<[Reg; 4]>;
 
 impl Program {
     pub(super) fn prune(&mut self, shown: &mut [&mut Reg]) {
-        let mut sources = vec![Vec::new(); self.registers.len()];
+        let mut sources = vec![Sources::new(); self.registers.len()];
         let mut needed: Vec<Reg> = shown.iter().map(|reg| **reg).collect();
         trace(&self.body, &mut sources, &mut needed);
 
@@ -14,7 +18,7 @@ impl Program {
             if numbers.0[old as usize].is_none() {
                 numbers.0[old as usize] = Some(Reg(registers.len() as u32));
                 registers.push(self.registers[old as usize]);
-                needed.append(&mut sources[old as usize]);
+                needed.extend(&sources[old as usize]);
             }
         }
         self.registers = registers;
@@ -25,17 +29,17 @@ impl Program {
 }
 
 /// Notes what each register is computed from, and which registers the claims read.
-fn trace(body: &[Instruction], sources: &mut [Vec<Reg>], needed: &mut Vec<Reg>) {
+fn trace(body: &[Instruction], sources: &mut [Sources], needed: &mut Vec<Reg>) {
     for instruction in body {
         match instruction {
-            Instruction::Step { out, a, b, .. } => sources[out.0 as usize] = vec![*a, *b],
+            Instruction::Step { out, a, b, .. } => sources[out.0 as usize] = smallvec![*a, *b],
             Instruction::Claim { reach, value, bounds, .. } => needed.extend([reach, value, bounds]),
             Instruction::Repeat(repeat) => {
                 needed.extend([repeat.round, repeat.end]);
                 for it in &repeat.carried {
-                    sources[it.head.0 as usize] = vec![it.entry, it.back, it.change, it.bounds, it.stops];
+                    sources[it.head.0 as usize] = smallvec![it.entry, it.back, it.change, it.bounds, it.stops];
                 }
-                repeat.exports.iter().for_each(|Export { inner, outer }| sources[outer.0 as usize] = vec![*inner]);
+                repeat.exports.iter().for_each(|Export { inner, outer }| sources[outer.0 as usize] = smallvec![*inner]);
                 trace(&repeat.body, sources, needed);
             }
         }

@@ -3,8 +3,8 @@
 use crate::compile::ir::{BinaryOp, Expr, ExprId, Kernel, Label, SiteId, Stmt, StmtId, VarId, walk};
 use crate::compile::prove::Proof;
 use crate::compile::prove::numeric::{ClaimId, Reg};
-use rustc_hash::FxHashMap;
-use std::collections::HashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 /// The largest magnitude of a 64-bit value that becomes an `int`. Before a loop, NVRTC may take one step back from a value
 /// and widen the result, so a kernel with a loop keeps half of the range as room for that step.
@@ -82,9 +82,9 @@ pub struct Comparison {
 #[derive(Debug, Default)]
 pub struct Claims {
     /// The ids that a proof must all hold for the claim to be true.
-    ids: FxHashMap<Claim, Vec<ClaimId>>,
+    ids: FxHashMap<Claim, SmallVec<[ClaimId; 2]>>,
     /// A node may also stand in a part of its statement where the claim is not known to hold.
-    denied: HashSet<Claim>,
+    denied: FxHashSet<Claim>,
     pub questions: Vec<Question>,
 }
 

@@ -20,7 +20,7 @@ struct Open {
     variables: Vec<CarriedVariable>,
 }
 
-/// A carried variable.
+/// A variable that one round of a loop leaves to the next.
 struct CarriedVariable {
     var: VarId,
     entry: ValueId,

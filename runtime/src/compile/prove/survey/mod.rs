@@ -12,10 +12,9 @@ pub use claims::{Claim, Claims, Comparison, Question, largest_small};
 
 use super::numeric::{Program, Reg};
 use super::symbolic::{Knowledge, ValueId};
-use crate::compile::ir::{Kernel, ParameterSource, VarId};
-use crate::compile::ir::{Numbering, StmtId};
+use crate::compile::ir::{Kernel, Numbering, ParameterSource, StmtId, VarId};
 use merges::JumpTarget;
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use tables::Tables;
 use variables::Variables;
 
@@ -31,9 +30,9 @@ pub fn survey(kernel: &Kernel) -> (Program, Claims) {
         is_live: true,
         numbering: Numbering::of(&kernel.body),
         statement: StmtId::default(),
-        passed: HashSet::new(),
+        passed: FxHashSet::default(),
         deferred: Vec::new(),
-        contents: HashMap::new(),
+        contents: FxHashMap::default(),
         shifting_leaves: 0,
     };
     for (index, parameter) in kernel.parameters.iter().enumerate() {
@@ -66,11 +65,11 @@ struct Surveyor<'a> {
     /// The statement that the current expression stands in.
     statement: StmtId,
     /// The variables that deferred checks declare.
-    passed: HashSet<VarId>,
+    passed: FxHashSet<VarId>,
     /// The conditions of the deferred checks that every path to this point has been through.
     deferred: Vec<ValueId>,
     /// For each array literal that never changes, a range that holds all its elements.
-    contents: HashMap<VarId, Reg>,
+    contents: FxHashMap<VarId, Reg>,
     /// The leaves that the distances of shifts depend on.
     shifting_leaves: u64,
 }

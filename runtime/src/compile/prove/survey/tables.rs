@@ -3,8 +3,9 @@
 
 use crate::compile::ir::{ConstantContents, Expr, ExprKind, Init, Kernel, Space, Stmt, Type, VarId, walk};
 use crate::compile::prove::numeric::Range;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
 /// Through how many copies the contents of an array are followed.
 const COPIES: u32 = 4;
@@ -53,14 +54,14 @@ struct Lookup {
 pub struct Tables<'a> {
     kernel: &'a Kernel,
     /// The fillings of each `const`, and of each of the thread's own arrays and structs.
-    fillings: HashMap<VarId, Fillings<'a>>,
+    fillings: FxHashMap<VarId, Fillings<'a>>,
     /// The ranges found so far. Each copy would otherwise multiply the work by the number of fillings.
-    ranges: RefCell<HashMap<Lookup, Option<Range>>>,
+    ranges: RefCell<FxHashMap<Lookup, Option<Range>>>,
 }
 
 impl<'a> Tables<'a> {
     pub fn of(kernel: &'a Kernel) -> Self {
-        let mut fillings: HashMap<VarId, Fillings> = HashMap::new();
+        let mut fillings: FxHashMap<VarId, Fillings> = FxHashMap::default();
         for data in &kernel.constants {
             if let ConstantContents::Table(words) = &data.contents {
                 fillings.entry(data.var).or_default().add(ElementPath::new(), Filling::Words(words));
@@ -126,11 +127,11 @@ impl<'a> Tables<'a> {
 /// The aggregates that `list` declares and does not fill unconditionally. Their contents are unknown, since a faulted
 /// thread skips a guarded copy and then reads the aggregate.
 fn partly_filled(kernel: &Kernel, list: &[Stmt]) -> Vec<Expr> {
-    fn is_filled(ty: &Type, var: VarId, path: ElementPath, filled: &HashSet<(VarId, ElementPath)>) -> bool {
+    fn is_filled(ty: &Type, var: VarId, path: ElementPath, filled: &FxHashSet<(VarId, ElementPath)>) -> bool {
         let is_part_filled = |(at, part)| is_filled(part, var, [&path[..], &[Some(at)]].concat(), filled);
         filled.contains(&(var, path.clone())) || (ty.as_scalar().is_none() && parts(ty).enumerate().all(is_part_filled))
     }
-    let (mut declared, mut filled) = (Vec::new(), HashSet::new());
+    let (mut declared, mut filled) = (Vec::new(), FxHashSet::default());
     for stmt in list {
         match stmt {
             Stmt::Let(var, Init::Later) => declared.push(*var),

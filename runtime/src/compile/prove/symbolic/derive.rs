@@ -1,4 +1,4 @@
-//! The range of a value, from those of its operands.
+//! The range of a value, from the ranges of its operands.
 
 use super::knowledge::{Knowledge, Known};
 use super::polynomial::Polynomial;

@@ -46,7 +46,7 @@ pub fn eliminations_of(
         let is_worth_it = match (scale.0 == Monomial::ONE, times.0 == Monomial::ONE) {
             // What a `min` or a `max` hides may cancel too.
             (true, true) => size(&rest) <= size(whole) + usize::from(has_extreme(&rest) && !has_extreme(whole)),
-            // The range of a product follows from those of its parts.
+            // The range of a product follows from the ranges of its parts.
             (true, false) => parts.is_empty() && size(&rest) < size(whole),
             (false, _) => size(&rest) == 0,
         };

@@ -73,7 +73,7 @@ impl Recurrence {
     }
 }
 
-/// The cases of the choices, `min`s and `max`es in `whole`. Its value is that of one of these cases.
+/// The cases of the choices, `min`s and `max`es in `whole`. `whole` has the value of one of these cases.
 fn cases(values: &ValueTable, whole: ChoiceArm, depth: u32) -> Vec<ChoiceArm> {
     let case = |value: ValueId, conditions: &[Condition]| {
         cases(values, ChoiceArm { conditions: [&whole.conditions, conditions].concat(), value }, depth - 1)

@@ -2,7 +2,7 @@
 
 use super::builder::{KernelBuilder, Slice, TestLaunch, checks_in};
 use crate::compile::ir::BinaryOp::*;
-use crate::compile::ir::{Expr, Scalar, Space, Stmt};
+use crate::compile::ir::{Expr, Init, Scalar, Space, Stmt, Type};
 use crate::compile::prove::Prover;
 use crate::compile::transform::apply;
 
@@ -26,6 +26,26 @@ fn a_long_chain_of_guards_and_merges() {
         }
     });
     assert_eq!(left, 0);
+}
+
+/// Each of many copies may bring any of many values, and so may each copy of those copies.
+#[test]
+fn constants_that_are_copied_from_array_to_array() {
+    let fill = |b: &mut KernelBuilder, x: &Slice| {
+        let [first, second, third] = [(); 3].map(|()| {
+            let array = b.variable(Type::from(Scalar::U64).array(2));
+            b.push(Stmt::Let(array, Init::Zero));
+            b.kernel.place(array).index(&Expr::usize(1))
+        });
+        for value in 0..500 {
+            b.assign(&first, Expr::usize(value));
+            b.assign(&second, first.clone());
+            b.assign(&third, second.clone());
+            b.store(x, &third, Expr::usize(0));
+        }
+    };
+    assert_eq!(checks_left(500, fill), 0);
+    assert_eq!(checks_left(499, fill), 500);
 }
 
 /// `total` is counted up in the innermost loop, so it ties all the loops together.
