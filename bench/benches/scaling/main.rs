@@ -8,7 +8,7 @@ use kernels::*;
 use std::time::Duration;
 use warpsmith::{Result, prelude::*};
 
-const ROUNDS: u32 = 3;
+const ROUNDS: u32 = 5;
 /// How many small kernels make one measurement. It then takes as long as that of a large kernel, so that other work on
 /// the machine disturbs both alike.
 const SMALL_KERNELS: u32 = 10;
