@@ -125,13 +125,25 @@ fn of_struct(input: &DeriveInput, data: &syn::DataStruct, root: &Root) -> syn::R
         let selector = quote_spanned!(first=> |#this: &Self| #place);
         quote_spanned!(first=> #root::__private::struct_field(#selector))
     });
+    let visibilities = data.fields.iter().map(|field| visibility(&field.vis));
     let (name, fields) = (spelling(&input.ident), fields.collect::<Vec<_>>());
     Ok(Methods {
-        layout: quote!(#private::struct_layout::<Self>(#name, ::std::vec![#(#fields.named(#names)),*])),
+        layout: quote!(#private::struct_layout::<Self>(#name, ::std::vec![#(#fields.named(#names)),*], ::core::module_path!(), &[#(#visibilities),*])),
         write: quote!(#(#fields.write(&self.#members, _words);)*),
         read: quote!(Self { #(#members: #fields.read(_words)),* }),
         checks: quote!(),
     })
+}
+
+/// The path of the module that sees a field, or nothing if all do.
+fn visibility(written: &syn::Visibility) -> String {
+    match written {
+        syn::Visibility::Public(_) => String::new(),
+        syn::Visibility::Restricted(within) => {
+            within.path.segments.iter().map(|segment| segment.ident.to_string()).collect::<Vec<_>>().join("::")
+        }
+        syn::Visibility::Inherited => "self".into(),
+    }
 }
 
 fn field_refusal(ty: &syn::Type) -> Option<syn::Error> {

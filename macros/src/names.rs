@@ -32,6 +32,15 @@ impl ToTokens for Root {
     }
 }
 
+/// A block that compiles only if `path` is the standard library's item. `mention` calls that item `name`.
+///
+/// rustc refuses a name that a glob import shares with another item of an outer scope, if an import or a macro call has it.
+pub fn check_is_standard(path: &syn::Path, name: &Ident, mention: TokenStream, root: &Root) -> TokenStream {
+    let (colons, names) = (path.leading_colon, path.segments.iter().map(|segment| &segment.ident));
+    let import = (path.segments.len() > 1).then(|| quote!(#[allow(warnings)] use #colons #(#names)::* as #name;));
+    quote!({ #import { #[allow(warnings)] use #root::__private::standard::*; #mention } })
+}
+
 /// A local variable that the user's code cannot name.
 pub fn hidden(name: &str, number: usize) -> Ident {
     format_ident!("__{name}{number}", span = Span::mixed_site())

@@ -48,6 +48,21 @@ macro_rules! gives {
     )*};
 }
 
+/// Each `name: "words", |x| value;` is a kernel whose launch on the simulator fails with these words. `x` is a `u32` 1.
+macro_rules! fails {
+    ($($name:ident: $words:expr, |$x:ident| $value:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            #[warpsmith::kernel(block = 1)]
+            fn kernel($x: u32) {
+                let _value = $value;
+            }
+
+            crate::harness::assert_fails(kernel(1).grid(1).run(&warpsmith::Device::simulator()), &[$words]);
+        }
+    )*};
+}
+
 #[track_caller]
 pub fn assert_fails(outcome: Result<()>, parts: &[&str]) {
     let message = outcome.expect_err("the launch should fail").to_string();

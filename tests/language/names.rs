@@ -172,3 +172,18 @@ gives! {
         (out[0], out[1]) = (payload_plus_ten(5, Some(out[0] + 7)), payload_plus_ten(5, None));
     }
 }
+
+mod with_another_matches {
+    #[allow(unused_macros)]
+    macro_rules! matches {
+        ($($any:tt)*) => {
+            false
+        };
+    }
+
+    gives! {
+        fn the_standard_matches_by_its_path(out: &mut [bool]) = [true, true], {
+            (out[0], out[1]) = (std::matches!(out.len(), 2), ::core::matches!(out.len(), 1..));
+        }
+    }
+}

@@ -49,7 +49,7 @@ pub fn expand(
     options: &Options,
     errors: &mut Errors,
 ) -> Body {
-    unfold(&mut block);
+    let macro_checks = unfold(&mut block, &options.root);
     let names = Resolution::of(signature, &block);
     let refusals = check::body(signature, &block, &names, errors);
     let translation = translate(signature, &block, &names, &refusals, options);
@@ -85,6 +85,8 @@ pub fn expand(
         quote!(let #instance = #private::InstanceHasher::of::<#marker>()#(.with(#names))*.number();)
     });
     let owner = signature.is_in_impl.then(|| quote!(#holes_name.owner::<Self>();));
+    let right_operand = signature.parameters.get(1).filter(|_| signature.is_equality).map(|right| &right.ty);
+    let compared_with = right_operand.map(|ty| quote!(#holes_name.compared_with::<#ty>();));
     let prologue = quote! {
         #[allow(unused_imports)]
         use #private::{
@@ -97,9 +99,12 @@ pub fn expand(
     };
     let description = quote! {
         let mut #holes_name = #private::Holes::default();
+        #macro_checks
         #holes
         #(#holes_name.parameter::<#parameter_types>();)*
         #owner
+        #compared_with
+        #holes_name.module(::core::module_path!());
         unsafe { #holes_name.describe::<#marker>(#text, &[#(#files),*]) };
     };
 

@@ -65,7 +65,7 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
         }
     }
     let is_operator = context.block.is_some_and(|block| block.trait_.is_some());
-    if is_operator && sig.ident == "eq" && !in_editor() {
+    if signature.is_equality && !in_editor() {
         views = [withdraw_operands(&mut sig, root), views].into_iter().collect();
     }
     let result = signature.result.as_ref().map_or(quote!(()), |ty| types::with_views(ty, root).into_token_stream());

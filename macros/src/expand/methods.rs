@@ -3,7 +3,7 @@
 use super::function::{self, Context};
 use crate::editor::in_editor;
 use crate::errors::{Errors, snippet};
-use crate::names::with_empty_generics;
+use crate::names::{check_is_standard, with_empty_generics};
 use crate::operators;
 use crate::parse::options::Options;
 use crate::parse::recover;
@@ -29,6 +29,11 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
     let place = place(&block);
     let context = Context { block: Some(&block), place: &place, options };
     let mut companions = TokenStream::new();
+    if let (Some((_, path, _)), Some(syn::PathSegment { ident, .. }), false) = (&block.trait_, &trait_name, in_editor())
+    {
+        let check = check_is_standard(path, ident, quote!(#[allow(warnings)] use #ident as _;), &options.root);
+        companions.extend(quote!(const _: () = #check;));
+    }
     let items = items.into_iter().map(|item| match item {
         ImplItem::Fn(method) if method.sig.ident == "ne" && operator.is_some() => {
             errors.add(&method.sig.ident, "in device code `!=` is the opposite of `eq`: remove `ne`");

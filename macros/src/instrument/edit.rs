@@ -25,7 +25,18 @@ pub enum Edit {
     ProbeSharedTarget(Ident),
     /// The same for a place or a value that is only looked at.
     ProbeShown(Ident),
-    /// The same for a format's argument, which becomes the value that a GPU would report.
+    /// The same for an operand of `==`, which `check` keeps. The `side` is `left` or `right`.
+    ProbeCompared {
+        probe: Ident,
+        check: TokenStream,
+        side: &'static str,
+    },
+    /// Has `check` hold a result against the one that a GPU would give.
+    Verify {
+        check: TokenStream,
+        result: Verified,
+    },
+    /// Lets a probe learn the type of a format's argument, which becomes the value that a GPU would report.
     Show(Ident),
     /// Unwraps a call's result, and lets a probe learn the callee.
     Resolve(Ident),
@@ -60,6 +71,18 @@ pub enum Edit {
     },
     /// Folds an unfolded macro back.
     Macro(Message),
+}
+
+/// What gives the result.
+pub enum Verified {
+    Equal,
+    Unequal,
+    /// `assert_eq!` or `assert_ne!`.
+    Assertion {
+        equal: bool,
+    },
+    /// A call of `clone` or `cloned`, with the probe of its callee.
+    Clone(Ident),
 }
 
 /// What a macro prints or panics with.

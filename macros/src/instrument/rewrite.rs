@@ -4,7 +4,7 @@
 
 use crate::editor::{PLACEHOLDER, in_editor};
 use crate::errors::Errors;
-use crate::instrument::edit::{Edit, Edits, Message};
+use crate::instrument::edit::{Edit, Edits, Message, Verified};
 use crate::instrument::temporaries::leaves_temporary;
 use crate::instrument::watch::{Watcher, enclose_else};
 use crate::key::Key;
@@ -142,6 +142,24 @@ impl Rewriter<'_> {
             Edit::ProbeTarget(probe) => quote_spanned!(first=> (*#probe.target(&mut #expr))),
             Edit::ProbeSharedTarget(probe) => quote_spanned!(first=> (*#probe.shared_target(&mut #expr))),
             Edit::ProbeShown(probe) => quote_spanned!(first=> *#probe.shown(&(#expr))),
+            Edit::ProbeCompared { probe, check, side } => {
+                let side = Ident::new(side, first);
+                quote_spanned!(first=> *#probe.#side(#check, &(#expr)))
+            }
+            Edit::Verify { check, result } => {
+                let (method, arguments) = match result {
+                    Verified::Equal => ("equal", quote!(#expr)),
+                    Verified::Unequal => ("unequal", quote!(#expr)),
+                    Verified::Assertion { equal } => ("asserted", quote!(#expr, #equal)),
+                    Verified::Clone(callee) => {
+                        let call = quote_spanned!(last=> (#expr).copy_of_original(#check, #callee));
+                        return quote_spanned!(first=> #root::__private::Given #call);
+                    }
+                };
+                let (check, method) = (quote_spanned!(first=> (#check)), Ident::new(method, first));
+                let arguments = in_parentheses(arguments);
+                quote_spanned!(first=> #check.#method #arguments)
+            }
             Edit::Show(probe) => quote_spanned!(first=> #probe.show(&(#expr))),
             Edit::Resolve(_) if in_editor() => quote!(#expr.device_call_result(#root::__private::Probe::NEW)),
             Edit::Resolve(probe) => {

@@ -42,6 +42,8 @@ pub struct Signature {
     /// Set by the check if it refused a type here, so that nothing more is asked of these types.
     pub has_bad_type: bool,
     pub is_in_impl: bool,
+    /// Whether it is the `eq` of a `PartialEq`.
+    pub is_equality: bool,
     /// Whether `Self` is a struct or an enum. In the `impl` of an operator it may be a reference.
     pub self_is_data: bool,
     pub result: Option<Type>,
@@ -67,6 +69,7 @@ impl Signature {
         let numeric_generics =
             generics.type_params().map(|parameter| parameter.ident.clone()).filter(is_numeric).collect();
         let (name, is_in_impl) = (signature.ident.clone(), outer.is_some());
+        let is_equality = name == "eq" && outer.is_some_and(|block| block.trait_.is_some());
         let self_is_data = outer.is_some_and(|block| !types::holds_a_reference(&block.self_ty));
         Self {
             role,
@@ -76,6 +79,7 @@ impl Signature {
             numeric_generics,
             has_bad_type: false,
             is_in_impl,
+            is_equality,
             self_is_data,
             result,
         }

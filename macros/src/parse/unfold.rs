@@ -3,9 +3,10 @@
 //! `assert!(a, "{b}")` becomes a call whose callee is the empty macro: `assert!{}(a, "{b}", b = b)`. The rewriter folds
 //! it back. `matches!` becomes the `match` that it stands for.
 
-use crate::names::ends;
+use crate::names::{Root, check_is_standard, ends};
 use crate::parse::format::inline_names;
 use proc_macro2::{Ident, TokenStream};
+use quote::quote;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
@@ -24,8 +25,12 @@ pub fn macro_name(mac: &syn::Macro) -> String {
     mac.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
 }
 
-pub fn unfold(body: &mut syn::Block) {
-    Unfold.visit_block_mut(body);
+/// Returns statements by which rustc checks that each `matches!` is the standard library's.
+pub fn unfold(body: &mut syn::Block, root: &Root) -> TokenStream {
+    let mut unfold = Unfold { root, imports: Vec::new(), checks: TokenStream::new() };
+    // The body's own imports move to the top of the function, where the checks see them.
+    visit_mut::visit_block_mut(&mut unfold, body);
+    unfold.checks
 }
 
 /// The arguments of a macro in the list above, or why they do not parse.
@@ -51,9 +56,30 @@ pub fn format_argument(argument: &Expr) -> (Option<&Expr>, &Expr) {
     if let Expr::Assign(named) = argument { (Some(&named.left), &named.right) } else { (None, argument) }
 }
 
-struct Unfold;
+struct Unfold<'a> {
+    root: &'a Root,
+    /// The `use` items of each inner block around this point.
+    imports: Vec<TokenStream>,
+    checks: TokenStream,
+}
 
-impl VisitMut for Unfold {
+impl Unfold<'_> {
+    fn check_matches(&mut self, path: &syn::Path) {
+        // A `macro_rules! matches` does not hide one that is written with its path.
+        let name = path.get_ident().cloned().unwrap_or_else(|| Ident::new("standard_matches", ends(path).1));
+        let check = check_is_standard(path, &name, quote!(let _ = #name!(false, true);), self.root);
+        self.checks.extend(self.imports.iter().rev().fold(check, |inner, imports| quote!({ #imports #inner })));
+    }
+}
+
+impl VisitMut for Unfold<'_> {
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        let imports = block.stmts.iter().filter(|statement| matches!(statement, Stmt::Item(syn::Item::Use(_))));
+        self.imports.push(quote!(#(#[allow(warnings)] #imports)*));
+        visit_mut::visit_block_mut(self, block);
+        self.imports.pop();
+    }
+
     fn visit_item_mut(&mut self, _item: &mut syn::Item) {}
 
     fn visit_expr_const_mut(&mut self, _block: &mut syn::ExprConst) {}
@@ -74,6 +100,9 @@ impl VisitMut for Unfold {
                 *expr = Expr::Call(call);
             }
             Some(other) => {
+                if let Expr::Macro(found) = expr {
+                    self.check_matches(&found.mac.path);
+                }
                 *expr = other;
                 self.visit_expr_mut(expr);
             }

@@ -7,7 +7,7 @@ use super::location::at;
 use super::{Node, Translator};
 use crate::editor::in_editor;
 use crate::errors::snippet;
-use crate::instrument::edit::{Edit, Message};
+use crate::instrument::edit::{Edit, Message, Verified};
 use crate::names::{ends, hidden, spanning};
 use crate::parse::unfold::{self, as_string, macro_name};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -34,6 +34,7 @@ impl<'a> Translator<'a> {
         let (shown, closure, mut message) = self.format_arguments(format);
         let mut in_body =
             closure.map_or(Message::AsWritten, |closure| Message::Formatted { position: operands.len(), closure });
+        let mut verification = None;
         let report = match (name, operands) {
             ("assert", [condition]) => {
                 let default = quote!(::core::concat!("assertion failed: ", ::core::stringify!(#condition)));
@@ -44,7 +45,7 @@ impl<'a> Translator<'a> {
                 message = message.or(Some(quote!(::std::string::String::from(#default))));
                 Report::Holds(self.expr(condition).syntax.into())
             }
-            (_, [left, right]) => self.comparison(left, right, name == "assert_eq", &mut message),
+            (_, [left, right]) => self.comparison(left, right, name == "assert_eq", &mut message, &mut verification),
             ("println" | "print", _) => {
                 let end = if name == "println" { "\n" } else { "" };
                 let line = message.unwrap_or(quote!(::std::string::String::new()));
@@ -57,6 +58,7 @@ impl<'a> Translator<'a> {
             }
         };
         self.edits.add(expr, Edit::Macro(if in_editor() { Message::AsWritten } else { in_body }));
+        verification.into_iter().for_each(|edit| self.edits.add(expr, edit));
         let words = hidden("words", 0);
         let message =
             self.holes.add(Span::call_site(), quote!(message(move |#[allow(unused_variables)] #words| #message)));
@@ -74,12 +76,19 @@ impl<'a> Translator<'a> {
         right: &'a Expr,
         equal: bool,
         message: &mut Option<TokenStream>,
+        verification: &mut Option<Edit>,
     ) -> Report {
         let (left_node, right_node) = (self.expr(left), self.expr(right));
         self.edits.note_looked_at(left, &left_node.facts, true);
         self.edits.note_looked_at(right, &right_node.facts, true);
-        let probes = (self.probe_with(left, Edit::ProbeShown), self.probe_with(right, Edit::ProbeShown));
         let is_plain = left_node.facts.plain && right_node.facts.plain;
+        let probes = if is_plain {
+            (self.probe_with(left, Edit::ProbeShown), self.probe_with(right, Edit::ProbeShown))
+        } else {
+            let (probes, check) = self.probe_compared(left, right);
+            *verification = Some(Edit::Verify { check, result: Verified::Assertion { equal } });
+            probes.into()
+        };
         let overload = (!is_plain).then(|| self.overload("Eq", ends(left).0, &probes.0, &probes.1));
         let (left, right, private) = (read(&probes.0), read(&probes.1), self.root.private());
         let detail = message

@@ -6,13 +6,13 @@ use super::location::at;
 use super::place::Place;
 use super::reach::Reach;
 use super::{Node, Translator, refusals};
-use crate::instrument::edit::Edit;
+use crate::instrument::edit::{Edit, Verified};
 use crate::instrument::watch::{Extent, Watch};
 use crate::key::Key;
 use crate::names::spelling;
 use crate::parse::unfold::as_string;
 use crate::resolve::paths::Conversion;
-use proc_macro2::Span;
+use proc_macro2::{Ident, Span};
 use quote::quote;
 use syn::Expr;
 use syntax::methods::Properties;
@@ -40,8 +40,10 @@ impl<'a> Translator<'a> {
         let receiver = &place.node.facts;
         // The simulator must hear of an array in memory that threads share, and the source of a copy may be a view.
         let may_be_shared = place.may_be_shared() || receiver.reach.lends;
+        // The standard library's `fill` would call a struct's `Clone`.
+        let may_clone = name == "fill" && !receiver.plain && receiver.reach != Reach::VIEW;
         self.summary.needs_plain_array |=
-            method.has(TakesViews) || method.has(InDeviceCode) || (may_be_shared && method.has(Watched));
+            method.has(TakesViews) || method.has(InDeviceCode) || (may_be_shared && method.has(Watched)) || may_clone;
         let expected = call.args.first().and_then(as_string).filter(|_| name == "expect" && call.args.len() == 1);
         let arguments = call.args.iter().filter(|_| expected.is_none());
         let nodes: Vec<_> = arguments.map(|argument| self.expr(argument)).collect();
@@ -67,6 +69,9 @@ impl<'a> Translator<'a> {
             self.edits.watch(expr, Watch::Items);
         }
         let callee = probe.as_ref().map(|it| self.callee(expr, it, &call.method, true, call.args.iter().zip(&nodes)));
+        if let ("clone" | "cloned", false, Some(callee)) = (&*name, receiver.plain, &probe) {
+            self.verify_clone(expr, call, receiver, callee);
+        }
         self.sections.passed.calls += usize::from(own_method.is_some() && !receiver.iterator);
         if !receiver.iterator {
             self.holes.note_what_bounds_mean_by(&call.method);
@@ -107,6 +112,17 @@ impl<'a> Translator<'a> {
         let (at, receiver) = (at(call.method.span()), place.node.syntax.into());
         let arguments = nodes.into_iter().map(|node| node.syntax).collect();
         Node { syntax: syntax::Expr::Method(syntax::Method { at, name, callee, extra, receiver, arguments }), facts }
+    }
+
+    /// Has the simulator check that a call of `clone` or `cloned` copies.
+    fn verify_clone(&mut self, expr: &Expr, call: &syn::ExprMethodCall, receiver: &Facts, callee: &Ident) {
+        if !receiver.iterator {
+            let check = self.holes.field_by_field();
+            self.edits.note_original(&call.receiver, &check);
+            self.edits.add(expr, Edit::Verify { check, result: Verified::Clone(callee.clone()) });
+        } else if call.method == "cloned" && !receiver.reach.lends {
+            self.edits.watch(&call.receiver, Watch::Items);
+        }
     }
 }
 

@@ -152,6 +152,7 @@ impl<'a> Translator<'a> {
         let dynamic = std::mem::take(&mut self.dynamic);
         let text = syntax::Function { name, at, maths, dynamic, parameters, result, body }.to_text();
         self.sizes.check_lendings(&mut self.holes);
+        self.holes.declare_variables();
         let summary = Summary {
             may_meet: self.sections.may_have_met_since(Passed::default()),
             replaced_parameters: self.sizes.replaced_parameters,

@@ -8,11 +8,11 @@ use super::location::at;
 use super::reach::Reach;
 use super::sizes::doubts::Operand;
 use super::{Node, Translator};
-use crate::instrument::edit::Edit;
+use crate::instrument::edit::{Edit, Verified};
 use crate::instrument::watch::Extent;
 use crate::names::{ends, spanning};
 use crate::operators;
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::Expr;
 
@@ -52,10 +52,15 @@ impl<'a> Translator<'a> {
         } else {
             sides.into_iter().for_each(|(side, facts)| self.edits.note_operand(side, facts));
         }
-        // An `impl PartialEq` is reached through references, so the operands stay places.
-        let edit = if is_equality { Edit::ProbeShown } else { Edit::Probe };
         let overload = (!facts.plain && !is_ordering).then(|| {
-            let probes = sides.map(|(side, _)| self.probe_with(side, edit));
+            let probes = if is_equality {
+                let (probes, check) = self.probe_compared(&binary.left, &binary.right);
+                let result = if name == "Eq" { Verified::Equal } else { Verified::Unequal };
+                self.edits.add(expr, Edit::Verify { check, result });
+                probes
+            } else {
+                sides.map(|(side, _)| self.probe_with(side, Edit::Probe))
+            };
             let operands = [0, 1].map(|n| Operand { expr: sides[n].0, facts: sides[n].1, probe: &probes[n] });
             self.holes.doubt_operator(&mut facts, binary.op, is_equality, operands);
             self.overload(name, ends(binary.op).0, &probes[0], &probes[1])
@@ -98,6 +103,18 @@ impl<'a> Translator<'a> {
         let probe = self.holes.probe();
         self.edits.add(expr, edit(probe.clone()));
         probe
+    }
+
+    /// The probes of the operands of `==`, and the variable that keeps those for the simulator. An `impl PartialEq` is
+    /// reached through references, so the operands stay places.
+    pub(super) fn probe_compared(&mut self, left: &Expr, right: &Expr) -> ([Ident; 2], TokenStream) {
+        let check = self.holes.field_by_field();
+        let probes = [(left, "left"), (right, "right")].map(|(operand, side)| {
+            let probe = self.holes.probe();
+            self.edits.add(operand, Edit::ProbeCompared { probe: probe.clone(), check: check.clone(), side });
+            probe
+        });
+        (probes, check)
     }
 
     /// The hole that tells which `impl` the operator `name` uses.

@@ -20,7 +20,8 @@ macro_rules! through_a_view {
             #[track_caller]
             fn fill(&mut self, value: T) {
                 sim::note_at(self, Access::Write, Location::caller());
-                self.as_mut_slice().fill(value);
+                // The slice's `fill` would call `Clone`, which a GPU does not.
+                self.iter_mut().for_each(|element| *element = value);
             }
 
             $(

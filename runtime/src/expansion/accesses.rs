@@ -3,7 +3,7 @@
 //! To take a reference is no access. Each use of a value is one, also where Rust follows references by itself. The
 //! macros know where a value is used but not its type, so that is asked here.
 
-use super::{Folded, Probe};
+use super::{FieldByField, Folded, Probe};
 use crate::reflect::{Described, Use};
 use crate::sim::{self, Access};
 use std::cell::Cell;
@@ -69,6 +69,11 @@ pub trait Unseen<'a, T: ?Sized>: Sized {
     #[inline(always)]
     fn in_variable(self, how: Use) -> &'a T {
         self.in_memory(how)
+    }
+
+    #[inline(always)]
+    fn original(self, _: &FieldByField) -> &'a T {
+        self.in_memory(Use::Nothing)
     }
 
     fn length_folding(self) -> Probe<Folded> {

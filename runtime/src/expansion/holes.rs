@@ -1,10 +1,11 @@
 //! The calls by which a function fills its [`Holes`].
 
 use super::{Folded, Probe};
-use crate::compile::input::{Callee, Comparer, Hole, Holes, MOST_DESCRIBED_BYTES, Ty};
+use crate::compile::input::{Callee, Compared, Comparer, Hole, Holes, MOST_DESCRIBED_BYTES, Ty, Verdicts};
 use crate::compile::ir::{Message, StaticId};
 use crate::reflect::{Call, Described, DeviceCopy, Words, words_of};
-use crate::{Constant, Scalar};
+use crate::{Constant, Scalar, sim};
+use std::any::{TypeId, type_name};
 use std::sync::Arc;
 
 /// A constant of fewer scalars is not worth looking for among the earlier ones.
@@ -101,7 +102,15 @@ impl Holes {
     }
 
     pub fn owner<T: ?Sized>(&mut self) {
-        self.owner = std::any::type_name::<T>();
+        self.owner = type_name::<T>();
+    }
+
+    pub fn compared_with<T: ?Sized>(&mut self) {
+        self.compared_with = type_name::<T>().strip_prefix('&');
+    }
+
+    pub fn module(&mut self, path: &'static str) {
+        self.module = path;
     }
 }
 
@@ -151,17 +160,17 @@ pub trait Equality {
 
 impl<L: Described<Shown: PartialEq<R::Shown>>, R: Described> Equality for Pair<L, R> {
     fn __equality(&self) -> Option<Comparer> {
-        /// Each trial makes both values anew, so large ones get few.
-        const MOST_WORDS_MADE: usize = 1 << 22;
         let compare = |left: &[u64], right: &[u64]| {
-            let [mut left, mut right] = [left, right].map(Words::specimen);
-            let is_equal = L::read(&mut left) == R::read(&mut right);
-            (is_equal, left.taken.min(MOST_WORDS_MADE / left.taken.max(1)))
+            let (left, right) = (L::read(&mut Words::new(left)), R::read(&mut Words::new(right)));
+            sim::unless_it_panics(|| Verdicts { equal: left == right, unequal: left != right })
         };
         let bytes = size_of::<L::Shown>().saturating_add(size_of::<R::Shown>());
-        let compare = if bytes <= MOST_DESCRIBED_BYTES { compare } else { |_: &[u64], _: &[u64]| (true, 0) };
-        Some(Comparer { compare, left: std::any::type_name::<L::Shown>(), bytes })
+        Some(Comparer { compare, left: compared::<L>(), right: compared::<R>(), bytes })
     }
+}
+
+fn compared<T: Described>() -> Compared {
+    Compared { id: TypeId::of::<T::Shown>(), path: type_name::<T::Shown>(), ty: T::ty, holds_named: T::HOLDS_NAMED }
 }
 
 pub trait NoEquality {

@@ -3,6 +3,7 @@
 //! The macros put each iterator that may lend such references into [`Items`]. Method lookup then prefers the methods
 //! here to those of [`Iterator`].
 
+use super::{FieldByField, Probe, checked_clone};
 use crate::reflect::{Described, Use};
 use crate::sim::{Access, note_at};
 use std::iter::{Product, Sum, Take, Zip};
@@ -19,9 +20,14 @@ impl<I: Iterator> Given<I> {
     }
 }
 
-/// Method lookup comes here for what is no iterator.
-pub trait NoItems<T> {
+/// Method lookup comes here for what is no iterator, or has no description.
+pub trait NoItems<T>: Sized {
     fn into_items(self) -> T;
+
+    #[inline(always)]
+    fn copy_of_original<F>(self, _: &FieldByField, _callee: Probe<F>) -> T {
+        self.into_items()
+    }
 }
 
 impl<T> NoItems<T> for Given<T> {
@@ -104,18 +110,21 @@ impl<I: Iterator<Item: Described>> Items<I> {
 impl<'a, T: Copy + 'a, I: Iterator<Item = &'a T>> Items<I> {
     #[track_caller]
     pub fn copied(self) -> Copying<'a, I, T> {
-        Copying(self.0, Location::caller(), |item| *item)
+        Copying(self.0, Location::caller(), |item, _| *item)
     }
 
     #[track_caller]
-    pub fn cloned(self) -> Copying<'a, I, T> {
-        Copying(self.0, Location::caller(), T::clone)
+    pub fn cloned(self) -> Copying<'a, I, T>
+    where
+        T: Described,
+    {
+        Copying(self.0, Location::caller(), checked_clone)
     }
 }
 
 /// Copies each item that it hands on, and none that it skips.
 #[derive(Clone, Debug)]
-pub struct Copying<'a, I, T>(I, &'static Location<'static>, fn(&'a T) -> T);
+pub struct Copying<'a, I, T>(I, &'static Location<'static>, fn(&'a T, &'static Location<'static>) -> T);
 
 /// Makes an iterator of a wrapper, which gives `$hand_on` for each item that is not skipped.
 macro_rules! forward {
@@ -187,6 +196,6 @@ forward! {
 
     impl['a, I, T] Copying<'a, I, T> where [I: Iterator<Item = &'a T>], |self, item| -> T {
         note_at(item, Access::Read, self.1);
-        self.2(item)
+        self.2(item, self.1)
     }
 }

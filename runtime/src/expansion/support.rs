@@ -118,3 +118,10 @@ pub const fn check_static_shared(mut before: &[usize], bytes: usize) {
         panic!("{}", too_much_static_shared(total.saturating_add(bytes)).as_str());
     }
 }
+
+/// What the macros take some names to mean. Under a glob import of this module, a user's own is ambiguous.
+pub mod standard {
+    pub use core::cmp::PartialEq;
+    pub use core::ops::*;
+    pub use core::{matches, matches as standard_matches};
+}

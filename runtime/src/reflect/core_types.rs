@@ -62,6 +62,7 @@ unsafe impl<T: Described, const N: usize> Described for [T; N] {
     type Shown = [T::Shown; N];
     type Viewed = Self;
     const FORM: Form = if T::FORM.is_data() { Form::Array } else { Form::Other };
+    const HOLDS_NAMED: bool = T::HOLDS_NAMED;
 
     fn ty() -> Ty {
         Ty::Array(Box::new(T::ty()), N)
@@ -94,6 +95,7 @@ unsafe impl<T: Described> Described for Option<T> {
     type Erased = Option<T::Erased>;
     type Shown = Option<T::Shown>;
     type Viewed = Option<T::Viewed>;
+    const HOLDS_NAMED: bool = T::HOLDS_NAMED;
 
     fn ty() -> Ty {
         Ty::Option(Box::new(T::ty()))
@@ -116,7 +118,7 @@ unsafe impl<T: Described> Described for Option<T> {
     }
 
     fn read(words: &mut Words) -> Self::Shown {
-        let is_some = words.specimen || words.word() != 0;
+        let is_some = words.word() != 0;
         is_some.then_some(T::read(words))
     }
 
@@ -133,6 +135,7 @@ macro_rules! references {
             type Erased = &'static $($keyword)? T::Erased;
             type Shown = T::Shown;
             type Viewed = &'a $($keyword)? T::Viewed;
+            const HOLDS_NAMED: bool = T::HOLDS_NAMED;
 
             fn ty() -> Ty {
                 Ty::Ref { mutable: $mutable, to: Box::new(T::ty()) }
@@ -173,6 +176,7 @@ macro_rules! tuples {
             type Erased = ($($part::Erased,)*);
             type Shown = ($($part::Shown,)*);
             type Viewed = ($($part::Viewed,)*);
+            const HOLDS_NAMED: bool = false $(|| $part::HOLDS_NAMED)*;
 
             fn ty() -> Ty {
                 Ty::Tuple(vec![$($part::ty()),*])
@@ -213,6 +217,7 @@ unsafe impl<T: Described> Described for Range<T> {
     type Erased = Range<T::Erased>;
     type Shown = Range<T::Shown>;
     type Viewed = Self;
+    const HOLDS_NAMED: bool = T::HOLDS_NAMED;
 
     fn ty() -> Ty {
         Ty::Range(Box::new(T::ty()))

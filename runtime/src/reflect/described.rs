@@ -53,6 +53,9 @@ pub unsafe trait Described: Sized {
 
     #[doc(hidden)]
     const FORM: Form = Form::Other;
+    /// Whether it is or holds a struct or an enum, which may have a `PartialEq` or a `Clone` of its own.
+    #[doc(hidden)]
+    const HOLDS_NAMED: bool = matches!(Self::FORM, Form::Named);
 
     #[doc(hidden)]
     fn ty() -> Ty;
@@ -98,38 +101,22 @@ impl Form {
     }
 }
 
-/// The words from which values are read.
-pub struct Words<'a> {
-    given: &'a [u64],
-    /// How many were read. Those past the end are 0.
-    pub(crate) taken: usize,
-    /// Whether to read every `Option` as `Some`, and a 1 as any variant but 0, to make values that differ in one scalar.
-    pub(crate) specimen: bool,
-}
+/// The words from which values are read. Those past the end are 0.
+pub struct Words<'a>(std::slice::Iter<'a, u64>);
 
 impl<'a> Words<'a> {
     pub fn new(given: &'a [u64]) -> Self {
-        Self { given, taken: 0, specimen: false }
-    }
-
-    pub(crate) fn specimen(given: &'a [u64]) -> Self {
-        Self { specimen: true, ..Self::new(given) }
+        Self(given.iter())
     }
 
     pub fn word(&mut self) -> u64 {
-        self.taken += 1;
-        self.given.get(self.taken - 1).copied().unwrap_or(0)
+        self.0.next().copied().unwrap_or(0)
     }
 
     /// Reads an enum. Its variant 0 stands in for a word that is none of them.
     pub fn variant<T: Described, const N: usize>(&mut self, variants: [T; N]) -> T {
         let position = |wanted: u64| variants.iter().position(|variant| words_of(variant) == [wanted]);
-        let zero = position(0).unwrap_or(0);
-        let chosen = match self.specimen {
-            true if N == 1 => zero,
-            true => (zero + self.word() as usize) % N,
-            false => position(self.word()).unwrap_or(zero),
-        };
+        let chosen = position(self.word()).or_else(|| position(0)).unwrap_or(0);
         variants.into_iter().nth(chosen).expect("the derive checks that there is a variant")
     }
 }

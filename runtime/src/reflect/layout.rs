@@ -2,8 +2,11 @@
 
 use super::{Described, DeviceCopy, Form, Words, words_of};
 use crate::compile::input::{Ty, ordering_layout};
-use crate::compile::ir::{StructKind, Type};
+use crate::compile::ir::{Definition, StructKind, Type};
+use crate::sim;
+use std::any::{TypeId, type_name};
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 /// What a struct's methods need of a field, so that one call checks its type for all of them.
 pub struct Field<T> {
@@ -41,17 +44,28 @@ pub fn layout_of<T: Described>() -> Type {
 }
 
 /// `T` is `#[repr(C)]`, so its fields and its alignment give its layout.
-pub fn struct_layout<T>(name: &'static str, fields: Vec<(String, Type)>) -> Type {
-    Type::structure(name, StructKind::Named, fields, align_of::<T>())
+pub fn struct_layout<T: DeviceCopy>(
+    name: &'static str,
+    fields: Vec<(String, Type)>,
+    module: &'static str,
+    visibilities: &'static [&'static str],
+) -> Type {
+    with_definition::<T>(Type::structure(name, StructKind::Named, fields, align_of::<T>()), module, visibilities)
 }
 
-pub fn enum_layout<Integer: DeviceCopy, T: Described>(name: &'static str, variants: &[T]) -> Type {
-    Type::structure(
-        name,
-        StructKind::Enum(variants.iter().flat_map(words_of).collect()),
-        vec![("value".into(), Integer::layout())],
-        1,
-    )
+pub fn enum_layout<Integer: DeviceCopy, T: DeviceCopy>(name: &'static str, variants: &[T]) -> Type {
+    let kind = StructKind::Enum(variants.iter().flat_map(words_of).collect());
+    // No code can name the number as a field.
+    with_definition::<T>(Type::structure(name, kind, vec![("value".into(), Integer::layout())], 1), "", &["self"])
+}
+
+fn with_definition<T: DeviceCopy>(mut ty: Type, module: &'static str, visibilities: &'static [&'static str]) -> Type {
+    let clone = |words: &[u64]| sim::unless_it_panics(|| words_of(&T::clone(&T::read(&mut Words::new(words)))));
+    if let Type::Struct(layout) = &mut ty {
+        let definition = Definition { id: TypeId::of::<T>(), path: type_name::<T>(), module, visibilities, clone };
+        Arc::make_mut(layout).definition = Some(definition);
+    }
+    ty
 }
 
 const ORDERINGS: [Ordering; 3] = [Ordering::Less, Ordering::Equal, Ordering::Greater];

@@ -79,7 +79,11 @@ pub(crate) fn meet(name: &'static str, group: Group, outcome: MeetingOutcome, wo
 #[cold]
 #[track_caller]
 pub(crate) fn fault(message: fmt::Arguments) -> ! {
-    let at = std::panic::Location::caller();
+    fault_at(std::panic::Location::caller(), message)
+}
+
+#[track_caller]
+pub(crate) fn fault_at(at: Location, message: fmt::Arguments) -> ! {
     machine::with(|machine| machine.fail(machine.thread, at, message.to_string()));
     suspend();
     panic!("{message}")

@@ -33,7 +33,8 @@ pub(crate) use access::Access;
 pub(crate) use block::{Group, MeetingOutcome};
 pub use calls::Caller;
 pub(crate) use calls::{
-    access, atomic, changed_constant, dynamic_shape, fault, fence, is_global, lane, meet, note, note_at, position,
+    access, atomic, changed_constant, dynamic_shape, fault, fault_at, fence, is_global, lane, meet, note, note_at,
+    position,
 };
 pub(crate) use heap_bytes::HeapBytes;
 pub(crate) use job::{Job, profile, run};
@@ -41,7 +42,8 @@ pub use job::{LaunchArguments, SimulatorOptions};
 pub use loans::enter_foreign_body;
 pub(crate) use loans::lend;
 pub use machine::as_host_code;
-pub(crate) use pending::{compare, withdraw_comparison};
+pub(crate) use panics::unless_it_panics;
+pub(crate) use pending::{compare, withdraw_comparison, withdrawn_comparisons};
 pub use profile::{Profile, ProfileLine};
 pub use sections::{enter_section, leave_section};
 pub use shared::ArraySite;

@@ -4,8 +4,23 @@ use super::machine::{self, FailurePlace, Machine};
 use crate::compile::ir::{Kernel, Location, Message};
 use crate::lock::lock;
 use std::any::Any;
-use std::panic::{self, PanicHookInfo};
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::sync::{Arc, Mutex, Weak};
+
+thread_local! {
+    static IS_IN_TRIAL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs the user's code on values that lowering made up, so that a panic is none of the program's.
+pub(crate) fn unless_it_panics<R>(trial: impl FnOnce() -> R) -> Option<R> {
+    install_hook();
+    // An abort must not be silent.
+    IS_IN_TRIAL.set(cfg!(panic = "unwind"));
+    let result = panic::catch_unwind(AssertUnwindSafe(trial));
+    IS_IN_TRIAL.set(false);
+    result.ok()
+}
 
 /// Puts a hook in front of the program's own, which still gets every panic from outside a launch.
 pub(super) fn install_hook() {
@@ -20,7 +35,7 @@ pub(super) fn install_hook() {
     *installed = Arc::downgrade(&alive);
     panic::set_hook(Box::new(move |info| {
         let _owned = &alive;
-        if machine::with(|machine| machine.note_panic(info)) != Some(true) {
+        if !IS_IN_TRIAL.get() && machine::with(|machine| machine.note_panic(info)) != Some(true) {
             previous(info);
         }
     }));

@@ -7,6 +7,7 @@
 use super::check::AccessEvent;
 use super::machine::{self, Machine};
 use super::{Access, Location};
+use std::cell::Cell;
 
 /// A thread's oldest pending access is settled once the thread has more than this many.
 const MOST_PENDING: usize = 8;
@@ -34,7 +35,17 @@ pub(crate) fn compare(address: usize, size: usize, at: Location) {
     }));
 }
 
+thread_local! {
+    static WITHDRAWN: Cell<u64> = const { Cell::new(0) };
+}
+
+/// A count that each `#[device] impl PartialEq` raises. Outside a launch there is none.
+pub(crate) fn withdrawn_comparisons() -> Option<u64> {
+    machine::with(|_| WITHDRAWN.get())
+}
+
 pub(crate) fn withdraw_comparison(address: usize) {
+    WITHDRAWN.set(WITHDRAWN.get() + 1);
     let is_it = |pending: &Pending| pending.cause == Cause::Comparison && pending.event.address == address;
     machine::with(|machine| machine.watch.pending.retain(|pending| !is_it(pending)));
 }

@@ -96,6 +96,15 @@ impl EditPlan<'_> {
         }
     }
 
+    /// Has `check` keep the receiver of a `clone`.
+    pub fn note_original(&mut self, receiver: &Expr, check: &TokenStream) {
+        let span = ends(receiver).0;
+        let root = self.root.at(span);
+        let (before, after) = (quote_spanned!(span=> #root::__private::Seen), quote_spanned!(span=> .original(#check)));
+        self.watch(receiver, Watch::LookAt(Hook { before, after, span, fields: Vec::new() }));
+        self.add(receiver, Edit::Parenthesize);
+    }
+
     /// An argument of a function of the standard library that reads all that it is given.
     pub fn note_argument(&mut self, expr: &Expr, facts: &Facts, how: TokenStream) {
         if facts.reach.lends && !matches!(bare(expr), Expr::Closure(_)) {

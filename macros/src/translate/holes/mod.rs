@@ -15,6 +15,8 @@ use std::collections::{HashMap, HashSet};
 use syn::{Item, Stmt};
 use syntax::HoleId;
 
+const PROBES_IN_A_LET: usize = 4;
+
 pub struct Holes<'a> {
     signature: &'a Signature,
     pub root: &'a Root,
@@ -24,6 +26,8 @@ pub struct Holes<'a> {
     pub statements: TokenStream,
     count: usize,
     hidden_count: usize,
+    probes: Vec<Ident>,
+    field_check_count: usize,
     /// The `const` and `use` items of each block around this point. The body's own move to the top, where holes see them.
     items: Vec<Vec<&'a Item>>,
     /// The hole for each number type that a cast names.
@@ -46,6 +50,8 @@ impl<'a> Holes<'a> {
             statements: TokenStream::new(),
             count: 0,
             hidden_count: 0,
+            probes: Vec::new(),
+            field_check_count: 0,
             items: Vec::new(),
             named_types: HashMap::new(),
             plain_methods: HashSet::new(),
@@ -87,9 +93,28 @@ impl<'a> Holes<'a> {
     }
 
     pub fn probe(&mut self) -> Ident {
-        let (probe, private) = (self.hidden("probe"), self.root.private());
-        self.prologue.extend(quote::quote!(let #probe = #private::Probe::NEW;));
+        let probe = self.hidden("probe");
+        self.probes.push(probe.clone());
         probe
+    }
+
+    /// A reference to the value by which the simulator checks that one `==` or `clone` works field by field.
+    pub fn field_by_field(&mut self) -> TokenStream {
+        let (checks, position) = (hidden("checks", 0), self.field_check_count);
+        self.field_check_count += 1;
+        quote!(&#checks[#position])
+    }
+
+    /// Declares the probes and those values. Each `let` nests the scopes deeper, for which LLVM takes stack.
+    pub fn declare_variables(&mut self) {
+        let (private, checks, count) = (self.root.private(), hidden("checks", 0), self.field_check_count);
+        for probes in self.probes.chunks(PROBES_IN_A_LET) {
+            let values = probes.iter().map(|_| quote!(#private::Probe::NEW));
+            self.prologue.extend(quote!(let (#(#probes,)*) = (#(#values,)*);));
+        }
+        if count > 0 {
+            self.prologue.extend(quote!(let #checks = &#private::FieldByField::empty::<#count>();));
+        }
     }
 
     /// Adds a hole that `call`, a method call on the runtime's `Holes`, fills. Its errors show at `span`.

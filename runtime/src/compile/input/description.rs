@@ -23,6 +23,10 @@ pub(crate) struct Description {
     pub parameters: Vec<Type>,
     /// For a method, the name of the `impl`'s type.
     pub owner: &'static str,
+    /// For the `eq` of a `PartialEq`, the name of the right operand's type.
+    pub compared_with: Option<&'static str>,
+    /// The path of the module that holds the function.
+    pub module: &'static str,
     /// The name and the path of each method that is called here and that a user's trait gives to a type parameter.
     pub from_bounds: Vec<(&'static str, &'static str)>,
     /// The bytes of its parameters and its result. Above the limit, the rest of this description only stands in.
@@ -107,7 +111,7 @@ impl Holes {
         function: impl FnOnce() -> syntax::Function,
     ) {
         let description = *all().entry(id).or_insert_with(|| {
-            let Self { holes, parameters, owner, from_bounds, constant_bytes, .. } = self;
+            let Self { holes, parameters, owner, compared_with, module, from_bounds, constant_bytes, .. } = self;
             Box::leak(Box::new(Description {
                 id,
                 function: function(),
@@ -115,6 +119,8 @@ impl Holes {
                 holes,
                 parameters,
                 owner,
+                compared_with,
+                module,
                 from_bounds,
                 signature_bytes,
                 constant_bytes,

@@ -22,6 +22,11 @@ pub enum Ty {
 }
 
 impl Ty {
+    /// The type behind any number of references.
+    pub fn referent(&self) -> &Self {
+        if let Self::Ref { to, .. } = self { to.referent() } else { self }
+    }
+
     /// The layout in an array, if the type holds no references.
     pub fn stored(&self) -> Option<Type> {
         Some(match self {

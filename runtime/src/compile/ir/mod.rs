@@ -9,6 +9,7 @@
 //! - Each [`CallStmt`] owns a copy of its callee, and variables and labels are numbered across the whole kernel.
 
 mod channel;
+mod definition;
 mod expr;
 mod fold;
 mod jump;
@@ -27,6 +28,7 @@ mod verify;
 pub mod walk;
 
 pub use channel::*;
+pub use definition::*;
 pub use expr::*;
 pub use jump::*;
 pub use kernel::*;

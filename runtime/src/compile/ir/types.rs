@@ -145,6 +145,8 @@ pub struct Struct {
     pub fields: Vec<StructField>,
     pub size: usize,
     pub align: usize,
+    /// Only a type with `#[derive(DeviceCopy)]` has one.
+    pub definition: Option<super::Definition>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -192,7 +194,24 @@ impl Type {
             StructField { name, ty, offset }
         };
         let fields = fields.into_iter().map(place).collect();
-        Self::Struct(Arc::new(Struct { name, kind, fields, size: end.next_multiple_of(align), align }))
+        Self::Struct(Arc::new(Struct {
+            name,
+            kind,
+            fields,
+            size: end.next_multiple_of(align),
+            align,
+            definition: None,
+        }))
+    }
+
+    /// The structs and enums of the user's that this type is or holds, without those in their fields.
+    pub fn users_types(&self) -> Vec<&Arc<Struct>> {
+        match self {
+            Self::Struct(layout) if layout.definition.is_some() => vec![layout],
+            Self::Struct(layout) => layout.fields.iter().flat_map(|field| field.ty.users_types()).collect(),
+            Self::Array(element, _) => element.users_types(),
+            Self::Scalar(_) | Self::Pointer(..) => Vec::new(),
+        }
     }
 
     pub fn as_scalar(&self) -> Option<Scalar> {

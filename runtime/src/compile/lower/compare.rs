@@ -1,17 +1,23 @@
 //! Comparisons, also of tuples, arrays, `Option`s and structs.
 
 use super::iterators::Iter;
-use super::memory::{MOST_ELEMENTS, NO_WHOLE_SLICES, elements};
+use super::memory::{NO_WHOLE_SLICES, elements};
 use super::methods::is_ordering;
 use super::value::{Leaf, RecordKind, Value};
 use super::{Flow, Lowering};
-use crate::compile::input::{Comparer, Description, Hole, description_of};
+use crate::compile::input::Hole;
 use crate::compile::ir::BinaryOp::*;
-use crate::compile::ir::{BinaryOp, Expr, Init, Scalar, Stmt};
+use crate::compile::ir::{BinaryOp, Expr, Init, Scalar, Stmt, Struct};
 use warpsmith_syntax::HoleId;
 
 /// An array of more numbers is compared or mapped by a loop.
 pub const MOST_UNROLLED: usize = 16;
+
+const ONE_TYPE: &str = "on the GPU this compares only values of one type: compare their fields, or convert one of them";
+
+fn layout_of(kind: &RecordKind) -> Option<&Struct> {
+    if let RecordKind::Named(layout) = kind { Some(layout) } else { None }
+}
 
 /// The two sides of a comparison.
 enum Operands {
@@ -59,30 +65,12 @@ impl Lowering {
         Ok(if op == Ne { equal.not() } else { equal })
     }
 
-    /// The `#[device] impl PartialEq` that rustc chose, or nothing if `==` compares field by field.
-    fn own_equality(&self, comparer: &Comparer) -> Flow<Option<&'static Description>> {
-        let mut zeros = (true, 0);
-        let called = description_of(|| zeros = (comparer.compare)(&[], &[]));
-        if let Some(description) = called.filter(|called| called.owner == comparer.left && called.function.name == "eq")
-        {
-            return Ok(Some(description));
-        }
-        let sees_word = |word: usize| {
-            let changed: Vec<u64> = (0..=word).map(|position| (position == word).into()).collect();
-            !(comparer.compare)(&changed, &[]).0 && !(comparer.compare)(&[], &changed).0
-        };
-        if called.is_some() || !zeros.0 || !(0..zeros.1.min(MOST_ELEMENTS)).all(sees_word) {
-            return self.refuse(format!(
-                "`==` on `{}` does not compare field by field: give the type a `#[device] impl PartialEq` of its own",
-                comparer.left
-            ));
-        }
-        Ok(None)
-    }
-
     fn operands(&mut self, left: &Value, right: &Value) -> Flow<Operands> {
         Ok(match (self.memory.comparable(left)?, self.memory.comparable(right)?) {
-            (Value::Record(kind, left), Value::Record(_, right)) => Operands::Parts(kind, left, right),
+            (Value::Record(kind, left), Value::Record(other, right)) if layout_of(&kind) == layout_of(&other) => {
+                Operands::Parts(kind, left, right)
+            }
+            (Value::Record(..), _) | (_, Value::Record(..)) => return self.refuse(ONE_TYPE),
             (Value::Leaf(left), Value::Leaf(right)) if left.is_array() && right.is_array() => {
                 // Rust has made slices of two arrays whose lengths differ.
                 if left.array_len() != right.array_len() {

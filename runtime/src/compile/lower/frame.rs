@@ -1,7 +1,7 @@
 //! One call of a function or a closure: its variables, its jump targets, and the holes that rustc filled in its syntax.
 
 use super::memory::{Exit, JoinId};
-use super::value::Value;
+use super::value::{RecordKind, Value};
 use crate::compile::input::{Callee, Description, Hole, Ty};
 use crate::compile::ir::{self, Scalar};
 use rustc_hash::FxHashMap;
@@ -70,6 +70,14 @@ impl Frame {
 
     pub fn overload(&self, hole: Option<HoleId>) -> Option<&'static Callee> {
         if let Hole::Callee(callee) = self.hole(hole?) { callee.as_ref() } else { None }
+    }
+
+    /// Where rustc finds the field `name`. It passes over one that is private here, and follows `Deref`.
+    pub fn position_of_field(&self, kind: &RecordKind, name: &str) -> Option<usize> {
+        let definition = if let RecordKind::Named(layout) = kind { layout.definition } else { None };
+        let is_shown =
+            |position: &usize| definition.is_none_or(|it| it.shows_field(*position, self.description.module));
+        kind.position_of(name).filter(is_shown)
     }
 
     pub fn local_of(&self, expr: &Expr) -> Option<LocalId> {

@@ -34,6 +34,7 @@ mod reports;
 mod stages;
 mod syntax_id;
 mod temporaries;
+mod trials;
 mod uses;
 mod value;
 

@@ -21,13 +21,12 @@ impl Lowering {
             },
             Expr::Field { base, name } => {
                 let base = self.place(base, mutable)?;
-                match self.memory.peel(base)? {
-                    Value::Record(kind, parts) if kind.position_of(name).is_some() => {
-                        Ok(parts[kind.position_of(name).unwrap_or(0)].clone())
-                    }
-                    _ => {
-                        self.refuse(format!("the field `{name}` cannot be reached on the GPU: `Deref` is not followed"))
-                    }
+                let base = self.memory.peel(base)?;
+                match base.kind().and_then(|kind| self.frame.position_of_field(kind, name)) {
+                    Some(position) => Ok(base.parts()[position].clone()),
+                    None => self.refuse(format!(
+                        "the field `{name}` cannot be reached on the GPU: `Deref` is not followed, so name each field on the way"
+                    )),
                 }
             }
             Expr::Deref(reference) => match self.place(reference, false)? {

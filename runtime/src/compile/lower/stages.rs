@@ -21,6 +21,7 @@ pub enum Stage {
     Skip(Expr),
     StepBy(Expr),
     Copied,
+    Cloned,
     Enumerate,
     /// Makes a pair of the item's key and the item.
     Keyed(Value),
@@ -31,7 +32,7 @@ pub enum Stage {
 impl Stage {
     /// Whether the stage turns each item into exactly one item, regardless of the item's position.
     pub fn is_map(&self) -> bool {
-        matches!(self, Self::Map(_) | Self::Copied)
+        matches!(self, Self::Map(_) | Self::Copied | Self::Cloned)
     }
 
     pub fn closures(&mut self) -> Vec<&mut Value> {
@@ -74,6 +75,7 @@ impl Lowering {
         match stage {
             Stage::Map(closure) => self.invoke(closure, vec![item]),
             Stage::Copied => self.memory.copied(item),
+            Stage::Cloned => self.clone_of_referent(item),
             Stage::Taken => Ok(item),
             Stage::Enumerate => self.memory.numbered(item, tally),
             Stage::Keyed(closure) => self.shown_to(closure, &item).map(|(key, item)| Value::tuple([key, item])),

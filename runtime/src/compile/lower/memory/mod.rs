@@ -21,7 +21,7 @@ pub use closures::{Capture, Closure, PartPath, part_at, part_of};
 pub use freedoms::{Freedoms, Holder, Home};
 pub use joins::{Exit, JoinId};
 pub use ownership::{ScopeId, owners_in};
-pub use reading::{MOST_ELEMENTS, NO_WHOLE_SLICES, elements};
+pub use reading::{NO_WHOLE_SLICES, elements};
 pub use references::LoanTime;
 pub use storage::Held;
 

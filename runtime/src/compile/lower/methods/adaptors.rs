@@ -78,8 +78,8 @@ pub const ROWS: &[MethodRow<Iter>] = &[
         }
         Ok(staged(items, Stage::Enumerate))
     }),
-    ("copied", copied),
-    ("cloned", copied),
+    ("copied", |_, items, _| Ok(copied(items, Stage::Copied, |this, item| this.memory.copied(item)))),
+    ("cloned", |_, items, _| Ok(copied(items, Stage::Cloned, Lowering::clone_of_referent))),
     ("map", |_, items, arguments| Ok(staged(items, Stage::Map(arguments[0].clone())))),
     ("filter", |_, items, arguments| Ok(staged(items, Stage::Filter(arguments[0].clone())))),
     ("filter_map", |_, items, arguments| Ok(staged(items, Stage::FilterMap(arguments[0].clone())))),
@@ -118,13 +118,14 @@ pub fn skip(this: &mut Lowering, mut items: Iter, arguments: Arguments) -> Flow<
     })
 }
 
-fn copied(_: &mut Lowering, items: Iter, _: Arguments) -> Flow {
+/// `stage` does what `copy` does.
+fn copied(items: Iter, stage: Stage, copy: fn(&mut Lowering, Value) -> Flow) -> Value {
     if !items.stages.is_empty() {
-        return Ok(staged(items, Stage::Copied));
+        return staged(items, stage);
     }
-    let copy = |item: Item| -> Item { Rc::new(move |this, at| item(this, at).and_then(|it| this.memory.copied(it))) };
-    let progression = items.progression.map(|it| Progression { item: it.item.map(copy), ..it });
-    Ok(Iter { item: copy(items.item), progression, ..items }.into())
+    let copying = |item: Item| -> Item { Rc::new(move |this, at| item(this, at).and_then(|it| copy(this, it))) };
+    let progression = items.progression.map(|it| Progression { item: it.item.map(copying), ..it });
+    Iter { item: copying(items.item), progression, ..items }.into()
 }
 
 impl Lowering {

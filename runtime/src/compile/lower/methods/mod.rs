@@ -143,7 +143,11 @@ impl Lowering {
         let value = self.memory.peel(receiver.clone())?;
         let is_array = matches!(&value, Value::Leaf(leaf) if leaf.is_array());
         if name == "clone" {
-            return if can_be_cloned(&value) { self.memory.cloned(value) } else { Ok(receiver) };
+            if !can_be_cloned(&value) {
+                return Ok(receiver);
+            }
+            self.check_clone_copies(&value)?;
+            return self.memory.cloned(value);
         }
         if let ("is_empty", Value::Record(RecordKind::Range { inclusive }, ends)) = (name, &value) {
             let order = if *inclusive { BinaryOp::Le } else { BinaryOp::Lt };

@@ -69,12 +69,16 @@ pub const ROWS: &[MethodRow<Optional>] = &[
         let passes = this.passes(option.is_some, &arguments[0], Ok(borrowed))?;
         this.some_or_dropped(passes, payload)
     }),
-    ("copied", copied),
-    ("cloned", copied),
+    ("copied", |this, option, _| copied(this, option, |this, payload| this.memory.copied(payload))),
+    ("cloned", |this, option, _| copied(this, option, Lowering::clone_of_referent)),
 ];
 
-fn copied(this: &mut Lowering, option: Optional, _: super::Arguments) -> Flow {
-    this.some_if(option.is_some, |this| this.memory.copied(option.payload?))
+fn copied(this: &mut Lowering, option: Optional, copy: fn(&mut Lowering, Value) -> Flow) -> Flow {
+    if matches!(&option.payload, Ok(Value::Leaf(_) | Value::Record(..))) {
+        return this
+            .refuse("only an `Option` of a reference has this method: device code cannot call your own trait's");
+    }
+    this.some_if(option.is_some, |this| copy(this, option.payload?))
 }
 
 impl Lowering {

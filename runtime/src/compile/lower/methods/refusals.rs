@@ -16,8 +16,8 @@ impl Lowering {
             return Ok(());
         };
         let owner = described(*describe).owner;
-        match owner.split('<').next().and_then(|path| path.rsplit([':', '#', '&', ' ']).next()) {
-            Some(name) if name != layout.name => self.refuse(format!(
+        match layout.definition {
+            Some(definition) if definition.path != owner => self.refuse(format!(
                 "this is a method of `{owner}`, not of `{}`: on the GPU `Deref` is not followed",
                 layout.name
             )),

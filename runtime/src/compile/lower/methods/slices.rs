@@ -43,7 +43,11 @@ pub const ROWS: &[MethodRow<View>] = &[
     ("contains", |this, view, arguments| {
         let wanted = this.memory.peel(arguments[0].clone())?;
         let wanted = this.memory.freeze(&wanted)?;
-        if wanted.any(&|part| matches!(part, Value::Record(RecordKind::Named(_), _))) {
+        let is_named = |part: &Value| match part {
+            Value::Leaf(leaf) => !leaf.expr.ty().users_types().is_empty(),
+            _ => matches!(part, Value::Record(RecordKind::Named(_), _)),
+        };
+        if wanted.any(&is_named) {
             return this
                 .refuse("on the GPU `contains` looks for numbers: for a struct or an enum, use `.iter().any(..)`");
         }
@@ -56,6 +60,7 @@ pub const ROWS: &[MethodRow<View>] = &[
     ("split_at_mut", |this, view, arguments| Ok(Value::tuple(halves(this, &view, arguments)?.map(View::lent)))),
     ("fill", |this, view, arguments| {
         let value = this.memory.freeze(&arguments[0])?;
+        this.check_clone_copies(&value)?;
         this.count_to(view.len(), |this, position| this.memory.store(&view.element(&position), &value))
             .map(|()| Value::UNIT)
     }),

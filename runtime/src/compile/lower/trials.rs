@@ -1,0 +1,78 @@
+//! Finds out whether the `PartialEq` or the `Clone` that rustc chose does what a derived one does, by running it.
+
+use super::value::{RecordKind, Value};
+use super::{Flow, Lowering};
+use crate::compile::input::{Comparer, Description, Fields, MOST_DESCRIBED_BYTES, Trial, Ty, Verdicts, description_of};
+use crate::compile::ir::{Struct, Type};
+use std::sync::Arc;
+
+impl Lowering {
+    /// The `#[device] impl PartialEq` that rustc chose, or nothing if `==` compares field by field.
+    pub(super) fn own_equality(&self, comparer: &Comparer) -> Flow<Option<&'static Description>> {
+        let Comparer { compare, left, right, bytes } = *comparer;
+        if !(left.holds_named || right.holds_named) || bytes > MOST_DESCRIBED_BYTES {
+            return Ok(None);
+        }
+        let [fields, right_fields] = [left, right].map(|side| Fields::of(&(side.ty)()));
+        let called = description_of(|| _ = compare(&fields.ones(), &right_fields.ones()));
+        if called.is_some_and(|called| called.owner == left.path && called.compared_with == Some(right.path)) {
+            return Ok(called);
+        }
+        if left.id != right.id {
+            return self.refuse(format!(
+                "`==` between a `{}` and a `{}` has no #[device] `impl`: put #[device] on their `impl PartialEq`, \
+                 and compare parts of tuples and arrays one by one",
+                left.path, right.path
+            ));
+        }
+        let (mut panicked, mut passes) = (false, false);
+        let is_as_derived = |a: &[u64], b: &[u64]| {
+            let (verdicts, equal) = (compare(a, b), fields.are_equal(a, b));
+            panicked = verdicts.is_none();
+            verdicts == Some(Verdicts { equal, unequal: !equal })
+        };
+        // A #[device] `eq` that is called on the way only describes itself, and so fails the trial.
+        description_of(|| passes = called.is_none() && fields.pass(Trial::Equality(left.id), is_as_derived));
+        if passes {
+            return Ok(None);
+        }
+        let cause = if panicked { ", since it panics for some values" } else { "" };
+        let cure = match (left.ty)().referent() {
+            Ty::Data(Type::Struct(_)) => "give the type a `#[device] impl PartialEq` of its own",
+            _ => "compare its parts one by one, and give the struct among them a `#[device] impl PartialEq`",
+        };
+        self.refuse(format!("`==` on `{}` does not compare field by field{cause}: {cure}", left.path))
+    }
+
+    /// Refuses to clone `value` if it holds a type whose `Clone` does not copy.
+    pub(super) fn check_clone_copies(&self, value: &Value) -> Flow<()> {
+        match value {
+            Value::Record(RecordKind::Named(layout), _) => self.try_clone(layout),
+            Value::Record(_, parts) => parts.iter().try_for_each(|part| self.check_clone_copies(part)),
+            Value::Leaf(leaf) => leaf.expr.ty().users_types().into_iter().try_for_each(|it| self.try_clone(it)),
+            _ => Ok(()),
+        }
+    }
+
+    fn try_clone(&self, layout: &Arc<Struct>) -> Flow<()> {
+        let Some(definition) = layout.definition.filter(|_| layout.size <= MOST_DESCRIBED_BYTES) else { return Ok(()) };
+        let (fields, mut passes) = (Fields::of(&Ty::Data(Type::Struct(layout.clone()))), false);
+        let copies = |_: &[u64], words: &[u64]| (definition.clone)(words).is_some_and(|clone| clone == words);
+        // A #[device] function that is called on the way only describes itself, since it may need a launch.
+        description_of(|| passes = fields.pass(Trial::Clone(definition.id), copies));
+        if passes {
+            return Ok(());
+        }
+        self.refuse(format!(
+            "the `Clone` of `{}` does not just copy, as a GPU would: derive `Clone`, and make this one a #[device] method",
+            definition.path
+        ))
+    }
+
+    /// What `cloned` makes of a `reference`.
+    pub(super) fn clone_of_referent(&mut self, reference: Value) -> Flow {
+        let referent = self.memory.dereferenced(reference)?;
+        self.check_clone_copies(&referent)?;
+        self.memory.cloned(referent)
+    }
+}

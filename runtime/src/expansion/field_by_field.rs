@@ -1,0 +1,145 @@
+//! A GPU compares and clones a struct field by field. Lowering's trials cannot find every value for which a hand-written
+//! `PartialEq` or `Clone` does otherwise, so the simulator checks each result too.
+
+use super::{Given, Identity, Probe, Seen};
+use crate::compile::input::Fields;
+use crate::reflect::{Described, words_of};
+use crate::sim;
+use rustc_hash::FxHashMap;
+use std::any::{TypeId, type_name};
+use std::cell::{Cell, RefCell};
+
+/// What one `==` or one `clone` in the source keeps between its operands and its result.
+#[allow(missing_debug_implementations, reason = "only the macros name it")]
+pub struct FieldByField(Cell<Option<Box<Kept>>>);
+
+struct Kept {
+    /// The type and the words of the left operand, or of the original.
+    path: &'static str,
+    words: Vec<u64>,
+    /// What a GPU gives for the `==`.
+    are_equal: bool,
+    /// The simulator's count just before the `==`. It rises if the `impl` is `#[device]`, which a GPU runs too.
+    withdrawn: u64,
+}
+
+impl FieldByField {
+    #[inline(always)]
+    pub fn empty<const N: usize>() -> [Self; N] {
+        [const { Self(Cell::new(None)) }; N]
+    }
+
+    fn keep<T: Described>(&self, value: &T) {
+        if let Some(withdrawn) = sim::withdrawn_comparisons() {
+            let path = type_name::<T::Shown>();
+            self.0.set(Some(Box::new(Kept { path, words: words_of(value), are_equal: false, withdrawn })));
+        }
+    }
+
+    fn compare_with<T: Described>(&self, right: &T) {
+        thread_local! {
+            static FIELDS: RefCell<FxHashMap<TypeId, Fields>> = RefCell::default();
+        }
+        let Some(mut kept) = self.0.take() else { return };
+        kept.are_equal = FIELDS.with_borrow_mut(|known| {
+            let fields = known.entry(TypeId::of::<T::Shown>()).or_insert_with(|| Fields::of(&T::ty()));
+            fields.are_equal(&kept.words, &words_of(right))
+        });
+        kept.withdrawn = sim::withdrawn_comparisons().unwrap_or(0);
+        self.0.set(Some(kept));
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn equal(&self, result: bool) -> bool {
+        self.asserted(result, result)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn unequal(&self, result: bool) -> bool {
+        self.asserted(result, !result)
+    }
+
+    /// Gives the `result` of what has found that the operands are equal, or that they are not.
+    #[inline]
+    #[track_caller]
+    pub fn asserted<T>(&self, result: T, are_equal: bool) -> T {
+        if let Some(kept) = self.0.take()
+            && kept.are_equal != are_equal
+            && sim::withdrawn_comparisons() == Some(kept.withdrawn)
+        {
+            sim::fault(format_args!(
+                "`==` on `{}` does not compare these values field by field, as a GPU would: \
+                 put #[device] on the `impl PartialEq`",
+                kept.path
+            ));
+        }
+        result
+    }
+}
+
+impl<E> Probe<E> {
+    /// As [`Probe::shown`], for the left operand of `==`.
+    #[inline(always)]
+    pub fn left<'a, T: Described<Erased = E>>(self, check: &FieldByField, place: &'a T) -> &'a T {
+        if T::HOLDS_NAMED {
+            check.keep(place);
+        }
+        place
+    }
+
+    #[inline(always)]
+    pub fn right<'a, T: Described<Erased = E>>(self, check: &FieldByField, place: &'a T) -> &'a T {
+        if T::HOLDS_NAMED {
+            check.compare_with(place);
+        }
+        place
+    }
+}
+
+impl<'a, T: Described> Seen<'a, T> {
+    /// The receiver of `clone` or `cloned`.
+    #[inline(always)]
+    pub fn original(self, check: &FieldByField) -> &'a T {
+        if T::HOLDS_NAMED {
+            check.keep(self.0);
+        }
+        self.0
+    }
+}
+
+impl<T: Described> Given<T> {
+    /// The result of `clone` or `cloned`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn copy_of_original<F: Identity>(self, check: &FieldByField, _callee: Probe<F>) -> T {
+        if let Some(original) = check.0.take().filter(|_| F::IS_BUILT_IN) {
+            check_copy(original.path, &original.words, &self.0);
+        }
+        self.0
+    }
+}
+
+/// What `Iterator::cloned` makes of an item.
+pub(super) fn checked_clone<T: Described + Clone>(item: &T, at: &'static std::panic::Location<'static>) -> T {
+    let clone = item.clone();
+    if T::HOLDS_NAMED && sim::withdrawn_comparisons().is_some() && words_of(item) != words_of(&clone) {
+        sim::fault_at(at, format_args!("{}", does_not_copy(type_name::<T>())));
+    }
+    clone
+}
+
+#[track_caller]
+fn check_copy<T: Described>(path: &str, original: &[u64], clone: &T) {
+    if words_of(clone) != original {
+        sim::fault(format_args!("{}", does_not_copy(path)));
+    }
+}
+
+fn does_not_copy(path: &str) -> String {
+    format!(
+        "this clone of a `{path}` is not a copy, as it would be on a GPU: \
+         derive `Clone`, and make any other `clone` a #[device] method"
+    )
+}
