@@ -32,13 +32,14 @@ impl ToTokens for Root {
     }
 }
 
-/// A block that compiles only if `path` is the standard library's item. `mention` calls that item `name`.
+/// A block that compiles only if `path` is the item `name` of the runtime's module `standard`. `mention` has that name.
 ///
-/// rustc refuses a name that a glob import shares with another item of an outer scope, if an import or a macro call has it.
+/// In an import or a macro call, rustc refuses a name that a glob import shares with another item of an outer scope.
 pub fn check_is_standard(path: &syn::Path, name: &Ident, mention: TokenStream, root: &Root) -> TokenStream {
     let (colons, names) = (path.leading_colon, path.segments.iter().map(|segment| &segment.ident));
-    let import = (path.segments.len() > 1).then(|| quote!(#[allow(warnings)] use #colons #(#names)::* as #name;));
-    quote!({ #import { #[allow(warnings)] use #root::__private::standard::*; #mention } })
+    let import = (path.segments.len() > 1)
+        .then(|| quote!(#[allow(warnings, unused_imports)] use #colons #(#names)::* as #name;));
+    quote!({ #import { #[allow(warnings, unused_imports)] use #root::__private::standard::*; #mention } })
 }
 
 /// A local variable that the user's code cannot name.

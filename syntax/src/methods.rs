@@ -9,6 +9,18 @@ pub enum Property {
     Writes,
     /// It takes `&self`, also where the receiver is no slice.
     Looks,
+    /// It takes `&self` of a slice or a number, and has no other property that tells so.
+    Borrows,
+    /// Ranges have it too, by `&self`.
+    OfRanges,
+    /// It is of `ExactSizeIterator`.
+    Counts,
+    /// It is of `Ord`, and takes `self`.
+    Orders,
+    /// It is of a trait that any type may have, and takes `&self`.
+    OfAnyType,
+    /// Whatever has it takes it as the receiver is given, so no trait's method can come first.
+    TakesAsGiven,
     /// Its result may refer into the receiver.
     Lends,
     /// It makes an iterator of what is none.
@@ -44,8 +56,8 @@ pub enum Property {
 /// Also the adaptors that device code lacks have rows, so that the rest of their chain gives no more errors.
 const ROWS: &[(&str, &[Property])] = &[
     // Slices and arrays.
-    ("len", &[Looks, Measures]),
-    ("is_empty", &[Looks, Measures]),
+    ("len", &[Looks, Measures, Counts]),
+    ("is_empty", &[Looks, Measures, OfRanges]),
     ("shape", &[Measures]),
     ("flat", &[Lends, KeepsShape]),
     ("flat_mut", &[Writes, Lends, KeepsShape]),
@@ -60,9 +72,9 @@ const ROWS: &[(&str, &[Property])] = &[
     ("split_first", &[Lends, InDeviceCode]),
     ("split_at", &[Lends, Watched]),
     ("split_at_mut", &[Writes, Lends, Watched]),
-    ("contains", &[Looks, Compares, Watched]),
-    ("partition_point", &[TakesClosure]),
-    ("load", &[NeedsResultType]),
+    ("contains", &[Looks, Compares, Watched, OfRanges]),
+    ("partition_point", &[Borrows, TakesClosure]),
+    ("load", &[Borrows, NeedsResultType]),
     ("store", &[Writes]),
     ("fill", &[Writes, Watched]),
     ("swap", &[Writes, Watched]),
@@ -70,14 +82,14 @@ const ROWS: &[(&str, &[Property])] = &[
     ("copy_from_slice", &[Writes, TakesViews]),
     ("iter", &[Lends, Iterates]),
     ("iter_mut", &[Writes, Lends, Iterates]),
-    ("into_iter", &[Lends, Iterates]),
+    ("into_iter", &[Lends, Iterates, TakesAsGiven]),
     ("windows", &[Lends, Iterates, Watched]),
     ("chunks", &[Lends, Iterates, Watched]),
     ("chunks_mut", &[Writes, Lends, Iterates, Watched]),
     ("chunks_exact", &[Lends, Iterates, Watched]),
     ("chunks_exact_mut", &[Writes, Lends, Iterates, Watched]),
     // Adaptors of iterators. Some are methods of arrays or of `Option` too.
-    ("clone", &[Looks, Lends, Adapts, ReadsArray]),
+    ("clone", &[Looks, Lends, Adapts, ReadsArray, OfAnyType]),
     ("copied", &[Adapts, ReadsReferents]),
     ("cloned", &[Adapts, ReadsReferents]),
     ("zip", &[Adapts]),
@@ -85,7 +97,7 @@ const ROWS: &[(&str, &[Property])] = &[
     ("rev", &[Adapts]),
     ("step_by", &[Adapts]),
     ("skip", &[Adapts]),
-    ("take", &[Adapts]),
+    ("take", &[Adapts, TakesAsGiven]),
     ("map", &[Adapts, TakesClosure, ReadsArray]),
     ("filter", &[Adapts, TakesClosure]),
     ("filter_map", &[Adapts, TakesClosure]),
@@ -120,12 +132,14 @@ const ROWS: &[(&str, &[Property])] = &[
     ("unwrap_or_default", &[NeedsResultType]),
     ("then_with", &[TakesClosure]),
     // Numbers.
-    ("cmp", &[Looks, Compares, ReadsReferents]),
-    ("partial_cmp", &[Looks, Compares, ReadsReferents]),
-    ("total_cmp", &[Compares, ReadsReferents]),
-    ("clamp", &[Compares, ReadsReferents]),
-    ("min", &[Folds, Compares, ReadsReferents]),
-    ("max", &[Folds, Compares, ReadsReferents]),
+    ("into", &[TakesAsGiven]),
+    ("try_into", &[TakesAsGiven]),
+    ("cmp", &[Looks, Compares, ReadsReferents, OfAnyType]),
+    ("partial_cmp", &[Looks, Compares, ReadsReferents, OfAnyType]),
+    ("total_cmp", &[Borrows, Compares, ReadsReferents]),
+    ("clamp", &[Compares, ReadsReferents, Orders]),
+    ("min", &[Folds, Compares, ReadsReferents, Orders]),
+    ("max", &[Folds, Compares, ReadsReferents, Orders]),
     ("pow", &[Folds]),
     ("div_ceil", &[Folds]),
     ("next_power_of_two", &[Folds]),

@@ -219,8 +219,10 @@ as_words! {
         name: String,
         /// It is missing where the method is surely a built-in one.
         callee: Option<HoleId>,
-        /// The result's type, where the arguments do not tell it, or the message of an `expect`.
+        /// The result's type, where the arguments do not tell it, the message of an `expect`, or the trial of a `clone`.
         extra: Option<HoleId>,
+        /// The type `()` if the receiver is a number whose type rustc infers only after this call.
+        inferred: Option<HoleId>,
         receiver: Box<Expr>,
         arguments: Vec<Expr>,
     }
@@ -268,6 +270,14 @@ impl Expr {
 
     /// A call of the built-in method `name`.
     pub fn built_in(self, at: Location, name: &str, extra: Option<HoleId>, arguments: Vec<Expr>) -> Self {
-        Self::Method(Method { at, name: name.into(), callee: None, extra, receiver: Box::new(self), arguments })
+        Self::Method(Method {
+            at,
+            name: name.into(),
+            callee: None,
+            extra,
+            inferred: None,
+            receiver: Box::new(self),
+            arguments,
+        })
     }
 }

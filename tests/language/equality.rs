@@ -112,6 +112,12 @@ cloning! {
     Rare, |value| if value == WILDCARD { 0 } else { value };
 }
 
+impl Feet {
+    fn clone(&self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
 #[repr(i8)]
 enum Sign {
@@ -184,6 +190,7 @@ fails! {
     such_a_clone_of_an_option: NO_COPY, |x| Some(&Counted(x)).cloned();
     such_a_clone_of_items: NO_COPY, |x| [Counted(x)].iter().filter(|it| it.0 > 0).cloned().last();
     such_a_clone_in_fill: NO_COPY, |x| [Counted(x); 2].fill(Counted(x));
+    an_inherent_clone: "`Feet::clone` is not a #[device] function", |x| Feet(x).clone();
     a_rare_clone: RARE, |x| (x, [Rare(WILDCARD)]).clone();
     a_rare_clone_of_an_option: RARE, |x| Some(&Rare(WILDCARD * x)).cloned();
     a_rare_clone_of_items: RARE, |x| [Rare(WILDCARD * x)].iter().cloned().last();

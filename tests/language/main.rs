@@ -14,6 +14,7 @@ mod constants;
 mod control;
 mod conversions;
 mod equality;
+mod extensions;
 mod faults;
 mod fields;
 mod first_release;

@@ -187,3 +187,14 @@ mod with_another_matches {
         }
     }
 }
+
+#[device]
+fn count_small(x: u32, matches: &mut [u32]) {
+    matches[0] += matches!(x, 0..4) as u32;
+}
+
+gives! {
+    fn a_parameter_named_matches(out: &mut [u32]) = [1], {
+        count_small(3, out);
+    }
+}

@@ -31,7 +31,8 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
     let mut companions = TokenStream::new();
     if let (Some((_, path, _)), Some(syn::PathSegment { ident, .. }), false) = (&block.trait_, &trait_name, in_editor())
     {
-        let check = check_is_standard(path, ident, quote!(#[allow(warnings)] use #ident as _;), &options.root);
+        let check =
+            check_is_standard(path, ident, quote!(#[allow(warnings, unused_imports)] use #ident as _;), &options.root);
         companions.extend(quote!(const _: () = #check;));
     }
     let items = items.into_iter().map(|item| match item {

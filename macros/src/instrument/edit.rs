@@ -45,6 +45,8 @@ pub enum Edit {
     /// Tells it of anything else.
     Watch(Watch),
     Parenthesize,
+    /// Puts these statements before the expression, in a block.
+    After(TokenStream),
     /// Marks a range as an index, so that even a plain array gives a view.
     Part,
     /// Turns any array or slice into a view of all of it. Unlike a call, an index keeps a borrowed temporary alive.

@@ -5,4 +5,5 @@
 pub mod edit;
 pub mod rewrite;
 pub mod temporaries;
+pub mod unreachable;
 pub mod watch;

@@ -171,6 +171,7 @@ impl Rewriter<'_> {
                 quote_spanned!(first=> *#root::__private::#access #place)
             }
             Edit::Parenthesize => in_parentheses(expr.into_token_stream()),
+            Edit::After(statements) => quote_spanned!(first=> ({ #statements #expr })),
             Edit::Part => {
                 let range = in_parentheses(expr.into_token_stream());
                 quote_spanned!(first=> #root::__private::slice_range #range)

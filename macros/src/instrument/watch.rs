@@ -3,6 +3,7 @@
 //! A place can be moved from, borrowed or copied, and only rustc knows which. So where that is open, the place stays as
 //! it is, and a *hook* looks at a second mention of it just before.
 
+use super::unreachable::Unreachable;
 use crate::key::Key;
 use crate::names::{Root, hidden};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -44,6 +45,11 @@ pub enum Watch {
     Items,
     /// Runs the hook on a place. Unless the place starts at a temporary, an `AfterHook` or a `let` says where.
     Hook(Hook),
+    /// The same for code that only asks rustc about the place.
+    Unreachable {
+        code: Unreachable,
+        repeats_root: bool,
+    },
     /// Runs the hook of that place first. This is a method call, a comparison, an `if`, a `while`, or a `let` in a chain.
     AfterHook(Key),
     /// Runs a hook on the subject of a `match`, before each arm that has one.
@@ -146,7 +152,11 @@ impl<'a> Watcher<'a> {
             }
             Watch::Hook(hook) => {
                 let before = self.run_hook(&mut expr, &hook);
-                self.waiting.extend(before.map(|before| (key, before)));
+                self.wait(key, before);
+                expr
+            }
+            Watch::Unreachable { code, repeats_root } => {
+                self.wait(key, code.mention(&mut expr, repeats_root));
                 expr
             }
             Watch::AfterHook(place) => match self.hook_before(place) {
@@ -157,6 +167,11 @@ impl<'a> Watcher<'a> {
             Watch::Bindings(hooks) => before_bindings(&hooks, expr),
             Watch::Section(number, extent) => self.section(number, extent, expr, (first, last)),
         }
+    }
+
+    fn wait(&mut self, place: Key, hook: Option<TokenStream>) {
+        let hooks = [self.waiting.remove(&place), hook].into_iter().flatten();
+        self.waiting.extend(hooks.reduce(|first, second| quote!((#first, #second))).map(|hooks| (place, hooks)));
     }
 
     /// Makes `hook` run on `place`. If the place starts at a variable, the caller must put the result before it.

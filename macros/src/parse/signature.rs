@@ -85,6 +85,16 @@ impl Signature {
         }
     }
 
+    /// Each bound that is spelt like one of the runtime's for numbers, with its type parameter.
+    pub fn number_bounds(&self) -> Vec<(&Ident, &syn::Path)> {
+        let is_for_numbers = |path: &&syn::Path| {
+            let last = path.segments.last();
+            last.is_some_and(|last| last.arguments.is_none() && NUMERIC_BOUNDS.iter().any(|known| last.ident == known))
+        };
+        let of = |name| paths_of_bounds(&self.generics, name).filter(is_for_numbers).map(move |path| (name, path));
+        self.numeric_generics.iter().flat_map(of).collect()
+    }
+
     /// The type parameters to which a trait of the user's could give a method with a built-in's name.
     pub fn generics_with_foreign_bounds(&self) -> Vec<&Ident> {
         let is_foreign = |bound: &String| {
@@ -98,19 +108,25 @@ impl Signature {
 
 /// The last name of each trait that bounds the type parameter `name`.
 pub fn bounds_of(generics: &syn::Generics, name: &Ident) -> Vec<String> {
-    let inline = generics.type_params().filter(|parameter| parameter.ident == *name).flat_map(|found| &found.bounds);
+    paths_of_bounds(generics, name).filter_map(|path| path.segments.last()).map(|last| last.ident.to_string()).collect()
+}
+
+fn paths_of_bounds<'a>(generics: &'a syn::Generics, name: &'a Ident) -> impl Iterator<Item = &'a syn::Path> {
+    let inline =
+        generics.type_params().filter(move |parameter| parameter.ident == *name).flat_map(|found| &found.bounds);
     let clauses =
-        generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|predicate| match predicate {
-            syn::WherePredicate::Type(bounded) if types::as_ident(&bounded.bounded_ty) == Some(name) => {
-                Some(&bounded.bounds)
-            }
-            _ => None,
-        });
-    let last_name = |bound: &syn::TypeParamBound| match bound {
-        syn::TypeParamBound::Trait(bound) => bound.path.segments.last().map(|last| last.ident.to_string()),
+        generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(
+            move |predicate| match predicate {
+                syn::WherePredicate::Type(bounded) if types::as_ident(&bounded.bounded_ty) == Some(name) => {
+                    Some(&bounded.bounds)
+                }
+                _ => None,
+            },
+        );
+    inline.chain(clauses.flatten()).filter_map(|bound| match bound {
+        syn::TypeParamBound::Trait(bound) => Some(&bound.path),
         _ => None,
-    };
-    inline.chain(clauses.flatten()).filter_map(last_name).collect()
+    })
 }
 
 impl Parameter {

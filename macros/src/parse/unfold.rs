@@ -67,7 +67,8 @@ impl Unfold<'_> {
     fn check_matches(&mut self, path: &syn::Path) {
         // A `macro_rules! matches` does not hide one that is written with its path.
         let name = path.get_ident().cloned().unwrap_or_else(|| Ident::new("standard_matches", ends(path).1));
-        let check = check_is_standard(path, &name, quote!(let _ = #name!(false, true);), self.root);
+        // An import would not do, since none may have the name of a variable in scope.
+        let check = check_is_standard(path, &name, quote!(let _ = #name!(0, 0);), self.root);
         self.checks.extend(self.imports.iter().rev().fold(check, |inner, imports| quote!({ #imports #inner })));
     }
 }
@@ -75,7 +76,7 @@ impl Unfold<'_> {
 impl VisitMut for Unfold<'_> {
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
         let imports = block.stmts.iter().filter(|statement| matches!(statement, Stmt::Item(syn::Item::Use(_))));
-        self.imports.push(quote!(#(#[allow(warnings)] #imports)*));
+        self.imports.push(quote!(#(#[allow(warnings, unused_imports)] #imports)*));
         visit_mut::visit_block_mut(self, block);
         self.imports.pop();
     }

@@ -102,9 +102,10 @@ impl<'a> Translator<'a> {
     pub(super) fn number_function(&mut self, path: &syn::ExprPath, name: &Ident) -> syntax::Expr {
         let (span, private) = (ends(path).0, self.root.private());
         let (ty, known) = (self.holes.owner(path), self.holes.callee_trait(name, true));
-        if is_associated_function(self.signature, path) {
+        if is_associated_function(self.signature, path) || last_two(path).0.is_some_and(types::is_primitive) {
             self.holes.note_meaning_of(path, name);
-        } else if !last_two(path).0.is_some_and(types::is_primitive) {
+        } else {
+            self.holes.note_what_number_bounds_mean_by(name);
             self.holes.note_what_bounds_mean_by(name);
         }
         let callee = spanning(quote!(#private::Probe::<#private::OrdinaryFunction>::NEW), (name.span(), name.span()));

@@ -72,7 +72,7 @@ impl<'a> Translator<'a> {
             Expr::Call(call) => self.call(expr, call),
             Expr::MethodCall(call) => self.method_call(expr, call),
             Expr::Macro(found) => self.unopened_macro(expr, &found.mac),
-            Expr::Closure(closure) => self.closure(expr, closure),
+            Expr::Closure(closure) => self.closure_after_its_checks(expr, closure),
             Expr::Block(block) => self.labelled_block(expr, block),
             Expr::Unsafe(block) => self.plain_block(&block.block),
             Expr::If(branch) => self.branch(expr, branch),

@@ -17,6 +17,8 @@ pub struct Facts<'a> {
     pub constness: Constness<'a>,
     /// It surely holds none of the user's structs, so that its operators need no probes.
     pub plain: bool,
+    /// It may be or hold a number whose type rustc has yet to infer, as that of a bare literal.
+    pub may_be_inferred_later: bool,
     /// It is an iterator, or a closure that gives one.
     pub iterator: bool,
     /// It is or holds a closure that may wait for other threads.
@@ -31,17 +33,32 @@ pub struct Facts<'a> {
 
 /// The facts of each variable that translation has passed.
 #[derive(Default)]
-pub struct Variables<'a>(HashMap<LocalId, Facts<'a>>);
+pub struct Variables<'a> {
+    facts: HashMap<LocalId, Facts<'a>>,
+    /// How many came before each.
+    positions: HashMap<LocalId, usize>,
+}
 
 impl<'a> Variables<'a> {
     /// The first alternative of a `|` decides.
     pub fn declare(&mut self, id: LocalId, facts: Facts<'a>) {
-        self.0.entry(id).or_insert(facts);
+        let position = self.count();
+        self.positions.entry(id).or_insert(position);
+        self.facts.entry(id).or_insert(facts);
+    }
+
+    pub fn count(&self) -> usize {
+        self.positions.len()
+    }
+
+    /// Whether the variable is among the first `count`.
+    pub fn is_among_first(&self, id: LocalId, count: usize) -> bool {
+        self.positions.get(&id).is_some_and(|position| *position < count)
     }
 
     /// A variable that a refused pattern declares causes no further errors.
     pub fn facts(&self, id: LocalId) -> Facts<'a> {
-        self.0.get(&id).cloned().unwrap_or_else(Facts::refused)
+        self.facts.get(&id).cloned().unwrap_or_else(Facts::refused)
     }
 }
 
@@ -104,6 +121,7 @@ impl<'a> Facts<'a> {
         Self {
             constness,
             plain,
+            may_be_inferred_later: false,
             iterator: false,
             may_meet: false,
             reach: Reach::DATA,
@@ -119,7 +137,10 @@ impl<'a> Facts<'a> {
     }
 
     pub fn run_time(origin: Origin<'a>, plain: bool) -> Self {
-        Self::new(Constness::RunTime(Rc::new(origin)), plain).reaching(Reach::ANY)
+        Self {
+            may_be_inferred_later: true,
+            ..Self::new(Constness::RunTime(Rc::new(origin)), plain).reaching(Reach::ANY)
+        }
     }
 
     pub fn reaching(self, reach: Reach) -> Self {
@@ -160,6 +181,7 @@ impl<'a> Facts<'a> {
         };
         Self {
             plain: self.plain || types::is_plain(ty, numeric_generics),
+            may_be_inferred_later: self.may_be_inferred_later && !types::is_plain(ty, numeric_generics),
             reach: Reach::of_type(ty, numeric_generics).unwrap_or(self.reach),
             length,
             ..self
@@ -173,6 +195,7 @@ impl<'a> Facts<'a> {
     {
         parts.into_iter().fold(Self::rust_constant(true), |all, part| Self {
             may_meet: all.may_meet || part.may_meet,
+            may_be_inferred_later: all.may_be_inferred_later || part.may_be_inferred_later,
             reach: all.reach.and(part.reach),
             ..Self::new(all.constness.and(&part.constness), all.plain && part.plain)
         })

@@ -45,7 +45,9 @@ fn literal_of_cast(operand: &Expr) -> Option<&Expr> {
 }
 
 fn number<'a>(digits: &str, ty: NumberType) -> Node<'a> {
-    Node { syntax: syntax::Expr::Number { digits: digits.into(), ty }, facts: Facts::rust_constant(true) }
+    let may_be_inferred_later = !matches!(ty, NumberType::Known(TypeName::Primitive(_)));
+    let facts = Facts { may_be_inferred_later, ..Facts::rust_constant(true) };
+    Node { syntax: syntax::Expr::Number { digits: digits.into(), ty }, facts }
 }
 
 /// A `bool`, a byte, or a number with a suffix.
@@ -89,7 +91,11 @@ impl<'a> Translator<'a> {
         let operand = self.expr(&cast.expr);
         Node {
             syntax: syntax::Expr::Cast { operand: operand.syntax.into(), target },
-            facts: Facts { plain: true, ..Facts::joined([&operand.facts]).reaching(Reach::DATA) },
+            facts: Facts {
+                plain: true,
+                may_be_inferred_later: false,
+                ..Facts::joined([&operand.facts]).reaching(Reach::DATA)
+            },
         }
     }
 }

@@ -9,12 +9,13 @@ use super::{Node, Translator, refusals};
 use crate::instrument::edit::{Edit, Verified};
 use crate::instrument::watch::{Extent, Watch};
 use crate::key::Key;
-use crate::names::spelling;
+use crate::names::{hidden, spelling};
 use crate::parse::unfold::as_string;
 use crate::resolve::paths::Conversion;
 use proc_macro2::{Ident, Span};
 use quote::quote;
 use syn::Expr;
+use syntax::HoleId;
 use syntax::methods::Properties;
 use syntax::methods::Property::*;
 
@@ -57,6 +58,7 @@ impl<'a> Translator<'a> {
         let own_method = probe.as_ref().filter(|_| !receiver.plain && receiver.reach != Reach::VIEW);
         let reach = reach_of_result(method, &place, &nodes, own_method.is_none());
 
+        let inferred = self.check_for_rivals(expr, call, &place);
         let may_read = !receiver.iterator || !(method.has(Adapts) || method.has(TakesClosure));
         self.edits.note_method(
             expr,
@@ -69,9 +71,9 @@ impl<'a> Translator<'a> {
             self.edits.watch(expr, Watch::Items);
         }
         let callee = probe.as_ref().map(|it| self.callee(expr, it, &call.method, true, call.args.iter().zip(&nodes)));
-        if let ("clone" | "cloned", false, Some(callee)) = (&*name, receiver.plain, &probe) {
-            self.verify_clone(expr, call, receiver, callee);
-        }
+        let may_clone_struct = matches!(&*name, "clone" | "cloned") && !receiver.plain && call.args.is_empty();
+        let cloner =
+            probe.as_ref().filter(|_| may_clone_struct).and_then(|it| self.verify_clone(expr, call, receiver, it));
         self.sections.passed.calls += usize::from(own_method.is_some() && !receiver.iterator);
         if !receiver.iterator {
             self.holes.note_what_bounds_mean_by(&call.method);
@@ -82,7 +84,7 @@ impl<'a> Translator<'a> {
                 let has_own_type = is_inferred
                     || (call.turbofish.is_some() && matches!(&*name, "sum" | "product"))
                     || method.has(NeedsResultType);
-                has_own_type.then(|| self.type_hole(expr, Edit::Probe))
+                has_own_type.then(|| self.type_hole(expr, Edit::Probe)).or(cloner)
             }
         };
         self.hoist(expr, None, &place, false);
@@ -98,6 +100,8 @@ impl<'a> Translator<'a> {
             facts.constness = facts.constness.doubted(self.holes.doubt_of_method(&call.method, callee));
         }
         facts.reach = reach;
+        facts.may_be_inferred_later &=
+            receiver.may_be_inferred_later || !receiver.plain || method.has(TakesClosure) || name.starts_with("then");
         facts.length = match &receiver.length {
             Length::OfValue(_) | Length::Assigned(_) if method.has(KeepsShape) => receiver.length.clone(),
             _ => Length::Unknown,
@@ -111,18 +115,36 @@ impl<'a> Translator<'a> {
         }
         let (at, receiver) = (at(call.method.span()), place.node.syntax.into());
         let arguments = nodes.into_iter().map(|node| node.syntax).collect();
-        Node { syntax: syntax::Expr::Method(syntax::Method { at, name, callee, extra, receiver, arguments }), facts }
+        Node {
+            syntax: syntax::Expr::Method(syntax::Method { at, name, callee, extra, inferred, receiver, arguments }),
+            facts,
+        }
     }
 
-    /// Has the simulator check that a call of `clone` or `cloned` copies.
-    fn verify_clone(&mut self, expr: &Expr, call: &syn::ExprMethodCall, receiver: &Facts, callee: &Ident) {
-        if !receiver.iterator {
-            let check = self.holes.field_by_field();
-            self.edits.note_original(&call.receiver, &check);
-            self.edits.add(expr, Edit::Verify { check, result: Verified::Clone(callee.clone()) });
-        } else if call.method == "cloned" && !receiver.reach.lends {
-            self.edits.watch(&call.receiver, Watch::Items);
+    /// Has the simulator check that a call of `clone` or `cloned` copies. Returns the hole by which lowering tries `clone`.
+    fn verify_clone(
+        &mut self,
+        expr: &Expr,
+        call: &syn::ExprMethodCall,
+        receiver: &Facts,
+        callee: &Ident,
+    ) -> Option<HoleId> {
+        if receiver.iterator {
+            if call.method == "cloned" && !receiver.reach.lends {
+                self.edits.watch(&call.receiver, Watch::Items);
+            }
+            return None;
         }
+        let (check, probe, private) = (self.holes.field_by_field(), self.holes.probe(), self.root.private());
+        self.edits.note_original(&call.receiver, &check, &probe);
+        self.edits.add(expr, Edit::Verify { check, result: Verified::Clone(callee.clone()) });
+        let value = hidden("value", 0);
+        let cloner = quote!(cloner({
+            #[allow(unused_imports)]
+            use #private::NoCloner as _;
+            #probe.__cloner(|#value| #private::Given(#value.clone()).clone_result())
+        }));
+        (call.method == "clone").then(|| self.holes.add(Span::call_site(), cloner))
     }
 }
 

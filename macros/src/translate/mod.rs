@@ -23,6 +23,7 @@ mod pattern;
 mod place;
 mod reach;
 mod refusals;
+mod rivals;
 mod sizes;
 mod statement;
 
@@ -41,6 +42,7 @@ use holes::Holes;
 use location::at;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
+use rivals::Rivals;
 use sizes::{Hindsight, Sizes};
 use std::collections::BTreeSet;
 use syn::Expr;
@@ -90,6 +92,7 @@ pub fn translate(
             hints: Hints::default(),
             holes: Holes::new(signature, root),
             edits: EditPlan::new(root),
+            rivals: Rivals::default(),
             sections: Sections::default(),
             sizes: Sizes::new(signature, root, names, hindsight),
             dynamic: Vec::new(),
@@ -122,6 +125,7 @@ struct Translator<'a> {
     hints: Hints<'a>,
     holes: Holes<'a>,
     edits: EditPlan<'a>,
+    rivals: Rivals,
     sections: Sections,
     sizes: Sizes<'a>,
     dynamic: Vec<syntax::DynamicArray>,
@@ -153,6 +157,7 @@ impl<'a> Translator<'a> {
         let text = syntax::Function { name, at, maths, dynamic, parameters, result, body }.to_text();
         self.sizes.check_lendings(&mut self.holes);
         self.holes.declare_variables();
+        self.holes.prologue.extend(self.rivals.items(self.root, self.summary.needs_plain_array));
         let summary = Summary {
             may_meet: self.sections.may_have_met_since(Passed::default()),
             replaced_parameters: self.sizes.replaced_parameters,

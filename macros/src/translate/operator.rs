@@ -41,6 +41,11 @@ impl<'a> Translator<'a> {
         }
         let (left, right) = self.operands(&binary.left, &binary.right, name.starts_with("Sh"));
         let mut facts = Facts::joined([&left.facts, &right.facts]).reaching(Reach::DATA);
+        // Numbers in an operation have one type, but for the distance of a shift.
+        if facts.plain {
+            facts.may_be_inferred_later =
+                left.facts.may_be_inferred_later && (right.facts.may_be_inferred_later || name.starts_with("Sh"));
+        }
         let is_ordering = matches!(name, "Lt" | "Le" | "Gt" | "Ge");
         let is_equality = matches!(name, "Eq" | "Ne");
         let sides = [(&*binary.left, &left.facts), (&*binary.right, &right.facts)];

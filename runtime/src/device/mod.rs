@@ -15,6 +15,7 @@ mod iter;
 pub mod local;
 mod mem;
 mod methods;
+mod number_methods;
 mod numbers;
 mod plain_arrays;
 mod reduction;

@@ -72,7 +72,7 @@ pub trait Unseen<'a, T: ?Sized>: Sized {
     }
 
     #[inline(always)]
-    fn original(self, _: &FieldByField) -> &'a T {
+    fn original(self, _: &FieldByField, _: Probe<()>) -> &'a T {
         self.in_memory(Use::Nothing)
     }
 

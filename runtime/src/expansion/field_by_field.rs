@@ -2,8 +2,8 @@
 //! `PartialEq` or `Clone` does otherwise, so the simulator checks each result too.
 
 use super::{Given, Identity, Probe, Seen};
-use crate::compile::input::Fields;
-use crate::reflect::{Described, words_of};
+use crate::compile::input::{Cloner, Fields};
+use crate::reflect::{Described, DeviceCopy, Words, words_of};
 use crate::sim;
 use rustc_hash::FxHashMap;
 use std::any::{TypeId, type_name};
@@ -101,7 +101,7 @@ impl<E> Probe<E> {
 impl<'a, T: Described> Seen<'a, T> {
     /// The receiver of `clone` or `cloned`.
     #[inline(always)]
-    pub fn original(self, check: &FieldByField) -> &'a T {
+    pub fn original(self, check: &FieldByField, _: Probe<T::Shown>) -> &'a T {
         if T::HOLDS_NAMED {
             check.keep(self.0);
         }
@@ -109,7 +109,36 @@ impl<'a, T: Described> Seen<'a, T> {
     }
 }
 
+impl<T: DeviceCopy> Probe<T> {
+    pub fn __cloner<F: Fn(&T) -> Option<CloneResult> + Send + Sync + 'static>(self, clone: F) -> Option<Cloner> {
+        let clone = move |words: &[u64]| {
+            let result = sim::unless_it_panics(|| clone(&T::read(&mut Words::new(words))))??;
+            (result.ty == TypeId::of::<T>()).then_some(result.words)
+        };
+        Some(Cloner { id: TypeId::of::<F>(), clone: Box::new(clone) })
+    }
+}
+
+/// Method lookup comes here for what is no data, and so has no inherent `clone`.
+pub trait NoCloner<T>: Sized {
+    fn __cloner(self, _: impl Fn(&T) -> Option<CloneResult>) -> Option<Cloner> {
+        None
+    }
+}
+
+impl<T> NoCloner<T> for Probe<T> {}
+
+#[derive(Debug)]
+pub struct CloneResult {
+    ty: TypeId,
+    words: Vec<u64>,
+}
+
 impl<T: Described> Given<T> {
+    pub fn clone_result(self) -> Option<CloneResult> {
+        Some(CloneResult { ty: TypeId::of::<T::Erased>(), words: words_of(&self.0) })
+    }
+
     /// The result of `clone` or `cloned`.
     #[inline(always)]
     #[track_caller]

@@ -1,7 +1,7 @@
 //! The calls by which a function fills its [`Holes`].
 
 use super::{Folded, Probe};
-use crate::compile::input::{Callee, Compared, Comparer, Hole, Holes, MOST_DESCRIBED_BYTES, Ty, Verdicts};
+use crate::compile::input::{Callee, Cloner, Compared, Comparer, Hole, Holes, MOST_DESCRIBED_BYTES, Ty, Verdicts};
 use crate::compile::ir::{Message, StaticId};
 use crate::reflect::{Call, Described, DeviceCopy, Words, words_of};
 use crate::{Constant, Scalar, sim};
@@ -10,6 +10,9 @@ use std::sync::Arc;
 
 /// A constant of fewer scalars is not worth looking for among the earlier ones.
 const LEAST_TABLE: usize = 256;
+
+/// Where the functions of numbers are that mean what lowering takes their names to mean.
+const KNOWN_OWNERS: [&str; 5] = ["warpsmith::", "core::", "std::", "half::", "num_traits::float::Float>"];
 
 impl Holes {
     pub fn ty<T: Described>(&mut self, _: Probe<T>) {
@@ -80,6 +83,10 @@ impl Holes {
         self.holes.push(Hole::Equality(comparer));
     }
 
+    pub fn cloner(&mut self, cloner: Option<Cloner>) {
+        self.holes.push(Hole::Cloner(cloner));
+    }
+
     pub fn text(&mut self, text: &'static str) {
         self.holes.push(Hole::Message(Message::Text(text)));
     }
@@ -88,10 +95,24 @@ impl Holes {
         self.holes.push(Hole::Message(Message::Formatted(Arc::new(move |words| format(&mut Words::new(words))))));
     }
 
-    /// `path` is that of what `name` means for a type parameter. The macros' own trait stands in where no bound has it.
+    /// The methods of `Scalar`, `Float` and `Int`, where those are in scope.
+    pub fn imported(&mut self, [scalar, float, int]: [&[&'static [&'static str]]; 3]) {
+        self.trait_methods.of_floats.extend([scalar, float].concat());
+        self.trait_methods.of_integers.extend([scalar, int].concat());
+    }
+
+    pub fn bounded<T: Described>(&mut self) {
+        self.trait_methods.bounded.extend(T::ty().stored().and_then(|ty| ty.as_scalar()));
+    }
+
+    pub fn other_bounds(&mut self) {
+        self.trait_methods.has_other_bounds = true;
+    }
+
+    /// `path` is that of what `name` means for a type. The macros' own trait stands in where no bound has it.
     pub fn meaning(&mut self, name: &'static str, path: &'static str) {
         let function = path.rsplit_once(" as ").map_or(path, |(_, function)| function);
-        let is_known = ["warpsmith::", "core::"].iter().any(|start| function.starts_with(start));
+        let is_known = KNOWN_OWNERS.iter().any(|start| function.starts_with(start));
         if !is_known && !path.contains("NoBoundHasIt") {
             self.from_bounds.push((name, path));
         }

@@ -3,7 +3,7 @@
 //! The macros put each iterator that may lend such references into [`Items`]. Method lookup then prefers the methods
 //! here to those of [`Iterator`].
 
-use super::{FieldByField, Probe, checked_clone};
+use super::{CloneResult, FieldByField, Probe, checked_clone};
 use crate::reflect::{Described, Use};
 use crate::sim::{Access, note_at};
 use std::iter::{Product, Sum, Take, Zip};
@@ -23,6 +23,10 @@ impl<I: Iterator> Given<I> {
 /// Method lookup comes here for what is no iterator, or has no description.
 pub trait NoItems<T>: Sized {
     fn into_items(self) -> T;
+
+    fn clone_result(self) -> Option<CloneResult> {
+        None
+    }
 
     #[inline(always)]
     fn copy_of_original<F>(self, _: &FieldByField, _callee: Probe<F>) -> T {

@@ -10,6 +10,7 @@ mod foreign;
 mod frame;
 mod holes;
 mod items;
+mod lookup;
 mod probe;
 mod support;
 
@@ -21,5 +22,6 @@ pub use folding::*;
 pub use foreign::*;
 pub use holes::*;
 pub use items::*;
+pub use lookup::*;
 pub use probe::*;
 pub use support::*;

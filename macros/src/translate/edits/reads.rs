@@ -96,11 +96,12 @@ impl EditPlan<'_> {
         }
     }
 
-    /// Has `check` keep the receiver of a `clone`.
-    pub fn note_original(&mut self, receiver: &Expr, check: &TokenStream) {
+    /// Has `check` keep the receiver of a `clone`, and `probe` learn its type without references.
+    pub fn note_original(&mut self, receiver: &Expr, check: &TokenStream, probe: &Ident) {
         let span = ends(receiver).0;
         let root = self.root.at(span);
-        let (before, after) = (quote_spanned!(span=> #root::__private::Seen), quote_spanned!(span=> .original(#check)));
+        let (before, after) =
+            (quote_spanned!(span=> #root::__private::Seen), quote_spanned!(span=> .original(#check, #probe)));
         self.watch(receiver, Watch::LookAt(Hook { before, after, span, fields: Vec::new() }));
         self.add(receiver, Edit::Parenthesize);
     }

@@ -1,40 +1,89 @@
-//! Tells a built-in method from one of the same name that a trait of the user's gives to a type parameter.
+//! Tells a built-in method from one of the same name that a trait of the user's gives to a type parameter or to a number.
 //!
 //! A bound's methods come before all others, and no trait shows where a method is from. Its path does, which lowering gets.
 
 use super::Holes;
 use crate::names::{hidden, relocate, spelling};
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
-/// Every number has these from a generic trait, so that a path to one would be ambiguous.
-const GENERIC: [&str; 7] = ["clone", "from", "into", "try_from", "try_into", "sum", "product"];
+/// Every number has these from a generic trait or from several, so that a path to one would be ambiguous.
+const GENERIC: [&str; 9] = ["clone", "from", "into", "try_from", "try_into", "sum", "product", "hash", "fmt"];
+
+fn unplaced(tokens: impl ToTokens) -> TokenStream {
+    relocate(tokens.into_token_stream(), Span::call_site())
+}
 
 impl Holes<'_> {
     pub fn note_what_bounds_mean_by(&mut self, name: &Ident) {
+        for parameter in self.signature.generics_with_foreign_bounds() {
+            let parameter = unplaced(parameter);
+            self.note_for_type(name, &parameter, |path_of, method| quote!(#path_of(<#parameter>::#method)));
+        }
+    }
+
+    /// The same for each bound that is spelt `Scalar`, `Float` or `Int`, which may be a user's own. Each is asked by
+    /// itself, since `Ord` beside it has some of its names.
+    pub fn note_what_number_bounds_mean_by(&mut self, name: &Ident) {
+        for (parameter, bound) in self.signature.number_bounds() {
+            let (parameter, bound) = (unplaced(parameter), unplaced(bound));
+            self.note_for_type(name, &bound, |path_of, method| {
+                quote!({
+                    fn of_bound<Bounded: #bound>() -> &'static str { #path_of(<Bounded>::#method) }
+                    of_bound::<#parameter>()
+                })
+            });
+        }
+    }
+
+    /// `path` makes the expression for the method's path, of the runtime's `path_of` and the method's name.
+    fn note_for_type(
+        &mut self,
+        name: &Ident,
+        subject: &TokenStream,
+        path: impl Fn(TokenStream, &Ident) -> TokenStream,
+    ) {
         let name = spelling(name);
-        if GENERIC.contains(&&*name) || !self.noted_names.insert(name.clone()) {
+        if GENERIC.contains(&&*name) || !self.noted_names.insert(format!("{subject}::{name}")) {
             return;
         }
         let (holes, private, method) =
             (hidden("holes", 0), self.root.private(), Ident::new_raw(&name, Span::call_site()));
-        for parameter in self.signature.generics_with_foreign_bounds() {
-            let parameter = relocate(parameter.to_token_stream(), Span::call_site());
-            self.statements.extend(quote! {{
-                #[allow(dead_code, nonstandard_style)]
-                trait NoBoundHasIt { fn #method() {} }
-                impl<Any: ?::core::marker::Sized> NoBoundHasIt for Any {}
-                #holes.meaning(#name, #private::path_of(<#parameter>::#method));
-            }});
+        let path = path(quote!(#private::path_of), &method);
+        self.statements.extend(quote! {{
+            #[allow(dead_code, nonstandard_style)]
+            trait NoBoundHasIt { fn #method() {} }
+            impl<Any: ?::core::marker::Sized> NoBoundHasIt for Any {}
+            #holes.meaning(#name, #path);
+        }});
+    }
+
+    /// The same for `f32::function` or `T::Name::function`, whose path is at hand.
+    pub fn note_meaning_of(&mut self, function: &syn::ExprPath, name: &Ident) {
+        let (holes, private, name) = (hidden("holes", 0), self.root.private(), spelling(name));
+        let function = self.among_items(function);
+        if !GENERIC.contains(&&*name) && self.noted_names.insert(function.to_string()) {
+            self.statements.extend(quote!(#holes.meaning(#name, #private::path_of(#function));));
         }
     }
 
-    /// The same for `T::Name::function`, whose path is at hand.
-    pub fn note_meaning_of(&mut self, function: &syn::ExprPath, name: &Ident) {
-        let (holes, private, name) = (hidden("holes", 0), self.root.private(), spelling(name));
-        if !GENERIC.contains(&&*name) {
-            let function = self.among_items(function);
-            self.statements.extend(quote!(#holes.meaning(#name, #private::path_of(#function));));
+    /// Tells lowering which methods numbers have here from `Scalar`, `Float` and `Int`.
+    pub fn note_number_traits(&mut self) {
+        let (holes, private) = (hidden("holes", 0), self.root.private());
+        let is_first = !std::mem::replace(&mut self.has_noted_number_traits, true);
+        if is_first || self.has_inner_items() {
+            let imported = self.among_items(quote!({
+                #[allow(unused_imports)]
+                use #private::NotInScope as _;
+                [0u8.__methods_of_scalar(), 0f32.__methods_of_float(), 0u8.__methods_of_int()]
+            }));
+            self.statements.extend(quote!(#holes.imported(#imported);));
+        }
+        if is_first && !self.signature.generics_with_foreign_bounds().is_empty() {
+            self.statements.extend(quote!(#holes.other_bounds();));
+        } else if is_first {
+            let parameters = self.signature.numeric_generics.iter().map(unplaced);
+            self.statements.extend(quote!(#(#holes.bounded::<#parameters>();)*));
         }
     }
 }

@@ -36,6 +36,7 @@ pub struct Holes<'a> {
     pub plain_methods: HashSet<String>,
     /// The names of which lowering is told what the user's bounds mean by them.
     noted_names: HashSet<String>,
+    has_noted_number_traits: bool,
     /// The callees and the parameters that already have a local trait, which names them in rustc's error.
     callee_traits: HashSet<String>,
     argument_traits: HashSet<String>,
@@ -56,6 +57,7 @@ impl<'a> Holes<'a> {
             named_types: HashMap::new(),
             plain_methods: HashSet::new(),
             noted_names: HashSet::new(),
+            has_noted_number_traits: false,
             callee_traits: HashSet::new(),
             argument_traits: HashSet::new(),
         }

@@ -1,7 +1,7 @@
 //! How a function describes itself: it is called with blank arguments while a flag is set, and then skips its body.
 //! A kernel needs no arguments for that.
 
-use super::{Hole, Holes};
+use super::{Hole, Holes, TraitMethods};
 use crate::compile::ir::{Location, Maths, Type};
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
@@ -27,7 +27,9 @@ pub(crate) struct Description {
     pub compared_with: Option<&'static str>,
     /// The path of the module that holds the function.
     pub module: &'static str,
-    /// The name and the path of each method that is called here and that a user's trait gives to a type parameter.
+    pub trait_methods: TraitMethods,
+    /// The name and the path of each method that is called here and that a user's trait gives to a type parameter,
+    /// or by a path to a number.
     pub from_bounds: Vec<(&'static str, &'static str)>,
     /// The bytes of its parameters and its result. Above the limit, the rest of this description only stands in.
     pub signature_bytes: usize,
@@ -111,7 +113,17 @@ impl Holes {
         function: impl FnOnce() -> syntax::Function,
     ) {
         let description = *all().entry(id).or_insert_with(|| {
-            let Self { holes, parameters, owner, compared_with, module, from_bounds, constant_bytes, .. } = self;
+            let Self {
+                holes,
+                parameters,
+                owner,
+                compared_with,
+                module,
+                trait_methods,
+                from_bounds,
+                constant_bytes,
+                ..
+            } = self;
             Box::leak(Box::new(Description {
                 id,
                 function: function(),
@@ -121,6 +133,7 @@ impl Holes {
                 owner,
                 compared_with,
                 module,
+                trait_methods,
                 from_bounds,
                 signature_bytes,
                 constant_bytes,

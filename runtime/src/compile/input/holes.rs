@@ -1,7 +1,7 @@
 //! What rustc knows and the macro does not: types, the values of constants, and callees.
 
 use super::{Callee, Ty};
-use crate::compile::ir::{Message, StaticId, Type};
+use crate::compile::ir::{Message, Scalar, StaticId, Type};
 use std::any::TypeId;
 use std::sync::Arc;
 use warpsmith_syntax::LocalId;
@@ -16,6 +16,8 @@ pub(crate) enum Hole {
     /// `None` stands for a built-in method or operator.
     Callee(Option<Callee>),
     Equality(Option<Comparer>),
+    /// `None` stands for a receiver that is no data.
+    Cloner(Option<Cloner>),
     Message(Message),
 }
 
@@ -26,6 +28,7 @@ pub struct Holes {
     pub(crate) owner: &'static str,
     pub(crate) compared_with: Option<&'static str>,
     pub(crate) module: &'static str,
+    pub(crate) trait_methods: TraitMethods,
     pub(crate) from_bounds: Vec<(&'static str, &'static str)>,
     /// The address, the type and the words of each large constant so far.
     pub(crate) tables: Vec<(usize, Ty, Arc<[u64]>)>,
@@ -43,6 +46,16 @@ pub struct Comparer {
     pub(crate) bytes: usize,
 }
 
+/// Runs the method `clone` that rustc chose, which may be an inherent one.
+pub struct Cloner {
+    /// Identifies the call.
+    pub(crate) id: TypeId,
+    pub(crate) clone: Box<CloneOfWords>,
+}
+
+/// Clones the value that the words stand for. `None` stands for a panic, or for a result of another type.
+pub(crate) type CloneOfWords = dyn Fn(&[u64]) -> Option<Vec<u64>> + Send + Sync;
+
 /// The type of an operand of `==`, without its references.
 #[derive(Clone, Copy)]
 pub(crate) struct Compared {
@@ -57,4 +70,23 @@ pub(crate) struct Compared {
 pub(crate) struct Verdicts {
     pub equal: bool,
     pub unequal: bool,
+}
+
+/// The methods that warpsmith's traits give to numbers in a function, by an import or by a bound.
+#[derive(Default)]
+pub(crate) struct TraitMethods {
+    pub of_integers: Vec<&'static [&'static str]>,
+    pub of_floats: Vec<&'static [&'static str]>,
+    /// The numbers that type parameters stand for. The methods of their bounds are checked by name.
+    pub bounded: Vec<Scalar>,
+    /// Whether a bound of the user's may give such methods to any number, as an associated type.
+    pub has_other_bounds: bool,
+}
+
+impl TraitMethods {
+    pub fn has(&self, name: &str, number: Scalar) -> bool {
+        let imported = if number.is_float() { &self.of_floats } else { &self.of_integers };
+        let is_given = self.has_other_bounds || self.bounded.contains(&number);
+        number != Scalar::Bool && (is_given || imported.iter().any(|names| names.contains(&name)))
+    }
 }

@@ -25,7 +25,7 @@ enum Word {
     Flag(usize),
 }
 
-/// What is tried, and on which type.
+/// What is tried, and on which type or at which call.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Trial {
     Equality(TypeId),

@@ -1,10 +1,8 @@
 //! Operators and casts.
 
 use super::memory::MemoryModel;
-use super::methods::is_ordering;
 use super::value::{Leaf, RecordKind, Value};
 use super::{Flow, Lowering};
-use crate::compile::input::dim3_layout;
 use crate::compile::ir::{self, BinaryOp, Init, Location, Message, Scalar, Stmt, StructKind, UnaryOp};
 use warpsmith_syntax::{Expr, HoleId, Operator, TypeName};
 
@@ -22,11 +20,20 @@ fn binary_op(operator: &Operator) -> BinaryOp {
 
 /// Whether this is a struct or an enum that may have a `PartialEq` of its own.
 fn is_users_type(value: &Value) -> bool {
-    let is_built_in = is_ordering(value) || value.stored_type() == Some(dim3_layout());
-    matches!(value.kind(), Some(RecordKind::Named(_))) && !is_built_in
+    matches!(value, Value::Leaf(_) | Value::Record(RecordKind::Named(_), _))
+        && value.stored_type().is_some_and(|ty| !ty.users_types().is_empty())
 }
 
 impl Lowering {
+    /// The macros ask for no `impl PartialEq` where spelling shows only numbers. Refuses an `operand` that belies that.
+    pub(super) fn check_needs_no_overload(&self, operand: &Value, overload: Option<HoleId>) -> Flow<()> {
+        if overload.is_none() && operand.any(&is_users_type) {
+            return self
+                .refuse("this is named like a built-in number, but is of your own type: give its `let` that type");
+        }
+        Ok(())
+    }
+
     pub(super) fn unary(
         &mut self,
         at: Location,
@@ -55,9 +62,8 @@ impl Lowering {
     ) -> Flow {
         let (op, [left, right]) = (binary_op(operator), self.pair(operands, None)?);
         self.memory.builder.at = at;
-        if matches!(op, BinaryOp::Eq | BinaryOp::Ne) && overload.is_none() && left.any(&is_users_type) {
-            return self
-                .refuse("this is named like a built-in number, but is of your own type: give its `let` that type");
+        if matches!(op, BinaryOp::Eq | BinaryOp::Ne) {
+            self.check_needs_no_overload(&left, overload)?;
         }
         if op.is_comparison() {
             return Ok(self.comparison(op, left, right, overload)?.into());

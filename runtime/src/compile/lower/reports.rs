@@ -31,6 +31,7 @@ impl Lowering {
                 let operands = self.memory.freeze(&operands)?;
                 let [left, right] = operands.parts() else { unreachable!("a pair was made") };
                 self.memory.builder.at = at;
+                self.check_needs_no_overload(left, *overload)?;
                 let holds = self.comparison(
                     if *equal { BinaryOp::Eq } else { BinaryOp::Ne },
                     left.clone(),

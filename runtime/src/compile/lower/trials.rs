@@ -2,7 +2,9 @@
 
 use super::value::{RecordKind, Value};
 use super::{Flow, Lowering};
-use crate::compile::input::{Comparer, Description, Fields, MOST_DESCRIBED_BYTES, Trial, Ty, Verdicts, description_of};
+use crate::compile::input::{
+    CloneOfWords, Comparer, Description, Fields, Hole, MOST_DESCRIBED_BYTES, Trial, Ty, Verdicts, description_of,
+};
 use crate::compile::ir::{Struct, Type};
 use std::sync::Arc;
 
@@ -55,18 +57,29 @@ impl Lowering {
     }
 
     fn try_clone(&self, layout: &Arc<Struct>) -> Flow<()> {
-        let Some(definition) = layout.definition.filter(|_| layout.size <= MOST_DESCRIBED_BYTES) else { return Ok(()) };
-        let (fields, mut passes) = (Fields::of(&Ty::Data(Type::Struct(layout.clone()))), false);
-        let copies = |_: &[u64], words: &[u64]| (definition.clone)(words).is_some_and(|clone| clone == words);
-        // A #[device] function that is called on the way only describes itself, since it may need a launch.
-        description_of(|| passes = fields.pass(Trial::Clone(definition.id), copies));
-        if passes {
-            return Ok(());
+        match layout.definition {
+            Some(it) if !copies(layout, Trial::Clone(it.id), &it.clone) => self.refuse(format!(
+                "the `Clone` of `{}` does not just copy, as a GPU would: derive `Clone`, and make this one a #[device] method",
+                it.path
+            )),
+            _ => Ok(()),
         }
-        self.refuse(format!(
-            "the `Clone` of `{}` does not just copy, as a GPU would: derive `Clone`, and make this one a #[device] method",
-            definition.path
-        ))
+    }
+
+    /// Refuses `value.clone()` unless that copies. `hole` runs the method, which may hide that of `Clone`.
+    pub(super) fn check_method_copies(&self, value: &Value, hole: Option<&'static Hole>) -> Flow<()> {
+        self.check_clone_copies(value)?;
+        match (value.kind(), hole) {
+            (Some(RecordKind::Named(layout)), Some(Hole::Cloner(Some(cloner))))
+                if !copies(layout, Trial::Clone(cloner.id), &cloner.clone) =>
+            {
+                self.refuse(format!(
+                    "`{}::clone` is not a #[device] function: put #[device] on its `impl`",
+                    layout.name
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// What `cloned` makes of a `reference`.
@@ -75,4 +88,14 @@ impl Lowering {
         self.check_clone_copies(&referent)?;
         self.memory.cloned(referent)
     }
+}
+
+fn copies(layout: &Arc<Struct>, trial: Trial, clone: &CloneOfWords) -> bool {
+    let mut passes = true;
+    if layout.size <= MOST_DESCRIBED_BYTES {
+        let fields = Fields::of(&Ty::Data(Type::Struct(layout.clone())));
+        // A #[device] function that is called on the way only describes itself, since it may need a launch.
+        description_of(|| passes = fields.pass(trial, |_, words| clone(words).is_some_and(|copy| copy == words)));
+    }
+    passes
 }

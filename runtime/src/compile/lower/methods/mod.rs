@@ -5,6 +5,7 @@ mod consumers;
 mod numbers;
 mod options;
 mod orderings;
+mod owners;
 mod refusals;
 mod slices;
 
@@ -129,9 +130,11 @@ impl Lowering {
             arguments.insert(0, receiver);
             return self.call_with(callee, arguments);
         }
-        if !self.memory.peel(receiver.clone())?.is_iterator() {
+        let referent = self.memory.peel(receiver.clone())?;
+        if !referent.is_iterator() {
             self.check_is_not_from_a_bound(&method.name)?;
         }
+        self.check_receiver_has(method, &referent)?;
         let extra = method.extra.map(|hole| self.frame.hole(hole));
         let operands = [std::slice::from_ref(&receiver), &arguments].concat();
         self.consuming(&operands, |this| {
@@ -146,7 +149,7 @@ impl Lowering {
             if !can_be_cloned(&value) {
                 return Ok(receiver);
             }
-            self.check_clone_copies(&value)?;
+            self.check_method_copies(&value, arguments.extra)?;
             return self.memory.cloned(value);
         }
         if let ("is_empty", Value::Record(RecordKind::Range { inclusive }, ends)) = (name, &value) {
