@@ -59,8 +59,8 @@ pub fn expand(item: TokenStream) -> TokenStream {
             type Viewed = Self;
             const FORM: #private::Form = #private::Form::Named;
 
-            fn ty() -> #private::Ty {
-                #private::Ty::Data(#layout)
+            fn ty() -> #private::RustType {
+                #private::RustType::Data(#layout)
             }
 
             fn write(&self, _words: &mut ::std::vec::Vec<u64>) {

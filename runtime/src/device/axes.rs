@@ -52,8 +52,8 @@ macro_rules! plain_struct {
             type Viewed = Self;
             const FORM: $crate::reflect::Form = $crate::reflect::Form::Named;
 
-            fn ty() -> $crate::compile::input::Ty {
-                $crate::compile::input::Ty::Data(<Self as $crate::DeviceCopy>::layout())
+            fn ty() -> $crate::compile::input::RustType {
+                $crate::compile::input::RustType::Data(<Self as $crate::DeviceCopy>::layout())
             }
 
             fn write(&self, words: &mut Vec<u64>) {

@@ -1,15 +1,15 @@
 //! Describes slices, and local and shared arrays.
 
-use crate::compile::input::Ty;
+use crate::compile::input::RustType;
 use crate::reflect::{Described, Words};
 use crate::{Array1, Array2, Array3, Mem};
 
-fn view<T: Described>(rank: usize) -> Ty {
-    Ty::View { element: Box::new(T::ty()), rank }
+fn view<T: Described>(rank: usize) -> RustType {
+    RustType::View { element: Box::new(T::ty()), rank }
 }
 
-fn slice<T: Described>(mutable: bool) -> Ty {
-    Ty::Ref { mutable, to: Box::new(view::<T>(1)) }
+fn slice<T: Described>(mutable: bool) -> RustType {
+    RustType::Ref { mutable, to: Box::new(view::<T>(1)) }
 }
 
 /// The length comes first, since the words of empty elements do not tell it.
@@ -35,7 +35,7 @@ macro_rules! views {
             type Shown = WholeSlice;
             type Viewed = $viewed;
 
-            fn ty() -> Ty {
+            fn ty() -> RustType {
                 $ty
             }
 

@@ -1,7 +1,9 @@
 //! The calls by which a function fills its [`Holes`].
 
 use super::{Folded, Probe};
-use crate::compile::input::{Callee, Cloner, Compared, Comparer, Hole, Holes, MOST_DESCRIBED_BYTES, Ty, Verdicts};
+use crate::compile::input::{
+    Callee, Cloner, Compared, Comparer, Hole, Holes, MOST_DESCRIBED_BYTES, RustType, Verdicts,
+};
 use crate::compile::ir::{Message, StaticId};
 use crate::reflect::{Call, Described, DeviceCopy, Words, words_of};
 use crate::{Constant, Scalar, sim};
@@ -23,7 +25,7 @@ impl Holes {
         self.holes.push(Hole::Type(T::ty()));
     }
 
-    pub fn declared(&mut self, ty: Option<Ty>) {
+    pub fn declared(&mut self, ty: Option<RustType>) {
         self.holes.push(Hole::Declared(ty));
     }
 
@@ -63,7 +65,7 @@ impl Holes {
             words_of(&value()).into()
         }
         self.holes.push(match T::ty() {
-            ty @ Ty::Option(_) => Hole::Type(ty),
+            ty @ RustType::Option(_) => Hole::Type(ty),
             ty => Hole::Value(ty, words_of_variant(value)),
         });
     }
@@ -136,14 +138,14 @@ impl Holes {
 }
 
 impl<T: Described> Probe<T> {
-    pub fn __declared(self) -> Option<Ty> {
+    pub fn __declared(self) -> Option<RustType> {
         Some(T::ty())
     }
 }
 
 /// Method lookup comes here for a declared type that has no description.
 pub trait Undescribed: Sized {
-    fn __declared(self) -> Option<Ty> {
+    fn __declared(self) -> Option<RustType> {
         None
     }
 }

@@ -1,7 +1,7 @@
 //! Describes numbers, arrays, `Option`s, references, tuples and ranges.
 
 use super::{Described, DeviceCopy, Form, Use, Words, device_reference, device_value};
-use crate::compile::input::Ty;
+use crate::compile::input::RustType;
 use crate::compile::ir::{Scalar, Type};
 use std::ops::Range;
 use std::panic::Location;
@@ -16,8 +16,8 @@ macro_rules! scalars {
             type Viewed = Self;
             const FORM: Form = Form::Scalar;
 
-            fn ty() -> Ty {
-                Ty::Data(Self::layout())
+            fn ty() -> RustType {
+                RustType::Data(Self::layout())
             }
 
             fn write(&self, words: &mut Vec<u64>) {
@@ -64,8 +64,8 @@ unsafe impl<T: Described, const N: usize> Described for [T; N] {
     const FORM: Form = if T::FORM.is_data() { Form::Array } else { Form::Other };
     const HOLDS_NAMED: bool = T::HOLDS_NAMED;
 
-    fn ty() -> Ty {
-        Ty::Array(Box::new(T::ty()), N)
+    fn ty() -> RustType {
+        RustType::Array(Box::new(T::ty()), N)
     }
 
     fn write(&self, words: &mut Vec<u64>) {
@@ -97,8 +97,8 @@ unsafe impl<T: Described> Described for Option<T> {
     type Viewed = Option<T::Viewed>;
     const HOLDS_NAMED: bool = T::HOLDS_NAMED;
 
-    fn ty() -> Ty {
-        Ty::Option(Box::new(T::ty()))
+    fn ty() -> RustType {
+        RustType::Option(Box::new(T::ty()))
     }
 
     fn write(&self, words: &mut Vec<u64>) {
@@ -137,8 +137,8 @@ macro_rules! references {
             type Viewed = &'a $($keyword)? T::Viewed;
             const HOLDS_NAMED: bool = T::HOLDS_NAMED;
 
-            fn ty() -> Ty {
-                Ty::Ref { mutable: $mutable, to: Box::new(T::ty()) }
+            fn ty() -> RustType {
+                RustType::Ref { mutable: $mutable, to: Box::new(T::ty()) }
             }
 
             fn write(&self, words: &mut Vec<u64>) {
@@ -178,8 +178,8 @@ macro_rules! tuples {
             type Viewed = ($($part::Viewed,)*);
             const HOLDS_NAMED: bool = false $(|| $part::HOLDS_NAMED)*;
 
-            fn ty() -> Ty {
-                Ty::Tuple(vec![$($part::ty()),*])
+            fn ty() -> RustType {
+                RustType::Tuple(vec![$($part::ty()),*])
             }
 
             fn write(&self, words: &mut Vec<u64>) {
@@ -219,8 +219,8 @@ unsafe impl<T: Described> Described for Range<T> {
     type Viewed = Self;
     const HOLDS_NAMED: bool = T::HOLDS_NAMED;
 
-    fn ty() -> Ty {
-        Ty::Range(Box::new(T::ty()))
+    fn ty() -> RustType {
+        RustType::Range(Box::new(T::ty()))
     }
 
     fn write(&self, words: &mut Vec<u64>) {

@@ -1,7 +1,7 @@
 //! Types as lowering sees them, and their values as lists of words.
 
 use super::Use;
-use crate::compile::input::Ty;
+use crate::compile::input::RustType;
 use crate::compile::ir::Type;
 use std::panic::Location;
 
@@ -58,7 +58,7 @@ pub unsafe trait Described: Sized {
     const HOLDS_NAMED: bool = matches!(Self::FORM, Form::Named);
 
     #[doc(hidden)]
-    fn ty() -> Ty;
+    fn ty() -> RustType;
 
     /// Appends the word of each scalar, in order of declaration.
     #[doc(hidden)]

@@ -1,7 +1,7 @@
 //! What `#[derive(DeviceCopy)]` calls, and what it would write for `Ordering`.
 
 use super::{Described, DeviceCopy, Form, Words, words_of};
-use crate::compile::input::{Ty, ordering_layout};
+use crate::compile::input::{RustType, ordering_layout};
 use crate::compile::ir::{Definition, StructKind, Type};
 use crate::sim;
 use std::any::{TypeId, type_name};
@@ -78,8 +78,8 @@ unsafe impl Described for Ordering {
     type Viewed = Self;
     const FORM: Form = Form::Named;
 
-    fn ty() -> Ty {
-        Ty::Data(Self::layout())
+    fn ty() -> RustType {
+        RustType::Data(Self::layout())
     }
 
     fn write(&self, words: &mut Vec<u64>) {

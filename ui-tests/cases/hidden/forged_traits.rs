@@ -1,4 +1,4 @@
-use warpsmith::__private::{Callee, Described, Function, Identity, Operator, Ty, Words};
+use warpsmith::__private::{Callee, Described, Function, Identity, Operator, RustType, Words};
 
 struct Forged;
 struct AlsoForged;
@@ -23,7 +23,7 @@ impl Described for Forged { //~ `unsafe impl`
     type Shown = Self;
     type Viewed = Self;
 
-    fn ty() -> Ty {
+    fn ty() -> RustType {
         u64::ty()
     }
 

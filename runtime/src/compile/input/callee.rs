@@ -1,6 +1,6 @@
 //! What a call in device code calls.
 
-use super::Ty;
+use super::RustType;
 use crate::compile::ir::{Expr, Native};
 
 #[derive(Clone)]
@@ -14,7 +14,7 @@ pub enum Callee {
 #[derive(Clone)]
 pub enum Builtin {
     /// The scalars of the result, from the scalars of the arguments.
-    Computed(Ty, fn([u32; 3], &[Expr]) -> Vec<Expr>),
+    Computed(RustType, fn([u32; 3], &[Expr]) -> Vec<Expr>),
     /// CUDA C that takes the scalars of the arguments.
     Native(fn([u32; 3]) -> Native),
     /// The same for a slice's method, whose index is checked first: it takes a pointer to the element.

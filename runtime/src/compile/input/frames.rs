@@ -4,7 +4,7 @@
 //! goes by the descriptions, and not by the lowered kernel.
 
 use super::description::with_descriptions;
-use super::{Callee, Description, Hole, MOST_DESCRIBED_BYTES, Ty, description_of};
+use super::{Callee, Description, Hole, MOST_DESCRIBED_BYTES, RustType, description_of};
 use crate::compile::ir::Type;
 
 /// The size that is assumed for a value that holds no array or struct.
@@ -73,7 +73,7 @@ fn held_bytes(hole: &Hole) -> usize {
     }
 }
 
-fn types(function: &Description) -> impl Iterator<Item = &Ty> {
+fn types(function: &Description) -> impl Iterator<Item = &RustType> {
     function.holes.iter().filter_map(|hole| match hole {
         Hole::Type(ty) | Hole::Value(ty, _) | Hole::Static(ty, _) => Some(ty),
         _ => None,
@@ -81,27 +81,27 @@ fn types(function: &Description) -> impl Iterator<Item = &Ty> {
 }
 
 fn longest_array(function: &Description) -> usize {
-    types(function).map(|ty| if let Ty::Array(_, len) = ty { *len } else { 0 }).fold(0, usize::max)
+    types(function).map(|ty| if let RustType::Array(_, len) = ty { *len } else { 0 }).fold(0, usize::max)
 }
 
-fn size_of_value(ty: &Ty) -> usize {
+fn size_of_value(ty: &RustType) -> usize {
     match ty {
-        Ty::Data(data) => data.size(),
-        Ty::Array(element, len) => size_of_value(element).saturating_mul(*len),
-        Ty::Tuple(parts) => parts.iter().map(size_of_value).fold(0, usize::saturating_add),
-        Ty::Option(payload) => size_of_value(payload).saturating_add(1),
-        Ty::Range(end) => size_of_value(end).saturating_mul(2),
-        Ty::Ref { .. } | Ty::View { .. } => size_of::<&[u8]>(),
+        RustType::Data(data) => data.size(),
+        RustType::Array(element, len) => size_of_value(element).saturating_mul(*len),
+        RustType::Tuple(parts) => parts.iter().map(size_of_value).fold(0, usize::saturating_add),
+        RustType::Option(payload) => size_of_value(payload).saturating_add(1),
+        RustType::Range(end) => size_of_value(end).saturating_mul(2),
+        RustType::Ref { .. } | RustType::View { .. } => size_of::<&[u8]>(),
     }
 }
 
 /// The size of the largest value that can be copied out of a `ty`, also through its references.
-fn largest_in(ty: &Ty) -> usize {
+fn largest_in(ty: &RustType) -> usize {
     let inner = match ty {
-        Ty::Data(_) => 0,
-        Ty::Tuple(parts) => parts.iter().map(largest_in).fold(0, usize::max),
-        Ty::Array(inner, _) | Ty::Option(inner) | Ty::Range(inner) => largest_in(inner),
-        Ty::Ref { to: inner, .. } | Ty::View { element: inner, .. } => largest_in(inner),
+        RustType::Data(_) => 0,
+        RustType::Tuple(parts) => parts.iter().map(largest_in).fold(0, usize::max),
+        RustType::Array(inner, _) | RustType::Option(inner) | RustType::Range(inner) => largest_in(inner),
+        RustType::Ref { to: inner, .. } | RustType::View { element: inner, .. } => largest_in(inner),
     };
     inner.max(size_of_value(ty))
 }

@@ -1,18 +1,18 @@
 //! What rustc knows and the macro does not: types, the values of constants, and callees.
 
-use super::{Callee, Ty};
+use super::{Callee, RustType};
 use crate::compile::ir::{Message, Scalar, StaticId, Type};
 use std::any::TypeId;
 use std::sync::Arc;
 use warpsmith_syntax::LocalId;
 
 pub(crate) enum Hole {
-    Type(Ty),
+    Type(RustType),
     /// `None` stands for a type without a description, such as an iterator's.
-    Declared(Option<Ty>),
+    Declared(Option<RustType>),
     Local(LocalId),
-    Value(Ty, Arc<[u64]>),
-    Static(Ty, StaticId),
+    Value(RustType, Arc<[u64]>),
+    Static(RustType, StaticId),
     /// `None` stands for a built-in method or operator.
     Callee(Option<Callee>),
     Equality(Option<Comparer>),
@@ -31,7 +31,7 @@ pub struct Holes {
     pub(crate) trait_methods: TraitMethods,
     pub(crate) from_bounds: Vec<(&'static str, &'static str)>,
     /// The address, the type and the words of each large constant so far.
-    pub(crate) tables: Vec<(usize, Ty, Arc<[u64]>)>,
+    pub(crate) tables: Vec<(usize, RustType, Arc<[u64]>)>,
     pub(crate) constant_bytes: usize,
 }
 
@@ -61,7 +61,7 @@ pub(crate) type CloneOfWords = dyn Fn(&[u64]) -> Option<Vec<u64>> + Send + Sync;
 pub(crate) struct Compared {
     pub id: TypeId,
     pub path: &'static str,
-    pub ty: fn() -> Ty,
+    pub ty: fn() -> RustType,
     pub holds_named: bool,
 }
 

@@ -4,12 +4,12 @@ mod callee;
 mod description;
 mod frames;
 mod holes;
+mod rust_type;
 mod specimens;
-mod ty;
 
 pub use callee::*;
 pub use description::*;
 pub(crate) use frames::Frames;
 pub use holes::*;
+pub use rust_type::*;
 pub(crate) use specimens::{Fields, Trial};
-pub use ty::*;

@@ -1,6 +1,6 @@
 //! Values on which lowering tries a type's `PartialEq` and `Clone`, since no trait tells a derived one from another.
 
-use super::Ty;
+use super::RustType;
 use crate::compile::ir::{Expr, Scalar, Struct, StructKind, Type};
 use crate::lock::lock;
 use std::any::TypeId;
@@ -36,25 +36,25 @@ pub(crate) enum Trial {
 pub(crate) struct Fields(Vec<Word>);
 
 impl Fields {
-    pub fn of(ty: &Ty) -> Self {
+    pub fn of(ty: &RustType) -> Self {
         let mut fields = Self(Vec::new());
         fields.add(ty);
         fields
     }
 
-    fn add(&mut self, ty: &Ty) {
+    fn add(&mut self, ty: &RustType) {
         match ty {
-            Ty::Data(data) => self.add_data(data),
-            Ty::Tuple(parts) => parts.iter().for_each(|part| self.add(part)),
-            Ty::Option(payload) => {
+            RustType::Data(data) => self.add_data(data),
+            RustType::Tuple(parts) => parts.iter().for_each(|part| self.add(part)),
+            RustType::Option(payload) => {
                 let payload = Self::of(payload).0;
                 self.0.push(Word::Flag(payload.len()));
                 self.0.extend(payload);
             }
-            Ty::Array(element, len) => (0..*len).for_each(|_| self.add(element)),
-            Ty::Range(end) => (0..2).for_each(|_| self.add(end)),
-            Ty::Ref { to, .. } => self.add(to),
-            Ty::View { .. } => {}
+            RustType::Array(element, len) => (0..*len).for_each(|_| self.add(element)),
+            RustType::Range(end) => (0..2).for_each(|_| self.add(end)),
+            RustType::Ref { to, .. } => self.add(to),
+            RustType::View { .. } => {}
         }
     }
 

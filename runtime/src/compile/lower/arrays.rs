@@ -2,7 +2,7 @@
 
 use super::value::Value;
 use super::{Flow, Lowering, Stop};
-use crate::compile::input::Ty;
+use crate::compile::input::RustType;
 use crate::compile::ir::{self, Init, Location, Scalar};
 use warpsmith_syntax::{Expr, HoleId};
 
@@ -15,7 +15,7 @@ impl Lowering {
         hole: HoleId,
         shape: &'static Expr,
     ) -> Flow {
-        let Ty::View { element, .. } = self.frame.type_in(hole) else { unreachable!("an array is a view") };
+        let RustType::View { element, .. } = self.frame.type_in(hole) else { unreachable!("an array is a view") };
         let shape = self.value_in(shape, Some(Scalar::U64))?;
         self.memory.builder.at = at;
         let (shape, element) = (self.memory.scalars(&shape)?, self.memory.stored_type(element.stored())?);

@@ -6,7 +6,7 @@ use super::memory::Exit;
 use super::patterns::{binders, paired};
 use super::value::Value;
 use super::{Flow, Lowering, Stop};
-use crate::compile::input::Ty;
+use crate::compile::input::RustType;
 use crate::compile::ir::{Location, Stmt};
 use warpsmith_syntax::{Block, Expr, Pattern, Statement};
 
@@ -32,10 +32,10 @@ impl Lowering {
     }
 
     /// Declares variables that get their values later.
-    fn declare_late(&mut self, pattern: &'static Pattern, ty: Option<&'static Ty>) {
+    fn declare_late(&mut self, pattern: &'static Pattern, ty: Option<&'static RustType>) {
         match (pattern, ty) {
             (Pattern::Typed { ty: hole, inner }, _) => self.declare_late(inner, self.frame.declared_type(Some(*hole))),
-            (Pattern::Parts(patterns), Some(Ty::Tuple(types))) => paired(patterns, types.len())
+            (Pattern::Parts(patterns), Some(RustType::Tuple(types))) => paired(patterns, types.len())
                 .for_each(|(part, positions)| self.declare_late(part, types.get(positions.start))),
             _ => {
                 for binder in binders(pattern) {

@@ -5,7 +5,7 @@ use super::calls::described;
 use super::memory::{Freedoms, MemoryModel, check_shared_size, launch_sized};
 use super::value::{Value, View};
 use super::{Binding, Flow, Frame, Lowering, Refusal, Stop};
-use crate::compile::input::{Description, Ty};
+use crate::compile::input::{Description, RustType};
 use crate::compile::ir::*;
 use crate::compile::placement;
 use warpsmith_syntax::{self as syntax, Passing, Pattern};
@@ -111,8 +111,8 @@ fn passed_value(
     })
 }
 
-fn dynamic_array(memory: &mut MemoryModel, array: usize, name: &str, ty: &Ty) -> Flow<View> {
-    let &Ty::View { ref element, rank } = ty else { unreachable!("a dynamic array is a view") };
+fn dynamic_array(memory: &mut MemoryModel, array: usize, name: &str, ty: &RustType) -> Flow<View> {
+    let &RustType::View { ref element, rank } = ty else { unreachable!("a dynamic array is a view") };
     let element = memory.stored_type(element.stored())?;
     let var = memory.builder.variable(name, element.clone().pointer(Space::Shared), Space::Local, VariableKind::Named);
     memory.builder.kernel.dynamic.push(DynamicArray { var, element });

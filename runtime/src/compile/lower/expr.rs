@@ -2,7 +2,7 @@
 
 use super::value::{RecordKind, Value};
 use super::{Flow, Lowering};
-use crate::compile::input::Ty;
+use crate::compile::input::RustType;
 use crate::compile::ir::{self, Scalar, Type};
 use warpsmith_syntax::{Expr, HoleId};
 
@@ -117,7 +117,7 @@ impl Lowering {
     }
 
     fn structure(&mut self, hole: HoleId, names: &[String], values: &'static [Expr]) -> Flow {
-        let Ty::Data(Type::Struct(layout)) = self.frame.type_in(hole) else {
+        let RustType::Data(Type::Struct(layout)) = self.frame.type_in(hole) else {
             return self.refuse("only a struct with #[derive(DeviceCopy)] can be built on the GPU");
         };
         if let ir::StructKind::Enum(_) = layout.kind {

@@ -2,7 +2,7 @@
 
 use super::memory::{Exit, JoinId};
 use super::value::{RecordKind, Value};
-use crate::compile::input::{Callee, Description, Hole, Ty};
+use crate::compile::input::{Callee, Description, Hole, RustType};
 use crate::compile::ir::{self, Scalar};
 use rustc_hash::FxHashMap;
 use std::any::TypeId;
@@ -43,7 +43,7 @@ impl Frame {
         &self.description.holes[hole.0]
     }
 
-    pub fn type_in(&self, hole: HoleId) -> &'static Ty {
+    pub fn type_in(&self, hole: HoleId) -> &'static RustType {
         let Hole::Type(ty) = self.hole(hole) else { unreachable!("the macro asked for a type") };
         ty
     }
@@ -53,12 +53,12 @@ impl Frame {
     }
 
     pub fn length_in(&self, hole: HoleId) -> usize {
-        let Ty::Array(_, len) = self.type_in(hole) else { unreachable!("rustc saw an array") };
+        let RustType::Array(_, len) = self.type_in(hole) else { unreachable!("rustc saw an array") };
         *len
     }
 
     /// The type that the user wrote, or `None` if there is none or device code cannot describe it.
-    pub fn declared_type(&self, hole: Option<HoleId>) -> Option<&'static Ty> {
+    pub fn declared_type(&self, hole: Option<HoleId>) -> Option<&'static RustType> {
         let Hole::Declared(ty) = self.hole(hole?) else { unreachable!("the macro asked for a declared type") };
         ty.as_ref()
     }

@@ -3,7 +3,7 @@
 use super::value::{RecordKind, Value};
 use super::{Flow, Lowering};
 use crate::compile::input::{
-    CloneOfWords, Comparer, Description, Fields, Hole, MOST_DESCRIBED_BYTES, Trial, Ty, Verdicts, description_of,
+    CloneOfWords, Comparer, Description, Fields, Hole, MOST_DESCRIBED_BYTES, RustType, Trial, Verdicts, description_of,
 };
 use crate::compile::ir::{Struct, Type};
 use std::sync::Arc;
@@ -40,7 +40,7 @@ impl Lowering {
         }
         let cause = if panicked { ", since it panics for some values" } else { "" };
         let cure = match (left.ty)().referent() {
-            Ty::Data(Type::Struct(_)) => "give the type a `#[device] impl PartialEq` of its own",
+            RustType::Data(Type::Struct(_)) => "give the type a `#[device] impl PartialEq` of its own",
             _ => "compare its parts one by one, and give the struct among them a `#[device] impl PartialEq`",
         };
         self.refuse(format!("`==` on `{}` does not compare field by field{cause}: {cure}", left.path))
@@ -93,7 +93,7 @@ impl Lowering {
 fn copies(layout: &Arc<Struct>, trial: Trial, clone: &CloneOfWords) -> bool {
     let mut passes = true;
     if layout.size <= MOST_DESCRIBED_BYTES {
-        let fields = Fields::of(&Ty::Data(Type::Struct(layout.clone())));
+        let fields = Fields::of(&RustType::Data(Type::Struct(layout.clone())));
         // A #[device] function that is called on the way only describes itself, since it may need a launch.
         description_of(|| passes = fields.pass(trial, |_, words| clone(words).is_some_and(|copy| copy == words)));
     }

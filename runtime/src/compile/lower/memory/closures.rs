@@ -2,7 +2,7 @@
 
 use super::MemoryModel;
 use super::freedoms::Holder;
-use crate::compile::input::{Description, Ty};
+use crate::compile::input::{Description, RustType};
 use crate::compile::lower::Flow;
 use crate::compile::lower::builder::Fresh;
 use crate::compile::lower::frame::Specialization;
@@ -19,7 +19,7 @@ pub struct Closure {
     pub specialization: Specialization,
     pub captures: Vec<Capture>,
     pub parameters: &'static [Pattern],
-    pub result: Option<&'static Ty>,
+    pub result: Option<&'static RustType>,
     pub body: &'static Expr,
 }
 

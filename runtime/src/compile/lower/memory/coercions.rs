@@ -3,7 +3,7 @@
 //! copy.
 
 use super::MemoryModel;
-use crate::compile::input::Ty;
+use crate::compile::input::RustType;
 use crate::compile::ir::{Struct, Type};
 use crate::compile::lower::Flow;
 use crate::compile::lower::value::{RecordKind, Reference, Value};
@@ -32,16 +32,16 @@ enum Referent {
 }
 
 impl Expected {
-    fn of_type(ty: &Ty) -> Self {
+    fn of_type(ty: &RustType) -> Self {
         match ty {
-            Ty::Ref { mutable, to } => match Self::of_type(to) {
+            RustType::Ref { mutable, to } => match Self::of_type(to) {
                 Self::References { depth, referent, .. } => {
                     Self::References { depth: depth + 1, mutable: *mutable, referent }
                 }
                 _ => Self::References { depth: 1, mutable: *mutable, referent: Referent::of_type(to) },
             },
-            Ty::Tuple(parts) => Self::Parts(parts.iter().map(Self::of_type).collect()),
-            Ty::Option(payload) => Self::Parts(vec![Self::Anything, Self::of_type(payload)]),
+            RustType::Tuple(parts) => Self::Parts(parts.iter().map(Self::of_type).collect()),
+            RustType::Option(payload) => Self::Parts(vec![Self::Anything, Self::of_type(payload)]),
             _ => Self::Anything,
         }
     }
@@ -62,12 +62,12 @@ impl Expected {
 }
 
 impl Referent {
-    fn of_type(ty: &Ty) -> Self {
+    fn of_type(ty: &RustType) -> Self {
         match ty {
             // The macros write `()` for `_`.
-            Ty::Tuple(parts) if parts.is_empty() => Self::Unknown,
-            Ty::View { .. } => Self::Slice,
-            Ty::Data(Type::Struct(layout)) => Self::Struct(layout.clone()),
+            RustType::Tuple(parts) if parts.is_empty() => Self::Unknown,
+            RustType::View { .. } => Self::Slice,
+            RustType::Data(Type::Struct(layout)) => Self::Struct(layout.clone()),
             _ => Self::Other,
         }
     }
@@ -84,7 +84,7 @@ impl Referent {
 
 impl MemoryModel {
     /// Coerces `value` to the declared type `ty`.
-    pub fn coerced_to(&mut self, ty: Option<&Ty>, value: &Value) -> Flow {
+    pub fn coerced_to(&mut self, ty: Option<&RustType>, value: &Value) -> Flow {
         self.coerced(&ty.map_or(Expected::Anything, Expected::of_type), value)
     }
 

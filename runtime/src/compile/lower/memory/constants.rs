@@ -2,7 +2,7 @@
 
 use super::MemoryModel;
 use super::arrays::launch_sized;
-use crate::compile::input::{Hole, Ty};
+use crate::compile::input::{Hole, RustType};
 use crate::compile::ir::*;
 use crate::compile::lower::Flow;
 use crate::compile::lower::value::{RecordKind, Value, View};
@@ -32,8 +32,8 @@ impl MemoryModel {
                 let ty = self.stored_type(ty.stored())?;
                 Ok(self.builder.constant_data("table", ty, ConstantContents::Static(*id)).into())
             }
-            Hole::Value(Ty::Ref { to, .. }, words) if matches!(**to, Ty::View { .. }) => {
-                let Ty::View { element, .. } = &**to else { unreachable!() };
+            Hole::Value(RustType::Ref { to, .. }, words) if matches!(**to, RustType::View { .. }) => {
+                let RustType::View { element, .. } = &**to else { unreachable!() };
                 let element = self.stored_type(element.stored())?;
                 let (&len, words) = words.split_first().expect("a slice's words start with its length");
                 let table = self.builder.constant_data(
@@ -60,7 +60,7 @@ impl MemoryModel {
     }
 
     /// The value whose bits are all 0, with null for its references.
-    pub fn zero(&mut self, ty: &Ty) -> Flow {
+    pub fn zero(&mut self, ty: &RustType) -> Flow {
         self.assemble(ty, &mut |this, ty| {
             let Type::Array(..) = ty else { return Ok(Expr::word(ty.clone(), 0)) };
             let var = this.builder.declare("zeros", ty.clone(), Init::Zero);
@@ -69,32 +69,34 @@ impl MemoryModel {
     }
 
     /// A value of the type `ty`, for which `leaf` gives each scalar, array and pointer in order.
-    pub fn assemble(&mut self, ty: &Ty, leaf: &mut dyn FnMut(&mut Self, &Type) -> Flow<Expr>) -> Flow {
+    pub fn assemble(&mut self, ty: &RustType, leaf: &mut dyn FnMut(&mut Self, &Type) -> Flow<Expr>) -> Flow {
         Ok(match ty {
-            Ty::Data(Type::Struct(layout)) => {
-                let fields = layout.fields.iter().map(|field| self.assemble(&Ty::Data(field.ty.clone()), leaf));
+            RustType::Data(Type::Struct(layout)) => {
+                let fields = layout.fields.iter().map(|field| self.assemble(&RustType::Data(field.ty.clone()), leaf));
                 Value::Record(RecordKind::of(layout), fields.collect::<Flow<_>>()?)
             }
-            Ty::Data(_) | Ty::Array(..) => {
+            RustType::Data(_) | RustType::Array(..) => {
                 let stored = self.stored_type(ty.stored())?;
                 leaf(self, &stored)?.into()
             }
-            Ty::Tuple(parts) => {
+            RustType::Tuple(parts) => {
                 Value::tuple(parts.iter().map(|part| self.assemble(part, leaf)).collect::<Flow<Vec<_>>>()?)
             }
-            Ty::Range(end) => Value::Record(
+            RustType::Range(end) => Value::Record(
                 RecordKind::Range { inclusive: false },
                 vec![self.assemble(end, leaf)?, self.assemble(end, leaf)?],
             ),
-            Ty::Option(payload) => Value::option(leaf(self, &Scalar::Bool.into())?, self.assemble(payload, leaf)?),
-            Ty::Ref { mutable, to } => {
+            RustType::Option(payload) => {
+                Value::option(leaf(self, &Scalar::Bool.into())?, self.assemble(payload, leaf)?)
+            }
+            RustType::Ref { mutable, to } => {
                 let to = match to.stored().filter(|_| *mutable) {
                     Some(stored) => leaf(self, &stored.pointer(Space::Any))?.index(&Expr::usize(0)).into(),
                     None => self.assemble(to, leaf)?,
                 };
                 Value::reference(to, *mutable).detached()
             }
-            Ty::View { element, rank } => {
+            RustType::View { element, rank } => {
                 let pointer = self.stored_type(element.stored())?.pointer(Space::Any);
                 let start = leaf(self, &pointer)?;
                 let shape = (0..*rank).map(|_| leaf(self, &Scalar::U64.into())).collect::<Flow<_>>()?;

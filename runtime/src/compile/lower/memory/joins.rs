@@ -3,7 +3,7 @@
 use super::MemoryModel;
 use super::freedoms::Home;
 use super::ownership::ScopeId;
-use crate::compile::input::Ty;
+use crate::compile::input::RustType;
 use crate::compile::ir::*;
 use crate::compile::lower::builder::VariableKind;
 use crate::compile::lower::value::{Leaf, RecordKind, Role, Value};
@@ -32,7 +32,7 @@ pub struct Join {
     /// Whether the join is a variable that the user's code can assign, and so can change after the paths have met.
     is_late_variable: bool,
     /// The type to which each value is coerced, if the user wrote one.
-    declared: Option<&'static Ty>,
+    declared: Option<&'static RustType>,
 }
 
 impl MemoryModel {
@@ -50,7 +50,7 @@ impl MemoryModel {
         JoinId(self.joins.len() - 1)
     }
 
-    pub fn declare_type_of(&mut self, join: JoinId, ty: Option<&'static Ty>) {
+    pub fn declare_type_of(&mut self, join: JoinId, ty: Option<&'static RustType>) {
         self.joins[join.0].declared = ty;
     }
 

@@ -14,7 +14,7 @@ pub(super) use orderings::is_ordering;
 use super::calls::described;
 use super::value::{RecordKind, Value};
 use super::{Flow, Frame, Lowering};
-use crate::compile::input::{Callee, Hole, Ty};
+use crate::compile::input::{Callee, Hole, RustType};
 use crate::compile::ir::{BinaryOp, Scalar, Type};
 use warpsmith_syntax::methods::{Properties, Property};
 use warpsmith_syntax::{Method, Passing};
@@ -43,7 +43,7 @@ impl Arguments<'_> {
     /// The number type of the result, or of its payload if the result is an `Option`.
     fn number_in_result(&self) -> Option<Scalar> {
         let Hole::Type(ty) = self.extra? else { return None };
-        if let Ty::Option(payload) = ty { payload } else { ty }.stored()?.as_scalar()
+        if let RustType::Option(payload) = ty { payload } else { ty }.stored()?.as_scalar()
     }
 }
 

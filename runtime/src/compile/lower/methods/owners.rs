@@ -2,7 +2,7 @@
 //!
 //! Where the type has the built-in, rustc itself refuses a trait's method that comes first: see `expansion/lookup.rs`.
 
-use crate::compile::input::Ty;
+use crate::compile::input::RustType;
 use crate::compile::ir::{Scalar, Type};
 use crate::compile::lower::value::{RecordKind, Value};
 use crate::compile::lower::{Flow, Lowering};
@@ -46,7 +46,8 @@ impl Lowering {
 
     fn number_has(&self, method: &Method, number: Scalar) -> bool {
         let name = &*method.name;
-        let is_inferred_later = method.inferred.is_some_and(|hole| matches!(self.frame.type_in(hole), Ty::Tuple(_)));
+        let is_inferred_later =
+            method.inferred.is_some_and(|hole| matches!(self.frame.type_in(hole), RustType::Tuple(_)));
         match name {
             "clone" | "into" | "try_into" | "partial_cmp" => true,
             "min" | "max" | "clamp" if !number.is_float() => true,

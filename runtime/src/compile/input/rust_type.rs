@@ -2,26 +2,26 @@
 
 use crate::compile::ir::{Scalar, StructKind, Type};
 
-/// The type of a value in device code.
+/// The type of a value in device code, as Rust sees it. A [`Type`] of the IR is only a layout in memory.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Ty {
+pub enum RustType {
     Data(Type),
-    Tuple(Vec<Ty>),
-    Option(Box<Ty>),
-    Array(Box<Ty>, usize),
-    Range(Box<Ty>),
+    Tuple(Vec<RustType>),
+    Option(Box<RustType>),
+    Array(Box<RustType>, usize),
+    Range(Box<RustType>),
     Ref {
         mutable: bool,
-        to: Box<Ty>,
+        to: Box<RustType>,
     },
     /// A slice, or a local or shared array of `rank` dimensions.
     View {
-        element: Box<Ty>,
+        element: Box<RustType>,
         rank: usize,
     },
 }
 
-impl Ty {
+impl RustType {
     /// The type behind any number of references.
     pub fn referent(&self) -> &Self {
         if let Self::Ref { to, .. } = self { to.referent() } else { self }
@@ -49,7 +49,7 @@ pub fn option_layout(payload: Type) -> Type {
     Type::structure("Option", StructKind::Option, fields, 1)
 }
 
-/// That of `core::cmp::Ordering`, which is one `i8`.
+/// The layout of `core::cmp::Ordering`, which is one `i8`.
 pub fn ordering_layout() -> Type {
     let variants = [-1, 0, 1].map(|number| Scalar::I8.word(number)).into();
     Type::structure("Ordering", StructKind::Enum(variants), vec![("value".into(), Scalar::I8.into())], 1)
