@@ -11,7 +11,7 @@ pub const DEVICE: &str = "__device__ __forceinline__";
 const INDENT: &str = "    ";
 const WIDTH: usize = 120;
 /// The deepest indentation. Without a limit, the text would grow with the square of the nesting.
-const MOST_INDENTS: usize = 20;
+const MOST_INDENTS: usize = 10;
 
 pub struct FunctionText {
     pub text: String,
