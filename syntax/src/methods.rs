@@ -1,4 +1,4 @@
-//! The one table of what built-in methods do, by name. A method that does none of these things needs no row.
+//! The one table of what built-in methods do, by name. A method that does none of these things needs only its name here.
 
 use Property::*;
 
@@ -144,6 +144,30 @@ const ROWS: &[(&str, &[Property])] = &[
     ("div_ceil", &[Folds]),
     ("next_power_of_two", &[Folds]),
 ];
+
+/// The built-ins without a row. The runtime's tests hold this list against what it lowers.
+const WITHOUT_PROPERTIES: &str = "\
+    abs abs_diff acos acosh asin asinh atan atan2 atanh cast_signed cast_unsigned cbrt ceil copysign cos cosh count \
+    count_ones count_zeros default div_euclid exp exp2 exp_m1 expect floor fract from from_be from_be_bytes \
+    from_bits from_f32 from_f32_const from_f64 from_i32 from_i64 from_le from_le_bytes from_ne_bytes from_u32 \
+    from_u64 from_usize hypot ilog ilog10 ilog2 is_eq is_finite is_ge is_gt is_infinite is_le is_lt is_multiple_of \
+    is_nan is_ne is_negative is_none_or is_normal is_positive is_power_of_two is_sign_negative is_sign_positive \
+    is_some_and is_subnormal isqrt leading_ones leading_zeros ln ln_1p log log10 log2 midpoint mul_add next_down \
+    next_multiple_of next_up or powf powi product recip rem_euclid reverse_bits rotate_left rotate_right round \
+    round_ties_even signum sin sin_cos sinh sqrt sum swap_bytes tan tanh then then_some to_be to_be_bytes to_bits \
+    to_degrees to_f32 to_f32_const to_f64 to_f64_const to_i32 to_i64 to_le to_le_bytes to_ne_bytes to_radians to_u32 \
+    to_u64 to_usize trailing_ones trailing_zeros trunc unbounded_shl unbounded_shr unsigned_abs unwrap unwrap_or \
+    unwrap_or_else";
+
+/// Each of these starts the names of a family of integer methods.
+const OVERFLOW_MODES: [&str; 5] = ["wrapping_", "saturating_", "overflowing_", "strict_", "checked_"];
+
+/// Holds for the name of each built-in method and number function, and for few others.
+pub fn may_be_built_in(name: &str) -> bool {
+    ROWS.iter().any(|(known, _)| *known == name)
+        || WITHOUT_PROPERTIES.split_whitespace().any(|known| known == name)
+        || OVERFLOW_MODES.iter().any(|mode| name.starts_with(mode))
+}
 
 /// What the built-in method of some name does.
 #[derive(Clone, Copy, Debug)]

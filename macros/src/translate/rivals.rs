@@ -15,8 +15,8 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use std::collections::{BTreeSet, HashSet};
 use syn::Expr;
-use syntax::methods::Properties;
 use syntax::methods::Property::*;
+use syntax::methods::{Properties, may_be_built_in};
 use syntax::{HoleId, LocalId};
 
 /// A method's name, and the number of its arguments.
@@ -89,7 +89,6 @@ impl Rivals {
                 impl #named {
                     fn #method(self, #(#parameters),*) -> #private::BuiltIn { #private::BuiltIn }
                 }
-                impl #private::MethodName<{ #private::is_built_in(#name) }> for #named {}
                 #(impl #private::Takes<#private::way::#ways> for #named {})*
                 impl<Receiver: #private::Before<#named, Why>, Why> #rival::TheBuiltInThatAGpuWouldRun<Why, #private::BuiltIn> for Receiver {}
             }
@@ -117,7 +116,7 @@ impl<'a> Translator<'a> {
     ) -> Option<HoleId> {
         let called = Called { name: spelling(&call.method), arity: call.args.len() };
         let (facts, method) = (&receiver.node.facts, Properties::of(&called.name));
-        let way = *ways(method, false).first().filter(|_| !called.name.starts_with("atomic_"))?;
+        let way = *ways(method, false).first().filter(|_| may_be_built_in(&called.name))?;
 
         let is_of_numbers = way == "Value" || (method.has(Borrows) && method.has(Compares));
         let may_be_number = is_of_numbers && !facts.iterator && facts.reach != Reach::VIEW;

@@ -115,7 +115,7 @@ impl Holes {
     pub fn meaning(&mut self, name: &'static str, path: &'static str) {
         let function = path.rsplit_once(" as ").map_or(path, |(_, function)| function);
         let is_known = KNOWN_OWNERS.iter().any(|start| function.starts_with(start));
-        if !is_known && !path.contains("NoBoundHasIt") {
+        if !is_known && !path.contains("::FloatOrInt>::") {
             self.from_bounds.push((name, path));
         }
     }

@@ -14,10 +14,8 @@ use std::cmp::Ordering;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 
-/// The macros make a type for each name. It has an inherent method of that name, which nothing can shadow.
-pub trait MethodName<const IS_BUILT_IN: bool> {}
-
-/// Holds for a name whose built-ins take their receivers in this way.
+/// Holds for a name whose built-ins take their receivers in this way. The macros make a type for each name, with an
+/// inherent method of that name, which nothing can shadow.
 pub trait Takes<Way> {}
 
 /// The ways in which built-ins take their receivers.
@@ -164,7 +162,7 @@ pub trait OnExposed<StandIn>: Sized {
     }
 }
 
-impl<Name: MethodName<true>, R: Exposed<Name, Why>, Why> OnExposed<R::StandIn> for MethodCall<Name, R, Why> {}
+impl<Name, R: Exposed<Name, Why>, Why> OnExposed<R::StandIn> for MethodCall<Name, R, Why> {}
 
 pub trait OnAnyOther<Name> {
     fn __stand_in(&self) -> Name {

@@ -1,6 +1,6 @@
 use warpsmith::prelude::*;
 
-#[device] //~ a function or an `impl`
+#[device] //~ a function, an `impl` or a type alias
 mod helpers {}
 
 fn main() {}

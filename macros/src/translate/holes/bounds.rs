@@ -6,9 +6,10 @@ use super::Holes;
 use crate::names::{hidden, relocate, spelling};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
+use syntax::methods::may_be_built_in;
 
-/// Every number has these from a generic trait or from several, so that a path to one would be ambiguous.
-const GENERIC: [&str; 9] = ["clone", "from", "into", "try_from", "try_into", "sum", "product", "hash", "fmt"];
+/// Every number has these from a generic trait, so that a path to one would be ambiguous.
+const GENERIC: [&str; 7] = ["clone", "from", "into", "try_from", "try_into", "sum", "product"];
 
 fn unplaced(tokens: impl ToTokens) -> TokenStream {
     relocate(tokens.into_token_stream(), Span::call_site())
@@ -44,16 +45,20 @@ impl Holes<'_> {
         path: impl Fn(TokenStream, &Ident) -> TokenStream,
     ) {
         let name = spelling(name);
-        if GENERIC.contains(&&*name) || !self.noted_names.insert(format!("{subject}::{name}")) {
+        if !may_be_built_in(&name)
+            || GENERIC.contains(&&*name)
+            || !self.noted_names.insert(format!("{subject}::{name}"))
+        {
             return;
         }
         let (holes, private, method) =
             (hidden("holes", 0), self.root.private(), Ident::new_raw(&name, Span::call_site()));
         let path = path(quote!(#private::path_of), &method);
+        // rustc offers this trait as a bound where a type parameter lacks the method, so its name is the right advice.
         self.statements.extend(quote! {{
             #[allow(dead_code, nonstandard_style)]
-            trait NoBoundHasIt { fn #method() {} }
-            impl<Any: ?::core::marker::Sized> NoBoundHasIt for Any {}
+            trait FloatOrInt { fn #method() {} }
+            impl<Any: ?::core::marker::Sized> FloatOrInt for Any {}
             #holes.meaning(#name, #path);
         }});
     }

@@ -58,3 +58,12 @@ const fn hash(mut state: u64, text: &str) -> u64 {
     }
     state
 }
+
+#[test]
+fn the_macros_know_each_name() {
+    let rows =
+        [bits::ROWS, conversions::BOOL, conversions::ROWS, floats::ANY_WIDTH, floats::ROWS, integers::ROWS].concat();
+    let names = rows.iter().map(|row| row.0).chain(overflow::MODES.iter().map(|mode| mode.0));
+    let missing = Vec::from_iter(names.filter(|name| !warpsmith_syntax::methods::may_be_built_in(name)));
+    assert!(missing.is_empty(), "syntax/src/methods.rs lacks {missing:?}");
+}

@@ -205,3 +205,16 @@ impl Frame {
         }
     }
 }
+
+#[test]
+fn the_macros_know_each_name() {
+    fn names<Receiver>(rows: &[Row<Receiver>]) -> Vec<&'static str> {
+        rows.iter().map(|row| row.0).collect()
+    }
+    let of_iterators = [names(adaptors::ROWS), names(consumers::ROWS)].concat();
+    let of_orderings = [names(orderings::ROWS), names(orderings::COMPARISONS)].concat();
+    let mut missing =
+        [of_iterators, of_orderings, names(slices::ROWS), names(options::ROWS), names(numbers::ROWS)].concat();
+    missing.retain(|name| !warpsmith_syntax::methods::may_be_built_in(name));
+    assert!(missing.is_empty(), "syntax/src/methods.rs lacks {missing:?}");
+}
