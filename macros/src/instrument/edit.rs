@@ -34,6 +34,8 @@ pub enum Edit {
     /// Has `check` hold a result against the one that a GPU would give.
     Verify {
         check: TokenStream,
+        /// That of the left operand, or of the callee.
+        probe: Ident,
         result: Verified,
     },
     /// Lets a probe learn the type of a format's argument, which becomes the value that a GPU would report.
@@ -83,8 +85,8 @@ pub enum Verified {
     Assertion {
         equal: bool,
     },
-    /// A call of `clone` or `cloned`, with the probe of its callee.
-    Clone(Ident),
+    /// A call of `clone` or `cloned`.
+    Clone,
 }
 
 /// What a macro prints or panics with.

@@ -146,19 +146,19 @@ impl Rewriter<'_> {
                 let side = Ident::new(side, first);
                 quote_spanned!(first=> *#probe.#side(#check, &(#expr)))
             }
-            Edit::Verify { check, result } => {
+            Edit::Verify { check, probe, result } => {
                 let (method, arguments) = match result {
                     Verified::Equal => ("equal", quote!(#expr)),
                     Verified::Unequal => ("unequal", quote!(#expr)),
                     Verified::Assertion { equal } => ("asserted", quote!(#expr, #equal)),
-                    Verified::Clone(callee) => {
-                        let call = quote_spanned!(last=> (#expr).copy_of_original(#check, #callee));
+                    Verified::Clone => {
+                        let call = quote_spanned!(last=> (#expr).copy_of_original(#check, #probe));
                         return quote_spanned!(first=> #root::__private::Given #call);
                     }
                 };
-                let (check, method) = (quote_spanned!(first=> (#check)), Ident::new(method, first));
-                let arguments = in_parentheses(arguments);
-                quote_spanned!(first=> #check.#method #arguments)
+                let (probe, method) = (quote_spanned!(first=> (#probe)), Ident::new(method, first));
+                let arguments = in_parentheses(quote!(#check, #arguments));
+                quote_spanned!(first=> #probe.#method #arguments)
             }
             Edit::Show(probe) => quote_spanned!(first=> #probe.show(&(#expr))),
             Edit::Resolve(_) if in_editor() => quote!(#expr.device_call_result(#root::__private::Probe::NEW)),

@@ -86,7 +86,8 @@ impl<'a> Translator<'a> {
             (self.probe_with(left, Edit::ProbeShown), self.probe_with(right, Edit::ProbeShown))
         } else {
             let (probes, check) = self.probe_compared(left, right);
-            *verification = Some(Edit::Verify { check, result: Verified::Assertion { equal } });
+            *verification =
+                Some(Edit::Verify { check, probe: probes[0].clone(), result: Verified::Assertion { equal } });
             probes.into()
         };
         let overload = (!is_plain).then(|| self.overload("Eq", ends(left).0, &probes.0, &probes.1));

@@ -137,7 +137,7 @@ impl<'a> Translator<'a> {
         }
         let (check, probe, private) = (self.holes.field_by_field(), self.holes.probe(), self.root.private());
         self.edits.note_original(&call.receiver, &check, &probe);
-        self.edits.add(expr, Edit::Verify { check, result: Verified::Clone(callee.clone()) });
+        self.edits.add(expr, Edit::Verify { check, probe: callee.clone(), result: Verified::Clone });
         let value = hidden("value", 0);
         let cloner = quote!(cloner({
             #[allow(unused_imports)]

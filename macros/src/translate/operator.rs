@@ -61,7 +61,7 @@ impl<'a> Translator<'a> {
             let probes = if is_equality {
                 let (probes, check) = self.probe_compared(&binary.left, &binary.right);
                 let result = if name == "Eq" { Verified::Equal } else { Verified::Unequal };
-                self.edits.add(expr, Edit::Verify { check, result });
+                self.edits.add(expr, Edit::Verify { check, probe: probes[0].clone(), result });
                 probes
             } else {
                 sides.map(|(side, _)| self.probe_with(side, Edit::Probe))

@@ -49,22 +49,8 @@ impl FieldByField {
         self.0.set(Some(kept));
     }
 
-    #[inline(always)]
     #[track_caller]
-    pub fn equal(&self, result: bool) -> bool {
-        self.asserted(result, result)
-    }
-
-    #[inline(always)]
-    #[track_caller]
-    pub fn unequal(&self, result: bool) -> bool {
-        self.asserted(result, !result)
-    }
-
-    /// Gives the `result` of what has found that the operands are equal, or that they are not.
-    #[inline]
-    #[track_caller]
-    pub fn asserted<T>(&self, result: T, are_equal: bool) -> T {
+    fn verify(&self, are_equal: bool) {
         if let Some(kept) = self.0.take()
             && kept.are_equal != are_equal
             && sim::withdrawn_comparisons() == Some(kept.withdrawn)
@@ -74,6 +60,30 @@ impl FieldByField {
                  put #[device] on the `impl PartialEq`",
                 kept.path
             ));
+        }
+    }
+}
+
+/// The probe of the left operand hands each result on, so that a comparison of numbers costs nothing more.
+impl<E: Described> Probe<E> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn equal(self, check: &FieldByField, result: bool) -> bool {
+        self.asserted(check, result, result)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn unequal(self, check: &FieldByField, result: bool) -> bool {
+        self.asserted(check, result, !result)
+    }
+
+    /// Gives the `result` of what has found that the operands are equal, or that they are not.
+    #[inline(always)]
+    #[track_caller]
+    pub fn asserted<T>(self, check: &FieldByField, result: T, are_equal: bool) -> T {
+        if E::HOLDS_NAMED {
+            check.verify(are_equal);
         }
         result
     }

@@ -208,7 +208,7 @@ impl Frame {
 
 #[test]
 fn the_macros_know_each_name() {
-    fn names<Receiver>(rows: &[Row<Receiver>]) -> Vec<&'static str> {
+    fn names<Receiver>(rows: &[MethodRow<Receiver>]) -> Vec<&'static str> {
         rows.iter().map(|row| row.0).collect()
     }
     let of_iterators = [names(adaptors::ROWS), names(consumers::ROWS)].concat();
