@@ -117,7 +117,7 @@ fn of_struct(input: &DeriveInput, data: &syn::DataStruct, root: &Root) -> syn::R
         syn::Member::Named(name) => spelling(name),
         syn::Member::Unnamed(_) => snippet(member),
     });
-    // Each method asks the same of a field, at its type and without naming that, so a mistake there is reported once.
+    // Every method needs the same trait of a field, at the span of the field's type, so rustc reports a bad field once.
     let fields = data.fields.iter().zip(&members).map(|(field, member)| {
         let (first, last) = ends(&field.ty);
         let (root, this) = (root.at(first), crate::names::hidden("this", 0));
@@ -135,7 +135,7 @@ fn of_struct(input: &DeriveInput, data: &syn::DataStruct, root: &Root) -> syn::R
     })
 }
 
-/// The path of the module that sees a field, or nothing if all do.
+/// The path of the module that sees a field, or an empty one if the field is `pub`.
 fn visibility(written: &syn::Visibility) -> String {
     match written {
         syn::Visibility::Public(_) => String::new(),

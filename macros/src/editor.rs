@@ -1,15 +1,15 @@
 //! What differs when rust-analyzer expands the macros.
 //!
-//! rustc reports an error where the tokens at fault say they are, so for it added code and copies take the spans of the
-//! user's tokens. The editor links a user's token to every token with its span, so there each span is used once, and
-//! the code that only lowering needs is left out. The editor never runs what it expands.
+//! rustc reports an error at the spans of the tokens at fault, so under rustc added code and copies take the spans of
+//! the user's tokens. The editor links a user's token to every token with its span, so in the editor each span is used
+//! once, and the code that only lowering needs is left out. The editor never runs what it expands.
 
 use crate::names::relocate;
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use std::sync::LazyLock;
 
-/// rust-analyzer puts this name where one is still being typed, or in place of an expression with a syntax error. It
+/// rust-analyzer puts this name where a name is still being typed, or in place of an expression with a syntax error. It
 /// puts that expression back afterwards, wherever a token has the name's span.
 pub const PLACEHOLDER: &str = "__ra_fixup";
 

@@ -69,7 +69,7 @@ pub fn ends(tokens: impl ToTokens) -> (Span, Span) {
 
 /// A value that can be copied, as an expression whose errors are reported from `first` to `last`.
 ///
-/// A hidden name cannot take a user's span, since it would take its hygiene too.
+/// A hidden name cannot simply be given a user's span, since the span carries the user's hygiene too.
 pub fn spanning(value: impl ToTokens, (first, last): (Span, Span)) -> TokenStream {
     let value = quote_spanned!(last=> (#value));
     quote_spanned!(first=> *&#value)
@@ -77,8 +77,8 @@ pub fn spanning(value: impl ToTokens, (first, last): (Span, Span)) -> TokenStrea
 
 /// Adds `<>` after the first `word` of a function or an `impl` that has no generics.
 ///
-/// With it rustc does not offer to add a type parameter for a misspelt type. It does so for only some copies of the
-/// type, which would make two errors of one.
+/// Without the `<>`, rustc offers to add a type parameter for a misspelt type, but only for some copies of the
+/// type. The copies' errors would then differ, and one mistake would be reported twice.
 pub fn with_empty_generics(item: impl ToTokens, word: impl Fn(&Ident) -> bool) -> TokenStream {
     let mut tokens: Vec<_> = item.into_token_stream().into_iter().collect();
     if let Some(at) = tokens.iter().position(|token| matches!(token, TokenTree::Ident(found) if word(found)))
@@ -107,7 +107,7 @@ pub fn is_capitalized(ident: &Ident) -> bool {
     spelling(ident).trim_start_matches('_').starts_with(char::is_uppercase)
 }
 
-/// `unsafe { value }` at `span`. It stays the macro's, so that a crate may forbid unsafe code.
+/// `unsafe { value }` at `span`. The block keeps the macro's hygiene, so that a user's crate may forbid unsafe code.
 pub fn unsafe_block(value: TokenStream, span: Span) -> TokenStream {
     quote_spanned!(Span::call_site().located_at(span)=> unsafe { #value })
 }

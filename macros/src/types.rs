@@ -100,7 +100,7 @@ pub fn holds_a_reference(ty: &Type) -> bool {
     search.0
 }
 
-/// Whether a value of this type may hold a reference. Any name but a number's may be an alias.
+/// Whether a value of this type may hold a reference. Any name but a number's may be an alias of a reference.
 pub fn may_borrow(ty: &Type) -> bool {
     !matches!(bare(ty), Type::Array(_)) && !as_ident(ty).is_some_and(is_primitive)
 }
@@ -135,8 +135,8 @@ fn is_borrowing(argument: &syn::GenericArgument) -> bool {
     matches!(argument, syn::GenericArgument::Lifetime(lifetime) if lifetime.ident != "static")
 }
 
-/// Makes rustc warn if `ty` is an alias that hides a slice from [`with_views`]. It is no error, since such a slice still
-/// takes a plain array or a constant.
+/// Makes rustc warn if `ty` is an alias that hides a slice from [`with_views`]. It is no error, since such a slice
+/// still takes a plain array or a constant.
 pub fn warn_of_hidden_slice(ty: &Type, root: &Root) -> Option<TokenStream> {
     let is_known = as_ident(ty).is_some_and(|name| is_primitive(name) || name == "Self");
     let may_be_table = !generic_arguments(ty).into_iter().any(is_borrowing);
@@ -166,7 +166,7 @@ pub fn with_views(ty: &Type, root: &Root) -> Type {
     ty
 }
 
-/// `ty` itself, or else no type at all if device code cannot hold it.
+/// A spelling of `ty` that is an error, and so no type at all, if device code cannot hold `ty`.
 pub fn if_holdable(ty: &Type, root: &Root) -> Type {
     if as_ident(ty).is_some_and(is_primitive) {
         return ty.clone();

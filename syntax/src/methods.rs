@@ -1,59 +1,62 @@
-//! The one table of what built-in methods do, by name. A method that does none of these things needs only its name here.
+//! The one table of what built-in methods do, by name. A method that does none of these things needs only its name
+//! here.
 
 use Property::*;
 
 /// Something that the macros or lowering must know of a method.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Property {
-    /// It takes `&mut self`.
+    /// The method takes `&mut self`.
     Writes,
-    /// It takes `&self`, also where the receiver is no slice.
+    /// The method takes `&self`, also where the receiver is no slice.
     Looks,
-    /// It takes `&self` of a slice or a number, and has no other property that tells so.
+    /// The method takes `&self` of a slice or a number, and has no other property that tells so.
     Borrows,
-    /// Ranges have it too, by `&self`.
+    /// Ranges have the method too, and it takes `&self` there.
     OfRanges,
-    /// It is of `ExactSizeIterator`.
+    /// The method belongs to `ExactSizeIterator`.
     Counts,
-    /// It is of `Ord`, and takes `self`.
+    /// The method belongs to `Ord`, and takes `self`.
     Orders,
-    /// It is of a trait that any type may have, and takes `&self`.
+    /// The method belongs to a trait that any type may have, and takes `&self`.
     OfAnyType,
-    /// Whatever has it takes it as the receiver is given, so no trait's method can come first.
+    /// The method takes its receiver exactly as given, so lookup tries no other type, and no trait's method can come
+    /// first.
     TakesAsGiven,
-    /// Its result may refer into the receiver.
+    /// The result may refer into the receiver.
     Lends,
-    /// It makes an iterator of what is none.
+    /// The method makes an iterator from a value that is no iterator.
     Iterates,
-    /// On an iterator, it gives an iterator.
+    /// On an iterator, the method gives an iterator.
     Adapts,
-    /// On an iterator, it may leave items behind.
+    /// On an iterator, the method may leave items behind.
     StopsEarly,
-    /// Its last argument is a closure.
+    /// The last argument is a closure.
     TakesClosure,
-    /// It gives a constant when it is given constants, so a size may use it.
+    /// The method gives a constant when it is given constants, so a size may use it.
     Folds,
-    /// Its result depends only on the receiver's shape.
+    /// The result depends only on the receiver's shape.
     Measures,
-    /// Its result is a slice whose length follows from the receiver's shape.
+    /// The result is a slice whose length follows from the receiver's shape.
     KeepsShape,
-    /// It reads what the references in its receiver and its arguments refer to.
+    /// The method reads what the references in its receiver and its arguments refer to.
     Compares,
-    /// It reads the whole of a receiver that is an array.
+    /// The method reads the whole of a receiver that is an array.
     ReadsArray,
-    /// It reads what the references in its receiver refer to.
+    /// The method reads what the references in its receiver refer to.
     ReadsReferents,
-    /// Lowering cannot tell the type of its result from the arguments.
+    /// Lowering cannot tell the type of the result from the arguments.
     NeedsResultType,
-    /// A plain array gets it from the runtime where that array may lie in memory that threads share.
+    /// A plain array gets the method from the runtime, if the array may lie in memory that threads share.
     Watched,
-    /// A plain array always gets it from the runtime, since an argument may be a view.
+    /// A plain array always gets the method from the runtime, since an argument may be a view.
     TakesViews,
-    /// It is written in device code, in the runtime's `library.rs`, so its result names it as a `#[device]` function's does.
+    /// The method is device code in the runtime's `library.rs`, so its result carries a marker, as a `#[device]`
+    /// function's does.
     InDeviceCode,
 }
 
-/// Also the adaptors that device code lacks have rows, so that the rest of their chain gives no more errors.
+/// The adaptors that device code lacks have rows too, so that the rest of a chain with one gives no more errors.
 const ROWS: &[(&str, &[Property])] = &[
     // Slices and arrays.
     ("len", &[Looks, Measures, Counts]),
@@ -111,7 +114,7 @@ const ROWS: &[(&str, &[Property])] = &[
     ("map_while", &[Adapts]),
     ("peekable", &[Adapts]),
     ("scan", &[Adapts]),
-    // What uses an iterator up.
+    // Methods that consume an iterator.
     ("for_each", &[TakesClosure]),
     ("fold", &[TakesClosure]),
     ("reduce", &[TakesClosure]),

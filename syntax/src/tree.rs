@@ -163,7 +163,7 @@ as_words! {
         Repeat { element: Box<Expr>, ty: HoleId },
         /// `array::from_fn`.
         Generate { closure: Box<Expr>, ty: HoleId },
-        /// A value after those of the named fields is the base.
+        /// A struct literal. If `values` is longer than `names`, the last value is the base after `..`.
         Struct { ty: HoleId, names: Vec<String>, values: Vec<Expr> },
         Range { start: Option<Box<Expr>>, end: Option<Box<Expr>>, inclusive: bool },
         Unary { at: Location, operator: Operator, operand: Box<Expr>, overload: Option<HoleId> },
@@ -189,12 +189,12 @@ as_words! {
         Loop(Block),
         While { condition: Box<Expr>, body: Block },
         For { unroll: bool, pattern: Pattern, items: Box<Expr>, body: Block },
-        /// The `distance` counts the loops and labelled blocks between a jump and its target.
+        /// A `break`. The `distance` counts the loops and labelled blocks between the jump and its target.
         Break { distance: usize, value: Option<Box<Expr>> },
         Continue { distance: usize },
         Return(Option<Box<Expr>>),
         Try(Box<Expr>),
-        /// The `result` is a declared type that may hold a reference.
+        /// A closure. `result` is its declared result type, if that may hold a reference.
         Closure { is_move: bool, parameters: Vec<Pattern>, result: Option<HoleId>, body: Box<Expr> },
         /// A function of the number type `owner`, or else of `core`.
         Function { at: Location, name: String, owner: Option<HoleId> },
@@ -217,9 +217,10 @@ as_words! {
     struct Method {
         at: Location,
         name: String,
-        /// It is missing where the method is surely a built-in one.
+        /// The hole that names the callee, or `None` where the method is surely a built-in.
         callee: Option<HoleId>,
-        /// The result's type, where the arguments do not tell it, the message of an `expect`, or the trial of a `clone`.
+        /// The result's type, where the arguments do not tell it, the message of an `expect`, or the trial of a
+        /// `clone`.
         extra: Option<HoleId>,
         /// The type `()` if the receiver is a number whose type rustc infers only after this call.
         inferred: Option<HoleId>,
@@ -227,7 +228,7 @@ as_words! {
         arguments: Vec<Expr>,
     }
 
-    /// When a message is given.
+    /// The condition on which a macro gives its message.
     enum Report {
         /// `assert!`.
         Holds(Box<Expr>),
@@ -253,7 +254,7 @@ impl Pattern {
         }
     }
 
-    /// Whether it is `name` or `mut name`.
+    /// Whether the pattern is `name` or `mut name`.
     pub fn is_plain_name(&self) -> bool {
         match self {
             Self::Typed { inner, .. } => inner.is_plain_name(),
@@ -263,7 +264,7 @@ impl Pattern {
 }
 
 impl Expr {
-    /// Whether it names memory, as the left side of an assignment does.
+    /// Whether the expression names memory, as the left side of an assignment does.
     pub fn is_place(&self) -> bool {
         matches!(self, Self::Local(_) | Self::Resolved(_) | Self::Field { .. } | Self::Index { .. } | Self::Deref(_))
     }

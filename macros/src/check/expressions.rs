@@ -1,4 +1,5 @@
-//! The rules for expressions. Each has an input that it refuses in its comment, and the first rule that fires is reported.
+//! The rules for expressions. A rule's comment is an input that the rule refuses. The first rule that fires is
+//! reported.
 
 use super::Context;
 use super::types::{refusal, refusal_in_arguments, refusal_of_name};

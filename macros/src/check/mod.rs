@@ -1,7 +1,8 @@
 //! Refuses what device code cannot have, as far as the syntax and the resolved names tell.
 //!
-//! A refused expression is reported in place, so that rustc gives it no type and says nothing more of it. Nothing inside a
-//! refused expression is checked. The few rules that need to know more of a value are in `translate/refusals.rs`.
+//! A refused expression is reported in place, so that rustc gives it no type and says nothing more of it. Nothing
+//! inside a refused expression is checked. The few rules that need to know more of a value are in
+//! `translate/refusals.rs`.
 
 pub mod attributes;
 mod expressions;
@@ -29,7 +30,7 @@ struct Context<'a> {
     body: &'a syn::Block,
 }
 
-/// Mistakes that are no expression go to `errors`.
+/// Returns the refused expressions of `body`. Mistakes in items, patterns and attributes go to `errors`.
 pub fn body(signature: &Signature, body: &syn::Block, names: &Resolution, errors: &mut Errors) -> Refusals {
     let mut checker = Checker { context: Context { signature, names, body }, refusals: Refusals::new(), errors };
     signature.parameters.iter().for_each(|parameter| checker.visit_pat(&parameter.pattern));
@@ -70,7 +71,7 @@ impl Visit<'_> for Checker<'_> {
         self.visit_block(&each.body);
     }
 
-    /// Only inner blocks come here.
+    /// Visits an inner block. The function's own block is walked by `body`, since it may hold any item.
     fn visit_block(&mut self, block: &syn::Block) {
         for statement in &block.stmts {
             if let Stmt::Item(item) = statement {
@@ -88,7 +89,7 @@ impl Visit<'_> for Checker<'_> {
         }
     }
 
-    /// A callee's name is no value, and the text in a macro's format is allowed.
+    /// Skips the callee's name, which is no value, and a macro's format string, where text is allowed.
     fn visit_expr_call(&mut self, call: &syn::ExprCall) {
         attributes::in_body(&call.attrs, false, self.errors);
         let mut operands = call.args.len();
@@ -102,7 +103,7 @@ impl Visit<'_> for Checker<'_> {
         shown.filter(|value| as_string(value).is_none()).for_each(|value| self.visit_expr(value));
     }
 
-    /// A conversion is allowed as a receiver, and text as the message of `expect`.
+    /// Allows a `try_from` as the receiver, and text as the message of `expect`.
     fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
         attributes::in_body(&call.attrs, false, self.errors);
         self.visit_expr(Conversion::before(call).map_or(&call.receiver, |conversion| conversion.value));
@@ -110,7 +111,7 @@ impl Visit<'_> for Checker<'_> {
         call.args.iter().filter(|argument| !is_message(argument)).for_each(|argument| self.visit_expr(argument));
     }
 
-    /// The length is a constant of Rust's.
+    /// Skips the length, which rustc evaluates.
     fn visit_expr_repeat(&mut self, repeat: &syn::ExprRepeat) {
         attributes::in_body(&repeat.attrs, false, self.errors);
         self.visit_expr(&repeat.expr);

@@ -5,7 +5,8 @@ use syn::{Error, Expr, Item, Lit, Pat};
 
 pub const PATTERN_RULES: [fn(&Pat) -> Option<Error>; 3] = [unsupported_pattern, ref_mut, text_in_pattern];
 
-/// `if c { fn helper() {} }`. The holes stand at the top of the function, and can repeat only these two kinds of item.
+/// `if c { fn helper() {} }`. The holes stand at the top of the function, where only a `const` or a `use` can be
+/// repeated.
 pub fn item_in_inner_block(item: &Item) -> Option<Error> {
     let message = "an inner block can hold only `const` and `use` items: move this one further out";
     (!matches!(item, Item::Const(_) | Item::Use(_))).then(|| Error::new_spanned(item, message))

@@ -28,8 +28,8 @@ pub struct Body {
     pub summary: Summary,
 }
 
-/// What the added code, which carries the user's spans, would set off. Clippy's `correctness` lints still see the body.
-/// These go before the user's attributes, so that those can turn a lint on again.
+/// Allows the lints that added code would set off, since it has the user's spans. Clippy's `correctness` lints still
+/// see the body. These attributes go before the user's, so that the user can turn a lint on again.
 pub fn allowed_lints() -> TokenStream {
     quote! {
         #[allow(unused_parens, unused_braces, unused_qualifications, non_local_definitions)]
@@ -40,7 +40,8 @@ pub fn allowed_lints() -> TokenStream {
     }
 }
 
-/// `parameter_types` are those that lowering is told: a kernel's, or its slices' elements'.
+/// Runs all passes over a body. `parameter_types` go to lowering: the types of a kernel's values and of its slices'
+/// elements.
 pub fn expand(
     signature: &Signature,
     mut block: syn::Block,
@@ -58,7 +59,7 @@ pub fn expand(
     let (private, summary) = (options.root.private(), translation.summary);
     let may_have_associated_types = !signature.generics_with_foreign_bounds().is_empty();
     let float_order = may_have_associated_types.then(|| quote!(FloatOrder as _,));
-    // It hides the `const` methods of arrays, so the body's items and constants stay outside its scope.
+    // This import hides the `const` methods of arrays, so the body's items and constants stay outside its scope.
     let plain_array = summary
         .needs_plain_array
         .then(|| quote!(#[allow(unused_imports)] use #private::{ArrayMethods as _, PlainArray as _};));

@@ -1,7 +1,8 @@
 //! Tells the simulator what the Rust body of a `#[device(cuda = "..")]` function does with its places.
 //!
-//! There the simulator takes each reference to an element for an access to all of it, unless it is told more. So this
-//! need not find every access, and leaves alone whatever it could break, since the body can be any Rust.
+//! In such a body the simulator counts each reference to an element as an access to the whole element, unless told
+//! more. So this pass need not find every access. The body can be any Rust, so the pass leaves alone whatever it could
+//! break.
 
 use crate::names::{Root, ends, is_capitalized};
 use crate::parse::signature::{Passing, Signature};
@@ -70,7 +71,8 @@ impl Places<'_> {
             && !steps(place).any(is_range)
     }
 
-    /// Whether `place`, which is assigned, may be reached through a reference. Others may be packed, or in a union.
+    /// Whether the assigned `place` may be behind a reference. Other places must not be borrowed: they may be packed,
+    /// or in a union.
     fn may_be_lent(&self, place: &Expr) -> bool {
         let is_own =
             |name: &Ident| is_capitalized(name) || (self.mutable.contains(name) && !self.slices.contains(&name));
@@ -97,7 +99,8 @@ impl Places<'_> {
         }
     }
 
-    /// Visits a place that is copied or borrowed. If it is a part of an element, the rest of that is not touched.
+    /// Visits a place that is copied or borrowed. If the place is a part of an element, only that part counts as
+    /// accessed.
     fn visit_part(&mut self, place: &mut Expr, access: &str) {
         let is_part_of_element = self.is_part_of_element(place);
         self.visit_place(place);
@@ -106,7 +109,7 @@ impl Places<'_> {
         }
     }
 
-    /// Visits a place, but not as one that is used.
+    /// Visits the indices and the root of a place, without counting the place as accessed.
     fn visit_place(&mut self, place: &mut Expr) {
         match place {
             Expr::Index(index) => {

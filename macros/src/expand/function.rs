@@ -1,4 +1,5 @@
-//! A `#[device]` function keeps its name. Its result is wrapped in a type that tells the caller which function it is.
+//! A `#[device]` function keeps its name. Its result is wrapped in a type that tells the caller which function was
+//! called.
 
 use super::body::{self, Body, allowed_lints};
 use super::marker::{Marker, add_needed_bounds, call_with_type};
@@ -88,7 +89,8 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
     Expanded { function: quote!(#lints #(#attrs)* #[track_caller] #vis #sig #body), companions, marker }
 }
 
-/// The statements by which `eq` tells the simulator that its operands are not simply read. Each gets a name for that.
+/// The statements by which `eq` tells the simulator that its operands are not simply read. Each operand gets a name for
+/// them.
 fn withdraw_operands(sig: &mut syn::Signature, root: &Root) -> TokenStream {
     let private = root.private();
     let withdraw = |input: &mut syn::FnArg| match input {
@@ -121,7 +123,8 @@ fn run_or_describe(
         quote!(let #name = #private::enter_section(#caller.section(#function));)
     });
     let enter = quote!(let #guard = #caller.enter(); #section);
-    // A result cannot borrow through a parameter that the closure has only borrowed. A move would copy large ones.
+    // A result cannot borrow through a parameter that the closure has only borrowed. Elsewhere `move` would copy large
+    // parameters.
     let capture = signature.result.as_ref().is_some_and(types::may_borrow).then(|| quote!(move));
     let run = quote!(#private::call(#capture |#caller| -> #result { #enter #bindings #statements }));
     let Some(description) = description else { return quote!({ #prologue #run }) };

@@ -47,7 +47,7 @@ pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> 
         if *rank == 1 { quote!(#private::Needs<usize, #rest>) } else { quote!(#private::Needs<[usize; 2], #rest>) }
     });
     let (lints, fn_token, name, marker) = (allowed_lints(), sig.fn_token, &sig.ident, marker.declaration());
-    // With the user's spans at its ends, the launcher is the user's function in notes and to lints.
+    // The launcher starts and ends with the user's spans, so that notes and lints treat it as the user's function.
     let declarations = quote_spanned!(borrowed(parentheses.join())=> (#(#declarations),*));
     let end = quote_spanned!(borrowed(parentheses.close())=> >);
     let body = quote_spanned!(braces=> { #marker #inner #checks #launch });
@@ -60,7 +60,7 @@ pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> 
     }
 }
 
-/// It shows in the paths of some errors.
+/// The name of the inner function. The name shows in the paths of some errors, so it must read well.
 fn body_name(signature: &Signature) -> syn::Ident {
     format_ident!("kernel_body_of_{}", signature.name, span = Span::call_site())
 }
@@ -79,16 +79,16 @@ fn inner_function(
     let unit = quote_spanned!(ends(&signature.name).0=> ());
     let output = signature.result.as_ref().map_or(unit, ToTokens::to_token_stream);
     let closure = quote!(|#(#inputs),*| -> #output { #(#stand_ins)* #statements });
-    // A closure shares the launcher's generics, so the editor finds all uses of one when it renames.
+    // A closure shares the launcher's generics, so the editor finds all uses of a generic when it renames one.
     let Some(description) = description else { return quote!({ #prologue let _ = #closure; }) };
 
     let (private, name) = (root.private(), body_name(signature));
     let frame = hidden("frame", 0);
     let (parameters, clause) = (&generics.params, &generics.where_clause);
     let arguments = parts.iter().map(|part| &part.from_frame);
-    // The body's frame stays apart from the one in which the kernel describes itself, since it may be too large to enter.
+    // The body gets a stack frame of its own, which may be too large to enter when the kernel only describes itself.
     let body = quote!((#[inline(never)] #closure,));
-    // The launcher makes each argument of the type by which it is taken here.
+    // The launcher stores each argument with the type that is read back here.
     let run =
         if signature.has_bad_type { quote!(let _ = #body;) } else { quote!((#body.0)(#(unsafe { #arguments }),*)) };
     quote! {
@@ -102,10 +102,10 @@ fn inner_function(
 
 /// What the launcher and the body do with one parameter.
 struct Part<'a> {
-    /// Its type, or its slice's elements', as the first parameter of that type spells it. So a type that cannot be
-    /// passed gives one error.
+    /// The parameter's type, or its element type, as spelt by the first parameter of that type. So a type that cannot
+    /// be passed gives one error.
     element: &'a syn::Type,
-    /// Checks that type. In a function, rustc then keeps quiet about what follows from it.
+    /// Makes rustc check `element`. If the check fails, rustc reports none of the errors that follow from it.
     check: TokenStream,
     declaration: TokenStream,
     argument: TokenStream,
@@ -118,7 +118,7 @@ impl<'a> Part<'a> {
     fn new(position: usize, signature: &'a Signature, root: &Root) -> Self {
         let parameter = &signature.parameters[position];
         let text_of = |parameter: &Parameter| parameter.element().to_token_stream().to_string();
-        // The `$crate`s of two crates are spelt alike, and a macro such as `line!` can give two things for one spelling.
+        // Types with a `$` or a macro are never merged: one spelling of `$crate` or `line!()` can mean two types.
         let text = Some(text_of(parameter)).filter(|text| !text.contains(['$', '!']));
         let first_alike = signature.parameters.iter().find(|other| Some(text_of(other)) == text);
         let first_element = first_alike.unwrap_or(parameter).element();
@@ -165,7 +165,8 @@ fn check(parameter: &Parameter, element: &syn::Type, signature: &Signature, root
     quote!(#check;)
 }
 
-/// If device code cannot hold the element, the parameter has no type, so that its uses give no more errors.
+/// The body's parameter. If device code cannot hold the element, the parameter gets no type, so its uses give no more
+/// errors.
 fn input(parameter: &Parameter, element: &syn::Type, root: &Root) -> syn::FnArg {
     if parameter.refusal.is_some() {
         return syn::parse_quote!(_: ());

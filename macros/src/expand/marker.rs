@@ -18,7 +18,7 @@ pub struct Marker {
 }
 
 impl Marker {
-    /// `place` tells apart methods of one name in different `impl`s.
+    /// Makes the marker of a function. `place` tells apart methods of one name in different `impl`s.
     pub fn new(signature: &Signature, block: Option<&syn::ItemImpl>, place: &str, root: &Root) -> Self {
         let name = format_ident!("DeviceFn_{}{place}", signature.name, span = Span::call_site());
         let mut generics = signature.generics.clone();
@@ -56,7 +56,8 @@ impl Marker {
         })
     }
 
-    /// An `impl` with the function's generics, and `more` of them. It stands outside the function and its `impl`.
+    /// An `impl` with the function's generics and the generics `more`, to stand outside the function and the function's
+    /// `impl`.
     pub fn implement(
         &self,
         keywords: TokenStream,
@@ -71,13 +72,15 @@ impl Marker {
         copied(self.detach(quote!(#lints #keywords<#(#parameters,)* #more> #header #clause { #items })))
     }
 
-    /// Some value of the user's type. If device code cannot hold one, every such call gives the same error, on the type.
+    /// A blank value of the user's type `ty`. If device code cannot hold the type, every blank of it gives the same
+    /// error.
     pub fn blank(&self, ty: &syn::Type, root: &Root) -> TokenStream {
         let is_self = |ty: &syn::Type| types::as_ident(ty).is_some_and(|name| name == "Self");
         match (types::bare(ty), &self.owner) {
             (syn::Type::Reference(reference), Some(owner)) if is_self(&reference.elem) => {
                 let [value, reference] = ["device_value", "device_reference"].map(|it| call_with_type(it, owner, root));
-                // The closure gives the error that a `Self` by value gives, and rustc then leaves out the other.
+                // The closure gives the error that a `Self` by value gives, and rustc then leaves out the reference's
+                // error.
                 quote!({ let _ = || #value; #reference })
             }
             (_, Some(owner)) if is_self(ty) => call_with_type("device_value", owner, root),
@@ -133,7 +136,7 @@ pub fn call_with_type(function: &str, ty: &syn::Type, root: &Root) -> TokenStrea
     quote_spanned!(span=> #root::__private::#function::<#ty>())
 }
 
-/// Bounds each type parameter of `generics` by what lowering needs of it, unless `all` shows that it is already.
+/// Adds to `generics` the bound that lowering needs of each type parameter, unless the bounds in `all` imply it.
 pub fn add_needed_bounds(generics: &mut syn::Generics, all: &syn::Generics, signature: &Signature, root: &Root) {
     let is_bounded = |name: &Ident| {
         bounds_of(all, name).iter().any(|bound| matches!(&**bound, "DeviceCopy" | "Scalar" | "Float" | "Int"))

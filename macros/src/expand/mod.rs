@@ -64,7 +64,7 @@ fn expand(
     if in_editor() { quote!(#expanded #errors) } else { quote!(#errors #expanded) }
 }
 
-/// The item, or as much of it as can be used.
+/// Parses the item, or as much of the item as can be used.
 fn parse(mut item: TokenStream, root: &Root, errors: &mut Errors) -> Option<Item> {
     if let Err(error) = limits::check(&item) {
         item = recover::without_bodies(item, root, &error.to_string());
@@ -72,7 +72,7 @@ fn parse(mut item: TokenStream, root: &Root, errors: &mut Errors) -> Option<Item
         limits::check(&item).ok()?;
     }
     let item = for_parsing(item);
-    // rustc and the editor have parsed the item themselves, and have said what is wrong with a body. But they take
+    // rustc and the editor have parsed the item themselves, and have reported a body's syntax errors. But they accept
     // more from `macro_rules!` than syn does.
     let recover = |error: syn::Error| {
         if in_editor() {
@@ -93,14 +93,15 @@ fn parse(mut item: TokenStream, root: &Root, errors: &mut Errors) -> Option<Item
     }
 }
 
-/// As far as it shows: an attribute does not see what is around its item.
+/// Whether `function` shows that it is in an `impl`. An attribute does not see what is around its item.
 fn is_in_impl(function: &syn::ItemFn) -> bool {
     let statements = function.block.stmts.iter().filter(|statement| !matches!(statement, syn::Stmt::Item(_)));
     let signature = &function.sig;
     signature.receiver().is_some() || mentions(quote!(#signature #(#statements)*), &|name| name == "Self")
 }
 
-/// An item that the attribute does not go on. Device code in it would only give more errors.
+/// Gives back an item that the attribute does not go on, without the device code in it, which would only give more
+/// errors.
 fn as_host_code(item: TokenStream, root: &Root) -> TokenStream {
     let Ok(mut function) = syn::parse2::<syn::ItemFn>(item.clone()) else { return item };
     for input in &mut function.sig.inputs {

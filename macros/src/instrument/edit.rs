@@ -9,7 +9,7 @@ use std::collections::HashMap;
 pub type Edits = HashMap<Key, Vec<Edit>>;
 
 pub enum Edit {
-    /// Stands in for a constant. Its parts are not rewritten.
+    /// Replaces a constant by these tokens. The constant's parts are not rewritten.
     Replace(TokenStream),
     /// Gives back the tokens of a statement that does not parse.
     Unparsed,
@@ -19,22 +19,22 @@ pub enum Edit {
     ProbeNumber(Ident),
     /// Lets a probe learn any type, with its lifetimes erased.
     Probe(Ident),
-    /// The same for a place that is updated.
+    /// Lets a probe learn the type of a place that is updated.
     ProbeTarget(Ident),
-    /// The same for one that may be in memory that threads share.
+    /// As `ProbeTarget`, for a place that may be in memory that threads share.
     ProbeSharedTarget(Ident),
-    /// The same for a place or a value that is only looked at.
+    /// Lets a probe learn the type of a place or a value that is only borrowed.
     ProbeShown(Ident),
-    /// The same for an operand of `==`, which `check` keeps. The `side` is `left` or `right`.
+    /// As `ProbeShown`, for the `left` or `right` `side` of `==`. `check` also keeps the operand's value.
     ProbeCompared {
         probe: Ident,
         check: TokenStream,
         side: &'static str,
     },
-    /// Has `check` hold a result against the one that a GPU would give.
+    /// Has `check` compare a result with the result that a GPU would give.
     Verify {
         check: TokenStream,
-        /// That of the left operand, or of the callee.
+        /// The probe of the left operand, or of the callee.
         probe: Ident,
         result: Verified,
     },
@@ -44,7 +44,7 @@ pub enum Edit {
     Resolve(Ident),
     /// Tells the simulator of a `write` or an `update` of a place.
     Track(&'static str),
-    /// Tells it of anything else.
+    /// Tells the simulator of any other access, or of a section.
     Watch(Watch),
     Parenthesize,
     /// Puts these statements before the expression, in a block.
@@ -57,13 +57,13 @@ pub enum Edit {
     View {
         mutable: bool,
     },
-    /// Moves the expression out to the `Hoisted` edit around it.
+    /// Moves the expression out to the enclosing `Hoisted` edit.
     Hoist(Ident),
     /// Evaluates these parts first, in order, so that the borrows in them end before a place is borrowed.
     Hoisted(Vec<Ident>),
-    /// Turns a place into a `&mut` to it.
+    /// Turns a place into a `&mut` to the place.
     Lend,
-    /// Turns that back into the place.
+    /// Turns the `&mut` of a `Lend` back into the place.
     Follow,
     /// Spells `Name(a)` as `Name { 0: a }`, which only a struct allows.
     Constructor,
@@ -77,7 +77,7 @@ pub enum Edit {
     Macro(Message),
 }
 
-/// What gives the result.
+/// The kind of expression whose result is verified.
 pub enum Verified {
     Equal,
     Unequal,
@@ -92,7 +92,7 @@ pub enum Verified {
 /// What a macro prints or panics with.
 pub enum Message {
     AsWritten,
-    /// Stands in for the message that the macro would make of its rewritten arguments.
+    /// Replaces the default message, which would quote the rewritten arguments.
     Default(TokenStream),
     /// The format, which starts at this argument, has moved to this closure.
     Formatted {
@@ -102,7 +102,7 @@ pub enum Message {
 }
 
 impl Edit {
-    /// Whether types or errors depend on it. The others serve only lowering and the simulator.
+    /// Whether types or errors depend on this edit. The other edits serve only lowering and the simulator.
     pub fn matters_in_editor(&self) -> bool {
         matches!(
             self,

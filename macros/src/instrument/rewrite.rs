@@ -1,6 +1,6 @@
 //! Applies the edits to the body.
 //!
-//! What is added carries the spans of the user's tokens, so that errors and faults point at those.
+//! Added code carries the spans of the user's tokens, so that errors and faults point at the user's code.
 
 use crate::editor::{PLACEHOLDER, in_editor};
 use crate::errors::Errors;
@@ -17,7 +17,7 @@ use std::collections::HashMap;
 use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
 
-/// Returns `let`s that must go before the body.
+/// Applies `edits` to `body`. Returns the `let`s that must go before the body.
 pub fn rewrite(body: &mut syn::Block, edits: Edits, root: &Root, errors: &mut Errors) -> TokenStream {
     let mut rewriter = Rewriter { edits, root, errors, hoisted: HashMap::new(), watcher: Watcher::new(root) };
     rewriter.visit_block_mut(body);
@@ -56,7 +56,8 @@ impl VisitMut for Rewriter<'_> {
         enclose_else(branch);
     }
 
-    /// A refused value leaves its variable without a type, so that nothing more is said of either.
+    /// A refused value leaves its variable without a type, so that rustc reports nothing more of the value or the
+    /// variable.
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
         let edits = local.init.as_ref().and_then(|init| self.edits.get(&Key::of(&init.expr)));
         if let (syn::Pat::Type(typed), Some([.., Edit::Refuse(_)])) = (&mut local.pat, edits.map(Vec::as_slice)) {
@@ -65,7 +66,7 @@ impl VisitMut for Rewriter<'_> {
         visit_mut::visit_local_mut(self, local);
     }
 
-    /// A `char` in a pattern has been refused. As a byte, it is not also a type error.
+    /// Turns a `char`, which `check` has refused, into a byte, so that rustc does not also report a type error.
     fn visit_pat_mut(&mut self, pattern: &mut syn::Pat) {
         if let syn::Pat::Lit(syn::ExprLit { lit, .. }) = pattern
             && let syn::Lit::Char(text) = lit
@@ -75,7 +76,7 @@ impl VisitMut for Rewriter<'_> {
         visit_mut::visit_pat_mut(self, pattern);
     }
 
-    /// A bracket would get the span of all that is in it, and the editor would link the index to `Index` too.
+    /// Narrows the span of a bracket for the editor, which would otherwise link the whole index to `Index` too.
     fn visit_expr_index_mut(&mut self, index: &mut syn::ExprIndex) {
         if in_editor() {
             index.bracket_token = syn::token::Bracket(index.bracket_token.span.open());
@@ -125,7 +126,7 @@ impl Rewriter<'_> {
                 Expr::Macro(found) => found.mac.tokens,
                 other => other.into_token_stream(),
             },
-            // The expression stays as it is, since it is the one being typed.
+            // The expression stays as written, since the user may be typing in it.
             Edit::Refuse(error) if in_editor() => {
                 if !mentions(expr.to_token_stream(), &|name| name == PLACEHOLDER) {
                     self.errors.push(error);
@@ -228,13 +229,15 @@ fn respell_call(edit: Edit, call: syn::ExprCall, span: Span, root: &Root) -> Tok
     }
 }
 
-/// A field of what the runtime makes of a shape. One that is none gives the same error wherever this stands for it.
+/// A field of the runtime's `ArrayShape` for `shape`. A value that is no shape gives one and the same error at each
+/// such use.
 pub fn checked_shape(shape: impl ToTokens, at: (Span, Span), root: &Root, field: &str) -> TokenStream {
     let (root, shape, field) = (root.at(at.0), spanning(shape, at), Ident::new(field, at.0));
     spanning(quote_spanned!(at.0=> #root::__private::array_shape(#shape).#field), at)
 }
 
-/// Makes `array::<Element>` leave the array without a type if device code cannot hold an `Element`, so that it is said once.
+/// Leaves `array::<Element>` without a type if device code cannot hold an `Element`, so that the mistake is reported
+/// once.
 fn check_element(function: &mut Expr, root: &Root) {
     if let Expr::Path(path) = function
         && let Some(syn::PathArguments::AngleBracketed(list)) =

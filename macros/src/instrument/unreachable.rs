@@ -18,7 +18,8 @@ impl Unreachable {
         quote!(if false { #[allow(unreachable_code)] { loop {}; #before(#name, &(#place)) #after }; })
     }
 
-    /// Puts the code in `place`, unless its root may be written twice. Then the caller must put the result before it.
+    /// Puts the code inside `place`. With `repeats_root` the code is returned instead, for the caller to put before the
+    /// place.
     pub fn mention(&self, place: &mut Expr, repeats_root: bool) -> Option<TokenStream> {
         if repeats_root {
             return Some(self.on(place));

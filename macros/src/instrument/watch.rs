@@ -1,7 +1,7 @@
-//! The edits that tell the simulator what a body does: which memory it reads, and which sections it is in.
+//! The edits that tell the simulator which memory a body reads, and which sections a thread is in.
 //!
-//! A place can be moved from, borrowed or copied, and only rustc knows which. So where that is open, the place stays as
-//! it is, and a *hook* looks at a second mention of it just before.
+//! A place can be moved from, borrowed or copied, and only rustc knows which. Where the macro cannot tell, the place
+//! stays as written, and a *hook* looks at a second mention of the place just before.
 
 use super::unreachable::Unreachable;
 use crate::key::Key;
@@ -41,16 +41,16 @@ pub enum Watch {
     LookAt(Hook),
     /// Passes the value through this function of the runtime.
     Through(&'static str),
-    /// Puts an iterator into one that tells where it reads its items.
+    /// Wraps an iterator in one that tells the simulator where the items are read.
     Items,
     /// Runs the hook on a place. Unless the place starts at a temporary, an `AfterHook` or a `let` says where.
     Hook(Hook),
-    /// The same for code that only asks rustc about the place.
+    /// As `Hook`, for code that only asks rustc about the place's type.
     Unreachable {
         code: Unreachable,
         repeats_root: bool,
     },
-    /// Runs the hook of that place first. This is a method call, a comparison, an `if`, a `while`, or a `let` in a chain.
+    /// Runs the hook of the place with this key before the edited call, comparison, `if`, `while`, or `let` in a chain.
     AfterHook(Key),
     /// Runs a hook on the subject of a `match`, before each arm that has one.
     Arms(Vec<Option<Hook>>),
@@ -59,13 +59,13 @@ pub enum Watch {
     Section(u64, Extent),
 }
 
-/// What of an expression is a section.
+/// Which part of an expression is a section.
 #[derive(Clone, Copy)]
 pub enum Extent {
     Whole,
-    /// The whole of one whose temporaries must outlive it.
+    /// All of a call, whose temporaries must outlive the section.
     Call,
-    /// Each arm of a `match` or an `if let`, whose subject's temporaries must outlive it.
+    /// Each arm of a `match` or an `if let`, since the subject's temporaries must outlive the section.
     Arms,
     /// The body of a loop or a closure.
     Body,
@@ -84,7 +84,8 @@ fn verbatim(tokens: TokenStream) -> Expr {
     Expr::Verbatim(tokens)
 }
 
-/// `expr` as the last of a block. Bare, a `match` or an `if` at its start would end there as a statement.
+/// `expr` as the tail of a block. Without parentheses, a `match` or an `if` at its start would be parsed as a
+/// statement.
 fn as_tail(expr: &Expr) -> TokenStream {
     let span = crate::names::ends(expr).0;
     if let Expr::Block(_) = expr { expr.to_token_stream() } else { quote_spanned!(span=> (#expr)) }
@@ -97,7 +98,8 @@ fn prepend(block: &mut syn::Block, statements: TokenStream) {
     };
 }
 
-/// Puts a rewritten `else` in braces of the user's. With the macro's, an `if let` would follow the macro's edition.
+/// Puts a rewritten `else` in braces with the user's span. With the macro's span, an `if let` would follow the macro's
+/// edition.
 pub fn enclose_else(branch: &mut syn::ExprIf) {
     if let Some((keyword, otherwise)) = &mut branch.else_branch
         && let Expr::Verbatim(_) = **otherwise
@@ -121,7 +123,7 @@ impl<'a> Watcher<'a> {
         Self { root, waiting: HashMap::new(), kept_indices: 0, prologue: TokenStream::new() }
     }
 
-    /// The hook that has to run before the place `key`, if it is not within the place.
+    /// The hook that has to run before the place `key`, unless the hook already stands inside the place.
     pub fn hook_before(&mut self, key: Key) -> Option<TokenStream> {
         self.waiting.remove(&key)
     }
@@ -212,10 +214,10 @@ impl<'a> Watcher<'a> {
         }
     }
 
-    /// The second mention is evaluated first, so an index that may have effects moves there.
+    /// A second mention of `index`. That mention is evaluated first, so an index that may have effects moves into it.
     fn mention_of_index(&mut self, index: &mut Expr) -> TokenStream {
         match index {
-            // It may be a range, which would move.
+            // The index may be a range, which would move.
             Expr::Path(_) | Expr::Field(_) if is_repeatable(index) => {
                 return quote!(::core::clone::Clone::clone(&#index));
             }
@@ -266,7 +268,7 @@ impl<'a> Watcher<'a> {
     }
 }
 
-/// Whether `index` gives the same again, and does nothing else. What was rewritten may do anything.
+/// Whether `index` can be evaluated twice with one result and no effect. A rewritten index may do anything.
 fn is_repeatable(index: &Expr) -> bool {
     match index {
         Expr::Lit(_) | Expr::Path(_) => true,
@@ -291,7 +293,7 @@ fn after_hook(hook: TokenStream, expr: Expr, (first, last): (Span, Span)) -> Exp
     })
 }
 
-/// An arm whose guard fails runs just when the next arm is tried.
+/// Puts each hook in the guard of an added arm. The guard fails, so the hook runs just when the user's arm is tried.
 fn before_arms(hooks: Vec<Option<Hook>>, mut expr: Expr) -> Expr {
     let (Expr::Match(choice), subject) = (&mut expr, hidden("subject", 0)) else { return expr };
     for (arm, hook) in std::mem::take(&mut choice.arms).into_iter().zip(hooks) {

@@ -1,4 +1,4 @@
-//! Finds what a format string does with its arguments. One that is not valid is left to rustc.
+//! Finds what a format string does with its arguments. An invalid format string is left to rustc.
 
 /// The argument and the specification in each pair of braces.
 fn placeholders(mut rest: &str) -> Vec<(&str, &str)> {

@@ -85,7 +85,7 @@ impl VisitMut for Parenthesize {
         }
     }
 
-    /// Else the `<` in `x as $ty < y` would open a list of generics.
+    /// Puts a cast to a fragment in parentheses, since the `<` in `x as $ty < y` would open a list of generics.
     fn visit_expr_cast_mut(&mut self, cast: &mut syn::ExprCast) {
         visit_mut::visit_expr_cast_mut(self, cast);
         if let Type::Group(group) = &*cast.ty {
@@ -108,13 +108,15 @@ fn can_come_apart(expr: &Expr) -> bool {
     }
 }
 
-/// Lints take parentheses with this span for the macro's, and errors still point at the user's tokens.
+/// The span for parentheses around `fragment`. Lints treat them as the macro's, and errors still point at the user's
+/// tokens.
 fn around(fragment: impl ToTokens) -> Span {
     Span::call_site().located_at(ends(fragment).0)
 }
 
-/// A macro's arguments are only tokens, so a group may also be a pattern or a type. Those that parse as these
-/// expressions can stand in parentheses too, but for the `-1` in `-1..=1`.
+/// Parenthesises the fragments in a macro's arguments. These are only tokens, so a fragment may be a pattern or a type.
+/// One that also parses as an expression can stand in parentheses all the same, except for the `-1` in the pattern
+/// `-1..=1`.
 fn in_arguments(tokens: TokenStream) -> TokenStream {
     let tokens: Vec<_> = tokens.into_iter().collect();
     let keep = |(position, token): (usize, &TokenTree)| {

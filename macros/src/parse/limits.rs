@@ -31,7 +31,7 @@ pub fn follows_a_statement(previous: &TokenTree, next: &TokenTree) -> bool {
 #[derive(Default)]
 struct Chain {
     links: usize,
-    /// The links of the deepest chain in its brackets.
+    /// The links of the deepest chain inside this chain's brackets.
     inner: usize,
     /// While generics or a closure's parameters may be open, a comma does not end the chain.
     open_angles: usize,

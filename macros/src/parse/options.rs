@@ -23,7 +23,7 @@ pub struct Options {
     pub maths: Maths,
     /// The user's own CUDA C.
     pub cuda: Option<syn::Expr>,
-    /// Whether some could not be read. One of those may have been meant to fix the block.
+    /// Whether an argument could not be read. That argument may have been meant to give the block size.
     pub has_mistake: bool,
 }
 

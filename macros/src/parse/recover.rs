@@ -1,4 +1,4 @@
-//! Makes an item out of one whose bodies cannot be used, so that its callers and the editor still see it.
+//! Repairs an item whose bodies cannot be used, so that its callers and the editor still see the item.
 
 use crate::editor::PLACEHOLDER;
 use crate::names::Root;
@@ -10,7 +10,8 @@ use syn::parse::Parser;
 /// The macro that holds a statement which does not parse. The rewriter takes it away again.
 pub const UNPARSED: &str = "__warpsmith_unparsed";
 
-/// Replaces each body by one that has the same dynamic arrays, since launches depend on those, and then faults.
+/// Replaces each body by one that only declares the same dynamic arrays and then faults. Launches depend on those
+/// arrays.
 pub fn without_bodies(item: TokenStream, root: &Root, reason: &str) -> TokenStream {
     map_bodies(item, &|body| {
         let tokens: Vec<_> = body.into_iter().collect();
@@ -30,7 +31,8 @@ pub fn without_broken_statements(item: TokenStream) -> TokenStream {
     map_bodies(item, &mend)
 }
 
-/// The editor can withhold a whole body. That comes back as it was written, so it gets built-ins that need no rewriting.
+/// The editor can withhold a whole body, and puts it back unexpanded. So such a body gets built-ins that need no
+/// rewriting.
 pub fn with_withheld_bodies(item: TokenStream, root: &Root) -> TokenStream {
     let is_function = item.clone().into_iter().any(|token| is_word(&token, "fn"));
     let restore = |token: TokenTree| match as_block(&token) {
@@ -45,7 +47,7 @@ pub fn with_withheld_bodies(item: TokenStream, root: &Root) -> TokenStream {
     item.into_iter().map(restore).collect()
 }
 
-/// `item` is a function or an `impl`.
+/// Applies `map` to the body of the function `item`, or to each body of the `impl` `item`.
 fn map_bodies(item: TokenStream, map: &dyn Fn(TokenStream) -> TokenStream) -> TokenStream {
     let mut tokens: Vec<_> = item.into_iter().collect();
     let is_function = tokens.iter().any(|token| is_word(token, "fn"));

@@ -39,10 +39,11 @@ pub struct Signature {
     pub generics: syn::Generics,
     /// The type parameters that are bound to be numbers.
     pub numeric_generics: Vec<Ident>,
-    /// Set by the check if it refused a type here, so that nothing more is asked of these types.
+    /// Set by `check` if it refused a type in the signature. The expansion then asks nothing more of the signature's
+    /// types.
     pub has_bad_type: bool,
     pub is_in_impl: bool,
-    /// Whether it is the `eq` of a `PartialEq`.
+    /// Whether the function is the `eq` of a `PartialEq`.
     pub is_equality: bool,
     /// Whether `Self` is a struct or an enum. In the `impl` of an operator it may be a reference.
     pub self_is_data: bool,
@@ -175,7 +176,8 @@ impl Parameter {
                 _ => format!("unknown attribute #[{name}]: a parameter can be #[specialize] or #[constant]"),
             };
             errors.add(attribute, refusal);
-            // Taking the likeliest meaning spares the user errors that only follow from this one.
+            // After a mistake, going on with the likeliest meaning spares the user the errors that would follow from
+            // the mistake.
             match slice {
                 None if name.starts_with("spec") || name.starts_with("const") => passing = Passing::Specialize,
                 Some(false) if role == Role::Kernel && name.starts_with("const") => passing = Passing::Constant,

@@ -33,7 +33,7 @@ pub fn unfold(body: &mut syn::Block, root: &Root) -> TokenStream {
     unfold.checks
 }
 
-/// The arguments of a macro in the list above, or why they do not parse.
+/// The arguments of a macro that `leading_arguments` knows, or why they do not parse.
 pub fn arguments(mac: &syn::Macro) -> syn::Result<Punctuated<Expr, Token![,]>> {
     mac.parse_body_with(Punctuated::parse_terminated)
 }
@@ -51,7 +51,7 @@ pub fn as_string(expr: &Expr) -> Option<&syn::LitStr> {
     if let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = bare(expr) { Some(text) } else { None }
 }
 
-/// The name, if it has one, and the value.
+/// The name of a format's argument, if the argument is named, and its value.
 pub fn format_argument(argument: &Expr) -> (Option<&Expr>, &Expr) {
     if let Expr::Assign(named) = argument { (Some(&named.left), &named.right) } else { (None, argument) }
 }
@@ -67,7 +67,7 @@ impl Unfold<'_> {
     fn check_matches(&mut self, path: &syn::Path) {
         // A `macro_rules! matches` does not hide one that is written with its path.
         let name = path.get_ident().cloned().unwrap_or_else(|| Ident::new("standard_matches", ends(path).1));
-        // An import would not do, since none may have the name of a variable in scope.
+        // The check calls the macro, since an import may not have the name of a variable in scope.
         let check = check_is_standard(path, &name, quote!(let _ = #name!(0, 0);), self.root);
         self.checks.extend(self.imports.iter().rev().fold(check, |inner, imports| quote!({ #imports #inner })));
     }

@@ -11,7 +11,7 @@ use syn::{Expr, Type};
 pub enum ArrayKind {
     Local,
     Shared,
-    /// The launch gives its shape, with `.dynamic_shared(..)`.
+    /// A shared array whose shape the launch gives, with `.dynamic_shared(..)`.
     Dynamic {
         rank: usize,
     },

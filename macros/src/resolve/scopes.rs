@@ -115,7 +115,8 @@ impl<'a> Scopes<'a> {
     }
 }
 
-/// Adds the names that a `use` gives to constants. One in lower case is more likely a module's, which hides no variable.
+/// Adds the names that a `use` gives to constants. A name in lower case is more likely a module's, which hides no
+/// variable.
 fn imported_names(tree: &UseTree, names: &mut Vec<String>) {
     match tree {
         UseTree::Path(path) => imported_names(&path.tree, names),

@@ -32,7 +32,7 @@ impl<'a> Translator<'a> {
             Expr::Macro(found) => return self.opened_macro(expr, &found.mac, call),
             Expr::Path(path) if !is_variable => path,
             _ => {
-                // A closure is called where it is, since it may change.
+                // The closure is translated as a place, not copied, since a call may change what it has captured.
                 let (start, closure) = (self.sections.passed, self.place(&call.func).node);
                 let node = self.invoke(expr, closure.syntax, call, closure.facts.plain, |_, _, _| ());
                 if closure.facts.may_meet {
@@ -144,7 +144,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// `note` tells the simulator what the function does with an argument.
+    /// Translates a call of a function. `note` tells the simulator what the function does with an argument.
     fn invoke(
         &mut self,
         expr: &'a Expr,
@@ -208,7 +208,7 @@ impl<'a> Translator<'a> {
         let (arguments, facts) = joined(nodes);
         let facts = facts.clone().reaching(facts.reach.derived(Reach::OWNED));
         let facts = if is_about_threads {
-            // Some lanes are no number: their methods are built-ins that must be resolved.
+            // `warp::masked` gives a set of lanes, not a number, so its methods need probes.
             Facts { plain: facts.plain && name != "masked", ..facts.caused_by(expr) }
         } else {
             Facts { plain: false, ..maybe_const_call(expr, facts) }
@@ -221,7 +221,7 @@ pub fn is_folding(name: &Ident) -> bool {
     Properties::of(&spelling(name)).has(Property::Folds)
 }
 
-/// A call on Rust constants is a constant if a size needs it to be one. It is then taken for that of a `const fn`.
+/// A call on Rust constants counts as constant if a size depends on it. The callee is then taken to be a `const fn`.
 pub fn maybe_const_call<'a>(call: &'a Expr, mut facts: Facts<'a>) -> Facts<'a> {
     facts.constness = match facts.constness {
         Constness::Constant { rust: true, .. } => {

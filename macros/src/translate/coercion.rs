@@ -1,5 +1,5 @@
 //! Coercions. Rust turns a reference to an array into a slice by itself, but not into the view that stands for a slice
-//! here. It also turns a `&&T` into a `&T`, which lowering can tell only from the declared type.
+//! in device code. Rust also turns a `&&T` into a `&T`, which lowering can tell only from the declared type.
 
 use super::{Node, Translator};
 use crate::instrument::edit::Edit;
@@ -17,7 +17,8 @@ pub fn tail(block: &syn::Block) -> Option<&Expr> {
     if let Some(Stmt::Expr(tail, None)) = block.stmts.last() { Some(tail) } else { None }
 }
 
-/// Whether `ty` may hold a reference to something other than a slice. Any name but those known here may be an alias.
+/// Whether `ty` may hold a reference to something other than a slice. Any name but a number's or a generic's may be an
+/// alias.
 fn may_hold_thin_reference(ty: &Type, signature: &Signature) -> bool {
     match types::bare(ty) {
         Type::Reference(_) => types::as_slice(ty).is_none(),
@@ -62,7 +63,7 @@ impl<'a> Translator<'a> {
             return None;
         }
         let (private, ty) = (self.root.private(), without_blanks(ty));
-        // Where the user wrote the type, lints have spoken of it already.
+        // Lints have already reported the type where the user wrote it.
         let described =
             self.holes.among_items(quote!({ #[allow(warnings)] (#private::Probe::<#ty>::NEW.__declared()) }));
         Some(self.holes.add(Span::call_site(), quote!(declared(#described))))

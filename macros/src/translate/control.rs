@@ -172,7 +172,7 @@ impl<'a> Translator<'a> {
         self.sections.passed.closures += usize::from(may_meet);
 
         let is_move = closure.capture.is_some();
-        // A closure reaches what it gives.
+        // A closure's facts describe its result, since methods such as `map` pass that result on.
         let facts = Facts::run_time(Origin::Expr(expr), body.facts.plain);
         let reach = if returns { Reach::ANY } else { body.facts.reach };
         Node {

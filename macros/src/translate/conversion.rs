@@ -1,4 +1,5 @@
-//! `try_from` and `try_into`. Device code has no `Result`, so the method that follows is lowered as that of an `Option`.
+//! `try_from` and `try_into`. Device code has no `Result`, so the method that follows is lowered as that of an
+//! `Option`.
 
 use super::facts::Facts;
 use super::location::at;
@@ -15,7 +16,7 @@ use syn::Expr;
 const ERROR: &str = "TryFromIntError(())";
 
 impl<'a> Translator<'a> {
-    /// `call` takes the result of `conversion`.
+    /// Translates the method `call`, whose receiver is `conversion`.
     pub(super) fn after_conversion(
         &mut self,
         expr: &'a Expr,

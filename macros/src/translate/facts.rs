@@ -1,4 +1,4 @@
-//! What the macro can tell of a value without types. Above all, whether it is constant, and if not, why.
+//! What the macro can tell of a value without types: above all whether the value is constant, and if not, why.
 
 use super::reach::Reach;
 use super::sizes::doubts::Doubt;
@@ -15,19 +15,19 @@ use syntax::LocalId;
 #[derive(Clone)]
 pub struct Facts<'a> {
     pub constness: Constness<'a>,
-    /// It surely holds none of the user's structs, so that its operators need no probes.
+    /// The value surely holds none of the user's structs, so its operators need no probes.
     pub plain: bool,
-    /// It may be or hold a number whose type rustc has yet to infer, as that of a bare literal.
+    /// The value may be or hold a number whose type rustc has yet to infer, such as a literal without a suffix.
     pub may_be_inferred_later: bool,
-    /// It is an iterator, or a closure that gives one.
+    /// The value is an iterator, or a closure that gives one.
     pub iterator: bool,
-    /// It is or holds a closure that may wait for other threads.
+    /// The value is or holds a closure that may wait for other threads.
     pub may_meet: bool,
     pub reach: Reach,
     pub length: Length<'a>,
     pub parts: Parts,
     pub in_constant_memory: bool,
-    /// It is a local or shared array of numbers with several dimensions, so that `a[i][j]` is a mistake.
+    /// The value is a local or shared array of numbers with several dimensions, so `a[i][j]` is a mistake.
     pub takes_index_list: bool,
 }
 
@@ -35,12 +35,12 @@ pub struct Facts<'a> {
 #[derive(Default)]
 pub struct Variables<'a> {
     facts: HashMap<LocalId, Facts<'a>>,
-    /// How many came before each.
+    /// For each variable, how many variables were declared before it.
     positions: HashMap<LocalId, usize>,
 }
 
 impl<'a> Variables<'a> {
-    /// The first alternative of a `|` decides.
+    /// Records a variable's facts. In a pattern with `|`, the first alternative gives them.
     pub fn declare(&mut self, id: LocalId, facts: Facts<'a>) {
         let position = self.count();
         self.positions.entry(id).or_insert(position);
@@ -64,13 +64,13 @@ impl<'a> Variables<'a> {
 
 #[derive(Clone)]
 pub enum Constness<'a> {
-    /// Constant, if `calls` are of `const fn`s and rustc clears the `doubts`. With `rust` rustc can evaluate it;
-    /// without, only lowering can.
+    /// Constant, if `calls` are of `const fn`s and rustc clears the `doubts`. If `rust` is set, rustc can evaluate the
+    /// value; otherwise only lowering can.
     Constant {
         rust: bool,
         calls: Vec<Key>,
         doubts: Vec<Rc<Doubt>>,
-        /// The variables whose lengths went into it.
+        /// The variables whose lengths went into the value.
         arrays: Vec<LocalId>,
     },
     RunTime(Rc<Origin<'a>>),
@@ -80,7 +80,7 @@ pub enum Constness<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Parts {
     Fold,
-    /// It is an array literal, whose elements fold if they are numbers.
+    /// The constant is an array literal, whose elements fold if they are numbers.
     FoldOnce,
     DoNotFold,
 }
@@ -89,13 +89,13 @@ pub enum Parts {
 #[derive(Clone)]
 pub enum Length<'a> {
     Unknown,
-    /// It is a plain array, so every value of its type is as long.
+    /// The value is a plain array, so every value of its type is as long.
     OfType,
-    /// It is an array or a slice of a known length, which these variables have owned or lent.
+    /// The value is an array or a slice of a known length, which these variables have owned or lent.
     OfValue(Vec<LocalId>),
-    /// It is a constant, which is a plain array unless the doubt holds.
+    /// The value is a constant, which is a plain array unless the doubt holds.
     OfConstant(Rc<Doubt>),
-    /// It is in a variable that is assigned somewhere.
+    /// The value is in a variable that is assigned somewhere.
     Assigned(Constness<'a>),
 }
 
@@ -112,7 +112,7 @@ pub enum Origin<'a> {
     Expr(&'a Expr),
     /// A call whose arguments are constant, but not to rustc.
     Call(&'a Expr),
-    /// Not yet named: the pattern that binds it makes it `Bound`.
+    /// A value without a name so far. The pattern that names the value turns this into `Bound`.
     Pattern(&'static str),
 }
 
@@ -147,7 +147,7 @@ impl<'a> Facts<'a> {
         Self { reach, ..self }
     }
 
-    /// Those of a mistake, which cause no further errors.
+    /// The facts of a refused expression, which cause no further errors.
     pub fn refused() -> Self {
         Self { length: Length::OfType, ..Self::new(Constness::FOLDED, true) }
     }
@@ -188,7 +188,7 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// Those of a value that is computed from all of `parts`.
+    /// The facts of a value that is computed from all of `parts`.
     pub fn joined<'b>(parts: impl IntoIterator<Item = &'b Self>) -> Self
     where
         'a: 'b,
@@ -201,12 +201,12 @@ impl<'a> Facts<'a> {
         })
     }
 
-    /// The same, but known only when `expr` runs. An earlier cause is kept, since it tells more.
+    /// Marks the value as known only when `expr` runs. An earlier cause is kept, since that cause tells the user more.
     pub fn at_run_time(self, expr: &'a Expr) -> Self {
         Self { constness: self.constness.clone().and(&Constness::RunTime(Rc::new(Origin::Expr(expr)))), ..self }
     }
 
-    /// The same, but known only when `expr` runs, whatever its parts are.
+    /// Marks the value as known only when `expr` runs, in place of any earlier cause.
     pub fn caused_by(self, expr: &'a Expr) -> Self {
         Self { constness: Constness::RunTime(Rc::new(Origin::Expr(expr))), ..self }
     }
@@ -224,7 +224,7 @@ impl<'a> Length<'a> {
         }
     }
 
-    /// That of the variable `name`, which starts with such a value.
+    /// The length of the variable `name`, whose first value has this length.
     pub fn in_variable(self, id: LocalId, name: &'a Ident, is_assigned: bool) -> Self {
         match self {
             Self::OfValue(_) if is_assigned => Self::Assigned(Constness::RunTime(Rc::new(Origin::Replaced(name)))),
@@ -254,7 +254,7 @@ impl Constness<'_> {
         }
     }
 
-    /// The same, but constant only if rustc clears `doubt`.
+    /// Makes the value constant only if rustc clears `doubt`.
     pub fn doubted(mut self, doubt: Rc<Doubt>) -> Self {
         if let Self::Constant { doubts, .. } = &mut self
             && !doubts.iter().any(|known| Rc::ptr_eq(known, &doubt))
@@ -268,7 +268,8 @@ impl Constness<'_> {
         if let Self::Constant { doubts, .. } = self { doubts } else { &[] }
     }
 
-    /// Whether it is the length of an array that is assigned, which says more than any expression around that.
+    /// Whether the cause is the length of an assigned array. That cause tells the user more than any expression around
+    /// it.
     pub fn is_replaced_length(&self) -> bool {
         matches!(self, Self::RunTime(origin) if matches!(origin.first_cause(), Origin::Replaced(_)))
     }
@@ -277,7 +278,7 @@ impl Constness<'_> {
         matches!(self, Self::Constant { rust: true, .. })
     }
 
-    /// Whether it is constant without taking any more calls for those of `const fn`s.
+    /// Whether the value is constant without taking any more callees to be `const fn`s.
     pub fn is_settled_constant(&self) -> bool {
         matches!(self, Self::Constant { calls, .. } if calls.is_empty())
     }
@@ -313,7 +314,8 @@ impl Origin<'_> {
         if let Self::Let(_, _, cause) = self { cause.first_cause() } else { self }
     }
 
-    /// The parameter to mark `#[specialize]`, as it would be declared, and whether it is there already.
+    /// The parameter to mark `#[specialize]`, as it would be declared, and whether the function has that parameter
+    /// already.
     pub fn parameter_to_specialize(&self) -> (String, bool) {
         match (self.first_cause(), self) {
             (Self::Parameter(name, ty), _) if types::as_ident(ty).is_some_and(types::is_primitive) => {

@@ -1,4 +1,4 @@
-//! What the translation of one node leaves for that of another, which takes it out.
+//! Notes that the translation of one node leaves for the translation of another. The reader of a note removes it.
 
 use super::coercion::tail;
 use super::facts::Facts;

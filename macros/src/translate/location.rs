@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 use warpsmith_syntax::Location;
 
-/// It is a dummy in an editor, which never runs the code.
+/// The file, line and column of `span`. In the editor, which never runs the code, the location is a dummy.
 pub fn at(span: Span) -> Location {
     if !proc_macro::is_available() {
         return Location::default();
@@ -14,7 +14,7 @@ pub fn at(span: Span) -> Location {
     Location { file: kept_for_ever(span.file()), line: span.line() as u32, column: span.column() as u32 }
 }
 
-/// Each path is kept once.
+/// Leaks `path`, but each distinct path only once.
 fn kept_for_ever(path: String) -> &'static str {
     static PATHS: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
     let mut paths = PATHS.lock().unwrap_or_else(PoisonError::into_inner);

@@ -49,7 +49,8 @@ impl<'a> Translator<'a> {
         let arguments = call.args.iter().filter(|_| expected.is_none());
         let nodes: Vec<_> = arguments.map(|argument| self.expr(argument)).collect();
 
-        // These take their type from their use, and a method cannot be called on them before that is known.
+        // These results take their type from their use, and rustc cannot call a method on a result before it knows the
+        // type.
         let is_inferred = name == "into" || (receiver.iterator && matches!(&*name, "sum" | "product"));
         // A number has only built-in methods, so the first call of each is enough for rustc to check the name.
         let has_marker = name.starts_with("atomic_") || method.has(InDeviceCode);
@@ -107,7 +108,8 @@ impl<'a> Translator<'a> {
             _ => Length::Unknown,
         };
         facts.iterator = method.has(Iterates) || (receiver.iterator && method.has(Adapts));
-        // A closure runs as often as the method likes. That of an adaptor runs later.
+        // The method may run its closure any number of times, so the call is a section. An adaptor's closure runs only
+        // later.
         if self.sections.passed.closures > start.closures && !facts.iterator {
             self.sections.mark(&mut self.edits, expr, Extent::Call, start);
             (self.sections.passed.closures, self.sections.passed.calls, facts.may_meet) =
@@ -121,7 +123,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// Has the simulator check that a call of `clone` or `cloned` copies. Returns the hole by which lowering tries `clone`.
+    /// Has the simulator check that a call of `clone` or `cloned` copies. Returns the hole by which lowering tries
+    /// `clone`.
     fn verify_clone(
         &mut self,
         expr: &Expr,

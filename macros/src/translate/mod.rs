@@ -1,7 +1,8 @@
 //! Walks a checked body once, and gives its syntax for the runtime to lower, and the edits that its Rust copy needs.
 //!
-//! One walk gives both, since the *facts* of a value decide whether it needs a hole in the syntax and a probe in the body.
-//! `Translator` holds that walk, a file for each kind of expression. Its parts keep their own state and never recurse.
+//! One walk gives both, since the *facts* of a value decide whether it needs a hole in the syntax and a probe in the
+//! body. `Translator` holds that walk, a file for each kind of expression. Its parts keep their own state and never
+//! recurse.
 
 mod call;
 mod coercion;
@@ -58,7 +59,7 @@ pub struct Translation {
     pub summary: Summary,
 }
 
-/// What the code around a body has to know of it.
+/// What the code around a body has to know of the body.
 #[derive(Default)]
 pub struct Summary {
     /// The rank of each dynamic array.

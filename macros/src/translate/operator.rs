@@ -110,8 +110,8 @@ impl<'a> Translator<'a> {
         probe
     }
 
-    /// The probes of the operands of `==`, and the variable that keeps those for the simulator. An `impl PartialEq` is
-    /// reached through references, so the operands stay places.
+    /// The probes of the operands of `==`, and the variable that keeps the operands for the simulator. An
+    /// `impl PartialEq` is reached through references, so the operands stay places.
     pub(super) fn probe_compared(&mut self, left: &Expr, right: &Expr) -> ([Ident; 2], TokenStream) {
         let check = self.holes.field_by_field();
         let probes = [(left, "left"), (right, "right")].map(|(operand, side)| {

@@ -40,11 +40,13 @@ impl<'a> Translator<'a> {
         if is_number_function(self.signature, path) {
             return Node { syntax: self.number_function(path, name), facts: Facts::refused().caused_by(expr) };
         }
-        // Most likely a typing mistake, which rustc explains best if it sees it once and in place.
+        // The name is most likely misspelt, which rustc explains best if the name stands only once, where the user
+        // wrote it.
         Node { syntax: syntax::Expr::Unknown { at: at(name.span()), name: name.to_string() }, facts: Facts::refused() }
     }
 
-    /// That of `Option`, whose type only a probe can give, or else a variant of the user's.
+    /// A path that ends in `None`: either `Option`'s, whose type only a probe can give, or a variant of the user's
+    /// enum.
     fn none(&mut self, expr: &'a Expr) -> Node<'a> {
         // The probe knows the type arguments, in which a slice has become a view.
         let mut path = bare(expr).clone();
@@ -65,7 +67,8 @@ impl<'a> Translator<'a> {
         if mention.is_certain {
             return Node { syntax: syntax::Expr::Local(mention.likeliest), facts };
         }
-        // Binding the user's own tokens to numbers lets rustc resolve the name. The editor must not see them twice.
+        // Binding each candidate to its number lets rustc resolve the name. The copies lose their spans, for the
+        // editor's sake.
         let unplaced = |name: &Ident| relocate(name.to_token_stream(), Span::call_site());
         let (likeliest, candidates) = (mention.likeliest.0, mention.candidates.iter().map(|id| id.0));
         let names = mention.candidates.iter().map(|&id| unplaced(self.names.variable(id).name));
@@ -88,7 +91,8 @@ impl<'a> Translator<'a> {
             quote_spanned!(first=> const { #expr })
         };
         let borrowed = quote_spanned!(first=> &#value);
-        // Unless it needs an inner block's items, it is written once, at the top, so that a mistake is reported once.
+        // Unless the constant needs an inner block's items, it is written once, at the top, so that a mistake is
+        // reported once.
         let (in_body, in_hole) = if !self.holes.has_inner_items() {
             let name = self.holes.hidden("constant");
             self.holes.prologue.extend(quote!(let #name = #borrowed;));

@@ -89,7 +89,7 @@ impl<'a> Translator<'a> {
                     [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.pattern_value(end).into()));
                 Pattern::Range { start, end, inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)) }
             }
-            // The check has refused the others.
+            // `check` has refused all other patterns.
             _ => Pattern::Any,
         }
     }

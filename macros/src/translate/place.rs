@@ -24,7 +24,7 @@ pub struct Place<'a> {
 }
 
 impl Place<'_> {
-    /// Whether it may lie in memory that threads share, and is no slice.
+    /// Whether the place may lie in memory that threads share, and is no slice.
     pub(super) fn may_be_shared(&self) -> bool {
         let Reach { shares, lends, .. } = self.root_facts.reach;
         self.node.facts.reach != Reach::VIEW && ((lends && self.steps > 0) || (shares && !self.indices.is_empty()))
@@ -49,7 +49,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// The part of `place` that `expr` names. Its large frame must not be on the stack once for each link of a chain.
+    /// The part of `place` that `expr` names. A function of its own, so that its large stack frame is not part of the
+    /// recursion.
     fn step_into(&mut self, mut place: Place<'a>, expr: &'a Expr) -> Place<'a> {
         if let (Expr::Index(_), Some(message)) = (expr, refusals::index_by_index(&place)) {
             self.refuse(expr, message);
@@ -91,7 +92,7 @@ impl<'a> Translator<'a> {
         place
     }
 
-    /// In an index every literal is a `usize`.
+    /// Translates an index, in which every literal is a `usize`.
     pub(super) fn index(&mut self, index: &'a Expr) -> Node<'a> {
         match bare(index) {
             Expr::Range(range) => {
@@ -212,7 +213,7 @@ impl<'a> Translator<'a> {
     pub(super) fn hoist(&mut self, whole: &Expr, value: Option<&Expr>, place: &Place, always: bool) {
         let uses_root =
             |root: &Ident| place.indices.iter().any(|index| mentions(index.to_token_stream(), &|name| name == root));
-        // The arm would drop the temporaries of an index too early.
+        // The arm of the added `match` would drop the temporaries of an index too early.
         let must_move = as_ident(place.root).is_some_and(uses_root)
             || (always && place.indices.iter().any(|index| crate::instrument::temporaries::leaves_temporary(index)));
         let indices = if must_move { &place.indices[..] } else { &[] };

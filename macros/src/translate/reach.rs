@@ -4,14 +4,14 @@ use crate::types;
 use proc_macro2::Ident;
 use syn::Type;
 
-/// Each flag errs on the side of more.
+/// The memory that a value may lead to. When in doubt, `shares` and `lends` are set.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Reach {
-    /// It may be or hold a view of memory that threads share, a shared array, or a reference into either.
+    /// The value may be or hold a view of memory that threads share, a shared array, or a reference into either.
     pub shares: bool,
-    /// It may be or hold a reference to an element of that memory, or to a part of one.
+    /// The value may be or hold a reference to an element of that memory, or to a part of an element.
     pub lends: bool,
-    /// The flags hold for every value of its type, so also after an assignment.
+    /// The other two flags hold for every value of the type, so also after an assignment.
     by_type: bool,
 }
 
@@ -20,9 +20,9 @@ impl Reach {
     pub const DATA: Self = Self { shares: false, lends: false, by_type: true };
     /// A slice, or a local or shared array.
     pub const VIEW: Self = Self { shares: true, lends: false, by_type: true };
-    /// Its references, if it has any, are to constants and to the thread's own variables.
+    /// A value whose references, if any, lead to constants and to the thread's own variables.
     pub const PRIVATE: Self = Self { shares: false, lends: false, by_type: false };
-    /// What a function gives that was lent nothing. It may be a shared array.
+    /// The result of a function that was lent nothing. The result may be a shared array.
     pub const OWNED: Self = Self { shares: true, lends: false, by_type: false };
     pub const ANY: Self = Self { shares: true, lends: true, by_type: true };
 
@@ -34,12 +34,13 @@ impl Reach {
         }
     }
 
-    /// That of a variable or a place that starts with such a value, and may be given another.
+    /// The reach of a variable or a place whose first value has this reach, and which may be assigned.
     pub fn when_assigned(self) -> Self {
         if self.by_type { self } else { Self::ANY }
     }
 
-    /// That of what a function or an iterator makes of such a value. `otherwise` holds if it shares nothing.
+    /// The reach of what a function or an iterator makes of a value with this reach: `otherwise`, if the value shares
+    /// nothing.
     pub fn derived(self, otherwise: Self) -> Self {
         if self.shares { Self::ANY } else { otherwise }
     }

@@ -1,4 +1,5 @@
-//! The rules that need the facts of a value. Each has an input that it refuses in its comment. All others are in `check/`.
+//! The rules that need the facts of a value; all others are in `check/`. A rule's comment is an input that the rule
+//! refuses.
 
 use super::facts::{Constness, Facts, Origin, Variables};
 use super::place::Place;

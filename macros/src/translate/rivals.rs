@@ -1,4 +1,5 @@
-//! Has rustc refuse a method of a user's trait that is named like a built-in one. The runtime's `expansion/lookup.rs` tells how.
+//! Has rustc refuse a method of a user's trait that is named like a built-in one. The runtime's `expansion/lookup.rs`
+//! tells how.
 //!
 //! Each repeated call costs checking time, so there is none where the facts show that the built-in comes first.
 
@@ -37,7 +38,8 @@ pub struct Rivals {
 
 struct Closure {
     variables_before: usize,
-    /// The checks of the references that it captures. Within it they would capture the variable, and not only its referent.
+    /// The checks of the references that the closure captures. They go before the closure: inside, a check would
+    /// capture the variable, and not only its referent.
     checks: TokenStream,
 }
 
@@ -107,7 +109,8 @@ impl<'a> Translator<'a> {
         node
     }
 
-    /// Returns the hole that tells whether the receiver is a number whose type is inferred later, if it may be.
+    /// Has rustc check which method `call` resolves to. If the receiver may be a number whose type is inferred later,
+    /// returns the hole that tells whether it is.
     pub(super) fn check_for_rivals(
         &mut self,
         expr: &Expr,

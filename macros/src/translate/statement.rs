@@ -57,7 +57,7 @@ impl<'a> Translator<'a> {
             crate::check::types::refusal(ty)
                 .or_else(|| refusals::variable_in_array_type(ty, self.names, &self.variables))
         }) {
-            // Its value would only repeat the mistake.
+            // An error in the value would only repeat the mistake in the type.
             self.edits.by_node.remove(&Key::of(&init.expr));
             value = self.refuse_with(&init.expr, error);
         }

@@ -15,7 +15,7 @@ pub struct Array1<T> {
     _backing: Option<Backing>,
 }
 
-/// What an array gives up when it is dropped.
+/// The memory that an array owns, and releases when it is dropped.
 #[expect(dead_code, reason = "they are only dropped")]
 enum Backing {
     Local(HeapBytes),
@@ -98,7 +98,7 @@ index_by!(Array1, usize, |self, index| **self, index);
     label = "expected `n`, `[rows, cols]` or `[d0, d1, d2]`, all `usize`"
 )]
 pub trait Shape: Copy + sealed::Sealed {
-    /// The array that has such a shape.
+    /// The array type with this number of axes.
     type Array<T>;
 
     #[doc(hidden)]

@@ -136,7 +136,7 @@ impl<T: Scalar> Returned<T> for () {
     fn of(_: T) {}
 }
 
-/// Simulated threads that share memory run on one host thread, and switch only inside the simulator.
+/// Runs an atomic on the simulator. Plain accesses suffice: threads that share memory take turns on one host thread.
 #[inline]
 #[track_caller]
 fn simulate<T: Scalar>(
@@ -190,7 +190,7 @@ impl InC {
         Native::new(self.name, &parameters, result, effects, Code::Body(body))
     }
 
-    /// The unsigned type that CUDA's atomics take for this one.
+    /// The unsigned type that CUDA's atomics take in place of the element's type.
     fn word(&self) -> &'static str {
         if self.ty.size() == 8 { "unsigned long long" } else { "unsigned" }
     }
@@ -225,7 +225,8 @@ impl InC {
         format!("{} old;\n{}\nreturn old;", self.ty.c_name(), self.set_old(bits))
     }
 
-    /// `new` is the new value in terms of `old`, and `instruction` does the same where the GPU has one.
+    /// The C that updates the element. `new` gives the new value from `old`, and `instruction` does the update, if the
+    /// GPU has one.
     fn update(&self, new: &str, instruction: Option<String>) -> Native {
         self.native(Some(self.ty), instruction.filter(|_| self.ty.size() >= 4).unwrap_or_else(|| self.retry_loop(new)))
     }

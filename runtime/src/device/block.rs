@@ -1,4 +1,4 @@
-//! The threads of a block: where it is, barriers, and results over all of them.
+//! The threads of a block: the block's position, barriers, and results over all its threads.
 //!
 //! Threads that have returned take no part. All others must reach the same call, through the same chain of calls.
 //! Every call that waits is a barrier: what a thread wrote before it, all threads of the block see after it.

@@ -22,8 +22,9 @@ impl<T> Constant<T> {
         StaticId { address: (&raw const self.0).expose_provenance(), size: size_of::<T>() }
     }
 
-    /// What device code reads. A changed value lasts only as long as the launch, so host code must never get it: the
-    /// simulator hides the launch while host code formats a message, and a panic's message and hook are host code too.
+    /// The value that device code reads. A changed value lasts only as long as the launch, so host code must never get
+    /// it: the simulator hides the launch while host code formats a message, and a panic's message and hook are host
+    /// code too.
     #[inline]
     pub(crate) fn in_device_code(&self) -> &T {
         match sim::changed_constant(self.id()).filter(|_| !std::thread::panicking()) {

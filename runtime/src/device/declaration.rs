@@ -1,5 +1,5 @@
-//! The step between `shared::array(..)` and the array, which only the macros take.
-//! So no spelling escapes the size rule.
+//! Turns the result of `shared::array(..)` into the array. Only the macros take this step,
+//! so no spelling escapes the size rule.
 
 use super::{Array1, Shape};
 use crate::DeviceCopy;

@@ -12,7 +12,7 @@ fn slice<T: Described>(mutable: bool) -> RustType {
     RustType::Ref { mutable, to: Box::new(view::<T>(1)) }
 }
 
-/// The length comes first, since the words of empty elements do not tell it.
+/// Writes a slice's length and then its elements. The length is needed, since an element may have no words.
 fn write_slice<T: Described>(slice: &[T], words: &mut Vec<u64>) {
     words.push(slice.len() as u64);
     if size_of::<T>() > 0 {
@@ -25,7 +25,7 @@ fn write_slice<T: Described>(slice: &[T], words: &mut Vec<u64>) {
 #[allow(missing_debug_implementations, reason = "that is the compile error")]
 pub struct WholeSlice;
 
-/// None of these is shown, and only a Rust slice can be a constant.
+/// Describes slices and arrays. No message can show one, and only a Rust slice can be a constant.
 macro_rules! views {
     ($(for<$($lifetime:lifetime)?> $view:ty => $erased:ty, $viewed:ty, $ty:expr, $blank:expr, |$this:ident, $words:ident| $write:expr;)*) => {$(
         #[diagnostic::do_not_recommend]

@@ -87,7 +87,7 @@ macro_rules! iterators {
                 self.item(position)
             }
 
-            // What is skipped must not count as lent.
+            // The simulator must not count a skipped item as lent.
             fn nth(&mut self, n: usize) -> Option<Self::Item> {
                 let position = self.0.left.nth(n);
                 self.item(position)
@@ -133,7 +133,8 @@ iterators! {
 macro_rules! zips {
     ($($name:ident)*) => {$(
         impl<T> $name<'_, T> {
-            /// As [`Iterator::zip`], which takes one element too many from the longer side. That would count as lent.
+            /// As [`Iterator::zip`], but takes no element too many from the longer side, which the simulator would
+            /// count as lent.
             pub fn zip<U: IntoIterator>(mut self, other: U) -> Zip<Self, U::IntoIter> {
                 let other = other.into_iter();
                 self.0.left.end = self.0.left.start + self.len().min(other.size_hint().1.unwrap_or(usize::MAX));

@@ -34,7 +34,7 @@ use std::ptr;
 /// assert_eq!(counts.to_vec()?, [1, 0, 3]);
 /// # Ok::<(), warpsmith::Error>(())
 /// ```
-// The cell and the pin keep rustc from marking such references `noalias`.
+// The cell and the pin keep rustc from marking a reference to a `Mem` as `noalias`.
 #[repr(C)]
 pub struct Mem<T> {
     _elements: PhantomData<*mut T>,
@@ -209,7 +209,7 @@ macro_rules! index_by_part {
 
 index_by_part!(Mem<T>, [T], Array1<T>);
 
-/// A range that is not written in the brackets, so that the macros cannot see it.
+/// Lets a range in a variable be an index. The macros see only a range that is written in the brackets.
 macro_rules! index_by_range {
     ($($range:ty),*) => {$(
         index_by_range!(@on Mem<T>, $range);

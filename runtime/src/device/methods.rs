@@ -40,7 +40,7 @@ impl<T: Copy> Mem<T> {
     where
         T: PartialEq,
     {
-        // Not in a closure, which would hide the user's line from the checkers.
+        // A loop, since a closure would hide the user's line from the checkers.
         for index in 0..self.len() {
             if self.read_at(index) == *wanted {
                 return true;
@@ -49,7 +49,7 @@ impl<T: Copy> Mem<T> {
         false
     }
 
-    /// How many elements `is_before` holds for, by binary search. Those must all come before the others.
+    /// Counts the elements for which `is_before` holds, by binary search. They must all come before the other elements.
     #[track_caller]
     pub fn partition_point(&self, mut is_before: impl FnMut(&T) -> bool) -> usize {
         let (mut low, mut high) = (0, self.len());

@@ -10,7 +10,7 @@ use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Div, DivAssign, Mul};
 use std::ops::{MulAssign, Neg, Not, Rem, RemAssign, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign};
 
-/// Seals the traits. A bound brings these methods with it, but no import does, since on an integer they would then be
+/// Seals the number traits. Only a bound brings these methods into scope: imported, they would on an integer be
 /// ambiguous with those of `Ord`.
 pub trait Ordered {
     fn min(self, other: Self) -> Self;

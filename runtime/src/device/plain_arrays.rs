@@ -1,5 +1,5 @@
-//! The methods by which a plain array reads, writes or lends its elements. It may be a part of an element of memory
-//! that threads share, and the standard library's methods would not tell the simulator.
+//! The methods by which a plain array reads, writes or lends its elements. The array may be a part of an element of
+//! memory that threads share, and the standard library's methods would not tell the simulator.
 
 use super::iter::{Chunks, ChunksMut};
 use super::{AsMem, Mem};
@@ -8,7 +8,7 @@ use std::panic::Location;
 
 macro_rules! through_a_view {
     ($(fn $name:ident(&$($mutable:ident)? {self} $(, $parameter:ident: $ty:ty)*) $(-> $result:ty)? $(where T: $bound:path)?;)*) => {
-        /// Method lookup finds these on an array before it makes a slice of it.
+        /// Method lookup finds these methods on an array before it tries the methods of slices.
         pub trait PlainArray<T: Copy> {
             fn fill(&mut self, value: T);
 

@@ -1,4 +1,5 @@
-//! Memory that the threads of a block share. It starts unwritten, and the simulator reports a read of that.
+//! Memory that the threads of a block share. It starts unwritten, and the simulator reports a read of an unwritten
+//! element.
 //!
 //! ```
 //! use warpsmith::prelude::*;

@@ -72,7 +72,7 @@ builtin! {
         simulator: sim::lane(),
         gpu: Builtin::Computed(usize::ty(), |block, _| {
             let mut number = Expr::usize(0);
-            // Rows that are whole warps add nothing.
+            // If each row of the block is a whole number of warps, only `x` decides the lane.
             for axis in (0..if block[0] % 32 == 0 { 1 } else { 3 }).rev() {
                 number = number.binary(Mul, &block_dim(block, axis)).binary(Add, &thread_idx(block, axis));
             }
@@ -230,8 +230,8 @@ impl Lanes {
         Native { name: "__syncwarp".into(), effects, ..self.native(&[], None, Code::Provided) }
     }
 
-    /// The instruction takes its operand modulo 32, and knows nothing of a short warp. `source` is the number of the
-    /// thread that it reads, where that can lie past the block's end.
+    /// The C of a shuffle. The instruction takes its operand modulo 32, and knows nothing of a short warp. `source` is
+    /// the number of the thread that the instruction reads, if that thread can lie past the block's end.
     fn shuffle(&self, ty: ir::Scalar, instruction: &str, operand: &str, source: Option<&str>) -> Native {
         let bits = if is_half(ty) { "value.bits" } else { "value" };
         let (threads, mut exists, mut body) = (thread_count(self.block), format!("{operand} < 32"), String::new());

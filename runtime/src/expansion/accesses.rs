@@ -1,7 +1,7 @@
 //! How the macros' output tells the simulator what it does with a place.
 //!
-//! To take a reference is no access. Each use of a value is one, also where Rust follows references by itself. The
-//! macros know where a value is used but not its type, so that is asked here.
+//! Taking a reference is no access. Each use of a value is one, also where Rust follows references by itself. The
+//! macros know where a value is used but not its type, so the code here goes by the type.
 
 use super::{FieldByField, Folded, Probe};
 use crate::reflect::{Described, Use};
@@ -32,7 +32,7 @@ places! {
     update: Update mut;
 }
 
-/// An operand of arithmetic.
+/// Reports the read of an arithmetic operand that is a reference.
 #[inline(always)]
 #[track_caller]
 pub fn operand<T: Described>(value: T) -> T {
@@ -45,7 +45,7 @@ pub fn operand<T: Described>(value: T) -> T {
 pub struct Seen<'a, T: ?Sized>(pub &'a T);
 
 impl<'a, T: Described> Seen<'a, T> {
-    /// For a place that may be in memory that threads share.
+    /// Reports the use of a place that may be in memory that threads share.
     #[inline(always)]
     #[track_caller]
     pub fn in_memory(self, how: Use) -> &'a T {
@@ -53,7 +53,7 @@ impl<'a, T: Described> Seen<'a, T> {
         self.0
     }
 
-    /// For a variable or a temporary.
+    /// Reports the use of a variable or a temporary, of which only the referents may be shared.
     #[inline(always)]
     #[track_caller]
     pub fn in_variable(self, how: Use) -> &'a T {
@@ -94,7 +94,7 @@ pub fn referent<T: Deref>(reference: &T) -> &T::Target {
     reference
 }
 
-/// A pattern binds `part` while it takes `whole` apart. That is a copy, unless a reference lay between the two.
+/// Reports that a pattern binds `part` of `whole`. The binding copies `part`, unless a reference lay between the two.
 #[inline(always)]
 #[track_caller]
 pub fn bound<W: ?Sized, P: ?Sized>(whole: &W, part: &P) {
@@ -126,7 +126,7 @@ impl<T: Clone> KeptIndex<T> {
     }
 }
 
-/// A `#[device] impl PartialEq` starts with this. It tells what it reads of its operands itself.
+/// Starts the `eq` of a `#[device] impl PartialEq`, which reports its own reads of its operands.
 #[inline]
 pub fn compares_by_itself<T: ?Sized>(operand: &T) {
     sim::withdraw_comparison(operand as *const T as *const () as usize);

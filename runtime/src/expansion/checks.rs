@@ -1,4 +1,5 @@
-//! What the macros' output calls so that a mistake gives one error, in words that help. These names show in its notes.
+//! What the macros' output calls so that a mistake gives one error, in words that help. These names show in rustc's
+//! notes.
 
 use crate::device::Part;
 use crate::reflect::{Described, DeviceCopy};
@@ -80,7 +81,8 @@ pub fn slice_range<R: SliceRange>(range: R) -> R::Checked {
     range.checked()
 }
 
-/// Nothing implements this trait or the next. So the call is an error, and its value has no type to give more errors.
+/// Nothing implements this trait or `NotAKernel`. So the call is an error, and its value has no type to give more
+/// errors.
 #[diagnostic::on_unimplemented(
     message = "write this array's path: `local::array`, `shared::array`, `shared::dynamic` or `shared::dynamic_2d`",
     label = "called under another name",

@@ -1,5 +1,5 @@
-//! A GPU compares and clones a struct field by field. Lowering's trials cannot find every value for which a hand-written
-//! `PartialEq` or `Clone` does otherwise, so the simulator checks each result too.
+//! A GPU compares and clones a struct field by field. Lowering's trials cannot find every value for which a
+//! hand-written `PartialEq` or `Clone` does otherwise, so the simulator checks each result too.
 
 use super::{Given, Identity, Probe, Seen};
 use crate::compile::input::{Cloner, Fields};
@@ -19,7 +19,8 @@ struct Kept {
     words: Vec<u64>,
     /// What a GPU gives for the `==`.
     are_equal: bool,
-    /// The simulator's count just before the `==`. It rises if the `impl` is `#[device]`, which a GPU runs too.
+    /// The simulator's count of `#[device]` comparisons just before the `==`. If the count rises, a GPU runs the same
+    /// `impl`.
     withdrawn: u64,
 }
 
@@ -78,7 +79,7 @@ impl<E: Described> Probe<E> {
         self.asserted(check, result, !result)
     }
 
-    /// Gives the `result` of what has found that the operands are equal, or that they are not.
+    /// Passes on the `result` of a comparison or an assertion, and faults if a GPU would not find `are_equal`.
     #[inline(always)]
     #[track_caller]
     pub fn asserted<T>(self, check: &FieldByField, result: T, are_equal: bool) -> T {
@@ -129,7 +130,7 @@ impl<T: DeviceCopy> Probe<T> {
     }
 }
 
-/// Method lookup comes here for what is no data, and so has no inherent `clone`.
+/// Method lookup comes here for a receiver that is no data, and so has no inherent `clone`.
 pub trait NoCloner<T>: Sized {
     fn __cloner(self, _: impl Fn(&T) -> Option<CloneResult>) -> Option<Cloner> {
         None

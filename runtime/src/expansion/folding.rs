@@ -33,7 +33,7 @@ impl<E> Probe<E> {
         Probe::NEW
     }
 
-    /// `callee`, or one that takes any argument.
+    /// `callee` if the value does not fold, and otherwise a callee that takes any argument.
     pub fn unless_folded<F>(self, _callee: Probe<F>) -> Probe<E::UnlessFolded<F>>
     where
         E: Folding,
@@ -109,7 +109,7 @@ impl<T> Seen<'_, &[T]> {
     }
 }
 
-/// What has only built-in operators.
+/// A type that has only built-in operators.
 pub trait Primitive {}
 
 impl<T: Scalar> Primitive for T {}
@@ -139,7 +139,7 @@ impl<L: Described, R: Described> DeviceEquality for Pair<L, R> where
 {
 }
 
-/// The answers where no other method applies.
+/// The fallback answer to each question, which lookup takes where the preferred method's bounds fail.
 pub trait Otherwise {
     fn __operator_folding(&self) -> Probe<KnownAtRunTime> {
         Probe::NEW

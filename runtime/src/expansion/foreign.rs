@@ -21,7 +21,8 @@ impl Foreign {
         let mut lines = code.lines().filter(|line| !line.trim().is_empty()).peekable();
         let margin = lines.peek().map_or("", |first| &first[..first.len() - first.trim_start().len()]);
         let body: Vec<_> = lines.map(|line| line.strip_prefix(margin).unwrap_or(line)).collect();
-        // The prefix keeps the user's name from meeting one of CUDA's, and the hash from meeting another such function.
+        // The prefix keeps the user's name apart from CUDA's names, and the hash apart from other hand-written
+        // functions.
         let name: String = name.chars().filter(char::is_ascii).collect();
         let hash = code.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
         Self(Native::new(&format!("cuda_{name}_{hash:08x}"), &[], None, Effects::FOREIGN, Code::Body(body.join("\n"))))

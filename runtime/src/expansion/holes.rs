@@ -10,10 +10,10 @@ use crate::{Constant, Scalar, sim};
 use std::any::{TypeId, type_name};
 use std::sync::Arc;
 
-/// A constant of fewer scalars is not worth looking for among the earlier ones.
+/// The fewest scalars for which a constant is looked up among the function's earlier constants.
 const LEAST_TABLE: usize = 256;
 
-/// Where the functions of numbers are that mean what lowering takes their names to mean.
+/// The crates whose number functions mean what lowering takes their names to mean.
 const KNOWN_OWNERS: [&str; 5] = ["warpsmith::", "core::", "std::", "half::", "num_traits::float::Float>"];
 
 impl Holes {
@@ -41,7 +41,8 @@ impl Holes {
         self.holes.push(hole);
     }
 
-    /// All uses of a table share its words. A function whose constants are too large gets none.
+    /// The words of a constant, shared by all uses of one table. If the function's constants are too large, there are
+    /// no words.
     fn words_of_constant<T: Described>(&mut self, value: &T) -> Arc<[u64]> {
         let (address, ty) = (std::ptr::from_ref(value).addr(), T::ty());
         if let Some((.., words)) = self.tables.iter().find(|known| (known.0, &known.1) == (address, &ty)) {
@@ -58,7 +59,8 @@ impl Holes {
         words
     }
 
-    /// The value of an `Option` is never made, since it may be too large for the stack.
+    /// Fills the hole of a `None`. If it is `Option`'s, `value` is never called, since the result may be too large for
+    /// the stack.
     pub fn none<T: Described>(&mut self, _: Probe<T>, value: fn() -> T) {
         #[inline(never)]
         fn words_of_variant<T: Described>(value: fn() -> T) -> Arc<[u64]> {
@@ -111,7 +113,8 @@ impl Holes {
         self.trait_methods.has_other_bounds = true;
     }
 
-    /// `path` is that of what `name` means for a type. The macros' own trait stands in where no bound has it.
+    /// Notes the `path` of the method `name` on a type. If no bound has the method, the path names a trait of the
+    /// macros.
     pub fn meaning(&mut self, name: &'static str, path: &'static str) {
         let function = path.rsplit_once(" as ").map_or(path, |(_, function)| function);
         let is_known = KNOWN_OWNERS.iter().any(|start| function.starts_with(start));
@@ -211,7 +214,8 @@ pub struct Contents<'a, T> {
     id: Option<StaticId>,
 }
 
-/// Reads a path in capitals. Method lookup prefers those of [`Constant`], so a `#[constant] static` reads as its value.
+/// Reads a path in capitals. Method lookup prefers the methods of [`Constant`], so a `#[constant] static` reads as its
+/// value.
 pub trait Current: Sized {
     /// # Safety
     ///
@@ -251,11 +255,12 @@ impl<T> Constant<T> {
     }
 }
 
-// A size has called a `#[device]` function. With these, rustc says only that it is not a `const fn`.
+// For a size that calls a `#[device]` function. With these methods, rustc's only error is that the function is no
+// `const fn`.
 impl<T, F> Call<T, F> {
     /// # Safety
     ///
-    /// It asks nothing, and is `unsafe` only as the others of its name are.
+    /// The method has no requirements. It is `unsafe` only to match the other methods of this name.
     #[doc(hidden)]
     pub unsafe fn __current(&self) -> &T {
         &self.0

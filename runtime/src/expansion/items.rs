@@ -1,7 +1,7 @@
 //! Tells the simulator where an iterator of the standard library reads through the references that are its items.
 //!
-//! The macros put each iterator that may lend such references into [`Items`]. Method lookup then prefers the methods
-//! here to those of [`Iterator`].
+//! The macros wrap each iterator that may lend references into shared memory in [`Items`]. Method lookup then prefers
+//! the methods here to those of [`Iterator`].
 
 use super::{CloneResult, FieldByField, Probe, checked_clone};
 use crate::reflect::{Described, Use};
@@ -20,7 +20,7 @@ impl<I: Iterator> Given<I> {
     }
 }
 
-/// Method lookup comes here for what is no iterator, or has no description.
+/// Method lookup comes here for a result that is no iterator, or has no description.
 pub trait NoItems<T>: Sized {
     fn into_items(self) -> T;
 
@@ -45,7 +45,7 @@ impl<T> NoItems<T> for Given<T> {
 #[derive(Clone, Debug)]
 pub struct Items<I>(I);
 
-/// Reads each item that it hands on, and none that it skips.
+/// An iterator that reports a read of each item that it hands on, and of none that it skips.
 #[derive(Clone, Debug)]
 pub struct Reading<I>(I, &'static Location<'static>);
 
@@ -126,7 +126,7 @@ impl<'a, T: Copy + 'a, I: Iterator<Item = &'a T>> Items<I> {
     }
 }
 
-/// Copies each item that it hands on, and none that it skips.
+/// An iterator that copies each item that it hands on, and none that it skips.
 #[derive(Clone, Debug)]
 pub struct Copying<'a, I, T>(I, &'static Location<'static>, fn(&'a T, &'static Location<'static>) -> T);
 

@@ -24,7 +24,7 @@ pub mod way {
     pub struct Value;
     /// The `self` of `Ord`, which references have too.
     pub struct Ordered;
-    /// `&self`, and `&mut self`, of what is no plain array.
+    /// `&self`, and `&mut self`, of any type but a plain array.
     pub struct Looked;
     pub struct Written;
     /// A plain array as a slice, or by the runtime's `PlainArray`.
@@ -38,11 +38,11 @@ pub mod way {
     pub struct Searched;
     /// The `&self` of a trait that any type may have.
     pub struct AnyLooked;
-    /// The same, where `Iterator` has the name too.
+    /// As `AnyLooked`, for a name that `Iterator` has too.
     pub struct Compared;
 }
 
-/// Holds for a receiver whose first type is the built-in's, although [`Exposed`] may hold too.
+/// Holds for a receiver on which lookup tries the built-in's type first, although [`Exposed`] may hold too.
 pub trait Settled<Name, Why> {}
 
 impl<N: Takes<way::Ordered>, R: Ord> Settled<N, way::Ordered> for R {}
@@ -51,16 +51,16 @@ impl<N: Takes<way::Compared>, I: Iterator> Settled<N, way::Compared> for I {}
 impl<N: Takes<way::Counted>, I: Iterator> Settled<N, way::Counted> for &mut I {}
 impl<N: Takes<way::Searched>, I: Iterator> Settled<N, way::Searched> for &mut I {}
 
-/// Holds for a receiver that has types before the built-in's.
+/// Holds for a receiver on which lookup tries other types before the built-in's type.
 pub trait Exposed<Name, Why> {
     /// The receiver of the repeated call.
     type StandIn;
 }
 
-/// Holds for the last type before the built-in's, which the rival takes.
+/// Holds for the last type that lookup tries before the built-in's type. The rival takes that type as its receiver.
 pub trait Before<Name, Why> {}
 
-/// Each row has a way, the owner of the built-in, and how the owner takes it.
+/// Each row has a way, the type that owns the built-in, and how the built-in takes its receiver.
 macro_rules! owners {
     ($($row:literal $way:ident $generics:tt $owner:ty: $how:ident;)*) => {$(
         owners!(@$how ($row $way $generics) $owner);

@@ -15,7 +15,7 @@ impl<T> Clone for Probe<T> {
 
 impl<T> Copy for Probe<T> {}
 
-/// A probe outlives the expression, so it takes the type with its lifetimes erased.
+/// A probe outlives its expression, so `E` is the expression's type with its lifetimes erased.
 impl<E> Probe<E> {
     pub const NEW: Self = Self(PhantomData);
 
@@ -42,14 +42,15 @@ impl<E> Probe<E> {
         place
     }
 
-    /// The same for a place that may be in memory that threads share. A struct's operator tells what it touches itself.
+    /// As `target`, for a place that may be in memory that threads share. A struct's operator reports its own accesses.
     #[inline(always)]
     #[track_caller]
     pub fn shared_target<T: Described<Erased = E>>(self, place: &mut T) -> &mut T {
         if let Form::Scalar = T::FORM { update(place) } else { place }
     }
 
-    /// What the callee does with its receiver: `built_in` if it is one. A method that borrows tells that itself.
+    /// What the callee reads of its receiver: `built_in`, for a built-in. A user's method that borrows reports its own
+    /// reads.
     #[inline(always)]
     pub fn use_of_receiver(self, built_in: Use) -> Use
     where
@@ -62,7 +63,7 @@ impl<E> Probe<E> {
         }
     }
 
-    /// The same for an argument.
+    /// What the callee reads of an argument: `built_in`, for a built-in.
     #[inline(always)]
     pub fn use_of_argument(self, built_in: Use) -> Use
     where
@@ -85,7 +86,7 @@ impl<E> Probe<E> {
         E::read(&mut Words::new(&words_of(value)))
     }
 
-    /// `other`, unless device code cannot call this callee, which is then the only mistake.
+    /// Gives `other`, unless device code cannot call this callee. The call is then the only mistake that rustc reports.
     pub fn if_callable<F>(self, _other: Probe<F>) -> Probe<E::IfCallable<F>>
     where
         E: Identity,

@@ -48,8 +48,9 @@ pub fn path_of<F>(_function: F) -> &'static str {
     std::any::type_name::<F>()
 }
 
-/// Runs the body of a `#[device]` function. Its frame stays apart from the one in which the function describes itself,
-/// since it may be too large to enter. A closure does not inherit `#[track_caller]`, so its faults stay its own.
+/// Runs the body of a `#[device]` function in a stack frame of its own, which may be too large to enter when the
+/// function only describes itself. A closure does not inherit `#[track_caller]`, so a fault names the body's line, not
+/// the caller's.
 ///
 /// Other threads run while this one waits on an atomic, and may write what its parameters refer to. The optimiser is
 /// kept from seeing that the body uses those parameters, or it would take them to be the only way to that memory.
@@ -79,7 +80,8 @@ impl InstanceHasher {
     }
 }
 
-/// An operand of `assert_eq!`. Method lookup prefers [`Debugged`], and where that does not hold rustc has complained.
+/// An operand of `assert_eq!`. Method lookup prefers [`Debugged`]. If the type lacks `Debug`, rustc has reported that
+/// already.
 pub struct Operand<T>(pub T);
 
 pub trait Debugged {
@@ -119,7 +121,8 @@ pub const fn check_static_shared(mut before: &[usize], bytes: usize) {
     }
 }
 
-/// What the macros take some names to mean. Under a glob import of this module, a user's own is ambiguous.
+/// The standard items that the macros recognise by name. Under a glob import of this module, a user's item of that name
+/// is ambiguous.
 pub mod standard {
     pub use core::cmp::PartialEq;
     pub use core::ops::*;

@@ -13,7 +13,8 @@ pub fn device_value<T: Described>() -> T {
 
 /// A reference to some value. A function describes itself once in a process, so the leak is bounded.
 pub fn device_reference<'a, T: Described>() -> &'a mut T {
-    // Its frame holds a `T`, which data of any size must not need.
+    // A function of its own, since its stack frame holds a `T`. Data may be too large for the stack, and never comes
+    // here.
     #[inline(never)]
     fn by_value<'a, T: Described>() -> &'a mut T {
         Box::leak(Box::new(T::blank()))

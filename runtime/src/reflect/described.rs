@@ -53,7 +53,7 @@ pub unsafe trait Described: Sized {
 
     #[doc(hidden)]
     const FORM: Form = Form::Other;
-    /// Whether it is or holds a struct or an enum, which may have a `PartialEq` or a `Clone` of its own.
+    /// Whether the type is or holds a struct or an enum, which may have a `PartialEq` or a `Clone` of its own.
     #[doc(hidden)]
     const HOLDS_NAMED: bool = matches!(Self::FORM, Form::Named);
 
@@ -64,7 +64,7 @@ pub unsafe trait Described: Sized {
     #[doc(hidden)]
     fn write(&self, words: &mut Vec<u64>);
 
-    /// The bytes of what `write` goes through.
+    /// How many bytes of the value `write` would read.
     #[doc(hidden)]
     fn bytes(&self) -> usize {
         size_of::<Self>()
@@ -83,7 +83,7 @@ pub unsafe trait Described: Sized {
     fn blank() -> Self;
 }
 
-/// What kind of value a type has. All but `Other` are data: they can lie in a buffer, and all zeros is one of them.
+/// What kind of value a type has. All but `Other` are data: they can lie in a buffer, and all zeros is a valid value.
 #[derive(Clone, Copy)]
 pub enum Form {
     /// A number or a `bool`.
@@ -113,7 +113,7 @@ impl<'a> Words<'a> {
         self.0.next().copied().unwrap_or(0)
     }
 
-    /// Reads an enum. Its variant 0 stands in for a word that is none of them.
+    /// Reads an enum. A word that names no variant reads as variant 0.
     pub fn variant<T: Described, const N: usize>(&mut self, variants: [T; N]) -> T {
         let position = |wanted: u64| variants.iter().position(|variant| words_of(variant) == [wanted]);
         let chosen = position(self.word()).or_else(|| position(0)).unwrap_or(0);

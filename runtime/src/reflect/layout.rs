@@ -43,7 +43,7 @@ pub fn layout_of<T: Described>() -> Type {
     layout
 }
 
-/// `T` is `#[repr(C)]`, so its fields and its alignment give its layout.
+/// The layout of the `#[repr(C)]` struct `T`, from its fields and its alignment.
 pub fn struct_layout<T: DeviceCopy>(
     name: &'static str,
     fields: Vec<(String, Type)>,

@@ -12,13 +12,13 @@ pub enum Use {
     Number,
     /// A number, a struct or an enum.
     Value,
-    /// Those, or an array that is not behind a reference.
+    /// As `Value`, or an array that is not behind a reference.
     Taken,
-    /// Those, or any array.
+    /// As `Value`, or any array.
     Data,
     /// All data, also behind the references in a tuple or an `Option`.
     Contents,
-    /// The same, but a struct's `==` may turn out to be device code.
+    /// As `Contents`, but a struct's `==` may turn out to be device code.
     Equality,
 }
 

@@ -12,7 +12,8 @@ thread_local! {
     static IS_IN_TRIAL: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs the user's code on values that lowering made up, so that a panic is none of the program's.
+/// Runs the user's code on values that lowering made up. A panic there is not the program's, so it is caught in
+/// silence.
 pub(crate) fn unless_it_panics<R>(trial: impl FnOnce() -> R) -> Option<R> {
     install_hook();
     // An abort must not be silent.

@@ -1,6 +1,7 @@
-//! Tells the simulator what a pattern reads: the parts that it tests, and, if it matches, those that it copies.
+//! Tells the simulator what a pattern reads: the parts that the pattern tests and, after a match, the parts that it
+//! copies.
 //!
-//! The hook takes a reference to the subject apart level by level, so that rustc follows the references in it as it
+//! The hook takes a reference to the subject apart level by level, so that rustc follows the subject's references as it
 //! does for the pattern itself.
 
 use super::EditPlan;
@@ -58,7 +59,7 @@ impl Reads<'_, '_> {
             Pat::Ident(name) => {
                 name.ident == "None" || (self.refutable && name.subpat.is_none() && is_capitalized(&name.ident))
             }
-            // Text has been refused.
+            // `check` has refused characters and strings.
             Pat::Lit(literal) => !matches!(literal.lit, syn::Lit::Char(_) | syn::Lit::Str(_)),
             _ => matches!(pattern, Pat::Range(_) | Pat::Path(_)),
         }
@@ -90,7 +91,8 @@ impl Reads<'_, '_> {
         quote!(match #private::referent(#outer) { #inner => #code })
     }
 
-    /// Whether the pattern matches, unless it always does. `reads` is set if that may read shared memory.
+    /// Code that tests whether the pattern matches, or `None` if it always does. Sets `reads` if the test may read
+    /// shared memory.
     fn test(&self, pattern: &Pat, depth: usize, reads: &mut bool) -> Option<TokenStream> {
         let part = part_at(depth);
         match pattern {
@@ -116,7 +118,8 @@ impl Reads<'_, '_> {
         }
     }
 
-    /// Reads what the pattern copies. `whole` is the depth of the place that it is in, if that may be shared.
+    /// Code that reads what the pattern copies. `whole` is the depth of the enclosing place, if that place may be
+    /// shared.
     fn copies(&self, pattern: &Pat, depth: usize, whole: Option<usize>) -> Option<TokenStream> {
         let part = part_at(depth);
         match pattern {
@@ -202,8 +205,8 @@ impl EditPlan<'_> {
         Some(Hook { before: quote!(match), after, span: ends(pattern).0, fields: Vec::new() })
     }
 
-    /// The same for a subject that stays in its place. Of a tuple in a variable, the hook borrows only the fields that
-    /// it reads, since another field may be borrowed or moved.
+    /// As `reads_of`, for the subject of a `let` or a `match`. Of a tuple in a variable, the hook borrows only the
+    /// fields that it reads, since another field may be borrowed or moved.
     fn reads_in_place(&self, pattern: &Pat, subject: &Subject, in_memory: bool, refutable: bool) -> Option<Hook> {
         let reads = |pattern: &Pat| self.reads_of(pattern, subject.facts, in_memory, refutable);
         let whole = reads(pattern)?;

@@ -1,7 +1,7 @@
 //! Tells the simulator where Rust reads through a reference by itself: in operators, and in the standard library.
 //!
-//! A `#[device]` function tells of its own accesses, whatever it is called. So a name matters only once rustc has found
-//! it to be that of a built-in, whose code cannot tell.
+//! A `#[device]` function reports its own accesses, whatever its name. So a method's name matters only once rustc has
+//! found the method to be a built-in, whose code in the standard library reports nothing.
 
 use super::EditPlan;
 use crate::instrument::edit::Edit;
@@ -16,7 +16,7 @@ use quote::{quote, quote_spanned};
 use syn::Expr;
 use syntax::methods::{Properties, Property};
 
-/// The runtime's `Use` for what the built-in of this name reads of its receiver. Any method of a number reads that.
+/// The runtime's `Use` for what the built-in of this name reads of its receiver. A method of a number reads the number.
 fn use_of_receiver(built_in: &str) -> &'static str {
     let method = Properties::of(built_in);
     match built_in {
@@ -34,7 +34,8 @@ impl EditPlan<'_> {
         quote!(#private::Use::#name)
     }
 
-    /// The hook that puts a place to the use `how`. Unless it is `in_memory`, only its references lead to shared memory.
+    /// The hook that reports the use `how` of a place. Unless the place is `in_memory`, only its references lead to
+    /// shared memory.
     pub fn hook(&self, span: Span, in_memory: bool, how: TokenStream) -> Hook {
         let (root, method) =
             (self.root.at(span), Ident::new(if in_memory { "in_memory" } else { "in_variable" }, span));
@@ -61,7 +62,7 @@ impl EditPlan<'_> {
         self.watch(expr, watch);
     }
 
-    /// Takes that back, where the place is not copied after all. Returns whether it may be in shared memory.
+    /// Undoes `note_read` for a place that is not copied after all. Returns whether the place may be in shared memory.
     pub fn take_back_read(&mut self, expr: &Expr) -> bool {
         let is_read = |edit: &mut Edit| matches!(edit, Edit::Watch(Watch::Read | Watch::Use(_)));
         self.by_node.get_mut(&Key::of(bare(expr))).and_then(|edits| edits.pop_if(is_read)).is_some()
@@ -87,7 +88,8 @@ impl EditPlan<'_> {
         }
     }
 
-    /// The right operand of the ordering `whole`. Rust reborrows a `&mut` there, so it stays as it is written.
+    /// The right operand of the ordering `whole`. Rust reborrows a `&mut` there, so the operand must stay as it is
+    /// written.
     pub fn note_right_of_ordering(&mut self, whole: &Expr, right: &Expr, facts: &Facts) {
         if facts.reach.lends {
             let in_memory = self.take_back_read(right);
@@ -113,7 +115,7 @@ impl EditPlan<'_> {
         }
     }
 
-    /// What a method reads of its receiver and its arguments. Without a `callee` to ask, it is a built-in.
+    /// Notes what a method reads of its receiver and its arguments. A method without a `callee` probe is a built-in.
     pub fn note_method<'n>(
         &mut self,
         expr: &Expr,

@@ -1,6 +1,8 @@
-//! Tells a built-in method from one of the same name that a trait of the user's gives to a type parameter or to a number.
+//! Tells a built-in method from one of the same name that a trait of the user's gives to a type parameter or to a
+//! number.
 //!
-//! A bound's methods come before all others, and no trait shows where a method is from. Its path does, which lowering gets.
+//! A bound's methods come before all others, and no trait shows where a method is from. Its path does, which lowering
+//! gets.
 
 use super::Holes;
 use crate::names::{hidden, relocate, spelling};
@@ -23,8 +25,8 @@ impl Holes<'_> {
         }
     }
 
-    /// The same for each bound that is spelt `Scalar`, `Float` or `Int`, which may be a user's own. Each is asked by
-    /// itself, since `Ord` beside it has some of its names.
+    /// Tells lowering what `name` means for each bound that is spelt `Scalar`, `Float` or `Int`, which may be a user's
+    /// own. Each is asked by itself, since an `Ord` bound beside it has some of the same method names.
     pub fn note_what_number_bounds_mean_by(&mut self, name: &Ident) {
         for (parameter, bound) in self.signature.number_bounds() {
             let (parameter, bound) = (unplaced(parameter), unplaced(bound));
@@ -37,7 +39,8 @@ impl Holes<'_> {
         }
     }
 
-    /// `path` makes the expression for the method's path, of the runtime's `path_of` and the method's name.
+    /// Notes the meaning of a method for one type. `path` builds the expression for the method's path from the
+    /// runtime's `path_of` and the name.
     fn note_for_type(
         &mut self,
         name: &Ident,
@@ -63,7 +66,7 @@ impl Holes<'_> {
         }});
     }
 
-    /// The same for `f32::function` or `T::Name::function`, whose path is at hand.
+    /// Tells lowering what `f32::function` or `T::Name::function` means.
     pub fn note_meaning_of(&mut self, function: &syn::ExprPath, name: &Ident) {
         let (holes, private, name) = (hidden("holes", 0), self.root.private(), spelling(name));
         let function = self.among_items(function);

@@ -26,7 +26,8 @@ impl<'a> Holes<'a> {
         let (mut callee, root) = (callee.to_token_stream(), self.root.at(at.0));
         let mut check = quote_spanned!(at.0=> #root::__private::run_time_argument);
         match constness {
-            // If this is a call of an ordinary function, that error tells how to make it a constant.
+            // A call of an ordinary function in the argument has its own error, which says how to make the call a
+            // constant.
             Constness::Constant { calls, .. } => {
                 for inner in calls.iter().filter_map(|call| edits.callee_probe(*call)) {
                     callee = quote!(#inner.if_callable(#callee));
@@ -102,7 +103,7 @@ impl<'a> Holes<'a> {
     }
 }
 
-/// The note is a format, so its braces are doubled.
+/// Advice for a callee that device code cannot call. rustc reads the advice as a format, so its braces are doubled.
 fn other_way_to_call(name: &str) -> String {
     match name {
         "min" | "max" => format!("for numbers, write `a.{name}(b)` or `cmp::{name}(a, b)`"),

@@ -1,7 +1,7 @@
 //! The code that asks rustc what a macro cannot know.
 //!
-//! The syntax has numbered *holes*. The code that fills them runs in the function itself, where rustc's own inference has
-//! decided them through *probes*: zero-sized values that the edits tie to expressions.
+//! The syntax has numbered *holes*. The code that fills them runs in the function itself, where rustc's own inference
+//! has decided them through *probes*: zero-sized values that the edits tie to expressions.
 
 mod bounds;
 mod callee;
@@ -28,13 +28,14 @@ pub struct Holes<'a> {
     hidden_count: usize,
     probes: Vec<Ident>,
     field_check_count: usize,
-    /// The `const` and `use` items of each block around this point. The body's own move to the top, where holes see them.
+    /// The `const` and `use` items of each block around this point. The body's own move to the top, where holes see
+    /// them.
     items: Vec<Vec<&'a Item>>,
     /// The hole for each number type that a cast names.
     named_types: HashMap<Ident, HoleId>,
     /// The built-in methods that were called on numbers and slices so far.
     pub plain_methods: HashSet<String>,
-    /// The names of which lowering is told what the user's bounds mean by them.
+    /// The method names for which lowering has been told what the user's bounds make of the name.
     noted_names: HashSet<String>,
     has_noted_number_traits: bool,
     /// The callees and the parameters that already have a local trait, which names them in rustc's error.
@@ -107,7 +108,8 @@ impl<'a> Holes<'a> {
         quote!(&#checks[#position])
     }
 
-    /// Declares the probes and those values. Each `let` nests the scopes deeper, for which LLVM takes stack.
+    /// Declares the probes and the `FieldByField` checks in few `let`s, since each `let` nests a scope, for which LLVM
+    /// takes stack.
     pub fn declare_variables(&mut self) {
         let (private, checks, count) = (self.root.private(), hidden("checks", 0), self.field_check_count);
         for probes in self.probes.chunks(PROBES_IN_A_LET) {
@@ -138,12 +140,13 @@ impl<'a> Holes<'a> {
         )
     }
 
-    /// `borrowed` is a reference to the constant.
+    /// Adds a hole for the value of the constant to which `borrowed` refers.
     pub fn constant(&mut self, span: Span, borrowed: TokenStream) -> syntax::Expr {
         syntax::Expr::Constant(self.add(span, quote_spanned!(span=> constant((#borrowed).__contents()))))
     }
 
-    /// Even `f32` can be an alias. Its name needs no probe, and one hole serves the whole function.
+    /// The hole for a type that is named like a number, since even `f32` can be an alias. One hole serves the whole
+    /// function.
     pub fn named_type(&mut self, name: &Ident) -> HoleId {
         if let Some(&hole) = self.named_types.get(name) {
             return hole;
@@ -160,7 +163,7 @@ impl<'a> Holes<'a> {
         self.add(Span::call_site(), quote!(of::<#owner>()))
     }
 
-    /// Only rustc knows whether the name is that of a constant or a variant. Then this `let` is a type error.
+    /// Makes rustc refuse `name` if it is a constant or a variant, by a `let` that is then a type error.
     pub fn check_is_no_constant(&mut self, name: &Ident) {
         let span = ends(name).0;
         let root = self.root.at(span);
@@ -175,7 +178,8 @@ impl<'a> Holes<'a> {
         self.constant(span, borrowed)
     }
 
-    /// Makes rustc refuse a function that is only spelt like one of `core`. `generics` are any that it accepts.
+    /// Makes rustc refuse a function that is only spelt like one of `core`. `generics` are any arguments that the real
+    /// one accepts.
     pub fn check_is_from_core(&mut self, path: &syn::ExprPath, generics: proc_macro2::TokenStream) {
         let (colons, names) = (path.path.leading_colon, path.path.segments.iter().map(|segment| &segment.ident));
         let ((module, name), private) = (last_two(path), self.root.private());

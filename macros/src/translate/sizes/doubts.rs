@@ -16,7 +16,7 @@ pub struct Doubt {
     at: (Span, Span),
     /// A probe of whether lowering folds the value.
     verdict: TokenStream,
-    /// The same for a `const` item, which sees no probes.
+    /// The verdict as a `const` item can ask for it, since an item sees no probes.
     in_const_item: Option<TokenStream>,
 }
 
@@ -39,7 +39,7 @@ impl<'a> Holes<'a> {
         })
     }
 
-    /// Whether that constant is a slice, which another of its type may replace.
+    /// Whether `constant` is a slice, which a slice of another length may replace.
     pub fn doubt_of_length(&self, constant: &Expr, borrowed: &TokenStream) -> Rc<Doubt> {
         let private = self.root.private();
         let verdict = quote!(#private::Seen(#borrowed).length_folding());
@@ -83,7 +83,8 @@ impl<'a> Holes<'a> {
         self.statements.extend(checks);
     }
 
-    /// The same in a `const` item that evaluates the size. With them, rustc does not add that it cannot.
+    /// The checks of `check_size` for a `const` item that evaluates the size. If one fails, rustc does not also fail to
+    /// evaluate.
     pub fn checks_in_const_item(&self, size: &Constness) -> TokenStream {
         size.doubts().iter().filter_map(|doubt| Some(self.check_of(doubt, doubt.in_const_item.as_ref()?))).collect()
     }

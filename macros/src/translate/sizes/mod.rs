@@ -1,4 +1,5 @@
-//! The size rule: the size of a local or shared array is a constant, and `cargo check` says why another value is none.
+//! The size rule: the size of a local or shared array must be a constant, and `cargo check` says why a value is not
+//! one.
 
 pub mod doubts;
 mod lengths;
@@ -16,7 +17,7 @@ use syntax::LocalId;
 /// What may show only further down in the body, and then takes a second translation.
 #[derive(Default)]
 pub struct Hindsight {
-    /// The calls that are of a `const fn`, since a size needs them.
+    /// The calls whose callees are taken to be `const fn`s, since a size depends on them.
     pub const_calls: HashSet<Key>,
     /// The variables of a known length that are assigned or swapped.
     pub replaced: HashSet<LocalId>,

@@ -1,5 +1,5 @@
-//! Makes `cargo check` add up the static shared arrays. It evaluates a `const` item, which sees neither generics nor
-//! variables, so lowering checks what this cannot.
+//! Makes `cargo check` add up the static shared arrays in a `const` item. An item sees neither generics nor
+//! variables, so lowering checks the sizes that depend on those.
 
 use super::Sizes;
 use crate::errors::snippet;
@@ -19,7 +19,7 @@ pub struct Arithmetic {
     operands: usize,
 }
 
-/// Each `let` can double the operands.
+/// A limit on the copied arithmetic, since each `let` that is substituted can double its operands.
 const MOST_OPERANDS: usize = 64;
 
 impl Sizes<'_> {
@@ -68,7 +68,7 @@ impl Sizes<'_> {
         }
     }
 
-    /// Returns whether a `const` item can evaluate the size.
+    /// Adds a shared array to the sum that rustc checks. Returns whether a `const` item can evaluate the array's size.
     pub fn check_shared_limit(
         &mut self,
         element: Option<&Type>,

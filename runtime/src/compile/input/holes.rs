@@ -16,7 +16,7 @@ pub(crate) enum Hole {
     /// `None` stands for a built-in method or operator.
     Callee(Option<Callee>),
     Equality(Option<Comparer>),
-    /// `None` stands for a receiver that is no data.
+    /// The way to try a call of `clone`, or `None` if the receiver is no data.
     Cloner(Option<Cloner>),
     Message(Message),
 }

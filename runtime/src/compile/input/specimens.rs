@@ -7,7 +7,7 @@ use std::any::TypeId;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
-/// A trial makes each value anew, so a large type gets fewer pairs. This bounds those that go through its words in turn.
+/// The most words that `pass_in_turn` makes in all. A trial makes each value anew, so a large type gets fewer pairs.
 const MOST_WORDS_IN_TURN: usize = 1 << 21;
 const MOST_WORDS_AT_RANDOM: usize = 1 << 16;
 const MOST_RANDOM_ROUNDS: usize = 512;

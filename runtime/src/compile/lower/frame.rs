@@ -72,7 +72,8 @@ impl Frame {
         if let Hole::Callee(callee) = self.hole(hole?) { callee.as_ref() } else { None }
     }
 
-    /// Where rustc finds the field `name`. It passes over one that is private here, and follows `Deref`.
+    /// The position of the field `name`, if rustc finds it in this record. rustc passes over a private field, and
+    /// follows `Deref`.
     pub fn position_of_field(&self, kind: &RecordKind, name: &str) -> Option<usize> {
         let definition = if let RecordKind::Named(layout) = kind { layout.definition } else { None };
         let is_shown =

@@ -118,7 +118,7 @@ pub fn skip(this: &mut Lowering, mut items: Iter, arguments: Arguments) -> Flow<
     })
 }
 
-/// `stage` does what `copy` does.
+/// Lowers `copied` or `cloned`. `stage` and `copy` are the same step, as a stage of the iterator and on one item.
 fn copied(items: Iter, stage: Stage, copy: fn(&mut Lowering, Value) -> Flow) -> Value {
     if !items.stages.is_empty() {
         return staged(items, stage);

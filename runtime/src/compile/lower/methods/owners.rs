@@ -1,4 +1,5 @@
-//! Refuses a built-in's name on a type that lacks the built-in. rustc has then found the method in a trait of the user's.
+//! Refuses a built-in's name on a type that lacks the built-in. rustc has then found the method in a trait of the
+//! user's.
 //!
 //! Where the type has the built-in, rustc itself refuses a trait's method that comes first: see `expansion/lookup.rs`.
 
@@ -14,7 +15,7 @@ const OF_HALVES: &str = "to_bits to_le_bytes to_be_bytes to_ne_bytes to_f32 to_f
     is_infinite is_finite is_normal signum is_sign_positive is_sign_negative copysign min max clamp total_cmp";
 
 impl Lowering {
-    /// `receiver` is behind no reference.
+    /// Refuses `method` if the type of `receiver`, which is behind no reference, has no built-in of that name.
     pub(super) fn check_receiver_has(&self, method: &Method, receiver: &Value) -> Flow<()> {
         let (name, properties) = (&*method.name, Properties::of(&method.name));
         let has_it = match (receiver, receiver.as_view()) {
