@@ -1,6 +1,6 @@
 //! What the macros add must not keep a program from compiling that the first release took.
 
-#![forbid(unreachable_patterns)]
+#![forbid(unreachable_patterns, unreachable_code)]
 
 use std::ops::Add;
 use warpsmith::{Result, prelude::*};

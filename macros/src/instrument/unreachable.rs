@@ -15,7 +15,9 @@ pub struct Unreachable {
 impl Unreachable {
     pub fn on(&self, place: impl ToTokens) -> TokenStream {
         let Self { before, name, after } = self;
-        quote!(if false { #[allow(unreachable_code)] { loop {}; #before(#name, &(#place)) #after }; })
+        // Only the borrow checker sees that this condition never holds. After a plain `loop {}` a lint would fire, which
+        // a user's crate may forbid.
+        quote!(if false && (loop {}) { #before(#name, &(#place)) #after })
     }
 
     /// Puts the code inside `place`. With `repeats_root` the code is returned instead, for the caller to put before the
