@@ -1,6 +1,8 @@
 """Measures what device code adds to `cargo check`, in CPU seconds.
 
-usage: python3 bench/check_time.py
+usage: python3 bench/check_time.py [CHECKOUT]
+
+With another checkout of warpsmith, such as a release, it measures both in turns and gives the ratio.
 """
 
 import os
@@ -9,10 +11,10 @@ import random
 import resource
 import statistics
 import subprocess
+import sys
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
-CRATE = ROOT / "target" / "check-time"
-ROUNDS = 3
+ROUNDS = 5
 
 PRELUDE = """#![allow(unused)]
 use warpsmith::prelude::*;
@@ -42,31 +44,43 @@ def function(attribute: str, name: str, lines: int) -> str:
     return f"#[{attribute}]\nfn {name}(x: &[f32], y: &mut [f32], i: usize) {{\n{start}\n{body}\ny[i] = a + b + c;\n}}\n"
 
 
-def check_seconds(source: str) -> float:
-    """The median CPU time of `cargo check` on `source`, without incremental compilation."""
-    times: list[float] = []
-    for _ in range(ROUNDS):
-        (CRATE / "src" / "lib.rs").write_text(PRELUDE + source)
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run(["cargo", "check", "--quiet"], cwd=CRATE, check=True, env=os.environ | {"CARGO_INCREMENTAL": "0"})
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return statistics.median(times)
+def make_crate(name: str, checkout: pathlib.Path) -> pathlib.Path:
+    """An empty crate that depends on the warpsmith in `checkout`, with its dependencies built."""
+    crate = ROOT / "target" / "check-time" / name
+    (crate / "src").mkdir(parents=True, exist_ok=True)
+    (crate / "Cargo.toml").write_text(
+        f'[package]\nname = "check-time"\nedition = "2024"\n[workspace]\n'
+        f'[dependencies]\nwarpsmith = {{ path = "{(checkout / "runtime").as_posix()}" }}\n'
+    )
+    check_seconds(crate, "")
+    return crate
+
+
+def check_seconds(crate: pathlib.Path, source: str) -> float:
+    """The CPU time of one `cargo check` on `source`, without incremental compilation."""
+    (crate / "src" / "lib.rs").write_text(PRELUDE + source)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(["cargo", "check", "--quiet"], cwd=crate, check=True, env=os.environ | {"CARGO_INCREMENTAL": "0"})
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def added_seconds(crates: list[pathlib.Path], source: str) -> list[float]:
+    """For each crate, the median of what `source` adds. The crates take turns, so that noise hits them alike."""
+    rounds = [[check_seconds(crate, source) - check_seconds(crate, "") for crate in crates] for _ in range(ROUNDS)]
+    return [statistics.median(times) for times in zip(*rounds)]
 
 
 def main() -> None:
-    (CRATE / "src").mkdir(parents=True, exist_ok=True)
-    (CRATE / "Cargo.toml").write_text(
-        f'[package]\nname = "check-time"\nedition = "2024"\n[workspace]\n'
-        f'[dependencies]\nwarpsmith = {{ path = "{(ROOT / "runtime").as_posix()}" }}\n'
-    )
-    empty = check_seconds("")
+    crates = [make_crate("this", ROOT)] + [make_crate("other", pathlib.Path(path).resolve()) for path in sys.argv[1:2]]
     cases = {
         "a kernel of 500 dense lines": function("kernel", "dense", 500),
         "5,000 dense lines in 50 device functions": "".join(function("device", f"part{n}", 100) for n in range(50)),
     }
     for name, source in cases.items():
-        print(f"{name}: {check_seconds(source) - empty:.1f} s", flush=True)
+        this, *others = added_seconds(crates, source)
+        compared = "".join(f", {this / other:.2f} times the other checkout's {other:.1f} s" for other in others)
+        print(f"{name}: {this:.1f} s{compared}", flush=True)
 
 
 if __name__ == "__main__":
