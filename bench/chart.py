@@ -1,4 +1,4 @@
-"""Draws each kernel's time over that of CUDA C as an SVG, from a file with what `compare.sh` prints."""
+"""Draws an SVG of each kernel's time relative to CUDA C, from a file with the output of `compare.sh`."""
 
 import re
 import sys
@@ -10,7 +10,7 @@ WIDTH, LEFT, RIGHT, TOP, BAR, GAP = 720, 140, 50, 64, 13, 9
 
 
 def ratios(figures: str) -> dict[str, dict[str, float]]:
-    """For each kernel, the time of each rival over that of CUDA C."""
+    """For each kernel, the time of warpsmith and of each peer, divided by that of CUDA C."""
     rows = re.findall(r"^(\w+) +([\d.]+) +([\d.]+) +[\d.]+ +\d+ +\d+", figures, re.MULTILINE)
     if not rows:
         raise SystemExit("the file holds no table of warpsmith-bench")

@@ -17,7 +17,7 @@ fn bias_relu(bias: &[f32], hidden: &mut [f32]) {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    // A program that has a cudarc stream already calls `Device::from_cudarc(stream)` instead.
+    // If your program already has a cudarc stream, call `Device::from_cudarc(stream)` instead.
     let dev = Device::cuda(0)?;
     let stream = dev.cudarc_stream().ok_or("a GPU has a stream")?;
     let blas = CudaBlas::new(stream.clone())?;

@@ -1,4 +1,4 @@
-//! The errors that `cargo check` cannot give. Each has its line, and is in the words that `docs/errors.md` lists.
+//! Errors that only the first launch can give. Each must name its line, in the words that `docs/errors.md` lists.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -25,7 +25,7 @@ unsafe impl GlobalAlloc for Watched {
 #[global_allocator]
 static ALLOCATOR: Watched = Watched;
 
-/// The error is at the line of this file that ends in `// {mark}`, and both it and the page hold `words`.
+/// Asserts that the error names the line that ends in `// {mark}`, and that it and `docs/errors.md` contain `words`.
 #[track_caller]
 fn assert_refused(result: Result<()>, mark: &str, words: &str) -> String {
     let Err(Error::Compile { message, .. } | Error::Limit { message, .. }) = result else {

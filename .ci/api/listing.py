@@ -1,8 +1,8 @@
 """Lists the public API of a crate from rustdoc's JSON, and finds the breaks between two listings.
 
 A line is either a *promise*, such as `fn Device::sync(self: &Self) -> Result<()>`, or `PROMISE needs X`, which says what a
-user must supply to rely on that promise: a bound, a field, a match arm or an item of a trait. A promise may never go, and may
-never gain a need.
+user must supply to rely on that promise: a bound, a field, a match arm or an item of a trait. Removing a promise is a
+break, and so is adding a need to one.
 
 An item is listed under each of its public paths. Its members and the signatures that mention it use the shortest one. An item
 that signatures mention but no path reaches is `_::Name`, so that moving it between private modules changes nothing.
@@ -53,7 +53,7 @@ class Listing:
             self.list_item(self.unlisted.pop())
 
     def item(self, item_id: int | None) -> Json:
-        """`None` for an item of another crate."""
+        """The item with this id, or `None` if it belongs to another crate."""
         item = self.crate["index"].get(str(item_id))
         return item if item and item["crate_id"] == 0 else None
 
@@ -128,7 +128,7 @@ class Listing:
             self.list_member(item, name)
 
     def list_fields(self, item: Json, name: str) -> None:
-        """Lists a struct or a variant. It can be built, and matched without `..`, if all its fields are public for good."""
+        """Lists a struct or a variant. Users can build it if it is exhaustive and all its fields are public."""
         shape, fields = tagged(tagged(item["inner"])[1]["kind"])
         ids = fields["fields"] if isinstance(fields, dict) else fields or []
         public = self.visible(ids)
@@ -221,6 +221,6 @@ class Listing:
         else:
             raise ValueError(f"cannot list the {kind} `{name}`")
         if is_implemented_by_users and needs:
-            # An implementation may repeat the bounds, so they can no more go than come.
+            # A user's impl may repeat the bounds, so removing one is a break, just as adding one is.
             self.promise(f"{line} where {', '.join(needs)}")
         self.promise(line, needs)

@@ -134,7 +134,7 @@ class Printer:
                     bounds += [f"{name}: {lifetime}" for lifetime in lifetimes]
                 case _:
                     raise ValueError(f"unknown predicate: {predicate}")
-        # `?Sized` allows more where every other bound allows less.
+        # `?Sized` widens what is accepted, unlike other bounds, so it goes with the parameters and is not a need.
         relaxed = {bound for bound in bounds if ": ?" in bound}
         maybe_unsized = {bound.split(":")[0] for bound in relaxed}
         parameters = [parameter + ": ?Sized" * (parameter.split(" ")[0] in maybe_unsized) for parameter in parameters]

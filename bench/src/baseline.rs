@@ -28,7 +28,7 @@ pub struct Call<'a> {
     pub arguments: Vec<Argument<'a>>,
 }
 
-/// A call that needs no more work on the host than the launch itself.
+/// A call whose function and arguments are already resolved, so that timing it measures only the launch.
 pub struct Prepared {
     stream: Arc<CudaStream>,
     function: CudaFunction,
@@ -73,7 +73,7 @@ impl Baseline {
 impl Prepared {
     /// # Safety
     ///
-    /// The call must suit its kernel, and its buffers must still be there.
+    /// The arguments and the launch shape must suit the kernel, and the buffers must still be alive.
     pub unsafe fn launch(&self) -> Result<()> {
         let mut builder = self.stream.launch_builder(&self.function);
         self.words.iter().for_each(|word| _ = builder.arg(word));

@@ -1,4 +1,4 @@
-//! Makes sure that what is timed is right.
+//! Checks that the kernels give the right results before they are timed.
 
 use crate::Result;
 use crate::data::{Inputs, Outputs};

@@ -10,7 +10,7 @@ pub struct Sizes {
     pub wide: usize,
     /// The side of the matrices that are multiplied.
     pub side: usize,
-    /// The grid of the kernels with a grid-stride loop.
+    /// The number of blocks for the kernels with a grid-stride loop.
     pub blocks: usize,
     pub bins: usize,
     /// How many numbers the symmetric polynomials take.
@@ -44,7 +44,7 @@ pub struct Inputs {
     pub sizes: Sizes,
     pub x: Mirrored<f32>,
     pub y: Mirrored<f32>,
-    /// The numbers of the symmetric polynomials. They are small enough for the polynomials to stay within an `f32`.
+    /// The inputs of the symmetric polynomials. They are small enough that no result overflows an `f32`.
     pub roots: Mirrored<f32>,
     /// The columns of the sparse matrix's elements. Each is near the element's row, as in a banded matrix.
     pub cols: Mirrored<u32>,

@@ -76,7 +76,7 @@ fn compiled(workload: Workload, inputs: &Inputs, outputs: &mut Outputs, architec
     Ok(report.ok_or("the launch gave no report")?)
 }
 
-/// Checks both sides against plain Rust and against each other, and gives the seconds of the CUDA C and of ours.
+/// Checks the CUDA C and warpsmith's kernel against plain Rust and each other, and gives their seconds in that order.
 fn contest(
     device: &Device,
     baseline: &Baseline,
@@ -86,12 +86,12 @@ fn contest(
 ) -> Result<[f64; 2]> {
     let ours = |outputs: &mut Outputs| Ok(workload.ours(inputs, outputs, Action::Enqueue(device))?);
     let prepare = |outputs: &Outputs| baseline.prepare(workload.baseline(inputs, outputs));
-    // SAFETY: each workload's call suits its kernel, and the results are read before the outputs go.
+    // SAFETY: each workload's call suits its kernel, and `results` waits for it before dropping the outputs.
     let expected = checking::results(device, workload, inputs, |outputs| unsafe { prepare(outputs)?.launch() })?;
     let found = checking::results(device, workload, inputs, ours)?;
     checking::agree(workload, (0..found.len()).map(|index| (index, found[index], expected[index].into())))?;
 
     let theirs = prepare(outputs)?;
-    // SAFETY: as above; `outputs` outlives the race.
+    // SAFETY: the call suits its kernel, and `outputs` outlives the call of `timing::race`.
     timing::race(device, [&mut || unsafe { theirs.launch() }, &mut || ours(outputs)])
 }

@@ -1,4 +1,4 @@
-//! Times rivals in turns, so that a change in the card's clock or temperature hits all alike.
+//! Times the sides of a comparison in turns, so that a change in the card's clock or temperature affects all alike.
 
 use crate::Result;
 use std::time::Instant;

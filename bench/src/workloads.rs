@@ -1,4 +1,4 @@
-//! Each kernel's launch on both sides, and what it must compute.
+//! How each kernel is launched in warpsmith and in CUDA C, and what it must compute.
 
 use crate::baseline::{Argument::*, Call};
 use crate::data::{DEGREE, Inputs, Outputs, PER_ROW, Sizes, WINDOW};

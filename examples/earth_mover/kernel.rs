@@ -42,8 +42,8 @@ fn merge<T: Float>(u: &[T], v: &[T], merged: &mut [T]) {
     }
 }
 
-/// The share of a row's weight at or below `value`. `count` is how many values were at or below the `value` of the call
-/// before.
+/// The share of a row's weight at or below `value`. `count` keeps the position in `sorted` between calls, so `value`
+/// must not decrease from one call to the next.
 #[device]
 fn share_up_to<T: Float>(value: T, sorted: &[T], totals: &[T], count: &mut usize) -> T {
     while *count < sorted.len() && sorted[*count] <= value {

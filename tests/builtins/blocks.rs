@@ -6,8 +6,8 @@ use warpsmith::{Result, prelude::*};
 /// The shapes of the blocks: one thread, one warp, a short last warp, warps that cut across rows, and the most threads.
 const SHAPES: [(usize, usize, usize); 6] = [(1, 1, 1), (32, 1, 1), (100, 1, 1), (5, 3, 7), (16, 16, 1), (32, 32, 1)];
 
-/// Three choices of which threads stay for a barrier: all, all but the last third, and all but the first warp and every
-/// third thread. The middle thread always stays.
+/// Three choices of which threads stay for a barrier while the others return: all, all but the last third, and all but
+/// the first warp and every third thread. The middle thread always stays.
 fn rosters(size: usize) -> [Vec<bool>; 3] {
     let roster = |stays: &dyn Fn(usize) -> bool| (0..size).map(|t| stays(t) || t == size / 2).collect();
     [roster(&|_| true), roster(&|t| t < size * 2 / 3), roster(&|t| t >= 32 && t % 3 != 0)]

@@ -1,4 +1,4 @@
-//! Constant array sizes that look like refused ones to the macros, and that only their types show to be constant.
+//! Array sizes that the macros must accept although only types, which macros cannot see, show them to be constant.
 
 use warpsmith::{Result, prelude::*};
 

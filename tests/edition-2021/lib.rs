@@ -4,7 +4,7 @@
 
 use warpsmith::prelude::*;
 
-/// Gives `x` three times: behind a reference, `mut`, `&mut` and `ref` still bind the part itself.
+/// Gives `[x; 3]`. Behind a reference, `mut`, `&mut` and `ref` in a pattern reset the default binding mode.
 #[device]
 pub fn parts_behind_a_reference(x: u32) -> [u32; 3] {
     let mut pair = (x, 1u32);

@@ -1,4 +1,4 @@
-//! Work inside a capture that the program began with cudarc, for a GPU and for the fake driver.
+//! Work on a stream on which cudarc is capturing a CUDA graph. The tests of the GPU and the fake driver share this.
 
 use crate::support::{double, fails_with};
 use warpsmith::cudarc::driver::CudaContext;
@@ -13,7 +13,7 @@ fn first_of(#[constant] values: &[u32], out: &mut [u32]) {
 #[kernel(block = 1)]
 fn without_memory() {}
 
-/// Gives what a launch wrote after the capture, which must be 2.
+/// Asserts that all work is refused during a capture. Gives what a launch writes afterwards, which must be 2.
 pub fn refuse_all_work_in_a_capture(tracks_events: bool) -> Result<Vec<u32>> {
     let context = CudaContext::new(0)?;
     if !tracks_events {

@@ -113,8 +113,8 @@ fn the_default_stream_has_another_context_value(Start { stream, x, slow_copy, ..
 fn the_stream_that_wrote_is_gone(Start { dev, stream, x, mut y, slow_copy }: Start) -> Result<Vec<u32>> {
     let theirs = stream.context().new_stream()?;
     let mut late = dev.zeros(1)?;
-    // `other` has a stream of another `CudaContext` value, so its work can hold up `theirs` without keeping `theirs`
-    // alive.
+    // `other` belongs to a separate `CudaContext` value, so its work can delay the stream `theirs` without keeping that
+    // stream alive.
     let (other, ..) = &delay(&CudaContext::new(0)?.new_stream()?, slow_copy)?;
     theirs.join(other.cudarc_stream().unwrap())?;
     theirs.memcpy_dtod(&x.as_cudarc()?, &mut y.as_cudarc_mut()?)?;

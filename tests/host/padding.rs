@@ -51,7 +51,7 @@ fn values_with_padding_go_every_way_to_a_kernel() -> Result<()> {
     dev.copy_to_host(&out, &mut staged)?;
     assert_eq!([&out.to_vec()?[..], staged.as_slice()?], [[*value; 4]; 2]);
 
-    // This launch comes last, since a thread that has no plans yet would not hash the specialised value.
+    // This launch comes last, since the specialised value is hashed only if the thread has earlier plans to look up.
     fails_with(store(*value, &mut out).grid(1).run(&dev), &["cannot be #[specialize]", "a number or a `bool`"]);
     Ok(())
 }

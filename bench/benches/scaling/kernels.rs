@@ -1,6 +1,6 @@
 //! Kernels of many shapes, each in a small size and in ten times that size.
 //!
-//! Each takes `repeat`, which only makes it another instance, so that nothing is remembered between measurements.
+//! Each value of `_repeat` makes a new instance of a kernel, so that no measurement hits a cache.
 
 use warpsmith::prelude::*;
 
@@ -82,7 +82,7 @@ macro_rules! tenfold {
     };
 }
 
-/// Defines a kernel whose `$step`s stand in one function and in one loop, since a closure's call cannot jump.
+/// Defines a kernel with its `$step`s written out in one loop. They jump, so `repeated!` cannot put them in a closure.
 macro_rules! in_one_loop {
     (($name:ident, $x:ident, $at:ident) $($step:tt)*) => {
         #[kernel(block = 32)]
@@ -117,7 +117,8 @@ written_out! {
     few_breaks, many_breaks(x, at) { if is_zero(at) { break; } }
 }
 
-/// Appends each digit to each of the keys, `$more` times over, and then defines a `match` with an arm for each key.
+/// Defines a kernel whose `match` has an arm for each key. First, for each token in the first brackets, it makes ten
+/// keys of each one by appending a digit.
 macro_rules! with_arms {
     ($name:ident [] $([$($digit:tt)*])*) => {
         #[kernel(block = 32)]

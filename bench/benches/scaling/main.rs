@@ -1,4 +1,5 @@
-//! What ten times the kernel costs: the time to lower, prove and emit it, and the size of its CUDA C.
+//! How the time to lower, prove and emit a kernel, and the size of its CUDA C, grow when the kernel is ten times
+//! larger.
 //!
 //! usage: `cargo bench --bench scaling [KIND]`
 

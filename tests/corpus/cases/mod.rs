@@ -1,4 +1,4 @@
-//! The cases. Each kernel takes `#[specialize] bug: bool`, so a bug and its twin differ only where that is tested.
+//! The cases. Each kernel takes `#[specialize] bug: bool`, which chooses between the bug and its correct twin.
 
 use warpsmith::{Buffer, Device, Result};
 

@@ -1,4 +1,4 @@
-//! Code that takes the lanes of a warp to run in step, which they have not since Volta.
+//! Bugs from assuming that the lanes of a warp run in lockstep, which has not been guaranteed since Volta.
 
 use super::{BLOCK, BLOCKS, sums_of};
 use warpsmith::prelude::*;

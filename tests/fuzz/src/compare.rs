@@ -1,4 +1,4 @@
-//! What a batch of programs calls: runs each on several inputs, as plain Rust and on every back end.
+//! The harness that a batch calls. It runs each program on several inputs, as plain Rust and on every back end.
 
 use crate::inputs::{Arguments, Input};
 use crate::plain::scheduler::{UNWRITTEN, run_block};
@@ -16,7 +16,7 @@ use warpsmith::{Error, Result};
 /// This many programs share a kernel, which picks one by its seed, so that they also share a compilation.
 pub const GROUP: u64 = 10;
 
-/// Given in place of a seed, this makes a kernel hold all programs of its group.
+/// When a kernel is specialised on this in place of one seed, it contains all programs of its group.
 pub const ANY_SEED: u64 = u64::MAX;
 
 /// On how many inputs each program runs.
@@ -51,7 +51,7 @@ enum Outcome {
 /// Why a program does not agree.
 struct Disagreement {
     description: String,
-    /// The error of a launch that gave no outcome. Another program of the kernel may be to blame for that.
+    /// The error, if the launch failed other than by a fault. Another program in the same kernel may have caused it.
     error: Option<Error>,
 }
 
@@ -117,8 +117,8 @@ impl Group {
         Ok(tally)
     }
 
-    /// Checks every program of the group. If the kernel of the whole group fails, each program gets a kernel of its
-    /// own, so that none hides another.
+    /// Checks every program of the group. A program that fails in the group's kernel is checked again in a kernel of
+    /// its own, since another program may have caused the failure.
     fn check_all(&self, devices: &Devices) -> Vec<Result<Tally, Disagreement>> {
         let check = |program: (u64, Plain), only| watched(program.0, || self.check(program, only, devices));
         let together: Vec<_> = self.programs.iter().map(|&program| check(program, ANY_SEED)).collect();
@@ -130,7 +130,7 @@ impl Group {
             Err(_) => check(program, program.0),
         };
         let alone: Vec<_> = self.programs.iter().zip(&together).map(again).collect();
-        // Ten programs may also need more shared memory than a kernel can have.
+        // The programs together may exceed a limit, such as that on shared memory. That is no disagreement.
         let is_limit = |outcome: &Result<_, Disagreement>| {
             matches!(outcome, Err(Disagreement { error: Some(Error::Limit { .. }), .. }))
         };

@@ -4,7 +4,7 @@ use crate::compare::GROUP;
 use crate::random::Random;
 use warpsmith::DeviceCopy;
 
-/// Threads take this many inputs in turn. With one input for each thread, some thread would fault in most runs.
+/// The most different inputs in one run; threads share them. If each had its own, some thread would fault in most runs.
 const MOST_INPUTS: usize = 3;
 
 macro_rules! scalars {
@@ -58,8 +58,8 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub fn new(seed: u64, threads: usize, random: &mut Random) -> Self {
-        // The prover reads `n`, `k` and the length, so a group shares them, or each program would need a variant of its
-        // own.
+        // All programs of a group get the same `n`, `k` and length. The prover reads those, so other values could need
+        // another variant of the kernel, and another compilation.
         let mut shared = Random::new(!(seed / GROUP));
         let (Scalars { of_usize: n, of_i32: k, .. }, len) = (Scalars::new(&mut shared), 2 + shared.below(5));
         let input = |_| Input { seed, dice: random.word(), a: Scalars::new(random), b: Scalars::new(random) };

@@ -18,7 +18,7 @@ WARPSMITH_DEVICE names one.
 /// How many programs CI runs.
 const DEFAULT_COUNT: u64 = 600;
 
-/// How many programs go into one binary. rustc checks a crate on one core, so each core builds one.
+/// How many programs go into one binary. rustc checks a crate on one core, so a batch for each core is built at once.
 const BATCH: usize = 300;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;

@@ -74,7 +74,7 @@ fn stress() -> Result<()> {
         used.push((resident_mib(), (total - free) >> 20));
     }
     println!("MiB on the host and on the device after each phase: {used:?}");
-    // The table of instances is full after the third phase.
+    // The table of instances reaches its limit in the third phase, so memory must not grow after that.
     let (settled, last) = (used[2], used[PHASES - 1]);
     assert!(last.0 <= settled.0 + 48 && last.1 <= settled.1 + 48);
     Ok(())

@@ -1,5 +1,5 @@
-// What AddressSanitizer's checks call. Its own runtime must be the first library of a process and ends that process, so
-// `src/memory.rs` and `src/stack.rs` stand in for it.
+// The functions that AddressSanitizer's checks call. Its own runtime must be the first library that a process loads,
+// and ends the process at an error, so `src/memory.rs` and `src/stack.rs` stand in for it.
 
 namespace shim {
 
@@ -31,7 +31,7 @@ SHIM_HIDDEN void* __asan_memset(void* to, int byte, size_t bytes) {
 }
 #define memcpy shim::__asan_memcpy
 
-// The compiler marks small variables and frames by itself.
+// Sets the shadow bytes of a large variable or frame. For small ones, the compiler writes that code inline.
 SHIM_UNCHECKED inline void mark(void* place, size_t bytes, int state) {
     __builtin_memset((char*)SHIM_SHADOW + (size_t)place / 8, state, (bytes + 7) / 8);
 }
@@ -44,7 +44,8 @@ SHIM_HIDDEN void* __asan_stack_malloc_0(size_t bytes) { return self->new_frame(s
 SHIM_HIDDEN void __asan_stack_free_0(void* frame, size_t bytes) { mark(frame, bytes, 0xf5); }
 SHIM_HIDDEN void __asan_handle_no_return() {}
 
-// Compiled code calls functions of other names for each size of frame.
+// Compiled code calls a different function for each size of frame, so those names are aliases. The last four do
+// nothing.
 asm(".irp size, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10\n"
     ".set __asan_stack_malloc_\\size, __asan_stack_malloc_0\n"
     ".set __asan_stack_free_\\size, __asan_stack_free_0\n"

@@ -56,7 +56,7 @@ SHIM_UNCHECKED To bits_as(From from) {
     return to;
 }
 
-// A lane that takes no part gives a pattern that is unlikely to pass for a result.
+// Reading from a lane that takes no part gives a bit pattern that is unlikely to be mistaken for a result.
 template <typename T>
 T shuffle(unsigned mask, T value, unsigned lane) {
     Thread& me = request(Warp, mask, bits_as<unsigned long long>(value));
@@ -71,7 +71,7 @@ T atomic(T* place, Update update) {
     return old;
 }
 
-// In global memory, `atom.add.f32` takes a subnormal operand or result for a zero of its sign.
+// In global memory, `atom.add.f32` flushes a subnormal operand or result to a zero of the same sign.
 inline float flushed(const float* place, float value) {
     const unsigned bits = bits_as<unsigned>(value);
     const bool is_subnormal = value != 0 && (bits & 0x7f800000) == 0;

@@ -1,4 +1,4 @@
-// What UBSan's checks call. Its own runtime would end the whole test process, where these fail just the launch.
+// The functions that UBSan's checks call. They fail only the launch, while UBSan's own would end the test process.
 
 namespace shim {
 

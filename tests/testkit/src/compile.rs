@@ -29,7 +29,8 @@ const FLAGS: &[&str] = &[
     "-Wl,-z,now",
 ];
 
-/// AddressSanitizer with a call at each access, as for a kernel of Linux, and so without its own runtime.
+/// AddressSanitizer's flags for GCC. The mode for the Linux kernel calls a function at each access, and needs no
+/// runtime.
 const GCC_ADDRESS_FLAGS: &str = "-fsanitize=kernel-address -fsanitize-recover=kernel-address \
     -fsanitize-address-use-after-scope --param=asan-stack=1 --param=asan-globals=1 --param=asan-use-after-return=1 \
     -fasan-shadow-offset=";

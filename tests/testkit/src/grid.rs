@@ -49,7 +49,7 @@ impl Grid<'_> {
         for block_idx in indices(self.grid) {
             // SAFETY: the library is loaded.
             let mut memory = unsafe { Memory::new(image, self.memory) };
-            // SAFETY: the chunks hold as many bytes.
+            // SAFETY: `chunks` holds at least `dynamic_shared_bytes` bytes.
             unsafe { memory.share(dynamic_shared, self.dynamic_shared_bytes) };
             let memory = &raw mut memory;
             let describe = |(number, thread_idx)| {
@@ -105,7 +105,7 @@ impl Block<'_> {
     }
 
     fn thread(&mut self, number: usize) -> &mut Thread {
-        // SAFETY: there is a thread for each stop, and no coroutine runs while the reference lives.
+        // SAFETY: there are as many threads as `stops`, and no coroutine runs while the reference lives.
         unsafe { &mut *self.first.add(number) }
     }
 

@@ -31,7 +31,7 @@ fn execute(execution: &Execution) -> Result<(), String> {
     let compiled = compile::compile(execution.source, execution.entry)?;
     let library = compiled.lock().map_err(|_| "an earlier launch of this kernel panicked")?;
     for (name, bytes) in execution.constants {
-        // SAFETY: the source declares the constant with as many bytes, and the lock keeps other launches away.
+        // SAFETY: the source declares the constant with the size of `bytes`, and the lock keeps other launches away.
         unsafe { compile::symbol::<*mut u8>(&library, name)?.copy_from(bytes.as_ptr(), bytes.len()) };
     }
     let grid = grid::Grid {

@@ -48,7 +48,7 @@ impl Memory {
     ///
     /// `image` must be that of a loaded library.
     pub unsafe fn new(image: &Image, global: &[(Range<usize>, bool)]) -> Self {
-        // SAFETY: the library listed its globals when it was loaded, and the shim has one.
+        // SAFETY: the library listed its globals when it was loaded. The shim has a global, so the list is never null.
         let globals = unsafe { std::slice::from_raw_parts(image.globals, image.global_count) };
         let kind = |is_writable| if is_writable { Kind::Writable } else { Kind::ReadOnly };
         let slices = global.iter().map(|(bytes, is_writable)| (bytes.clone(), kind(*is_writable)));

@@ -1,6 +1,6 @@
 //! AddressSanitizer's shadow: a byte for each 8 bytes of memory, in which compiled code marks its local variables.
 //!
-//! The shadow is 0 everywhere but for the stacks of threads that have not ended.
+//! The shadow is 0 everywhere except for the stacks of running threads.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -24,7 +24,7 @@ static START: LazyLock<Result<usize, String>> = LazyLock::new(|| {
     Ok(start.expose_provenance())
 });
 
-/// The address of the mark of address 0.
+/// The address at which the shadow starts, which is that of the mark for address 0.
 pub fn start() -> Result<usize, String> {
     START.clone()
 }

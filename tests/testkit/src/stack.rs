@@ -1,12 +1,12 @@
-//! A thread's local variables. Variables whose address is taken lie in frames that are not reused at once after their
-//! function has returned, so that a pointer into such a frame meets the marks of a returned frame, and not the next
-//! call's variables.
+//! A thread's local variables. AddressSanitizer puts those whose address is taken in separate *frames*. A frame is
+//! reused as late as possible after its function returns, so that an access through a dangling pointer is detected, and
+//! does not hit the next call's variables.
 
 use crate::shadow::{AFTER_RETURN, AFTER_SCOPE, Shadow};
 use corosensei::stack::{DefaultStack, Stack};
 use std::ops::Range;
 
-/// Room for the most local memory that a thread may have, above the frames.
+/// The size of a thread's stack: room for the most local memory that a thread may have, and for the frames.
 pub const STACK_BYTES: usize = (2 << 20) + FRAME_BYTES;
 
 /// The room for the frames, which take the far end of the stack.
@@ -23,13 +23,13 @@ pub struct Locals {
     room_for_frames: Range<usize>,
     /// The frames, in the order of their calls. Those of all calls that have not returned are among them.
     frames: Vec<Range<usize>>,
-    /// The end of the last byte that a frame has used.
+    /// The highest address at which any frame so far has ended.
     frames_reached: usize,
     /// The part of the stack that was in use when the thread last stopped.
     in_use: Range<usize>,
 }
 
-/// An address just below the variables of the caller's callers.
+/// Roughly the stack pointer: an address below the variables of all calls in progress.
 #[inline(never)]
 fn stack_pointer() -> usize {
     let marker = 0u8;
@@ -55,8 +55,8 @@ impl Locals {
             while self.frames.pop_if(has_returned).is_some() {}
         }
         let Some(frame) = self.next_frame(bytes) else { return 0 };
-        // SAFETY: the frame lies in this thread's stack, and is free. Compiled code clears the byte that the last word
-        // points to when it returns, and nothing reads that.
+        // SAFETY: the frame lies in this thread's stack, and is free. Its last word must be a valid pointer, since
+        // compiled code writes a zero byte through it on return. Nothing reads that byte.
         unsafe {
             self.shadow.clear(frame.clone());
             std::ptr::with_exposed_provenance_mut::<usize>(frame.end).sub(1).write(frame.start);
@@ -86,8 +86,8 @@ impl Locals {
         }
     }
 
-    /// Notes how much of the stack is in use. The thread calls this before it stops, since it may never go on to clear
-    /// its marks.
+    /// Records how much of the stack is in use, so that `drop` can clear the marks there. The thread calls this each
+    /// time it stops, since it may never be resumed to clear them itself.
     pub fn note_depth(&mut self) {
         self.in_use.start = stack_pointer();
     }

@@ -3,7 +3,7 @@
 use crate::compile::compile;
 use crate::grid::Grid;
 
-/// What the kernels may use. `dead` gives a pointer to a variable of its own.
+/// Declarations for the test kernels. `dead` returns a dangling pointer to its own local array.
 const HELPERS: &str = "static __device__ const int table[3] = {1, 2, 3}; __constant__ int taps[3]; \
     __device__ int* pass(const int* p) { return (int*)p; } \
     __device__ int* dead(int v) { int a[4] = {v}; return pass(a); } \

@@ -30,7 +30,7 @@ fn translate_line(line: &str) -> String {
     if let Some(line) = shared_declaration(line) {
         return line;
     }
-    // An empty `asm` speaks only to NVRTC's optimiser.
+    // An empty `asm` only restrains NVRTC's optimiser, so its operands can be dropped.
     if line.trim_start().starts_with("asm volatile(\"\"") {
         return "asm volatile(\"\");".into();
     }
@@ -38,7 +38,7 @@ fn translate_line(line: &str) -> String {
     inline_ptx(line).unwrap_or_else(|| line.replace("extern \"C\" __global__", "static"))
 }
 
-/// Follows `__shared__ float tile[4];` by the call that fills it with garbage, once for each block.
+/// After a line such as `__shared__ float tile[4];`, adds the call that fills the array with garbage once a block.
 fn shared_declaration(line: &str) -> Option<String> {
     let (declaration, rest) = line.split_once(';').filter(|_| line.trim_start().starts_with("__shared__ "))?;
     let name = declaration.split('[').next()?.rsplit([' ', '*']).next()?;

@@ -1,4 +1,4 @@
-//! Drives a real rust-analyzer. Nothing is ever saved, and every test has `editor` in its name.
+//! Drives a real rust-analyzer, with edits that are never saved. Each test has `editor` in its name, for CI's filter.
 
 mod server;
 mod session;
@@ -49,7 +49,7 @@ pub fn launch(dev: &Device, image: &mut Buffer<f32>) -> warpsmith::Result<()> {
 }
 "#;
 
-/// Nothing, one of our errors, and lines that do not parse.
+/// Lines to put in the kernel's body: an empty one, one that the macros refuse, and some that do not parse.
 const STATES: [&str; 6] =
     ["", "let _bad = vec![0; 4];", "let half = ;", "let half = (1 2) +;", "if column { fn }", "let _ = #;"];
 

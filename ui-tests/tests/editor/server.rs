@@ -8,10 +8,10 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 use std::{env, fs, thread};
 
-/// Only against a hang: the first answer waits for the macros to be built.
+/// How long to wait for a message. It is long, since the first answer waits for the macros to be built.
 const PATIENCE: Duration = Duration::from_secs(900);
 
-/// The protocol's codes for a request that an edit overtook.
+/// LSP's error codes for a request that was cancelled because the text changed. Such a request is sent again.
 const OVERTAKEN: [i64; 2] = [-32801, -32802];
 
 pub struct Server {

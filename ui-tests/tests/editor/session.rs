@@ -50,7 +50,7 @@ impl Session {
         self.text[self.offset(&range["start"])..].lines().next().unwrap_or_default().into()
     }
 
-    /// Where each error and warning starts, and its message.
+    /// For each error and warning, the text from its start to the end of that line, and its message.
     pub fn diagnostics(&mut self) -> Vec<(String, String)> {
         let report = self.ask("diagnostic", "$", json!({}));
         let marks = list(&report["items"]).iter().filter(|item| item["severity"].as_u64() <= Some(2));

@@ -1,4 +1,4 @@
-//! A case's marks, and the errors that rustc gave it.
+//! A file in `cases/`: its `//~` marks, and the errors that rustc gave for it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ pub struct Mark {
 
 pub struct Error {
     pub line: usize,
-    /// Without the marks in the lines that it quotes.
+    /// The error as rustc printed it, without the `//~` marks in the source lines that it quotes.
     pub text: String,
 }
 

@@ -1,4 +1,4 @@
-//! Compiles each mistake in `cases/`, and holds what rustc prints to the rules for an error.
+//! Compiles each mistake in `cases/`, and checks what rustc prints against its snapshot and the rules in `rules.rs`.
 //!
 //! A case marks each line that gets an error with `//~`, followed by the `|`-separated phrases that the error holds.
 //! After changing a message, run with `TRYBUILD=overwrite` and read the difference.

@@ -10,7 +10,7 @@ use std::path::Path;
 
 const END: &str = "<!-- end -->";
 
-/// rustc words the errors of these, or the page has them elsewhere.
+/// Topics that need no table on the page: their messages are rustc's own, or the page covers them elsewhere.
 const UNLISTED: [&str; 6] = ["acceptance", "hidden", "limits", "plain_rust", "spans", "warnings"];
 
 pub fn check(cases: &[Case]) {

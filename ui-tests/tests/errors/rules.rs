@@ -2,7 +2,7 @@
 
 use crate::case::Case;
 
-/// Names that only added code has.
+/// Names that occur only in code that the macros generate, and that no error may show.
 const GENERATED: [&str; 9] =
     ["__warpsmith", "__probe", "__format", "__current", "__holes", "__value", "__constant", "__shown", "Part<"];
 

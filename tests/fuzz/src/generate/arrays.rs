@@ -1,7 +1,7 @@
 //! New local and shared arrays.
 //!
-//! A shared declaration that runs again gives an array with what was left in it. So that a program may read those
-//! contents, it starts by taking several arrays from one declaration at once, and marking each.
+//! When the declaration of a shared array runs again, the array still has its old contents. A program tests that by
+//! *marking*: it starts by taking several arrays from one declaration at once, and fills each with different values.
 
 use super::Context::Fixes;
 use super::Generator;
@@ -15,11 +15,11 @@ const MOST_COPIED_BYTES: usize = 256;
 /// How many arrays of one declaration a program marks.
 const MARKED: usize = 4;
 
-/// The few kinds of array that one program has, so that they can take each other's places.
+/// The kinds of array that one program uses. They are few, so that one array can often be assigned to another.
 #[derive(Default)]
 pub struct Palette {
     kinds: Vec<Kind>,
-    /// Of four new arrays of a single thread, how many are shared.
+    /// How many in four new arrays are shared and not local. This is 0 if the block has several threads.
     shared_of_four: usize,
 }
 
@@ -27,7 +27,7 @@ pub struct Palette {
 struct Kind {
     array: Owned,
     shapes: Vec<String>,
-    /// The function with the one declaration whose arrays are marked.
+    /// The name of the device function that gives marked arrays of this kind, if there is one.
     marked: Option<String>,
 }
 
@@ -117,7 +117,7 @@ impl Generator {
             _ if is_shared || self.random.one_in(2) => {
                 format!("count_from({}, {});", array.elements(&name), self.expr(element, Fixes, depth))
             }
-            // The other elements keep their zeros. The value may come from an earlier array of this same declaration.
+            // Sets one element, and leaves the others zero. The value may read an earlier array of this declaration.
             _ => self.scoped(|this| {
                 let value = this.expr(element, Fixes, depth);
                 this.declare(Variable::new(&name, Ty::Owned(array.clone()), Access::Write));
@@ -129,7 +129,7 @@ impl Generator {
         format!("({{ let mut {name} = {declaration}; {filling} {name} }})")
     }
 
-    /// Declares some arrays for the program to move about.
+    /// Declares the first variables that own arrays, so that the program has some to move.
     pub(super) fn first_owners(&mut self) -> String {
         let mut text = String::from("let mut count = given.a.of_u32;\n");
         self.variables.push(Variable::new("count", U32, Access::Write));
@@ -143,8 +143,8 @@ impl Generator {
     }
 }
 
-/// The functions that declare and mark the arrays. The function `name` reads its array first, which is how the plain
-/// twin finds that it got an array without a mark.
+/// The functions that declare a marked array and give it out. The function `name` reads the array before writing it, so
+/// that the run as plain Rust detects an array that was never marked.
 fn marked_functions(name: &str, array: &Owned, shape: &str) -> String {
     let (ty, element) = (Ty::Owned(array.clone()), &array.element);
     let [first, second] = if array.is_grid() { ["[0, 0]", "[0, 1]"] } else { ["0", "1"] };

@@ -34,7 +34,8 @@ pub fn batch(programs: &[(u64, String)]) -> String {
     )
 }
 
-/// The same code without warpsmith's attributes. The declarations of arrays get the type argument of their shape.
+/// The code as plain Rust: without warpsmith's attributes, and with a second type argument, for the shape, in each
+/// `array::<T>`.
 fn plain_twin(code: &str) -> String {
     let code = code.replace("#[device]", "").replace("#[specialize]", "").replace(", DeviceCopy", "");
     let mut parts = code.split("::array::<");
@@ -42,7 +43,7 @@ fn plain_twin(code: &str) -> String {
     parts.fold(first, |code, part| code + "::array::<" + &part.replacen('>', ", _>", 1))
 }
 
-/// A kernel that runs the program whose seed is in its input, or holds just the one that `only` names.
+/// A kernel that runs the program whose seed is `only`. If that is `ANY_SEED`, the seed comes from the input.
 fn kernel(name: &str, threads: usize, seeds: &[u64]) -> String {
     let own_part = "let len = data.len() / hash.len();\nlet data = &mut data[i * len..][..len];\n";
     let own_part = if threads > 1 { own_part } else { "" };

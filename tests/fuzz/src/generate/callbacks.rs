@@ -35,7 +35,8 @@ impl Generator {
         })
     }
 
-    /// A method takes a variable by value, as its receiver or an argument, and its closure changes that variable.
+    /// A method call that takes a variable, the *bait*, by value, along with a closure that changes that variable. The
+    /// method must see the value from before the change.
     pub(super) fn with_bait(&mut self, ty: &Ty, depth: usize) -> String {
         let element = self.random.pick(&[ty.element().unwrap_or(ty).clone(), ty.clone()]);
         let item = if self.random.one_in(4) { self.value_type(0) } else { element };
@@ -56,7 +57,7 @@ impl Generator {
             let (text, name) = (place.text, this.variables[place.root].name.clone());
             let closure = |this: &mut Self, takes: &Ty, gives: &Ty| {
                 this.bait = Some(name.clone());
-                // The result most often comes straight from the item.
+                // Most bodies are a single leaf, which is likely to be the closure's parameter.
                 let depth = if this.random.one_in(3) { depth } else { 0 };
                 this.inline_closure(Some(takes), gives, depth)
             };

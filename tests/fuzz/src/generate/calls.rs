@@ -43,7 +43,7 @@ impl Generator {
         text
     }
 
-    /// A call that gives a `ty`, or else a block that calls a function and goes on with its result.
+    /// A call that gives a `ty`, or a block that hashes the result of a call of another type and then gives a `ty`.
     pub(super) fn call(&mut self, ty: &Ty, depth: usize) -> Option<String> {
         match self.random.below(8) {
             0 if ty.is_number() => {
@@ -91,7 +91,7 @@ impl Generator {
             Some(ty) => Some(self.place(Access::Write, depth, &|other| other == ty)?),
             None => None,
         };
-        // The place is borrowed last, so the other arguments may change it and what its indices read, but not move them.
+        // The `&mut` argument comes last, so earlier arguments may change the variables in it, but must not move them.
         let named = lent.as_ref().map_or(String::new(), |place| place.text.clone());
         let is_named = |name: &str| named.split(|it: char| !it.is_alphanumeric() && it != '#').any(|word| word == name);
         let pin = |_, variable: &mut Variable| variable.is_pinned |= is_named(&variable.name);

@@ -6,7 +6,7 @@ use super::scope::Access;
 use super::types::{Ty, USIZE};
 
 impl Generator {
-    /// A consumed chain that gives a `ty`, which is a number or a `bool`.
+    /// An iterator chain that ends in a consumer such as `sum`, and gives a `ty`, which is a number or a `bool`.
     pub(super) fn chain(&mut self, ty: &Ty, depth: usize) -> String {
         let sequence = self.sequence(Access::Read, depth, &Ty::is_number).filter(|_| !self.random.one_in(3));
         let Some((sequence, element)) = sequence.and_then(|place| place.ty.element().cloned().map(|ty| (place, ty)))
@@ -37,8 +37,8 @@ impl Generator {
         adaptors.collect()
     }
 
-    /// Ends `chain` with a consumer that gives a `ty`. The closures of a chain live at the same time, so only the last
-    /// one sees the variables.
+    /// Ends `chain` with a consumer that gives a `ty`. Only the last closure may capture variables, since all closures
+    /// of a chain are alive at once and their borrows could conflict.
     pub(super) fn consumed(&mut self, mut chain: String, element: Ty, ty: &Ty, depth: usize) -> String {
         if self.random.one_in(3) {
             let (parameter, test) = self.sealed(|this| this.inline_closure(Some(&element), &Ty::Bool, depth + 1));

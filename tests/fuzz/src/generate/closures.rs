@@ -12,13 +12,13 @@ use std::rc::Rc;
 /// How a closure that lives in a variable uses a variable from outside.
 #[derive(Clone, Copy, PartialEq)]
 enum Capture {
-    /// The closure takes the variable with `move`. The original is free afterwards, unless it cannot be copied.
+    /// The closure takes the variable with `move`. The original stays usable if its type is `Copy`.
     Value,
     Shared,
     Unique,
-    /// The closure changes the first field of a tuple, and leaves the second free.
+    /// The closure changes the first field of a tuple, so other code may still use the second.
     Field,
-    /// The closure looks through a `&`, which may be assigned meanwhile.
+    /// The variable is a `&`, and the closure borrows only its target, so the variable itself may still be assigned.
     Referent,
 }
 
@@ -137,8 +137,8 @@ impl Generator {
         captures
     }
 
-    /// What a closure takes and gives. A closure that `shows_state` gives a pair that starts with the first variable it
-    /// captured.
+    /// Chooses a closure's parameter type and result type. With `shows_state`, the result is a pair that starts with
+    /// the first captured variable.
     fn signature(&mut self, captures: &[(usize, Capture)], is_once: bool, shows_state: bool) -> (Ty, Ty) {
         let mut captured: Vec<Ty> = captures.iter().map(|(root, _)| self.variables[*root].ty.clone()).collect();
         captured.retain(|ty| ty.is_assignable() && !ty.has_tile() && (is_once || ty.is_copy()));
@@ -147,8 +147,8 @@ impl Generator {
         (takes, if shows_state { Ty::Tuple(vec![captured[0].clone(), other]) } else { other })
     }
 
-    /// A statement that changes the captured variable `root`, so that it shows how often the closure was called. At
-    /// times there is none.
+    /// Usually gives a statement that changes the captured variable `root`, so that its value shows how often the
+    /// closure was called.
     fn advance(&mut self, root: usize) -> Option<String> {
         match &self.variables[root] {
             _ if self.random.one_in(6) => None,
@@ -193,7 +193,7 @@ impl Generator {
         Some(format!("let {pattern} = {}{};", place.text, self.random.pick(&["", "", ".clone()"])))
     }
 
-    /// A call of a closure in a variable that gives a `ty`.
+    /// A call that gives a `ty`, of a closure that is stored in a variable.
     pub(super) fn call_closure(&mut self, ty: &Ty, depth: usize) -> Option<String> {
         Some(self.call_of_any_closure(depth, &|gives| gives == ty)?.0)
     }

@@ -7,7 +7,7 @@ use super::scope::Access;
 use super::types::{I32, Ty};
 
 impl Generator {
-    /// At times, an expression with a trap in it.
+    /// Sometimes gives an expression of the type `ty` that contains a trap.
     pub(super) fn trap(&mut self, ty: &Ty, context: Context, depth: usize) -> Option<String> {
         Some(match (self.random.below(16), ty) {
             (0..=2, _) if self.in_run => format!("({{ {}{} }})", self.tick(), self.expr(ty, context, depth)),
@@ -29,7 +29,7 @@ impl Generator {
         })
     }
 
-    /// Declares something for the traps to change, and hashes a condition.
+    /// The first statements of a dense program. They declare a variable for traps to use, and hash a `&&` or a `||`.
     pub(super) fn dense_start(&mut self) -> String {
         let variable = self.binding(&I32, self.variables.len());
         let (left, right) = (self.expr(&Ty::Bool, Open, 1), self.expr(&Ty::Bool, Open, 2));

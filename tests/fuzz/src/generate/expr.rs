@@ -6,8 +6,8 @@ use super::types::{I32, Ty, U8};
 use super::{Generator, Style};
 
 impl Generator {
-    /// An expression of the type `ty`. It may move variables only if `ty` cannot be copied, since only the parts of
-    /// such expressions are always written in the order in which they run.
+    /// An expression of the type `ty`. It may move variables only if `ty` is not `Copy`. Tracking moves needs operands
+    /// to be generated in their order of evaluation, which is not always so for `Copy` types.
     pub(super) fn expr(&mut self, ty: &Ty, context: Context, depth: usize) -> String {
         match (self.is_joint && !ty.has_tile(), ty.is_copy()) {
             (true, _) => self.uniform(ty),
@@ -65,7 +65,7 @@ impl Generator {
         })
     }
 
-    /// At times, an expression that some style is about.
+    /// Sometimes gives an expression typical of one `Style`, most often the program's own.
     fn expr_of_a_style(&mut self, ty: &Ty, depth: usize) -> Option<String> {
         if ty.is_plain() && self.favours(Style::Closures, 8) {
             Some(self.with_bait(ty, depth))
@@ -109,7 +109,7 @@ impl Generator {
         self.construct(ty, context, depth)
     }
 
-    /// The value of a place.
+    /// An expression that copies or moves the value out of an existing place.
     fn existing(&mut self, ty: &Ty, depth: usize) -> Option<String> {
         match ty {
             Ty::Ref(..) if self.random.one_in(2) => None,
@@ -128,7 +128,7 @@ impl Generator {
             Ty::Array(element, len @ 3) if element.is_number() => format!("[{}; {len}]", list(vec![element])),
             Ty::Array(element, len) => format!("[{}]", list(vec![element; *len])),
             Ty::Option(payload) if !self.random.one_in(4) => format!("Some({})", self.expr(payload, context, depth)),
-            // Nothing else could tell the type of a closure.
+            // A closure's type cannot be written, as `None::<T>` would need, so `then_some` lets rustc infer it.
             Ty::Option(payload) if !ty.is_assignable() => {
                 format!("{}.then_some({})", self.expr(&Ty::Bool, Open, depth), self.expr(payload, Open, depth))
             }
@@ -157,7 +157,7 @@ impl Generator {
         }
     }
 
-    /// `{ value }`, at times with a statement first.
+    /// `{ value }`, sometimes with a statement before the value.
     pub(super) fn block(&mut self, ty: &Ty, context: Context, depth: usize) -> String {
         if self.random.one_in(3) {
             self.with_effect(ty, context, depth)

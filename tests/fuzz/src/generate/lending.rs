@@ -104,7 +104,7 @@ impl Generator {
         Some(format!("(&{}{text})", if access == Access::Write { "mut " } else { "" }))
     }
 
-    /// A `&` into a source of the loan, into what another such reference points to, or to a constant.
+    /// A new `&`, which points into a source of the loan, into the target of another of its `&`s, or to a constant.
     pub(super) fn new_reference(&mut self, loan: usize, referent: &Ty, depth: usize) -> String {
         let ty = Ty::Ref(loan, Box::new(referent.clone()));
         let other = |this: &mut Self| {

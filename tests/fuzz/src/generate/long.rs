@@ -70,7 +70,7 @@ impl Generator {
         })
     }
 
-    /// Compares a long array with a copy that differs in few places, or in none.
+    /// An expression that compares a long array with a copy of it, after up to two changes to the copy.
     fn long_comparison(&mut self, depth: usize) -> String {
         self.scoped(|this| {
             let (ty, [first, second]) = (this.long_array_type(), ["long", "twin"].map(|stem| this.fresh(stem)));
@@ -78,7 +78,7 @@ impl Generator {
                 format!("let {first}: {ty} = {}; let mut {second} = {first}; ", this.expr(&ty, Fixes, depth));
             this.declare(super::Variable::new(&second, ty.clone(), Access::Write));
             text.extend((0..this.random.below(3)).filter_map(|_| this.change(this.variables.len() - 1, 1)));
-            // The library's struct and enum have no order.
+            // `Pair` and `Kind` do not implement `PartialOrd`.
             let is_ordered = !ty.to_string().contains(['P', 'K']);
             let operator = this.random.word_of(if is_ordered { "== != < <= > >=" } else { "== !=" });
             let (before, after) = this.random.pick(&[("", ""), ("", ""), ("Some(", ")"), ("(1u8, ", ")")]);
@@ -86,7 +86,7 @@ impl Generator {
         })
     }
 
-    /// A `match`, or a chain of `else if`s, whose blocks `block` writes.
+    /// A `match` or a chain of `else if`s with more than `THRESHOLD` branches. `block` generates the body of each.
     fn long_branches(&mut self, mut block: impl FnMut(&mut Self) -> String) -> String {
         let (count, key) = (THRESHOLD + 1 + self.random.below(4), self.fresh("key"));
         let (start, mut number) = (self.expr(&U8, Open, 1), 0);

@@ -94,7 +94,7 @@ impl Generator {
         for _ in 0..self.random.below(3) {
             range += match self.random.below(4) {
                 0 | 1 => ".rev()",
-                // Reversing a stepped range needs its length, which the wider types do not have.
+                // Nothing follows `step_by`, since `rev` would then need `ExactSizeIterator`, which wide ranges lack.
                 2 => return format!("{range}.step_by({})", 1 + self.random.below(3)),
                 _ => return format!("{range}.step_by({})", self.divisor(&USIZE, depth)),
             };
@@ -102,7 +102,7 @@ impl Generator {
         range
     }
 
-    /// `pattern in iterator`, whose variables come into scope.
+    /// The `pattern in iterator` of a `for` loop over a sequence. Also declares the pattern's variables.
     fn iterator(&mut self, Place { text, ty, .. }: &Place, access: Access, depth: usize) -> Option<String> {
         let (element, since) = (ty.element()?.clone(), self.variables.len());
         let suffix = mut_suffix(access);

@@ -15,7 +15,7 @@ pub struct Subject {
 }
 
 impl Generator {
-    /// Runs `write` on a value of some type, or on a place that stays borrowed meanwhile.
+    /// Chooses a subject and passes it to `write`. If the subject is a place, it counts as borrowed while `write` runs.
     pub(super) fn on_subject(&mut self, depth: usize, write: impl FnOnce(&mut Self, &Subject) -> String) -> String {
         let borrows = self.favours(Style::Borrows, 1) || self.favours(Style::Owners, 4);
         if borrows && !self.random.one_in(5) {
@@ -70,7 +70,7 @@ impl Generator {
         }
     }
 
-    /// `let pattern = subject`, at times with a further condition.
+    /// The condition `let pattern = subject`, sometimes followed by `&&` and another condition.
     pub(super) fn let_chain(&mut self, Subject { text, ty, mode }: &Subject, depth: usize) -> String {
         let condition = format!("let {} = {text}", self.pattern(ty, *mode, true));
         if self.random.one_in(2) {
@@ -85,7 +85,7 @@ impl Generator {
         self.match_with(subject, count, depth, |this| this.pattern(&subject.ty, subject.mode, true), arm)
     }
 
-    /// A `match` of `count` arms, of which the last takes all that is left.
+    /// A `match` of `count` arms, of which the last is `_`.
     pub(super) fn match_with(
         &mut self,
         subject: &Subject,

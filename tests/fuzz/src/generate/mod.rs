@@ -1,7 +1,8 @@
 //! Writes random programs that rustc accepts and that always end.
 //!
-//! An expression is made for a type that is chosen first. It either shows that type by itself, or stands where the
-//! context [`Context::Fixes`] it, and only there may it be an unsuffixed literal or `None`.
+//! Each expression is generated for a type that is chosen first. It may be an unsuffixed literal or a bare `None` only
+//! where the surrounding code fixes its type ([`Context::Fixes`]). Elsewhere rustc must be able to infer the type from
+//! the expression alone.
 
 mod arrays;
 mod batch;
@@ -49,11 +50,11 @@ struct Generator {
     variables: Vec<Variable>,
     /// The loops and blocks that a jump may leave, the innermost last.
     targets: Vec<Target>,
-    /// The jump that is always possible.
+    /// The jump that leaves the current function, closure or private block. It is possible even without `targets`.
     exit: Exit,
-    /// Whether the input and the hash are at hand, as they are only in `run`.
+    /// Whether the code can use the variables `given` and `hash`, which exist only in `run`.
     in_run: bool,
-    /// Whether this code is [joint](threads): all threads of a block of several go through it alike.
+    /// Whether this code is [joint](threads), which means that all threads of the block take the same path through it.
     is_joint: bool,
     /// The types of references and closures that can be made here.
     handles: Vec<Ty>,
@@ -66,7 +67,8 @@ struct Generator {
     serial: usize,
 }
 
-/// A device function `run`, which changes `data` and returns a hash of its variables, and the functions that it calls.
+/// The source of the program of `seed`: some device functions, and `run`, which changes `data` and returns a hash of
+/// its variables.
 pub fn program(seed: u64) -> String {
     let mut generator = Generator {
         style: Style::of(seed),

@@ -53,7 +53,7 @@ impl Generator {
         })
     }
 
-    /// A variable of this type, or such a field of a tuple, which is moved from now on.
+    /// Picks a variable, or a field of a tuple, of the type `ty` to move out of, and marks the whole variable as moved.
     pub(super) fn moved_out(&mut self, ty: &Ty) -> Option<String> {
         let field = |whole: &Ty| whole.fields().into_iter().rfind(|(_, part)| part == ty).map(|(name, _)| name);
         let root = self.some_variable(Access::Read, |it| it.can_move() && (it.ty == *ty || field(&it.ty).is_some()))?;
@@ -62,7 +62,8 @@ impl Generator {
         Some(field(&variable.ty).map_or(variable.name.clone(), |field| format!("{}.{field}", variable.name)))
     }
 
-    /// Lets some variables be moved, also in a loop, and assigns them before anything can jump.
+    /// Statements that may move a few variables, even inside a loop, and then assign them again. No `break` or
+    /// `continue` comes in between, so the next round finds them all initialised.
     fn refill(&mut self, depth: usize) -> Option<String> {
         let can_refill =
             |variable: &Variable| variable.is_own && variable.ty.has_array() && variable.ty.is_assignable();
@@ -98,7 +99,7 @@ impl Generator {
         text + &self.borrowing(root, Access::Write, |this| this.assign_moved(roots, depth))
     }
 
-    /// `variable = value`, where the value may use up the variable.
+    /// `variable = value`, where the value may move out of that same variable.
     fn assign_whole(&mut self, root: usize, depth: usize) -> String {
         let Variable { name, ty, .. } = self.variables[root].clone();
         let value = self.expr(&ty, Fixes, depth);

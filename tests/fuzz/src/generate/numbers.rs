@@ -25,8 +25,8 @@ impl Generator {
         if literal.starts_with('-') { format!("({literal})") } else { literal }
     }
 
-    /// The right side of an operator. rustc infers its type from the left side only afterwards, so only a leaf may rely
-    /// on that.
+    /// The right operand of a binary operator. rustc infers its type from the left operand too late for anything but a
+    /// leaf, so only a leaf may be an unsuffixed literal.
     pub(super) fn operand(&mut self, ty: &Ty, depth: usize) -> String {
         if self.random.one_in(3) { self.leaf(ty, Fixes, depth) } else { self.expr(ty, Open, depth) }
     }
@@ -100,7 +100,7 @@ impl Generator {
     fn cast(&mut self, to: &Ty, depth: usize) -> String {
         let is_integer = matches!(to, Ty::Int(_));
         let operand = match self.random.below(10) {
-            // Which type such a literal takes depends on what stands between it and the cast.
+            // An unsuffixed literal. Whether it takes its type from the cast depends on the operators around it.
             0 | 1 => {
                 let (integer, float) = (self.random.integer(0, i32::MAX.into()), self.random.magnitude());
                 match self.random.below(6) {

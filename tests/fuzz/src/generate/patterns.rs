@@ -1,4 +1,4 @@
-//! Patterns, whose variables come into scope.
+//! Patterns. Generating one also declares the variables that it binds.
 
 use super::Generator;
 use super::scope::{Access, Variable};
@@ -9,7 +9,7 @@ use super::types::Ty;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Value,
-    /// With `ref`, or by value where that is a copy.
+    /// With `ref`, or sometimes by value if the type is `Copy`.
     Ref,
     /// As a `&`, which is the default behind a `&`.
     Shared,
@@ -21,14 +21,14 @@ pub enum Mode {
 #[derive(Clone, Copy)]
 struct Rules {
     may_fail: bool,
-    /// The position of the pattern's first variable.
+    /// The position in `Generator::variables` of the pattern's first variable.
     since: usize,
 }
 
 /// A pattern with a `$` for each of its parts.
 struct Outline {
     text: String,
-    /// The type of each part, and whether it is the rest of an array.
+    /// The type of each part, and whether the part is the `..` of an array pattern.
     parts: Vec<(Ty, bool)>,
 }
 
@@ -117,7 +117,7 @@ impl Generator {
         Some(Outline { text, parts: parts.into_iter().map(|part| (part, false)).collect() })
     }
 
-    /// Two patterns for `ty` with a `|`, which both bind one of its parts of the type `target`.
+    /// An or-pattern for `ty`. Each alternative puts `binding` on some part of the type `target`.
     fn alternatives(&mut self, ty: &Ty, target: &Ty, binding: &str, may_fail: bool) -> String {
         let [first, second] = [(); 2].map(|()| self.leading_to(ty, target, binding, may_fail));
         format!("({first} | {second})")

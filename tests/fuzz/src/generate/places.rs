@@ -7,7 +7,7 @@ use super::{Context, Generator};
 pub struct Place {
     pub text: String,
     pub ty: Ty,
-    /// The position of the variable that the place is a part of.
+    /// The position in `Generator::variables` of the variable that the place is a part of.
     pub root: usize,
 }
 
@@ -37,7 +37,8 @@ pub fn holds(ty: &Ty, access: Access, wanted: Wanted) -> bool {
     wanted(ty) || steps(ty, access).iter().any(|(_, part)| holds(part, access, wanted))
 }
 
-/// Code for the length of a sequence along each axis, for use in an index that has only this `access` to the sequence.
+/// Code for the length of a sequence along each axis, for use in an index into it. If `access` does not let the index
+/// read an `Owned` array, its least shape stands in.
 fn lengths(sequence: &str, ty: &Ty, access: Access) -> Vec<String> {
     match ty {
         Ty::Array(_, len) => vec![len.to_string()],
@@ -61,7 +62,7 @@ impl Generator {
     /// A place of a `wanted` type in the variable `root`, which must [hold](holds) one.
     pub(super) fn place_in(&mut self, root: usize, access: Access, depth: usize, wanted: Wanted) -> Place {
         let Variable { place: mut text, mut ty, .. } = self.variables[root].clone();
-        // What an index may still do with the variable. Only a plain array is indexed without a borrow.
+        // The access to the variable that is left to index expressions. Only `[T; N]` is indexed without a borrow.
         let mut left = Access::Write;
         loop {
             let mut parts = steps(&ty, access);
@@ -112,7 +113,7 @@ impl Generator {
         Some(self.part_of(place, access, depth))
     }
 
-    /// The elements of `place` in a row, or some of them.
+    /// The elements of `place` as a one-dimensional sequence: all of them, one row, or a sub-slice.
     pub(super) fn part_of(&mut self, Place { mut text, mut ty, root }: Place, access: Access, depth: usize) -> Place {
         let slice = ty.element().map_or(ty.clone(), Ty::slice);
         self.borrowing(root, Access::None, |this| {

@@ -1,6 +1,7 @@
-//! Ranges of every type, up to the ends of that type.
+//! Ranges of every type, with bounds up to the type's `MIN` and `MAX`.
 //!
-//! A range can have 2^64 items. Until it is cut short it gets only the methods that take a few steps in plain Rust.
+//! A range can have 2^64 items. So until an adaptor shortens it, it gets only methods that take constant time in plain
+//! Rust.
 
 use super::Context::{Fixes, Open};
 use super::Generator;
@@ -13,14 +14,14 @@ struct Chain {
     is_short: bool,
     has_len: bool,
     can_reverse: bool,
-    /// Whether `nth` of a large number takes one step.
+    /// Whether `nth` takes constant time.
     leaps: bool,
-    /// Whether `count` and `last` take one step.
+    /// Whether `count` and `last` take constant time.
     knows_its_end: bool,
 }
 
 impl Generator {
-    /// An end of a range: most often at or near an end of its type, and known only while the kernel runs.
+    /// A bound of a range. Most often it is at or next to the `extreme` of its type, which is `MIN` or `MAX`.
     fn end(&mut self, ty: &Ty, extreme: &str, depth: usize) -> String {
         let sign = if extreme == "MAX" { "-" } else { "+" };
         match (self.random.below(6), ty) {
@@ -68,7 +69,7 @@ impl Generator {
         Chain { text, is_short: int.bits == 8, has_len, can_reverse: true, leaps: true, knows_its_end: true }
     }
 
-    /// A number of items to skip or take. It may be near the number of the type's values, if the chain can leap so far.
+    /// An argument for `skip`, `take` or `nth`. If the chain `leaps`, it may be as large as the whole range of `int`.
     fn distance(&mut self, chain: &Chain, int: Int, depth: usize) -> String {
         match self.random.below(4) {
             0 if chain.leaps => self.expr(&USIZE, Open, depth),
@@ -120,7 +121,7 @@ impl Generator {
         self.wide_chain(int, depth).text
     }
 
-    /// An integer that comes from a range of its type.
+    /// An expression of the type `int` that consumes a chain over a range of `int`s, such as with `count` or `nth`.
     pub(super) fn range_query(&mut self, int: Int, depth: usize) -> String {
         let (ty, chain) = (&Ty::Int(int), self.wide_chain(int, depth));
         let (text, can_end) = (&chain.text, chain.is_short || chain.knows_its_end);

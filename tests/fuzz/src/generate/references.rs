@@ -51,7 +51,8 @@ impl Generator {
         })
     }
 
-    /// An access whose guard is right or nearly so. A proof that is wrong then shows as a fault that is missing.
+    /// An indexed write behind a bounds test that is correct or slightly off. If the prover wrongly drops the bounds
+    /// check, the kernel misses a fault that plain Rust has.
     pub(super) fn guarded_access(&mut self, depth: usize) -> Option<String> {
         let is_row =
             |ty: &Ty| !matches!(ty, Ty::Owned(array) if array.is_grid()) && ty.element().is_some_and(Ty::is_number);

@@ -14,7 +14,7 @@ pub enum Access {
     Write,
 }
 
-/// A variable's part in the [loan](super::lending) of this number.
+/// A variable's role in a [loan](super::lending). The number identifies the loan.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Loan {
     /// References may point into the variable.
@@ -52,8 +52,8 @@ impl Variable {
         Self { place: format!("(*{name})"), is_own: false, ..Self::new(name, ty, access) }
     }
 
-    /// The target of a `&mut` that is chosen while the kernel runs. The language lets no array or reference be assigned
-    /// through such a `&mut`.
+    /// The target of a `&mut` that is chosen while the kernel runs. Device code cannot assign a whole local or shared
+    /// array, or a reference, through such a `&mut`.
     pub fn behind_choice(name: &str, ty: Ty) -> Self {
         match ty {
             Ty::Owned(array) => {
@@ -68,7 +68,7 @@ impl Variable {
         self.is_own && !self.is_pinned
     }
 
-    /// Leaves at most `access` to the variable, and pins it.
+    /// Lowers the variable's access to at most `access`, and forbids moving it.
     pub fn borrow(&mut self, access: Access) {
         (self.access, self.is_pinned) = (self.access.min(access), true);
     }
@@ -136,12 +136,11 @@ impl Generator {
     /// One of the variables that allow `access` and are `wanted`.
     pub(super) fn some_variable(&mut self, access: Access, wanted: impl Fn(&Variable) -> bool) -> Option<usize> {
         let roots = self.in_sight(|variable| variable.access >= access && !variable.is_moved && wanted(variable));
-        // The later of two random picks counts, since the parameters would otherwise crowd out what the program
-        // computed.
+        // Takes the later of two random picks, to favour the variables that the program computed over its parameters.
         self.random.any_of(&roots).max(self.random.any_of(&roots))
     }
 
-    /// Runs `write`, and then forgets the variables that it declared, and the values that it gave to moved ones.
+    /// Runs `write` in a scope of its own. A variable that was moved before stays moved, even if `write` assigns it.
     pub(super) fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
         let moved = self.moved();
         let result = write(self);
@@ -172,7 +171,8 @@ impl Generator {
         texts
     }
 
-    /// Runs `write` with other rules for the variables, which `change` sets for each variable, given its position.
+    /// Runs `write` after `change` has adjusted each variable, given with its position. Then restores the variables,
+    /// except that moves are kept.
     pub(super) fn with_rules<T>(
         &mut self,
         mut change: impl FnMut(usize, &mut Variable),
@@ -187,7 +187,7 @@ impl Generator {
         result
     }
 
-    /// Runs `write` while a borrow leaves at most `access` to a variable.
+    /// Runs `write` while the variable `root` is borrowed, so that it allows at most `access` and cannot be moved.
     pub(super) fn borrowing<T>(&mut self, root: usize, access: Access, write: impl FnOnce(&mut Self) -> T) -> T {
         let borrow = |position, variable: &mut Variable| {
             if position == root {
@@ -231,7 +231,7 @@ impl Generator {
         result
     }
 
-    /// Runs `write`, which only `exit` may leave.
+    /// Runs `write` with the enclosing loops and blocks hidden, so that `exit` is the only jump out of its code.
     pub(super) fn leaving_by<T>(&mut self, exit: Exit, write: impl FnOnce(&mut Self) -> T) -> T {
         let outside = (mem::take(&mut self.targets), mem::replace(&mut self.exit, exit));
         let result = write(self);

@@ -33,7 +33,7 @@ impl Generator {
         })
     }
 
-    /// At times, a statement that some style is about.
+    /// Sometimes gives a statement typical of one `Style`, most often the program's own.
     fn of_a_style(&mut self, depth: usize) -> Option<String> {
         if self.favours(Style::Owners, 2) {
             self.owner_statement(depth)
@@ -52,7 +52,7 @@ impl Generator {
         }
     }
 
-    /// At times, a statement that uses the references, the closures or the functions that are at hand.
+    /// Sometimes gives a statement that uses a reference, a closure or a function that is in scope.
     fn with_handles(&mut self, depth: usize) -> Option<String> {
         match self.random.below(8) {
             0 | 1 => self.retarget(),
@@ -90,7 +90,7 @@ impl Generator {
         self.statements(self.variables.len(), count, depth)
     }
 
-    /// A block that first changes most of the variables from `since` on, and ends by hashing them with its own.
+    /// A block that first changes most variables from `since` on, and at its end hashes those and the ones it declared.
     pub(super) fn body_about(&mut self, since: usize, depth: usize) -> String {
         let mut roots = self.usable(Access::Write);
         roots.retain(|&root| root >= since && !self.random.one_in(3));
@@ -112,7 +112,7 @@ impl Generator {
             let ty = self.variable_type(2);
             return self.declaration_of(&ty, depth);
         }
-        // A literal whose type only a later statement tells.
+        // An unsuffixed literal, whose type rustc infers only from the next statement.
         let (ty, name) = (self.number_type(), self.fresh("late"));
         let (literal, other) = (self.literal(&ty, Fixes), self.expr(&ty, Open, depth));
         self.declare(Variable::new(&name, ty.clone(), Access::Write));
@@ -213,7 +213,8 @@ impl Generator {
             Some(Target::Block { label, value }) => Exit { keyword: format!("break {label}"), value: Some(value) },
             _ => self.exit.clone(),
         };
-        // What the jump moves is still there for the code that it skips.
+        // The code after the jump runs only if the jump is not taken, so it may still use variables that the jump's
+        // value moves.
         let variables = self.variables.clone();
         let value = value.map_or(String::new(), |ty| self.expr(&ty, Open, depth));
         self.variables = variables;

@@ -1,4 +1,4 @@
-//! Every program may hold every kind of code, and its style says which kind it is full of.
+//! Styles of program. Any program may contain any kind of code, but its style makes one kind far more frequent.
 
 use super::Generator;
 use crate::compare::GROUP;
@@ -26,7 +26,7 @@ const TURNS: [Style; 12] = {
     [Broad, Dense, Owners, Borrows, Closures, Long, Threads, Broad, Dense, Owners, Borrows, Threads]
 };
 
-/// The sizes of blocks: less than a warp, a warp, and warps of which the last is short.
+/// The block sizes: less than a warp, exactly a warp, and a warp followed by a partial one.
 const BLOCKS: [usize; 5] = [4, 35, 2, 32, 7];
 
 impl Style {
@@ -45,12 +45,12 @@ pub fn blocks_and_threads(seed: u64) -> (usize, usize) {
 }
 
 impl Generator {
-    /// True once in `times` if the program has this style, and at times if it has another.
+    /// True once in `times` calls if the program has this style, and seven times less often if it has another.
     pub(super) fn favours(&mut self, style: Style, times: usize) -> bool {
         self.random.one_in(if self.style == style { times } else { 7 * times })
     }
 
-    /// Whether the program is about expressions. The other styles keep theirs short, to have room for statements.
+    /// Whether the style favours deep expressions. The others keep them short, to leave budget for statements.
     pub(super) fn is_about_expressions(&self) -> bool {
         matches!(self.style, Style::Broad | Style::Dense)
     }

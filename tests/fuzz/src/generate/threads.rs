@@ -1,9 +1,10 @@
 //! Code for a block of several threads, free of races and of divergence by construction.
 //!
-//! *Joint* code is what all threads go through alike. Its conditions come from the dice, which all threads share. It
-//! declares and moves the *tiles*, the shared arrays, and holds every barrier and collective. All else is *private*: code
-//! like that of a single thread, which may read tiles, and which no jump leaves. A tile is written only between two
-//! barriers, with each element in the hands of one thread, or by atomics whose order does not matter.
+//! In *joint* code, all threads take the same path. Its conditions come from `dice`, random bits that all threads
+//! share. It declares and moves the shared arrays, called *tiles*, and contains every barrier and collective. All other
+//! code is *private*: it is generated as for a single thread, it may read tiles, and it never jumps out into joint
+//! code. A tile is written only between two barriers, either by one thread for each element, or by atomics whose order
+//! does not matter.
 
 use super::Context::Open;
 use super::Generator;
@@ -38,7 +39,7 @@ impl Generator {
         if *ty == Ty::Bool { format!("({bits} & 1 == 0)") } else { format!("(({bits} & 3) as {ty})") }
     }
 
-    /// A block of private code, which gives a `value` if it has one.
+    /// A labelled block of private code. `value` is the block's type, unless it gives nothing.
     fn private(&mut self, value: Option<&Ty>, write: impl FnOnce(&mut Self) -> String) -> String {
         let label = self.fresh("'own");
         let restrict = |_, variable: &mut Variable| {
@@ -61,7 +62,7 @@ impl Generator {
         format!("({value})")
     }
 
-    /// Declares a private variable with what the threads work out together.
+    /// Declares a private variable with the result of a collective: a reduction, a vote or a shuffle.
     fn collective(&mut self, depth: usize) -> String {
         let (int, reduction) = (self.int_type(), self.random.word_of("sum sum min max"));
         let (takes, gives, call) = match self.random.below(12) {

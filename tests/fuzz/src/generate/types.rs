@@ -28,7 +28,7 @@ pub enum Ty {
     Slice(Box<Ty>),
     /// A local or shared array.
     Owned(Owned),
-    /// A `&` into what the [loan](super::lending) of this number has frozen.
+    /// A `&` into a variable that a [loan](super::lending) has borrowed. The number identifies the loan.
     Ref(usize, Box<Ty>),
     Closure(Rc<Closure>),
 }
@@ -46,7 +46,7 @@ pub struct Owned {
 
 #[derive(PartialEq)]
 pub struct Closure {
-    /// A variable with a copy of the closure that nothing calls, or `None` if the closure cannot be copied.
+    /// The name of a copy of the closure that is never called, or `None` if the closure is not `Copy`.
     pub spare: Option<String>,
     /// The name of the first variable that held the closure, which tells its type from those of other closures.
     pub name: String,
@@ -104,7 +104,8 @@ impl Ty {
         }
     }
 
-    /// Whether the type is data alone, which can be compared and can lie in an array.
+    /// Whether the type holds no slice, `Owned` array, reference or closure, so that it can be compared and be an
+    /// array's element.
     pub fn is_plain(&self) -> bool {
         !self.any(&|part| matches!(part, Self::Slice(_) | Self::Owned(_) | Self::Ref(..) | Self::Closure(_)))
     }
@@ -122,8 +123,8 @@ impl Ty {
         })
     }
 
-    /// Whether a variable of the type can be assigned. The language lets no closure be assigned, or chosen while the
-    /// kernel runs.
+    /// Whether a variable of the type can be assigned. Device code cannot assign a closure, or choose between closures
+    /// while the kernel runs.
     pub fn is_assignable(&self) -> bool {
         self.can_be_made() && !self.any(&|part| matches!(part, Self::Closure(_)))
     }
@@ -225,8 +226,8 @@ impl Generator {
         }
     }
 
-    /// A type that a pattern can take apart. Its parts are often alike, so that the alternatives of a pattern can bind
-    /// one or another.
+    /// A type that a pattern can take apart. Its parts often have the same type, so that the alternatives of an
+    /// or-pattern can bind different parts.
     pub(super) fn type_with_parts(&mut self, depth: usize) -> Ty {
         let part = self.value_type(depth.saturating_sub(1));
         match self.random.below(6) {
@@ -238,7 +239,7 @@ impl Generator {
         }
     }
 
-    /// Any type that a variable can have: often one that holds arrays, references or closures, where the code is about those.
+    /// A type for a variable. It often holds an array, a reference or a closure, if the style or the scope offers one.
     pub(super) fn variable_type(&mut self, depth: usize) -> Ty {
         let handle = if self.is_joint || self.favours(Style::Owners, 2) {
             self.owned_type()
@@ -250,7 +251,8 @@ impl Generator {
         self.type_around(handle)
     }
 
-    /// `handle`, or tuples and `Option`s with it. Most often a variable has the type, so that values can move.
+    /// `handle`, or a tuple or an `Option` that holds it. Sometimes it reuses a variable's type, so that values can
+    /// move between variables.
     pub(super) fn type_around(&mut self, handle: Ty) -> Ty {
         let mut in_use: Vec<Ty> = self.variables.iter().map(|variable| variable.ty.clone()).collect();
         in_use.retain(|ty| ty.any(&|part| *part == handle) && ty.can_be_made());

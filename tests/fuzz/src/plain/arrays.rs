@@ -68,9 +68,9 @@ impl<T> Deref for Array1<T> {
 impl<T> DerefMut for Array1<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         self.memory.is_written.set(true);
-        // SAFETY: a thread owns an array once, and threads take turns on one host thread. Threads that wait at a
-        // barrier may hold such a slice too. Only an optimiser could exploit that aliasing, and programs are compiled
-        // without optimisation.
+        // SAFETY: a thread has at most one `Array1` of this memory, and threads take turns on one host thread. Threads
+        // that wait at a barrier may hold a slice of it too. Only an optimiser could exploit that aliasing, and
+        // programs are compiled without optimisation.
         unsafe { &mut *self.memory.elements.get() }
     }
 }

@@ -1,4 +1,4 @@
-//! Positions, barriers, and what the threads of a block or a warp work out together.
+//! Thread indices, barriers, and the reductions, votes and shuffles of blocks and warps.
 
 use super::scheduler;
 
@@ -26,7 +26,7 @@ pub struct Position {
     pub x: usize,
 }
 
-/// What each of `members` gives, in their order, once all have come.
+/// Waits until all `members` that exist in the block have called this, and gives the `value` of each, in order.
 fn gather(members: impl IntoIterator<Item = usize>, value: i128) -> Vec<i128> {
     scheduler::meet(members.into_iter().filter(|&member| member < block::dim().x).collect(), value)
 }

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use super::arrays::UNWRITTEN;
 
-/// What a thread waits at: the members of the meeting, itself among them, and the value that it gives them.
+/// A barrier or a collective that a thread waits at: all threads that take part, and this thread's value.
 struct Meeting {
     members: Vec<usize>,
     value: i128,
