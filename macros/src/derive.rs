@@ -37,7 +37,7 @@ pub fn expand(item: TokenStream) -> TokenStream {
             Err(syn::Error::new_spanned(data.union_token, "device code has no unions: use `to_bits` and `from_bits`"))
         }
     };
-    // With the traits in place anyway, the type's uses give no further errors.
+    // The traits are implemented even after an error, so that the type's uses give no further errors.
     let Methods { layout, write, read, checks } = methods.unwrap_or_else(|error| {
         errors.push(error);
         let unknown = quote!(#private::unknown());
@@ -117,7 +117,8 @@ fn of_struct(input: &DeriveInput, data: &syn::DataStruct, root: &Root) -> syn::R
         syn::Member::Named(name) => spelling(name),
         syn::Member::Unnamed(_) => snippet(member),
     });
-    // Every method needs the same trait of a field, at the span of the field's type, so rustc reports a bad field once.
+    // All methods reach a field through the same call, which has the span of the field's type. A field that is not
+    // `DeviceCopy` then gives identical errors, which rustc prints once.
     let fields = data.fields.iter().zip(&members).map(|(field, member)| {
         let (first, last) = ends(&field.ty);
         let (root, this) = (root.at(first), crate::names::hidden("this", 0));
@@ -135,7 +136,7 @@ fn of_struct(input: &DeriveInput, data: &syn::DataStruct, root: &Root) -> syn::R
     })
 }
 
-/// The path of the module that sees a field, or an empty one if the field is `pub`.
+/// The path of the module in which a field is visible, or an empty string if the field is `pub`.
 fn visibility(written: &syn::Visibility) -> String {
     match written {
         syn::Visibility::Public(_) => String::new(),

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 /// puts that expression back afterwards, wherever a token has the name's span.
 pub const PLACEHOLDER: &str = "__ra_fixup";
 
-/// rust-analyzer's macro server does not start without this variable.
+/// Whether rust-analyzer is running the macros. Its macro server does not start without this environment variable.
 pub fn in_editor() -> bool {
     static IS_SET: LazyLock<bool> = LazyLock::new(|| std::env::var_os("RUST_ANALYZER_INTERNALS_DO_NOT_USE").is_some());
     *IS_SET

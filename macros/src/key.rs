@@ -1,4 +1,4 @@
-//! How one pass names a node of the body to the next.
+//! Identifies a node of the body, so that one pass can record facts about it for the next.
 
 use syn::{Expr, PatIdent};
 

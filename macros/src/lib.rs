@@ -1,7 +1,7 @@
 //! The attributes of `warpsmith`, which re-exports and documents them. Rustdoc would append any docs given here to those.
 //!
-//! A function passes through `parse`, `resolve`, `check`, `translate` and `instrument`, which `expand/body.rs` calls in turn.
-//! Expansion cannot fail, and it happens beside errors too, so that the editor and the launch sites still see the function.
+//! A function passes through `parse`, `resolve`, `check`, `translate` and `instrument`, which `expand/body.rs` calls in
+//! turn. A function with errors is expanded too, so that the editor and the launch sites still see it.
 
 extern crate warpsmith_syntax as syntax;
 

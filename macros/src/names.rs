@@ -32,7 +32,8 @@ impl ToTokens for Root {
     }
 }
 
-/// A block that compiles only if `path` is the item `name` of the runtime's module `standard`. `mention` has that name.
+/// A block that compiles only if `path` is the item `name` of the runtime's module `standard`. `mention` is an import
+/// or a macro call that uses `name`.
 ///
 /// In an import or a macro call, rustc refuses a name that a glob import shares with another item of an outer scope.
 pub fn check_is_standard(path: &syn::Path, name: &Ident, mention: TokenStream, root: &Root) -> TokenStream {
@@ -60,14 +61,14 @@ pub fn relocate(tokens: TokenStream, span: Span) -> TokenStream {
     tokens.into_iter().map(place).collect()
 }
 
-/// The spans of the first and the last token, for added code. Stable Rust cannot join them.
+/// The spans of the first and the last token, for added code. Stable Rust cannot join two spans into one.
 pub fn ends(tokens: impl ToTokens) -> (Span, Span) {
     let mut spans = tokens.to_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
     (borrowed(first), borrowed(spans.last().unwrap_or(first)))
 }
 
-/// A value that can be copied, as an expression whose errors are reported from `first` to `last`.
+/// Wraps `value`, which must be `Copy`, in an expression whose errors are reported from `first` to `last`.
 ///
 /// A hidden name cannot simply be given a user's span, since the span carries the user's hygiene too.
 pub fn spanning(value: impl ToTokens, (first, last): (Span, Span)) -> TokenStream {

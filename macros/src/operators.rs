@@ -46,7 +46,7 @@ pub fn named(name: &str) -> Operator {
     all.into_iter().find(is_meant).expect("only `&&` and `||` have no operator")
 }
 
-/// The name of a binary operator, which is its trait's if it has one of its own.
+/// The name of a binary operator's variant in syn. For an operator of `core::ops`, that is also its trait's name.
 pub fn binary_name(op: &BinOp) -> Option<&'static str> {
     macro_rules! names {
         ($($name:ident)*) => {

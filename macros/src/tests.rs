@@ -125,7 +125,7 @@ fn the_samples_are_valid() {
     }
 }
 
-/// Expands a kernel on a stack of the size that rustc and rust-analyzer give a macro.
+/// Expands a kernel on a stack as large as the one that rustc and rust-analyzer give a macro.
 fn kernel_with(body: String) -> String {
     let work = move || expand::kernel(TokenStream::new(), tokens(&format!("fn deep(x: u32) {{ {body} }}"))).to_string();
     std::thread::Builder::new().stack_size(8 << 20).spawn(work).unwrap().join().unwrap()

@@ -166,7 +166,7 @@ pub fn with_views(ty: &Type, root: &Root) -> Type {
     ty
 }
 
-/// A spelling of `ty` that is an error, and so no type at all, if device code cannot hold `ty`.
+/// Another spelling of `ty`, which is an error if device code cannot hold `ty`. Values of it then give no more errors.
 pub fn if_holdable(ty: &Type, root: &Root) -> Type {
     if as_ident(ty).is_some_and(is_primitive) {
         return ty.clone();

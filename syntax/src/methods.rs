@@ -8,9 +8,9 @@ use Property::*;
 pub enum Property {
     /// The method takes `&mut self`.
     Writes,
-    /// The method takes `&self`, also where the receiver is no slice.
+    /// The method takes `&self`, on slices and on any other receiver that has it, such as an `Option`.
     Looks,
-    /// The method takes `&self` of a slice or a number, and has no other property that tells so.
+    /// The method takes `&self` of a slice or a number. Only rows whose other properties do not imply that have this.
     Borrows,
     /// Ranges have the method too, and it takes `&self` there.
     OfRanges,
@@ -29,7 +29,7 @@ pub enum Property {
     Iterates,
     /// On an iterator, the method gives an iterator.
     Adapts,
-    /// On an iterator, the method may leave items behind.
+    /// On an iterator, the method may stop before it has consumed all items.
     StopsEarly,
     /// The last argument is a closure.
     TakesClosure,
@@ -47,16 +47,18 @@ pub enum Property {
     ReadsReferents,
     /// Lowering cannot tell the type of the result from the arguments.
     NeedsResultType,
-    /// A plain array gets the method from the runtime, if the array may lie in memory that threads share.
+    /// On a plain array that may be in memory that threads share, the runtime's form of the method replaces the
+    /// standard library's, so that the simulator sees its accesses.
     Watched,
-    /// A plain array always gets the method from the runtime, since an argument may be a view.
+    /// On a plain array, the runtime's form of the method always replaces the standard library's, since an argument may
+    /// be a view.
     TakesViews,
     /// The method is device code in the runtime's `library.rs`, so its result carries a marker, as a `#[device]`
     /// function's does.
     InDeviceCode,
 }
 
-/// The adaptors that device code lacks have rows too, so that the rest of a chain with one gives no more errors.
+/// Adaptors that device code lacks have rows too, so that the rest of a chain that uses one gives no more errors.
 const ROWS: &[(&str, &[Property])] = &[
     // Slices and arrays.
     ("len", &[Looks, Measures, Counts]),
@@ -148,7 +150,7 @@ const ROWS: &[(&str, &[Property])] = &[
     ("next_power_of_two", &[Folds]),
 ];
 
-/// The built-ins without a row. The runtime's tests hold this list against what it lowers.
+/// The built-ins without a row. A test in the runtime compares this list with the methods that lowering knows.
 const WITHOUT_PROPERTIES: &str = "\
     abs abs_diff acos acosh asin asinh atan atan2 atanh cast_signed cast_unsigned cbrt ceil copysign cos cosh count \
     count_ones count_zeros default div_euclid exp exp2 exp_m1 expect floor fract from from_be from_be_bytes \
@@ -165,7 +167,7 @@ const WITHOUT_PROPERTIES: &str = "\
 /// Each of these starts the names of a family of integer methods.
 const OVERFLOW_MODES: [&str; 5] = ["wrapping_", "saturating_", "overflowing_", "strict_", "checked_"];
 
-/// Holds for the name of each built-in method and number function, and for few others.
+/// Whether `name` may be that of a built-in method or number function. It is true for all of them, and for few others.
 pub fn may_be_built_in(name: &str) -> bool {
     ROWS.iter().any(|(known, _)| *known == name)
         || WITHOUT_PROPERTIES.split_whitespace().any(|known| known == name)

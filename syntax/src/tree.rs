@@ -140,11 +140,12 @@ as_words! {
         Cast(TypeName),
     }
 
-    /// An operator that is not lazy.
+    /// A unary or binary operator, other than `&&` and `||`.
     #[derive(Clone, Copy)]
     enum Operator { Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr, Eq, Ne, Lt, Le, Gt, Ge, Neg, Not }
 
-    /// An expression. An operator's `overload` tells which `impl` it uses, and one on numbers alone may have none.
+    /// An expression. An operator's `overload` tells which `impl` it uses, and is `None` where no operand can be a
+    /// struct.
     enum Expr {
         Number { digits: String, ty: NumberType },
         Local(LocalId),
@@ -219,10 +220,10 @@ as_words! {
         name: String,
         /// The hole that names the callee, or `None` where the method is surely a built-in.
         callee: Option<HoleId>,
-        /// The result's type, where the arguments do not tell it, the message of an `expect`, or the trial of a
-        /// `clone`.
+        /// A hole whose meaning depends on the method: the result's type if the arguments do not tell it, the message
+        /// of an `expect`, or the closure by which lowering tests a `clone`.
         extra: Option<HoleId>,
-        /// The type `()` if the receiver is a number whose type rustc infers only after this call.
+        /// A hole that holds the type `()` if the receiver is a number whose type rustc infers only after this call.
         inferred: Option<HoleId>,
         receiver: Box<Expr>,
         arguments: Vec<Expr>,

@@ -2,7 +2,7 @@
 
 use crate::errors::{Errors, snippet};
 
-/// Where one of our attributes belongs, or what to write for one of CUDA's.
+/// The message for a misplaced attribute: where one of ours belongs, or what to write instead of one of CUDA's.
 fn advice(name: &str) -> Option<&'static str> {
     Some(match name {
         "unroll" => "#[unroll] goes on a `for` loop",
@@ -13,7 +13,7 @@ fn advice(name: &str) -> Option<&'static str> {
     })
 }
 
-/// Reports and removes the attributes that cannot stand on a function, beside the one that is being expanded.
+/// Reports and removes the attributes that cannot go on a function, such as a second `#[kernel]` or `#[device]`.
 pub fn on_function(attributes: &mut Vec<syn::Attribute>, errors: &mut Errors) {
     attributes.retain(|attribute| {
         let name = attribute.path().get_ident().map(ToString::to_string).unwrap_or_default();
@@ -35,7 +35,7 @@ pub fn is_lint_or_doc(attribute: &syn::Attribute) -> bool {
         || ["allow", "expect", "warn", "deny", "forbid", "doc"].iter().any(|name| attribute.path().is_ident(name))
 }
 
-/// `#[cfg(test)] let x = 1;`. Refuses every attribute in a body that would change its meaning, but for `#[unroll]` on a `for`.
+/// Refuses each attribute in a body, such as `#[cfg(test)]`, except lints, docs, rustfmt's, and `#[unroll]` on a `for`.
 pub fn in_body<'a>(attributes: impl IntoIterator<Item = &'a syn::Attribute>, is_on_for: bool, errors: &mut Errors) {
     for attribute in attributes.into_iter().filter(|attribute| !is_lint_or_doc(attribute)) {
         let message = match snippet(attribute.path()).as_str() {

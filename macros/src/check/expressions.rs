@@ -74,7 +74,7 @@ fn unsupported_closure(expr: &Expr, _: &Context) -> Option<Error> {
     }
 }
 
-/// `dbg!(x)`, or `assert!(1 2)`. A supported macro is still closed here only if its arguments do not parse.
+/// `dbg!(x)`, or `assert!(1 2)`. `unfold` has already replaced each supported macro whose arguments parse.
 fn unsupported_macro(expr: &Expr, _: &Context) -> Option<Error> {
     let Expr::Macro(found) = expr else { return None };
     let name = macro_name(&found.mac);

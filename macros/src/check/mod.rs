@@ -1,7 +1,7 @@
 //! Refuses what device code cannot have, as far as the syntax and the resolved names tell.
 //!
-//! A refused expression is reported in place, so that rustc gives it no type and says nothing more of it. Nothing
-//! inside a refused expression is checked. The few rules that need to know more of a value are in
+//! A refused expression is replaced by a `compile_error!`, so that rustc gives it no type and reports no further errors
+//! about it. Nothing inside a refused expression is checked. The few rules that need to know more about a value are in
 //! `translate/refusals.rs`.
 
 pub mod attributes;
@@ -23,7 +23,7 @@ use syn::{Expr, Stmt};
 /// The error of each refused expression.
 pub type Refusals = HashMap<Key, syn::Error>;
 
-/// What a rule may ask, beside the expression.
+/// What a rule gets to see besides the expression.
 struct Context<'a> {
     signature: &'a Signature,
     names: &'a Resolution<'a>,

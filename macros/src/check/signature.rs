@@ -6,7 +6,8 @@ use crate::parse::signature::{Parameter, Passing, Role, Signature, bounds_of};
 use crate::types;
 use syn::Type;
 
-/// Marks each parameter whose type is refused. The expansion reports those in place, so that their uses give no more errors.
+/// Checks a signature. A parameter's refused type is stored in its `refusal`, not in `errors`: `Parameter::stand_in`
+/// reports it, so that the parameter's uses give no more errors.
 pub fn check(signature: &mut Signature, written: &syn::Signature, errors: &mut Errors) {
     let mut type_errors = Errors::default();
     for parameter in &mut signature.parameters {

@@ -1,12 +1,13 @@
-//! The rules for items and patterns in a body. Their errors are reported beside the function.
+//! The rules for items and patterns in a body. A rule's comment is an input that the rule refuses. Unlike a refused
+//! expression, the item or pattern stays in the body, and its `compile_error!` is emitted outside the function.
 
 use crate::parse::unfold::bare;
 use syn::{Error, Expr, Item, Lit, Pat};
 
 pub const PATTERN_RULES: [fn(&Pat) -> Option<Error>; 3] = [unsupported_pattern, ref_mut, text_in_pattern];
 
-/// `if c { fn helper() {} }`. The holes stand at the top of the function, where only a `const` or a `use` can be
-/// repeated.
+/// `if c { fn helper() {} }`. The code that fills the holes is outside the body, so it needs copies of an inner block's
+/// items. Only a `const` or a `use` means the same when copied.
 pub fn item_in_inner_block(item: &Item) -> Option<Error> {
     let message = "an inner block can hold only `const` and `use` items: move this one further out";
     (!matches!(item, Item::Const(_) | Item::Use(_))).then(|| Error::new_spanned(item, message))

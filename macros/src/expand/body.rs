@@ -19,11 +19,12 @@ use syn::Stmt;
 
 #[derive(Default)]
 pub struct Body {
-    /// Items and `let`s that both the block and the description use.
+    /// Items and `let`s that both `statements` and `description` use.
     pub prologue: TokenStream,
-    /// Statements whose last gives the function's value. They need the parameters.
+    /// The statements that run the body. They need the parameters in scope, and the last gives the function's value.
     pub statements: TokenStream,
-    /// Statements that fill the holes and hand the description over. The editor has none.
+    /// Statements that fill the holes and hand the syntax to lowering. `None` in the editor and for hand-written CUDA
+    /// C.
     pub description: Option<TokenStream>,
     pub summary: Summary,
 }
@@ -35,7 +36,7 @@ pub fn allowed_lints() -> TokenStream {
         #[allow(unused_parens, unused_braces, unused_qualifications, non_local_definitions)]
         #[allow(clippy::style, clippy::complexity, clippy::perf, clippy::suspicious)]
         #[allow(clippy::pedantic, clippy::nursery, clippy::restriction)]
-        // Other threads can change the condition.
+        // Another thread can change what a `while` condition reads.
         #[allow(clippy::while_immutable_condition)]
     }
 }

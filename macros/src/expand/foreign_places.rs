@@ -53,7 +53,7 @@ fn base_of(expr: &Expr) -> Option<&Expr> {
     }
 }
 
-/// `place`, and then each place that it lies in.
+/// `place`, and then each place that contains it: `a[i].x`, `a[i]`, `a`.
 fn steps(place: &Expr) -> impl Iterator<Item = &Expr> {
     std::iter::successors(Some(bare(place)), |place| base_of(place))
 }
@@ -63,7 +63,7 @@ fn root_name(place: &Expr) -> Option<&Ident> {
 }
 
 impl Places<'_> {
-    /// Whether `place` is a part of an element of a slice parameter, and so is data.
+    /// Whether `place` is a part of an element of a slice parameter, as `s[i].x` is. Such a place holds no references.
     fn is_part_of_element(&self, place: &Expr) -> bool {
         let is_range = |step: &Expr| matches!(step, Expr::Index(index) if matches!(bare(&index.index), Expr::Range(_)));
         root_name(place).is_some_and(|name| self.slices.contains(&name))

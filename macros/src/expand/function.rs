@@ -16,7 +16,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use syn::parse_quote;
 
-/// Where a function stands.
+/// The `impl` around a function, if any, and the options of its attribute.
 pub struct Context<'a> {
     pub block: Option<&'a syn::ItemImpl>,
     /// Tells apart the markers of methods that share a name.
@@ -89,8 +89,8 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
     Expanded { function: quote!(#lints #(#attrs)* #[track_caller] #vis #sig #body), companions, marker }
 }
 
-/// The statements by which `eq` tells the simulator that its operands are not simply read. Each operand gets a name for
-/// them.
+/// The statements that start the `eq` of a `PartialEq`. They cancel the simulator's record that `==` reads both whole
+/// operands, since the body reports its own reads. The right operand gets a hidden name, since it may be a pattern.
 fn withdraw_operands(sig: &mut syn::Signature, root: &Root) -> TokenStream {
     let private = root.private();
     let withdraw = |input: &mut syn::FnArg| match input {
@@ -104,8 +104,8 @@ fn withdraw_operands(sig: &mut syn::Signature, root: &Root) -> TokenStream {
     sig.inputs.iter_mut().map(withdraw).collect()
 }
 
-/// The function's value. The body is a closure, whose frame may be too large to enter when the function only describes
-/// itself. `bindings` are the `let`s that give the body its parameters.
+/// The expression that either runs the body or describes the function. The body is a closure, so that its stack frame,
+/// which may be too large, is not entered for describing. `bindings` are the `let`s that give the body its parameters.
 fn run_or_describe(
     body: &Body,
     bindings: &TokenStream,
@@ -123,8 +123,8 @@ fn run_or_describe(
         quote!(let #name = #private::enter_section(#caller.section(#function));)
     });
     let enter = quote!(let #guard = #caller.enter(); #section);
-    // A result cannot borrow through a parameter that the closure has only borrowed. Elsewhere `move` would copy large
-    // parameters.
+    // Without `move` the closure only borrows the parameters, so its result could not hold a reference from them. Other
+    // closures go without, since `move` would copy large parameters.
     let capture = signature.result.as_ref().is_some_and(types::may_borrow).then(|| quote!(move));
     let run = quote!(#private::call(#capture |#caller| -> #result { #enter #bindings #statements }));
     let Some(description) = description else { return quote!({ #prologue #run }) };
@@ -138,7 +138,8 @@ fn run_or_describe(
     quote!({ #prologue if !#private::is_describing() { #run } else { #description #(#warnings)* #blank } })
 }
 
-/// A slice parameter accepts every kind of memory, and `views` gains the `let` that makes a view of it.
+/// The parameter as the expanded function declares it. A slice parameter becomes generic over every kind of memory, and
+/// `views` gains the `let` that turns the argument into a `Mem`.
 fn input_of(position: usize, parameter: &Parameter, root: &Root, views: &mut TokenStream) -> syn::FnArg {
     let Some((reference, element)) = types::as_slice(&parameter.ty).filter(|_| parameter.refusal.is_none()) else {
         views.extend(parameter.stand_in());
@@ -156,7 +157,7 @@ fn input_of(position: usize, parameter: &Parameter, root: &Root, views: &mut Tok
     parse_quote!(#[allow(warnings)] #name: #ty)
 }
 
-/// `impl Bound<Element = T>`, placed so that a note about the bound underlines the `written` type.
+/// `impl Bound<Element = T>`, with spans that make rustc's note about the bound underline the `written` type.
 pub fn slice_bound(bound: &str, element: TokenStream, written: &syn::Type, root: &Root) -> TokenStream {
     let (first, last) = ends(written);
     let (root, bound, end) = (root.at(first), syn::Ident::new(bound, first), quote_spanned!(last=> >));
@@ -164,7 +165,7 @@ pub fn slice_bound(bound: &str, element: TokenStream, written: &syn::Type, root:
     quote_spanned!(last=> (#inside))
 }
 
-/// Calls the function with blank arguments, which is how lowering makes it describe itself.
+/// The runtime's `Callee` for a function. It calls the function with dummy arguments, to make it describe itself.
 fn callee(sig: &syn::Signature, signature: &Signature, marker: &Marker, context: &Context) -> TokenStream {
     let (root, name, generics) = (
         &context.options.root,

@@ -102,8 +102,8 @@ fn inner_function(
 
 /// What the launcher and the body do with one parameter.
 struct Part<'a> {
-    /// The parameter's type, or its element type, as spelt by the first parameter of that type. So a type that cannot
-    /// be passed gives one error.
+    /// The parameter's type, or its element type. Parameters of one type all use the tokens of the first of them, so
+    /// that a type that cannot be passed gives only one error.
     element: &'a syn::Type,
     /// Makes rustc check `element`. If the check fails, rustc reports none of the errors that follow from it.
     check: TokenStream,

@@ -56,8 +56,8 @@ impl Marker {
         })
     }
 
-    /// An `impl` with the function's generics and the generics `more`, to stand outside the function and the function's
-    /// `impl`.
+    /// An `impl` with the function's generics and the generics `more`. It goes outside the function and the function's
+    /// own `impl`, so `Self` and the function's lifetimes are replaced in it.
     pub fn implement(
         &self,
         keywords: TokenStream,
@@ -72,8 +72,8 @@ impl Marker {
         copied(self.detach(quote!(#lints #keywords<#(#parameters,)* #more> #header #clause { #items })))
     }
 
-    /// A blank value of the user's type `ty`. If device code cannot hold the type, every blank of it gives the same
-    /// error.
+    /// A dummy value of the user's type `ty`. If device code cannot hold the type, all its dummies give the same error,
+    /// which rustc prints once.
     pub fn blank(&self, ty: &syn::Type, root: &Root) -> TokenStream {
         let is_self = |ty: &syn::Type| types::as_ident(ty).is_some_and(|name| name == "Self");
         match (types::bare(ty), &self.owner) {
@@ -88,7 +88,8 @@ impl Marker {
         }
     }
 
-    /// A function that makes the marked one describe itself by `call`, unless the blanks would overflow the stack.
+    /// A closure that runs `call` to make the function describe itself, unless the dummy arguments and result would
+    /// overflow the stack.
     pub fn describer(&self, signature: &Signature, call: TokenStream, root: &Root) -> TokenStream {
         let by_value = signature.parameters.iter().map(|parameter| &parameter.ty).chain(&signature.result);
         let may_be_large = |ty: &&syn::Type| {
@@ -129,7 +130,8 @@ impl Marker {
     }
 }
 
-/// Calls the runtime's `function::<ty>()`, all at the type's place, so that an error does not mention the attribute.
+/// A call of the runtime's `function::<ty>()`. It has the span of `ty`, so that an error does not mention the
+/// attribute.
 pub fn call_with_type(function: &str, ty: &syn::Type, root: &Root) -> TokenStream {
     let span = ends(ty).0;
     let (root, function, ty) = (root.at(span), Ident::new(function, span), copied(ty));

@@ -72,8 +72,8 @@ fn parse(mut item: TokenStream, root: &Root, errors: &mut Errors) -> Option<Item
         limits::check(&item).ok()?;
     }
     let item = for_parsing(item);
-    // rustc and the editor have parsed the item themselves, and have reported a body's syntax errors. But they accept
-    // more from `macro_rules!` than syn does.
+    // rustc and the editor have already reported a body's syntax errors. So syn's error is reported only for an item
+    // with `macro_rules!` fragments, where rustc accepts more than syn does.
     let recover = |error: syn::Error| {
         if in_editor() {
             return syn::parse2(recover::without_broken_statements(recover::with_withheld_bodies(item.clone(), root)));
@@ -100,7 +100,7 @@ fn is_in_impl(function: &syn::ItemFn) -> bool {
     signature.receiver().is_some() || mentions(quote!(#signature #(#statements)*), &|name| name == "Self")
 }
 
-/// Gives back an item that the attribute does not go on, without the device code in it, which would only give more
+/// Gives back an item on which the attribute is misplaced. A function loses its device code, which would only give more
 /// errors.
 fn as_host_code(item: TokenStream, root: &Root) -> TokenStream {
     let Ok(mut function) = syn::parse2::<syn::ItemFn>(item.clone()) else { return item };

@@ -1,4 +1,4 @@
-//! The changes that translation asks of the body that rustc compiles.
+//! The edits that translation plans for the copy of the body that rustc compiles.
 
 use crate::instrument::watch::Watch;
 use crate::key::Key;
@@ -13,7 +13,7 @@ pub enum Edit {
     Replace(TokenStream),
     /// Gives back the tokens of a statement that does not parse.
     Unparsed,
-    /// Reports a mistake in place, so that rustc gives the expression no type and says nothing more of it.
+    /// Replaces the expression by a `compile_error!`, so that rustc gives it no type and reports no further errors.
     Refuse(syn::Error),
     /// Lets a probe learn the type of a number.
     ProbeNumber(Ident),
@@ -31,14 +31,16 @@ pub enum Edit {
         check: TokenStream,
         side: &'static str,
     },
-    /// Has `check` compare a result with the result that a GPU would give.
+    /// Makes the simulator compare the result of a `==` or a clone with a GPU's. `check` is the `FieldByField` that has
+    /// kept the operands.
     Verify {
         check: TokenStream,
         /// The probe of the left operand, or of the callee.
         probe: Ident,
         result: Verified,
     },
-    /// Lets a probe learn the type of a format's argument, which becomes the value that a GPU would report.
+    /// Lets a probe learn the type of a format's argument, and replaces the argument by a copy without references,
+    /// which is what a GPU would report.
     Show(Ident),
     /// Unwraps a call's result, and lets a probe learn the callee.
     Resolve(Ident),
@@ -49,7 +51,7 @@ pub enum Edit {
     Parenthesize,
     /// Puts these statements before the expression, in a block.
     After(TokenStream),
-    /// Marks a range as an index, so that even a plain array gives a view.
+    /// Wraps a range that is an index, so that indexing gives a view (`Mem<T>`), even of a plain array.
     Part,
     /// Turns any array or slice into a view of all of it. Unlike a call, an index keeps a borrowed temporary alive.
     Whole,
@@ -67,13 +69,14 @@ pub enum Edit {
     Follow,
     /// Spells `Name(a)` as `Name { 0: a }`, which only a struct allows.
     Constructor,
-    /// Turns `shared::array(shape)` or one of its kin into the array. `at` is where the shape was written.
+    /// Makes `shared::array(shape)`, or another array declaration, allocate its array. `at` is where the shape was
+    /// written.
     Declare {
         shape: Option<TokenStream>,
         at: (Span, Span),
         site: TokenStream,
     },
-    /// Folds an unfolded macro back.
+    /// Turns the call that `parse::unfold` made of a macro back into the macro.
     Macro(Message),
 }
 

@@ -4,8 +4,8 @@ use crate::parse::unfold::bare;
 use syn::Expr;
 use syn::visit::{self, Visit};
 
-/// Whether `expr` leaves a temporary that lives until its statement ends. The temporary may be a shared array, which
-/// its declaration does not give out again until then.
+/// Whether `expr` leaves a temporary that lives until its statement ends. The temporary may be a shared array, whose
+/// memory would be reused too soon if added code dropped it earlier.
 pub fn leaves_temporary(expr: &Expr) -> bool {
     struct Search(bool);
     impl Visit<'_> for Search {

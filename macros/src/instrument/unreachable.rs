@@ -5,7 +5,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 
-/// Statements that hold a call with the arguments `name` and a reference to the place.
+/// Code of the form `before(name, &place) after`, where `on` supplies the place.
 pub struct Unreachable {
     pub before: TokenStream,
     pub name: TokenStream,
@@ -15,13 +15,13 @@ pub struct Unreachable {
 impl Unreachable {
     pub fn on(&self, place: impl ToTokens) -> TokenStream {
         let Self { before, name, after } = self;
-        // Only the borrow checker sees that this condition never holds. After a plain `loop {}` a lint would fire, which
-        // a user's crate may forbid.
+        // The borrow checker sees that this condition never holds, but the `unreachable_code` lint does not. After a
+        // plain `loop {}` that lint would fire, and a user's crate may forbid it.
         quote!(if false && (loop {}) { #before(#name, &(#place)) #after })
     }
 
-    /// Puts the code inside `place`. With `repeats_root` the code is returned instead, for the caller to put before the
-    /// place.
+    /// Makes the code name `place`. With `repeats_root` the place's root can be written twice, and the code is returned
+    /// for the caller to put before the place. Otherwise the root is bound once by a `match`, which holds the code.
     pub fn mention(&self, place: &mut Expr, repeats_root: bool) -> Option<TokenStream> {
         if repeats_root {
             return Some(self.on(place));

@@ -17,7 +17,8 @@ pub struct Hook {
     pub before: TokenStream,
     pub after: TokenStream,
     pub span: Span,
-    /// If there are any, the hook gets a tuple of references to these fields of the place, such as `.1.0`.
+    /// Paths of fields, such as `.1.0`. If there are any, the hook gets a tuple of references to those fields, instead
+    /// of a reference to the whole place.
     pub fields: Vec<TokenStream>,
 }
 
@@ -43,7 +44,8 @@ pub enum Watch {
     Through(&'static str),
     /// Wraps an iterator in one that tells the simulator where the items are read.
     Items,
-    /// Runs the hook on a place. Unless the place starts at a temporary, an `AfterHook` or a `let` says where.
+    /// Runs the hook on a place. If the place starts at a variable, the hook goes before the enclosing `let`, or before
+    /// the expression with the matching `AfterHook`.
     Hook(Hook),
     /// As `Hook`, for code that only asks rustc about the place's type.
     Unreachable {
@@ -110,7 +112,8 @@ pub fn enclose_else(branch: &mut syn::ExprIf) {
     }
 }
 
-/// Binds a value to a name of its own, and gives the statements that run `hook` on it and then match `pattern`.
+/// Replaces `pattern` by a hidden name. Returns the statements that run `hook` on that name and then bind the original
+/// pattern.
 pub fn bind_after_hook(pattern: &mut Pat, attributes: &[syn::Attribute], hook: &Hook, position: usize) -> TokenStream {
     let name = hidden("bound", position);
     let pattern = if let Pat::Type(typed) = pattern { &mut *typed.pat } else { pattern };
@@ -123,7 +126,7 @@ impl<'a> Watcher<'a> {
         Self { root, waiting: HashMap::new(), kept_indices: 0, prologue: TokenStream::new() }
     }
 
-    /// The hook that has to run before the place `key`, unless the hook already stands inside the place.
+    /// Takes the hook that has to run before the place `key`. `None` if it has no hook, or the hook was put inside it.
     pub fn hook_before(&mut self, key: Key) -> Option<TokenStream> {
         self.waiting.remove(&key)
     }
@@ -176,7 +179,8 @@ impl<'a> Watcher<'a> {
         self.waiting.extend(hooks.reduce(|first, second| quote!((#first, #second))).map(|hooks| (place, hooks)));
     }
 
-    /// Makes `hook` run on `place`. If the place starts at a variable, the caller must put the result before it.
+    /// Makes `hook` run on `place`. If the place starts at a variable, returns code that the caller must put before the
+    /// place. Otherwise the hook is put inside the place.
     fn run_hook(&mut self, place: &mut Expr, hook: &Hook) -> Option<TokenStream> {
         let temporary = hidden("temporary", 0);
         let (mention, root) = self.mention(place, &temporary);
@@ -190,7 +194,8 @@ impl<'a> Watcher<'a> {
         None
     }
 
-    /// A second mention of `place`, and its root. A root that is no variable is called `temporary` there.
+    /// A copy of `place` for a hook, and the place's root. In the copy, `temporary` replaces a root that is no
+    /// variable.
     fn mention<'e>(&mut self, place: &'e mut Expr, temporary: &Ident) -> (TokenStream, &'e mut Expr) {
         match place {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
@@ -214,7 +219,8 @@ impl<'a> Watcher<'a> {
         }
     }
 
-    /// A second mention of `index`. That mention is evaluated first, so an index that may have effects moves into it.
+    /// A copy of `index` for a hook. The hook runs first, so an index that may have effects is evaluated in the copy,
+    /// and the original place takes its value from a `KeptIndex`.
     fn mention_of_index(&mut self, index: &mut Expr) -> TokenStream {
         match index {
             // The index may be a range, which would move.

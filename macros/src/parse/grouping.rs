@@ -15,7 +15,7 @@ use syn::{Expr, Pat, Type};
 pub fn for_parsing(tokens: TokenStream) -> TokenStream {
     let (mut tokens, mut respelt) = (tokens.into_iter().peekable(), Vec::new());
     while let Some(token) = tokens.next() {
-        // A group that is made anew forgets where each of its brackets was.
+        // A group without fragments is kept as it is, since rebuilding it would lose the spans of its two brackets.
         let (TokenTree::Group(group), true) = (&token, has_fragments(&token)) else {
             respelt.push(token);
             continue;
@@ -85,7 +85,7 @@ impl VisitMut for Parenthesize {
         }
     }
 
-    /// Puts a cast to a fragment in parentheses, since the `<` in `x as $ty < y` would open a list of generics.
+    /// Parenthesises the `$ty` in `x as $ty`, since the `<` in `x as $ty < y` would open a list of generics.
     fn visit_expr_cast_mut(&mut self, cast: &mut syn::ExprCast) {
         visit_mut::visit_expr_cast_mut(self, cast);
         if let Type::Group(group) = &*cast.ty {

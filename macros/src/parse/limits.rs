@@ -16,7 +16,7 @@ pub fn check(item: &TokenStream) -> syn::Result<()> {
     deepest_chain(item.clone(), 0, &mut 0).map(drop)
 }
 
-/// Whether the block before `next` ends a statement or an arm.
+/// Whether `previous` is a block that ends a statement or an arm, so that `next` starts a new one.
 pub fn follows_a_statement(previous: &TokenTree, next: &TokenTree) -> bool {
     let starts_anew = match next {
         TokenTree::Ident(word) => word != "else" && word != "as" && word != "in",

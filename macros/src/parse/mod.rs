@@ -1,4 +1,4 @@
-//! Turns the tokens of an item into its options, its signature and a body whose macros are opened.
+//! Turns the tokens of an item into its options, its signature and a body in which macros' arguments are parsed too.
 
 pub mod format;
 pub mod grouping;

@@ -19,7 +19,7 @@ pub enum Attribute {
 pub struct Options {
     pub root: Root,
     pub block: Option<syn::Expr>,
-    /// A variant of the runtime's `Maths`.
+    /// How freely the GPU may treat floats, as set by `fma` and `fast_math`.
     pub maths: Maths,
     /// The user's own CUDA C.
     pub cuda: Option<syn::Expr>,

@@ -10,8 +10,8 @@ use syn::parse::Parser;
 /// The macro that holds a statement which does not parse. The rewriter takes it away again.
 pub const UNPARSED: &str = "__warpsmith_unparsed";
 
-/// Replaces each body by one that only declares the same dynamic arrays and then faults. Launches depend on those
-/// arrays.
+/// Replaces each body by one that only declares the same dynamic arrays and then panics. The arrays stay because the
+/// launcher's type depends on them.
 pub fn without_bodies(item: TokenStream, root: &Root, reason: &str) -> TokenStream {
     map_bodies(item, &|body| {
         let tokens: Vec<_> = body.into_iter().collect();
@@ -26,13 +26,13 @@ pub fn without_bodies(item: TokenStream, root: &Root, reason: &str) -> TokenStre
     })
 }
 
-/// Sets aside only the statements that do not parse.
+/// Wraps each statement that does not parse in the `UNPARSED` macro, so that the rest of its body parses.
 pub fn without_broken_statements(item: TokenStream) -> TokenStream {
     map_bodies(item, &mend)
 }
 
-/// The editor can withhold a whole body, and puts it back unexpanded. So such a body gets built-ins that need no
-/// rewriting.
+/// The editor may pass `PLACEHOLDER` for a whole body with a syntax error, and put that body back unexpanded. So the
+/// placeholder gets imports of built-ins that have the right types without rewriting.
 pub fn with_withheld_bodies(item: TokenStream, root: &Root) -> TokenStream {
     let is_function = item.clone().into_iter().any(|token| is_word(&token, "fn"));
     let restore = |token: TokenTree| match as_block(&token) {

@@ -27,7 +27,7 @@ pub struct Parameter {
     pub pattern: Pat,
     pub ty: Type,
     pub passing: Passing,
-    /// Set by the check if the parameter cannot have its type.
+    /// The error, if `check` has refused the parameter's type.
     pub refusal: Option<syn::Error>,
 }
 
@@ -37,7 +37,7 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     /// The generics of the `impl`, and then the function's own.
     pub generics: syn::Generics,
-    /// The type parameters that are bound to be numbers.
+    /// The type parameters with a `Scalar`, `Float` or `Int` bound.
     pub numeric_generics: Vec<Ident>,
     /// Set by `check` if it refused a type in the signature. The expansion then asks nothing more of the signature's
     /// types.
@@ -86,7 +86,7 @@ impl Signature {
         }
     }
 
-    /// Each bound that is spelt like one of the runtime's for numbers, with its type parameter.
+    /// Each bound that is named `Scalar`, `Float` or `Int`, with its type parameter.
     pub fn number_bounds(&self) -> Vec<(&Ident, &syn::Path)> {
         let is_for_numbers = |path: &&syn::Path| {
             let last = path.segments.last();

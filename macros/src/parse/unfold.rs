@@ -25,7 +25,7 @@ pub fn macro_name(mac: &syn::Macro) -> String {
     mac.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
 }
 
-/// Returns statements by which rustc checks that each `matches!` is the standard library's.
+/// Opens the macros in `body`. Returns statements that compile only if each `matches!` is the standard library's.
 pub fn unfold(body: &mut syn::Block, root: &Root) -> TokenStream {
     let mut unfold = Unfold { root, imports: Vec::new(), checks: TokenStream::new() };
     // The body's own imports move to the top of the function, where the checks see them.
@@ -65,7 +65,8 @@ struct Unfold<'a> {
 
 impl Unfold<'_> {
     fn check_matches(&mut self, path: &syn::Path) {
-        // A `macro_rules! matches` does not hide one that is written with its path.
+        // A macro that is written with its path is checked under another name, so that an unrelated
+        // `macro_rules! matches` in scope is no error.
         let name = path.get_ident().cloned().unwrap_or_else(|| Ident::new("standard_matches", ends(path).1));
         // The check calls the macro, since an import may not have the name of a variable in scope.
         let check = check_is_standard(path, &name, quote!(let _ = #name!(0, 0);), self.root);

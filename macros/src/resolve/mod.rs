@@ -32,7 +32,7 @@ pub struct Mention {
     pub candidates: Vec<LocalId>,
     /// False where `macro_rules!` hygiene may make the name mean another variable, or none.
     pub is_certain: bool,
-    /// A `use` with `*` stands between the variable and this mention, and may import a constant of the same name.
+    /// Whether a glob import is nearer to this mention than the variable is. It may import a constant of the same name.
     pub may_be_hidden: bool,
 }
 
@@ -67,7 +67,8 @@ impl<'a> Resolution<'a> {
         self.mention(expr).map(|mention| mention.likeliest)
     }
 
-    /// Whether `expr` is a variable whose type rustc knows by then, so that added code may name its fields.
+    /// Whether `expr` is a variable whose type rustc has inferred at this point, so that added code may name its
+    /// fields.
     pub fn is_typed_variable(&self, expr: &Expr) -> bool {
         self.named_by(expr)
             .map(|id| self.variable(id))
@@ -79,7 +80,8 @@ impl<'a> Resolution<'a> {
         self.binders.get(&Key::of_pattern(name)).copied()
     }
 
-    /// How many loops and labelled blocks a `break` or a `continue` leaves before its target. rustc refuses a jump without one.
+    /// How many loops and labelled blocks lie between a `break` or a `continue` and its target. Gives 0 for a jump
+    /// without a target, which rustc refuses.
     pub fn distance(&self, jump: &Expr) -> usize {
         self.distances.get(&Key::of(jump)).copied().unwrap_or(0)
     }
@@ -91,7 +93,7 @@ struct Binding {
     /// The pattern may fail, so a name in capitals is a constant.
     is_refutable: bool,
     is_late: bool,
-    /// After a `|`, the variables that its first alternative declared, which the other alternatives share.
+    /// In an or-pattern, the variables that the first alternative declared, which the other alternatives share.
     shared: Range<usize>,
 }
 
@@ -134,7 +136,7 @@ impl<'a> Resolver<'a> {
 
     fn is_constant(&self, pattern: &syn::PatIdent) -> bool {
         let name = &pattern.ident;
-        // Where a variable of this name is in scope, no constant is.
+        // A variable of this name in scope rules out a constant, unless a nearer glob import brings one in.
         let may_be_constant = || self.scopes.find(name).is_none() || self.scopes.may_be_hidden(name);
         name == "None"
             || (self.binding.is_refutable && is_capitalized(name) && pattern.subpat.is_none() && may_be_constant())

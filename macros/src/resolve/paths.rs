@@ -36,9 +36,9 @@ pub fn is_number_type(signature: &Signature, name: &Ident) -> bool {
     types::is_primitive(name) || signature.numeric_generics.contains(name)
 }
 
-/// Whether `path` can be a function of a number type, and of no type with #[device] functions.
+/// Whether `path` may be a function of a number type, such as `f32::sqrt`, and cannot be a `#[device]` function.
 ///
-/// A trait of the user's may imply `Float` or its kin, for a type parameter and for its associated types.
+/// A user's trait may imply `Scalar`, `Float` or `Int`, for a type parameter and for its associated types.
 pub fn is_number_function(signature: &Signature, path: &syn::ExprPath) -> bool {
     let has_foreign_bounds = |name: &Ident| signature.generics_with_foreign_bounds().contains(&name);
     let by_name = last_two(path).0.is_some_and(|owner| is_number_type(signature, owner) || has_foreign_bounds(owner));
@@ -56,7 +56,7 @@ pub fn is_associated_function(signature: &Signature, path: &syn::ExprPath) -> bo
     is_projection && owner.qself.is_none() && owner.path.segments.first().is_some_and(|it| is_parameter(&it.ident))
 }
 
-/// A `try_from` of a number type, or a `try_into`, whose result a method takes at once.
+/// A `try_from` of a number type, or a `try_into`, that is directly followed by a method such as `unwrap` or `ok`.
 pub struct Conversion<'a> {
     pub value: &'a Expr,
     /// The path of the `try_from`.

@@ -59,7 +59,7 @@ impl<'a> Scopes<'a> {
         self.visible.extend(names.into_iter().map(|name| (name, Meaning::Item)));
     }
 
-    /// Whether a `use` with `*` stands between this point and the variable `name`.
+    /// Whether a glob import is nearer to this point than the variable `name` is, and so may hide that variable.
     pub fn may_be_hidden(&self, name: &Ident) -> bool {
         let wanted = spelling(name);
         let nearest = self.visible.iter().rfind(|(known, _)| *known == wanted || known == GLOB);
@@ -106,7 +106,7 @@ impl<'a> Scopes<'a> {
         exact.or(candidates.last()).copied()
     }
 
-    /// How many targets out a `break` or `continue` goes.
+    /// How many loops and labelled blocks lie between a `break` or `continue` and its target.
     pub fn distance(&self, label: Option<&Ident>) -> Option<usize> {
         let find = |test: &dyn Fn(&Target) -> bool| self.targets.iter().rev().position(test);
         let Some(label) = label else { return find(&|target| target.is_loop) };

@@ -54,7 +54,7 @@ fn without_blanks(ty: &Type) -> Type {
 }
 
 impl<'a> Translator<'a> {
-    /// The hole for a type that the user wrote, if a coercion to it can take references off a value.
+    /// Adds a hole for a type that the user wrote, if a coercion to that type may dereference, as from `&&T` to `&T`.
     pub(super) fn declared_type(&mut self, ty: &Type) -> Option<HoleId> {
         if self.signature.has_bad_type
             || crate::check::types::refusal(ty).is_some()
@@ -75,7 +75,7 @@ impl<'a> Translator<'a> {
             None => pattern,
         }
     }
-    /// Translates `expr` if a slice is expected of it.
+    /// Translates `expr` with a coercion to a slice, if its context declares a slice type.
     pub(super) fn as_expected_slice(&mut self, expr: &'a Expr) -> Option<Node<'a>> {
         let mutable = self.hints.slices.remove(&Key::of(expr))?;
         let node = self.expr(expr);

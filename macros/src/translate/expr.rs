@@ -1,4 +1,4 @@
-//! Sends each kind of expression to its rule, and holds the rules for those that only build a value.
+//! Dispatches on the kind of expression, and translates tuples, arrays, struct literals and ranges.
 
 use super::facts::{Constness, Facts, Length, Parts};
 use super::reach::Reach;
@@ -86,7 +86,7 @@ impl<'a> Translator<'a> {
     }
 
     fn refused_by_the_check(&mut self, expr: &Expr, error: &syn::Error) -> Node<'a> {
-        // The launches still size a misplaced dynamic array, which must not be a second error.
+        // A refused dynamic array still counts, so that a launch's `.dynamic_shared(..)` for it is not a second error.
         let rank = Declaration::of(expr).and_then(|array| array.dynamic_rank());
         self.summary.dynamic_ranks.extend(rank.filter(|_| self.signature.role == Role::Kernel));
         self.refuse_with(expr, error.clone())

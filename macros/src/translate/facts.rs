@@ -31,7 +31,7 @@ pub struct Facts<'a> {
     pub takes_index_list: bool,
 }
 
-/// The facts of each variable that translation has passed.
+/// The facts of each variable whose declaration has been translated so far.
 #[derive(Default)]
 pub struct Variables<'a> {
     facts: HashMap<LocalId, Facts<'a>>,
@@ -56,7 +56,7 @@ impl<'a> Variables<'a> {
         self.positions.get(&id).is_some_and(|position| *position < count)
     }
 
-    /// A variable that a refused pattern declares causes no further errors.
+    /// A variable's facts. A variable of a refused pattern has none recorded, and gets facts that cause no more errors.
     pub fn facts(&self, id: LocalId) -> Facts<'a> {
         self.facts.get(&id).cloned().unwrap_or_else(Facts::refused)
     }
@@ -64,8 +64,8 @@ impl<'a> Variables<'a> {
 
 #[derive(Clone)]
 pub enum Constness<'a> {
-    /// Constant, if `calls` are of `const fn`s and rustc clears the `doubts`. If `rust` is set, rustc can evaluate the
-    /// value; otherwise only lowering can.
+    /// Constant, provided that all `calls` call `const fn`s and rustc finds none of the `doubts` true. If `rust` is
+    /// set, rustc can evaluate the value; otherwise only lowering can.
     Constant {
         rust: bool,
         calls: Vec<Key>,
@@ -93,7 +93,7 @@ pub enum Length<'a> {
     OfType,
     /// The value is an array or a slice of a known length, which these variables have owned or lent.
     OfValue(Vec<LocalId>),
-    /// The value is a constant, which is a plain array unless the doubt holds.
+    /// The value is a constant. It is taken to be a plain array, and the doubt has rustc check that it is no slice.
     OfConstant(Rc<Doubt>),
     /// The value is in a variable that is assigned somewhere.
     Assigned(Constness<'a>),
@@ -110,7 +110,7 @@ pub enum Origin<'a> {
     /// A name that another kind of pattern binds, and what kind that is.
     Bound(&'a Ident, &'static str),
     Expr(&'a Expr),
-    /// A call whose arguments are constant, but not to rustc.
+    /// A call whose arguments lowering can evaluate but rustc cannot, so that even a `const fn` gives no constant.
     Call(&'a Expr),
     /// A value without a name so far. The pattern that names the value turns this into `Bound`.
     Pattern(&'static str),
@@ -278,7 +278,7 @@ impl Constness<'_> {
         matches!(self, Self::Constant { rust: true, .. })
     }
 
-    /// Whether the value is constant without taking any more callees to be `const fn`s.
+    /// Whether the value is constant without assuming that any further callee is a `const fn`.
     pub fn is_settled_constant(&self) -> bool {
         matches!(self, Self::Constant { calls, .. } if calls.is_empty())
     }

@@ -11,7 +11,7 @@ use syn::{Expr, Pat, Type};
 
 #[derive(Default)]
 pub struct Hints<'a> {
-    /// Literals that a cast gives their type, with that type.
+    /// The literals that take their type from a cast, each with the cast's target type.
     pub cast_literals: HashMap<Key, syntax::TypeName>,
     /// Expressions of which a slice is expected, and whether the slice is mutable.
     pub slices: HashMap<Key, bool>,
@@ -35,7 +35,8 @@ impl Hints<'_> {
         }
     }
 
-    /// If `ty` is a slice, notes each expression that can give `value` its value.
+    /// If `ty` is a slice, marks `value` for a coercion to it. Of an `if`, a `match` or a block, marks each branch's
+    /// tail.
     pub fn expect_type(&mut self, ty: Option<&Type>, value: Option<&Expr>) {
         let (Some((reference, _)), Some(value)) = (ty.and_then(types::as_slice), value.map(bare)) else { return };
         let branches = match value {

@@ -32,7 +32,7 @@ pub fn is_untyped(expr: &Expr) -> bool {
     untyped_digits(expr).is_some()
 }
 
-/// The literal that rustc types by the cast around `operand`. A probe in between would change its type.
+/// The literal in `operand` that takes its type from the cast around `operand`. A probe on it would change its type.
 fn literal_of_cast(operand: &Expr) -> Option<&Expr> {
     match bare(operand) {
         literal if is_untyped(literal) => Some(literal),

@@ -1,6 +1,6 @@
 //! `assert!`, `panic!`, `println!` and their kin.
 //!
-//! The GPU records only the arguments' words. The host formats them with the user's own format string.
+//! The GPU records only the arguments' values, as 64-bit words. The host formats them with the user's format string.
 
 use super::facts::Facts;
 use super::location::at;

@@ -39,7 +39,8 @@ impl<'a> Translator<'a> {
             return self.refuse_at(expr, &call.method, advice);
         }
         let receiver = &place.node.facts;
-        // The simulator must hear of an array in memory that threads share, and the source of a copy may be a view.
+        // A plain array needs the runtime's form of a method if the array may be in memory that threads share, since
+        // that form reports its accesses, or if an argument may be a view.
         let may_be_shared = place.may_be_shared() || receiver.reach.lends;
         // The standard library's `fill` would call a struct's `Clone`.
         let may_clone = name == "fill" && !receiver.plain && receiver.reach != Reach::VIEW;
@@ -123,8 +124,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// Has the simulator check that a call of `clone` or `cloned` copies. Returns the hole by which lowering tries
-    /// `clone`.
+    /// Makes the simulator check that a call of `clone` or `cloned` gives an exact copy. For `clone`, returns the hole
+    /// with a closure that lowering runs on sample values, to check the same.
     fn verify_clone(
         &mut self,
         expr: &Expr,

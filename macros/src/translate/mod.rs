@@ -1,8 +1,8 @@
 //! Walks a checked body once, and gives its syntax for the runtime to lower, and the edits that its Rust copy needs.
 //!
 //! One walk gives both, since the *facts* of a value decide whether it needs a hole in the syntax and a probe in the
-//! body. `Translator` holds that walk, a file for each kind of expression. Its parts keep their own state and never
-//! recurse.
+//! body. `Translator` does that walk, with a file for each kind of expression. Its helpers, such as `Holes`, `EditPlan`
+//! and `Sizes`, keep their own state and never call back into the walk.
 
 mod call;
 mod coercion;
@@ -59,7 +59,7 @@ pub struct Translation {
     pub summary: Summary,
 }
 
-/// What the code around a body has to know of the body.
+/// What `expand` needs to know about a body to write the function or the launcher around it.
 #[derive(Default)]
 pub struct Summary {
     /// The rank of each dynamic array.

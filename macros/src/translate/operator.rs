@@ -89,7 +89,8 @@ impl<'a> Translator<'a> {
         Node { syntax, facts }
     }
 
-    /// Beside a number, a literal has that number's type. A shift's distance may have any type.
+    /// Translates both operands. A literal needs no probe if the other operand is a number, since it has that number's
+    /// type. The left operand of a shift is an exception, since the distance may have any type.
     fn operands(&mut self, left: &'a Expr, right: &'a Expr, is_shift: bool) -> (Node<'a>, Node<'a>) {
         if is_untyped(left) && !is_untyped(right) && !is_shift {
             let right = self.expr(right);

@@ -48,7 +48,8 @@ impl<'a> Translator<'a> {
     /// A path that ends in `None`: either `Option`'s, whose type only a probe can give, or a variant of the user's
     /// enum.
     fn none(&mut self, expr: &'a Expr) -> Node<'a> {
-        // The probe knows the type arguments, in which a slice has become a view.
+        // The hole drops the path's type arguments and takes them from the probe, since in the body a `[T]` in them has
+        // become `Mem<T>`.
         let mut path = bare(expr).clone();
         if let Expr::Path(syn::ExprPath { path, .. }) = &mut path {
             path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
@@ -67,8 +68,9 @@ impl<'a> Translator<'a> {
         if mention.is_certain {
             return Node { syntax: syntax::Expr::Local(mention.likeliest), facts };
         }
-        // Binding each candidate to its number lets rustc resolve the name. The copies lose their spans, for the
-        // editor's sake.
+        // The hole declares each candidate as a variable that holds its `LocalId`, and then evaluates the name, so
+        // rustc makes the choice. The copied names get the macro's location, so that the editor does not link them to
+        // the user's.
         let unplaced = |name: &Ident| relocate(name.to_token_stream(), Span::call_site());
         let (likeliest, candidates) = (mention.likeliest.0, mention.candidates.iter().map(|id| id.0));
         let names = mention.candidates.iter().map(|&id| unplaced(self.names.variable(id).name));

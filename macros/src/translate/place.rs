@@ -1,4 +1,4 @@
-//! Places: reading, borrowing and assigning them, and telling the simulator of it.
+//! Places: reading, borrowing and assigning them, and telling the simulator of those accesses.
 
 use super::expr::{joined, member_name, start};
 use super::facts::{Facts, Parts};
@@ -14,7 +14,7 @@ use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{Expr, UnOp};
 
-/// A translated place, and the way to it from its root.
+/// A translated place. `steps` counts the fields, indices and dereferences that lead to it from its `root`.
 pub struct Place<'a> {
     pub(super) node: Node<'a>,
     pub(super) root: &'a Expr,
@@ -208,8 +208,9 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// A view is borrowed before its index is evaluated, unlike a real slice. So `s[s.len() - 1] = v` has to become
-    /// `match (v, s.len() - 1) { (v, i) => s[i] = v }`.
+    /// Moves `value` and the indices of `place` ahead of `whole`, where that is needed. A view is borrowed before its
+    /// index is evaluated, unlike a real slice. So `s[s.len() - 1] = v` has to become `match (v, s.len() - 1) { (v, i)
+    /// => s[i] = v }`. With `always`, `value` moves even if no index does.
     pub(super) fn hoist(&mut self, whole: &Expr, value: Option<&Expr>, place: &Place, always: bool) {
         let uses_root =
             |root: &Ident| place.indices.iter().any(|index| mentions(index.to_token_stream(), &|name| name == root));

@@ -22,7 +22,7 @@ impl Reach {
     pub const VIEW: Self = Self { shares: true, lends: false, by_type: true };
     /// A value whose references, if any, lead to constants and to the thread's own variables.
     pub const PRIVATE: Self = Self { shares: false, lends: false, by_type: false };
-    /// The result of a function that was lent nothing. The result may be a shared array.
+    /// The result of a function whose arguments lead to no memory that threads share. It may still be a shared array.
     pub const OWNED: Self = Self { shares: true, lends: false, by_type: false };
     pub const ANY: Self = Self { shares: true, lends: true, by_type: true };
 
@@ -39,8 +39,8 @@ impl Reach {
         if self.by_type { self } else { Self::ANY }
     }
 
-    /// The reach of what a function or an iterator makes of a value with this reach: `otherwise`, if the value shares
-    /// nothing.
+    /// The reach of a function's result or an iterator's item that is made from a value with this reach. It is
+    /// `otherwise` unless the value may lead to memory that threads share.
     pub fn derived(self, otherwise: Self) -> Self {
         if self.shares { Self::ANY } else { otherwise }
     }

@@ -13,7 +13,7 @@ use syn::Expr;
 use syn::visit::Visit;
 use syntax::LocalId;
 
-/// `x.rsqrt()`. rustc would offer a method that is only spelt alike.
+/// `x.rsqrt()`. Without this rule, rustc would suggest an unrelated method with a similar name.
 pub fn method_of_cuda(name: &str, receiver: &Facts) -> Option<String> {
     match name {
         "rsqrt" if receiver.plain => Some("Rust has no `rsqrt`: write `.sqrt().recip()`".into()),

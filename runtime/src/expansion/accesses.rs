@@ -62,7 +62,8 @@ impl<'a, T: Described> Seen<'a, T> {
     }
 }
 
-/// The methods for slices, iterators and closures, which tell of their accesses themselves.
+/// The fallback for a place whose type is not `Described`: a slice, an iterator or a closure. These methods report
+/// nothing, since such values report their own accesses.
 pub trait Unseen<'a, T: ?Sized>: Sized {
     fn in_memory(self, _: Use) -> &'a T;
 
@@ -126,7 +127,8 @@ impl<T: Clone> KeptIndex<T> {
     }
 }
 
-/// Starts the `eq` of a `#[device] impl PartialEq`, which reports its own reads of its operands.
+/// Called first in the `eq` of a `#[device] impl PartialEq`. Cancels the read of the whole `operand` that `==`
+/// reported, since the body reports its own reads.
 #[inline]
 pub fn compares_by_itself<T: ?Sized>(operand: &T) {
     sim::withdraw_comparison(operand as *const T as *const () as usize);

@@ -1,4 +1,4 @@
-//! Warns of a type alias that hides a slice from the macros, since kernel memory does not fit it.
+//! Warns of a type alias that hides a slice from the macros. Such a slice stays a `[T]`, so it cannot take a `Mem<T>`.
 //!
 //! Method lookup tries `of_slice` on each type here in turn, by `Deref`, and takes the first whose bound holds.
 
@@ -9,8 +9,8 @@ use crate::reflect::Described;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-/// Holds for a type's form with views, if `Written` hides no slice. With `MAY_BE_TABLE` it may be a shared slice as a
-/// whole, as the type of a constant is.
+/// Implemented by the `Viewed` form of `Written`, if `Written` hides no slice. With `MAY_BE_TABLE`, `Written` may also
+/// be a plain `&[T]`, since that is the type of a constant table.
 pub trait HidesNoSlice<Written, const MAY_BE_TABLE: bool> {}
 
 impl<T, const MAY_BE_TABLE: bool> HidesNoSlice<T, MAY_BE_TABLE> for T {}

@@ -1,5 +1,5 @@
-//! The built-ins that give most variables their types, as device code sees them. Nothing runs these: they are for a body
-//! that rust-analyzer keeps from the macros while it has a syntax error.
+//! Stand-ins for the most common built-ins, with the result types that device code sees. They never run. rust-analyzer
+//! uses them in a body that it does not pass to the macros, because the body has a syntax error.
 
 macro_rules! positions {
     ($($module:ident: $($name:ident)*;)*) => {$(

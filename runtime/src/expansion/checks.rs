@@ -81,8 +81,8 @@ pub fn slice_range<R: SliceRange>(range: R) -> R::Checked {
     range.checked()
 }
 
-/// Nothing implements this trait or `NotAKernel`. So the call is an error, and its value has no type to give more
-/// errors.
+/// Nothing implements this trait or `NotAKernel`. So a `device_call_result` below that needs one is always an error,
+/// and its result has no type that could give more errors.
 #[diagnostic::on_unimplemented(
     message = "write this array's path: `local::array`, `shared::array`, `shared::dynamic` or `shared::dynamic_2d`",
     label = "called under another name",

@@ -19,8 +19,8 @@ struct Kept {
     words: Vec<u64>,
     /// What a GPU gives for the `==`.
     are_equal: bool,
-    /// The simulator's count of `#[device]` comparisons just before the `==`. If the count rises, a GPU runs the same
-    /// `impl`.
+    /// How many `#[device]` `eq`s had been entered just before the `==`. If the count rises, the `==` was device code,
+    /// which a GPU runs too, so there is nothing to check.
     withdrawn: u64,
 }
 
@@ -65,7 +65,8 @@ impl FieldByField {
     }
 }
 
-/// The probe of the left operand hands each result on, so that a comparison of numbers costs nothing more.
+/// The result of `==` passes through the left operand's probe, whose type tells at compile time whether there is a
+/// struct or an enum to check. So a comparison of numbers costs nothing extra.
 impl<E: Described> Probe<E> {
     #[inline(always)]
     #[track_caller]
@@ -79,7 +80,7 @@ impl<E: Described> Probe<E> {
         self.asserted(check, result, !result)
     }
 
-    /// Passes on the `result` of a comparison or an assertion, and faults if a GPU would not find `are_equal`.
+    /// Returns the `result` of a comparison or an assertion. Faults if a GPU would disagree with `are_equal`.
     #[inline(always)]
     #[track_caller]
     pub fn asserted<T>(self, check: &FieldByField, result: T, are_equal: bool) -> T {
@@ -110,7 +111,7 @@ impl<E> Probe<E> {
 }
 
 impl<'a, T: Described> Seen<'a, T> {
-    /// The receiver of `clone` or `cloned`.
+    /// Keeps the receiver of `clone` or `cloned` in `check`, to compare the result with.
     #[inline(always)]
     pub fn original(self, check: &FieldByField, _: Probe<T::Shown>) -> &'a T {
         if T::HOLDS_NAMED {
@@ -130,7 +131,7 @@ impl<T: DeviceCopy> Probe<T> {
     }
 }
 
-/// Method lookup comes here for a receiver that is no data, and so has no inherent `clone`.
+/// The fallback for a receiver that is not `DeviceCopy`, and so has no `clone` of the user's to test.
 pub trait NoCloner<T>: Sized {
     fn __cloner(self, _: impl Fn(&T) -> Option<CloneResult>) -> Option<Cloner> {
         None
@@ -150,7 +151,8 @@ impl<T: Described> Given<T> {
         Some(CloneResult { ty: TypeId::of::<T::Erased>(), words: words_of(&self.0) })
     }
 
-    /// The result of `clone` or `cloned`.
+    /// Returns the result of `clone` or `cloned`. Faults if a built-in clone differs from the original that `check`
+    /// kept.
     #[inline(always)]
     #[track_caller]
     pub fn copy_of_original<F: Identity>(self, check: &FieldByField, _callee: Probe<F>) -> T {
@@ -161,7 +163,7 @@ impl<T: Described> Given<T> {
     }
 }
 
-/// What `Iterator::cloned` makes of an item.
+/// Clones an item for `Iterator::cloned`, and faults if the clone is no exact copy.
 pub(super) fn checked_clone<T: Described + Clone>(item: &T, at: &'static std::panic::Location<'static>) -> T {
     let clone = item.clone();
     if T::HOLDS_NAMED && sim::withdrawn_comparisons().is_some() && words_of(item) != words_of(&clone) {

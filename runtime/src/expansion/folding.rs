@@ -1,6 +1,7 @@
 //! Tells by types whether lowering folds a value that looks like a constant, for the size rule.
 //!
-//! Each question is a method that lookup prefers where its bounds hold, beside a trait that answers otherwise.
+//! Each question is an inherent method, which method lookup takes if its bounds hold. If they do not, lookup falls back
+//! to a trait's method of the same name, which gives the other answer.
 
 use super::{Identity, Operator, OrdinaryFunction, Pair, Probe, Seen};
 use crate::reflect::Described;

@@ -20,7 +20,7 @@ impl<I: Iterator> Given<I> {
     }
 }
 
-/// Method lookup comes here for a result that is no iterator, or has no description.
+/// The fallback methods of [`Given`], for a result that is no iterator, or is not `Described`.
 pub trait NoItems<T>: Sized {
     fn into_items(self) -> T;
 
@@ -130,7 +130,7 @@ impl<'a, T: Copy + 'a, I: Iterator<Item = &'a T>> Items<I> {
 #[derive(Clone, Debug)]
 pub struct Copying<'a, I, T>(I, &'static Location<'static>, fn(&'a T, &'static Location<'static>) -> T);
 
-/// Makes an iterator of a wrapper, which gives `$hand_on` for each item that is not skipped.
+/// Implements the iterator traits for a wrapper. It yields `$hand_on` for each inner item that is not skipped.
 macro_rules! forward {
     ($(
         impl[$($generics:tt)*] $wrapper:ty where [$($bounds:tt)*], |$this:ident, $item:ident| -> $output:ty $hand_on:block

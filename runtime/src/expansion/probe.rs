@@ -86,7 +86,8 @@ impl<E> Probe<E> {
         E::read(&mut Words::new(&words_of(value)))
     }
 
-    /// Gives `other`, unless device code cannot call this callee. The call is then the only mistake that rustc reports.
+    /// Gives the probe `other`, unless device code cannot call this callee. It then gives a probe that passes every
+    /// check of arguments, so that rustc reports only the call.
     pub fn if_callable<F>(self, _other: Probe<F>) -> Probe<E::IfCallable<F>>
     where
         E: Identity,
@@ -127,7 +128,7 @@ impl<T, F> DeviceOnly<T, F> {
     }
 }
 
-/// What a callee's probe can hold.
+/// The type in a callee's probe: the marker of a [`Function`], or [`OrdinaryFunction`].
 ///
 /// # Safety
 ///
@@ -143,7 +144,7 @@ pub unsafe trait Identity {
     }
 }
 
-// SAFETY: the function vouches for its callee.
+// SAFETY: `callee` is that of `F`, whose `unsafe impl` of `Function` makes the same promise.
 unsafe impl<F: Function> Identity for F {
     type IfCallable<Other> = Other;
     type Folding = KnownAtRunTime;
@@ -166,7 +167,8 @@ unsafe impl Identity for OrdinaryFunction {
 #[diagnostic::do_not_recommend]
 impl<const FROM_END: usize> TakesRunTime<FROM_END> for OrdinaryFunction {}
 
-/// Holds for what device code may call by a name that is, or is not, a built-in method's.
+/// Implemented for the callees that device code may call. An [`OrdinaryFunction`] qualifies only if it is called by the
+/// name of a built-in method, which `IS_BUILT_IN` tells.
 pub trait Allowed<const IS_BUILT_IN: bool> {}
 
 impl<F: Function, const IS_BUILT_IN: bool> Allowed<IS_BUILT_IN> for F {}

@@ -14,7 +14,8 @@ pub trait Owned: Described<Erased = Self, Shown = Self, Viewed = Self> + 'static
 
 impl<T: Described<Erased = T, Shown = T, Viewed = T> + 'static> Owned for T {}
 
-/// Gives an associated type that is a `Float` the methods that a type parameter has from a trait that is not in scope.
+/// Puts `min`, `max` and `clamp` in scope for an associated type that is a `Float`. A type parameter gets them from its
+/// bounds, but an associated type needs a trait in scope.
 pub trait FloatOrder: Sized {
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
@@ -41,7 +42,7 @@ pub fn unknown<T>() -> T {
     unreachable!("this stands only in code that is skipped, or beside a compile error")
 }
 
-/// Compiles only for one function given twice, since each has a type of its own.
+/// Compiles only if both arguments are the same function, since each function has a type of its own.
 pub fn same_function<F>(_: &F, _: &F) {}
 
 pub fn path_of<F>(_function: F) -> &'static str {
@@ -52,8 +53,8 @@ pub fn path_of<F>(_function: F) -> &'static str {
 /// function only describes itself. A closure does not inherit `#[track_caller]`, so a fault names the body's line, not
 /// the caller's.
 ///
-/// Other threads run while this one waits on an atomic, and may write what its parameters refer to. The optimiser is
-/// kept from seeing that the body uses those parameters, or it would take them to be the only way to that memory.
+/// Other threads run while this one waits on an atomic, and may write what its parameters refer to. `black_box` hides
+/// from the optimiser that the body uses those parameters, or it would assume that nothing else writes that memory.
 #[inline(never)]
 #[track_caller]
 pub fn call<T>(body: impl FnOnce(Caller) -> T) -> T {

@@ -101,7 +101,7 @@ impl Form {
     }
 }
 
-/// The words from which values are read. Those past the end are 0.
+/// A reader of the words that make up values. Reading past the end gives 0.
 pub struct Words<'a>(std::slice::Iter<'a, u64>);
 
 impl<'a> Words<'a> {

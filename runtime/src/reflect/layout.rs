@@ -1,4 +1,4 @@
-//! What `#[derive(DeviceCopy)]` calls, and what it would write for `Ordering`.
+//! What `#[derive(DeviceCopy)]` calls, and the same `impl`s written by hand for `Ordering`.
 
 use super::{Described, DeviceCopy, Form, Words, words_of};
 use crate::compile::input::{RustType, ordering_layout};
@@ -55,7 +55,8 @@ pub fn struct_layout<T: DeviceCopy>(
 
 pub fn enum_layout<Integer: DeviceCopy, T: DeviceCopy>(name: &'static str, variants: &[T]) -> Type {
     let kind = StructKind::Enum(variants.iter().flat_map(words_of).collect());
-    // No code can name the number as a field.
+    // An enum is laid out as a struct with one integer field. The field is private to no real module, so that no code
+    // can name it.
     with_definition::<T>(Type::structure(name, kind, vec![("value".into(), Integer::layout())], 1), "", &["self"])
 }
 

@@ -41,7 +41,8 @@ impl<'a> EditPlan<'a> {
             .find_map(|edit| if let Edit::Resolve(probe) = edit { Some(probe) } else { None })
     }
 
-    /// Leaves `value` the very type that its `let` names, if that is the standard library's iterator.
+    /// Drops the `Watch::Items` wrappers from the iterator chain `value`, since they would change the type that its
+    /// `let` declares.
     pub fn keep_written_type(&mut self, value: &Expr, facts: &Facts) {
         let mut link = bare(value);
         while let (Expr::MethodCall(call), true) = (link, facts.iterator) {

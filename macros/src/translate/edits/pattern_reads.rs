@@ -21,7 +21,8 @@ pub struct Subject<'s> {
     pub is_typed_variable: bool,
 }
 
-/// Writes the hook of one pattern. A name at each depth refers to the part of the subject that is matched there.
+/// Writes the hook of one pattern. In the hook, `part_at(depth)` refers to the part of the subject that is being
+/// matched at that depth.
 struct Reads<'t, 'a> {
     edits: &'t EditPlan<'a>,
     /// Whether a name in capitals is a constant.
@@ -65,7 +66,8 @@ impl Reads<'_, '_> {
         }
     }
 
-    /// Matches the outermost level of `pattern`, with a name for each part of which `code_for` makes something.
+    /// Returns the outermost level of `pattern`, and the code that `code_for` gives for its parts. Each part that has
+    /// code is replaced by a name, and the others by `_` or `..`.
     fn level(
         pattern: &Pat,
         depth: usize,
@@ -85,7 +87,7 @@ impl Reads<'_, '_> {
         (shape, code)
     }
 
-    /// Code for what lies behind the `&` of a pattern.
+    /// Wraps `code` so that it runs on the referent of the part at `depth`, for a `&` in a pattern.
     fn behind_reference(&self, depth: usize, code: TokenStream) -> TokenStream {
         let (private, outer, inner) = (self.edits.root.private(), part_at(depth), part_at(depth + 1));
         quote!(match #private::referent(#outer) { #inner => #code })
@@ -131,7 +133,8 @@ impl Reads<'_, '_> {
             Pat::Ident(name) => {
                 let span = ends(&name.ident).0;
                 let root = self.edits.root.at(span);
-                // Before the edition of 2024, `mut` makes a copy also behind a reference.
+                // Before edition 2024, a `mut` binding copies its value even when the subject is matched through a
+                // reference.
                 if whole == Some(depth) || (name.mutability.is_some() && depth > 0) {
                     return Some(quote_spanned!(span=> _ = #root::__private::read(#part)));
                 }
@@ -224,7 +227,8 @@ impl EditPlan<'_> {
         Some(Hook { fields, ..reads(&tuple_of(parts))? })
     }
 
-    /// Notes what the pattern of a `let` reads of `subject`. Returns the key by which its hook waits.
+    /// Notes what the pattern of a `let` reads of `subject`. Returns the key for `Watch::AfterHook`, if there is a
+    /// hook.
     pub fn note_let(&mut self, pattern: &Pat, subject: &Subject, refutable: bool) -> Option<Key> {
         if (!refutable && is_plain_name(pattern)) || crate::instrument::temporaries::borrows_temporary(subject.expr) {
             return None;

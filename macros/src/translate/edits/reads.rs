@@ -34,8 +34,8 @@ impl EditPlan<'_> {
         quote!(#private::Use::#name)
     }
 
-    /// The hook that reports the use `how` of a place. Unless the place is `in_memory`, only its references lead to
-    /// shared memory.
+    /// The hook that reports the use `how` of a place. With `in_memory` the place itself may be in memory that threads
+    /// share; otherwise only what its references point to may be.
     pub fn hook(&self, span: Span, in_memory: bool, how: TokenStream) -> Hook {
         let (root, method) =
             (self.root.at(span), Ident::new(if in_memory { "in_memory" } else { "in_variable" }, span));
@@ -47,7 +47,7 @@ impl EditPlan<'_> {
         }
     }
 
-    /// Reads the place `expr`, whose value is used.
+    /// Tells the simulator that the place `expr` is read, if the place may be in memory that threads share.
     pub fn note_read(&mut self, expr: &Expr, place: &Place) {
         if !place.may_be_shared() {
             return;
@@ -68,14 +68,14 @@ impl EditPlan<'_> {
         self.by_node.get_mut(&Key::of(bare(expr))).and_then(|edits| edits.pop_if(is_read)).is_some()
     }
 
-    /// An operand of arithmetic.
+    /// Notes the read through an arithmetic operand that may be a reference.
     pub fn note_operand(&mut self, expr: &Expr, facts: &Facts) {
         if facts.reach.lends {
             self.watch(expr, Watch::Through("operand"));
         }
     }
 
-    /// An operand of a comparison or of a format, which Rust borrows and reads in full.
+    /// Notes the read of an operand of a comparison or of a format, which Rust borrows and reads in full.
     pub fn note_looked_at(&mut self, expr: &Expr, facts: &Facts, is_equality: bool) {
         let may_be_device_code = is_equality && !facts.plain;
         if !facts.reach.shares && !may_be_device_code {
@@ -88,8 +88,8 @@ impl EditPlan<'_> {
         }
     }
 
-    /// The right operand of the ordering `whole`. Rust reborrows a `&mut` there, so the operand must stay as it is
-    /// written.
+    /// Notes the read of the right operand of `whole`, which is a `<`, `<=`, `>` or `>=`. Rust reborrows a `&mut`
+    /// there, so the operand must stay as it is written.
     pub fn note_right_of_ordering(&mut self, whole: &Expr, right: &Expr, facts: &Facts) {
         if facts.reach.lends {
             let in_memory = self.take_back_read(right);
@@ -108,7 +108,7 @@ impl EditPlan<'_> {
         self.add(receiver, Edit::Parenthesize);
     }
 
-    /// An argument of a function of the standard library that reads all that it is given.
+    /// Notes the reads through an argument of a function of the standard library, which reports none itself.
     pub fn note_argument(&mut self, expr: &Expr, facts: &Facts, how: TokenStream) {
         if facts.reach.lends && !matches!(bare(expr), Expr::Closure(_)) {
             self.watch(expr, Watch::Use(self.hook(ends(expr).0, false, how)));

@@ -5,7 +5,8 @@ use super::EditPlan;
 use crate::instrument::watch::{Extent, Watch};
 use syn::Expr;
 
-/// Counts of what translation has passed. The difference of two counts tells what lies between two points.
+/// How many of each construct have been translated so far. The difference of two counts tells what lies between two
+/// points of the body.
 #[derive(Clone, Copy, Default)]
 pub struct Passed {
     /// Calls of what may be a barrier, a warp call or device code.
@@ -32,7 +33,7 @@ impl Sections {
             || self.passed.closures > start.closures
     }
 
-    /// Makes a section of `expr`, if threads may meet in what was translated since `start`.
+    /// Makes a section of `expr`, if threads may wait for each other in the code that was translated since `start`.
     pub fn mark(&mut self, edits: &mut EditPlan, expr: &Expr, extent: Extent, start: Passed) {
         if self.may_have_met_since(start) {
             self.count += 1;

@@ -1,6 +1,7 @@
 //! The checks that device code may make a call, which only rustc can do.
 //!
-//! A trait's message is the only way to put words into rustc's error, so each name gets a trait of its own.
+//! Only `#[diagnostic::on_unimplemented]` on a trait can set the text of rustc's error. So that the text can name the
+//! callee or the parameter, each such name gets a trait of its own.
 
 use super::Holes;
 use crate::translate::edits::EditPlan;
@@ -39,7 +40,8 @@ impl<'a> Holes<'a> {
         self.statements.extend(quote_spanned!(at.0=> #check::<#from_end, _>(#callee);));
     }
 
-    /// As the runtime's `run_time_argument`, but it names the parameter that the value comes from.
+    /// Declares a function that makes the same check as the runtime's `run_time_argument`, but whose error names the
+    /// parameter that the value comes from. Returns its name, or `None` if the value comes from no number parameter.
     fn argument_trait(&mut self, origin: &Origin, span: Span) -> Option<TokenStream> {
         let (parameter, true) = origin.parameter_to_specialize() else { return None };
         let cause @ Origin::Parameter(name, _) = origin.first_cause() else { return None };
@@ -66,7 +68,8 @@ impl<'a> Holes<'a> {
         Some(function.into_token_stream())
     }
 
-    /// A function that takes the probe of any callee that device code may call as `name`.
+    /// Declares, once for each name, a function that takes a callee's probe and compiles only if device code may call
+    /// that callee as `name`. Returns the function's name.
     pub fn callee_trait(&mut self, name: &Ident, may_be_built_in: bool) -> Ident {
         let (span, name) = (name.span(), spelling(name));
         let (function, bound) =

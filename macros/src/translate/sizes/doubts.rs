@@ -1,4 +1,5 @@
-//! The part of the size rule that needs types: what looks like a constant, and is none.
+//! The part of the size rule that needs types. A *doubt* is a reason why a value that looks constant may not be, which
+//! only rustc can settle.
 //!
 //! A name in capitals may be a `#[constant] static`, and an operator or a method on constants may be `#[device]` code.
 
@@ -14,9 +15,9 @@ pub struct Doubt {
     /// The runtime's function that refuses a size for this reason.
     check: &'static str,
     at: (Span, Span),
-    /// A probe of whether lowering folds the value.
+    /// An expression whose type tells whether the value is constant: `Probe<Folded>` or `Probe<KnownAtRunTime>`.
     verdict: TokenStream,
-    /// The verdict as a `const` item can ask for it, since an item sees no probes.
+    /// A form of `verdict` for use in a `const` item, which cannot name the function's probes.
     in_const_item: Option<TokenStream>,
 }
 
@@ -76,20 +77,21 @@ impl<'a> Holes<'a> {
         quote_spanned!(doubt.at.0=> #root::__private::#check(#verdict);)
     }
 
-    /// Makes rustc refuse a size of which a doubt holds, as far as a `const` item does not.
+    /// Makes rustc refuse a size if one of its doubts is true. With `has_const_item`, skips the doubts that
+    /// `checks_in_const_item` covers.
     pub fn check_size(&mut self, size: &Constness, has_const_item: bool) {
         let left = size.doubts().iter().filter(|doubt| !has_const_item || doubt.in_const_item.is_none());
         let checks: Vec<_> = left.map(|doubt| self.check_of(doubt, &doubt.verdict)).collect();
         self.statements.extend(checks);
     }
 
-    /// The checks of `check_size` for a `const` item that evaluates the size. If one fails, rustc does not also fail to
-    /// evaluate.
+    /// The checks of `check_size`, for the `const` item that evaluates the size. If one fails, rustc does not evaluate
+    /// the item, which would give a second error.
     pub fn checks_in_const_item(&self, size: &Constness) -> TokenStream {
         size.doubts().iter().filter_map(|doubt| Some(self.check_of(doubt, doubt.in_const_item.as_ref()?))).collect()
     }
 
-    /// Makes rustc refuse an argument of which a doubt holds, if its parameter is `#[specialize]`.
+    /// Makes rustc refuse an argument for a `#[specialize]` parameter if one of the argument's doubts is true.
     pub fn check_constant_argument(&mut self, callee: &Ident, from_end: usize, argument: &Expr, facts: &Facts) {
         let at = ends(argument);
         let root = self.root.at(at.0);

@@ -56,7 +56,7 @@ impl Sizes<'_> {
         self.lendings.push(Lending { owners: owners.clone(), check });
     }
 
-    /// Checks the calls that were lent an array whose length gives a size.
+    /// Makes rustc refuse each call that may replace an array whose length is used in a size.
     pub fn check_lendings(&mut self, holes: &mut Holes) {
         let gives_a_size = |lending: &Lending| lending.owners.iter().any(|owner| self.sizing_arrays.contains(owner));
         let checks: Vec<_> = std::mem::take(&mut self.lendings).into_iter().filter(gives_a_size).collect();

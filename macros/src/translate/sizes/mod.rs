@@ -14,7 +14,7 @@ use proc_macro2::TokenStream;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use syntax::LocalId;
 
-/// What may show only further down in the body, and then takes a second translation.
+/// What translation learns only after it has passed the code concerned. If there is any, the body is translated again.
 #[derive(Default)]
 pub struct Hindsight {
     /// The calls whose callees are taken to be `const fn`s, since a size depends on them.
@@ -28,7 +28,8 @@ pub struct Sizes<'a> {
     root: &'a Root,
     names: &'a Resolution<'a>,
     pub hindsight: Hindsight,
-    /// The variables that rustc could evaluate.
+    /// The value of each variable that is only arithmetic on literals and `const`s, so that a `const` item can repeat
+    /// it.
     definitions: HashMap<LocalId, shared_limit::Arithmetic>,
     /// The bytes of the static shared arrays so far, as far as rustc can evaluate them.
     shared_bytes: Vec<TokenStream>,

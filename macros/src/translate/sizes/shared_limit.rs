@@ -31,7 +31,8 @@ impl Sizes<'_> {
         }
     }
 
-    /// Without casts and calls, every operand has the type of the whole, so the copy means what the original does.
+    /// A copy of `expr` for a `const` item, if `expr` is only arithmetic on literals and `const`s. Casts and calls are
+    /// left out, since without them the operands' types follow from the result's, and the copy means the same.
     fn arithmetic_of_constants(&self, expr: &Expr) -> Option<Arithmetic> {
         let variable = self.names.named_by(expr);
         match bare(expr) {
