@@ -174,7 +174,8 @@ impl Emitter<'_> {
         C::call(&format!("compare_{name}"), operands.map(|operand| operand.to(ty)), Scalar::Bool)
     }
 
-    /// Cuts a result to 16 bits. Left to itself, NVRTC 13.0 may negate in 16 bits, and there `-MIN` does not wrap.
+    /// Cuts a result to 16 bits after an opaque move. Without the move, NVRTC 13.0 may negate in 16 bits, and there
+    /// `-MIN` does not wrap.
     fn narrowed(&mut self, value: C, ty: Scalar) -> C {
         self.opaque(value, Scalar::U32).to(ty)
     }
@@ -193,7 +194,7 @@ impl Emitter<'_> {
         C::call("wrapping_neg", [value.to(ty)], ty)
     }
 
-    /// Calls a helper that works `formula` out in unsigned arithmetic.
+    /// Calls a helper that computes `formula` in unsigned arithmetic. `A` and `B` in it stand for the two arguments.
     fn wrapping(&mut self, name: &str, formula: &str, ty: Scalar, arguments: [C; 2]) -> C {
         let (name, signed, unsigned) = (format!("wrapping_{name}"), ty.c_name(), ty.unsigned().c_name());
         let formula = formula.replace('A', &format!("({unsigned})a")).replace('B', &format!("({unsigned})b"));

@@ -33,7 +33,7 @@ impl Emitter<'_> {
         filled
     }
 
-    /// Defines a table for which C has no constant expression.
+    /// Defines a table as an array of bytes, for when C has no constant expression for its value, as for a NaN.
     fn table_of_bytes(&mut self, var: VarId, name: &str, words: &[u64]) -> String {
         let ty = &self.kernel.variable(var).ty;
         let mut bytes = vec![0; ty.size()];

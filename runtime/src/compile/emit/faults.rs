@@ -35,8 +35,8 @@ impl Emitter<'_> {
     /// The first site with the same location and message as `site`, so that the copies of a function have the same
     /// text.
     ///
-    /// A formatted message can depend on generics, so its site is not shared. A deferred check's site is, since its
-    /// message shows only two numbers.
+    /// A formatted message can depend on generics, so its site is not shared. A deferred check's site is shared all the
+    /// same, since its message depends on nothing but two numbers.
     fn first_alike(&mut self, site: SiteId, is_deferred: bool) -> SiteId {
         let Site { at, message, .. } = &self.kernel.sites[site.0];
         if !is_deferred && !matches!(message, Message::Text(_)) {

@@ -5,7 +5,7 @@ use super::liveness::expr_mentions;
 use super::tidy::{is_empty, only};
 use crate::compile::ir::{BinaryOp, Expr, Init, Kernel, Stmt, VarId, walk};
 
-/// How often a flag is mentioned if it is read just once: its `if` tests it and assigns it, and one statement reads it.
+/// How often a flag is mentioned if it is used just once: its `if` tests it and assigns it, and one statement reads it.
 const FEWEST_MENTIONS: usize = 3;
 
 pub fn rejoin(kernel: &mut Kernel) {
@@ -46,7 +46,8 @@ fn joined(list: &[Stmt]) -> Option<(VarId, Expr)> {
     Some((*flag, left.binary(op, right)))
 }
 
-/// Replaces `flag` in `next` by `value`, if the flag is the first thing that `next` evaluates.
+/// Replaces `flag` by `value` in `next`, if the condition or value of `next` is just `flag` or `!flag`. Says whether it
+/// did.
 fn forward(flag: VarId, value: &Expr, next: &mut Stmt) -> bool {
     let read = match next {
         Stmt::If { condition: read, .. } | Stmt::Let(_, Init::Value(read)) | Stmt::Assign { value: read, .. } => read,

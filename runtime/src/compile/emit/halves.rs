@@ -16,11 +16,11 @@ bits = (value != value ? word | 0x400000 : word + 0x7fff + ((word >> 16) & 1)) >
 #endif"#;
 const BF16_TO_FLOAT: &str = "return __uint_as_float((unsigned)bits << 16);";
 
-/// The `half` crate's portable conversion ignores the low half of a double.
+/// Converts a double as the `half` crate's portable code does, which ignores the double's low 32 bits.
 const FROM_HIGH_HALF: &str = "round_to_odd(value, 0xffffffff00000000)";
 
-/// The definitions of the types that `source` mentions. The C of natives may mention these types too, so the whole text
-/// is searched.
+/// The definitions of `f16` and `bf16`, each only if `source` mentions it. The C of natives may mention these types
+/// too, so the whole text is searched.
 pub fn definitions_for(source: &str) -> String {
     let mut text = String::new();
     if tokens(source).any(|token| token == "f16") {

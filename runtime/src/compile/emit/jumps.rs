@@ -3,7 +3,7 @@
 use super::tidy::{code, is_empty};
 use crate::compile::ir::{Jump, Stmt};
 
-/// A block with more ways out than this keeps its jumps, since each `else` would nest deeper.
+/// A block with more `break`s than this keeps them as jumps, since each would become an `else` that nests deeper.
 const MOST_BRANCHES: usize = 17;
 
 /// Whether control never gets past `stmt`.

@@ -53,13 +53,15 @@ fn is_finite(ty: Scalar, word: u64) -> bool {
     }
 }
 
-/// The initialiser of a `ty` that holds the next of `words`, or `None` if one of those words is an infinity or a NaN.
+/// The C initialiser of a `ty` whose scalars are taken from `words`. `None` if one of them is an infinity or a NaN, or
+/// if a struct has a field of no size.
 pub fn initialiser(ty: &Type, words: &mut impl Iterator<Item = u64>) -> Option<String> {
     let parts: Vec<&Type> = match ty {
         Type::Array(element, len) => vec![element; *len],
         Type::Struct(layout) => {
             let fields: Vec<_> = layout.fields.iter().filter(|field| field.ty.size() > 0).collect();
-            // Explicit padding would take the place of a field.
+            // The C struct leaves out a field of no size and may get a padding member, which would take a field's
+            // value.
             if fields.len() < layout.fields.len() {
                 return None;
             }
@@ -73,7 +75,7 @@ pub fn initialiser(ty: &Type, words: &mut impl Iterator<Item = u64>) -> Option<S
     Some(braced(&parts.into_iter().map(|part| initialiser(part, words)).collect::<Option<Vec<_>>>()?))
 }
 
-/// Lays the next of `words` out in `bytes`, as a `ty`.
+/// Writes a `ty`, whose scalars are taken from `words`, into `bytes` with the layout that it has in memory.
 pub fn lay_out(ty: &Type, words: &mut impl Iterator<Item = u64>, bytes: &mut [u8]) {
     match ty {
         _ if ty.size() == 0 => {}

@@ -64,7 +64,7 @@ pub fn owner(place: &Expr) -> Option<VarId> {
     }
 }
 
-/// The thread's own variable that a statement does nothing but declare or write.
+/// The local variable that `stmt` declares or writes, if the statement has no other effect.
 pub fn defined(stmt: &Stmt) -> Option<VarId> {
     match stmt {
         Stmt::Let(var, _) => Some(*var),

@@ -33,7 +33,8 @@ impl Emitter<'_> {
         let goes_on = self.expr(&counter.binary(*test, limit)).text;
         let next = |exact| counter.binary_with(if counts_up { Add } else { Sub }, &step.cast(ty), exact);
         if counted.exact || cannot_wrap(counted) {
-            // Of a counter that cannot overflow, NVRTC may widen the value before the first, which can.
+            // NVRTC may widen a signed counter from one step before `first`. Where that step could overflow, the
+            // counter advances with wrapping arithmetic.
             let next = next(!counted.starts_at_the_edge);
             return format!("{start}; {goes_on}; {}", self.assignment(&counter, &next));
         }

@@ -34,9 +34,10 @@ use std::sync::Arc;
 pub struct Options {
     /// Whether to say which Rust line each statement comes from, for profilers.
     pub line_directives: bool,
-    /// Whether to write round a fault of the optimiser that NVRTC uses for sm_100 and later.
+    /// Whether to write comparisons of floats in inline PTX, since NVRTC can get them wrong for sm_100 and later.
     pub hides_float_comparisons: bool,
-    /// Whether to keep the optimiser from finding an absolute value in arithmetic that may wrap.
+    /// Whether to hide the operands of arithmetic that may wrap. NVRTC could otherwise turn that arithmetic into an
+    /// absolute value, which it gets wrong for `MIN`.
     pub hides_wrapping: bool,
 }
 
@@ -72,9 +73,9 @@ struct Emitter<'k> {
     variables: FxHashMap<VarId, String>,
     structs: FxHashMap<Arc<Struct>, types::StructNames>,
     natives: Vec<(Arc<Native>, String)>,
-    /// The C name of each device function, by its Rust name and the essence of its text.
+    /// The C name of each device function, by its Rust name and its text as `calls::essence` normalises it.
     functions: FxHashMap<String, String>,
-    /// The sites in use, by their place and a sample of their message.
+    /// The sites in use, by their location and their message as rendered with two fixed numbers.
     sites: FxHashMap<(Location, String), SiteId>,
     function: text::FunctionText,
     sections: Sections,

@@ -4,8 +4,8 @@ use super::reserved;
 use rustc_hash::FxHashSet;
 use std::cell::Cell;
 
-/// Up to this many things with one name get the first number that is free. Further ones are numbered through the whole
-/// file, so that naming stays linear.
+/// The highest suffix that is found by trying `_2`, `_3` and so on. Higher suffixes come from one counter for the whole
+/// file, so that naming takes linear time.
 const FEW: usize = 32;
 
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub struct Namer {
     globals: FxHashSet<String>,
     /// The locals of the current function.
     locals: Locals,
-    /// The locals of the functions whose printing waits for this one's.
+    /// The locals of the callers, whose printing goes on when the current function is done.
     callers: Vec<Locals>,
     /// How many numbers above [`FEW`] were given.
     high_numbers: Cell<usize>,

@@ -1,4 +1,4 @@
-//! Whether a loop may run for ever with no effect that C++ counts.
+//! Whether a loop may run for ever without anything that C++ counts as a side effect.
 //!
 //! C++ lets the compiler assume that such a loop ends, and NVRTC then runs the code after the loop unguarded. An empty
 //! `asm volatile` in the loop forbids that assumption. The `asm` also keeps loads from moving out of the loop, so a
@@ -43,14 +43,14 @@ fn exit_condition(stmt: &Stmt, label: Label) -> Option<&Expr> {
     (only(then).and_then(Jump::of) == Some(Jump::Break(label)) && is_empty(otherwise)).then_some(condition)
 }
 
-/// `counter test limit`, which holds while a loop goes on.
+/// The comparison `test` of `counter` with `limit`, which holds while a loop goes on.
 struct LoopTest {
     counter: Expr,
     test: BinaryOp,
     limit: Expr,
 }
 
-/// Comparisons that hold while `exit` does not, each listed twice, with its sides swapped.
+/// Comparisons that hold while `exit` does not. Each is listed both ways round, since either side may be the counter.
 fn conditions_to_go_on(exit: &Expr) -> Vec<LoopTest> {
     let goes_on = exit.unary(UnaryOp::Not);
     let ExprKind::Binary { op, left, right, .. } = goes_on.kind() else { return Vec::new() };
@@ -64,7 +64,7 @@ fn conditions_to_go_on(exit: &Expr) -> Vec<LoopTest> {
     }
 }
 
-/// Whether `next` brings `counter` closer to failing `counter test limit`, without wrapping round.
+/// Whether assigning `next` to `counter` brings it closer to failing its `test` against `limit`, without wrapping.
 fn nears(next: &Expr, counter: VarId, test: BinaryOp, limit: &Expr) -> bool {
     let ExprKind::Binary { op, left, right, exact } = without_sign_cast(next).kind() else { return false };
     let exact = *exact && left.scalar() == next.scalar();

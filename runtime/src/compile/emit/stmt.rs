@@ -11,7 +11,7 @@ impl Emitter<'_> {
     /// Prints a list of statements. `last` is set if the function ends where the list ends.
     pub(super) fn statements(&mut self, list: &[Stmt], last: bool) {
         let mut returned = false;
-        // A declaration that waits for the call which gives its value.
+        // A variable whose declaration is put off, so that it can be printed with the call that gives its value.
         let mut awaited = None;
         for (position, stmt) in list.iter().enumerate() {
             if let Stmt::Line(at) = stmt {

@@ -92,7 +92,8 @@ fn prune(list: &mut Vec<Stmt>, usage: &Usage) {
 
 /// Declares each variable just before its first use, and with its value where that use assigns it.
 fn join(list: &mut Vec<Stmt>) {
-    // Each waiting variable has the position of its declaration, so that the declarations stay in order.
+    // The variables whose declaration is put off until their first use, each with the position of its `Let` in the
+    // list. Variables that one statement is the first to use are declared in the order of those positions.
     let mut undeclared: FxHashMap<VarId, usize> = FxHashMap::default();
     for (position, mut stmt) in std::mem::take(list).into_iter().enumerate() {
         stmt.bodies_mut().into_iter().for_each(join);

@@ -21,7 +21,7 @@ pub struct StructNames {
 }
 
 impl Emitter<'_> {
-    /// Declares `name`, which may be empty or start with `&`, as a `ty`.
+    /// The C declaration of `name` as a `ty`. `name` may be empty, or start with `&` or `*`.
     pub(super) fn declaration(&mut self, ty: &Type, name: &str) -> String {
         let base = match ty {
             Type::Array(element, len) => {

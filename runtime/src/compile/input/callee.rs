@@ -10,13 +10,13 @@ pub enum Callee {
     Builtin(Builtin),
 }
 
-/// How a built-in is lowered. Each is given the block size.
+/// How a built-in is lowered. Each variant's function takes the block size.
 #[derive(Clone)]
 pub enum Builtin {
-    /// The scalars of the result, from the scalars of the arguments.
+    /// The result's type, and a function that computes the result's scalars from the scalars of the arguments.
     Computed(RustType, fn([u32; 3], &[Expr]) -> Vec<Expr>),
     /// CUDA C that takes the scalars of the arguments.
     Native(fn([u32; 3]) -> Native),
-    /// The same for a slice's method, whose index is checked first: it takes a pointer to the element.
+    /// CUDA C for a slice's method that takes an index. The index is checked, and the C gets a pointer to the element.
     OnElement(fn([u32; 3]) -> Native),
 }

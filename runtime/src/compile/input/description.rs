@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use warpsmith_syntax::{self as syntax, Block, Expr, Parameter, Passing, Pattern, Tail};
 
-/// The most bytes that a function's parameters and result may take together, and the most that its constants may.
+/// The most bytes that a function's parameters and result may take together. Its constants have the same limit.
 pub(crate) const MOST_DESCRIBED_BYTES: usize = 16 << 20;
 
 pub(crate) struct Description {
@@ -19,7 +19,7 @@ pub(crate) struct Description {
     /// The text from which `function` was read.
     pub text: &'static str,
     pub holes: Vec<Hole>,
-    /// For a kernel, each parameter's type, or its elements'.
+    /// For a kernel, each parameter's type. A slice gives the type of its elements.
     pub parameters: Vec<Type>,
     /// For a method, the name of the `impl`'s type.
     pub owner: &'static str,
@@ -28,25 +28,25 @@ pub(crate) struct Description {
     /// The path of the module that holds the function.
     pub module: &'static str,
     pub trait_methods: TraitMethods,
-    /// The name and the path of each method that is called here and that a user's trait gives to a type parameter,
-    /// or by a path to a number.
+    /// The name and the path of each method called here that comes from a user's trait, where the call is on a type
+    /// parameter or names a number type, as `u32::abs` does. Such a method may have a built-in's name.
     pub from_bounds: Vec<(&'static str, &'static str)>,
-    /// The bytes of its parameters and its result. Above the limit, the rest of this description only stands in.
+    /// The bytes of the parameters and the result. Above [`MOST_DESCRIBED_BYTES`], `function` is only a placeholder.
     pub signature_bytes: usize,
-    /// The same for its constants.
+    /// The bytes of the function's constants. Above [`MOST_DESCRIBED_BYTES`], `function` is only a placeholder.
     pub constant_bytes: usize,
 }
 
 thread_local! {
     static DESCRIBING: Cell<bool> = const { Cell::new(false) };
-    /// Those of the function that is being called for its description.
+    /// The bytes of the parameters and the result of the function that is being called for its description.
     static SIGNATURE_BYTES: Cell<usize> = const { Cell::new(0) };
     static DESCRIBED: Cell<Option<&'static Description>> = const { Cell::new(None) };
     /// What `description_of` has given within `with_descriptions`.
     static GIVEN: RefCell<BTreeMap<TypeId, &'static Description>> = const { RefCell::new(BTreeMap::new()) };
 }
 
-/// A description never changes, so each is made once and kept for ever.
+/// Every description so far. A description never changes, so each is made once and kept for ever.
 fn all() -> MutexGuard<'static, BTreeMap<TypeId, &'static Description>> {
     static ALL: Mutex<BTreeMap<TypeId, &'static Description>> = Mutex::new(BTreeMap::new());
     ALL.lock().unwrap_or_else(PoisonError::into_inner)
@@ -57,12 +57,13 @@ pub fn is_describing() -> bool {
     DESCRIBING.get()
 }
 
-/// Makes the function that `Marker` stands for describe itself, by a `call` whose blanks have these `sizes`.
+/// Makes the function that `Marker` stands for describe itself. `call` calls it with blank arguments, and `sizes` are
+/// the bytes of its parameters and its result.
 pub fn ask_for_description<Marker: 'static>(name: &'static str, sizes: &[usize], call: fn()) {
     ask(TypeId::of::<Marker>(), name, sizes, call);
 }
 
-/// Never inlined, so that the blanks take no stack until they are known to fit.
+/// Never inlined, so that the blank arguments take no stack until they are known to be within the limit.
 #[inline(never)]
 fn ask(id: TypeId, name: &'static str, sizes: &[usize], call: fn()) {
     let bytes = sizes.iter().fold(0, |total: usize, &size| total.saturating_add(size));
@@ -73,7 +74,8 @@ fn ask(id: TypeId, name: &'static str, sizes: &[usize], call: fn()) {
     Holes::default().hand_over(id, "", bytes, || stand_in(name));
 }
 
-/// A function that never returns, so that lowering asks no more of it. Its kernel is refused afterwards.
+/// A placeholder for a function that is too large to describe. It never returns, so that lowering needs no result from
+/// it. The kernel is refused after lowering.
 fn stand_in(name: &str) -> syntax::Function {
     let (at, nothing) = (Location::default(), Block { statements: Vec::new(), tail: None });
     syntax::Function {

@@ -1,4 +1,4 @@
-//! What the functions of an instance, as rustc compiled them, may ask of a simulated thread's stack.
+//! Estimates how much of a simulated thread's stack the functions of an instance take, as rustc compiled them.
 //!
 //! A frame has room for every value in its function, also for those in branches that lowering folds away. So this
 //! goes by the descriptions, and not by the lowered kernel.
@@ -10,19 +10,19 @@ use crate::compile::ir::Type;
 /// The size that is assumed for a value that holds no array or struct.
 const SMALL_VALUE: usize = 64;
 
-/// Sizes in bytes, which stop at `usize::MAX`.
+/// Sizes in bytes, which saturate at `usize::MAX`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Frames {
     /// The values that the functions surely hold: those that they build, and those that they pass to each other.
     pub held: usize,
-    /// More than all frames together take, but for calls into the standard library.
+    /// An upper bound on all frames together, not counting those of the standard library.
     pub at_most: usize,
     /// What the standard library's frames take while it builds an array.
     pub in_library: usize,
 }
 
 impl Frames {
-    /// What `lower` gives, and the frames of the functions that it lowered, or why one of those cannot be lowered.
+    /// Runs `lower`. Gives its result, and the frames of the functions that it lowered or an error if one is too large.
     pub fn of_lowering<R>(lower: impl FnOnce() -> R) -> (R, Result<Self, String>) {
         let (lowered, functions) = with_descriptions(lower);
         (lowered, functions.iter().copied().find_map(excess).map_or_else(|| Ok(Self::of(&functions)), Err))
@@ -36,7 +36,7 @@ impl Frames {
             frames.held = held.into_iter().fold(frames.held, usize::saturating_add);
             words += function.text.split(' ').count();
 
-            // No hole has the type of what an array's `map` gives.
+            // No hole has the type of the array that `map` gives, so its size is estimated.
             let maps = function.text.contains(" map ");
             let mapped = if maps { longest_array(function).saturating_mul(largest_held) } else { 0 };
             if maps || function.text.contains(" Generate ") {
@@ -45,12 +45,13 @@ impl Frames {
             let reached = types(function).map(largest_in).chain(function.parameters.iter().map(Type::size));
             largest = reached.fold(largest.max(largest_held).max(mapped), usize::max);
         }
-        // Each expression takes several words, and an unoptimised build keeps a copy or two of its value.
+        // Each expression takes several words of the text, which allows for the copy or two of its value that an
+        // unoptimised build keeps.
         Self { at_most: largest.saturating_mul(words), ..frames }
     }
 }
 
-/// Why a function could not describe itself.
+/// The error message, if the function's signature, its constants or the operands of an `==` in it are too large.
 fn excess(function: &Description) -> Option<String> {
     let (what, bytes, cure) = if function.signature_bytes > MOST_DESCRIBED_BYTES {
         ("parameters and the result of", function.signature_bytes, "pass a large array as a slice")

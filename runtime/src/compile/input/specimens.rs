@@ -1,4 +1,5 @@
-//! Values on which lowering tries a type's `PartialEq` and `Clone`, since no trait tells a derived one from another.
+//! Sample values on which lowering tries a type's `PartialEq` and `Clone`, to see whether they act as derived ones do.
+//! No trait tells whether an impl is derived.
 
 use super::RustType;
 use crate::compile::ir::{Expr, Scalar, Struct, StructKind, Type};
@@ -25,7 +26,7 @@ enum Word {
     Flag(usize),
 }
 
-/// What is tried, and on which type or at which call.
+/// A test of a `PartialEq` or a `Clone`. The `TypeId` identifies the type or the call that is tested.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Trial {
     Equality(TypeId),
@@ -85,18 +86,18 @@ impl Fields {
         true
     }
 
-    /// The value whose numbers are all 1, which hardly any code panics on.
+    /// The value whose numbers are all 1. A user's `eq` or `clone` is unlikely to panic on it.
     pub fn ones(&self) -> Vec<u64> {
         self.0.iter().map(|word| word.small(1)).collect()
     }
 
-    /// Whether `holds` for each pair of specimens. A trial that was passed is not repeated.
+    /// Whether `holds` is true for each pair of sample values. A trial that was passed is not repeated.
     pub fn pass(&self, trial: Trial, mut holds: impl FnMut(&[u64], &[u64]) -> bool) -> bool {
         static PASSED: Mutex<BTreeSet<Trial>> = Mutex::new(BTreeSet::new());
         if lock(&PASSED).contains(&trial) {
             return true;
         }
-        // Other values may panic, which a program that aborts would not survive.
+        // The user's code may panic on random values, so they are left out where a panic would abort the program.
         let passes = self.pass_in_turn(&mut holds) && (cfg!(panic = "abort") || self.pass_at_random(&mut holds));
         if passes {
             lock(&PASSED).insert(trial);
@@ -104,7 +105,7 @@ impl Fields {
         passes
     }
 
-    /// Changes one word after another.
+    /// Pairs the value of all ones with copies of it that each differ in one word.
     fn pass_in_turn(&self, holds: &mut impl FnMut(&[u64], &[u64]) -> bool) -> bool {
         let ones = self.ones();
         let positions = 0..ones.len().min(MOST_WORDS_IN_TURN / ones.len().max(1));
@@ -149,7 +150,7 @@ impl Word {
         }
     }
 
-    /// The styles are zeros, small numbers, everyday numbers, the extremes, and any bits.
+    /// A random word in one of the styles 0 to 4: zeros, small numbers, everyday numbers, the extremes, and any bits.
     fn drawn(&self, style: u64, random: u64) -> u64 {
         match (self, style) {
             (_, 0) => self.small(0),

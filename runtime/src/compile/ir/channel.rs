@@ -10,7 +10,7 @@ pub const FAULT_WORDS: usize = 32;
 pub struct Channel {
     /// Set from 0 to 1 by the one thread that then fills the record.
     pub claimed: u64,
-    /// Words that threads asked for so far. An entry that ends past `print_capacity` is dropped.
+    /// How many words of the print buffer threads have asked for. An entry that ends past `print_capacity` is dropped.
     pub print_used: u64,
     pub print_capacity: u64,
     /// The address of the print buffer. An entry is `tag << 32 | (site + 1)` and then the site's words. The first entry

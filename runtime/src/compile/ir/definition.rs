@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-/// All definitions are equal, so that two types of one name and layout share a C type.
+/// A user's type. Any two `Definition`s compare as equal, so that two types of one name and layout share a C type.
 #[derive(Clone, Copy)]
 pub struct Definition {
     pub id: TypeId,
@@ -13,7 +13,7 @@ pub struct Definition {
     pub module: &'static str,
     /// For each field, the path in its `pub(in ..)`. That is `self` for a private field, and empty for a `pub` one.
     pub visibilities: &'static [&'static str],
-    /// Clones the value that the words stand for. `None` stands for a panic.
+    /// Calls the type's own `Clone` on a value given as words. Gives `None` if that call panics.
     pub clone: fn(&[u64]) -> Option<Vec<u64>>,
 }
 

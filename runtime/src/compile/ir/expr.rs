@@ -128,7 +128,7 @@ impl Expr {
         &self.0.kind
     }
 
-    /// The type of a scalar. Anything else counts as an address.
+    /// The expression's scalar type. Any other type, such as a pointer, gives `U64`.
     pub fn scalar(&self) -> Scalar {
         self.ty().as_scalar().unwrap_or(Scalar::U64)
     }

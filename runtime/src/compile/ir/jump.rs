@@ -1,4 +1,4 @@
-//! The statements that leave their list, as values that can be compared and hashed.
+//! `break`, `continue` and `return`, as values that can be compared and hashed.
 
 use super::{Label, Stmt, walk};
 

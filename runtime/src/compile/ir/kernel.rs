@@ -107,7 +107,7 @@ pub struct Site {
     pub at: Location,
     /// What is checked, for people: "the index into `x`".
     pub subject: String,
-    /// How many words the message takes.
+    /// How many words a thread records for the message to show.
     pub words: usize,
     pub message: Message,
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 /// Every shared array that a user declares starts at a multiple of this, so that wide accesses work.
 pub const SHARED_ALIGN: usize = 16;
 
-/// Sizes in bytes, which stop at `usize::MAX`.
+/// Sizes in bytes, which saturate at `usize::MAX`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MemoryUse {
     /// The most that one thread's arrays take at one time.
@@ -32,7 +32,7 @@ pub fn memory_use(kernel: &Kernel) -> MemoryUse {
 fn static_shared(kernel: &Kernel) -> usize {
     let arrays = kernel.shared.iter().map(|var| &kernel.variable(*var).ty);
     let arrays = arrays.map(|ty| (ty.size(), ty.align().max(SHARED_ALIGN)));
-    // A native keeps partial results, which have at least 32 bits.
+    // A native's shared array holds partial results, so it is aligned as the result is, and to at least 4 bytes.
     let partials = |native: Arc<Native>| (native.shared_bytes, native.result.map_or(0, |result| result.size()).max(4));
     let end = laid_out(arrays.chain(natives(kernel).into_iter().map(partials)));
     let dynamic_align = kernel.dynamic.iter().map(|array| array.element.align().max(SHARED_ALIGN)).max();

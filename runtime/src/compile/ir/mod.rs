@@ -1,5 +1,7 @@
 //! The IR of one instance: a kernel with its generics, specialised values and block size filled in.
 //!
+//! A *word* is the bits of one scalar, padded with zeros to a `u64`. A larger value is the list of its scalars' words.
+//!
 //! Invariants that every stage keeps:
 //! - Expressions have no side effects, so the order of statements is the order of evaluation.
 //! - Every operation is total. What can fail in Rust has a [`CheckStmt`] before it.

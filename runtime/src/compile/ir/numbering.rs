@@ -9,8 +9,8 @@ pub struct StmtId(usize);
 
 /// Gives a walk the id of each statement.
 ///
-/// The walk must enter statements in the order of the text, and each at most once. It may leave out the rest of any
-/// statement, but nothing before a statement that it enters.
+/// The walk must enter statements in the order of the text, and each at most once. It may skip what remains inside a
+/// statement by calling `leave`, but may skip nothing else before a statement that it enters.
 pub struct Numbering {
     statements: Vec<Numbered>,
     next: StmtId,

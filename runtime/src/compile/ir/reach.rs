@@ -1,4 +1,4 @@
-//! Where pointers can get to, whatever the order of the statements.
+//! Which pointer variables may point into each variable. The analysis ignores the order of the statements.
 
 use super::{Kernel, Space, Stmt, Type, VarId, Variable};
 

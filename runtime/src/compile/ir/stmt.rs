@@ -71,7 +71,7 @@ pub enum Init {
     List(Vec<Expr>),
 }
 
-/// Counts `counter` from `first` by `step` while `counter test limit` holds, and never wraps around.
+/// Counts `counter` from `first` by `step` while the comparison `test` of it with `limit` holds. It never wraps around.
 #[derive(Clone, Debug)]
 pub struct For {
     pub label: Label,
@@ -99,7 +99,7 @@ impl For {
         Self { label, counter, first, test, limit, step, exact: false, starts_at_the_edge: false, unroll, body }
     }
 
-    /// Whether the counter is an `i16` or an `i32` that may start less than a step from the end of its type.
+    /// Whether the counter is an `i16` or an `i32` for which one step back from `first` may overflow.
     pub fn may_lack_room_before(&self) -> bool {
         let counts_up = matches!(self.test, BinaryOp::Lt | BinaryOp::Le);
         let is_never_negative = self.first.as_int().is_some_and(|first| first >= 0);

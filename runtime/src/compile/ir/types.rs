@@ -204,7 +204,7 @@ impl Type {
         }))
     }
 
-    /// The structs and enums of the user's that this type is or holds, without those in their fields.
+    /// The user's structs and enums that this type is or holds. The search does not go on into their fields.
     pub fn users_types(&self) -> Vec<&Arc<Struct>> {
         match self {
             Self::Struct(layout) if layout.definition.is_some() => vec![layout],
@@ -223,7 +223,7 @@ impl Type {
         if let Self::Array(element, _) | Self::Pointer(element, _) = self { Some(element) } else { None }
     }
 
-    /// Size in bytes, which stops at `usize::MAX`.
+    /// Size in bytes, which saturates at `usize::MAX`.
     pub fn size(&self) -> usize {
         match self {
             Self::Scalar(scalar) => scalar.size(),

@@ -27,7 +27,7 @@ impl Uniformity {
         pass.uniformity
     }
 
-    /// Threads that load one element of shared or global memory get one value, unless they race.
+    /// Whether all threads get one value for `expr`. Loads of one shared or global element do, unless the threads race.
     pub fn is_uniform(&self, expr: &Expr) -> bool {
         match expr.kind() {
             ExprKind::Var(var, _) => !self.varying[var.0],

@@ -1,7 +1,7 @@
 //! The check that the IR passes before any C is written.
 //!
-//! Rust's borrow checker speaks of the user's variables. Lowering and the later stages make variables of their own, in
-//! scopes of their own, so the verifier checks the finished IR, and not each rule that built it.
+//! Rust's borrow checker covers only the user's variables. Lowering and the later stages add variables and scopes of
+//! their own. Checking the finished IR catches a mistake in any of them.
 
 use super::{Expr, ExprKind, Kernel, Label, Location, Reach, Stmt, Type, VarId};
 

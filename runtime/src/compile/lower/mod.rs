@@ -65,7 +65,7 @@ pub struct Refusal {
     pub is_limit: bool,
 }
 
-/// Lowers the kernel that `describe` describes, with one binding for each argument.
+/// Lowers a kernel, with one binding for each argument. Calling `describe` makes the kernel describe itself.
 pub fn lower(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<(Kernel, Frames), Refusal> {
     crate::large_stack::run(|| {
         let (kernel, frames) = Frames::of_lowering(|| entry::kernel(describe, bindings, block));

@@ -5,7 +5,8 @@ use crate::compile::ir::{BinaryOp, Code, Effects, Expr, Native, Scalar, UnaryOp}
 use std::borrow::Borrow;
 use std::sync::Arc;
 
-/// Makes a table from rows of the form `"name" | "alias": (arguments) => meaning;`, in which `$ty` is the owner's type.
+/// Makes a table from rows of the form `"name" | "alias": (arguments) => meaning;`. A meaning can use `$ty`, the number
+/// type whose method is called.
 macro_rules! table {
     ($ty:ident: $($($name:literal)|+: $arguments:tt => $meaning:expr;)*) => {
         &[$($(($name, table!(@meaning $ty $arguments $meaning)),)+)*]

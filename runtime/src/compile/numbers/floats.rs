@@ -56,7 +56,7 @@ pub const ROWS: &[NumberRow] = table! { ty:
     "to_radians": (x) => mul(x, if ty == Scalar::F32 { 1f32.to_radians().into() } else { 1f64.to_radians() });
 };
 
-/// The rows that depend on the format, for all four types.
+/// The methods that all four float types compute in their own format, and not through `f32`.
 pub const ANY_WIDTH: &[NumberRow] = table! { ty:
     "min": (a, b) => extreme("fmin", a, b, lt(b, a));
     "max": (a, b) => extreme("fmax", a, b, gt(b, a));

@@ -35,11 +35,11 @@ pub enum Outcome {
     Array(Vec<Expr>),
 }
 
-/// A method's name, and its meaning for the owner's type and the arguments. The meaning is `None` if the arguments do
-/// not fit the method.
+/// A method's name, and the function that builds its result from the number type and the arguments. That function gives
+/// `None` if the arguments do not fit the method.
 type NumberRow = (&'static str, fn(ir::Scalar, &[Expr]) -> Option<Applied>);
 
-/// The methods that overflow as `+` does. All others wrap on purpose, if at all.
+/// The methods whose overflow, like that of `+`, marks a folded constant as wrapped. The others wrap only on purpose.
 const OVERFLOWING: [&str; 4] = ["abs", "next_multiple_of", "next_power_of_two", "pow"];
 
 /// Applies the method or associated function `name` of the type `owner`.
@@ -66,8 +66,8 @@ pub fn apply(name: &str, owner: ir::Scalar, arguments: &[Expr]) -> Option<Applie
     }))
 }
 
-/// Whether stable Rust lacks this method for `owner` though a row would fit. A call by that name then means the method
-/// of some trait.
+/// Whether stable Rust has no such method on `owner`, though the tables have a row that would apply. A call by that
+/// name then means the method of some trait.
 fn is_foreign(name: &str, owner: ir::Scalar) -> bool {
     match name {
         "to_bits" | "from_bits" => !owner.is_float(),

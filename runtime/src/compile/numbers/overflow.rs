@@ -94,7 +94,7 @@ impl Operation {
 
 /// `b` may be signed where `a` is not, or the reverse. A sum fits if it moved from `a` in the direction of `b`.
 fn sum(a: &Expr, b: &Expr) -> Operation {
-    // As an unsigned number, a small step to either side would have the whole type as its range.
+    // The sum is signed if `b` is: cast to unsigned, a small `b` of either sign would have its whole type as its range.
     let ty = if b.scalar().is_signed() { b.scalar() } else { a.scalar() };
     let wrapped = add(a.cast(ty), b.cast(ty)).cast(a.scalar());
     let fits = if b.scalar().is_signed() { eq(lt(&wrapped, a), is_negative(b)) } else { ge(&wrapped, a) };
@@ -104,7 +104,7 @@ fn sum(a: &Expr, b: &Expr) -> Operation {
 fn difference(a: &Expr, b: &Expr) -> Operation {
     let wrapped = sub(a, b.cast(a.scalar()));
     if !a.scalar().is_signed() && !b.scalar().is_signed() {
-        // The prover sees through these forms.
+        // Written with a comparison and a `max` of the operands, which the prover can reason about.
         let operation = Operation::new(wrapped, ge(a, b), Expr::bool(true), SUBTRACT);
         return Operation { saturated: sub(max(a, b), b), ..operation };
     }
@@ -147,7 +147,7 @@ fn shift(wrapped: Expr, distance: &Expr, message: &'static str) -> Operation {
     Operation::new(wrapped, fits, Expr::bool(false), message)
 }
 
-/// `value` is a quotient or a remainder, which must not be evaluated for `MIN / -1`.
+/// `value` is the quotient or the remainder of `a` and `b`. It must not be evaluated for `MIN / -1`.
 fn division(a: &Expr, b: &Expr, value: Expr, is_quotient: bool) -> Operation {
     let ty = a.scalar();
     let fits = if ty.is_signed() { or(ne(b, -1), ne(a, ty.range().0)) } else { Expr::bool(true) };

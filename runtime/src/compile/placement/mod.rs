@@ -1,8 +1,8 @@
 //! Gives each array and each borrowed variable memory that lasts as long as it is used.
 //!
-//! Lowering writes as if each run of a declaration made new memory, which lives while anything points into it. A C
-//! variable is one piece of memory that ends with its braces. Two passes close that gap:
-//! - [`slots`] works out how many runs of a declaration can be owned at once, and which *slot* each run gets.
+//! A *run* is one execution of a declaration. Lowering writes as if each run made new memory, which lives while
+//! anything points into it. A C variable is one piece of memory that ends with its braces. Two passes close that gap:
+//! - [`slots`] works out how many runs of a declaration can be owned at once, and which *slot*, or C array, each gets.
 //! - [`hoist`] moves each variable out to the scope of the outermost pointer into it.
 
 mod hoist;

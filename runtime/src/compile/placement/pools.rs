@@ -1,4 +1,4 @@
-//! Finds the declarations whose runs compete for memory. Every other declaration needs just one slot.
+//! Finds the *pools*: the declarations of which several runs may be in use at once. Any other needs just one slot.
 
 use super::Arrays;
 use crate::compile::ir::{Expr, Kernel, Reach, Space, Stmt, VarId, walk};

@@ -1,4 +1,4 @@
-//! Puts the chosen slots in the place of the arrays that lowering declared, and drops the owners that decide nothing.
+//! Replaces the arrays that lowering declared by the chosen slots, and drops the owners that no choice of a slot reads.
 
 use super::slots::Choice;
 use super::{ArrayDeclaration, Arrays, Conflict};
@@ -107,7 +107,7 @@ impl Rewrite<'_> {
     }
 }
 
-/// The start of the first of the choice's slots that no rival owns.
+/// A pointer to the first of the choice's slots that none of its `rivals` owns, as chosen while the kernel runs.
 fn first_free(kernel: &Kernel, choice: &Choice, slots: &[VarId]) -> Expr {
     let starts = choice.slots.iter().map(|slot| kernel.place(slots[*slot]).index(&Expr::usize(0)).address());
     let free_or = |otherwise: Expr, start: Expr| {
@@ -117,7 +117,7 @@ fn first_free(kernel: &Kernel, choice: &Choice, slots: &[VarId]) -> Expr {
     starts.rev().reduce(free_or).expect("a choice has a slot")
 }
 
-/// The rivals in the choices that are made while the kernel runs, and all owners that those rivals are copied from.
+/// The owners that stay in the C: the `rivals` of each choice between several slots, and all that they are copied from.
 fn deciding_owners(kernel: &Kernel, choices: &FxHashMap<VarId, Choice>) -> FxHashSet<VarId> {
     let open = choices.values().filter(|choice| choice.slots.len() > 1);
     let mut pending: Vec<VarId> = open.flat_map(|choice| &choice.rivals).copied().collect();

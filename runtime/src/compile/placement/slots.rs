@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-/// The most ways in which the arrays of one declaration may be spread over variables, at one point.
+/// The most [`World`]s that a pool may have at one point. A kernel with more is refused.
 const MOST_WORLDS: usize = 2048;
 
 /// The slots that one run of a declaration may get. A run without an entry gets slot 0.
@@ -32,7 +32,7 @@ enum Pointee {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct PoolId(usize);
 
-/// One way in which variables may point into the slots of one pool.
+/// Where each variable points within one pool, on one path through the kernel.
 type World = BTreeMap<VarId, Pointee>;
 
 /// The possible worlds of each pool that anything points into.
@@ -101,11 +101,11 @@ pub fn choose(kernel: &Kernel, arrays: &Arrays) -> Result<FxHashMap<VarId, Choic
     Ok(follower.choices)
 }
 
-/// Where a jump leads.
+/// The target of a `break` or a `continue`.
 struct Landing {
     /// How many of the variables in scope stay in scope.
     staying: usize,
-    /// What the jumps so far bring.
+    /// The merged state of the jumps to this target so far.
     state: Option<Pointers>,
 }
 
@@ -163,8 +163,8 @@ impl Follower<'_> {
         state
     }
 
-    /// The state after a jump that keeps only the first `staying` variables in scope. Most of the others point nowhere
-    /// by then, so the search starts from the state.
+    /// The state after a jump that keeps only the first `staying` variables in scope. Few of the others still point
+    /// into a pool, so it is faster to go through the state's variables than through all that leave scope.
     fn leaving_scopes(&self, staying: usize, state: Pointers) -> Pointers {
         let is_left = |var: &VarId| {
             self.positions.get(var).is_some_and(|&at| at >= staying && self.in_scope.get(at) == Some(var))
@@ -217,7 +217,7 @@ impl Follower<'_> {
         Ok(self.end_scope(outer, after))
     }
 
-    /// The state after `follow`, together with what the jumps in it bring.
+    /// The state after `follow`, merged with the state at each `jump` that `follow` meets.
     fn catching(&mut self, jump: Jump, follow: impl FnOnce(&mut Self) -> Followed) -> Followed {
         self.landings.insert(jump, Landing { staying: self.in_scope.len(), state: None });
         let at_the_end = follow(self)?;

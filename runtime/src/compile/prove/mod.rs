@@ -18,7 +18,7 @@ use super::ir::Kernel;
 use numeric::ClaimId;
 use survey::survey;
 
-/// What a launch knows.
+/// The numbers of one launch, from which the prover decides its claims.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts<'a> {
     pub grid: [u32; 3],
@@ -55,7 +55,8 @@ impl Prover {
     pub fn prove(&self, facts: &Facts) -> Proof {
         let mut proof = self.everything.clone();
         self.program.run(facts, &mut |id, _| proof.remove(id));
-        // Where no thread can fault, the length of a loop is no reason for another variant.
+        // Short loops matter only to threads that fault. If no check is left, all loops count as short, so that
+        // launches which differ only in that share a variant.
         if proof.implies(&self.checks) {
             proof.add_all(&self.short_loops);
         }

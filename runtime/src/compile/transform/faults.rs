@@ -1,7 +1,8 @@
 //! Decides where a thread that holds a deferred fault stops, and keeps it from doing harm until then.
 //!
 //! A branch at each check would keep loads from overlapping. So the thread goes on with zeros for what it could not
-//! load, and stops only before others could wait for it, before it could run on without end, and when it is done.
+//! load. It stops before each `Stmt::Native` that is not an atomic, such as a barrier at which others would wait for
+//! it, before or in a loop that could run very long, and when it is done.
 
 use super::long_loops::{in_strips, new_variable, polling, strip_length};
 use super::look_ahead::load_ahead;
@@ -134,7 +135,7 @@ impl Placer<'_> {
         self.pending = at_head;
     }
 
-    /// Only a thread without a fault runs `stmt`. The result of an atomic that is skipped is 0.
+    /// Wraps `stmt` so that only a thread without a fault runs it. The result of an atomic that is skipped is 0.
     fn guard(&mut self, mut stmt: Stmt, out: &mut Vec<Stmt>) {
         let sound = Expr::new(Scalar::Bool, ExprKind::Faulted).not();
         let mut copy = None;
@@ -176,8 +177,8 @@ fn meets_others(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Native { native, result, .. } if native.effects.meeting.is_some() || result.is_some())
 }
 
-/// Whether a faulted thread has to stop before `stmt`. Users' own CUDA C could do anything with a faulted thread's
-/// values.
+/// Whether a faulted thread has to stop before `stmt`, as it does before every native but an atomic. Other threads may
+/// wait for it there, and a user's own CUDA C could do anything with its values.
 fn needs_stop(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Native { native, .. } if !native.effects.is_atomic)
 }
@@ -194,7 +195,7 @@ fn needs_guard(stmt: &Stmt) -> bool {
     }
 }
 
-/// Whether a jump leaves the loop with this body.
+/// Whether a jump in `body` leaves the loop `label`.
 fn leaves_early(body: &[Stmt], label: Label) -> bool {
     let mut inside = FxHashSet::default();
     walk::statements(body, &mut |stmt| inside.extend(stmt.label()));

@@ -10,7 +10,7 @@ pub fn new_variable(kernel: &mut Kernel, name: &str, ty: Scalar, mutable: bool) 
     kernel.add_variable(Variable { name: name.into(), ty: ty.into(), space: Space::Local, mutable })
 }
 
-/// The distance that a strip of `counted` covers, if the loop can be cut into strips.
+/// How far the counter moves in one strip of [`ROUNDS`] rounds, if the loop can be cut into strips.
 pub fn strip_length(counted: &For) -> Option<Expr> {
     let ty = counted.first.scalar();
     let length = counted.step.as_int()?.checked_mul(ROUNDS).filter(|length| *length <= ty.range().1)?;
@@ -32,7 +32,8 @@ pub fn in_strips(kernel: &mut Kernel, counted: For, length: Expr, label: Label) 
     Stmt::For(For { body, ..For::new(label, start, whole_first, Lt, limit, length) })
 }
 
-/// The declaration of a count of rounds, and the statements that make a round look for another thread's fault.
+/// Gives the declaration of a round counter, and the statements for the loop's body that look for another thread's
+/// fault once in [`ROUNDS`] rounds.
 pub fn polling(kernel: &mut Kernel) -> (Stmt, [Stmt; 2]) {
     let var = new_variable(kernel, "rounds", Scalar::U32, true);
     let (rounds, number) = (kernel.place(var), |value| Expr::int(Scalar::U32, value));

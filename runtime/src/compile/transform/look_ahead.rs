@@ -1,7 +1,7 @@
 //! Loads an index some rounds before it is checked.
 //!
 //! In a loop that scatters, each round waits for its load, then checks, then branches around its store or atomic, and
-//! NVRTC moves no load across that branch. With the next loads already under way, the check takes no time of its own.
+//! NVRTC moves no load across that branch. Starting the loads of later rounds early hides that wait.
 
 use super::long_loops::new_variable;
 use crate::compile::ir::BinaryOp::*;
@@ -42,7 +42,7 @@ pub fn load_ahead(kernel: &mut Kernel, counted: &mut For) -> Vec<Stmt> {
         reloads.extend(queue.windows(2).map(|pair| Stmt::Assign { place: pair[0].clone(), value: pair[1].clone() }));
     }
     if counted.unroll == Unroll::Freely {
-        // The rounds take turns with their registers. A copy from one to the next would wait for the load.
+        // Unrolling lets each round use its own register. A copy from one register to the next would wait for the load.
         counted.unroll = Unroll::Times(depth.max(2));
     }
     counted.body.splice(leading..leading, reloads.into_iter().chain([advance.clone()]));

@@ -12,7 +12,7 @@ use super::ir::Kernel;
 use super::prove::Proof;
 use super::prove::survey::{Claim, Claims, survey};
 
-/// The variant of `kernel` for the launches whose proofs imply `proof`.
+/// The variant of `kernel` for `proof`. It is right for any launch for which at least those claims hold.
 pub fn apply(kernel: &Kernel, proof: &Proof) -> Kernel {
     variant(kernel, &survey(kernel).1, proof)
 }

@@ -1,6 +1,7 @@
 //! Uses a proof: drops the checks that cannot fail, and computes in `int` what fits one.
 //!
-//! The narrow type is signed, because C may then assume that nothing overflows, which is what lets NVRTC unroll a loop and step a pointer.
+//! The narrow type is signed, because C may then assume that nothing overflows, which is what lets NVRTC unroll a loop
+//! and step a pointer.
 
 use crate::compile::ir::BinaryOp::{self, *};
 use crate::compile::ir::Scalar::{I32, U32, U64};
@@ -49,7 +50,7 @@ struct Narrower<'a> {
     statement: StmtId,
     /// How many loops are round the statement.
     loops: usize,
-    /// The variables of the deferred checks that are gone.
+    /// The `passed` flags of the deferred checks that were dropped. Each use of one becomes `true`.
     passed: FxHashSet<VarId>,
 }
 
@@ -72,7 +73,7 @@ impl Narrower<'_> {
         body
     }
 
-    /// Rewrites the inner lists of `stmt` last, since they move `self.statement` on.
+    /// Pushes the rewritten `stmt` to `out`. Its inner lists come last, since rewriting them changes `self.statement`.
     fn rewrite(&mut self, stmt: &Stmt, out: &mut Vec<Stmt>) {
         let all = |values: &[Expr]| values.iter().map(|value| self.typed(value)).collect();
         out.push(match stmt {
@@ -83,7 +84,7 @@ impl Narrower<'_> {
                 None => Stmt::Assign { place: self.typed(place), value: self.typed(value) },
             },
             Stmt::If { condition, then, otherwise } => match self.typed(condition) {
-                // Variables have numbers of their own, so a branch can give up its scope.
+                // Each variable has a unique id, so the branch's statements can move to the outer list without a clash.
                 condition if condition.as_bool() == Some(true) => return out.extend(self.list(then)),
                 condition => Stmt::If { condition, then: self.list(then), otherwise: self.list(otherwise) },
             },
@@ -160,7 +161,7 @@ impl Narrower<'_> {
         self.word(expr).unwrap_or_else(|| self.typed(expr))
     }
 
-    /// A `usize` as a `U32`, if that is known to hold it.
+    /// A `usize` expression as a `U32`, if its value is known to fit one.
     fn word(&self, expr: &Expr) -> Option<Expr> {
         let is_word = |expr: &Expr| expr.as_var().map_or(expr.scalar(), |var| self.variant.place(var).scalar()) == U32;
         let fits =
@@ -175,7 +176,8 @@ impl Narrower<'_> {
             && (fits || expr.as_var().is_some_and(is_narrowed) || (self.holds)(Claim::small(self.statement, expr)))
     }
 
-    /// The same number, with the type `I32` or `U32` if that is proved to hold it and saves work.
+    /// An expression with the value of `expr`. Its type is `I32` or `U32` where the value provably fits and that saves
+    /// work.
     fn cheapest(&self, expr: &Expr) -> Expr {
         match expr.kind() {
             _ if (self.holds)(Claim::assumed(self.statement, expr)) => Expr::bool(true),

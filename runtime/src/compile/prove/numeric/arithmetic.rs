@@ -1,4 +1,4 @@
-//! Operations on ranges. Each result holds the outcome for every pair of operands, before any wrapping.
+//! Operations on ranges. Each result contains the exact, unwrapped result for all values in the operands' ranges.
 
 use super::range::{Range, gcd};
 use crate::compile::ir::BinaryOp::{self, *};

@@ -37,8 +37,8 @@ impl Assembler {
         }
     }
 
-    /// The program without the steps that nothing needs. The registers in `shown` are kept too, and get their new
-    /// numbers.
+    /// The program without the steps that nothing needs. The registers in `shown`, which explanations read, are kept
+    /// too, and are renumbered in place.
     pub fn finish(mut self, shown: &mut [&mut Reg]) -> Program {
         self.program.body = self.open.swap_remove(0).body;
         self.program.prune(shown);
@@ -107,7 +107,7 @@ impl Assembler {
         self.step(Op::Binary(op), a, b)
     }
 
-    /// The flag that is set when both `a` and `b` are set.
+    /// A flag that is set if the flags `a` and `b` both are.
     pub fn both(&mut self, a: Reg, b: Reg) -> Reg {
         match (self.as_constant(a), self.as_constant(b)) {
             (Some(Range::TRUE), _) => b,
@@ -116,7 +116,7 @@ impl Assembler {
         }
     }
 
-    /// The id of the claim that `value` lies within `bounds` in every thread that `reach` stands for.
+    /// The id of the claim that `value` lies within `bounds`. The claim also holds if `reach` is empty.
     pub fn claim(&mut self, reach: Reg, value: Reg, bounds: Reg) -> ClaimId {
         let always = self.as_constant(value).zip(self.as_constant(bounds)).is_some_and(|(v, b)| v.is_within(b));
         let [reach, value, bounds] = if always { [self.number(1); 3] } else { [reach, value, bounds] };
@@ -151,7 +151,7 @@ impl Assembler {
         }
     }
 
-    /// A register that the innermost loop sets for each pass.
+    /// A new register that the innermost loop sets before each pass over its body.
     pub fn changing(&mut self) -> Reg {
         self.register(Range::EMPTY, self.open.len())
     }

@@ -14,7 +14,7 @@ pub struct ClaimId(pub usize);
 
 #[derive(Debug, Default)]
 pub struct Program {
-    /// The first range of each register. A constant register never holds another.
+    /// The range with which each register starts. A constant register keeps that range.
     pub(super) registers: Vec<Range>,
     pub(super) inputs: Vec<(LaunchNumber, Reg)>,
     pub(super) body: Vec<Instruction>,
@@ -63,9 +63,9 @@ pub enum Op {
     Join,
     /// A flag: whether `a` lies within `b`.
     Within,
-    /// `b`, or nothing if the reach `a` is empty.
+    /// `b`, or the empty range if the reach `a` is empty.
     When,
-    /// `b`, or anything unless the flag `a` is set.
+    /// `b` if the flag `a` is set, and otherwise all integers.
     Given,
 }
 
@@ -98,7 +98,7 @@ pub struct Repeat {
     /// start.
     pub end: Reg,
     pub is_counted: bool,
-    /// Whether the counter is the distance of a shift, so that each round is better taken by itself.
+    /// Whether a shift's distance depends on the counter. Each round then gets its own pass, for tighter ranges.
     pub shifts_by_counter: bool,
     pub carried: Vec<Carried>,
     /// The claim that the loop ends soon.
@@ -115,7 +115,7 @@ pub(super) struct Export {
     pub outer: Reg,
 }
 
-/// A variable that one round leaves to the next.
+/// A variable whose value passes from one round of a loop to the next. The registers hold its ranges.
 #[derive(Clone, Copy, Debug)]
 pub struct Carried {
     /// At the start of a round.
@@ -128,7 +128,7 @@ pub struct Carried {
     pub change: Reg,
     /// The range of the variable's type.
     pub bounds: Reg,
-    /// A guess at how far the variable gets, which may be empty.
+    /// A guess at the values at which the loop's conditions stop or reset the variable. It is empty if there is none.
     pub stops: Reg,
     pub trend: Trend,
 }
@@ -136,9 +136,9 @@ pub struct Carried {
 /// What the rounds of a loop seem to do to a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trend {
-    /// The rounds multiply or divide the variable, so there are few of them, and each is better taken by itself.
+    /// The rounds multiply or divide the variable, so there are few of them, and each can get its own pass.
     Geometric,
-    /// The rounds flip the variable or overwrite it, so it has soon had all its values.
+    /// The rounds flip the variable or overwrite it, so a few passes find all its values.
     Settles,
     Drifts,
 }

@@ -50,7 +50,7 @@ fn trace(body: &[Instruction], sources: &mut [Sources], needed: &mut Vec<Reg>) {
 struct Numbers(Vec<Option<Reg>>);
 
 impl Numbers {
-    /// Renumbers `regs`, and says whether they are needed. The first decides: if it is needed, so are the others.
+    /// Renumbers `regs`, and says whether they are needed. If the first is needed, the others must be too.
     fn keep<'a>(&self, regs: impl IntoIterator<Item = &'a mut Reg>) -> bool {
         regs.into_iter().all(|reg| self.0[reg.0 as usize].map(|new| *reg = new).is_some())
     }

@@ -99,7 +99,7 @@ impl Range {
         Self::aligned(self.low.max(low), self.high.min(high), self.low, self.stride)
     }
 
-    /// The values `v` for which `v test o` holds for some `o` of `other`.
+    /// The values of this range for which the comparison `test` with some value of `other` holds.
     pub fn satisfying(self, test: BinaryOp, other: Self) -> Self {
         match test {
             _ if other.is_empty() => Self::EMPTY,
@@ -114,8 +114,8 @@ impl Range {
         }
     }
 
-    /// A range that holds `self` and `next`, and that jumps to the end of `bounds` on each side where `next` passes
-    /// `self`.
+    /// A range that contains `self` and `next`. On each side where `next` goes beyond `self`, it reaches to the end of
+    /// `bounds`, so that the search for a loop's invariant ends soon.
     pub fn widen(self, next: Self, bounds: Self) -> Self {
         let both = self.join(next);
         let low = if both.low < self.low { bounds.low } else { both.low };

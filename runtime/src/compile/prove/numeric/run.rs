@@ -8,7 +8,7 @@ use std::ops::{Index, IndexMut};
 
 /// A loop is short if a thread runs at most this many rounds in it, counting the rounds of short inner loops.
 const SHORT: i128 = 1 << 20;
-/// More rounds than any counter has values.
+/// Stands for a loop with no known bound. It is more rounds than any counter has values.
 const ENDLESS: i128 = 1 << 65;
 /// The most rounds that are run one at a time, which is enough to halve any integer down to 0.
 const SINGLE_ROUNDS: i128 = 66;
@@ -16,7 +16,7 @@ const WIDENINGS: usize = 7;
 /// Nested loops multiply their passes. After this many instructions for each register, each loop gets one coarse pass.
 const FUEL_PER_REGISTER: usize = 200;
 
-/// Gets a claim that may fail, and a function that reads the registers at that moment.
+/// A callback that is given a claim that may fail, and a function that reads the registers at that moment.
 type Refuted<'a> = &'a mut dyn FnMut(ClaimId, &dyn Fn(Reg) -> Range);
 
 impl Program {
@@ -117,8 +117,8 @@ impl RangeMachine<'_> {
         (rounds.fold(last + 1, i128::min), work)
     }
 
-    /// Whether the next round gets a pass of its own. A pass over many rounds would lose how `t < half` and `t * 2 *
-    /// stride` belong together.
+    /// Whether the next round gets a pass of its own. In a reduction, `t < half` bounds `t * 2 * stride` only for the
+    /// `half` and the `stride` of one round, and a pass over many rounds would lose that link.
     fn takes_single_round(&self, repeat: &Repeat, starts: &[Range], done: i128, last: i128) -> bool {
         let is_known = |(it, start): (&Carried, &Range)| it.trend == Trend::Geometric && start.stride == 0;
         self.fuel > 0
@@ -162,7 +162,7 @@ impl RangeMachine<'_> {
                     _ if both.is_within(allowed) => {
                         both.stretch(Range::between(allowed.low, allowed.high).meet(bounds))
                     }
-                    // A variable that a round may leave as it is would keep any guess, however wide.
+                    // If a round may leave the variable unchanged, no later pass narrows a guess that is too wide.
                     0 if self.least_move(it) <= 0 => both,
                     0..=2 if drifted.is_within(bounds) => head.join(drifted),
                     _ => head.widen(nexts[index], bounds),

@@ -6,8 +6,8 @@ use crate::compile::prove::numeric::{ClaimId, Reg};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-/// The largest magnitude of a 64-bit value that becomes an `int`. Before a loop, NVRTC may take one step back from a value
-/// and widen the result, so a kernel with a loop keeps half of the range as room for that step.
+/// The largest magnitude of a 64-bit value that becomes an `int`. Before a loop, NVRTC may take one step back from a
+/// value and widen the result, so a kernel with a loop keeps half of the range as room for that step.
 pub fn largest_small(kernel: &Kernel) -> i128 {
     let has_loop = walk::holds_any(&kernel.body, Stmt::is_loop);
     i128::from(if has_loop { i32::MAX / 2 } else { i32::MAX })
@@ -20,7 +20,8 @@ pub struct Occurrence {
     node: ExprId,
 }
 
-/// Claims name statements and nodes by their ids, so they speak only of the surveyed kernel and its unchanged clones.
+/// A fact that a launch may prove. It names statements and nodes by their ids, so it applies only to the surveyed
+/// kernel and its unchanged clones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Claim {
     /// The check cannot fail.
@@ -33,11 +34,13 @@ pub enum Claim {
     Small(Occurrence),
     /// The signed operation does not overflow, or the shift's distance is below 32 and below the width.
     Exact(Occurrence),
-    /// All that the variable ever holds is small. Of a counter: also its limit, its step and the value past the end.
+    /// Every value of the variable is small, as in `Small`. For a loop's counter, so are the limit, the step and the
+    /// value after the last round.
     SmallVariable(VarId),
-    /// The same for `u32`, of a `usize` that comes from data, as an index in a sparse matrix does.
+    /// Like `SmallVariable`, but the values fit a `u32`. Claimed of a `usize` that comes from data, such as an index in
+    /// a sparse matrix.
     WordVariable(VarId),
-    /// The counter's type holds the step and the value past the end.
+    /// The counter's type holds the step and the value after the last round.
     ExactLoop(Label),
     /// The counter's type holds the value one step before the first.
     RoomBefore(Label),
@@ -59,7 +62,7 @@ impl Claim {
     }
 }
 
-/// A check, with what it takes to tell a person why it is left.
+/// A check, with the details that are needed to tell a person why a launch could not drop it.
 #[derive(Debug)]
 pub struct Question {
     pub statement: StmtId,
@@ -71,7 +74,7 @@ pub struct Question {
     pub is_panic: bool,
 }
 
-/// `left test right`, with the range of each side.
+/// The comparison `test`, with the register that holds the range of each side.
 #[derive(Clone, Copy, Debug)]
 pub struct Comparison {
     pub left: Reg,
@@ -81,9 +84,9 @@ pub struct Comparison {
 
 #[derive(Debug, Default)]
 pub struct Claims {
-    /// The ids that a proof must all hold for the claim to be true.
+    /// For each claim, the ids that must all be in a proof for the claim to hold.
     ids: FxHashMap<Claim, SmallVec<[ClaimId; 2]>>,
-    /// A node may also stand in a part of its statement where the claim is not known to hold.
+    /// Claims that never hold, because their node also occurs in the same statement where the claim is not known.
     denied: FxHashSet<Claim>,
     pub questions: Vec<Question>,
 }

@@ -1,4 +1,4 @@
-//! Turns expressions into values, and claims for each node that it is small or exact.
+//! Turns expressions into symbolic values, and states the `Small`, `Exact` and `Assumed` claims of each node.
 
 use super::variables::{always_matters, integer_type, operand_that_matters};
 use super::{Claim, Surveyor};
@@ -8,7 +8,7 @@ use crate::compile::prove::numeric::{ClaimId, LaunchNumber, Range, Reg};
 use crate::compile::prove::symbolic::{ChoiceArm, Definition, Dependence, Key, ValueId};
 
 impl Surveyor<'_> {
-    /// Visits an expression whose own value does not matter, to find the operands whose values do.
+    /// Visits an expression whose own value is not followed, to find the operands that are, such as its indices.
     pub(super) fn scan(&mut self, expr: &Expr) {
         if always_matters(expr) {
             self.value(expr);
@@ -82,7 +82,7 @@ impl Surveyor<'_> {
         }
     }
 
-    /// Runs `inside` where `condition`, whose value is `flag`, is `truth`.
+    /// Runs `inside` under the assumption that `condition`, whose value is `flag`, equals `truth`.
     fn under<T>(&mut self, condition: &Expr, flag: ValueId, truth: bool, inside: impl FnOnce(&mut Self) -> T) -> T {
         if self.is_passed_flag(condition) {
             return inside(self);

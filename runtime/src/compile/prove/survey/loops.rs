@@ -20,7 +20,7 @@ struct Open {
     variables: Vec<CarriedVariable>,
 }
 
-/// A variable that one round of a loop leaves to the next.
+/// A variable whose value passes from one round of a loop to the next.
 struct CarriedVariable {
     var: VarId,
     entry: ValueId,
@@ -117,7 +117,8 @@ impl Surveyor<'_> {
         (code.binary(Div, room, step), code.step(Op::When, no_room, self.knowledge.reach))
     }
 
-    /// Lets an outer loop see by how much this loop moves a variable, as in a count of the elements of a matrix.
+    /// Records by how much all rounds together change `var`. An outer loop needs that to bound, say, a count of the
+    /// elements of a matrix.
     fn note_total_change(&mut self, var: VarId, entry: ValueId, change: Reg, last_round: Reg) {
         let Some(exit) = self.variables.value(var) else { return };
         let code = &mut self.knowledge.code;

@@ -10,7 +10,7 @@ use crate::compile::prove::symbolic::{self, Assumed, ChoiceArm, Definition, Depe
 const MOST_ARMS: usize = 5;
 const MOST_CONDITIONS: usize = 6;
 
-/// A state to come back to.
+/// A state of the survey, which `restore` goes back to.
 #[derive(Clone, Copy)]
 pub struct Checkpoint {
     pub knowledge: symbolic::Mark,
@@ -148,7 +148,8 @@ impl Surveyor<'_> {
         }
         let ty = self.kernel.place(var).scalar();
         if arms.len() < edges.len() {
-            // The variable may yet be copied where it is unassigned, and an empty range would say that no thread is there.
+            // The unassigned variable may still be copied. Its range must not be empty then, since that would mean that
+            // no thread gets there.
             let zero = self.knowledge.code.number(0);
             all = self.knowledge.code.step(Op::Join, all, zero);
         }

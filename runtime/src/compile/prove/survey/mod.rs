@@ -70,6 +70,6 @@ struct Surveyor<'a> {
     deferred: Vec<ValueId>,
     /// For each array literal that never changes, a range that holds all its elements.
     contents: FxHashMap<VarId, Reg>,
-    /// The leaves that the distances of shifts depend on.
+    /// The mask of the leaves that the distances of shifts depend on, in the form of `ValueInfo::leaves`.
     shifting_leaves: u64,
 }

@@ -10,10 +10,10 @@ use std::collections::BTreeMap;
 /// Through how many copies the contents of an array are followed.
 const COPIES: u32 = 4;
 
-/// From a variable inwards, the position of each element or field. `None` stands for any position.
+/// The position of each element or field on the way from a variable to a part of it. `None` stands for any position.
 type ElementPath = Vec<Option<usize>>;
 
-/// What is put into a part of a variable.
+/// A value that is stored in a part of a variable.
 enum Filling<'a> {
     Words(&'a [u64]),
     Zero,
@@ -21,8 +21,8 @@ enum Filling<'a> {
     Unknown,
 }
 
-/// Everything that is ever stored in one variable, by the first position of the path to where it is stored. `None`
-/// also stands for the whole variable.
+/// Everything that is ever stored in one variable, grouped by the first position of its path. The key `None` has the
+/// stores at an unknown position and those to the whole variable.
 #[derive(Default)]
 struct Fillings<'a>(BTreeMap<Option<usize>, Vec<(ElementPath, Filling<'a>)>>);
 
@@ -31,7 +31,7 @@ impl<'a> Fillings<'a> {
         self.0.entry(path.first().copied().flatten()).or_default().push((path, filling));
     }
 
-    /// The fillings that may reach the part at `path`.
+    /// The fillings that may write the part at `path`.
     fn reaching(&self, path: &[Option<usize>]) -> impl Iterator<Item = &(ElementPath, Filling<'a>)> {
         let groups: Vec<_> = match path.first().copied().flatten() {
             Some(first) => [None, Some(first)].iter().filter_map(|key| self.0.get(key)).collect(),

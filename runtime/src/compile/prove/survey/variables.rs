@@ -10,14 +10,15 @@ pub fn integer_type(expr: &Expr) -> Option<Scalar> {
     expr.ty().as_scalar().filter(|ty| !ty.is_float())
 }
 
-/// Whether the ranges in `expr` matter, wherever its value goes.
+/// Whether `expr` compares or divides integers, so that its operands are followed wherever its result goes.
 pub fn always_matters(expr: &Expr) -> bool {
     let ExprKind::Binary { op, left, .. } = expr.kind() else { return false };
     let decides = op.is_comparison() || matches!(op, BinaryOp::And | BinaryOp::Or);
     integer_type(left).is_some() && (decides || matches!(op, BinaryOp::Div | BinaryOp::Rem | BinaryOp::RemEuclid))
 }
 
-/// The position of the operand whose ranges matter, even if the ranges of `expr` itself do not.
+/// The position of the operand that is followed even if `expr` itself is not: a condition, an index, or an integer that
+/// is cast to a float.
 pub fn operand_that_matters(expr: &Expr) -> Option<usize> {
     match expr.kind() {
         ExprKind::Select { .. } => Some(0),
@@ -155,7 +156,7 @@ impl Variables {
     }
 }
 
-/// The watches that list the variable because of `change`.
+/// The watches for which `change` is the first change of its variable.
 fn watching<'a>(watches: &'a mut [Watch], change: &Change) -> impl Iterator<Item = &'a mut Watch> {
     watches.iter_mut().rev().take_while(|watch| change.is_first_since(watch.mark))
 }

@@ -6,7 +6,7 @@ use super::values::{ChoiceArm, Definition, ValueId};
 use crate::compile::ir::BinaryOp::{self, *};
 use crate::compile::prove::numeric::{Op, Range, Reg};
 
-/// A choice costs this much depth, since each arm is derived anew under its own conditions.
+/// How much of a question's depth a `Choice` uses up. It is costly, since each arm is derived under its own conditions.
 pub(super) const CHOICE_DEPTH: u32 = 3;
 
 impl Knowledge {

@@ -14,7 +14,8 @@ pub struct Elimination {
     pub rest: Polynomial,
 }
 
-/// The ways to take `relation` out of `whole` that leave the fewest varying terms, and are worth a launch's time.
+/// The ways to subtract a multiple of `relation` from `whole` that leave the fewest varying terms, and repay their
+/// cost.
 /// `parts` are the operands of `whole`, whose ranges already take the relation into account.
 pub fn eliminations_of(
     values: &ValueTable,
@@ -44,7 +45,7 @@ pub fn eliminations_of(
             continue;
         };
         let is_worth_it = match (scale.0 == Monomial::ONE, times.0 == Monomial::ONE) {
-            // What a `min` or a `max` hides may cancel too.
+            // A new `min` or `max` may add a term, since its operands may cancel when it is split into cases.
             (true, true) => size(&rest) <= size(whole) + usize::from(has_extreme(&rest) && !has_extreme(whole)),
             // The range of a product follows from the ranges of its parts.
             (true, false) => parts.is_empty() && size(&rest) < size(whole),
@@ -59,8 +60,8 @@ pub fn eliminations_of(
     ways
 }
 
-/// The least factors that make the two terms equal, if those factors do not vary. The first factor has a positive
-/// coefficient.
+/// The least `(scale, times)` for which `scale * own == times * theirs`, if neither varies between threads. `scale` has
+/// a positive coefficient.
 fn multiples(values: &ValueTable, own: Term, theirs: Term) -> Option<(Term, Term)> {
     let (scale, times) = (theirs.0.without(own.0), own.0.without(theirs.0));
     let common = gcd(own.1.unsigned_abs(), theirs.1.unsigned_abs()) as i64 * theirs.1.signum();

@@ -5,12 +5,12 @@ use super::values::{Condition, Definition, Dependence, ValueId, ValueTable};
 use crate::compile::ir::{BinaryOp, Scalar};
 use crate::compile::prove::numeric::{Assembler, Op, Range, Reg};
 
-/// How far one question may look into the operands of a value.
+/// How many levels of operands the derivation of one range may look into.
 pub(super) const DEPTH: u32 = 10;
-/// How many steps one question may take.
+/// How many steps the derivation of one range may take.
 const FUEL: u32 = 200;
-/// The steps that each question adds to a reserve which all questions draw on. So in a huge kernel each question gets
-/// few steps.
+/// The steps that each derivation adds to a reserve from which all take their fuel. A huge kernel uses the reserve up,
+/// and each derivation then gets only this many, so the total time stays linear.
 const INCOME: u32 = 8;
 const FIRST_RESERVE: u32 = 20_000;
 /// How many of the latest conditions and relations are searched. Older conditions still count through the ranges that
@@ -62,7 +62,7 @@ pub struct Assumed {
     pub height: usize,
 }
 
-/// A state to come back to.
+/// A state of the knowledge, which `restore` goes back to.
 #[derive(Clone, Copy)]
 pub struct Mark {
     pub reach: Reg,
@@ -148,7 +148,7 @@ impl Knowledge {
         self.known(value).range
     }
 
-    /// The range of `value`, or nothing if no thread gets here.
+    /// The range of `value`, which is empty if no thread gets here.
     pub fn range_here(&mut self, value: ValueId) -> Reg {
         let range = self.range(value);
         self.code.step(Op::When, self.reach, range)

@@ -1,5 +1,5 @@
-//! How a round of a loop changes a variable. The result only steers the guesses of a launch, and the launch checks each
-//! guess.
+//! How a round of a loop changes a variable. The result only guides a launch's guess at the variable's range, and the
+//! launch checks each guess.
 
 use super::knowledge::Knowledge;
 use super::polynomial::{Monomial, Polynomial};
@@ -39,8 +39,8 @@ impl Recurrence {
         }
     }
 
-    /// The values at which conditions stop the variable, or to which they reset it: 8 for `if count < 8 { count += 1
-    /// }`.
+    /// The values at which the loop's conditions stop the variable, or to which they reset it. For `if count < 8 {
+    /// count += 1 }` that is 8.
     pub fn stops(&self, knowledge: &mut Knowledge) -> Reg {
         let values = &knowledge.values;
         let mut stops = Vec::new();
@@ -58,8 +58,8 @@ impl Recurrence {
         })
     }
 
-    /// The value of `next` in the last round in which `difference test 0` holds. Both `next` and `difference` must be
-    /// the head plus a rest.
+    /// The value of `next` in the last round in which the comparison `test` of `difference` with 0 holds. Both `next`
+    /// and `difference` must be the head plus other terms.
     fn last_step(&self, next: &Polynomial, test: BinaryOp, difference: &Polynomial) -> Option<Polynomial> {
         let step = next.minus(&Polynomial::of(self.head)).filter(|step| step.terms().next().is_some())?;
         let sign = Some(difference.coefficient(Monomial::of(self.head))).filter(|sign| sign.abs() == 1)?;

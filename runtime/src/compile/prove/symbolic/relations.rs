@@ -1,6 +1,6 @@
-//! Bounds that ranges alone miss, because values belong together: `t - offset` after `t >= offset`.
+//! Bounds that ranges alone miss, because values are related: after `t >= offset`, `t - offset` is not negative.
 //!
-//! A polynomial is written as a multiple of a known relation plus a rest, or split into the cases of a `min` or an `if`.
+//! A polynomial is written as a multiple of a known relation plus a rest, or split into the cases of a `min` or `if`.
 
 use super::derive::CHOICE_DEPTH;
 use super::elimination::{Elimination, eliminations_of};
@@ -104,8 +104,8 @@ impl Knowledge {
         bounds
     }
 
-    /// `a - a / b * b` is `a % b`, for each division in `polynomial`. The remainder becomes a term of the relation if
-    /// it is a term of `wanted`.
+    /// For each division in `polynomial`, the relation that `a - a / b * b` lies in the range of `a % b`. If `wanted`
+    /// is a sum with that remainder as a term, the relation is `a - a / b * b - a % b == 0` instead.
     fn divisions_in(&mut self, polynomial: &Polynomial, wanted: &Polynomial) -> Vec<Relation> {
         let divisions = self.values.divisions(polynomial);
         let is_sum = self.values.varying(wanted).count() > 1;
@@ -145,8 +145,8 @@ impl Knowledge {
             }
         })?;
         self.fuel = self.fuel.saturating_sub(1);
-        // A bound such as `d.saturating_sub(n).max(1)` is one `max` in another, so a `min` or a `max` does not shorten
-        // the chain.
+        // Splitting a `min` or a `max` does not count against `chain`, since they often nest, as in
+        // `d.saturating_sub(n).max(1)`.
         let chain = if let Definition::Choice { .. } = self.values[value].kind { chain - 1 } else { chain };
         let case = |this: &mut Self, case: ValueId| {
             let exact = this.refresh(case, 2).exact;

@@ -43,7 +43,7 @@ impl Knowledge {
         self.settle(value, wanted);
     }
 
-    /// Whether `flag` itself, or the denial of its opposite, is among the latest conditions on the way here.
+    /// Whether one of the latest conditions on the way here says that `flag` is true, or that its opposite is false.
     pub fn is_assumed(&self, flag: ValueId) -> bool {
         self.assumptions.iter().rev().take(WINDOW).any(|it| match (it.condition, &self.values[flag].kind) {
             ((assumed, true), _) => assumed == flag,
@@ -61,8 +61,8 @@ impl Knowledge {
         self.assumptions.push(Assumption { condition, is_implied, leaves });
     }
 
-    /// Narrows both sides of `a test b`. `push` records the condition, and is called once the earlier ranges of both
-    /// sides have been read.
+    /// Narrows `a` and `b`, given that their comparison `test` holds. `push` records the condition, and is called once
+    /// the earlier ranges of both sides have been read.
     fn suppose_comparison(&mut self, test: BinaryOp, a: ValueId, b: ValueId, depth: u32, push: impl FnOnce(&mut Self)) {
         let (left, right) = (self.refresh(a, depth), self.refresh(b, depth));
         let (difference, valid) = self.unwrapped(Sub, a, b, depth);

@@ -32,8 +32,8 @@ pub enum Definition {
         arms: Rc<[ChoiceArm]>,
         range: Reg,
     },
-    /// `value` if `when` holds, as it does in most launches: a deferred check passes, a size is a power of two, or a
-    /// sum does not wrap.
+    /// `value` if `when` holds, and else `otherwise`. In most launches `when` does hold: a deferred check passes, a
+    /// size is a power of two, or a sum does not wrap.
     Likely {
         when: ValueId,
         value: ValueId,
@@ -53,7 +53,7 @@ pub enum Key {
     Computed(Scalar, Definition),
     Input(LaunchNumber),
     ThreadIdx(usize),
-    /// The way to a scalar in memory that nothing writes: a variable, then indices and the positions of fields.
+    /// A scalar in memory that nothing writes: its variable, and the indices and field positions that lead to it.
     Load {
         var: VarId,
         path: Vec<ValueId>,
@@ -78,8 +78,8 @@ pub struct ValueInfo {
     pub polynomial: Polynomial,
     /// Whether the polynomial is just the value itself.
     pub is_atom: bool,
-    /// A bit for each varying leaf that the value depends on. Many leaves share one bit, so the mask only steers the
-    /// search.
+    /// A bit for each leaf that the value depends on and that differs between threads or rounds. Leaves may share a
+    /// bit, so the mask only guides the search.
     pub leaves: u64,
     pub depends_on_data: bool,
 }
@@ -148,7 +148,7 @@ impl ValueTable {
         value
     }
 
-    /// The value that `kind` alone determines.
+    /// The value that `kind` defines. Equal definitions give the same value.
     pub fn computed(&mut self, ty: Scalar, kind: Definition) -> ValueId {
         let key = Key::Computed(ty, kind.clone());
         self.find(&key).unwrap_or_else(|| {
@@ -217,7 +217,7 @@ impl ValueTable {
         }
     }
 
-    /// The dividend and the divisor of a varying `quotient`, if `extra` is 1 where it leaves a remainder, and else 0.
+    /// The dividend and the divisor of a varying `quotient`, if `quotient + extra` is their `div_ceil`.
     fn rounded_up(&self, quotient: ValueId, extra: ValueId) -> Option<(ValueId, ValueId)> {
         use BinaryOp::*;
         let Definition::Binary { op: Div, left: dividend, right: divisor } = self[quotient].kind else { return None };
@@ -242,8 +242,8 @@ impl ValueTable {
             Definition::Binary { op: BinaryOp::Sub, left: a, right: b } => of(a).minus(of(b)),
             Definition::Binary { op: BinaryOp::Mul, left: a, right: b } => of(a).times(of(b)),
             Definition::Cast(a) => Some(of(a).clone()),
-            // The check of a divisor mostly passes, so a checked division counts as the division. The check of a load
-            // often may not, and facts about the result must hold even then.
+            // A divisor's check nearly always passes, so a checked division takes the division's polynomial. A checked
+            // load stays opaque, since its check often is not proved, and facts about its result must hold even then.
             Definition::Likely { value, .. } if self.as_division(*value).is_some() => Some(of(value).clone()),
             _ => None,
         }

@@ -90,7 +90,7 @@ impl KernelBuilder {
         self.push(Stmt::For(For { body, ..For::new(label, counter, first, Lt, limit, step) }));
     }
 
-    /// Gives the flag of a deferred check, and `true` for an immediate one.
+    /// Adds a check. Gives the `passed` flag of a deferred check, and `true` for an immediate one.
     pub fn check(&mut self, holds: Expr, values: Vec<Expr>, is_deferred: bool) -> Expr {
         let site = SiteId(self.kernel.sites.len());
         self.kernel.sites.push(Site {

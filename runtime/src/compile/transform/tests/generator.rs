@@ -1,4 +1,5 @@
-//! Random kernels. Each access has a slice of its own, so that a launch can put each check on its boundary.
+//! Random kernels. Each access has its own slice, so that a launch can choose lengths that make each check only just
+//! pass or fail.
 
 use super::Random;
 use super::builder::KernelBuilder;
@@ -23,7 +24,8 @@ pub const TYPES: [Scalar; 10] = [U64, U64, U64, U64, U64, I64, I32, I32, U32, U8
 
 #[derive(Clone)]
 pub struct Scope {
-    /// Integers to build on. Conditions add their sides, so that later code uses what they guard.
+    /// The integers from which expressions are built. A condition adds its operands, so that later code uses the values
+    /// that it tests.
     pub terms: Vec<Expr>,
     /// The conditions made so far, so that later code can test them again.
     conditions: Vec<Expr>,

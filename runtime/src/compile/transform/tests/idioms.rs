@@ -1,4 +1,4 @@
-//! The shapes that the prover has rules of its own for, which chance alone would seldom make.
+//! Generates the code patterns for which the prover has special rules, and which chance alone would seldom make.
 
 use super::generator::{Generator, TYPES};
 use crate::compile::ir::BinaryOp::*;
@@ -61,7 +61,7 @@ impl Generator {
         self.probe(&groups.binary(Mul, &b).binary(Sub, &a));
     }
 
-    /// A wavefront: `d - r` for an `r` from `d.saturating_sub(n).max(1)` on.
+    /// A wavefront's index: `d - r`, for an `r` from `d.saturating_sub(n).max(1)` up to `d`.
     fn nested_extremes(&mut self) {
         let [d, n, least, offset, r] = [0; 5].map(|_| self.integer(U64, 0));
         let [inner, outer] = [0; 2].map(|_| self.random.pick(&[Max, Max, Min]));
@@ -70,7 +70,7 @@ impl Generator {
         self.builder.when(r.binary(Ge, &first).binary(And, &r.binary(Le, &d)), then);
     }
 
-    /// Reads a `const` of records or a copy of it, which may have been changed, or left unfilled after a fault.
+    /// Reads a `const` array of tuples or a copy of it. The copy may have been changed, or left unfilled after a fault.
     fn table(&mut self) {
         let fields = vec![("0".into(), I32.into()), ("1".into(), Type::from(I64).array(2))];
         let ty = Type::structure("tuple", StructKind::Tuple, fields, 1).array(2);
@@ -119,7 +119,7 @@ impl Generator {
         if self.random.one_in(2) { row.field(0) } else { row.field(1).index(&self.position()) }
     }
 
-    /// A loop that flips, swaps, rotates, wraps round, or counts up to a limit.
+    /// A counted loop whose variables flip, swap, rotate, wrap round, or count up to a limit.
     fn recurrences(&mut self, depth: usize) {
         let ty = self.random.pick(&TYPES);
         let [a, b, c] = [0; 3].map(|_| {

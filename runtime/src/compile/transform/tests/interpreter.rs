@@ -41,7 +41,7 @@ pub struct Interpreter<'a> {
     kernel: &'a Kernel,
     launch: &'a TestLaunch,
     thread: ThreadPosition,
-    /// Whether a deferred check is deferred. If not, a thread ends at its first fault, as in Rust.
+    /// Whether a thread goes on after it fails a deferred check. If not, it ends at its first fault, as in Rust.
     defers: bool,
     variables: Vec<Option<i128>>,
     /// The words of each array.

@@ -1,4 +1,4 @@
-//! Each operation on ranges holds every outcome on their values.
+//! The range that an operation gives contains its result for all values in the operands' ranges.
 
 use super::Random;
 use super::interpreter::compare;

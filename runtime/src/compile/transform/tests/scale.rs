@@ -28,7 +28,7 @@ fn a_long_chain_of_guards_and_merges() {
     assert_eq!(left, 0);
 }
 
-/// Each of many copies may bring any of many values, and so may each copy of those copies.
+/// Each of 500 assignments may copy any of 500 constants, and so may each copy of a copy. The work must not multiply.
 #[test]
 fn constants_that_are_copied_from_array_to_array() {
     let fill = |b: &mut KernelBuilder, x: &Slice| {
@@ -48,7 +48,7 @@ fn constants_that_are_copied_from_array_to_array() {
     assert_eq!(checks_left(499, fill), 500);
 }
 
-/// `total` is counted up in the innermost loop, so it ties all the loops together.
+/// Adds `depth + 1` nested loops. The innermost adds to `total`, if given, whose value then depends on all the loops.
 fn nest(b: &mut KernelBuilder, x: &Slice, depth: usize, total: Option<&Expr>) {
     let i = b.declare(Expr::usize(0));
     b.while_loop(i.binary(Lt, &x.len), |b| {

@@ -1,4 +1,4 @@
-//! The variant that a launch proves does what the kernel as written does, in each thread.
+//! In each thread, the variant for a launch's proof has the same effects and faults as the kernel as written.
 
 use super::builder::{TestLaunch, checks_in};
 use super::interpreter::{Ending, Interpreter, ThreadPosition};
@@ -72,7 +72,7 @@ fn difference(kernel: &Kernel, variant: &Kernel, launch: &TestLaunch, threads: &
         let mut interpreter = Interpreter::new(variant, launch, *thread, true);
         let mut found = interpreter.run(4 * FUEL);
         if found.end == Ending::TooLong {
-            // A faulted thread may run a short loop out, which is long for a test.
+            // A faulted thread may run a "short" loop to its end, which can take more fuel than the test gives.
             found.end = interpreter.pending.unwrap_or(Ending::TooLong);
         }
         let agrees = match expected.end {
