@@ -1,10 +1,10 @@
-//! Imports in the runtime run one way, also through re-exports.
+//! Checks that the runtime's modules import only from lower layers, also through re-exports.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// For each folder that holds folders, its layers from the lowest up. A module may name those of lower layers. Within a
-/// layer files may name each other, and folders may not.
+/// The layers of each listed folder, from the lowest up. A module may import from lower layers. Within one layer,
+/// modules that are single files may import from each other, but folders may not.
 const LAYERS: [(&str, &[&str]); 3] = [
     (
         "",
@@ -41,7 +41,7 @@ fn words(source: &str) -> Vec<String> {
     code.replace(" :  : ", " :: ").split_whitespace().map(String::from).collect()
 }
 
-/// The paths in the path or the tree of paths that `words` starts with, and how many words that takes.
+/// Expands the path or `use` tree that `words` starts with into full paths, and gives how many words it spans.
 fn paths_in_tree(words: &[String]) -> (Vec<ModulePath>, usize) {
     if words[0] != "{" {
         let goes_on = words.get(1).is_some_and(|next| next == "::");
@@ -71,7 +71,7 @@ fn named_paths(source: &str, module: &[String]) -> Vec<ModulePath> {
     starts.flat_map(|at| paths_in_tree(&words[at..]).0).map(from_root).collect()
 }
 
-/// `path` with the re-export that `folder` has for its first name put in the place of that name.
+/// Resolves `path` through `folder`'s re-export of its first name, if there is one.
 fn through_re_export(folder: &str, path: &[String]) -> ModulePath {
     let file = if folder.is_empty() { "lib.rs".into() } else { format!("{folder}/mod.rs") };
     let words = words(&fs::read_to_string(source_folder().join(file)).unwrap());
@@ -82,7 +82,7 @@ fn through_re_export(folder: &str, path: &[String]) -> ModulePath {
     export.map_or(path.to_vec(), |export| [export, &path[1..]].concat())
 }
 
-/// Why `module` may not name `path`. Both start inside `folder`.
+/// Why `module` may not import `path`, or `None` if it may. Both are relative to `folder`.
 fn objection(folder: &str, module: &[String], path: &[String]) -> Option<String> {
     let (_, layers) = LAYERS.iter().find(|(known, _)| *known == folder)?;
     let (from, path) = (module.first()?, through_re_export(folder, path.get(..path.len().max(1))?));

@@ -1,4 +1,4 @@
-//! The tutorial's last program with its test, which a doctest would not compile.
+//! The tutorial's last program and its `#[test]`. They are copied here, since a doctest leaves out `#[test]` functions.
 
 use warpsmith::prelude::*;
 

@@ -43,7 +43,7 @@ fn pass_through<T: DeviceCopy>(tile: &mut [T], cells: &mut [T], at: &[usize]) {
     }
 }
 
-/// Each digit of `plan`, in base 4, picks a reduction or none.
+/// Runs one of three block reductions, or none, as the lowest base-4 digit of `plan` says.
 #[device]
 fn reduce(#[specialize] plan: usize, bytes: &mut [u8]) {
     match plan % 4 {
@@ -73,8 +73,8 @@ fn laid_out<T: DeviceCopy>(
     pass_through(&mut dynamic, cells, at);
 }
 
-/// Compares the static shared bytes that a refusal names with those that the assembler reports, beside a dynamic array
-/// of `T`.
+/// For random layouts beside a dynamic array of `T`, checks that the static shared bytes in the error for a launch that
+/// is too large equal those that the assembler reports.
 fn compare_layouts<T: DeviceCopy>(architecture: &str, seed: u64) -> Result<()> {
     let (sim, mut below) = (Device::simulator(), random(seed));
     let (at, mut bytes, mut lines, mut cells) = (sim.zeros(2)?, sim.zeros(4)?, sim.zeros(1)?, sim.zeros::<T>(1)?);

@@ -74,7 +74,7 @@ fn test_name() -> String {
 pub struct Child(Command);
 
 impl Child {
-    /// Comes first in a test. In the new process it runs `scenario`, prints `ok` or the error, and exits.
+    /// Call this first in a test. In the child process it runs `scenario`, prints `ok` or the error, and exits.
     pub fn running(scenario: fn() -> Result<()>) -> Self {
         const MARK: &str = "WARPSMITH_TEST_CHILD";
         if env::var_os(MARK).is_some() {
@@ -87,13 +87,13 @@ impl Child {
         Self(command)
     }
 
-    /// An empty value counts as not set.
+    /// Sets an environment variable for the child. warpsmith and the fake driver treat an empty value as not set.
     pub fn with(&mut self, variable: &str, value: impl AsRef<OsStr>) -> &mut Self {
         self.0.env(variable, value);
         self
     }
 
-    /// All that the process printed. It must not panic.
+    /// Runs the child and gives its stdout, followed by its stderr. Fails if the child panics.
     pub fn output(&mut self) -> String {
         let output = self.0.output().unwrap();
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();

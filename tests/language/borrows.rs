@@ -1,4 +1,4 @@
-//! What a pattern, a receiver or a temporary refers to is the memory that Rust says it is, for as long as Rust says.
+//! References made by patterns, receivers and temporaries point to the same memory as in Rust, and live as long.
 
 use warpsmith::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Other bounds beside `Float` and its kin take no built-in method away.
+//! A type parameter keeps the built-in methods of `Float`, `Int` or `Scalar` when it has other bounds too.
 
 use std::fmt::LowerExp;
 use warpsmith::{Float as Renamed, Result, prelude::*};

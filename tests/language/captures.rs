@@ -1,4 +1,4 @@
-//! A closure owns, shares or looks through each variable as Rust says, wherever the closure then goes.
+//! A closure captures each variable by value, by reference or by reborrow as in Rust, also once it is copied or moved.
 
 const INPUTS: [u32; 3] = [1, 2, 7];
 

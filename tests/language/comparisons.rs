@@ -1,4 +1,4 @@
-//! Comparisons of floats that repeat each other. For sm_100 and later, NVRTC up to 13.2 takes some for their opposite.
+//! Repeated comparisons of the same floats. For sm_100 and later, NVRTC up to 13.2 inverts the result of some.
 
 use warpsmith::{Result, prelude::*};
 

@@ -1,4 +1,4 @@
-//! A field is the one that rustc finds, which passes over a private one and follows `Deref`.
+//! Field access must agree with rustc, which skips a private field and follows `Deref` to another of the same name.
 
 use warpsmith::prelude::*;
 

@@ -1,4 +1,4 @@
-//! What `macro_rules!` puts into device code stays in one piece.
+//! A `macro_rules!` fragment in device code keeps its grouping, so `x * $sum` multiplies by the whole sum.
 
 #![allow(redundant_semicolons)]
 

@@ -2,7 +2,7 @@
 
 use warpsmith::Result;
 
-/// Each `fn name(x: T = [inputs]) -> R { .. }` must give the same results both ways.
+/// Makes tests of each `fn name(x: T = [inputs]) -> R { .. }`: as device code it must give what plain Rust gives.
 macro_rules! same_as_rust {
     ($(fn $name:ident($x:ident: $ty:ty = $inputs:expr) -> $result:ty $body:block)*) => {$(
         testkit::on_each_back_end! {
@@ -30,7 +30,7 @@ macro_rules! same_as_rust {
     )*};
 }
 
-/// Each `fn name(out: &mut [T]) = [expected] { .. }` is a kernel that one thread runs.
+/// Makes tests of each function: one thread runs its body as a kernel, and `out` must then equal `$expected`.
 macro_rules! gives {
     ($(fn $name:ident($out:ident: &mut [$ty:ty]) = $expected:expr, $body:block)*) => {$(
         testkit::on_each_back_end! {

@@ -1,4 +1,4 @@
-//! Large code gives C of its own size, on a small stack, and what passes a limit is refused.
+//! Large code compiles on a small stack to C of proportionate size, and code that exceeds a limit is refused.
 
 use crate::harness::assert_fails;
 use warpsmith::{Result, prelude::*};
@@ -178,7 +178,7 @@ testkit::on_each_back_end! {
     }
 }
 
-/// Defines helpers in modules inside each other, one for each `$level`, of which each calls the next.
+/// Defines a chain of helpers in nested modules, one for each `$_level`. Each helper calls the next.
 macro_rules! chain_of_helpers {
     () => {
         #[warpsmith::device]

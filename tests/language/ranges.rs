@@ -63,7 +63,7 @@ testkit::on_each_back_end! {
     }
 }
 
-/// NVRTC 13.0 keeps a second, wide counter for the last round's sum, and starts that one step early.
+/// NVRTC 13.0 adds a 64-bit copy of `i` that starts one step before `first`, which wraps for `i32::MIN`.
 #[warpsmith::kernel(block = 1)]
 fn hash_from(first: i32, end: i32, at: usize, data: &mut [i32], hash: &mut [u64]) {
     let mut sum = hash[0];
@@ -106,7 +106,7 @@ testkit::on_each_back_end! {
     }
 }
 
-/// Defines a test of a loop that gives `$step` numbers between `$first` and `$end`, which it widens to 64 bits.
+/// Defines tests of loops that call `$step` with numbers from `$first` to `$end`. `$step` widens each to 64 bits.
 macro_rules! stepping {
     ($($name:ident($first:ident, $end:ident, $step:ident) $body:block)*) => {$(
         mod $name {

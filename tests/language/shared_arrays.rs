@@ -1,4 +1,4 @@
-//! A shared declaration gives the same array as before, unless that one is still owned.
+//! When a `shared::array` declaration runs again, it gives the same memory, unless that is still owned.
 
 use crate::harness::assert_fails;
 use std::mem;
@@ -12,7 +12,7 @@ fn staged(values: &[u32]) -> Array1<u32> {
     tile
 }
 
-/// Declares a shared array. What was left in the array tells a test which one it got.
+/// Declares a shared array without writing it, so that its old contents tell a test which memory it got.
 #[device]
 fn cell() -> Array1<u32> {
     shared::array::<u32>(1)

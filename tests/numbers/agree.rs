@@ -5,8 +5,8 @@ use warpsmith::prelude::*;
 
 /// Makes a module of tests: the expressions must agree for every `a` of the first values and `b` of the second.
 ///
-/// `c` is another of the first values. An expression gives an integer or a `bool`, or after `floats` a float, which may
-/// then be followed by the units in the last place that it may be off.
+/// `c` is also taken from the first values. Each expression gives an integer or a `bool`. In the `floats` form each
+/// gives a float, and `=> N` after it allows an error of N units in the last place.
 macro_rules! agree {
     ($name:ident($a:ident, $c:ident: $first:ty = $firsts:expr, $b:ident: $second:ty = $seconds:expr)
         floats $float:ty [$($value:expr $(=> $ulps:expr)?),* $(,)?]) => {

@@ -1,4 +1,4 @@
-//! The methods that panic fault, with the start of Rust's message.
+//! A number method that panics in Rust faults in a kernel, with a prefix of Rust's message.
 
 use std::panic::catch_unwind;
 use warpsmith::prelude::*;

@@ -1,4 +1,4 @@
-//! The values at which numbers go wrong.
+//! The edge values that the tests of numbers use as operands.
 
 use warpsmith::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Facts that pass into and out of `#[device]` functions.
+//! Proofs that need facts, such as guards and lengths, to pass into and out of `#[device]` functions.
 
 use crate::Trial;
 use warpsmith::prelude::*;

@@ -1,4 +1,4 @@
-//! Rows, batches, tiles and strides.
+//! Proofs of indices into rows, batches and tiles, and of strided ones.
 
 use crate::Trial;
 use warpsmith::prelude::*;

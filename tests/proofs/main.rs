@@ -51,9 +51,9 @@ impl<const N: usize, F: for<'a> Fn(&'a Buffer<f32>, &'a mut Buffer<f32>) -> Laun
 const TOLERANCE: f32 = 1e-5;
 
 struct Trial {
-    /// It must give what the simulator does, both with the checks that are left and with all.
+    /// The device under test. It must give the simulator's results, both with proved checks dropped and with all kept.
     device: Device,
-    /// Only a report tells which checks are left, and that needs NVRTC.
+    /// Whether to assert on the checks that are left. Only a report lists them, and making one needs NVRTC.
     counts_checks: bool,
 }
 
@@ -97,8 +97,8 @@ impl Trial {
         Tried { outcome, report, source }
     }
 
-    /// With these lengths no check is left. With an output that is one element shorter, one is, and it fails.
-    /// Gives the CUDA C for the first launch.
+    /// Asserts that no check is left with these lengths, and that the launch faults if the output is one element
+    /// shorter. Gives the CUDA C of the first launch.
     #[track_caller]
     fn assert_proved<const N: usize>(&self, lengths: [usize; 2], launch: impl Launcher<N>) -> String {
         let Tried { outcome, report, source } = self.launch(lengths, &launch);
@@ -111,7 +111,7 @@ impl Trial {
         source
     }
 
-    /// As [`Self::assert_proved`], and all indices are 32 bits wide.
+    /// Like [`Self::assert_proved`], and also asserts that the kernel's C declares no 64-bit index variable.
     #[track_caller]
     fn assert_free<const N: usize>(&self, lengths: [usize; 2], launch: impl Launcher<N>) {
         let source = self.assert_proved(lengths, launch);

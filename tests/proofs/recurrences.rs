@@ -1,4 +1,4 @@
-//! Indices that one round of a loop leaves to the next.
+//! Proofs of indices that a loop carries from one round to the next.
 
 use crate::{Trial, Tried};
 use warpsmith::prelude::*;

@@ -1,4 +1,4 @@
-//! Neighbours and borders.
+//! Proofs of the indices of stencils, which read neighbouring elements and must handle borders.
 
 use crate::Trial;
 use warpsmith::prelude::*;

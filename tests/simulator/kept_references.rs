@@ -1,4 +1,4 @@
-//! Other threads run while one waits on an atomic, and may change an element to which it keeps a reference.
+//! While a thread spins on an atomic, others run, and may change an element that the first thread has borrowed.
 
 use crate::assert_report;
 use warpsmith::{Result, prelude::*};

@@ -1,4 +1,4 @@
-//! Happens-before, against a plain model: random scripts run as a kernel, and the model follows every edge.
+//! Tests the race checker against a plain model of happens-before, on random scripts of accesses and barriers.
 
 use crate::assert_report;
 use warpsmith::{Result, prelude::*};
@@ -103,7 +103,7 @@ fn races_are_exactly_those_of_the_model() -> Result<()> {
     Ok(())
 }
 
-/// All threads read `x[0]` and count themselves, one of them without a fence. The last to count overwrites it.
+/// All threads read `x[0]`, fence and count themselves, but `careless` skips the fence. The last one writes `x[0]`.
 #[kernel]
 fn last_reader_writes(x: &mut [u32], count: &mut [usize], seen: &mut [u32], careless: usize) {
     let i = thread::global_idx().x;

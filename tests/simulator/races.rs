@@ -87,7 +87,7 @@ fn different_fields_of_one_element_do_not_race() -> Result<()> {
     Ok(())
 }
 
-/// Thread 0 writes one element, and thread 1 uses elements 2 to 5, or some of them, in one of many ways.
+/// Thread 0 writes `s[written]`, and thread 1 accesses some or all of `s[2..6]` by the method that `way` picks.
 #[kernel]
 fn through_methods(s: &mut [u32], written: usize, way: u32, out: &mut [u32]) {
     if thread::idx().x == 0 {

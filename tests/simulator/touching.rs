@@ -14,7 +14,7 @@ pub struct Item {
 const SCALARS: [&str; 12] =
     ["n0", "n1", "e0.a", "e0.k", "e0.s0", "e0.s1", "e0.s2", "e1.a", "e1.k", "e1.s0", "e1.s1", "e1.s2"];
 
-/// Reads or writes one scalar.
+/// Reads or writes `SCALARS[scalar]`. One thread runs this, to race with the code under test in another.
 #[device]
 pub fn rival(scalar: usize, writes: bool, n: &mut [u32], e: &mut [Item], out: &mut [u32]) {
     let (element, field) = (scalar.saturating_sub(2) / 5, scalar.saturating_sub(2) % 5);
@@ -30,8 +30,8 @@ pub fn rival(scalar: usize, writes: bool, n: &mut [u32], e: &mut [Item], out: &m
     }
 }
 
-/// The scalars that are only read, and then after a `|` those that are written. `e0` stands for all five scalars of
-/// `e[0]`.
+/// Lists the scalars that the code under test only reads, and after a `|` those that it writes. `e0` stands for all
+/// five scalars of `e[0]`. `run` launches that code beside a [`rival`] with the given arguments.
 pub fn touched(run: impl Fn(usize, bool) -> Result<()>) -> String {
     let races = |scalar, writes| match run(scalar, writes) {
         Err(error) if error.to_string().contains("data race") => {
@@ -49,7 +49,7 @@ pub fn touched(run: impl Fn(usize, bool) -> Result<()>) -> String {
     if written.is_empty() { read } else { format!("{read} | {written}").trim_start().into() }
 }
 
-/// Each `name: "touched" { .. }` is a test of a block that uses `n` and `e`, which hold zeros, and gives a `u32`.
+/// Makes a test of each `name: "expected" { .. }`: [`touched`] must give that text. `n` and `e` hold zeros.
 macro_rules! touches {
     (|$n:ident, $e:ident| $($name:ident: $expected:literal $body:block)*) => {$(
         #[test]

@@ -1,4 +1,4 @@
-//! What iterators and their adaptors touch.
+//! Which scalars iterators and their adaptors read and write. `touching.rs` explains the notation.
 
 use crate::touching::{Item, touches};
 use warpsmith::prelude::*;

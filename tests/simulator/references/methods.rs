@@ -1,4 +1,4 @@
-//! What built-in methods and the user's own methods touch.
+//! Which scalars built-in methods and the user's own read and write. `touching.rs` explains the notation.
 
 use crate::touching::{Item, touches};
 use warpsmith::prelude::*;

@@ -1,4 +1,4 @@
-//! To take a reference is no access, and each use of one touches just what it uses.
+//! Taking a reference is not a memory access, and using one accesses only the scalars that the use needs.
 
 mod iterators;
 mod methods;

@@ -1,4 +1,4 @@
-//! What operators touch, also through references.
+//! Which scalars operators read and write, also through references. `touching.rs` explains the notation.
 
 use crate::touching::{Item, touches};
 use std::ops::{Add, AddAssign, Sub};

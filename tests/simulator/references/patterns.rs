@@ -1,4 +1,4 @@
-//! What patterns touch.
+//! Which scalars patterns read and write. `touching.rs` explains the notation.
 
 use crate::touching::{Item, touches};
 use warpsmith::prelude::*;
