@@ -28,7 +28,7 @@ struct Case {
     body: Option<&'static Expr>,
 }
 
-/// What the arms of a `match` are tried on.
+/// The value that a `match` tests against its arms' patterns.
 struct Subject {
     copy: Value,
     /// The place that `copy` was read from. Rust lets a guard change the parts of that place which no pattern tests.
@@ -78,7 +78,7 @@ impl Lowering {
             (Some(a), Some(b)) if then.is_empty() && otherwise.is_empty() && is_selectable(a, b) => {
                 return select(&mut self.memory, condition, a, b);
             }
-            // Only one branch goes on, so its value needs no variables, and a constant stays a constant.
+            // The other branch diverges, so this one's value needs no variables, and a constant stays a constant.
             (Some(value), None) | (None, Some(value)) if !value.is_unit() => {
                 let (condition, leaves, goes_on) = if then_value.is_none() {
                     (condition, then, otherwise)
@@ -168,7 +168,7 @@ impl Lowering {
                 body: Some(&arm.body),
             }));
         }
-        // rustc saw that some arm matches, so the last needs no test.
+        // rustc has checked that the `match` is exhaustive, so the last arm needs no test.
         if cases.len() > MOST_NESTED_CASES
             && let Some((last, others)) = cases.split_last()
         {
@@ -177,8 +177,8 @@ impl Lowering {
         self.nested_cases(&subject, &cases)
     }
 
-    /// Each way to pick one alternative of every `|` in `pattern`. Rust tries a guard once for each way that matches,
-    /// and the leftmost `|` changes last.
+    /// Each way to pick one alternative of every `|` in `pattern`, in Rust's order: the leftmost `|` varies slowest.
+    /// Rust tries a guard once for each way that matches.
     fn ways_to_match(&mut self, pattern: &'static Pattern) -> Flow<Vec<Vec<SyntaxId>>> {
         let mut ways = Vec::new();
         match pattern {
@@ -267,7 +267,7 @@ impl Lowering {
         let matches = self.test(pattern, value, picks)?;
         let mut writes_in_body = 0;
         self.when(matches, |this| {
-            // Nothing moves until the guard has held.
+            // The guard's bindings move nothing. They are bound again, with their moves, once the guard has held.
             this.bind_picked(pattern, value, picks, false)?;
             this.when_all(&case.conditions, &mut |this| {
                 let before_body = this.memory.builder.writes;

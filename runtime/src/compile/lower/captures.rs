@@ -1,8 +1,8 @@
-//! What a closure takes along, by Rust's rules.
+//! What a closure captures, by Rust's rules.
 //!
-//! A closure *owns* the parts of variables that it moves, and with `move` all parts that it names. Where it only looks
-//! through a reference, it borrows the referent, so the reference's variable may be assigned while the closure lives.
-//! It shares all other parts with the function around it.
+//! A closure *owns* the parts of variables that it moves, and with `move` all parts that it names. Where it only
+//! dereferences a reference, it borrows the referent, so the reference's variable may be assigned while the closure
+//! lives. It shares all other parts with the function around it.
 
 use super::memory::{Capture, Holder, PartPath, part_at};
 use super::needs::{Need, may_assign_a_lent_variable, may_move_a_reference};
@@ -57,7 +57,7 @@ impl Lowering {
             let is_in = |outer: &PartPath| path.starts_with(outer);
             let part = part_at(&mut value, &path);
             if matches!(part, Value::Ref(_)) && !written.iter().any(is_in) && !owned.iter().any(|(it, _)| is_in(it)) {
-                // A closure that only looks through a lent variable keeps the referent that the variable has now.
+                // Unless it may assign the borrowed variable, the closure keeps what that variable refers to now.
                 let looked_through = if part.is_lent() && !may_assign { part.detached() } else { part.clone() };
                 *part = self.memory.freeze(&looked_through)?;
             }

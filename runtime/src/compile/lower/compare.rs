@@ -10,7 +10,7 @@ use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{BinaryOp, Expr, Init, Scalar, Stmt, Struct};
 use warpsmith_syntax::HoleId;
 
-/// An array of more numbers is compared or mapped by a loop.
+/// An array with more numbers than this is compared or mapped by a loop, and a shorter one element by element.
 pub const MOST_UNROLLED: usize = 16;
 
 const ONE_TYPE: &str = "on the GPU this compares only values of one type: compare their fields, or convert one of them";
@@ -22,7 +22,7 @@ fn layout_of(kind: &RecordKind) -> Option<&Struct> {
 /// The two sides of a comparison.
 enum Operands {
     Numbers(Expr, Expr),
-    /// Of records, or of short arrays.
+    /// The fields of two records, or the elements of two short arrays.
     Parts(RecordKind, Vec<Value>, Vec<Value>),
     Long(Leaf, Leaf),
 }
@@ -72,7 +72,7 @@ impl Lowering {
             }
             (Value::Record(..), _) | (_, Value::Record(..)) => return self.refuse(ONE_TYPE),
             (Value::Leaf(left), Value::Leaf(right)) if left.is_array() && right.is_array() => {
-                // Rust has made slices of two arrays whose lengths differ.
+                // Arrays of different lengths can be compared only because Rust has coerced them to slices.
                 if left.array_len() != right.array_len() {
                     return self.refuse(NO_WHOLE_SLICES);
                 }
@@ -102,7 +102,7 @@ impl Lowering {
         }
     }
 
-    /// Compares as a dictionary does, with `None` first.
+    /// Lowers `<`, `<=`, `>` or `>=` in lexicographic order, in which `None` is less than `Some`.
     fn ordered(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Flow<Expr> {
         let (if_equal, strict) = (matches!(op, Le | Ge), if matches!(op, Lt | Le) { Lt } else { Gt });
         match self.operands(left, right)? {
@@ -128,7 +128,7 @@ impl Lowering {
         }
     }
 
-    /// What `verdict` says of the first elements that differ, found by a loop.
+    /// Loops over two arrays, and gives `verdict` of the first elements that differ, or `if_equal` if none do.
     fn by_first_difference(
         &mut self,
         left: &Leaf,

@@ -120,8 +120,8 @@ impl Lowering {
         let (body, _) = self.in_rounds(|this| this.nested(|this| this.with_target(exit, round)))?;
         self.memory.builder.emit(Stmt::Loop { label: exit.label, body });
         match self.memory.outcome(exit.join) {
-            // The condition may seem constant only because a variable lacked a freedom. This pass goes on past the
-            // loop, to find the other needs for the next pass.
+            // The condition may have folded to `true` only because a variable was taken never to change (see
+            // `memory/freedoms.rs`). This pass will be repeated, but goes on to find the assignments after the loop.
             Err(Stop::Diverged) if condition.is_some() && self.memory.freedoms.have_grown => Ok(Value::UNIT),
             outcome => outcome,
         }

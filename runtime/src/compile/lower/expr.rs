@@ -1,4 +1,4 @@
-//! Sends each kind of expression to its rule, and holds the rules for those that only build a value.
+//! Dispatches on the kind of an expression, and lowers the kinds that only build a value, such as structs and ranges.
 
 use super::value::{RecordKind, Value};
 use super::{Flow, Lowering};

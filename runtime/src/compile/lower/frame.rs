@@ -72,8 +72,8 @@ impl Frame {
         if let Hole::Callee(callee) = self.hole(hole?) { callee.as_ref() } else { None }
     }
 
-    /// The position of the field `name`, if rustc finds it in this record. rustc passes over a private field, and
-    /// follows `Deref`.
+    /// The position of the field `name`, if this record has it and the current module may see it. If the field is
+    /// private, rustc looks for another of that name through `Deref`.
     pub fn position_of_field(&self, kind: &RecordKind, name: &str) -> Option<usize> {
         let definition = if let RecordKind::Named(layout) = kind { layout.definition } else { None };
         let is_shown =

@@ -12,14 +12,14 @@ use warpsmith_syntax::{Block, Expr, Pattern};
 
 pub type Item = Rc<dyn Fn(&mut Lowering, &ir::Expr) -> Flow>;
 
-/// An iterator. All expressions in it are frozen.
+/// An iterator. All expressions in it are frozen: no later statement can change their values.
 #[derive(Clone)]
 pub struct Iter {
     /// The number of items. It saturates at `usize::MAX`, which no loop reaches.
     pub count: ir::Expr,
     pub end: End,
     pub item: Item,
-    /// The loop that gives the same items without counting them first.
+    /// The bounds and the step of a loop that gives the same items directly, so that `count` need not be computed.
     pub progression: Option<Progression>,
     /// What happens to each item after `item` has made it. Stages may have effects and drop items, so the position of
     /// an item is unknown after them.
@@ -33,7 +33,7 @@ pub enum End {
     Counted,
     /// At this position, unless there are no items. `a..=b` can have one item more than a `usize` can count.
     At(ir::Expr),
-    /// `a..` wraps round, as it does in a release build.
+    /// Never, as for `a..`, which wraps round as it does in a release build.
     Never,
 }
 
@@ -164,8 +164,8 @@ impl Lowering {
         Ok(Value::UNIT)
     }
 
-    /// Emits the loop over `items`. `body` gets an item, the loop's exit, and the variables that belong to that item
-    /// alone.
+    /// Emits the loop over `items`. `body` gets an item, the loop's exit, and the temporaries that only this item uses,
+    /// which a `let` may take over.
     pub(super) fn each(
         &mut self,
         items: &Iter,
@@ -191,7 +191,7 @@ impl Lowering {
             }
             let mut number = this.memory.builder.place(counter);
             if progression.test == Gt {
-                // Counting down from the end itself needs no value below the start, which may not exist.
+                // The counter runs one above the item, so it never goes below the range's start, where it could wrap.
                 number = number.binary_with(Sub, &ir::Expr::int(number.scalar(), 1), true);
             }
             let mut item = match &progression.item {

@@ -20,8 +20,8 @@ impl Value {
 
     /// Rebuilds this value, with each leaf replaced by `map`. Each leaf gets a name that starts with `name`.
     ///
-    /// A variable that is lent by `&mut`, and that holds a reference or an array, may be assigned through that loan.
-    /// The leaves of such a variable do not belong to the loan, so `map` does not get them.
+    /// A reference or an array in a variable that is borrowed by `&mut` may be assigned through that borrow. Its leaves
+    /// must stay those of the variable, so they are not passed to `map`.
     pub fn map<E>(&self, name: &str, map: &mut LeafMap<E>) -> Result<Self, E> {
         self.map_behind(None, name, map)
     }
@@ -77,8 +77,8 @@ impl Value {
         value
     }
 
-    /// This value, with its references and arrays cut off from their variables, and each borrowed array reduced to its
-    /// view. No more is known of a reference or an array that is chosen while the kernel runs.
+    /// This value without the [`Home`](super::memory::Home) of any reference or array, and with each borrowed array
+    /// reduced to its view. That is all that is known of one that is chosen while the kernel runs.
     pub fn detached(&self) -> Self {
         self.detached_behind(false)
     }

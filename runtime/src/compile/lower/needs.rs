@@ -1,4 +1,4 @@
-//! What one mention of a variable in a closure's body needs of the variable's parts.
+//! Whether one mention of a variable in a closure's body reads, writes or moves each part of the variable.
 
 use super::Frame;
 use super::memory::{Home, PartPath, part_of};
@@ -53,8 +53,8 @@ fn named_part(variable: &Value, found: &Mention) -> (PartPath, bool) {
     (path, goes_on)
 }
 
-/// Whether `found` takes a `&mut` by value that lies at `path`. Only the expected type, which lowering does not know,
-/// would tell a move from a new borrow.
+/// Whether `found` uses by value a `&mut` that lies at `path`. That may be a move or a reborrow: only the expected type
+/// would tell, and lowering does not know it.
 pub fn may_move_a_reference(variable: &Value, path: &PartPath, found: &Mention) -> bool {
     let (named, goes_on) = named_part(variable, found);
     let is_by_value = match found.access {
@@ -67,7 +67,7 @@ pub fn may_move_a_reference(variable: &Value, path: &PartPath, found: &Mention) 
     is_by_value && named.starts_with(path) && is_mutable
 }
 
-/// Whether `found` may assign a reference or an array in another variable, which `variable` leads to.
+/// Whether `found` may assign a reference or an array in another variable, which `variable` borrows.
 pub fn may_assign_a_lent_variable(variable: &Value, found: &Mention) -> bool {
     let mut part = variable;
     for step in &found.steps {
@@ -129,12 +129,12 @@ fn moves_from(pattern: &Pattern, value: &Value) -> bool {
     }
 }
 
-/// What using `value` by value needs. A lone `&mut` is borrowed again, which has the same effect as a move.
+/// What a use of `value` by value needs. A bare `&mut` counts as reborrowed, which has the same effect as a move.
 fn by_value(value: &Value) -> Need {
     if !matches!(value, Value::Ref(_)) && !is_copy(value) { Need::Own } else { Need::Read }
 }
 
-/// Whether `value` is `Copy`. A closure that only borrows counts as `Copy`, since a move would take nothing along.
+/// Whether `value` is `Copy`. A closure that only borrows counts as `Copy`, since it owns nothing that could move.
 pub fn is_copy(value: &Value) -> bool {
     match value {
         Value::Record(RecordKind::Range { .. }, parts) => parts[0].is_unit(),

@@ -41,7 +41,7 @@ impl Lowering {
         self.memory.builder.close_count(counting, outcome)
     }
 
-    /// Lowers a loop's body, in which a barrier also comes before the uses of the next round.
+    /// Lowers a loop's body. If it has a barrier, refuses any use in it of an element's reference from before the loop.
     pub(super) fn in_rounds<T>(&mut self, body: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
         let start = self.memory.loans.enter_loop();
         let value = body(self)?;

@@ -25,7 +25,8 @@ fn is_users_type(value: &Value) -> bool {
 }
 
 impl Lowering {
-    /// The macros ask for no `impl PartialEq` where spelling shows only numbers. Refuses an `operand` that belies that.
+    /// Refuses an `operand` of a user's type that has no `overload` hole. The macros leave that hole out where the
+    /// source text suggests a built-in number, so the type's `PartialEq` is unknown.
     pub(super) fn check_needs_no_overload(&self, operand: &Value, overload: Option<HoleId>) -> Flow<()> {
         if overload.is_none() && operand.any(&is_users_type) {
             return self
@@ -92,7 +93,8 @@ impl Lowering {
             }
             (None, Value::Leaf(leaf)) => {
                 let (op, value) = (binary_op(operator), self.memory.scalar_of(&value)?);
-                // Behind the store's guard the load needs none, but a division's checks come before that guard.
+                // The load is evaluated behind the store's guard, so it needs none of its own. A division is the
+                // exception, since its checks read the value before that guard.
                 let old = if matches!(op, BinaryOp::Div | BinaryOp::Rem) {
                     self.memory.load(leaf)
                 } else {

@@ -206,7 +206,8 @@ impl Lowering {
         self.branch(holds, first, |this| this.values_of_first_matching(&choices[1..], value, picks, moves))
     }
 
-    /// A parameter with `ref` refers to a copy, which the caller's variable does not change.
+    /// The argument to bind to a parameter. For a pattern with `ref` that is a copy, so that a later change of the
+    /// caller's variable does not show through the reference.
     pub(super) fn for_parameter(&mut self, pattern: &Pattern, argument: &Value) -> Flow {
         if binders(pattern).iter().any(|binder| binder.by_reference) {
             self.memory.freeze(argument)
@@ -232,8 +233,8 @@ impl Lowering {
         self.keep_bindings(bindings, Fresh::NONE)
     }
 
-    /// Binds the variables of a pattern to a `value` that alone uses the `fresh` temporaries. A plain name gets the
-    /// value without a further move.
+    /// Binds the variables of a pattern to `value`. Only `value` uses the `fresh` temporaries, so the variables may
+    /// take them over. A plain name gets the value without a further move.
     pub(super) fn bind_temporary(&mut self, pattern: &'static Pattern, value: &Value, fresh: Fresh) -> Flow<()> {
         let bindings = self.bindings(pattern, value, &[], !pattern.is_plain_name())?;
         self.keep_bindings(bindings, fresh)?;
@@ -286,7 +287,7 @@ fn can_fail(pattern: &Pattern) -> bool {
         || pattern.inner().into_iter().any(can_fail)
 }
 
-/// Some neighbouring elements of an array, as the place of a shorter one.
+/// The place of the elements of `array` at `positions`, as a shorter array.
 fn run_of(memory: &mut MemoryModel, array: &Leaf, positions: Range<usize>) -> Value {
     let Type::Array(element, _) = array.expr.ty() else { unreachable!("only an array has runs") };
     let ty = Type::Array(element.clone(), positions.len());
@@ -299,7 +300,8 @@ fn run_of(memory: &mut MemoryModel, array: &Leaf, positions: Range<usize>) -> Va
     Value::at(first.cast(ty.pointer(first.space())).index(&ir::Expr::usize(0)), &array.guards)
 }
 
-/// Before the edition of 2024, `mut`, `ref` and `&` in a pattern see the part itself, also behind a reference.
+/// Removes a reference that only matching through a reference added. Before edition 2024, `mut`, `ref` and `&` in a
+/// pattern apply to the part itself, and not to that reference.
 fn without_implicit_reference(memory: &mut MemoryModel, value: &Value) -> Flow {
     match value {
         Value::Ref(reference) if reference.is_implicit => memory.follow(reference.clone()),

@@ -1,4 +1,4 @@
-//! What happens to an iterator's item from its first closure on, within one round of the loop.
+//! The stages of an iterator: its adaptors from the first closure on, which run on each item inside the loop.
 
 use super::memory::Exit;
 use super::value::Value;
@@ -15,8 +15,8 @@ pub enum Stage {
     TakeWhile(Value),
     SkipWhile(Value),
     Take(Expr),
-    /// Marks a `take` that was folded into the loop's count. It keeps `rev` from following: Rust would then run earlier
-    /// maps on the items that `take` left out.
+    /// Marks a `take` that was folded into the loop's count, so that a later `rev` is refused. With that `rev`, Rust
+    /// would run the earlier `map`s on the items that `take` left out.
     Taken,
     Skip(Expr),
     StepBy(Expr),
@@ -63,7 +63,7 @@ impl Lowering {
         }
     }
 
-    /// A `take` that has had its items ends the loop before any closure sees another.
+    /// Ends the loop if `stage` is a `take` that has had all its items, before any closure is called on another item.
     pub(super) fn leave_if_used_up(&mut self, stage: &Stage, tally: &Value, exit: Exit) -> Flow<()> {
         let Stage::Take(count) = stage else { return Ok(()) };
         let has_room = self.memory.scalar_of(tally)?.binary(Lt, count);

@@ -9,7 +9,7 @@ use crate::compile::ir::{Struct, Type};
 use std::sync::Arc;
 
 impl Lowering {
-    /// The `#[device] impl PartialEq` that rustc chose, or nothing if `==` compares field by field.
+    /// The `#[device] impl PartialEq` that rustc chose, or `None` if `==` compares field by field.
     pub(super) fn own_equality(&self, comparer: &Comparer) -> Flow<Option<&'static Description>> {
         let Comparer { compare, left, right, bytes } = *comparer;
         if !(left.holds_named || right.holds_named) || bytes > MOST_DESCRIBED_BYTES {
@@ -66,7 +66,8 @@ impl Lowering {
         }
     }
 
-    /// Refuses `value.clone()` unless that copies. `hole` runs the method, which may hide that of `Clone`.
+    /// Refuses `value.clone()` unless it just copies. `hole` can run the method that rustc chose, which may be an
+    /// inherent `clone` and not that of `Clone`.
     pub(super) fn check_method_copies(&self, value: &Value, hole: Option<&'static Hole>) -> Flow<()> {
         self.check_clone_copies(value)?;
         match (value.kind(), hole) {

@@ -70,7 +70,7 @@ pub struct Array {
     pub home: Option<Home>,
 }
 
-/// Elements that lie in a row, and their shape.
+/// Elements that are contiguous in memory: a pointer to the first, and the length along each axis.
 #[derive(Clone)]
 pub struct View {
     pub start: Expr,
@@ -166,7 +166,7 @@ impl Value {
         Self::Record(RecordKind::Option, vec![is_some.into(), payload])
     }
 
-    /// A `None` without a payload. Another path has to tell the payload's type.
+    /// A `None` without a payload, since its type is unknown. It gets one where it is joined with a `Some`.
     pub fn none() -> Self {
         Self::Record(RecordKind::Option, vec![Expr::bool(false).into()])
     }
@@ -219,7 +219,7 @@ impl Value {
         })
     }
 
-    /// Whether this is a `&mut` to a variable whose reference or array is assigned somewhere.
+    /// Whether this is a `&mut` to a variable whose reference or array is assigned somewhere in the kernel.
     pub fn is_lent(&self) -> bool {
         let is_assigned = |part: &Self| part.home().is_some_and(Home::is_assigned);
         matches!(self, Self::Ref(reference) if reference.mutable && reference.to.any(&is_assigned))

@@ -17,7 +17,7 @@ pub struct Builder {
     pub kernel: Kernel,
     /// Where the code that is being lowered stands. Checks and refusals name this place.
     pub at: Location,
-    /// How many statements that change something were emitted.
+    /// How many statements with side effects were emitted. While it stays the same, earlier values need no copy.
     pub writes: usize,
     pub budget: Budget,
     /// The lists that are being written, innermost last. A compound statement joins its list only when it is whole.
@@ -27,7 +27,8 @@ pub struct Builder {
     labels: usize,
 }
 
-/// All variables from `first` on, which were made for a single value. A `let` of that value may take them over.
+/// The variables from `first` on, which were all made for one value. A `let` of that value may *take them over*: it
+/// renames them, and makes no copy.
 #[derive(Clone, Copy)]
 pub struct Fresh {
     first: VarId,
@@ -51,7 +52,7 @@ pub struct VariableState {
     pub elements: Vec<Expr>,
 }
 
-/// Whether a `let` may take a variable over, and so spare a copy.
+/// Whether a `let` may take a variable over, and so save a copy. It may take a `Temporary`, but never a `Named`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum VariableKind {
     Named,

@@ -23,7 +23,7 @@ pub struct DeclaredArrays {
 }
 
 impl DeclaredArrays {
-    /// All calls of one specialisation of a function run the same declaration.
+    /// Adds a run of the shared declaration at `hole`. All calls of one specialisation share that declaration.
     fn add_shared_run(&mut self, run: VarId, at: Location, function: &Specialization, hole: HoleId) {
         let declarations = &mut self.arrays.declarations;
         let position = *self.shared.entry((function.clone(), hole)).or_insert_with(|| {
@@ -105,7 +105,7 @@ impl MemoryModel {
 
     pub fn shared_run(&mut self, name: &str, ty: Type, function: &Specialization, hole: HoleId) -> VarId {
         let run = self.builder.variable(name, ty, Space::Shared, VariableKind::Named);
-        // The memory may be that of a dropped array, from which an earlier operand has yet to be loaded.
+        // This counts as a write, since it may reuse a dropped array that an earlier operand has yet to load from.
         self.builder.writes += 1;
         self.builder.emit(Stmt::Let(run, Init::Later));
         self.declared.add_shared_run(run, self.builder.at, function, hole);
@@ -127,8 +127,8 @@ pub fn launch_sized(view: View) -> Value {
     Value::Array(Array { owner: no_owner(&view.start), view, home: None })
 }
 
-/// Refuses a kernel at the array that takes static shared memory past its limit. `declared_at` has the location of each
-/// shared array.
+/// Refuses a kernel with too much static shared memory, and points at the first array that does not fit. `declared_at`
+/// has the location of each shared array.
 pub fn check_shared_size(kernel: &mut Kernel, declared_at: &[Location]) -> Result<(), Refusal> {
     let (arrays, body) = (kernel.shared.clone(), std::mem::take(&mut kernel.body));
     let mut bytes_of = |count: usize| {

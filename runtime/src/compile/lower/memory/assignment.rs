@@ -85,8 +85,8 @@ impl MemoryModel {
         }
     }
 
-    /// Makes a variable refer to other memory. If the variable is not free to do so yet, records that need for the next
-    /// pass.
+    /// Makes a variable refer to other memory. If this pass took the variable not to change in that way, only records
+    /// the need, and the kernel is lowered again.
     fn rebind(&mut self, place: &Value, value: &Value) -> Flow<()> {
         let Some(home) = place.home() else { unreachable!("only a variable is assigned") };
         let place = place.detached();

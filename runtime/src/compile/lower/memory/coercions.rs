@@ -9,7 +9,7 @@ use crate::compile::lower::Flow;
 use crate::compile::lower::value::{RecordKind, Reference, Value};
 use std::sync::Arc;
 
-/// As much of a type as a coercion looks at.
+/// The type that a value is coerced to, reduced to what decides the coercion.
 enum Expected {
     Anything,
     References {

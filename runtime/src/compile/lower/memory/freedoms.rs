@@ -1,4 +1,4 @@
-//! How far the references and arrays in `mut` variables may change.
+//! The *freedom* of each reference and array in a `mut` variable: in which ways assignments may change it.
 //!
 //! A reference or an array in a `mut` variable is first lowered as if the variable never changed: its length stays a
 //! constant, and its pointer takes no register. An assignment that needs more freedom records that need, and the whole
@@ -24,7 +24,7 @@ impl Holder {
     }
 }
 
-/// One of the values that a variable's tuples, structs and `Option`s hold.
+/// One part of a variable, by its position when the variable's tuples, structs and `Option`s are flattened.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct VariablePart {
     holder: Holder,
@@ -34,7 +34,7 @@ struct VariablePart {
 /// The part of a variable that holds one reference or array, and how far it may change.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Home {
-    /// `None` in a variable that is free to do anything.
+    /// `None` for a variable that has every freedom from the start, as in [`Home::FREE`].
     part: Option<VariablePart>,
     freedom: Freedom,
 }
@@ -92,7 +92,7 @@ impl Freedoms {
         let part = VariablePart { holder, position };
         let home = Home { part: Some(part), freedom: self.needed.get(&part).copied().unwrap_or_default() };
         match first {
-            // What the variable starts with may differ between calls, and between passes.
+            // An array that was copied in another call or pass may now start as one that cannot be.
             Value::Array(array) if home.is_copied() && !can_be_copied(array, array) => {
                 self.grant(home, Freedom { start: Start::Moving, ..home.freedom })
             }
@@ -100,7 +100,8 @@ impl Freedoms {
         }
     }
 
-    /// Whether `home`, which holds `place`, is free to be given `value`. If not, it will be in the next pass.
+    /// Whether `home`, which holds `place`, has the freedom to be assigned `value`. If not, it gets that freedom in the
+    /// next pass.
     pub fn allows(&mut self, home: Home, place: &Value, value: &Value) -> bool {
         let needed = freedom_for(place, value, home.freedom);
         let needs_more = home.part.is_some() && needed != home.freedom;

@@ -55,7 +55,7 @@ impl MemoryModel {
             .into_iter()
             .map(|position| self.builder.repeatable("index", position))
             .collect::<Vec<_>>();
-        // A signed index would pass its check.
+        // Only a `usize` may index, since a negative index would pass the check `index < len`.
         if positions.len() != shape.len() || positions.iter().any(|position| position.scalar() != Scalar::U64) {
             return self.refuse(ONLY_NUMBERS_INDEX);
         }

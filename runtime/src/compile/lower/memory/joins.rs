@@ -1,4 +1,4 @@
-//! Where several paths give one value: the variables that each of them assigns.
+//! Joins: where several paths each give a value, they all assign it to one set of variables.
 
 use super::MemoryModel;
 use super::freedoms::Home;
@@ -108,7 +108,8 @@ impl MemoryModel {
         Ok(())
     }
 
-    /// Passes on `value`, when no other path arrives. Its constants stay constants, and its pointers keep their spaces.
+    /// Gives the join's value when only this one path arrives. Unlike in [`Self::arrive`], constants stay constants,
+    /// and pointers keep their memory spaces.
     pub fn arrive_alone(&mut self, join: JoinId, value: &Value) -> Flow {
         let Join { name, depth, declared, .. } = *self.joined(join);
         self.coerced_to(declared, value)?.map(name, &mut |name, role, leaf| {

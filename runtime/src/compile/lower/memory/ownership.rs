@@ -68,8 +68,8 @@ pub fn owners_in(value: &Value, is_borrowed_too: bool) -> Vec<VarId> {
 }
 
 impl MemoryModel {
-    /// Ends the innermost scope, and drops its arrays but for those that its `result` owns or borrows. A scope that
-    /// jumped away has no result.
+    /// Ends the innermost scope, and drops its arrays except those that `result` owns or borrows. `result` is `None` if
+    /// the scope ends in a jump.
     pub fn leave_scope(&mut self, result: Option<&Value>) {
         let inner = self.scopes.innermost();
         if let Some(value) = result {
@@ -81,7 +81,7 @@ impl MemoryModel {
         self.scopes.0.pop();
     }
 
-    /// Drops what the innermost scope owns so far, on this path only.
+    /// Drops the arrays that the innermost scope owns so far. The scope keeps its owners, for its other paths.
     pub fn drop_temporaries(&mut self) {
         self.scopes.0[self.scopes.innermost().0].clone().into_iter().for_each(|owner| self.disown(owner));
     }

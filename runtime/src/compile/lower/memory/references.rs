@@ -11,7 +11,7 @@ use crate::compile::lower::{Flow, Refusal, Stop};
 pub struct Loans {
     clock: LoanTime,
     last_barrier: LoanTime,
-    /// When each reference that was used had been made, and where it was used.
+    /// For each use of a reference so far: when the reference was made, and where it was used.
     uses: Vec<(LoanTime, Location)>,
 }
 

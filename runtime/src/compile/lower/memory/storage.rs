@@ -36,8 +36,8 @@ impl MemoryModel {
         leaf.is_allowed().select(&self.builder.known_entry(&leaf.expr).unwrap_or_else(|| leaf.expr.clone()), &zero)
     }
 
-    /// The address of a place. A pointer has no guard, so a thread that failed one of its checks ends here. The payload
-    /// of a `None` has no address.
+    /// The address of a place. A pointer cannot carry guards, so a thread that failed one of the place's deferred
+    /// checks ends here. The address of the payload of a `None` is null.
     pub fn address(&mut self, leaf: &Leaf) -> Expr {
         let mut address = leaf.expr.address();
         for Guard { holds, check } in &leaf.guards {

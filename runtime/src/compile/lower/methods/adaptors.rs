@@ -118,7 +118,7 @@ pub fn skip(this: &mut Lowering, mut items: Iter, arguments: Arguments) -> Flow<
     })
 }
 
-/// Lowers `copied` or `cloned`. `stage` and `copy` are the same step, as a stage of the iterator and on one item.
+/// Lowers `copied` or `cloned`. Adds `stage` if the iterator has stages, and otherwise applies `copy` to each item.
 fn copied(items: Iter, stage: Stage, copy: fn(&mut Lowering, Value) -> Flow) -> Value {
     if !items.stages.is_empty() {
         return staged(items, stage);
@@ -133,8 +133,8 @@ impl Lowering {
         self.require_stages(items, method, |_| false)
     }
 
-    /// Refuses `method` unless `can_pass` holds for every stage: the method is applied before the stages, which must
-    /// not change the items that their closures see.
+    /// Refuses `method` unless `can_pass` holds for every stage. Lowering applies the method before the stages, which
+    /// is right only if their closures then still see the same items.
     fn require_stages(&self, items: &Iter, method: &str, can_pass: fn(&Stage) -> bool) -> Flow<()> {
         if items.stages.iter().all(can_pass) {
             return Ok(());

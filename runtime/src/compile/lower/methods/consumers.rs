@@ -75,8 +75,8 @@ pub const ROWS: &[MethodRow<Iter>] = &[
     ("max_by_key", |this, items, arguments| extreme_by_key(this, items, MAX, &arguments[0])),
 ];
 
-/// `best MIN item` says that `item` replaces the best so far, and likewise `MAX`. Among equal items, Rust's `min` picks
-/// the first and `max` the last.
+/// The comparisons of the best item so far with a new one under which `min` and `max` take the new one. Among equal
+/// items, Rust's `min` picks the first and `max` the last.
 const MIN: BinaryOp = BinaryOp::Gt;
 const MAX: BinaryOp = BinaryOp::Le;
 
@@ -95,7 +95,7 @@ fn total(this: &mut Lowering, items: &Iter, arguments: Arguments, op: BinaryOp) 
     };
     // The `half` crate adds and multiplies in `f32`, and rounds once at the end.
     let wide = if matches!(ty, Scalar::F16 | Scalar::Bf16) { Scalar::F32 } else { ty };
-    // A sum of floats starts from -0.0, which changes no term.
+    // A sum of floats starts from -0.0, as in Rust, since adding that changes no number, not even a zero's sign.
     let first = Expr::float(Scalar::F64, if op == BinaryOp::Add { -0.0 } else { 1.0 }).cast(wide);
     let total = this.memory.accumulator("total", &first.into())?;
     this.each(items, false, |this, item, _, _| {

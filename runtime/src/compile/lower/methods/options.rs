@@ -10,7 +10,7 @@ use crate::compile::lower::{Flow, Lowering, Stop};
 /// A frozen `Option`.
 pub struct Optional {
     is_some: Expr,
-    /// Diverges if the `Option` has no payload, which happens only where `is_some` is false.
+    /// `Err(Stop::Diverged)` for a [`Value::none`], whose payload is never used, since its `is_some` is false.
     payload: Flow,
 }
 
@@ -106,7 +106,8 @@ impl Lowering {
     }
 
     fn or_none(&mut self, is_some: Expr, option: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        // Even a `None` that is certain needs its payload's type, which only the other branch gives.
+        // A constant `false` goes in a variable, so that the `Some` branch is still lowered and gives the payload's
+        // type.
         let is_some =
             if is_some.as_bool() == Some(false) { self.memory.builder.temporary("is_some", is_some) } else { is_some };
         self.branch(is_some, option, |_| Ok(Value::none()))

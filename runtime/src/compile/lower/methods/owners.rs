@@ -64,7 +64,7 @@ fn is_of_floats(ty: &Type) -> bool {
     ty.as_scalar().is_some_and(Scalar::is_float) || ty.element().is_some_and(is_of_floats)
 }
 
-/// Whether `number` itself has the method `name`, if lowering has a row of that name for it.
+/// Whether `name` is an inherent method of `number`. The answer is right only for names that lowering has a row for.
 fn is_inherent(name: &str, number: Scalar) -> bool {
     let is_conversion = ["to_f", "to_i", "to_u"].iter().any(|start| name.starts_with(start));
     let saturates_nothing =
