@@ -10,7 +10,8 @@ pub enum Property {
     Writes,
     /// The method takes `&self`, on slices and on any other receiver that has it, such as an `Option`.
     Looks,
-    /// The method takes `&self` of a slice or a number. Only rows whose other properties do not imply that have this.
+    /// The method takes `&self` of a slice or a number. `Looks`, `Lends` and `Measures` imply this, so their rows omit
+    /// it.
     Borrows,
     /// Ranges have the method too, and it takes `&self` there.
     OfRanges,

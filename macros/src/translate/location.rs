@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 use warpsmith_syntax::Location;
 
-/// The file, line and column of `span`. In the editor, which never runs the code, the location is a dummy.
+/// The file, line and column of `span`. Outside a macro expansion, as in unit tests, the location is a dummy.
 pub fn at(span: Span) -> Location {
     if !proc_macro::is_available() {
         return Location::default();

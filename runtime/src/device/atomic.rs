@@ -121,7 +121,7 @@ atomics! {
     }
 }
 
-/// What an atomic makes of the old value.
+/// What an atomic returns: the element's old value, or `()` for a store.
 trait Returned<T> {
     fn of(old: T) -> Self;
 }
@@ -225,8 +225,8 @@ impl InC {
         format!("{} old;\n{}\nreturn old;", self.ty.c_name(), self.set_old(bits))
     }
 
-    /// The C that updates the element. `new` gives the new value from `old`, and `instruction` does the update, if the
-    /// GPU has one.
+    /// The C that updates the element. It is `instruction` if the GPU has one for this type, and otherwise a
+    /// compare-and-swap loop, in which the expression `new` computes the new value from `old`.
     fn update(&self, new: &str, instruction: Option<String>) -> Native {
         self.native(Some(self.ty), instruction.filter(|_| self.ty.size() >= 4).unwrap_or_else(|| self.retry_loop(new)))
     }

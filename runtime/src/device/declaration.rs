@@ -1,5 +1,5 @@
-//! Turns the result of `shared::array(..)` into the array. Only the macros take this step,
-//! so no spelling escapes the size rule.
+//! Turns the result of `shared::array(..)` into the array. Only the macros' output takes this step, so a call that the
+//! macros do not recognise gives no array, and cannot avoid the check that its size is constant.
 
 use super::{Array1, Shape};
 use crate::DeviceCopy;

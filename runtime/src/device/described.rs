@@ -20,12 +20,13 @@ fn write_slice<T: Described>(slice: &[T], words: &mut Vec<u64>) {
     }
 }
 
-/// A slice as a format's argument. It cannot be printed, so the mistake is a compile error.
+/// The `Shown` type of a slice. It has no `Debug` or `Display`, so formatting a whole slice is a compile error.
 #[derive(PartialEq)]
 #[allow(missing_debug_implementations, reason = "that is the compile error")]
 pub struct WholeSlice;
 
-/// Describes slices and arrays. No message can show one, and only a Rust slice can be a constant.
+/// Implements `Described` for slices and arrays. Only a `&[T]` writes its elements as words, since no message can show
+/// any of these types, and only a `&[T]` can be a constant.
 macro_rules! views {
     ($(for<$($lifetime:lifetime)?> $view:ty => $erased:ty, $viewed:ty, $ty:expr, $blank:expr, |$this:ident, $words:ident| $write:expr;)*) => {$(
         #[diagnostic::do_not_recommend]

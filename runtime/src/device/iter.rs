@@ -1,4 +1,4 @@
-//! Iterators over the elements and the runs of a [`Mem`].
+//! Iterators over the elements, the chunks and the windows of a [`Mem`].
 
 use super::{Array1, Mem};
 use crate::sim::{self, Access};
@@ -7,7 +7,8 @@ use std::iter::Zip;
 use std::ops::Range;
 use std::panic::Location;
 
-/// The runs of a view that are still to come. Run `n` starts at `n * stride`.
+/// The items that an iterator has yet to give. Item `n` is the run of up to `size` elements that starts at
+/// `n * stride`.
 pub(super) struct Cursor<'a, T> {
     whole: &'a Mem<T>,
     left: Range<usize>,

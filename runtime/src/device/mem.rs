@@ -34,7 +34,7 @@ use std::ptr;
 /// assert_eq!(counts.to_vec()?, [1, 0, 3]);
 /// # Ok::<(), warpsmith::Error>(())
 /// ```
-// The cell and the pin keep rustc from marking a reference to a `Mem` as `noalias`.
+// `UnsafeCell` and `PhantomPinned` keep rustc from marking a reference to a `Mem` as `noalias`.
 #[repr(C)]
 pub struct Mem<T> {
     _elements: PhantomData<*mut T>,
@@ -177,7 +177,7 @@ impl<T> IndexMut<usize> for Mem<T> {
     }
 }
 
-/// A range as an index, which gives a [`Mem`] whatever it is taken from.
+/// A range as an index. Indexing with it gives a [`Mem`], even of a plain array or slice.
 #[derive(Clone, Debug)]
 pub struct Part<R>(pub R);
 
@@ -209,7 +209,7 @@ macro_rules! index_by_part {
 
 index_by_part!(Mem<T>, [T], Array1<T>);
 
-/// Lets a range in a variable be an index. The macros see only a range that is written in the brackets.
+/// Lets a range in a variable be an index. The macros wrap a range in [`Part`] only if it is written in the brackets.
 macro_rules! index_by_range {
     ($($range:ty),*) => {$(
         index_by_range!(@on Mem<T>, $range);

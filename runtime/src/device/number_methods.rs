@@ -25,7 +25,8 @@ macro_rules! names_of_conversions {
     };
 }
 
-/// Declares methods that the primitive type `$like` has too, implements them by calling that type's own, or names them.
+/// Expands a list of methods in one of four ways: as their `names`, as declarations whose docs link to the type
+/// `$like`, as calls of the type's own methods (`forward`), or as calls of those of `f32` (`through_f32`).
 macro_rules! methods {
     ((names) $($name:ident($($argument:ident: $ty:ty),*) -> $result:ty;)*) => {
         &[$(stringify!($name)),*]

@@ -10,8 +10,8 @@ use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Div, DivAssign, Mul};
 use std::ops::{MulAssign, Neg, Not, Rem, RemAssign, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign};
 
-/// Seals the number traits. Only a bound brings these methods into scope: imported, they would on an integer be
-/// ambiguous with those of `Ord`.
+/// Seals the number traits. These methods are not in `Scalar`, since importing that trait would then make them
+/// ambiguous with those of `Ord` on an integer. A `T: Scalar` bound still provides them.
 pub trait Ordered {
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
@@ -70,7 +70,7 @@ pub trait Scalar:
 
     conversions!(declare_conversions);
 
-    /// Tells the macros that this trait is in scope, and which methods a number has by that.
+    /// Lists this trait's methods. The macros' output calls it to tell lowering that the trait is in scope.
     #[doc(hidden)]
     fn __methods_of_scalar(self) -> &'static [&'static [&'static str]] {
         &[&["abs"], conversions!(names_of_conversions)]
@@ -120,7 +120,7 @@ pub trait Float: Scalar + Neg<Output = Self> {
         (self.sin(), self.cos())
     }
 
-    /// Tells the macros that this trait is in scope, and which methods a number has by that.
+    /// Lists this trait's methods. The macros' output calls it to tell lowering that the trait is in scope.
     #[doc(hidden)]
     fn __methods_of_float(self) -> &'static [&'static [&'static str]] {
         &[&["total_cmp", "sin_cos"], float_functions!((names)), float_properties!((names))]
@@ -159,7 +159,7 @@ pub trait Int:
 
     int_methods!((declare i32));
 
-    /// Tells the macros that this trait is in scope, and which methods a number has by that.
+    /// Lists this trait's methods. The macros' output calls it to tell lowering that the trait is in scope.
     #[doc(hidden)]
     fn __methods_of_int(self) -> &'static [&'static [&'static str]] {
         &[int_methods!((names))]

@@ -33,8 +33,8 @@ impl Reduction {
         from_word(sim::meet(self.name(), group, MeetingOutcome::Fold(combine), to_word(value)))
     }
 
-    /// The type of partial results: at least 32 bits wide, and unsigned for an integer sum, since C lets only those
-    /// wrap.
+    /// The type of partial results: at least 32 bits wide, and unsigned for an integer sum, since signed overflow is
+    /// undefined in C.
     pub fn accumulator(self, ty: ir::Scalar) -> ir::Scalar {
         let wide = match ty {
             _ if ty.size() >= 4 => ty,

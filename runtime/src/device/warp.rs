@@ -155,7 +155,7 @@ warp_calls! {
     /// The `value` of lane `lane() ^ mask`, or the caller's own if the warp has no such lane.
     fn shuffle_xor<T: Scalar>(value: T, mask: usize) -> T as ShuffleXor, MaskedShuffleXor {
         simulator: |group| exchange("shuffle_xor", group, value, sim::lane() ^ mask),
-        // In the C, `mask` names the lanes that take part.
+        // The C calls this parameter `flipped`, since there `mask` names the lanes that take part.
         gpu: |lanes| lanes.shuffle(scalar::<T>(), "__shfl_xor_sync", "flipped", Some("(thread ^ flipped)")),
     }
 
@@ -248,7 +248,8 @@ impl Lanes {
         self.native(&[("value", ty), (operand, U64)], Some(ty), Code::Body(body))
     }
 
-    /// Masked votes cut the result to the mask, since lanes with another mask may vote in the same instruction.
+    /// The C of a vote. The `masked` form clears the bits outside its mask, since lanes with another mask may vote in
+    /// the same instruction.
     fn vote(&self, result: ir::Scalar, whole: &str, masked: &str) -> Native {
         let body = format!("return {};", if self.masked { masked } else { whole });
         self.native(&[("predicate", Bool)], Some(result), Code::Body(body))

@@ -17,7 +17,7 @@ pub(super) fn to_word<T: Scalar>(value: T) -> u64 {
 
 #[inline]
 pub(super) fn from_word<T: Scalar>(word: u64) -> T {
-    // SAFETY: a number has at most 8 bytes, and any bits are one.
+    // SAFETY: a number has at most 8 bytes, and every bit pattern is a valid number.
     unsafe { (&raw const word).cast::<T>().read() }
 }
 

@@ -16,7 +16,7 @@ use std::rc::Rc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Group {
     Block,
-    /// Lanes of the caller's warp.
+    /// The lanes of the caller's warp whose bits are set in this mask.
     Lanes(u32),
 }
 
@@ -28,7 +28,7 @@ pub(crate) enum MeetingOutcome {
     Order,
     /// The words of all members, combined by this function.
     Fold(fn(u64, u64) -> u64),
-    /// The word of this lane, or the thread's own word if the warp has no such lane.
+    /// A shuffle: the word of the given lane, or the thread's own word if the warp has no such lane.
     From(usize),
 }
 
@@ -71,7 +71,7 @@ impl Thread {
     }
 }
 
-/// Compares two places by value. It is seldom needed, since one place in the source nearly always has one `Location`.
+/// Compares two source locations by value. It is seldom needed, since equal locations nearly always share an address.
 #[cold]
 fn is_same_place(a: Location, b: Location) -> bool {
     a == b
@@ -88,18 +88,18 @@ struct Warp {
 /// How a meeting ended.
 pub(super) enum Met {
     Block,
-    /// These lanes of a warp have ordered their memory.
+    /// A `warp::sync` has ordered the memory accesses of these lanes.
     Lanes {
         warp: usize,
         lanes: u32,
     },
-    /// This thread shuffled from a lane that takes no part.
+    /// `thread` shuffled from `lane`, which takes no part.
     AbsentLane {
         thread: usize,
         lane: usize,
         returned: bool,
     },
-    /// This thread waits at a call that others of its group skipped.
+    /// `thread` waits at a call that other threads of its group skipped.
     Skipped {
         thread: usize,
     },
@@ -126,7 +126,7 @@ pub(super) struct Block {
     pub regions: Vec<WatchedRegion>,
     pub order: BlockOrder,
     pub requests: Requests,
-    /// Room for the words of a fold.
+    /// A scratch buffer for the words that a `MeetingOutcome::Fold` combines.
     words: Vec<u64>,
 }
 
@@ -229,7 +229,8 @@ impl Block {
         matches!(outcome, MeetingOutcome::Order).then_some(Met::Lanes { warp, lanes: named })
     }
 
-    /// The threads that should meet `waiting`, but skipped its call, went on and have ended.
+    /// The threads of the group of `waiting` that skipped the call at which it waits, wrote to memory later, and have
+    /// ended.
     pub fn skippers(&self, waiting: usize) -> impl Iterator<Item = usize> {
         let Thread { wait, trail, .. } = &self.threads[waiting];
         let (warps, named) = match wait.map(|wait| wait.group).filter(|_| trail.is_in_a_section()) {

@@ -93,7 +93,7 @@ pub(crate) fn dynamic_shape(site: ArraySite) -> [usize; 2] {
     machine::with(|machine| machine.dynamic.get(site.number as usize).copied()).flatten().unwrap_or_default()
 }
 
-/// The launch's value of a `#[constant]` static, if it is not the initial one.
+/// The address of the launch's value of a `#[constant]` static, if the host has changed that static.
 pub(crate) fn changed_constant(id: StaticId) -> Option<*const u8> {
     let find = |machine: &mut machine::Machine| Some(machine.statics.iter().find(|(known, _)| *known == id)?.1.start());
     machine::with(find).flatten().map(<*mut u8>::cast_const)
@@ -136,8 +136,8 @@ impl Drop for CallGuard {
 #[inline(always)]
 #[track_caller]
 pub(crate) fn note<T>(place: *const T, access: Access) {
-    // The access counts as one through a new reference, so that it is not judged by an older reference to the same
-    // place.
+    // The access takes a new loan first. Otherwise it would be checked as of an older reference to the same place: see
+    // `loans`.
     super::lend(place, access, std::panic::Location::caller());
     note_at(place, access, std::panic::Location::caller());
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub struct SimulatorOptions {
     /// Whether to look for data races and for reads of unwritten shared memory.
     pub(crate) checkers: bool,
-    /// How many steps threads may spin while none of them ends.
+    /// How many times threads may poll atomics without progress before the launch fails as an endless spin.
     pub(crate) spin_limit: u64,
     /// How many host threads run blocks while the checkers are off, if not one for each core.
     pub(crate) cores: Option<NonZeroUsize>,
@@ -27,7 +27,7 @@ impl Default for SimulatorOptions {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
-    /// The kernel's tree as lowering made it. The simulator reads its declarations, but never executes it.
+    /// The kernel's IR as lowering made it. The simulator reads its declarations, but never executes it.
     pub kernel: &'a Arc<ir::Kernel>,
     /// Runs the kernel's Rust body for one thread.
     pub body: fn(&LaunchArguments),

@@ -3,8 +3,9 @@
 //!
 //! - The Rust body of a `#[device(cuda = ..)]` function may hand a reference to any Rust, so there a loan is a
 //!   pending access.
-//! - A fence can order another thread's write between the making of a `&` and its use. Rust promises that the element
-//!   stays as it is, and a GPU may read it at either point. So the use is judged by the order at the making.
+//! - A fence can order another thread's write between the taking of a `&` and its use. Rust promises that the element
+//!   stays as it is, so a GPU may read it at either point. So the read is checked for races with the clock that the
+//!   thread had when it took the reference.
 
 use super::attention::attention;
 use super::check::{AccessEvent, Clock};
@@ -19,8 +20,8 @@ const MOST_LOANS: usize = 4096;
 pub(super) struct Loan {
     address: usize,
     size: usize,
-    /// What fences had ordered when the reference was taken. It is `None` for a `&mut`, since it means the memory
-    /// itself on a GPU too.
+    /// The thread's clock when the reference was taken. It is `None` for a `&mut`, through which a GPU also reads
+    /// memory only at the point of use.
     known: Option<Clock>,
 }
 
@@ -71,7 +72,7 @@ impl Machine {
         thread.foreign_bodies > 0 && self.defer(Cause::Loan, event)
     }
 
-    /// What fences had ordered when the running thread last took a reference to `address`, if they now order more.
+    /// The running thread's clock when it last took a `&` to `address`, if a fence has advanced that clock since.
     pub fn order_at_loan(&mut self, address: usize) -> Option<Clock> {
         let loans = &mut self.block.threads[self.thread].loans;
         let position = loans.iter().rposition(|loan| address.wrapping_sub(loan.address) < loan.size)?;

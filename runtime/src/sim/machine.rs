@@ -41,7 +41,8 @@ pub(super) fn with<R>(action: impl FnOnce(&mut Machine) -> R) -> Option<R> {
     Some(result)
 }
 
-/// Runs host code, such as a `Display`, as if no launch were running, which is how it runs beside a GPU.
+/// Runs host code, such as a `Display`, as if no launch were running. With a GPU, such code also runs outside the
+/// launch.
 pub fn as_host_code<R>(run: impl FnOnce() -> R) -> R {
     let _restore = Restore(CURRENT.replace(ptr::null_mut()));
     run()
@@ -114,7 +115,7 @@ impl Machine {
     pub fn new(job: &Job, profiles: bool) -> Self {
         let block_dim = job.kernel.block;
         let aligned = |&(id, value): &(StaticId, *const u8)| {
-            // No type is aligned to more than its size allows.
+            // The type's alignment is not known here, but it divides both the size and the static's address.
             let align = 1 << id.size.max(1).trailing_zeros().min(id.address.trailing_zeros());
             let layout = Layout::from_size_align(id.size, align).expect("a static has a valid layout");
             // SAFETY: whoever runs a job vouches for its statics.
@@ -195,7 +196,7 @@ impl Machine {
         }
     }
 
-    /// Puts the running thread off until the block's next turn. Returns `true`, since the thread must then stop.
+    /// Pauses the running thread until the block's next turn. Returns `true`, since the thread must then stop.
     pub fn pause(&mut self) -> bool {
         self.settle();
         self.block.paused.push(self.thread);

@@ -12,8 +12,8 @@ thread_local! {
     static IS_IN_TRIAL: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs the user's code on values that lowering made up. A panic there is not the program's, so it is caught in
-/// silence.
+/// Runs the user's code on sample values that lowering made up. A panic there is no fault of the program, so it gives
+/// `None` and prints nothing.
 pub(crate) fn unless_it_panics<R>(trial: impl FnOnce() -> R) -> Option<R> {
     install_hook();
     // An abort must not be silent.
@@ -43,7 +43,8 @@ pub(super) fn install_hook() {
 }
 
 impl Machine {
-    /// Notes where the panic happened. Returns whether the launch will live to report it.
+    /// Notes where the panic happened. Returns `false` if the process will abort before the launch can report the
+    /// panic.
     fn note_panic(&mut self, info: &PanicHookInfo) -> bool {
         // A line in the standard library would not tell the user where to look.
         let at = info.location().filter(|at| !is_in_std(at.file()));
@@ -64,7 +65,7 @@ impl Machine {
         }
     }
 
-    /// Stops the launch for a failure that does not tell its line.
+    /// Stops the launch for a panic that has no location in the user's code.
     fn fail_in_kernel(&mut self, message: String) {
         let at = only_site_of(&self.kernel, &message).unwrap_or(self.kernel.at);
         self.fail_at(self.thread, FailurePlace { file: at.file.into(), line: at.line, column: at.column }, message);
@@ -76,7 +77,8 @@ fn is_in_std(file: &str) -> bool {
     file.starts_with("/rustc/") || file.replace('\\', "/").contains("/lib/rustlib/src/rust/library/")
 }
 
-/// The line that can fail with `message`, if there is just one. Some of Rust's own panics do not tell their caller.
+/// The location of the kernel's check that fails with `message`, if there is just one. It serves for those of Rust's
+/// own panics that do not track their caller.
 fn only_site_of(kernel: &Kernel, message: &str) -> Option<Location> {
     let sites =
         kernel.sites.iter().filter(|site| matches!(site.message, Message::Text(text) if message.starts_with(text)));

@@ -21,7 +21,8 @@ unsafe impl<T> Send for AssertSend<T> {}
 
 /// How many host threads should run `job`.
 pub(super) fn worker_count(job: &Job) -> usize {
-    // The checkers follow one schedule, and through atomics blocks see each other's writes.
+    // The checkers need all accesses in one order. Blocks that use global atomics must see each other's writes, which
+    // they would not in separate copies of the buffers.
     if job.options.checkers || job.block_count() < 2 || job.uses.global_atomics {
         return 1;
     }

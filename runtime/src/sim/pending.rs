@@ -39,7 +39,7 @@ thread_local! {
     static WITHDRAWN: Cell<u64> = const { Cell::new(0) };
 }
 
-/// A count that each `#[device] impl PartialEq` raises. Outside a launch there is none.
+/// How many times this host thread has entered the `eq` of a `#[device] impl PartialEq`, or `None` outside a launch.
 pub(crate) fn withdrawn_comparisons() -> Option<u64> {
     machine::with(|_| WITHDRAWN.get())
 }

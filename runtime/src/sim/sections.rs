@@ -4,8 +4,9 @@
 //! The macros make a *section* of each branch, loop and call that may hold such a call. A thread that has ended skipped
 //! the call at which another waits, if it left a section that the other is still in, and wrote to memory after that.
 //!
-//! Sections form a tree, by the way in which threads enter them. One *pass* through a section is known by the pass
-//! around it, and by how many passes through the same section came before it within that outer pass.
+//! Sections form a tree: a section's parent is the one that the thread was in when it entered. A *pass* is one run
+//! through a section. It is identified by the pass around it, and by how many passes through the same section came
+//! before it within that outer pass.
 
 use super::Location;
 use super::attention::attention;
@@ -59,7 +60,7 @@ struct SectionPass {
 }
 
 impl SectionPass {
-    /// A hash of the passes that lead here.
+    /// A hash that identifies this pass, made from its section, its number and the pass around it.
     #[inline(always)]
     fn identity(&self) -> u64 {
         let seed = self.earlier.within ^ (self.section as u64) << 40 ^ self.earlier.passes;
@@ -86,7 +87,8 @@ struct Tally {
     writes: u64,
 }
 
-/// One thread's way through the sections. The threads of later blocks reuse it, since no pass is in two blocks.
+/// The passes that one thread is in and has ended. A later block reuses it without clearing, since a pass's identity
+/// depends on its block.
 #[derive(Default)]
 pub(super) struct Trail {
     open: Vec<SectionPass>,
@@ -182,7 +184,8 @@ impl Machine {
         trail.has_left = true;
     }
 
-    /// Notes a write of the running thread. Only a write to shared or global memory counts as going on.
+    /// Notes a write of the running thread. Only a write to shared or global memory shows that a thread went on after
+    /// leaving a section.
     #[inline(never)]
     pub fn note_write(&mut self, address: usize, at: Location) {
         if self.block.threads[self.thread].trail.has_left && self.has_region_at(address) {

@@ -56,8 +56,8 @@ impl Drop for Ownership {
     }
 }
 
-/// Tells which arrays one declaration may give. It holds the size too, so that no mistake in a site can hand out too
-/// little memory.
+/// Identifies the declaration that an array belongs to. It holds the size too, so that even two sites with equal
+/// numbers cannot hand out too little memory.
 #[derive(Clone, Copy, PartialEq)]
 struct ArrayKey {
     instance: u64,
@@ -74,7 +74,7 @@ impl SharedRequest<'_> {
     }
 }
 
-/// The block's memory for an array, inside a launch. A panic hook is host code, so it gets `None`.
+/// The block's memory for an array. Gives `None` outside a launch, and also in a panic hook, which is host code.
 #[track_caller]
 pub(crate) fn shared_array(request: &SharedRequest) -> Option<(*mut u8, Ownership)> {
     if std::thread::panicking() {

@@ -47,8 +47,8 @@ impl SpinWatch {
         (self.steps, self.patience) = (0, PATIENCE);
     }
 
-    /// Decides whether the thread that has just run `atomic` goes on. A step of a spin is a load, or an atomic that
-    /// repeats the thread's last one to no effect, or that undoes the last one.
+    /// Decides whether the thread that has just run `atomic` goes on. A *step* of a spin is an atomic load, an atomic
+    /// that repeats the thread's last one and changes nothing, or an atomic that undoes the last one.
     pub fn judge(&mut self, history: &mut History, access: Access, atomic: Atomic) -> Verdict {
         let (last, unchanged) = (std::mem::replace(&mut history.last, atomic), atomic.old == atomic.new);
         let in_vain = atomic.address == last.address && atomic.new == last.old;

@@ -15,15 +15,16 @@ const MOST_HELD: usize = 64 << 20;
 /// The most bytes of one array that is copied as a whole. The copy lies on the stack, and the checkers keep many bytes
 /// for each of its scalars.
 const MOST_COPIED: usize = 4 << 20;
-/// The most memory that the threads under way may take together, for their stacks and their local arrays.
+/// The most memory that all started and unfinished threads may take together, for their stacks and local arrays.
 const MOST_FOR_THREADS: usize = 800 << 20;
-/// No block joins once this many threads are under way. Each stack takes two of the 65,530 mappings that Linux allows.
+/// No further block starts while this many threads have stacks. Each stack takes two of the 65,530 memory mappings that
+/// Linux allows.
 const MOST_RESIDENT_THREADS: usize = 16_384;
 
 /// Room for the frames of the simulator and the standard library, such as those of a panic.
 const SPARE: usize = 256 << 10;
-/// The largest stack. The bound on a kernel's frames may be larger, since it is loose, but no kernel that needs this
-/// much passes the other limits.
+/// The largest stack. `Frames::at_most` overestimates, so it may be larger, but a kernel that really needs this much
+/// fails one of the other limits.
 const MOST_RESERVED: usize = 2 << 30;
 
 /// A stack is pooled only if it is small and was little used, since the pages that were touched keep their memory.

@@ -1,4 +1,4 @@
-//! Which ways to communicate a kernel uses anywhere. The simulator skips the bookkeeping for the others.
+//! Which means of synchronisation a kernel uses anywhere. The simulator skips the bookkeeping for the others.
 
 use crate::compile::ir::{Kernel, Meeting, Space, Stmt, Uniformity};
 

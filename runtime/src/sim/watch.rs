@@ -1,4 +1,4 @@
-//! Takes each access of device code to its region, and on to the checker and the profile.
+//! Finds the region of each access by device code, and passes the access to the checker and the profile.
 
 use super::check::{AccessEvent, Checker, Finding};
 use super::machine::Machine;
@@ -23,7 +23,7 @@ pub(super) struct Watch {
     global: Vec<WatchedRegion>,
     /// The pending accesses of the running thread.
     pub pending: Vec<Pending>,
-    /// Whether a read through a reference is judged by the order at the time when the reference was taken.
+    /// Whether a read through a reference is checked as of the time when the reference was taken: see `loans`.
     pub judges_loans: bool,
     /// How many more accesses may come before the running thread is paused.
     pub fuel: u32,

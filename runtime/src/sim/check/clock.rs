@@ -3,7 +3,8 @@
 
 use std::rc::Rc;
 
-/// For each key, the time before which its accesses are known to have happened.
+/// For each key, which stands for a thread, a warp or a block, the time before which all its accesses are known to have
+/// happened.
 #[derive(Clone, Default)]
 pub(in crate::sim) struct Clock(Option<Rc<ClockNode>>);
 

@@ -61,7 +61,8 @@ impl Checker {
         Some(self.unwritten.take()?.finding)
     }
 
-    /// Checks a read through a reference that was taken when fences had ordered only what is `known`.
+    /// Checks a read through a reference, with the thread's clock set back to `known`, its value when the reference was
+    /// taken.
     pub fn check_as_of(
         &mut self,
         known: Clock,

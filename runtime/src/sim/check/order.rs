@@ -30,7 +30,7 @@ struct Clocks {
     known: Clock,
     /// The clocks that the thread's atomics have read, which a fence would add to `known`.
     seen: [Clock; 2],
-    /// What came before the thread's last fence, which its atomics hand on to other threads.
+    /// The accesses that are ordered before the thread's last fence. The thread's atomics publish this clock.
     released: [Clock; 2],
 }
 
@@ -54,7 +54,7 @@ pub(in crate::sim) struct BlockOrder {
     /// The time of the last barrier. The block's earlier accesses are ordered before its later ones.
     pub(super) barrier: u64,
     turn_began: u64,
-    /// The later of `barrier` and `turn_began`: accesses since then are this block's, with no barrier after them.
+    /// The later of `barrier` and `turn_began`. All accesses since then are this block's, with no barrier after them.
     pub(super) recent: u64,
     /// For each warp, the time of its last sync of all lanes.
     warps: [u64; WARP_SIZE],
@@ -157,8 +157,8 @@ impl Order {
         released[..=scope as usize].iter_mut().for_each(|released| released.join(known));
     }
 
-    /// Notes an atomic. An update hands on the clock that it read along with the thread's own, and a store only the
-    /// thread's own.
+    /// Notes an atomic. An update adds the thread's `released` clock to the clock that is published at `address`, and a
+    /// store replaces the published clock.
     pub fn atomic(&mut self, block: &mut BlockOrder, thread: usize, address: usize, access: Access, shared: bool) {
         if !self.uses.fences {
             return;

@@ -4,13 +4,14 @@ use crate::sim::{Access, Location};
 use std::collections::HashMap;
 use std::ptr;
 
-/// One access. From the top it has 36 bits of time, 10 of thread, 15 of site and 3 of access. The time also tells the
-/// block.
+/// One access. From the highest bit down: 36 bits of time, 10 of thread, 15 of source location (a number in [`Sites`])
+/// and 3 of [`Access`]. The block is not stored, since it follows from the time.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Record(u64);
 
 const MOST_SITES: usize = 1 << 15;
-/// In the bits of the access, this marks a record whose time is the number of a crowd instead.
+/// A value of the [`Access`] bits. It marks a record that is no access, but holds the index of a `Crowd` in its time
+/// bits.
 const CROWD: u64 = 7;
 
 impl Record {

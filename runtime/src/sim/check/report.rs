@@ -1,4 +1,4 @@
-//! The words of the checker's findings.
+//! The messages for the checker's findings.
 
 use super::record::Record;
 use super::{AccessEvent, BlockOrder, Checker, Finding, UnwrittenRead};

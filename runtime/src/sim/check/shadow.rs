@@ -71,14 +71,15 @@ impl Visitor<'_> {
         earlier.time() < self.horizon || self.order.precedes(earlier, self.block, self.thread)
     }
 
-    /// Whether it takes a barrier or a fence to order both `a` and `b`, two threads of a block, before a third.
+    /// Whether only a barrier or a fence can order the accesses of both `a` and `b`, two threads of a block, before
+    /// another access. If the kernel has warp syncs, they must be in different warps for that.
     #[inline(always)]
     fn are_apart(&self, a: usize, b: usize) -> bool {
         if self.order.uses.warp_syncs { a / WARP_SIZE != b / WARP_SIZE } else { a != b }
     }
 
-    /// Whether the cell's records show that this access is harmless, and already catch every race that it would. Most
-    /// reads end here.
+    /// Whether this access needs neither a check nor a record: it races with none of the cell's records, and any later
+    /// access that races with it also races with one of them. This is the fast path for most reads.
     #[inline(always)]
     pub fn adds_nothing(&self, cell: &Cell) -> bool {
         let (a, b) = (cell.others[0], cell.others[1]);
@@ -132,10 +133,12 @@ impl Visitor<'_> {
         Ok(())
     }
 
-    /// Checks `records` against this access, moves those that still matter to the front, and counts them.
+    /// Checks `records` against this access. Moves those that must be kept to the front and returns their count, or
+    /// gives the record that this access races with.
     ///
-    /// A record that happens before this access need not stay, if this access conflicts with all that the record does.
-    /// Without fences, two accesses of one kind by threads that are apart stand for any number of others.
+    /// A record that happens before this access is dropped, if this access conflicts with everything that the record
+    /// does. Without fences, this access and one *witness* replace all other records of their kind. The witness is from
+    /// another block, or from a thread for which `are_apart` holds, so what is ordered after both is ordered after all.
     #[inline]
     fn thin(&self, records: &mut [Record]) -> Result<usize, Record> {
         let is_alike = |record: Record| self.access.covers(record.access()) && record.access().covers(self.access);
@@ -193,7 +196,7 @@ impl Crowd {
         self.written = self.records.iter().any(|record| record.access().writes());
     }
 
-    /// Whether `access` conflicts with no record, and leaves `plain` and `written` true to the records.
+    /// Whether `access` can just be appended: it conflicts with no record, and changes neither `plain` nor `written`.
     fn admits(&self, access: Access) -> bool {
         match access {
             Access::AtomicLoad => true,

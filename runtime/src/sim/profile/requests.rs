@@ -92,8 +92,8 @@ fn units(lanes: &[Option<usize>], width: usize, unit: usize) -> Vec<usize> {
     units
 }
 
-/// The cost of a request to shared memory. A bank serves one word at a time. Accesses of 8 and 16 bytes go by half and
-/// quarter warps.
+/// The cost of a request to shared memory. A bank serves one word at a time. Accesses of 8 bytes are served half a warp
+/// at a time, and those of 16 bytes a quarter.
 fn shared_cost(request: &WarpRequest, width: usize) -> Cost {
     let mut cost = Cost { transactions: 0, ideal: 0, factor: 1 };
     for lanes in request.chunks(WARP_SIZE * BANK_BYTES / width.max(BANK_BYTES)) {
