@@ -76,6 +76,7 @@ const ROWS: &[(&str, &[Property])] = &[
     ("last", &[Lends]),
     ("last_mut", &[Writes, Lends]),
     ("split_first", &[Lends, InDeviceCode]),
+    ("split_first_mut", &[Writes, Lends, InDeviceCode]),
     ("split_at", &[Lends, Watched]),
     ("split_at_mut", &[Writes, Lends, Watched]),
     ("contains", &[Looks, Compares, Watched, OfRanges]),

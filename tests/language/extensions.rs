@@ -210,6 +210,22 @@ mod on_types_that_lack_the_built_in {
     }
 }
 
+/// Here rustc picks the methods of `num_traits`, which mean what the built-ins do.
+mod beside_num_traits {
+    use num_traits::{Float, PrimInt, Signed};
+
+    same_as_rust! {
+        fn on_late_types_and_references(x: [i32; 2] = [[3, -7], [0, 12]]) -> [i32; 3] {
+            let (mut greatest, mut ones) = (0.0, 0);
+            for (i, value) in (0..2).zip(x) {
+                greatest = greatest.max(value as f32);
+                ones += i.count_ones();
+            }
+            [greatest as i32, ones as i32, x.iter().map(|value| value.abs() + value.signum()).sum()]
+        }
+    }
+}
+
 mod with_only_a_bound {
     use warpsmith::{device, f16};
 

@@ -68,7 +68,18 @@ fn firsts<T: Scalar>(numbers: Numbers<'_>, generic: Slice<'_, T>, table: Option<
     numbers[0] + generic[0].to_i32() + table.map_or(0, |table| table[0])
 }
 
+#[device]
+fn second(options: &[Option<i32>; 2]) -> Option<i32> {
+    Some(options[1]? + 1)
+}
+
 gives! {
+    fn a_suffix_follows_an_element(out: &mut [i32]) = [300, 7, 5], {
+        out[0] = 300;
+        let byte: u8 = out[0].try_into().unwrap_or(7);
+        (out[1], out[2]) = (byte.into(), second(&[None, Some(4)]).unwrap());
+    }
+
     fn an_alias_of_a_slice_takes_plain_arrays_and_constants(out: &mut [i32]) = [9, 14, 2], {
         let pair = [out[0] + 1, 2];
         let numbers: Numbers<'_> = &pair;

@@ -108,6 +108,18 @@ same_as_rust! {
 }
 
 gives! {
+    fn split_first_mut_lends_both_parts(out: &mut [u32]) = [5, 6, 9], {
+        let (mut plain, mut own) = ([1, 2], warpsmith::local::array::<u32>(1));
+        let (first, others) = plain.split_first_mut().unwrap();
+        (*first, others[0]) = (others[0], 3);
+        *own.split_first_mut().unwrap().0 = 6;
+        let (mut rest, values) = (&mut out[..], [plain[0] + plain[1], own[0], 9]);
+        while let Some((first, others)) = rest.split_first_mut() {
+            *first = values[2 - others.len()];
+            rest = others;
+        }
+    }
+
     fn split_first_borrows_a_local_or_shared_array(out: &mut [u32]) = [7, 2, 7], {
         let mut tile = warpsmith::shared::array::<u32>(3);
         tile.fill(7);

@@ -11,7 +11,7 @@ use crate::key::Key;
 use crate::names::{Root, ends, hidden, mentions, relocate, spanning};
 use crate::parse::unfold;
 use crate::types;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;
 use syn::Expr;
@@ -82,6 +82,16 @@ impl VisitMut for Rewriter<'_> {
             index.bracket_token = syn::token::Bracket(index.bracket_token.span.open());
         }
         visit_mut::visit_expr_index_mut(self, index);
+    }
+
+    fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
+        visit_mut::visit_expr_method_call_mut(self, call);
+        enclose_prefixed(&mut call.receiver);
+    }
+
+    fn visit_expr_try_mut(&mut self, attempt: &mut syn::ExprTry) {
+        visit_mut::visit_expr_try_mut(self, attempt);
+        enclose_prefixed(&mut attempt.expr);
     }
 
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<syn::Attribute>) {
@@ -198,6 +208,16 @@ impl Rewriter<'_> {
                 other => other.into_token_stream(),
             },
         }
+    }
+}
+
+/// Puts parentheses round an operand that an edit has made start with `*`, since a suffix binds more tightly.
+fn enclose_prefixed(operand: &mut Expr) {
+    let Expr::Verbatim(tokens) = operand else { return };
+    if let Some(TokenTree::Punct(first)) = tokens.clone().into_iter().next()
+        && first.as_char() == '*'
+    {
+        *tokens = quote_spanned!(first.span()=> (#tokens));
     }
 }
 

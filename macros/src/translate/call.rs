@@ -49,6 +49,7 @@ impl<'a> Translator<'a> {
             _ if self.sizes.hindsight.const_calls.contains(&Key::of(expr)) => self.rust_constant(expr),
             (_, "size_of" | "align_of") if call.args.is_empty() => self.rust_constant(expr),
             (_, "Some") => {
+                self.holes.check_is_some_of_option(path);
                 let (payload, facts) = self.exprs(&call.args);
                 Node { syntax: syntax::Expr::Some(payload), facts }
             }
@@ -104,6 +105,7 @@ impl<'a> Translator<'a> {
         let (ty, known) = (self.holes.owner(path), self.holes.callee_trait(name, true));
         if is_associated_function(self.signature, path) || last_two(path).0.is_some_and(types::is_primitive) {
             self.holes.note_meaning_of(path, name);
+            self.holes.check_is_standard_conversion(path);
         } else {
             self.holes.note_what_number_bounds_mean_by(name);
             self.holes.note_what_bounds_mean_by(name);

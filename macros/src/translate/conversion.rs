@@ -33,6 +33,12 @@ impl<'a> Translator<'a> {
             "is_ok" => ("is_some", None),
             _ => ("is_none", None),
         };
+        if let Some(function) = conversion.function {
+            self.holes.check_is_standard_conversion(function);
+            if matches!(method, "is_some" | "is_none") {
+                self.holes.check_is_method_of_result(function, &call.method);
+            }
+        }
         let value = self.expr(conversion.value);
         self.edits.note_operand(conversion.value, &value.facts);
         let (arguments, facts) = self.exprs(call.args.iter().filter(|_| message.is_none()));

@@ -143,6 +143,7 @@ impl<'a> Translator<'a> {
         (may_be_number && facts.may_be_inferred_later && !is_part).then(|| {
             let (probe, private, span) = (self.holes.probe(), self.root.private(), Span::call_site());
             let number = hidden("number", 0);
+            self.holes.note_num_traits();
             let before = quote! {
                 #[allow(unused_imports)]
                 use #private::{NotYetInferred as _, OnAnyOther as _};
@@ -180,13 +181,23 @@ fn repeated_call(called: &Called, span: Span, root: &Root) -> Unreachable {
     // Only the name has the user's span, or rustc would offer to rewrite the real call as this one.
     let result = spanning(quote!(#stand_in.#method(#(#arguments),*)), (span, span));
     let call = quote_spanned!(span=> #root::__private::method_result(#result));
+    let name = match &*called.name {
+        "abs" | "signum" | "is_positive" | "is_negative" if called.arity == 0 => {
+            quote!({
+                #[allow(unused_imports)]
+                use #private::WithoutNumTraits as _;
+                #private::Signedness((&0i8).abs_sub(&0)).unless_imported(#named)
+            })
+        }
+        _ => quote!(#named),
+    };
     Unreachable {
         before: quote! {
             #[allow(unused_imports)]
             use {#rival::TheBuiltInThatAGpuWouldRun as _, #private::{OnAnyOther as _, OnExposed as _}};
             let #stand_in = #private::method_call
         },
-        name: quote!(#named),
+        name,
         after: quote!(.__stand_in(); #call;),
     }
 }

@@ -11,6 +11,7 @@ mod frame;
 mod holes;
 mod items;
 mod lookup;
+mod num_traits;
 mod probe;
 mod support;
 
@@ -23,5 +24,6 @@ pub use foreign::*;
 pub use holes::*;
 pub use items::*;
 pub use lookup::*;
+pub use num_traits::*;
 pub use probe::*;
 pub use support::*;

@@ -75,6 +75,19 @@ impl Holes<'_> {
         }
     }
 
+    /// Tells lowering whether `Float` and `PrimInt` of `num_traits` are in scope, by a method that only each has.
+    pub fn note_num_traits(&mut self) {
+        let (holes, private) = (hidden("holes", 0), self.root.private());
+        let results = self.among_items(quote!({
+            #[allow(unused_imports)]
+            use #private::WithoutNumTraits as _;
+            (0f32.integer_decode(), 0u8.unsigned_shl(0))
+        }));
+        if self.noted_names.insert(results.to_string()) {
+            self.statements.extend(quote!(#[allow(warnings)] #holes.num_traits(#results);));
+        }
+    }
+
     /// Tells lowering which methods numbers have here from `Scalar`, `Float` and `Int`.
     pub fn note_number_traits(&mut self) {
         let (holes, private) = (hidden("holes", 0), self.root.private());
@@ -85,7 +98,8 @@ impl Holes<'_> {
                 use #private::NotInScope as _;
                 [0u8.__methods_of_scalar(), 0f32.__methods_of_float(), 0u8.__methods_of_int()]
             }));
-            self.statements.extend(quote!(#holes.imported(#imported);));
+            // Two glob imports may bring two traits named `Float`, of whose use rustc would warn.
+            self.statements.extend(quote!(#[allow(warnings)] #holes.imported(#imported);));
         }
         if is_first && !self.signature.generics_with_foreign_bounds().is_empty() {
             self.statements.extend(quote!(#holes.other_bounds();));

@@ -5,10 +5,11 @@
 
 mod bounds;
 mod callee;
+mod standard;
 
 use crate::names::{Root, ends, hidden, relocate};
 use crate::parse::signature::Signature;
-use crate::resolve::paths::{last_two, owner_tokens};
+use crate::resolve::paths::owner_tokens;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::{HashMap, HashSet};
@@ -35,7 +36,7 @@ pub struct Holes<'a> {
     named_types: HashMap<Ident, HoleId>,
     /// The built-in methods that were called on numbers and slices so far.
     pub plain_methods: HashSet<String>,
-    /// The method names for which lowering has been told what the user's bounds make of the name.
+    /// The names that have been checked or told to lowering already, each with what it was asked of.
     noted_names: HashSet<String>,
     has_noted_number_traits: bool,
     /// The callees and the parameters that already have a local trait, which names them in rustc's error.
@@ -176,15 +177,5 @@ impl<'a> Holes<'a> {
         let span = ends(&path).0;
         let borrowed = self.among_items(quote_spanned!(span=> &#path));
         self.constant(span, borrowed)
-    }
-
-    /// Makes rustc refuse a function that is only spelt like one of `core`. `generics` are any arguments that the real
-    /// one accepts.
-    pub fn check_is_from_core(&mut self, path: &syn::ExprPath, generics: proc_macro2::TokenStream) {
-        let (colons, names) = (path.path.leading_colon, path.path.segments.iter().map(|segment| &segment.ident));
-        let ((module, name), private) = (last_two(path), self.root.private());
-        let given = relocate(self.among_items(quote!(#colons #(#names)::*::#generics)), Span::call_site());
-        let known = relocate(quote!(::core::#module::#name::#generics), Span::call_site());
-        self.statements.extend(quote!(#private::same_function(&#known, &#given);));
     }
 }
