@@ -74,6 +74,10 @@ fn second(options: &[Option<i32>; 2]) -> Option<i32> {
 }
 
 gives! {
+    fn a_bare_none_is_a_receiver(out: &mut [i32]) = [3], {
+        out[0] = None.unwrap_or(3);
+    }
+
     fn a_suffix_follows_an_element(out: &mut [i32]) = [300, 7, 5], {
         out[0] = 300;
         let byte: u8 = out[0].try_into().unwrap_or(7);

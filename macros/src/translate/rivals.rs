@@ -10,10 +10,10 @@ use crate::instrument::edit::Edit;
 use crate::instrument::unreachable::Unreachable;
 use crate::instrument::watch::Watch;
 use crate::key::Key;
-use crate::names::{Root, hidden, spanning, spelling};
+use crate::names::{Root, hidden, mentions, spanning, spelling};
 use crate::parse::unfold::bare;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::collections::{BTreeSet, HashSet};
 use syn::Expr;
 use syntax::methods::Property::*;
@@ -168,6 +168,8 @@ impl<'a> Translator<'a> {
         // Moved to a variable, a constant would not live for ever.
         let repeats_root = matches!(receiver.root, Expr::Path(_) | Expr::Const(_))
             || (constness.is_rust_constant() && constness.is_settled_constant());
+        // A second `None` would have no type to infer its payload from.
+        let repeats_root = repeats_root && !mentions(receiver.root.to_token_stream(), &|name| name == "None");
         self.edits.watch(&call.receiver, Watch::Unreachable { code, repeats_root });
         self.edits.watch(expr, Watch::AfterHook(Key::of(&call.receiver)));
     }
