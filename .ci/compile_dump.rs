@@ -1,6 +1,8 @@
 //! Compiles every file in a folder that `WARPSMITH_DUMP` filled, with NVRTC, for each architecture.
 //!
-//! usage: `cargo run --bin compile-dump -- FOLDER [ARCHITECTURE...]`
+//! usage: `cargo run --bin compile-dump -- FOLDER [--in-turn] [ARCHITECTURE...]`
+//!
+//! With `--in-turn` each file is compiled for only one of the architectures, which take turns.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -11,8 +13,9 @@ const ARCHITECTURES: [&str; 4] = ["sm_75", "sm_80", "sm_90", "sm_120"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = env::args().skip(1);
-    let folder = arguments.next().ok_or("usage: compile-dump FOLDER [ARCHITECTURE...]")?;
-    let mut architectures: Vec<_> = arguments.collect();
+    let folder = arguments.next().ok_or("usage: compile-dump FOLDER [--in-turn] [ARCHITECTURE...]")?;
+    let (flags, mut architectures): (Vec<_>, Vec<_>) = arguments.partition(|argument| argument == "--in-turn");
+    let in_turn = !flags.is_empty();
     if architectures.is_empty() {
         architectures.extend(ARCHITECTURES.map(String::from));
     }
@@ -22,7 +25,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err(format!("{folder} holds no CUDA C").into());
     }
 
-    let jobs = Mutex::new(files.iter().flat_map(|file| architectures.iter().map(move |target| (file, target))));
+    files.sort();
+    let jobs: Vec<_> = if in_turn {
+        files.iter().zip(architectures.iter().cycle()).collect()
+    } else {
+        files.iter().flat_map(|file| architectures.iter().map(move |target| (file, target))).collect()
+    };
+    let jobs = Mutex::new(jobs.into_iter());
     let next = || jobs.lock().ok()?.next();
     let work = || {
         let failures = std::iter::from_fn(next).filter_map(|(file, target)| Some((file, compile(file, target).err()?)));
@@ -36,7 +45,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     if failures > 0 {
         return Err(format!("{failures} compiles failed").into());
     }
-    println!("compiled {} files for {}", files.len(), architectures.join(", "));
+    println!("compiled {} files for {}", files.len(), architectures.join(if in_turn { " or " } else { " and " }));
     Ok(())
 }
 
