@@ -1,10 +1,10 @@
 //! `#[derive(DeviceCopy)]`.
 
 use crate::errors::{Errors, snippet};
-use crate::names::{Root, ends, relocate, spelling};
+use crate::names::{Root, ends, spelling, unplaced};
 use crate::parse::options::{Attribute, Options};
 use crate::types;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::{Data, DeriveInput, parse_quote};
@@ -112,7 +112,7 @@ fn of_struct(input: &DeriveInput, data: &syn::DataStruct, root: &Root) -> syn::R
         all
     });
     all.map_or(Ok(()), Err)?;
-    let members: Vec<_> = data.fields.members().map(|member| relocate(quote!(#member), Span::call_site())).collect();
+    let members: Vec<_> = data.fields.members().map(unplaced).collect();
     let names = data.fields.members().map(|member| match &member {
         syn::Member::Named(name) => spelling(name),
         syn::Member::Unnamed(_) => snippet(member),

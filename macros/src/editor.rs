@@ -4,7 +4,7 @@
 //! the user's tokens. The editor links a user's token to every token with its span, so in the editor each span is used
 //! once, and the code that only lowering needs is left out. The editor never runs what it expands.
 
-use crate::names::relocate;
+use crate::names::unplaced;
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use std::sync::LazyLock;
@@ -27,5 +27,5 @@ pub fn borrowed(span: Span) -> Span {
 /// A second copy of the user's tokens. rustc prints an error once if the copy gives exactly the same one.
 pub fn copied(tokens: impl ToTokens) -> TokenStream {
     let tokens = tokens.into_token_stream();
-    if in_editor() { relocate(tokens, Span::call_site()) } else { tokens }
+    if in_editor() { unplaced(tokens) } else { tokens }
 }

@@ -61,6 +61,11 @@ pub fn relocate(tokens: TokenStream, span: Span) -> TokenStream {
     tokens.into_iter().map(place).collect()
 }
 
+/// The same tokens at the macro's own location, so that neither rustc nor the editor links them to the user's.
+pub fn unplaced(tokens: impl ToTokens) -> TokenStream {
+    relocate(tokens.into_token_stream(), Span::call_site())
+}
+
 /// The spans of the first and the last token, for added code. Stable Rust cannot join two spans into one.
 pub fn ends(tokens: impl ToTokens) -> (Span, Span) {
     let mut spans = tokens.to_token_stream().into_iter().map(|token| token.span());

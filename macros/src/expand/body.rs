@@ -83,7 +83,7 @@ pub fn expand(
     let instance = summary.has_static_shared.then(|| {
         let specialized = signature.parameters.iter().filter(|parameter| parameter.passing == Passing::Specialize);
         let (instance, names) = (hidden("instance", 0), specialized.filter_map(|parameter| parameter.name()));
-        let names = names.map(|name| crate::names::relocate(quote!(#name), proc_macro2::Span::call_site()));
+        let names = names.map(crate::names::unplaced);
         quote!(let #instance = #private::InstanceHasher::of::<#marker>()#(.with(#names))*.number();)
     });
     let owner = signature.is_in_impl.then(|| quote!(#holes_name.owner::<Self>();));

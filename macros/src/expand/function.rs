@@ -7,11 +7,11 @@ use crate::check;
 use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
 use crate::instrument::watch::bind_after_hook;
-use crate::names::{Root, ends, hidden, relocate, with_empty_generics};
+use crate::names::{Root, ends, hidden, unplaced, with_empty_generics};
 use crate::parse::options::Options;
 use crate::parse::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use syn::parse_quote;
@@ -150,7 +150,7 @@ fn input_of(position: usize, parameter: &Parameter, root: &Root, views: &mut Tok
         if mutability.is_some() { ("AsMemMut", quote!(as_mem_mut)) } else { ("AsMem", quote!(as_mem)) };
     let name = parameter.name().cloned().unwrap_or_else(|| format_ident!("slice{position}"));
     let (name, Parameter { attributes, pattern, .. }) = (copied(name), parameter);
-    let (unplaced, converter) = (relocate(name.clone(), Span::call_site()), format_ident!("{bound}"));
+    let (unplaced, converter) = (unplaced(&name), format_ident!("{bound}"));
     views.extend(quote!(#(#attributes)* let #pattern = #root::#converter::#convert(#unplaced);));
     let bound = slice_bound(bound, element.to_token_stream(), &parameter.ty, root);
     let ty = quote_spanned!(span=> &#lifetime #mutability #bound);
@@ -167,11 +167,7 @@ pub fn slice_bound(bound: &str, element: TokenStream, written: &syn::Type, root:
 
 /// The runtime's `Callee` for a function. It calls the function with dummy arguments, to make it describe itself.
 fn callee(sig: &syn::Signature, signature: &Signature, marker: &Marker, context: &Context) -> TokenStream {
-    let (root, name, generics) = (
-        &context.options.root,
-        relocate(sig.ident.to_token_stream(), Span::call_site()),
-        Marker::arguments(&sig.generics),
-    );
+    let (root, name, generics) = (&context.options.root, unplaced(&sig.ident), Marker::arguments(&sig.generics));
     let owner = context.block.map(|block| match &block.trait_ {
         Some((_, path, _)) => quote!(<Self as #path>::),
         None => quote!(<Self>::),

@@ -6,7 +6,7 @@ use super::marker::{Marker, add_needed_bounds, call_with_type};
 use crate::check;
 use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
-use crate::names::{Root, ends, hidden, relocate, spelling};
+use crate::names::{Root, ends, hidden, spelling, unplaced};
 use crate::parse::options::Options;
 use crate::parse::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
@@ -129,7 +129,7 @@ impl<'a> Part<'a> {
             let bound = slice_bound(bound, written.clone(), &parameter.ty, root);
             quote!(&'launch #mutability #bound)
         };
-        let (frame, unplaced) = (hidden("frame", 0), relocate(name.clone(), Span::call_site()));
+        let (frame, unplaced) = (hidden("frame", 0), unplaced(&name));
         let (ty, argument, from_frame) = match parameter.passing {
             _ if parameter.refusal.is_some() => (quote!(impl ::core::marker::Sized), quote!(), quote!()),
             Passing::Slice { mutable: true } => {
@@ -181,7 +181,7 @@ fn input(parameter: &Parameter, element: &syn::Type, root: &Root) -> syn::FnArg 
 fn launch(signature: &Signature, marker: &Marker, parts: &[Part], options: &Options) -> TokenStream {
     let (private, name, marker) = (options.root.private(), spelling(&signature.name), marker.ty());
     let (generics, body, frame) = (Marker::arguments(&signature.generics), body_name(signature), hidden("frame", 0));
-    let body = relocate(quote!(#body::<#(#generics),*>), Span::call_site());
+    let body = unplaced(quote!(#body::<#(#generics),*>));
     let arguments = parts.iter().map(|part| &part.argument);
     let block = options.block.as_ref().map(|block| quote_spanned!(ends(block).0=> .block(#block)));
     let kernel = quote! {

@@ -38,7 +38,7 @@ impl<'a> Translator<'a> {
         let report = match (name, operands) {
             ("assert", [condition]) => {
                 let default = quote!(::core::concat!("assertion failed: ", ::core::stringify!(#condition)));
-                let default = crate::names::relocate(default, Span::call_site());
+                let default = crate::names::unplaced(default);
                 if message.is_none() {
                     in_body = Message::Default(default.clone());
                 }

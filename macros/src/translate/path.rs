@@ -5,7 +5,7 @@ use super::location::at;
 use super::reach::Reach;
 use super::{Node, Translator};
 use crate::instrument::edit::Edit;
-use crate::names::{ends, is_capitalized, relocate, unsafe_block};
+use crate::names::{ends, is_capitalized, relocate, unplaced, unsafe_block};
 use crate::parse::unfold::bare;
 use crate::resolve::Mention;
 use crate::resolve::paths::{is_number_function, is_number_type, last_two};
@@ -69,9 +69,7 @@ impl<'a> Translator<'a> {
             return Node { syntax: syntax::Expr::Local(mention.likeliest), facts };
         }
         // The hole declares each candidate as a variable that holds its `LocalId`, and then evaluates the name, so
-        // rustc makes the choice. The copied names get the macro's location, so that the editor does not link them to
-        // the user's.
-        let unplaced = |name: &Ident| relocate(name.to_token_stream(), Span::call_site());
+        // rustc makes the choice.
         let (likeliest, candidates) = (mention.likeliest.0, mention.candidates.iter().map(|id| id.0));
         let names = mention.candidates.iter().map(|&id| unplaced(self.names.variable(id).name));
         let (names, name) = (names.collect::<Vec<_>>(), unplaced(name));

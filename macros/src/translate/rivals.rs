@@ -124,7 +124,7 @@ impl<'a> Translator<'a> {
         let is_of_numbers = way == "Value" || (method.has(Borrows) && method.has(Compares));
         let may_be_number = is_of_numbers && !facts.iterator && facts.reach != Reach::VIEW;
         if may_be_number {
-            self.holes.note_number_traits();
+            self.holes.note_own_number_traits();
             self.holes.note_what_number_bounds_mean_by(&call.method);
         }
         let is_part = matches!(bare(&call.receiver), Expr::Index(part) if matches!(bare(&part.index), Expr::Range(_)));
@@ -143,7 +143,7 @@ impl<'a> Translator<'a> {
         (may_be_number && facts.may_be_inferred_later && !is_part).then(|| {
             let (probe, private, span) = (self.holes.probe(), self.root.private(), Span::call_site());
             let number = hidden("number", 0);
-            self.holes.note_num_traits();
+            self.holes.note_foreign_number_traits();
             let before = quote! {
                 #[allow(unused_imports)]
                 use #private::{NotYetInferred as _, OnAnyOther as _};

@@ -5,17 +5,13 @@
 //! gets.
 
 use super::Holes;
-use crate::names::{hidden, relocate, spelling};
+use crate::names::{hidden, spelling, unplaced};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 use syntax::methods::may_be_built_in;
 
 /// Every number has these from a generic trait, so that a path to one would be ambiguous.
 const GENERIC: [&str; 7] = ["clone", "from", "into", "try_from", "try_into", "sum", "product"];
-
-fn unplaced(tokens: impl ToTokens) -> TokenStream {
-    relocate(tokens.into_token_stream(), Span::call_site())
-}
 
 impl Holes<'_> {
     pub fn note_what_bounds_mean_by(&mut self, name: &Ident) {
@@ -75,31 +71,21 @@ impl Holes<'_> {
         }
     }
 
-    /// Tells lowering whether `Float` and `PrimInt` of `num_traits` are in scope, by a method that only each has.
-    pub fn note_num_traits(&mut self) {
-        let (holes, private) = (hidden("holes", 0), self.root.private());
-        let results = self.among_items(quote!({
-            #[allow(unused_imports)]
-            use #private::WithoutNumTraits as _;
-            (0f32.integer_decode(), 0u8.unsigned_shl(0))
-        }));
-        if self.noted_names.insert(results.to_string()) {
-            self.statements.extend(quote!(#[allow(warnings)] #holes.num_traits(#results);));
+    /// Tells lowering whether `Float` and `PrimInt` of the crate `num_traits` are in scope, by a method that only each
+    /// has.
+    pub fn note_foreign_number_traits(&mut self) {
+        if self.noted_names.insert("foreign number traits".into()) || self.has_inner_items() {
+            let results = quote!((0f32.integer_decode(), 0u8.unsigned_shl(0)));
+            self.note_traits_in_scope(quote!(num_traits), quote!(WithoutNumTraits), results);
         }
     }
 
     /// Tells lowering which methods numbers have here from `Scalar`, `Float` and `Int`.
-    pub fn note_number_traits(&mut self) {
-        let (holes, private) = (hidden("holes", 0), self.root.private());
-        let is_first = !std::mem::replace(&mut self.has_noted_number_traits, true);
+    pub fn note_own_number_traits(&mut self) {
+        let (holes, is_first) = (hidden("holes", 0), self.noted_names.insert("own number traits".into()));
         if is_first || self.has_inner_items() {
-            let imported = self.among_items(quote!({
-                #[allow(unused_imports)]
-                use #private::NotInScope as _;
-                [0u8.__methods_of_scalar(), 0f32.__methods_of_float(), 0u8.__methods_of_int()]
-            }));
-            // Two glob imports may bring two traits named `Float`, of whose use rustc would warn.
-            self.statements.extend(quote!(#[allow(warnings)] #holes.imported(#imported);));
+            let methods = quote!([0u8.__methods_of_scalar(), 0f32.__methods_of_float(), 0u8.__methods_of_int()]);
+            self.note_traits_in_scope(quote!(imported), quote!(NotInScope), methods);
         }
         if is_first && !self.signature.generics_with_foreign_bounds().is_empty() {
             self.statements.extend(quote!(#holes.other_bounds();));
@@ -107,5 +93,18 @@ impl Holes<'_> {
             let parameters = self.signature.numeric_generics.iter().map(unplaced);
             self.statements.extend(quote!(#(#holes.bounded::<#parameters>();)*));
         }
+    }
+
+    /// Hands the results of `calls` to the runtime's method `note`. A call goes to the runtime's trait `fallback` only
+    /// if no other trait with that method is in scope.
+    fn note_traits_in_scope(&mut self, note: TokenStream, fallback: TokenStream, calls: TokenStream) {
+        let (holes, private) = (hidden("holes", 0), self.root.private());
+        let results = self.among_items(quote!({
+            #[allow(unused_imports)]
+            use #private::#fallback as _;
+            #calls
+        }));
+        // Two glob imports may bring two traits named `Float`, of whose use rustc would warn.
+        self.add_once(quote!(#[allow(warnings)] #holes.#note(#results);));
     }
 }

@@ -7,7 +7,7 @@ mod bounds;
 mod callee;
 mod standard;
 
-use crate::names::{Root, ends, hidden, relocate};
+use crate::names::{Root, ends, hidden, unplaced};
 use crate::parse::signature::Signature;
 use crate::resolve::paths::owner_tokens;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -38,7 +38,6 @@ pub struct Holes<'a> {
     pub plain_methods: HashSet<String>,
     /// The names that have been checked or told to lowering already, each with what it was asked of.
     noted_names: HashSet<String>,
-    has_noted_number_traits: bool,
     /// The callees and the parameters that already have a local trait, which names them in rustc's error.
     callee_traits: HashSet<String>,
     argument_traits: HashSet<String>,
@@ -59,7 +58,6 @@ impl<'a> Holes<'a> {
             named_types: HashMap::new(),
             plain_methods: HashSet::new(),
             noted_names: HashSet::new(),
-            has_noted_number_traits: false,
             callee_traits: HashSet::new(),
             argument_traits: HashSet::new(),
         }
@@ -131,6 +129,13 @@ impl<'a> Holes<'a> {
         HoleId(self.count - 1)
     }
 
+    /// Adds a statement that fills no hole, unless the function has an equal one.
+    fn add_once(&mut self, statement: TokenStream) {
+        if self.noted_names.insert(statement.to_string()) {
+            self.statements.extend(statement);
+        }
+    }
+
     /// `value` where a hole can evaluate it: among the items that it sees.
     pub fn among_items(&self, value: impl quote::ToTokens) -> proc_macro2::TokenStream {
         let span = ends(&value).0;
@@ -152,7 +157,7 @@ impl<'a> Holes<'a> {
         if let Some(&hole) = self.named_types.get(name) {
             return hole;
         }
-        let ty = relocate(name.to_token_stream(), Span::call_site());
+        let ty = unplaced(name);
         let hole = self.add(Span::call_site(), quote!(of::<#ty>()));
         self.named_types.insert(name.clone(), hole);
         hole
@@ -160,7 +165,7 @@ impl<'a> Holes<'a> {
 
     /// The hole for the type in `Type::name`.
     pub fn owner(&mut self, path: &syn::ExprPath) -> syntax::HoleId {
-        let owner = relocate(owner_tokens(path), Span::call_site());
+        let owner = unplaced(owner_tokens(path));
         self.add(Span::call_site(), quote!(of::<#owner>()))
     }
 

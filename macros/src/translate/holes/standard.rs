@@ -1,10 +1,10 @@
 //! Makes rustc check that a name which translation takes for the standard library's is not the user's own.
 
 use super::Holes;
-use crate::names::{relocate, spanning, spelling};
+use crate::names::{spanning, spelling, unplaced};
 use crate::resolve::paths::{last_two, owner_tokens};
 use crate::types;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
 impl Holes<'_> {
@@ -40,7 +40,7 @@ impl Holes<'_> {
     /// so a method that takes `self` would win. Here such a method ties with a rival instead.
     pub fn check_is_method_of_result(&mut self, conversion: &syn::ExprPath, method: &Ident) {
         let (span, private) = (method.span(), self.root.private());
-        let [target, name] = [owner_tokens(conversion), quote!(#method)].map(|it| relocate(it, Span::call_site()));
+        let [target, name] = [owner_tokens(conversion), quote!(#method)].map(unplaced);
         let call = |error: TokenStream| {
             let result = quote!(#private::unknown::<::core::result::Result<#target, ::core::#error>>());
             let result = spanning(result, (span, span));
@@ -52,16 +52,13 @@ impl Holes<'_> {
             impl<Value, Error> TheBuiltInThatAGpuWouldRun for ::core::result::Result<Value, Error> {}
             let _ = || { #(#calls;)* };
         }));
-        self.statements.extend(check);
+        self.add_once(check);
     }
 
     fn check_same_function(&mut self, known: TokenStream, given: TokenStream) {
-        let [known, given] = [known, given].map(|path| relocate(self.among_items(path), Span::call_site()));
+        let [known, given] = [known, given].map(|path| unplaced(self.among_items(path)));
         let private = self.root.private();
-        let check = quote!(#private::same_function(&#known, &#given););
-        if self.noted_names.insert(check.to_string()) {
-            self.statements.extend(check);
-        }
+        self.add_once(quote!(#private::same_function(&#known, &#given);));
     }
 }
 
