@@ -65,10 +65,9 @@ def check_seconds(crate: pathlib.Path, source: str) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def added_seconds(crates: list[pathlib.Path], source: str) -> list[float]:
-    """For each crate, the median of what `source` adds. The crates take turns, so that noise hits them alike."""
-    rounds = [[check_seconds(crate, source) - check_seconds(crate, "") for crate in crates] for _ in range(ROUNDS)]
-    return [statistics.median(times) for times in zip(*rounds)]
+def added_seconds(crates: list[pathlib.Path], source: str) -> list[list[float]]:
+    """For each round, what `source` adds in each crate. The crates take turns, so that noise hits them alike."""
+    return [[check_seconds(crate, source) - check_seconds(crate, "") for crate in crates] for _ in range(ROUNDS)]
 
 
 def main() -> None:
@@ -78,8 +77,11 @@ def main() -> None:
         "5,000 dense lines in 50 device functions": "".join(function("device", f"part{n}", 100) for n in range(50)),
     }
     for name, source in cases.items():
-        this, *others = added_seconds(crates, source)
-        compared = "".join(f", {this / other:.2f} times the other checkout's {other:.1f} s" for other in others)
+        rounds = added_seconds(crates, source)
+        this, *others = map(statistics.median, zip(*rounds))
+        ratios = sorted(times[0] / times[-1] for times in rounds)
+        spread = f"ratio {statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+        compared = "".join(f", the other checkout {other:.1f} s, {spread}" for other in others)
         print(f"{name}: {this:.1f} s{compared}", flush=True)
 
 

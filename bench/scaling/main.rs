@@ -9,7 +9,7 @@ use kernels::*;
 use std::time::Duration;
 use warpsmith::{Result, prelude::*};
 
-const ROUNDS: u32 = 5;
+const ROUNDS: u32 = 7;
 /// How many small kernels make one measurement. It then takes as long as that of a large kernel, so that other work on
 /// the machine disturbs both alike.
 const SMALL_KERNELS: u32 = 10;
@@ -17,7 +17,7 @@ const SMALL_KERNELS: u32 = 10;
 /// Compiles the large or the small kernel, as the instance with the given number.
 type Compile<'a> = &'a mut dyn FnMut(bool, u32) -> Result<String>;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 struct Cost {
     time: Duration,
     bytes: usize,
@@ -50,14 +50,14 @@ fn measure(compile: Compile, is_large: bool, round: u32) -> Result<Cost> {
     Ok(Cost { time: (time_used() - start) / count, bytes })
 }
 
-/// The least costs of the small and of the large kernel, measured in turns.
-fn least_costs(compile: Compile) -> Result<[Cost; 2]> {
-    let [mut small, mut large] = [Cost { time: Duration::MAX, bytes: 0 }; 2];
-    for round in 0..ROUNDS {
-        small = small.min(measure(compile, false, round)?);
-        large = large.min(measure(compile, true, round)?);
-    }
-    Ok([small, large])
+/// The costs of the small and of the large kernel, from the round with the median ratio. A round measures one straight
+/// after the other, since the speed of a machine can change from second to second.
+fn typical_costs(compile: Compile) -> Result<[Cost; 2]> {
+    let round = |round| Ok([measure(compile, false, round)?, measure(compile, true, round)?]);
+    let mut rounds = (0..ROUNDS).map(round).collect::<Result<Vec<_>>>()?;
+    let ratio = |[small, large]: &[Cost; 2]| large.time.div_duration_f64(small.time);
+    rounds.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
+    Ok(rounds[rounds.len() / 2])
 }
 
 fn main() -> Result<()> {
@@ -68,7 +68,7 @@ fn main() -> Result<()> {
     println!("kind                   small: ms  bytes    ten times: ms    bytes   ratio: time      C");
     let mut row = |name: &str, compile: Compile| -> Result<()> {
         if wanted.as_ref().is_none_or(|wanted| wanted == name) {
-            let [small, large] = least_costs(compile)?;
+            let [small, large] = typical_costs(compile)?;
             let time = large.time.div_duration_f64(small.time);
             let bytes = large.bytes as f64 / small.bytes as f64;
             let [small_ms, large_ms] = [small, large].map(|cost| cost.time.as_secs_f64() * 1e3);
