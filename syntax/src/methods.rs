@@ -2,6 +2,8 @@
 //! here.
 
 use Property::*;
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
 /// Something that the macros or lowering must know of a method.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -169,11 +171,14 @@ const WITHOUT_PROPERTIES: &str = "\
 /// Each of these starts the names of a family of integer methods.
 const OVERFLOW_MODES: [&str; 5] = ["wrapping_", "saturating_", "overflowing_", "strict_", "checked_"];
 
+static BY_NAME: LazyLock<HashMap<&str, &[Property]>> = LazyLock::new(|| {
+    let plain = WITHOUT_PROPERTIES.split_whitespace().map(|name| (name, &[][..]));
+    plain.chain(ROWS.iter().copied()).collect()
+});
+
 /// Whether `name` may be that of a built-in method or number function. It is true for all of them, and for few others.
 pub fn may_be_built_in(name: &str) -> bool {
-    ROWS.iter().any(|(known, _)| *known == name)
-        || WITHOUT_PROPERTIES.split_whitespace().any(|known| known == name)
-        || OVERFLOW_MODES.iter().any(|mode| name.starts_with(mode))
+    BY_NAME.contains_key(name) || OVERFLOW_MODES.iter().any(|mode| name.starts_with(mode))
 }
 
 /// What the built-in method of some name does.
@@ -184,7 +189,7 @@ impl Properties {
     /// A user's method whose name ends in `_mut` is taken to be like the standard library's.
     pub fn of(name: &str) -> Self {
         let otherwise: &[Property] = if name.ends_with("_mut") { &[Writes, Lends] } else { &[] };
-        Self(ROWS.iter().find(|(known, _)| *known == name).map_or(otherwise, |(_, properties)| properties))
+        Self(BY_NAME.get(name).copied().unwrap_or(otherwise))
     }
 
     /// Whether the method has this property.

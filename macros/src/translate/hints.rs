@@ -1,4 +1,4 @@
-//! Notes that the translation of one node leaves for the translation of another. The reader of a note removes it.
+//! Notes that the translation of one node leaves for the translation of another.
 
 use super::coercion::tail;
 use super::facts::Facts;
@@ -19,6 +19,8 @@ pub struct Hints<'a> {
     pub tuples: HashMap<Key, Vec<Facts<'a>>>,
     /// The names that `let`s give to the results of calls, since reports name the arrays among those results.
     pub array_names: HashMap<Key, String>,
+    /// The probes that know the types of number variables.
+    pub variable_probes: HashMap<syntax::LocalId, proc_macro2::Ident>,
 }
 
 impl Hints<'_> {

@@ -12,6 +12,7 @@ use crate::instrument::edit::{Edit, Verified};
 use crate::instrument::watch::Extent;
 use crate::names::{ends, spanning};
 use crate::operators;
+use crate::parse::unfold::bare;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 use syn::Expr;
@@ -64,7 +65,7 @@ impl<'a> Translator<'a> {
                 self.edits.add(expr, Edit::Verify { check, probe: probes[0].clone(), result });
                 probes
             } else {
-                sides.map(|(side, _)| self.probe_with(side, Edit::Probe))
+                sides.map(|(side, facts)| self.probe_of_operand(side, facts, Edit::Probe))
             };
             let operands = [0, 1].map(|n| Operand { expr: sides[n].0, facts: sides[n].1, probe: &probes[n] });
             self.holes.doubt_operator(&mut facts, binary.op, is_equality, operands);
@@ -108,6 +109,22 @@ impl<'a> Translator<'a> {
     pub(super) fn probe_with(&mut self, expr: &Expr, edit: fn(Ident) -> Edit) -> Ident {
         let probe = self.holes.probe();
         self.edits.add(expr, edit(probe.clone()));
+        probe
+    }
+
+    /// Like [`Self::probe_with`], but gives an earlier probe if the operand is a literal or a number variable that has
+    /// one. Checking time grows with the square of the probes.
+    pub(super) fn probe_of_operand(&mut self, operand: &Expr, facts: &Facts, edit: fn(Ident) -> Edit) -> Ident {
+        if let Some(probe) = self.edits.literal_probe(bare(operand)) {
+            return probe.clone();
+        }
+        let is_number = facts.plain && facts.reach == Reach::DATA;
+        let variable = self.names.mention(operand).filter(|it| is_number && it.is_certain).map(|it| it.likeliest);
+        if let Some(probe) = variable.and_then(|id| self.hints.variable_probes.get(&id)) {
+            return probe.clone();
+        }
+        let probe = self.probe_with(operand, edit);
+        self.hints.variable_probes.extend(variable.map(|id| (id, probe.clone())));
         probe
     }
 

@@ -167,8 +167,9 @@ impl<'a> Translator<'a> {
         self.edits.note_operand(&binary.right, &value.facts);
         let overload = (!place.node.facts.plain || !value.facts.plain).then(|| {
             let target = if place.may_be_shared() { Edit::ProbeSharedTarget } else { Edit::ProbeTarget };
-            let probes = (self.probe_with(&binary.left, target), self.probe_with(&binary.right, Edit::Probe));
-            self.overload(name, ends(binary.op).0, &probes.0, &probes.1)
+            let left = self.probe_of_operand(&binary.left, &place.node.facts, target);
+            let right = self.probe_of_operand(&binary.right, &value.facts, Edit::Probe);
+            self.overload(name, ends(binary.op).0, &left, &right)
         });
         if overload.is_none() && place.may_be_shared() {
             self.edits.add(&binary.left, Edit::Track("update"));

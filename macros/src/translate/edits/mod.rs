@@ -41,6 +41,12 @@ impl<'a> EditPlan<'a> {
             .find_map(|edit| if let Edit::Resolve(probe) = edit { Some(probe) } else { None })
     }
 
+    /// The probe that learns the type of `literal`, if it is a literal that has one.
+    pub fn literal_probe(&self, literal: &Expr) -> Option<&Ident> {
+        let edits = self.by_node.get(&Key::of(literal))?;
+        edits.iter().find_map(|edit| if let Edit::ProbeNumber(probe) = edit { Some(probe) } else { None })
+    }
+
     /// Drops the `Watch::Items` wrappers from the iterator chain `value`, since they would change the type that its
     /// `let` declares.
     pub fn keep_written_type(&mut self, value: &Expr, facts: &Facts) {
