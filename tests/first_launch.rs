@@ -60,7 +60,7 @@ fn an_absurd_specialized_size_is_refused_before_memory_is_taken() -> Result<()> 
     let mut run = |case, n| sized(case, n, &mut out).grid(1).run(&dev);
     for n in [1 << 27, 1 << 40, 1 << 61, usize::MAX] {
         assert_refused(run(0, n), "local", "bytes of local memory, but the limit is");
-        assert_refused(run(1, n), "shared", "bytes, but the limit is 49152");
+        assert_refused(run(1, n), "shared", "bytes, but the limit is 232448");
     }
     assert!(assert_refused(run(1, 1 << 27), "shared", "static shared memory").contains("1073741824 bytes"));
     for (case, n, mark) in [(2, 1 << 22, "product"), (3, 0, "difference"), (4, 64, "power"), (5, 1 << 32, "on the way")]
@@ -82,8 +82,8 @@ fn generic<const N: usize>(out: &mut [usize]) {
 #[test]
 fn a_generic_size_is_checked_for_each_instance() -> Result<()> {
     let dev = Device::auto()?;
-    generic::<12288>(&mut dev.zeros(1)?).grid(1).run(&dev)?;
-    assert_refused(generic::<12289>(&mut dev.zeros(1)?).grid(1).run(&dev), "generic", "static shared memory");
+    generic::<12289>(&mut dev.zeros(1)?).grid(1).run(&dev)?;
+    assert_refused(generic::<58113>(&mut dev.zeros(1)?).grid(1).run(&dev), "generic", "static shared memory");
     Ok(())
 }
 

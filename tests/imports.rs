@@ -20,7 +20,7 @@ const LAYERS: [(&str, &[&str]); 3] = [
             "library",
         ],
     ),
-    ("compile", &["ir", "emit input numbers placement prove", "lower transform"]),
+    ("compile", &["ir", "emit input numbers placement planner prove", "sizing", "lower transform"]),
     ("host", &["data_bytes properties", "cache", "backend", "device event simulator", "memory", "launch"]),
 ];
 

@@ -6,7 +6,7 @@ const BLOCK: usize = 64;
 
 #[kernel(block = BLOCK)]
 fn smooth(width: usize, x: &[f32], y: &mut [f32]) {
-    let mut tile = shared::dynamic::<f32>();
+    let mut tile = shared::dynamic_array::<f32>(BLOCK + width - 1);
     let (t, first) = (thread::idx().x, block::idx().x * BLOCK);
     for k in (t..tile.len()).step_by(BLOCK) {
         tile[k] = x.get(first + k).copied().unwrap_or(0.0);
@@ -20,7 +20,7 @@ fn smooth(width: usize, x: &[f32], y: &mut [f32]) {
 fn smoothed(dev: &Device, width: usize, values: &[f32]) -> warpsmith::Result<Vec<f32>> {
     let (x, mut y) = (dev.upload(values)?, dev.zeros(values.len() + 1 - width)?);
     let threads = y.len();
-    smooth(width, &x, &mut y).threads(threads).dynamic_shared(BLOCK + width - 1).run(dev)?;
+    smooth(width, &x, &mut y).threads(threads).run(dev)?;
     y.to_vec()
 }
 

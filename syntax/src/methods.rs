@@ -38,6 +38,11 @@ pub enum Property {
     TakesClosure,
     /// The method gives a constant when it is given constants, so a size may use it.
     Folds,
+    /// A user's `const fn` may have the method's name. Where a size calls the method on a constant of unknown type,
+    /// rustc makes the call.
+    MayBeConstFn,
+    /// The built-in is no `const fn` in every Rust that warpsmith supports, and cannot panic.
+    IsNoConstFn,
     /// The result depends only on the receiver's shape.
     Measures,
     /// The result is a slice whose length follows from the receiver's shape.
@@ -141,12 +146,12 @@ const ROWS: &[(&str, &[Property])] = &[
     ("unwrap_or_default", &[NeedsResultType]),
     ("then_with", &[TakesClosure]),
     // Numbers.
-    ("into", &[TakesAsGiven]),
+    ("into", &[Folds, TakesAsGiven]),
     ("try_into", &[TakesAsGiven]),
     ("cmp", &[Looks, Compares, ReadsReferents, OfAnyType]),
     ("partial_cmp", &[Looks, Compares, ReadsReferents, OfAnyType]),
     ("total_cmp", &[Borrows, Compares, ReadsReferents]),
-    ("clamp", &[Compares, ReadsReferents, Orders]),
+    ("clamp", &[Folds, Compares, ReadsReferents, Orders]),
     ("min", &[Folds, Compares, ReadsReferents, Orders]),
     ("max", &[Folds, Compares, ReadsReferents, Orders]),
     ("pow", &[Folds]),
@@ -154,31 +159,49 @@ const ROWS: &[(&str, &[Property])] = &[
     ("next_power_of_two", &[Folds]),
 ];
 
-/// The built-ins without a row. A test in the runtime compares this list with the methods that lowering knows.
-const WITHOUT_PROPERTIES: &str = "\
-    abs abs_diff acos acosh asin asinh atan atan2 atanh cast_signed cast_unsigned cbrt ceil copysign cos cosh count \
-    count_ones count_zeros default div_euclid exp exp2 exp_m1 expect floor fract from from_be from_be_bytes \
+/// The number methods without a row. A test in the runtime compares these lists with the methods that lowering knows.
+const OF_NUMBERS: &str = "\
+    abs abs_diff cast_signed cast_unsigned copysign count_ones count_zeros div_euclid from from_be from_be_bytes \
     from_bits from_f32 from_f32_const from_f64 from_i32 from_i64 from_le from_le_bytes from_ne_bytes from_u32 \
-    from_u64 from_usize hypot ilog ilog10 ilog2 is_eq is_finite is_ge is_gt is_infinite is_le is_lt is_multiple_of \
-    is_nan is_ne is_negative is_none_or is_normal is_positive is_power_of_two is_sign_negative is_sign_positive \
-    is_some_and is_subnormal isqrt leading_ones leading_zeros ln ln_1p log log10 log2 midpoint mul_add next_down \
-    next_multiple_of next_up or powf powi product recip rem_euclid reverse_bits rotate_left rotate_right round \
-    round_ties_even signum sin sin_cos sinh sqrt sum swap_bytes tan tanh then then_some to_be to_be_bytes to_bits \
-    to_degrees to_f32 to_f32_const to_f64 to_f64_const to_i32 to_i64 to_le to_le_bytes to_ne_bytes to_radians to_u32 \
-    to_u64 to_usize trailing_ones trailing_zeros trunc unbounded_shl unbounded_shr unsigned_abs unwrap unwrap_or \
-    unwrap_or_else";
+    from_u64 from_usize ilog ilog10 ilog2 is_finite is_infinite is_multiple_of is_nan is_negative is_normal \
+    is_positive is_power_of_two is_sign_negative is_sign_positive is_subnormal isqrt leading_ones leading_zeros \
+    midpoint next_down next_multiple_of next_up recip rem_euclid reverse_bits rotate_left rotate_right signum \
+    swap_bytes to_be to_be_bytes to_bits to_degrees to_f32_const to_f64_const to_le to_le_bytes to_ne_bytes \
+    to_radians trailing_ones trailing_zeros unbounded_shl unbounded_shr unsigned_abs";
+const NUMBER_METHOD: &[Property] = &[Folds, MayBeConstFn];
+
+/// More number methods, which have the property [`IsNoConstFn`].
+const OF_NUMBERS_NOT_CONST: &str = "\
+    acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh exp exp2 exp_m1 floor fract hypot ln ln_1p log log10 \
+    log2 mul_add powf powi round round_ties_even sin sin_cos sinh sqrt tan tanh to_f32 to_f64 to_i32 to_i64 to_u32 \
+    to_u64 to_usize trunc";
+
+/// The other built-ins without a row.
+const WITHOUT_PROPERTIES: &str = "\
+    count default expect is_eq is_ge is_gt is_le is_lt is_ne is_none_or is_some_and or product sum then then_some \
+    unwrap unwrap_or unwrap_or_else";
 
 /// Each of these starts the names of a family of integer methods.
 const OVERFLOW_MODES: [&str; 5] = ["wrapping_", "saturating_", "overflowing_", "strict_", "checked_"];
 
 static BY_NAME: LazyLock<HashMap<&str, &[Property]>> = LazyLock::new(|| {
-    let plain = WITHOUT_PROPERTIES.split_whitespace().map(|name| (name, &[][..]));
-    plain.chain(ROWS.iter().copied()).collect()
+    let lists: [(_, &[Property]); 3] = [
+        (OF_NUMBERS, NUMBER_METHOD),
+        (OF_NUMBERS_NOT_CONST, &[Folds, MayBeConstFn, IsNoConstFn]),
+        (WITHOUT_PROPERTIES, &[]),
+    ];
+    let listed = lists.into_iter().flat_map(|(names, all)| names.split_whitespace().map(move |name| (name, all)));
+    listed.chain(ROWS.iter().copied()).collect()
 });
 
 /// Whether `name` may be that of a built-in method or number function. It is true for all of them, and for few others.
 pub fn may_be_built_in(name: &str) -> bool {
-    BY_NAME.contains_key(name) || OVERFLOW_MODES.iter().any(|mode| name.starts_with(mode))
+    of_built_in(name).is_some()
+}
+
+fn of_built_in(name: &str) -> Option<&'static [Property]> {
+    let has_mode = || OVERFLOW_MODES.iter().any(|mode| name.starts_with(mode));
+    BY_NAME.get(name).copied().or_else(|| (has_mode() && !name.ends_with("_mut")).then_some(NUMBER_METHOD))
 }
 
 /// What the built-in method of some name does.
@@ -189,7 +212,7 @@ impl Properties {
     /// A user's method whose name ends in `_mut` is taken to be like the standard library's.
     pub fn of(name: &str) -> Self {
         let otherwise: &[Property] = if name.ends_with("_mut") { &[Writes, Lends] } else { &[] };
-        Self(BY_NAME.get(name).copied().unwrap_or(otherwise))
+        Self(of_built_in(name).unwrap_or(otherwise))
     }
 
     /// Whether the method has this property.

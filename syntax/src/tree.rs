@@ -61,8 +61,11 @@ as_words! {
     #[derive(Clone, Copy, Eq, Hash)]
     enum Maths { Exact, Fused, Fast }
 
-    /// A `shared::dynamic` or a `shared::dynamic_2d`.
-    struct DynamicArray { name: String, ty: HoleId }
+    /// A `shared::dynamic`, or its form for two or three axes.
+    struct DynamicArray { at: Location, name: String, ty: HoleId }
+
+    /// `array(shape)` or `dynamic_array(shape)`, of `local` or `shared`.
+    struct Declaration { at: Location, is_shared: bool, is_dynamic: bool, name: String, ty: HoleId, shape: Box<Expr> }
 
     /// A parameter of a function, which may be `self`.
     struct Parameter { pattern: Pattern, passing: Passing }
@@ -203,8 +206,7 @@ as_words! {
         Invoke { callee: Box<Expr>, arguments: Vec<Expr> },
         Call { at: Location, callee: HoleId, arguments: Vec<Expr> },
         Method(Method),
-        /// `local::array(shape)` or `shared::array(shape)`.
-        Fixed { at: Location, is_shared: bool, name: String, ty: HoleId, shape: Box<Expr> },
+        Declare(Declaration),
         /// The function's dynamic array of this number.
         Dynamic(usize),
         /// A macro with a message, and the values that the message shows.

@@ -56,11 +56,11 @@ fn static_and_dynamic_shared_memory_count_together() -> Result<()> {
 #[test]
 fn each_memory_has_its_limit() -> Result<()> {
     let dev = Device::auto()?;
-    run_sized(&dev, [0, 49_152, 65_536], [0, 0])?;
-    fails_with(run_sized(&dev, [0, 49_168, 0], [0, 0]), &["49168", "49152", "shared::dynamic", "limits.rs:"]);
+    run_sized(&dev, [0, dev.properties().max_shared_bytes, 65_536], [0, 0])?;
+    fails_with(run_sized(&dev, [0, 232_464, 0], [0, 0]), &["232464", "232448", "limits.rs:"]);
     fails_with(run_sized(&dev, [0, 0, 65_540], [0, 0]), &["constant memory", "65540", "65536"]);
     fails_with(run_sized(&dev, [1 << 20, 0, 0], [0, 0]), &["local memory", "1048576", "524288", "limits.rs:"]);
-    for sizes in [[0, 49_168, 0], [0, 0, 65_540], [1 << 20, 0, 0]] {
+    for sizes in [[0, 232_464, 0], [0, 0, 65_540], [1 << 20, 0, 0]] {
         assert!(matches!(run_sized(&dev, sizes, [0, 0]), Err(Error::Limit { .. })), "{sizes:?}");
     }
     Ok(())

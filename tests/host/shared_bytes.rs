@@ -106,11 +106,18 @@ fn sum_beside_static(#[specialize] len: usize, out: &mut [u32]) {
 }
 
 #[test]
-fn a_reduction_fits_the_last_bytes_of_static_shared_memory() -> Result<()> {
+fn a_reduction_fits_the_last_bytes_of_static_and_of_all_shared_memory() -> Result<()> {
     let dev = Device::auto()?;
-    let mut out = dev.zeros(96)?;
-    sum_beside_static(49_152 - 12, &mut out).grid(1).run(&dev)?;
-    assert_eq!(out.to_vec()?, [96; 96]);
-    fails_with(sum_beside_static(49_152 - 11, &mut out).grid(1).run(&dev), &["49156 bytes of static shared memory"]);
+    let (limit, mut out) = (dev.properties().max_shared_bytes, dev.zeros(96)?);
+    for len in [49_152 - 12, 49_152 - 11, limit - 12] {
+        sum_beside_static(len, &mut out).grid(1).run(&dev)?;
+        assert_eq!(out.to_vec()?, [96; 96]);
+        out = dev.zeros(96)?;
+    }
+    let too_much = format!("{} bytes of shared memory", limit + 4);
+    fails_with(
+        sum_beside_static(limit - 11, &mut out).grid(1).run(&dev),
+        &[&too_much, "`staged`", "`block_sum_scratch`"],
+    );
     Ok(())
 }

@@ -136,7 +136,7 @@ fn dynamic_array_in_a_helper(expr: &Expr, context: &Context) -> Option<Error> {
     refuse(
         expr,
         "only a kernel can declare a dynamic array, since its launch gives the length: \
-        declare it there, and pass it to this function",
+        write `shared::dynamic_array(len)` here, or declare it there and pass it to this function",
     )
 }
 
@@ -150,14 +150,18 @@ fn dynamic_array_in_an_inner_block(expr: &Expr, context: &Context) -> Option<Err
     refuse(
         expr,
         "a dynamic array is declared by a `let` directly in the kernel's body, so that each \
-        has one `.dynamic_shared(..)` at the launch: move it there",
+        has one `.dynamic_shared(..)` at the launch: move it there, or write `shared::dynamic_array(len)`",
     )
 }
 
 /// `shared::dynamic::<f32>(n)`
 fn dynamic_array_with_a_size(expr: &Expr, _: &Context) -> Option<Error> {
     let array = Declaration::of(expr).filter(|array| array.dynamic_rank().is_some() && !array.call.args.is_empty())?;
-    refuse(&array.call.args, "a dynamic array takes no size here: give it at the launch, with `.dynamic_shared(..)`")
+    refuse(
+        &array.call.args,
+        "a dynamic array takes no size here: write `shared::dynamic_array` to have the launch work this one out, or \
+        give it at the launch, with `.dynamic_shared(..)`",
+    )
 }
 
 /// `x as u128`, or `it.collect::<Vec<_>>()`

@@ -80,7 +80,7 @@ pub fn expand(
     let (marker, holes_name) = (marker.ty(), hidden("holes", 0));
     let (prologue, holes, text, files) =
         (translation.prologue, translation.holes, translation.text.words, translation.text.files);
-    let instance = summary.has_static_shared.then(|| {
+    let instance = summary.declares_shared.then(|| {
         let specialized = signature.parameters.iter().filter(|parameter| parameter.passing == Passing::Specialize);
         let (instance, names) = (hidden("instance", 0), specialized.filter_map(|parameter| parameter.name()));
         let names = names.map(crate::names::unplaced);

@@ -44,7 +44,8 @@ pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> 
         quote!(#private::NoBlock)
     };
     let dynamic_state = body.summary.dynamic_ranks.iter().rev().fold(quote!(#private::Ready), |rest, rank| {
-        if *rank == 1 { quote!(#private::Needs<usize, #rest>) } else { quote!(#private::Needs<[usize; 2], #rest>) }
+        let axes = proc_macro2::Literal::usize_unsuffixed(*rank);
+        if *rank == 1 { quote!(#private::Needs<usize, #rest>) } else { quote!(#private::Needs<[usize; #axes], #rest>) }
     });
     let (lints, fn_token, name, marker) = (allowed_lints(), sig.fn_token, &sig.ident, marker.declaration());
     // The launcher starts and ends with the user's spans, so that notes and lints treat it as the user's function.

@@ -17,7 +17,7 @@ pub fn without_bodies(item: TokenStream, root: &Root, reason: &str) -> TokenStre
         let tokens: Vec<_> = body.into_iter().collect();
         let arrays = tokens.windows(4).filter_map(|path| match path {
             [module, _, _, function] if is_word(module, "shared") => {
-                ["dynamic", "dynamic_2d"].into_iter().find(|name| is_word(function, name))
+                ["dynamic", "dynamic_2d", "dynamic_3d"].into_iter().find(|name| is_word(function, name))
             }
             _ => None,
         });

@@ -9,22 +9,22 @@ use syn::{Expr, Type};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ArrayKind {
-    Local,
-    Shared,
+    /// An array whose shape stands in the call. That of a `dynamic_array` need only be known at launch.
+    Shaped { is_shared: bool, is_dynamic: bool },
     /// A shared array whose shape the launch gives, with `.dynamic_shared(..)`.
-    Dynamic {
-        rank: usize,
-    },
+    Given { rank: usize },
 }
 
 impl ArrayKind {
     pub fn of(path: &syn::ExprPath) -> Option<Self> {
         let (Some(module), Some(function)) = last_two(path) else { return None };
         match (&*spelling(module), &*spelling(function)) {
-            ("local", "array") => Some(Self::Local),
-            ("shared", "array") => Some(Self::Shared),
-            ("shared", "dynamic") => Some(Self::Dynamic { rank: 1 }),
-            ("shared", "dynamic_2d") => Some(Self::Dynamic { rank: 2 }),
+            (module @ ("local" | "shared"), function @ ("array" | "dynamic_array")) => {
+                Some(Self::Shaped { is_shared: module == "shared", is_dynamic: function == "dynamic_array" })
+            }
+            ("shared", "dynamic") => Some(Self::Given { rank: 1 }),
+            ("shared", "dynamic_2d") => Some(Self::Given { rank: 2 }),
+            ("shared", "dynamic_3d") => Some(Self::Given { rank: 3 }),
             _ => None,
         }
     }
@@ -48,6 +48,6 @@ impl<'a> Declaration<'a> {
     }
 
     pub fn dynamic_rank(&self) -> Option<usize> {
-        if let ArrayKind::Dynamic { rank } = self.kind { Some(rank) } else { None }
+        if let ArrayKind::Given { rank } = self.kind { Some(rank) } else { None }
     }
 }

@@ -32,6 +32,15 @@ pub fn owner_tokens(path: &syn::ExprPath) -> TokenStream {
     }
 }
 
+/// Whether `path` is spelt like a built-in of `thread`, `block`, `grid` or `warp`. A user's module may have such a name.
+pub fn is_about_threads(path: &syn::ExprPath) -> bool {
+    const FUNCTIONS: &str = "idx global_idx dim threads lane masked sync sync_count sync_all sync_any sum min max \
+        shuffle shuffle_up shuffle_down shuffle_xor ballot all any";
+    let (Some(module), Some(name)) = last_two(path) else { return false };
+    ["thread", "block", "grid", "warp"].iter().any(|known| module == known)
+        && FUNCTIONS.split_whitespace().any(|known| name == known)
+}
+
 pub fn is_number_type(signature: &Signature, name: &Ident) -> bool {
     types::is_primitive(name) || signature.numeric_generics.contains(name)
 }

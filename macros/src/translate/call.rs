@@ -1,7 +1,8 @@
 //! Calls of functions.
 
+use super::constness::{Constant, Constness, Evaluator, Origin};
 use super::expr::{joined, start};
-use super::facts::{Constness, Facts, Length, Origin};
+use super::facts::{Facts, Length};
 use super::location::at;
 use super::reach::Reach;
 use super::{Node, Translator};
@@ -11,16 +12,12 @@ use crate::key::Key;
 use crate::names::{ends, is_capitalized, spanning, spelling};
 use crate::parse::unfold::bare;
 use crate::resolve::arrays::Declaration;
-use crate::resolve::paths::{is_associated_function, is_number_function, last_two};
+use crate::resolve::paths::{is_about_threads, is_associated_function, is_number_function, last_two};
 use crate::types;
 use proc_macro2::Ident;
 use quote::{quote, quote_spanned};
 use syn::Expr;
 use syntax::methods::{Properties, Property};
-
-/// The built-ins of the modules `thread`, `block`, `grid` and `warp`. A module of the user's may have such a name too.
-const THREAD_FUNCTIONS: &str = "idx global_idx dim threads lane masked sync sync_count sync_all sync_any sum min max \
-    shuffle shuffle_up shuffle_down shuffle_xor ballot all any";
 
 impl<'a> Translator<'a> {
     pub(super) fn call(&mut self, expr: &'a Expr, call: &'a syn::ExprCall) -> Node<'a> {
@@ -46,7 +43,7 @@ impl<'a> Translator<'a> {
 
         let owner_name = owner.map(spelling).unwrap_or_default();
         match (owner_name.as_str(), spelling(name).as_str()) {
-            _ if self.sizes.hindsight.const_calls.contains(&Key::of(expr)) => self.rust_constant(expr),
+            _ if self.sizes.hindsight.const_calls.contains(&Key::of(expr)) => self.const_call(expr),
             (_, "size_of" | "align_of") if call.args.is_empty() => self.rust_constant(expr),
             (_, "Some") => {
                 self.holes.check_is_some_of_option(path);
@@ -91,11 +88,7 @@ impl<'a> Translator<'a> {
                 let node = self.invoke(expr, function, call, true, Self::note_read_argument);
                 Node { facts: node.facts.reaching(Reach::DATA), ..node }
             }
-            _ => {
-                let is_about_threads = ["thread", "block", "grid", "warp"].contains(&owner_name.as_str())
-                    && THREAD_FUNCTIONS.split_whitespace().any(|known| name == known);
-                self.device_call(expr, call, name, is_about_threads)
-            }
+            _ => self.device_call(expr, call, path, name),
         }
     }
 
@@ -161,7 +154,7 @@ impl<'a> Translator<'a> {
         let folds = matches!(bare(&call.func), Expr::Path(path) if last_two(path).1.is_some_and(is_folding) && path.path.get_ident().is_none());
         facts.plain &= is_plain;
         facts = if folds {
-            Facts { constness: facts.constness.clone().and(&Constness::FOLDED), ..facts }
+            Facts { constness: facts.constness.clone().needing(Evaluator::ConstBlock), ..facts }
         } else {
             maybe_const_call(expr, facts)
         };
@@ -196,20 +189,17 @@ impl<'a> Translator<'a> {
         self.holes.add(span, quote_spanned!(span=> callee(#known(#probe))))
     }
 
-    fn device_call(
-        &mut self,
-        expr: &'a Expr,
-        call: &'a syn::ExprCall,
-        name: &Ident,
-        is_about_threads: bool,
-    ) -> Node<'a> {
+    fn device_call(&mut self, expr: &'a Expr, call: &'a syn::ExprCall, path: &syn::ExprPath, name: &Ident) -> Node<'a> {
         let nodes: Vec<_> = call.args.iter().map(|argument| self.expr(argument)).collect();
         let probe = self.holes.probe();
         let callee = self.callee(expr, &probe, name, false, call.args.iter().zip(&nodes));
         self.sections.passed.calls += 1;
         let (arguments, facts) = joined(nodes);
         let facts = facts.clone().reaching(facts.reach.derived(Reach::OWNED));
-        let facts = if is_about_threads {
+        let is_block_size = name == "dim" && last_two(path).0.is_some_and(|module| module == "block");
+        let facts = if is_block_size && self.has_fixed_block {
+            Facts { constness: Constness::FOLDED.doubted(self.holes.doubt_of_block_dim(name, &probe)), ..facts }
+        } else if is_about_threads(path) {
             // `warp::masked` gives a set of lanes, not a number, so its methods need probes.
             Facts { plain: facts.plain && name != "masked", ..facts.caused_by(expr) }
         } else {
@@ -226,10 +216,10 @@ pub fn is_folding(name: &Ident) -> bool {
 /// A call on Rust constants counts as constant if a size depends on it. The callee is then taken to be a `const fn`.
 pub fn maybe_const_call<'a>(call: &'a Expr, mut facts: Facts<'a>) -> Facts<'a> {
     facts.constness = match facts.constness {
-        Constness::Constant { rust: true, .. } => {
-            Constness::Constant { rust: true, calls: vec![Key::of(call)], doubts: Vec::new(), arrays: Vec::new() }
+        Constness::Constant(Constant { evaluator, .. }) if evaluator < Evaluator::Lowering => {
+            Constness::Constant(Constant { calls: vec![Key::of(call)], ..Constant::by(evaluator) })
         }
-        Constness::Constant { .. } => Constness::RunTime(Origin::Call(call).into()),
+        Constness::Constant(_) => Constness::RunTime(Origin::Call(call).into()),
         Constness::RunTime(_) => Constness::RunTime(Origin::Expr(call).into()),
     };
     facts

@@ -1,7 +1,8 @@
 //! Branches, loops, jumps and closures.
 
+use super::constness::Origin;
 use super::edits::Subject;
-use super::facts::{Facts, Origin};
+use super::facts::Facts;
 use super::reach::Reach;
 
 use super::{Node, Translator};

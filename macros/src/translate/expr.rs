@@ -1,6 +1,7 @@
 //! Dispatches on the kind of expression, and translates tuples, arrays, struct literals and ranges.
 
-use super::facts::{Constness, Facts, Length, Parts};
+use super::constness::Constness;
+use super::facts::{Facts, Length, Parts};
 use super::reach::Reach;
 use super::{Node, Translator, refusals};
 use crate::instrument::edit::Edit;
@@ -49,6 +50,17 @@ impl<'a> Translator<'a> {
         if let Some(error) = self.refusals.get(&Key::of(expr)) {
             return self.refused_by_the_check(expr, error);
         }
+        let node = self.by_its_kind(expr);
+        if let (Constness::Constant(constant), Expr::Path(_) | Expr::Call(_) | Expr::MethodCall(_)) =
+            (&node.facts.constness, expr)
+            && !(constant.calls.is_empty() && constant.methods.is_empty() && constant.doubts.is_empty())
+        {
+            self.sizes.constants.insert(Key::of(expr), constant.clone());
+        }
+        node
+    }
+
+    fn by_its_kind(&mut self, expr: &'a Expr) -> Node<'a> {
         match expr {
             Expr::Paren(inner) => self.expr(&inner.expr),
             Expr::Group(inner) => self.expr(&inner.expr),

@@ -1,9 +1,8 @@
-//! What the macro can tell of a value without types: above all whether the value is constant, and if not, why.
+//! What the macro can tell of a value without types.
 
+use super::constness::{Constant, Constness, Evaluator, Origin};
 use super::reach::Reach;
 use super::sizes::doubts::Doubt;
-use crate::errors::snippet;
-use crate::key::Key;
 use crate::parse::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
 use proc_macro2::Ident;
@@ -62,20 +61,6 @@ impl<'a> Variables<'a> {
     }
 }
 
-#[derive(Clone)]
-pub enum Constness<'a> {
-    /// Constant, provided that all `calls` call `const fn`s and rustc finds none of the `doubts` true. If `rust` is
-    /// set, rustc can evaluate the value; otherwise only lowering can.
-    Constant {
-        rust: bool,
-        calls: Vec<Key>,
-        doubts: Vec<Rc<Doubt>>,
-        /// The variables whose lengths went into the value.
-        arrays: Vec<LocalId>,
-    },
-    RunTime(Rc<Origin<'a>>),
-}
-
 /// Which parts of a constant lowering folds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Parts {
@@ -99,23 +84,6 @@ pub enum Length<'a> {
     Assigned(Constness<'a>),
 }
 
-/// Where a run-time value comes from.
-pub enum Origin<'a> {
-    Parameter(&'a Ident, &'a Type),
-    Mutable(&'a Ident),
-    /// The length of this array or slice, which is assigned or swapped.
-    Replaced(&'a Ident),
-    /// A name that a `let` gave to an expression.
-    Let(&'a Ident, &'a Expr, Rc<Origin<'a>>),
-    /// A name that another kind of pattern binds, and what kind that is.
-    Bound(&'a Ident, &'static str),
-    Expr(&'a Expr),
-    /// A call whose arguments lowering can evaluate but rustc cannot, so that even a `const fn` gives no constant.
-    Call(&'a Expr),
-    /// A value without a name so far. The pattern that names the value turns this into `Bound`.
-    Pattern(&'static str),
-}
-
 impl<'a> Facts<'a> {
     pub fn new(constness: Constness<'a>, plain: bool) -> Self {
         Self {
@@ -133,7 +101,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn rust_constant(plain: bool) -> Self {
-        Self::new(Constness::Constant { rust: true, calls: Vec::new(), doubts: Vec::new(), arrays: Vec::new() }, plain)
+        Self::new(Constness::Constant(Constant::by(Evaluator::Item)), plain)
     }
 
     pub fn run_time(origin: Origin<'a>, plain: bool) -> Self {
@@ -218,7 +186,7 @@ impl<'a> Length<'a> {
             Self::Unknown => None,
             Self::Assigned(constness) => Some(constness.clone()),
             Self::OfValue(owners) => {
-                Some(Constness::Constant { rust: false, calls: Vec::new(), doubts: Vec::new(), arrays: owners.clone() })
+                Some(Constness::Constant(Constant { arrays: owners.clone(), ..Constant::by(Evaluator::Lowering) }))
             }
             Self::OfType | Self::OfConstant(_) => Some(Constness::FOLDED),
         }
@@ -231,98 +199,6 @@ impl<'a> Length<'a> {
             Self::OfValue(owners) => Self::OfValue([&owners[..], &[id]].concat()),
             Self::OfConstant(doubt) if is_assigned => Self::Assigned(Constness::FOLDED.doubted(doubt)),
             other => other,
-        }
-    }
-}
-
-impl Constness<'_> {
-    pub const FOLDED: Self = Self::Constant { rust: false, calls: Vec::new(), doubts: Vec::new(), arrays: Vec::new() };
-
-    pub fn and(self, other: &Self) -> Self {
-        match (self, other) {
-            (
-                Self::Constant { rust, mut calls, doubts, mut arrays },
-                Self::Constant { rust: also_rust, calls: more_calls, arrays: more_arrays, .. },
-            ) => {
-                calls.extend(more_calls.iter().filter(|call| !calls.contains(call)).collect::<Vec<_>>());
-                arrays.extend(more_arrays.iter().filter(|array| !arrays.contains(array)).collect::<Vec<_>>());
-                let both = Self::Constant { rust: rust && *also_rust, calls, doubts, arrays };
-                other.doubts().iter().cloned().fold(both, Self::doubted)
-            }
-            (Self::RunTime(origin), _) => Self::RunTime(origin),
-            (_, other) => other.clone(),
-        }
-    }
-
-    /// Makes the value constant only if rustc clears `doubt`.
-    pub fn doubted(mut self, doubt: Rc<Doubt>) -> Self {
-        if let Self::Constant { doubts, .. } = &mut self
-            && !doubts.iter().any(|known| Rc::ptr_eq(known, &doubt))
-        {
-            doubts.push(doubt);
-        }
-        self
-    }
-
-    pub fn doubts(&self) -> &[Rc<Doubt>] {
-        if let Self::Constant { doubts, .. } = self { doubts } else { &[] }
-    }
-
-    /// Whether the cause is the length of an assigned array. That cause tells the user more than any expression around
-    /// it.
-    pub fn is_replaced_length(&self) -> bool {
-        matches!(self, Self::RunTime(origin) if matches!(origin.first_cause(), Origin::Replaced(_)))
-    }
-
-    pub fn is_rust_constant(&self) -> bool {
-        matches!(self, Self::Constant { rust: true, .. })
-    }
-
-    /// Whether the value is constant without assuming that any further callee is a `const fn`.
-    pub fn is_settled_constant(&self) -> bool {
-        matches!(self, Self::Constant { calls, .. } if calls.is_empty())
-    }
-}
-
-impl Origin<'_> {
-    /// Ends the sentence "the size must be a constant, but ...".
-    pub fn explanation(&self) -> String {
-        const LATE: &str = "known only when the kernel runs";
-        match self {
-            Self::Parameter(name, _) => format!("`{name}` is a parameter, {LATE}"),
-            Self::Mutable(name) => format!("`{name}` is `mut`, so it can change while the kernel runs"),
-            Self::Replaced(name) => format!("`{name}` is assigned or swapped, so its length can change"),
-            Self::Bound(name, kind) => format!("`{name}` is {kind}, {LATE}"),
-            Self::Pattern(kind) => format!("this is {kind}, {LATE}"),
-            Self::Expr(expr) => format!("`{}` is {LATE}", snippet(expr)),
-            Self::Call(call) => {
-                format!(
-                    "`{}` is not: a `const fn` counts only with literals, `const`s and const generics",
-                    snippet(call)
-                )
-            }
-            Self::Let(name, value, _) => match self.first_cause() {
-                Self::Expr(cause) if snippet(cause) == snippet(value) => {
-                    format!("`{name}` comes from `{}`, {LATE}", snippet(value))
-                }
-                cause => format!("`{name}` comes from `{}`, and {}", snippet(value), cause.explanation()),
-            },
-        }
-    }
-
-    pub fn first_cause(&self) -> &Self {
-        if let Self::Let(_, _, cause) = self { cause.first_cause() } else { self }
-    }
-
-    /// The parameter to mark `#[specialize]`, as it would be declared, and whether the function has that parameter
-    /// already.
-    pub fn parameter_to_specialize(&self) -> (String, bool) {
-        match (self.first_cause(), self) {
-            (Self::Parameter(name, ty), _) if types::as_ident(ty).is_some_and(types::is_primitive) => {
-                (format!("{name}: {}", snippet(ty)), true)
-            }
-            (_, Self::Let(name, ..) | Self::Mutable(name)) => (format!("{name}: usize"), false),
-            _ => ("len: usize".into(), false),
         }
     }
 }

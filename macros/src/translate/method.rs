@@ -1,19 +1,21 @@
 //! Calls of methods.
 
 use super::call::maybe_const_call;
-use super::facts::{Constness, Facts, Length, Origin};
+use super::constness::{Constant, Constness, Evaluator, Origin};
+use super::facts::{Facts, Length};
 use super::location::at;
 use super::place::Place;
 use super::reach::Reach;
 use super::{Node, Translator, refusals};
 use crate::instrument::edit::{Edit, Verified};
+use crate::instrument::unreachable::Unreachable;
 use crate::instrument::watch::{Extent, Watch};
 use crate::key::Key;
-use crate::names::{hidden, spelling};
-use crate::parse::unfold::as_string;
+use crate::names::{ends, hidden, mentions, spanning, spelling};
+use crate::parse::unfold::{as_string, bare};
 use crate::resolve::paths::Conversion;
 use proc_macro2::{Ident, Span};
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::Expr;
 use syntax::HoleId;
 use syntax::methods::Properties;
@@ -22,7 +24,7 @@ use syntax::methods::Property::*;
 impl<'a> Translator<'a> {
     pub(super) fn method_call(&mut self, expr: &'a Expr, call: &'a syn::ExprMethodCall) -> Node<'a> {
         if self.sizes.hindsight.const_calls.contains(&Key::of(expr)) {
-            return self.rust_constant(expr);
+            return self.const_call(expr);
         }
         if let Some(conversion) = Conversion::before(call) {
             return self.after_conversion(expr, call, &conversion);
@@ -94,8 +96,16 @@ impl<'a> Translator<'a> {
         let mut facts = Facts::joined([receiver].into_iter().chain(nodes.iter().map(|node| &node.facts)));
         facts = match (&*name, receiver.length.constness()) {
             ("len" | "shape", Some(constness)) => Facts::new(constness, true),
+            ("len", None) if self.may_be_plain_array(&call.receiver, receiver) => {
+                self.possible_array_length(expr, call, &place)
+            }
             _ if method.has(Measures) => Facts::run_time(Origin::Expr(expr), true),
-            _ if method.has(Folds) => Facts { constness: facts.constness.clone().and(&Constness::FOLDED), ..facts },
+            _ if method.has(Folds) => {
+                let may_be_users = method.has(MayBeConstFn) && !receiver.plain && facts.constness.is_rust_constant();
+                let methods = Vec::from_iter(may_be_users.then(|| Key::of(expr)));
+                let folded = Constness::Constant(Constant { methods, ..Constant::by(Evaluator::ConstBlock) });
+                Facts { constness: facts.constness.clone().and(&folded), ..facts }
+            }
             _ => maybe_const_call(expr, facts),
         };
         if let Some(callee) = own_method.filter(|_| method.has(Measures) || method.has(Folds)) {
@@ -122,6 +132,33 @@ impl<'a> Translator<'a> {
             syntax: syntax::Expr::Method(syntax::Method { at, name, callee, extra, inferred, receiver, arguments }),
             facts,
         }
+    }
+
+    /// Whether nothing shows that `receiver` is a slice, an iterator, or a local or shared array.
+    fn may_be_plain_array(&self, receiver: &Expr, facts: &Facts) -> bool {
+        let written = self.names.named_by(receiver).and_then(|id| self.sizes.variables.get(&id)?.ty);
+        let is_array_by_name =
+            |ty| mentions(quote!(#ty), &|name| ["Array1", "Array2", "Array3"].iter().any(|it| name == it));
+        let is_lent = match bare(receiver) {
+            Expr::Index(part) => matches!(bare(&part.index), Expr::Range(_)),
+            Expr::MethodCall(call) => Properties::of(&spelling(&call.method)).has(KeepsShape),
+            _ => false,
+        };
+        facts.reach != Reach::VIEW && !facts.iterator && !is_lent && !written.is_some_and(is_array_by_name)
+    }
+
+    /// The facts of a call of `len`. If a size depends on the call, rustc is made to check that it is a constant.
+    fn possible_array_length(&mut self, expr: &'a Expr, call: &syn::ExprMethodCall, receiver: &Place) -> Facts<'a> {
+        self.sizes.possible_array_lengths.insert(Key::of(expr));
+        if !self.sizes.hindsight.array_lengths.contains(&Key::of(expr)) {
+            return Facts::run_time(Origin::Expr(expr), true);
+        }
+        let (private, at, measured) = (self.root.private(), ends(expr), hidden("measured", 0));
+        let (root, argument) = (self.root.at(at.0), spanning(&measured, at));
+        let after = quote_spanned!(at.0=> ; #root::__private::size_from_type(#argument););
+        let check = Unreachable { before: quote!(let #measured = #private::measured_type), name: quote!(()), after };
+        self.add_unreachable(expr, call, receiver, check);
+        Facts::new(Constness::FOLDED, true)
     }
 
     /// Makes the simulator check that a call of `clone` or `cloned` gives an exact copy. For `clone`, returns the hole

@@ -6,6 +6,8 @@
 
 mod call;
 mod coercion;
+mod constants;
+mod constness;
 mod control;
 mod conversion;
 mod edits;
@@ -64,7 +66,7 @@ pub struct Translation {
 pub struct Summary {
     /// The rank of each dynamic array.
     pub dynamic_ranks: Vec<usize>,
-    pub has_static_shared: bool,
+    pub declares_shared: bool,
     /// Whether a method may be called on a plain array that needs the runtime's form of that method.
     pub needs_plain_array: bool,
     /// Whether threads may wait for each other in the body.
@@ -97,12 +99,20 @@ pub fn translate(
             sections: Sections::default(),
             sizes: Sizes::new(signature, root, names, hindsight),
             dynamic: Vec::new(),
+            has_fixed_block: options.block.is_some() && signature.role == Role::Kernel,
             summary: Summary::default(),
         };
         translator.function(body, options.maths)
     };
-    let (first, hindsight) = walk(Hindsight::default());
-    if hindsight.const_calls.is_empty() && hindsight.replaced.is_empty() { first } else { walk(hindsight).0 }
+    let mut known = Hindsight::default();
+    loop {
+        let count = known.count();
+        let (translation, hindsight) = walk(known);
+        if hindsight.count() == count {
+            return translation;
+        }
+        known = hindsight;
+    }
 }
 
 /// A translated expression.
@@ -130,6 +140,7 @@ struct Translator<'a> {
     sections: Sections,
     sizes: Sizes<'a>,
     dynamic: Vec<syntax::DynamicArray>,
+    has_fixed_block: bool,
     summary: Summary,
 }
 
@@ -145,7 +156,7 @@ impl<'a> Translator<'a> {
                 Passing::Specialize => syntax::Passing::Specialize,
                 Passing::Constant => syntax::Passing::Constant,
             };
-            let pattern = self.binding_pattern(&parameter.pattern, &facts);
+            let pattern = self.parameter_pattern(parameter, &facts);
             let may_be_coerced = parameter.passing == Passing::Value && self.signature.role != Role::Kernel;
             let pattern = if may_be_coerced { self.with_declared_type(pattern, &parameter.ty) } else { pattern };
             syntax::Parameter { pattern, passing }

@@ -1,17 +1,17 @@
 //! Names: variables, constants and `None`.
 
-use super::facts::{Facts, Length};
+use super::facts::Facts;
 use super::location::at;
 use super::reach::Reach;
 use super::{Node, Translator};
 use crate::instrument::edit::Edit;
-use crate::names::{ends, is_capitalized, relocate, unplaced, unsafe_block};
+use crate::names::{is_capitalized, unplaced};
 use crate::parse::unfold::bare;
 use crate::resolve::Mention;
 use crate::resolve::paths::{is_number_function, is_number_type, last_two};
 use crate::types;
 use proc_macro2::{Ident, Span};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::quote;
 use syn::Expr;
 
 impl<'a> Translator<'a> {
@@ -80,41 +80,5 @@ impl<'a> Translator<'a> {
             quote!({ #(#[allow(warnings)] let #names = #candidates;)* #name })
         };
         Node { syntax: syntax::Expr::Resolved(self.holes.add(Span::call_site(), quote!(local(#choice)))), facts }
-    }
-
-    /// An expression that rustc evaluates: a `const`, a `static`, or a `const` block.
-    pub(super) fn rust_constant(&mut self, expr: &'a Expr) -> Node<'a> {
-        let (first, last) = ends(expr);
-        let value = if matches!(expr, Expr::Path(_) | Expr::Const(_)) {
-            expr.to_token_stream()
-        } else {
-            quote_spanned!(first=> const { #expr })
-        };
-        let borrowed = quote_spanned!(first=> &#value);
-        // Unless the constant needs an inner block's items, it is written once, at the top, so that a mistake is
-        // reported once.
-        let (in_body, in_hole) = if !self.holes.has_inner_items() {
-            let name = self.holes.hidden("constant");
-            self.holes.prologue.extend(quote!(let #name = #borrowed;));
-            (relocate(name.to_token_stream(), first), name.into_token_stream())
-        } else if let Expr::Path(_) = expr {
-            (quote_spanned!(first=> (#borrowed)), self.holes.among_items(&borrowed))
-        } else {
-            // The copy in the hole must get the type that rustc infers for the one in the body.
-            let probe = self.holes.probe();
-            let tied = quote_spanned!(first=> #probe.constant(#borrowed));
-            (tied.clone(), self.holes.among_items(tied))
-        };
-        let current = quote_spanned!(last=> __current());
-        let current = quote_spanned!(first=> #in_body.#current);
-        let current = unsafe_block(current, first);
-        self.edits.add(expr, Edit::Replace(quote_spanned!(first=> (*#current))));
-        let mut facts = Facts::rust_constant(false).reaching(Reach::PRIVATE);
-        (facts.length, facts.in_constant_memory) =
-            (Length::OfConstant(self.holes.doubt_of_length(expr, &in_hole)), true);
-        if let Expr::Path(_) = expr {
-            facts.constness = facts.constness.doubted(self.holes.doubt_of_constant(expr, &in_hole));
-        }
-        Node { syntax: self.holes.constant(first, in_hole), facts }
     }
 }

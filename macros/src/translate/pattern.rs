@@ -1,12 +1,15 @@
 //! Patterns, and the left side of a destructuring assignment.
 
 use super::Translator;
+use super::constness::{Constness, Evaluator, Origin};
 use super::expr::member_name;
-use super::facts::{Constness, Facts, Origin};
+use super::facts::Facts;
 use super::reach::Reach;
+use super::sizes::Definition;
 use crate::resolve::paths::last_two;
 
 use crate::names::spelling;
+use crate::parse::signature::Parameter;
 use crate::parse::unfold::bare;
 
 use std::rc::Rc;
@@ -19,19 +22,27 @@ struct Subject<'a> {
     facts: Facts<'a>,
     /// The value of a `let`, for saying where a name comes from.
     value: Option<&'a Expr>,
+    /// Whether the pattern gets only a part of `value`.
+    is_part: bool,
+    /// The type that the user wrote for what the pattern gets.
+    ty: Option<&'a syn::Type>,
     /// The pattern may fail, so a name in it could be a constant that is not spelt like one.
     refutable: bool,
 }
 
 impl<'a> Subject<'a> {
     fn new(facts: &Facts<'a>) -> Self {
-        Self { facts: facts.clone(), value: None, refutable: false }
+        Self { facts: facts.clone(), value: None, is_part: false, ty: None, refutable: false }
     }
 }
 
 impl<'a> Translator<'a> {
     pub(super) fn binding_pattern(&mut self, pattern: &'a Pat, facts: &Facts<'a>) -> Pattern {
         self.pattern(pattern, &Subject::new(facts))
+    }
+
+    pub(super) fn parameter_pattern(&mut self, parameter: &'a Parameter, facts: &Facts<'a>) -> Pattern {
+        self.pattern(&parameter.pattern, &Subject { ty: Some(&parameter.ty), ..Subject::new(facts) })
     }
 
     pub(super) fn let_pattern(&mut self, pattern: &'a Pat, facts: &Facts<'a>, init: &'a syn::LocalInit) -> Pattern {
@@ -47,14 +58,14 @@ impl<'a> Translator<'a> {
     }
 
     fn pattern(&mut self, pattern: &'a Pat, subject: &Subject<'a>) -> Pattern {
-        let part = Subject { facts: Facts::joined([&subject.facts]), ..subject.clone() };
+        let part = Subject { facts: Facts::joined([&subject.facts]), is_part: true, ty: None, ..subject.clone() };
         match pattern {
             Pat::Wild(_) => Pattern::Any,
             Pat::Rest(_) => Pattern::Rest,
             Pat::Paren(inner) => self.pattern(&inner.pat, subject),
             Pat::Type(typed) => {
                 let facts = subject.facts.clone().with_type(&typed.ty, &self.signature.numeric_generics);
-                let inner = self.pattern(&typed.pat, &Subject { facts, ..subject.clone() });
+                let inner = self.pattern(&typed.pat, &Subject { facts, ty: Some(&typed.ty), ..subject.clone() });
                 self.with_declared_type(inner, &typed.ty)
             }
             Pat::Ident(name) if name.ident == "None" => Pattern::None,
@@ -107,7 +118,7 @@ impl<'a> Translator<'a> {
             Some((Expr::Tuple(values), facts)) if facts.len() == tuple.elems.len() => {
                 let parts = tuple.elems.iter().zip(&values.elems).zip(facts);
                 Vec::from_iter(parts.map(|((part, value), facts)| {
-                    self.pattern(part, &Subject { facts, value: Some(value), ..subject.clone() })
+                    self.pattern(part, &Subject { facts, value: Some(value), is_part: false, ..subject.clone() })
                 }))
             }
             _ => self.patterns(&tuple.elems, &subject),
@@ -128,8 +139,10 @@ impl<'a> Translator<'a> {
         } else if pattern.mutability.is_some() {
             facts.reach = facts.reach.when_assigned();
         }
+        // A `const` block sees only the items around itself, so it can repeat no `let` among other items.
+        let is_whole = !subject.is_part && pattern.by_ref.is_none() && !self.holes.has_inner_items();
         facts.constness = match (facts.constness, subject.value) {
-            (Constness::Constant { .. }, _) if pattern.mutability.is_some() => {
+            (Constness::Constant(_), _) if pattern.mutability.is_some() => {
                 Constness::RunTime(Rc::new(Origin::Mutable(name)))
             }
             (Constness::RunTime(cause), Some(value)) => Constness::RunTime(Rc::new(Origin::Let(name, value, cause))),
@@ -137,8 +150,12 @@ impl<'a> Translator<'a> {
                 Origin::Pattern(kind) => Constness::RunTime(Rc::new(Origin::Bound(name, kind))),
                 _ => Constness::RunTime(cause),
             },
-            (constant, _) => constant.and(&Constness::FOLDED),
+            (constant, Some(value)) if is_whole && !matches!(bare(value), Expr::Reference(_)) => {
+                constant.needing(Evaluator::ConstBlock)
+            }
+            (constant, _) => constant.needing(Evaluator::Lowering),
         };
+        self.sizes.variables.insert(id, Definition { name: pattern, value: subject.value, ty: subject.ty });
         self.variables.declare(id, facts);
         let inner = pattern.subpat.as_ref().map(|(_, inner)| self.pattern(inner, subject));
         Pattern::Bind(Binder {

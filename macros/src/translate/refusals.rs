@@ -1,13 +1,11 @@
 //! The rules that need the facts of a value; all others are in `check/`. A rule's comment is an input that the rule
 //! refuses.
 
-use super::facts::{Constness, Facts, Origin, Variables};
+use super::constness::Constness;
+use super::facts::{Facts, Variables};
 use super::place::Place;
 use crate::errors::snippet;
-use crate::parse::signature::Role;
-use crate::parse::unfold::bare;
 use crate::resolve::Resolution;
-use crate::resolve::arrays::{ArrayKind, Declaration};
 use crate::types;
 use syn::Expr;
 use syn::visit::Visit;
@@ -73,56 +71,15 @@ pub fn variable_in_plain_length(length: &Expr, names: &Resolution, variables: &V
     let message = match variables.facts(id).constness {
         Constness::RunTime(origin) => format!(
             "the length of a plain array must be a constant, but {}\n\
-             help: write `local::array::<T>({text})`, with the parameter `#[specialize] {}`",
+             help: write `local::dynamic_array::<T>({text})`, or `local::array::<T>({text})` with the parameter \
+             `#[specialize] {}`",
             origin.explanation(),
             origin.parameter_to_specialize().0
         ),
-        Constness::Constant { .. } => format!(
+        Constness::Constant(_) => format!(
             "the length of a plain array must be a constant of Rust's, but `{name}` is a variable\n\
              help: write `local::array::<T>({text})`, which also takes a `let` or a #[specialize] parameter"
         ),
     };
     Some(syn::Error::new_spanned(length, message))
-}
-
-/// `shared::array::<f32>(n)`, where `n` is known only when the kernel runs.
-pub fn run_time_size(declaration: &Declaration, shape: &Expr, origin: &Origin, role: Role) -> String {
-    let is_shared = declaration.kind == ArrayKind::Shared;
-    let kind = if is_shared { "shared" } else { "local" };
-    let element = declaration.element.map_or("T".into(), snippet);
-    let mut message = format!("the size of a {kind} array must be a constant, but {}", origin.explanation());
-    let mut help = |help: String| message += &format!("\nhelp: {help}");
-    if let Origin::Mutable(name) = origin.first_cause() {
-        help(format!("if `{name}` never changes, remove its `mut`"));
-    }
-    if let Origin::Replaced(name) = origin.first_cause() {
-        help(format!("give the size that `{name}` starts with a `let` of its own, and use that here too"));
-        return message;
-    }
-    if let Origin::Call(_) = origin.first_cause() {
-        help("write out its arithmetic here, or call it on the host and pass the result as #[specialize]".into());
-        return message;
-    }
-    if matches!(origin.first_cause(), Origin::Expr(cause) if snippet(cause).contains("block::dim()")) {
-        help("to fix the block's size, write `#[kernel(block = N)]`, and use that `const N` here".into());
-        help("to choose it at the launch, write `#[kernel(block = n)]` and `#[specialize] n: usize`".into());
-    }
-    if is_shared {
-        let is_flat = !matches!(bare(shape), Expr::Array(array) if array.elems.len() == 2);
-        let (function, size) = if is_flat { ("dynamic", "len") } else { ("dynamic_2d", "[rows, cols]") };
-        let place = if role == Role::Kernel { "" } else { " in the kernel," };
-        help(format!(
-            "to size it at launch, use `shared::{function}::<{element}>()`{place} and `.dynamic_shared({size})`"
-        ));
-    }
-    help(match origin.parameter_to_specialize() {
-        (parameter, true) => format!("to compile one kernel for each value, write `#[specialize] {parameter}`"),
-        (parameter, false) => {
-            format!("to compile one kernel for each size, take it as a parameter: `#[specialize] {parameter}`")
-        }
-    });
-    if !is_shared {
-        help("if the size is known when the program is compiled, use a const generic: `<const N: usize>`".into());
-    }
-    message
 }

@@ -155,7 +155,13 @@ impl<'a> Translator<'a> {
         })
     }
 
-    fn add_unreachable(&mut self, expr: &Expr, call: &syn::ExprMethodCall, receiver: &Place, code: Unreachable) {
+    pub(super) fn add_unreachable(
+        &mut self,
+        expr: &Expr,
+        call: &syn::ExprMethodCall,
+        receiver: &Place,
+        code: Unreachable,
+    ) {
         let may_be_reference = receiver.indices.is_empty() && receiver.root_facts.reach != Reach::DATA;
         let variable = self.names.mention(receiver.root).filter(|_| may_be_reference && !self.holes.has_inner_items());
         let captures = |closure: &&mut Closure| {

@@ -1,6 +1,7 @@
 //! Blocks and `let`s.
 
-use super::facts::{Constness, Facts, Origin};
+use super::constness::{Constness, Origin};
+use super::facts::Facts;
 use super::location::at;
 use super::{Node, Translator, refusals};
 use crate::key::Key;

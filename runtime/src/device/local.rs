@@ -30,3 +30,12 @@ use crate::DeviceCopy;
 pub fn array<T: DeviceCopy>(_shape: impl Shape) -> Declaration<T, LOCAL> {
     Declaration::new()
 }
+
+/// An array of zeros that is private to the thread, and whose shape the launch works out.
+///
+/// The shape may use what that of [`shared::dynamic_array`](super::shared::dynamic_array) may. A GPU compiles the
+/// kernel once for each power of two that the length rounds up to. `len()` and the bounds are exact.
+#[inline(always)]
+pub fn dynamic_array<T: DeviceCopy>(_shape: impl Shape) -> Declaration<T, LOCAL> {
+    Declaration::new()
+}

@@ -108,8 +108,7 @@ return total;",
             format!("{own}\n__syncthreads();\nreturn {result};")
         } else {
             format!(
-                "__shared__ {c} partial[{warps}];
-const unsigned thread = {};
+                "const unsigned thread = {};
 {own}
 const int leader = __ffs(__ballot_sync(0xffffffff, true)) - 1;
 // This barrier also waits for the readers of the last call's results.
@@ -131,8 +130,13 @@ return {result};",
             )
         };
         let name = format!("block_{}", self.name());
-        let native = Native::over_block(&name, &[("value", ty.into())], Some(ty), Code::Body(body));
-        let shared_bytes = if warps == 1 { 0 } else { warps as usize * wide.size() };
-        Native { needs: vec![over_lanes], shared_bytes, ..native }
+        let scratch = (warps > 1).then(|| ir::Type::from(wide).array(warps as usize));
+        let partial = scratch.iter().map(|_| ("partial", ir::Type::from(wide).pointer(ir::Space::Shared)));
+        let parameters = Vec::from_iter([("value", ty.into())].into_iter().chain(partial));
+        Native {
+            needs: vec![over_lanes],
+            scratch,
+            ..Native::over_block(&name, &parameters, Some(ty), Code::Body(body))
+        }
     }
 }

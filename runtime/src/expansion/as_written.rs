@@ -21,12 +21,13 @@ positions! {
 }
 
 pub mod local {
-    pub use super::shared::array;
+    pub use super::shared::{array, dynamic_array};
 }
 
 pub mod shared {
     use crate::expansion::unknown;
-    use crate::{Array1, Array2, Shape};
+    use crate::{Array1, Array2, Array3, Shape};
+    pub use array as dynamic_array;
 
     pub fn array<T, S: Shape>(_shape: S) -> S::Array<T> {
         unknown()
@@ -37,6 +38,10 @@ pub mod shared {
     }
 
     pub fn dynamic_2d<T>() -> Array2<T> {
+        unknown()
+    }
+
+    pub fn dynamic_3d<T>() -> Array3<T> {
         unknown()
     }
 }

@@ -84,9 +84,9 @@ pub fn slice_range<R: SliceRange>(range: R) -> R::Checked {
 /// Nothing implements this trait or `NotAKernel`. So a `device_call_result` below that needs one is always an error,
 /// and its result has no type that could give more errors.
 #[diagnostic::on_unimplemented(
-    message = "write this array's path: `local::array`, `shared::array`, `shared::dynamic` or `shared::dynamic_2d`",
+    message = "write this array's path, as in `local::array`, `shared::array`, `shared::dynamic_array` or `shared::dynamic`",
     label = "called under another name",
-    note = "#[kernel] and #[device] check that a size is constant, and they know these functions only by those paths"
+    note = "#[kernel] and #[device] check an array's size, and they know these functions only by those paths"
 )]
 pub trait CalledByItsPath {
     type Array;

@@ -6,6 +6,7 @@
 use super::{Identity, Operator, OrdinaryFunction, Pair, Probe, Seen};
 use crate::reflect::Described;
 use crate::{Constant, Scalar};
+use std::marker::PhantomData;
 
 pub struct Folded;
 pub struct KnownAtRunTime;
@@ -71,6 +72,30 @@ pub trait NotReplaced {}
 )]
 pub trait NotReplacedByCall {}
 
+#[diagnostic::on_unimplemented(
+    message = "this size must be known at launch, but a #[constant] static is memory",
+    label = "read when the kernel runs",
+    note = "pass the size as a parameter, or make it a `const`"
+)]
+pub trait NotReadFromMemory {}
+
+#[diagnostic::on_unimplemented(
+    message = "a size must be a constant, but the length of a `{Self}` is known only when the kernel runs",
+    label = "not a plain array",
+    note = "to have the launch work the size out, write `shared::dynamic_array` or `local::dynamic_array` in place of `array`",
+    note = "to compile one kernel for each size, take it as a #[specialize] parameter"
+)]
+pub trait HasLengthInType {}
+
+#[diagnostic::do_not_recommend]
+impl<T, const LEN: usize> HasLengthInType for [T; LEN] {}
+#[diagnostic::do_not_recommend]
+impl<T: HasLengthInType + ?Sized> HasLengthInType for &T {}
+#[diagnostic::do_not_recommend]
+impl<T: HasLengthInType + ?Sized> HasLengthInType for &mut T {}
+
+#[diagnostic::do_not_recommend]
+impl NotReadFromMemory for Folded {}
 #[diagnostic::do_not_recommend]
 impl NotInConstantMemory for Folded {}
 #[diagnostic::do_not_recommend]
@@ -81,9 +106,15 @@ impl NotReplaced for Folded {}
 impl NotReplacedByCall for Folded {}
 
 pub fn size_from_constant<F: NotInConstantMemory>(_verdict: Probe<F>) {}
+pub fn launch_size_from_constant<F: NotReadFromMemory>(_verdict: Probe<F>) {}
+pub fn size_from_type<T: HasLengthInType + ?Sized>(_array: PhantomData<T>) {}
 pub fn size_from_device_code<F: NotDeviceCode>(_verdict: Probe<F>) {}
 pub fn size_from_length<F: NotReplaced>(_verdict: Probe<F>) {}
 pub fn size_from_lent_array<F: NotReplacedByCall>(_verdict: Probe<F>) {}
+
+pub fn measured_type<T: ?Sized>(_: (), _array: &T) -> PhantomData<T> {
+    PhantomData
+}
 
 /// Holds for a function that assigns or swaps what the argument at `FROM_END`, counted from the last, refers to.
 pub trait Replaces<const FROM_END: usize> {}
@@ -93,6 +124,12 @@ pub struct Lent<const FROM_END: usize, F>(pub Probe<F>);
 
 impl<const FROM_END: usize, F: Replaces<FROM_END>> Lent<FROM_END, F> {
     pub fn __lent_folding(self) -> Probe<KnownAtRunTime> {
+        Probe::NEW
+    }
+}
+
+impl Probe<crate::block::Dim> {
+    pub fn __block_folding(self) -> Probe<Folded> {
         Probe::NEW
     }
 }
@@ -153,7 +190,12 @@ pub trait Otherwise {
     fn __lent_folding(&self) -> Probe<Folded> {
         Probe::NEW
     }
+
+    fn __block_folding(&self) -> Probe<KnownAtRunTime> {
+        Probe::NEW
+    }
 }
 
+impl<F> Otherwise for Probe<F> {}
 impl<L, R> Otherwise for Pair<L, R> {}
 impl<const FROM_END: usize, F> Otherwise for Lent<FROM_END, F> {}

@@ -33,6 +33,11 @@ impl<E> Probe<E> {
     }
 
     #[inline(always)]
+    pub fn owned_constant(self, value: E) -> E {
+        value
+    }
+
+    #[inline(always)]
     pub fn target<T: Described<Erased = E>>(self, place: &mut T) -> &mut T {
         place
     }

@@ -1,7 +1,7 @@
 //! Small things that the macros' output calls.
 
 use crate::Float;
-use crate::compile::ir::{STATIC_SHARED_BYTES, too_much_static_shared};
+use crate::compile::ir::{SHARED_BYTES, too_large_for_shared_memory};
 use crate::reflect::{Described, DeviceCopy, words_of};
 use crate::sim::Caller;
 use rustc_hash::FxHasher;
@@ -110,15 +110,11 @@ pub fn comparison_failed(equal: bool, left: &str, right: &str, detail: Option<St
     format!("assertion `left {operator} right` failed{detail}\n  left: {left}\n right: {right}")
 }
 
-/// Fails to compile if this array is the one that takes static shared memory past its limit.
+/// Fails to compile if no GPU has room for a shared array of this size.
 #[track_caller]
-pub const fn check_static_shared(mut before: &[usize], bytes: usize) {
-    let mut total = 0usize;
-    while let [first, rest @ ..] = before {
-        (total, before) = (total.saturating_add(*first), rest);
-    }
-    if total <= STATIC_SHARED_BYTES && total.saturating_add(bytes) > STATIC_SHARED_BYTES {
-        panic!("{}", too_much_static_shared(total.saturating_add(bytes)).as_str());
+pub const fn check_shared_bytes(bytes: usize) {
+    if bytes > SHARED_BYTES {
+        panic!("{}", too_large_for_shared_memory(bytes).as_str());
     }
 }
 

@@ -15,17 +15,19 @@ mod simulator;
 
 pub use device::Device;
 pub use event::Event;
-pub use launch::{Check, Dimensions, Launch, Needs, NoBlock, NoGrid, Ready, Report};
+pub use launch::{
+    Check, Dimensions, Launch, Needs, NoBlock, NoGrid, Occupancy, OccupancyLimit, PlacedArray, Ready, Report,
+};
 pub use memory::{Buffer, BufferSlice, BufferSliceMut, HostSlice, Input, Output, Pinned};
 pub use properties::Properties;
 pub use simulator::Simulator;
 
-/// The items that only the macros' output, the testkit and `compile-dump` use.
+/// The items that only the macros' output, the tests and the benchmarks use.
 pub(crate) mod private {
     pub use crate::compile::ir::Maths;
     pub use crate::host::backend::executor::Execution;
     pub use crate::host::launch::argument::Argument;
-    pub use crate::host::launch::builder::launch;
+    pub use crate::host::launch::builder::{launch, without_overlays};
     pub use crate::host::launch::report::compile_dump;
     pub use crate::host::launch::request::KernelFunction;
     pub use crate::host::launch::state::{Needs, NoBlock, NoGrid, Ready};

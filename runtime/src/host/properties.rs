@@ -40,20 +40,30 @@ struct Card {
     memory_gib: usize,
     /// The most shared memory of one block.
     shared_kib: usize,
+    /// The most blocks on one multiprocessor.
+    blocks: usize,
 }
 
-const H100: Card =
-    Card { architecture: 90, name: "H100", processors: 132, threads: 2048, memory_gib: 80, shared_kib: 227 };
+const H100: Card = Card {
+    architecture: 90,
+    name: "H100",
+    processors: 132,
+    threads: 2048,
+    memory_gib: 80,
+    shared_kib: 227,
+    blocks: 32,
+};
 
 /// A card of each architecture.
+#[rustfmt::skip]
 const CARDS: [Card; 7] = [
-    Card { architecture: 75, name: "T4", processors: 40, threads: 1024, memory_gib: 16, shared_kib: 64 },
-    Card { architecture: 80, name: "A100", processors: 108, threads: 2048, memory_gib: 80, shared_kib: 163 },
-    Card { architecture: 86, name: "RTX 3090", processors: 82, threads: 1536, memory_gib: 24, shared_kib: 99 },
-    Card { architecture: 89, name: "RTX 4090", processors: 128, threads: 1536, memory_gib: 24, shared_kib: 99 },
+    Card { architecture: 75, name: "T4", processors: 40, threads: 1024, memory_gib: 16, shared_kib: 64, blocks: 16 },
+    Card { architecture: 80, name: "A100", processors: 108, threads: 2048, memory_gib: 80, shared_kib: 163, blocks: 32 },
+    Card { architecture: 86, name: "RTX 3090", processors: 82, threads: 1536, memory_gib: 24, shared_kib: 99, blocks: 16 },
+    Card { architecture: 89, name: "RTX 4090", processors: 128, threads: 1536, memory_gib: 24, shared_kib: 99, blocks: 24 },
     H100,
-    Card { architecture: 100, name: "B200", processors: 148, threads: 2048, memory_gib: 180, shared_kib: 227 },
-    Card { architecture: 120, name: "RTX 5090", processors: 170, threads: 1536, memory_gib: 32, shared_kib: 99 },
+    Card { architecture: 100, name: "B200", processors: 148, threads: 2048, memory_gib: 180, shared_kib: 227, blocks: 32 },
+    Card { architecture: 120, name: "RTX 5090", processors: 170, threads: 1536, memory_gib: 32, shared_kib: 99, blocks: 24 },
 ];
 
 impl Properties {
@@ -104,6 +114,11 @@ impl Properties {
     /// Lowers the limits to what `compiler` allows.
     pub(super) fn limited_by(self, compiler: &Compiler) -> Self {
         if compiler.takes_large_parameters() { self } else { Self { max_parameter_bytes: OLD_PARAMETER_BYTES, ..self } }
+    }
+
+    /// The most blocks that one multiprocessor holds at once, if the card's architecture is a known one.
+    pub(super) fn blocks_per_multiprocessor(&self) -> Option<usize> {
+        CARDS.iter().find(|card| card.architecture == self.architecture()).map(|card| card.blocks)
     }
 
     /// The compute capability as one number: 90 for `sm_90`.

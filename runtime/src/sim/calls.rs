@@ -89,8 +89,8 @@ pub(crate) fn fault_at(at: Location, message: fmt::Arguments) -> ! {
     panic!("{message}")
 }
 
-pub(crate) fn dynamic_shape(site: ArraySite) -> [usize; 2] {
-    machine::with(|machine| machine.dynamic.get(site.number as usize).copied()).flatten().unwrap_or_default()
+pub(crate) fn given_shape(site: ArraySite) -> [usize; 3] {
+    machine::with(|machine| machine.given_shapes.get(site.number as usize).copied()).flatten().unwrap_or_default()
 }
 
 /// The address of the launch's value of a `#[constant]` static, if the host has changed that static.

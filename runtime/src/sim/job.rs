@@ -5,6 +5,7 @@ use super::{Profile, Uses, parallel, stacks};
 use crate::Error;
 use crate::compile::input::Frames;
 use crate::compile::ir::{self, Passed, StaticId};
+use crate::compile::sizing::LaunchSizes;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -38,8 +39,11 @@ pub(crate) struct Job<'a> {
     pub panics_abort: bool,
     pub grid: [u32; 3],
     pub arguments: &'a [Passed],
-    /// `[len, 1]` or `[rows, cols]` for each dynamic array.
-    pub dynamic: &'a [[usize; 2]],
+    /// The shape that each `.dynamic_shared(..)` gave, filled up with ones.
+    pub given_shapes: &'a [[usize; 3]],
+    pub sizes: &'a Arc<LaunchSizes>,
+    /// The shape that the launch computed for each array of `sizes`, filled up with ones.
+    pub computed_shapes: &'a [[usize; 3]],
     /// The values, which may be unaligned, of the `#[constant]` statics that the host has changed.
     pub statics: &'a [(StaticId, *const u8)],
     pub options: &'a SimulatorOptions,

@@ -3,6 +3,7 @@
 use super::attention::Attending;
 use super::block::{Block, Met, Wait};
 use super::sections::SectionTree;
+use super::sized::SizedArrays;
 use super::spin::SpinWatch;
 use super::watch::{FIRST_FUEL, LATER_FUEL, Watch};
 use super::{HeapBytes, Job, Location, WARP_SIZE, divergence};
@@ -89,7 +90,8 @@ pub(super) struct Machine {
     pub block_dim: [u32; 3],
     pub grid_dim: [u32; 3],
     thread_positions: Vec<[u32; 3]>,
-    pub dynamic: Vec<[usize; 2]>,
+    pub given_shapes: Vec<[usize; 3]>,
+    pub sized: SizedArrays,
     pub statics: Vec<(StaticId, HeapBytes)>,
     /// The block whose turn it is.
     pub block: Block,
@@ -127,7 +129,8 @@ impl Machine {
             block_dim,
             grid_dim: job.grid,
             thread_positions: threads.map(|thread| coordinates(thread.into(), block_dim)).collect(),
-            dynamic: job.dynamic.to_vec(),
+            given_shapes: job.given_shapes.to_vec(),
+            sized: SizedArrays::of(job),
             statics: job.statics.iter().filter(|(id, _)| id.size > 0).map(aligned).collect(),
             block: Block::default(),
             thread: 0,

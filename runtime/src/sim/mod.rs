@@ -23,6 +23,7 @@ mod profile;
 mod region;
 mod sections;
 mod shared;
+mod sized;
 mod spin;
 mod stacks;
 mod uses;
@@ -33,7 +34,7 @@ pub(crate) use access::Access;
 pub(crate) use block::{Group, MeetingOutcome};
 pub use calls::Caller;
 pub(crate) use calls::{
-    access, atomic, changed_constant, dynamic_shape, fault, fault_at, fence, is_global, lane, meet, note, note_at,
+    access, atomic, changed_constant, fault, fault_at, fence, given_shape, is_global, lane, meet, note, note_at,
     position,
 };
 pub(crate) use heap_bytes::HeapBytes;
@@ -47,7 +48,7 @@ pub(crate) use pending::{compare, withdraw_comparison, withdrawn_comparisons};
 pub use profile::{Profile, ProfileLine};
 pub use sections::{enter_section, leave_section};
 pub use shared::ArraySite;
-pub(crate) use shared::{Ownership, SharedRequest, shared_array};
+pub(crate) use shared::{Ownership, SharedRequest, Sizing, shared_array};
 pub(crate) use spin::Atomic;
 pub(crate) use uses::Uses;
 

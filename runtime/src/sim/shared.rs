@@ -27,9 +27,17 @@ impl ArraySite {
     }
 }
 
+/// Where an array's shape comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sizing {
+    Constant,
+    Given,
+    Computed,
+}
+
 pub(crate) struct SharedRequest<'a> {
     pub site: ArraySite,
-    pub dynamic: bool,
+    pub sizing: Sizing,
     pub shape: &'a [usize],
     pub len: usize,
     pub element: Layout,
@@ -62,15 +70,17 @@ impl Drop for Ownership {
 struct ArrayKey {
     instance: u64,
     number: u32,
-    dynamic: bool,
-    len: usize,
+    sizing: Sizing,
+    shape: [usize; 3],
     element: Layout,
+    /// What [`SizedArrays::identify`](super::sized::SizedArrays::identify) gave.
+    twin: Option<usize>,
 }
 
 impl SharedRequest<'_> {
-    fn key(&self) -> ArrayKey {
-        let Self { site: ArraySite { instance, number, .. }, dynamic, len, element, .. } = *self;
-        ArrayKey { instance, number, dynamic, len, element }
+    /// The shape, filled up with ones.
+    pub(super) fn three_axes(&self) -> [usize; 3] {
+        std::array::from_fn(|axis| self.shape.get(axis).copied().unwrap_or(1))
     }
 }
 
@@ -80,28 +90,34 @@ pub(crate) fn shared_array(request: &SharedRequest) -> Option<(*mut u8, Ownershi
     if std::thread::panicking() {
         return None;
     }
-    let array = machine::with(|machine| machine.free_array(request).map(|position| machine.own(position)))?;
-    if array.is_none() {
-        // Before the edition of 2024, the temporaries of a block's last expression outlive the block.
-        super::fault(format_args!(
-            "a temporary still owns an earlier `{}` here, which a GPU would have dropped: give it a `let`",
-            request.site.name
-        ));
+    match machine::with(|machine| machine.free_array(request).map(|position| machine.own(position)))? {
+        Ok(array) => Some(array),
+        Err(problem) => super::fault(format_args!("{problem}")),
     }
-    array
 }
 
 impl Machine {
-    /// The position of the array that the thread gets, or `None` if the declaration would need more arrays than
-    /// lowering found.
-    fn free_array(&mut self, request: &SharedRequest) -> Option<usize> {
-        let (key, name, arrays) = (request.key(), request.site.name, &self.block.shared);
+    fn key_of(&self, request: &SharedRequest) -> Result<ArrayKey, String> {
+        let SharedRequest { site: ArraySite { instance, number, .. }, sizing, element, .. } = *request;
+        let twin = match sizing {
+            Sizing::Computed => self.sized.identify(request, &self.block.threads[self.thread].calls)?,
+            Sizing::Constant | Sizing::Given => None,
+        };
+        Ok(ArrayKey { instance, number, sizing, shape: request.three_axes(), element, twin })
+    }
+
+    /// The position of the array that the thread gets. It is an error to need more arrays than lowering found.
+    fn free_array(&mut self, request: &SharedRequest) -> Result<usize, String> {
+        let (key, name, arrays) = (self.key_of(request)?, request.site.name, &self.block.shared);
         if let Some(free) = arrays.iter().position(|array| array.key == key && !array.owners[self.thread].get()) {
-            return Some(free);
+            return Ok(free);
         }
-        let namesakes = self.kernel.shared.iter().filter(|var| self.kernel.variable(**var).name == name).count();
+        let namesakes = self.kernel.shared.iter().filter(|array| self.kernel.variable(array.var).name == name).count();
         if arrays.iter().filter(|array| array.key == key).count() >= namesakes.max(1) {
-            return None;
+            // Before the edition of 2024, the temporaries of a block's last expression outlive the block.
+            return Err(format!(
+                "a temporary still owns an earlier `{name}` here, which a GPU would have dropped: give it a `let`"
+            ));
         }
         let memory = HeapBytes::zeroed(request.element, request.len);
         self.block.regions.push(WatchedRegion::new(
@@ -113,7 +129,7 @@ impl Machine {
         ));
         let owners = self.block.threads.iter().map(|_| Cell::new(false)).collect();
         self.block.shared.push(Rc::new(SharedArray { key, memory, owners }));
-        Some(self.block.shared.len() - 1)
+        Ok(self.block.shared.len() - 1)
     }
 
     fn own(&self, position: usize) -> (*mut u8, Ownership) {

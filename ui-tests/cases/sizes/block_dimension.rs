@@ -2,7 +2,7 @@ use warpsmith::prelude::*;
 
 #[kernel]
 fn stage() {
-    let _tile = shared::array::<f32>(block::dim().x); //~ `block::dim().x` | shared::dynamic
+    let _tile = shared::array::<f32>(block::dim().x); //~ `block::dim().x` | `shared::dynamic_array::<f32>(block::dim().x)` | #[kernel(block = 256)]
 }
 
 fn main() {}

@@ -2,7 +2,7 @@ use warpsmith::prelude::*;
 
 #[kernel]
 fn stage() {
-    let _tile = shared::array::<f32>([128, 128]); //~ 65536 | 49152 | shared::dynamic
+    let _tile = shared::array::<f32>([256, 256]); //~ 262144 | 232448
 }
 
 fn main() {}

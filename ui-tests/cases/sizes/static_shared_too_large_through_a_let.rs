@@ -2,8 +2,8 @@ use warpsmith::prelude::*;
 
 #[kernel]
 fn stage() {
-    let side = 128;
-    let _tile = shared::array::<f32>(side * side); //~ 65536 | 49152 | shared::dynamic
+    let side = 256;
+    let _tile = shared::array::<f32>(side * side); //~ 262144 | 232448
 }
 
 fn main() {}

@@ -65,7 +65,9 @@ fn in_each_state(check: impl Fn(&mut Session)) {
 #[test]
 #[ignore = "needs rust-analyzer"]
 fn the_editor_has_no_complaint_about_correct_code() {
-    for program in [PROGRAM, include_str!("../../src/lib.rs"), include_str!("../../../tests/memory_spaces.rs")] {
+    let tests =
+        [include_str!("../../../tests/memory_spaces.rs"), include_str!("../../../examples/earth_mover/kernel.rs")];
+    for program in [PROGRAM, include_str!("../../src/lib.rs")].into_iter().chain(tests) {
         assert_eq!(Session::open(program).diagnostics(), []);
     }
 }
@@ -79,11 +81,25 @@ fn the_editor_underlines_a_run_time_size_until_it_is_mended() {
     assert_eq!(place, "width + 2);");
     assert!(message.contains("must be a constant, but `width` is a parameter"), "{message}");
     assert!(message.contains("`#[specialize] width: usize`"), "{message}");
+    assert!(message.contains("`shared::dynamic_array::<f32>(width + 2)`"), "{message}");
     assert!(session.hover("wi$dth + 2").contains("width: usize"));
     assert!(session.hover("mut ti$le").contains("Array1<f32>"));
     session.replace("width + 2", "[TILE, width + 2]");
     session.replace("width: usize", "#[specialize] width: usize");
     assert_eq!(session.diagnostics(), []);
+}
+
+#[test]
+#[ignore = "needs rust-analyzer"]
+fn the_editor_underlines_a_size_that_the_launch_does_not_know() {
+    let mut session = Session::open(PROGRAM);
+    session.replace("array::<f32>([TILE, radius]", "dynamic_array::<f32>([width, thread::idx().y]");
+    let [(place, message)] = &session.diagnostics()[..] else { panic!("{:?}", session.diagnostics()) };
+    assert_eq!(place, "[width, thread::idx().y]);");
+    assert!(message.contains("must be known at launch, but only a thread knows `thread::idx().y`"), "{message}");
+    session.replace("thread::idx().y]", "pixels.len()]");
+    assert_eq!(session.diagnostics(), []);
+    assert!(session.hover("mut ti$le").contains("Array2<f32>"));
 }
 
 #[test]

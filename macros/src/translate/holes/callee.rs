@@ -4,8 +4,8 @@
 //! callee or the parameter, each such name gets a trait of its own.
 
 use super::Holes;
+use crate::translate::constness::{Constness, Origin};
 use crate::translate::edits::EditPlan;
-use crate::translate::facts::{Constness, Origin};
 
 use crate::names::{ends, spanning, spelling};
 
@@ -29,8 +29,8 @@ impl<'a> Holes<'a> {
         match constness {
             // A call of an ordinary function in the argument has its own error, which says how to make the call a
             // constant.
-            Constness::Constant { calls, .. } => {
-                for inner in calls.iter().filter_map(|call| edits.callee_probe(*call)) {
+            Constness::Constant(constant) => {
+                for inner in constant.calls.iter().filter_map(|call| edits.callee_probe(*call)) {
                     callee = quote!(#inner.if_callable(#callee));
                 }
             }

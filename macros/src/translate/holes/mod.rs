@@ -23,6 +23,8 @@ pub struct Holes<'a> {
     pub root: &'a Root,
     /// Items and `let`s that go before the body.
     pub prologue: TokenStream,
+    /// The `let`s of the constants, which join the prologue after the probes that they may use.
+    pub constants: TokenStream,
     /// One statement for each hole, in order, and the checks that need rustc's types.
     pub statements: TokenStream,
     count: usize,
@@ -49,6 +51,7 @@ impl<'a> Holes<'a> {
             signature,
             root,
             prologue: TokenStream::new(),
+            constants: TokenStream::new(),
             statements: TokenStream::new(),
             count: 0,
             hidden_count: 0,
@@ -78,10 +81,6 @@ impl<'a> Holes<'a> {
 
     pub fn leave_block(&mut self) {
         self.items.pop();
-    }
-
-    pub fn is_in_inner_block(&self) -> bool {
-        self.items.len() > 1
     }
 
     /// Whether an inner block around this point has items, which the top of the function does not see.
@@ -118,6 +117,7 @@ impl<'a> Holes<'a> {
         if count > 0 {
             self.prologue.extend(quote!(let #checks = &#private::FieldByField::empty::<#count>();));
         }
+        self.prologue.extend(std::mem::take(&mut self.constants));
     }
 
     /// Adds a hole that `call`, a method call on the runtime's `Holes`, fills. Its errors show at `span`.

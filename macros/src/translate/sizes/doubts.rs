@@ -4,7 +4,8 @@
 //! A name in capitals may be a `#[constant] static`, and an operator or a method on constants may be `#[device]` code.
 
 use crate::names::{ends, spanning};
-use crate::translate::facts::{Constness, Facts};
+use crate::translate::constness::{Constant, Constness};
+use crate::translate::facts::Facts;
 use crate::translate::holes::Holes;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -53,6 +54,12 @@ impl<'a> Holes<'a> {
         Rc::new(Doubt { check: "size_from_device_code", at: ends(name), verdict, in_const_item: None })
     }
 
+    /// Whether a call that is spelt `block::dim()` is the user's.
+    pub fn doubt_of_block_dim(&self, name: &Ident, callee: &Ident) -> Rc<Doubt> {
+        let verdict = quote!(#callee.__block_folding());
+        Rc::new(Doubt { check: "size_from_device_code", at: ends(name), verdict, in_const_item: None })
+    }
+
     /// Adds to the `facts` of an operator's result the doubt whether the operator is the user's.
     pub fn doubt_operator(&self, facts: &mut Facts, op: impl ToTokens, is_equality: bool, operands: [Operand; 2]) {
         if let Constness::RunTime(_) = facts.constness {
@@ -83,6 +90,15 @@ impl<'a> Holes<'a> {
         let left = size.doubts().iter().filter(|doubt| !has_const_item || doubt.in_const_item.is_none());
         let checks: Vec<_> = left.map(|doubt| self.check_of(doubt, &doubt.verdict)).collect();
         self.statements.extend(checks);
+    }
+
+    /// Makes rustc refuse a `#[constant] static` in a `part` of a size that need only be known at launch.
+    pub fn check_launch_size(&mut self, part: &Constant) {
+        for doubt in part.doubts.iter().filter(|doubt| doubt.check == "size_from_constant") {
+            let (at, verdict) = (doubt.at, doubt.verdict.clone());
+            let doubt = Doubt { check: "launch_size_from_constant", at, verdict, in_const_item: None };
+            self.statements.extend(self.check_of(&doubt, &doubt.verdict));
+        }
     }
 
     /// The checks of `check_size`, for the `const` item that evaluates the size. If one fails, rustc does not evaluate

@@ -1,16 +1,18 @@
-//! The size rule: the size of a local or shared array must be a constant, and `cargo check` says why a value is not
-//! one.
+//! The size rule: the size of a local or shared array must be a constant, that of a `dynamic_array` must be known
+//! at launch, and `cargo check` says why a value is neither.
 
 pub mod doubts;
+pub mod errors;
+pub mod launch;
 mod lengths;
+mod lets;
 mod shared_limit;
 
 use crate::key::Key;
 use crate::names::Root;
 use crate::parse::signature::Signature;
 use crate::resolve::Resolution;
-use crate::translate::facts::Constness;
-use proc_macro2::TokenStream;
+use crate::translate::constness::{Constant, Origin};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use syntax::LocalId;
 
@@ -21,6 +23,23 @@ pub struct Hindsight {
     pub const_calls: HashSet<Key>,
     /// The variables of a known length that are assigned or swapped.
     pub replaced: HashSet<LocalId>,
+    /// The calls of `len` whose receivers are taken to be plain arrays, since a size depends on them.
+    pub array_lengths: HashSet<Key>,
+}
+
+impl Hindsight {
+    pub fn count(&self) -> usize {
+        self.const_calls.len() + self.replaced.len() + self.array_lengths.len()
+    }
+}
+
+/// How a variable got its value.
+#[derive(Clone, Copy)]
+pub struct Definition<'a> {
+    pub name: &'a syn::PatIdent,
+    /// The value of its `let`, of which the variable may be only a part.
+    pub value: Option<&'a syn::Expr>,
+    pub ty: Option<&'a syn::Type>,
 }
 
 pub struct Sizes<'a> {
@@ -31,8 +50,11 @@ pub struct Sizes<'a> {
     /// The value of each variable that is only arithmetic on literals and `const`s, so that a `const` item can repeat
     /// it.
     definitions: HashMap<LocalId, shared_limit::Arithmetic>,
-    /// The bytes of the static shared arrays so far, as far as rustc can evaluate them.
-    shared_bytes: Vec<TokenStream>,
+    pub variables: HashMap<LocalId, Definition<'a>>,
+    /// The constants that rest on calls or doubts. A size that is no constant as a whole may hold some.
+    pub constants: HashMap<Key, Constant>,
+    /// The calls of `len` whose receivers may be plain arrays, as far as the macro can tell.
+    pub possible_array_lengths: HashSet<Key>,
     lendings: Vec<lengths::Lending>,
     /// The variables whose lengths give sizes.
     sizing_arrays: HashSet<LocalId>,
@@ -48,7 +70,9 @@ impl<'a> Sizes<'a> {
             names,
             hindsight,
             definitions: HashMap::new(),
-            shared_bytes: Vec::new(),
+            variables: HashMap::new(),
+            constants: HashMap::new(),
+            possible_array_lengths: HashSet::new(),
             lendings: Vec::new(),
             sizing_arrays: HashSet::new(),
             replaced_parameters: BTreeSet::new(),
@@ -56,10 +80,19 @@ impl<'a> Sizes<'a> {
     }
 
     /// Notes the calls and the lengths that went into a size.
-    pub fn note_size(&mut self, size: &Constness) {
-        if let Constness::Constant { calls, arrays, .. } = size {
-            self.hindsight.const_calls.extend(calls);
-            self.sizing_arrays.extend(arrays);
+    pub fn note_size(&mut self, size: &Constant) {
+        self.note_calls(size);
+        self.sizing_arrays.extend(&size.arrays);
+    }
+
+    pub fn note_calls(&mut self, constant: &Constant) {
+        self.hindsight.const_calls.extend(constant.calls.iter().chain(&constant.methods));
+    }
+
+    /// Notes that a size is no constant because of `origin`, which may be the length of a plain array after all.
+    pub fn note_run_time_size(&mut self, origin: &Origin) {
+        if let Origin::Expr(cause) = origin.first_cause() {
+            self.hindsight.array_lengths.extend(self.possible_array_lengths.get(&Key::of(cause)));
         }
     }
 }

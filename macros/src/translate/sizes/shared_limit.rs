@@ -1,5 +1,5 @@
-//! Makes `cargo check` add up the static shared arrays in a `const` item. An item sees neither generics nor
-//! variables, so lowering checks the sizes that depend on those.
+//! Makes `cargo check` check the size of a static shared array in a `const` item. An item sees neither generics nor
+//! variables, so lowering checks the sizes that depend on those. Only the planner knows what all arrays take together.
 
 use super::Sizes;
 use crate::errors::snippet;
@@ -69,14 +69,8 @@ impl Sizes<'_> {
         }
     }
 
-    /// Adds a shared array to the sum that rustc checks. Returns whether a `const` item can evaluate the array's size.
-    pub fn check_shared_limit(
-        &mut self,
-        element: Option<&Type>,
-        shape: &Expr,
-        facts: &Facts,
-        holes: &mut Holes,
-    ) -> bool {
+    /// Makes rustc refuse a shared array that fits no GPU. Returns whether a `const` item can evaluate the array's size.
+    pub fn check_shared_limit(&self, element: Option<&Type>, shape: &Expr, facts: &Facts, holes: &mut Holes) -> bool {
         let (Some(element), Some(constant)) = (element, self.constant_shape(shape, facts, holes)) else { return false };
         let generics = &self.signature.generics;
         let is_generic = |name: &Ident| {
@@ -91,16 +85,12 @@ impl Sizes<'_> {
         let (first, last) = ends(shape);
         let len = checked_shape(constant, (first, last), self.root, "len");
         let bytes = holes.among_items(quote!(::core::mem::size_of::<#element>().saturating_mul(#len)));
-        let (before, root) = (&self.shared_bytes, self.root.at(first));
-        let arguments = quote_spanned!(last=> (&[#(#before),*], #bytes));
-        let check = quote_spanned!(first=> #root::__private::check_static_shared #arguments);
+        let root = self.root.at(first);
+        let arguments = quote_spanned!(last=> (#bytes));
+        let check = quote_spanned!(first=> #root::__private::check_shared_bytes #arguments);
         let doubts = holes.checks_in_const_item(&facts.constness);
         let doubts = (!doubts.is_empty()).then(|| quote!(let _ = || { #doubts };));
         holes.prologue.extend(quote!(const _: () = { #doubts #check };));
-        // An array in an inner block may be in a branch that constants rule out, so it does not count for later ones.
-        if !holes.is_in_inner_block() {
-            self.shared_bytes.push(bytes);
-        }
         true
     }
 }

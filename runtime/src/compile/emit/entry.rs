@@ -4,7 +4,7 @@ use super::Emitter;
 use super::literals::{initialiser, lay_out};
 use super::rereads::rereads_global_memory;
 use super::text::{braced, signature};
-use crate::compile::ir::{ConstantContents, ParameterSource, SHARED_ALIGN, Space, Type, VarId};
+use crate::compile::ir::{ConstantContents, SHARED_ALIGN, SharedArray, SharedStart, Space, Type, VarId};
 
 impl Emitter<'_> {
     /// Defines the constants in use, and lists the constants that the host has to fill.
@@ -44,7 +44,7 @@ impl Emitter<'_> {
         format!("static __device__ __align__({}) const unsigned char {name}[] = {bytes};\n", ty.align())
     }
 
-    fn is_needed(&self, var: VarId) -> bool {
+    pub(super) fn is_needed(&self, var: VarId) -> bool {
         self.usage.is_read(var) && self.kernel.variable(var).ty.size() > 0
     }
 
@@ -53,8 +53,9 @@ impl Emitter<'_> {
         let restricts = !rereads_global_memory(&kernel.body);
         let mut parameters: Vec<String> =
             kernel.parameters.iter().map(|parameter| self.parameter(parameter.var, restricts)).collect();
-        self.declare_shared();
-        self.declare_dynamic();
+        let (statics, region): (Vec<_>, Vec<_>) = kernel.shared.iter().partition(|it| it.start == SharedStart::Static);
+        self.declare_statics(statics);
+        self.declare_region(&region);
         self.statements(&kernel.body, true);
 
         let mut reporter = String::new();
@@ -79,39 +80,36 @@ impl Emitter<'_> {
         self.declaration(ty, &format!("{restrict}{name}"))
     }
 
-    fn declare_shared(&mut self) {
-        let needed: Vec<_> = self.kernel.shared.iter().copied().filter(|var| self.is_needed(*var)).collect();
-        for &var in &needed {
-            let alignment = self.kernel.variable(var).ty.align().max(SHARED_ALIGN);
-            let declared = self.declare(var);
-            self.punctuation(&format!("__shared__ __align__({alignment}) {declared};"));
+    fn declare_statics(&mut self, mut arrays: Vec<&SharedArray>) {
+        arrays.retain(|array| self.is_needed(array.var));
+        for array in &arrays {
+            let declared = self.declare(array.var);
+            self.punctuation(&format!("__shared__ __align__({}) {declared};", array.align()));
         }
         // If NVRTC sees no write to an element, each use may get a different number, so an index could pass its check
         // and then be out of bounds.
-        for var in needed {
-            let array = self.variable(var);
+        for array in arrays.iter().filter(|array| !array.is_scratch) {
+            let array = self.variable(array.var);
             self.punctuation(&format!("asm volatile(\"\" :: \"l\"({array})); // It may hold anything at first."));
         }
     }
 
-    fn declare_dynamic(&mut self) {
-        let kernel = self.kernel;
-        if !kernel.dynamic.iter().any(|array| self.is_needed(array.var)) {
+    /// Declares the dynamic region, and a pointer to each of the `arrays` that lie there.
+    fn declare_region(&mut self, arrays: &[&SharedArray]) {
+        let needed = Vec::from_iter(arrays.iter().filter(|array| self.is_needed(array.var)));
+        let Some(alignment) =
+            arrays.iter().map(|array| array.align().max(SHARED_ALIGN)).max().filter(|_| !needed.is_empty())
+        else {
             return;
-        }
-        let alignment = kernel.dynamic.iter().map(|array| array.element.align()).fold(SHARED_ALIGN, usize::max);
+        };
         self.punctuation(&format!("extern __shared__ __align__({alignment}) unsigned char dynamic_shared[];"));
-        for (position, array) in kernel.dynamic.iter().enumerate() {
-            if !self.is_needed(array.var) {
-                continue;
-            }
-            let offset =
-                kernel.parameters.iter().find(|parameter| parameter.source == ParameterSource::DynamicOffset(position));
-            let start = match offset {
-                Some(offset) => format!("(dynamic_shared + {})", self.variable(offset.var)),
-                None => "dynamic_shared".into(),
+        for array in needed {
+            let start = match array.start {
+                SharedStart::Offset(0) | SharedStart::Static => "dynamic_shared".into(),
+                SharedStart::Offset(offset) => format!("(dynamic_shared + {offset})"),
+                SharedStart::Parameter(offset) => format!("(dynamic_shared + {})", self.variable(offset)),
             };
-            let (pointer, declared) = (self.type_name(&kernel.variable(array.var).ty), self.declare(array.var));
+            let (pointer, declared) = (self.type_name(&self.kernel.variable(array.var).ty), self.declare(array.var));
             self.line(&format!("{declared} = ({pointer}){start};"));
         }
     }

@@ -48,6 +48,8 @@ pub struct Module {
     pub entry: String,
     /// The `__constant__` symbols that the host must fill.
     pub constants: Vec<(String, ConstantContents)>,
+    /// The shared arrays that the C declares.
+    pub shared: Vec<VarId>,
 }
 
 /// Prints a variant as CUDA C, unless it fails [`verify`].
@@ -60,7 +62,8 @@ pub fn emit(kernel: &Kernel, options: Options) -> Result<Module, Flaw> {
     let entry = emitter.names.global(kernel.name);
     let constants = emitter.define_constants();
     emitter.define_entry(&entry);
-    Ok(Module { source: emitter.sections.join(), entry, constants })
+    let shared = kernel.shared.iter().map(|array| array.var).filter(|var| emitter.is_needed(*var)).collect();
+    Ok(Module { source: emitter.sections.join(), entry, constants, shared })
 }
 
 struct Emitter<'k> {

@@ -239,6 +239,15 @@ impl Expr {
         }
     }
 
+    /// This expression with each outermost node replaced for which `by` gives something, or `None` if there is none.
+    pub fn replacing(&self, by: &mut impl FnMut(&Expr) -> Option<Expr>) -> Option<Self> {
+        by(self).or_else(|| {
+            let replaced: SmallVec<[_; 3]> = self.operands().into_iter().map(|operand| operand.replacing(by)).collect();
+            let (has_changed, mut replaced) = (replaced.iter().any(Option::is_some), replaced.into_iter());
+            has_changed.then(|| self.map_operands(|old| replaced.next().flatten().unwrap_or_else(|| old.clone())))
+        })
+    }
+
     pub fn native(native: Arc<Native>, arguments: Vec<Expr>) -> Self {
         let ty = native.result.expect("a native in an expression has a result");
         Self::new(ty, ExprKind::Native(native, arguments))

@@ -24,6 +24,27 @@ impl Expr {
         }
     }
 
+    /// A constant `f16` or `bf16` as the `f32` in which the `half` crate computes with it.
+    fn widened_half(&self) -> Option<Self> {
+        let value = match (self.ty().as_scalar()?, self.as_word()? as u16) {
+            (Scalar::F16, bits) => half::f16::from_bits(bits).to_f32(),
+            (Scalar::Bf16, bits) => half::bf16::from_bits(bits).to_f32(),
+            _ => return None,
+        };
+        Some(Self::word(Scalar::F32, value.to_bits().into()))
+    }
+
+    /// A constant `f32` or `f64`, rounded to the 16-bit type `ty`.
+    fn narrowed_to_half(&self, ty: Scalar) -> Option<Self> {
+        let single = f32::from_bits(self.as_word()? as u32);
+        match (self.scalar(), ty) {
+            (Scalar::F32, Scalar::F16) => Some(Self::word(ty, half::f16::from_f32(single).to_bits().into())),
+            (Scalar::F32, Scalar::Bf16) => Some(Self::word(ty, half::bf16::from_f32(single).to_bits().into())),
+            (Scalar::F64, Scalar::F16 | Scalar::Bf16) => Some(Self::float(ty, self.as_float()?)),
+            _ => None,
+        }
+    }
+
     /// Whether this is a constant that overflowed while it was folded.
     pub fn is_wrapped(&self) -> bool {
         matches!(self.kind(), ExprKind::Const { wrapped: true, .. })
@@ -65,6 +86,9 @@ impl Expr {
     /// `exact` promises that the result fits its type, or that a shift's distance is below the width.
     pub fn binary_with(&self, op: BinaryOp, right: &Expr, exact: bool) -> Self {
         let ty = if op.is_comparison() { Scalar::Bool } else { self.scalar() };
+        if let Some((left, right)) = self.widened_half().zip(right.widened_half()) {
+            return left.binary(op, &right).cast(ty);
+        }
         let folded = match (self.as_int(), right.as_int(), self.as_float(), right.as_float()) {
             (Some(a), Some(b), ..) => on_integers(op, ty, a, b).map(|value| Self::folded(ty, value, &[self, right])),
             (.., Some(a), Some(b)) => on_floats(op, ty, a, b),
@@ -93,6 +117,10 @@ impl Expr {
         let to = to.into();
         match (to.as_scalar(), self.as_int(), self.as_float()) {
             _ if to == *self.ty() => self.clone(),
+            (Some(ty @ (Scalar::F16 | Scalar::Bf16)), ..) if self.as_word().is_some() => {
+                let float = if self.as_float().is_some() { self.clone() } else { self.cast(Scalar::F32) };
+                float.narrowed_to_half(ty).expect("a constant folds to an `f32`")
+            }
             (Some(Scalar::F32), Some(value), _) => Self::float(Scalar::F32, (value as f32).into()),
             (Some(Scalar::F64), Some(value), _) => Self::float(Scalar::F64, value as f64),
             (Some(ty @ (Scalar::F32 | Scalar::F64)), _, Some(value)) => Self::float(ty, value),
@@ -100,7 +128,10 @@ impl Expr {
             (Some(ty), _, Some(value)) if ty.is_integer() => {
                 Self::int(ty, (value as i128).clamp(ty.range().0, ty.range().1))
             }
-            _ => Self::new(to, ExprKind::Cast(self.clone())),
+            _ => match self.widened_half().filter(|_| to != Scalar::Bool.into()) {
+                Some(wide) => wide.cast(to),
+                None => Self::new(to, ExprKind::Cast(self.clone())),
+            },
         }
     }
 

@@ -1,12 +1,10 @@
 //! An instance as a whole: its parameters, its memory and the places where it can fault or print.
 
-use super::{Expr, ExprKind, Space, Stmt, Type, VarId};
+use super::{Expr, ExprKind, SharedArray, Space, Stmt, Type, VarId};
 use std::fmt;
 use std::sync::Arc;
 use warpsmith_syntax::{Location, Maths};
 
-/// The most static shared memory that a block has, on every GPU.
-pub const STATIC_SHARED_BYTES: usize = 49_152;
 /// The most local memory that a thread has, on every GPU.
 pub const LOCAL_BYTES: usize = 524_288;
 
@@ -21,10 +19,7 @@ pub struct Kernel {
     /// The C function takes these parameters in order, and then a pointer to the [`Channel`](super::Channel) and a
     /// `u32` tag.
     pub parameters: Vec<Parameter>,
-    /// Array variables in static shared memory.
-    pub shared: Vec<VarId>,
-    /// The dynamic shared arrays, in order of declaration.
-    pub dynamic: Vec<DynamicArray>,
+    pub shared: Vec<SharedArray>,
     pub constants: Vec<ConstantData>,
     pub sites: Vec<Site>,
     pub body: Vec<Stmt>,
@@ -56,20 +51,15 @@ pub enum ParameterSource {
     Value(usize),
     Pointer(usize),
     Length(usize),
-    /// The length of a dynamic array along an axis.
-    DynamicExtent {
+    /// The length along an axis that the launch's `.dynamic_shared(..)` of this number gives.
+    GivenExtent {
         array: usize,
         axis: usize,
     },
-    /// Where a dynamic array starts, in bytes. The first array starts at 0, and needs no parameter for its offset.
-    DynamicOffset(usize),
-}
-
-#[derive(Clone, Debug)]
-pub struct DynamicArray {
-    /// A pointer to the first element, which is declared before the body.
-    pub var: VarId,
-    pub element: Type,
+    /// The word of this number among those that the launch computes for the sizes of `dynamic_array`s.
+    Computed(usize),
+    /// Where the array of this position in [`Kernel::shared`] starts in the dynamic region, in bytes.
+    SharedOffset(usize),
 }
 
 /// A variable outside the kernel's function, which device code only reads.
@@ -139,8 +129,8 @@ impl Message {
 impl Kernel {
     /// A kernel with no parameters, memory or body yet.
     pub fn new(name: &'static str, at: Location, block: [u32; 3], maths: Maths) -> Self {
-        let (variables, parameters, shared, dynamic, constants, sites, body) = Default::default();
-        Self { name, at, block, maths, variables, parameters, shared, dynamic, constants, sites, body }
+        let (variables, parameters, shared, constants, sites, body) = Default::default();
+        Self { name, at, block, maths, variables, parameters, shared, constants, sites, body }
     }
 
     pub fn variable(&self, var: VarId) -> &Variable {
@@ -150,6 +140,12 @@ impl Kernel {
     pub fn add_variable(&mut self, variable: Variable) -> VarId {
         self.variables.push(variable);
         VarId(self.variables.len() - 1)
+    }
+
+    pub fn add_parameter(&mut self, name: String, ty: Type, source: ParameterSource) -> VarId {
+        let var = self.add_variable(Variable { name, ty, space: Space::Local, mutable: false });
+        self.parameters.push(Parameter { var, source });
+        var
     }
 
     /// The expression that reads or writes `var`.

@@ -1,6 +1,6 @@
 //! The messages that both the CUDA C and the simulator, or both the macros and lowering, must give alike.
 
-use super::STATIC_SHARED_BYTES;
+use super::SHARED_BYTES;
 
 /// Rust's message for a range that does not fit a slice.
 pub(crate) fn range_fault(start: usize, written_end: usize, inclusive: bool, len: usize) -> String {
@@ -14,13 +14,13 @@ pub(crate) fn range_fault(start: usize, written_end: usize, inclusive: bool, len
     }
 }
 
-pub(crate) const fn too_much_static_shared(bytes: usize) -> ConstMessage {
+pub(crate) const fn too_large_for_shared_memory(bytes: usize) -> ConstMessage {
     ConstMessage { bytes: [0; 256], len: 0 }
         .push(b"this takes static shared memory to ")
         .number(bytes)
         .push(b" bytes, but the limit is ")
-        .number(STATIC_SHARED_BYTES)
-        .push(b": for more, use `shared::dynamic` and give the length at the launch")
+        .number(SHARED_BYTES)
+        .push(b" on the largest GPU: work on one tile at a time, or use a `&mut [T]` parameter")
 }
 
 /// A message that a `const fn` can build.

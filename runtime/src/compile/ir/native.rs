@@ -18,8 +18,8 @@ pub struct Native {
     pub needs: Vec<Arc<Native>>,
     /// The effects of the code, with those of the natives that it needs.
     pub effects: Effects,
-    /// Static shared memory that the code declares.
-    pub shared_bytes: usize,
+    /// A shared array that the code works in. A pointer to it is the last parameter, and all calls get the same one.
+    pub scratch: Option<Type>,
     /// What the native computes from its one unsigned argument, if the prover can follow the computation.
     pub meaning: Option<BitOp>,
 }
@@ -108,7 +108,7 @@ impl Effects {
 impl Native {
     pub fn new(name: &str, parameters: &[(&str, Type)], result: Option<Scalar>, effects: Effects, code: Code) -> Self {
         let parameters = parameters.iter().map(|(name, ty)| (name.to_string(), ty.clone())).collect();
-        Self { name: name.into(), parameters, result, code, needs: Vec::new(), effects, shared_bytes: 0, meaning: None }
+        Self { name: name.into(), parameters, result, code, needs: Vec::new(), effects, scratch: None, meaning: None }
     }
 
     /// A barrier for the whole block.

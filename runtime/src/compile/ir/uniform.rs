@@ -11,7 +11,17 @@ pub struct Uniformity {
 }
 
 impl Uniformity {
+    /// Takes it as given that all threads run the same rounds of a loop with a barrier, as a correct kernel's do.
     pub fn of(kernel: &Kernel) -> Self {
+        Self::find(kernel, repeats_a_barrier)
+    }
+
+    /// Goes by the conditions alone, since threads may also leave a loop with a barrier early in order to return.
+    pub fn by_conditions(kernel: &Kernel) -> Self {
+        Self::find(kernel, |_| false)
+    }
+
+    fn find(kernel: &Kernel, keeps_together: fn(&Stmt) -> bool) -> Self {
         let count = kernel.variables.len();
         let mut uniformity = Self { varying: vec![false; count], left_apart: FxHashSet::default() };
         // Writes through pointers are not followed, so a local array whose address is taken counts as varying.
@@ -20,7 +30,8 @@ impl Uniformity {
                 uniformity.varying[root.0] |= is_own_part(place);
             }
         });
-        let mut pass = Pass { uniformity, depths: vec![0; count], around: Vec::new(), has_changed: true };
+        let mut pass =
+            Pass { uniformity, keeps_together, depths: vec![0; count], around: Vec::new(), has_changed: true };
         while std::mem::take(&mut pass.has_changed) {
             pass.list(&kernel.body, None);
         }
@@ -67,6 +78,8 @@ fn repeats_a_barrier(stmt: &Stmt) -> bool {
 /// One walk through the body. The walks repeat until nothing more is found to vary.
 struct Pass {
     uniformity: Uniformity,
+    /// Whether threads stay together in a statement, whatever its conditions are.
+    keeps_together: fn(&Stmt) -> bool,
     /// How many statements lie around the declaration of each variable.
     depths: Vec<usize>,
     /// The label of each statement around this point.
@@ -83,7 +96,7 @@ impl Pass {
             stmt.declared().into_iter().for_each(|var| self.depths[var.0] = depth);
             stmt.declared_inside().into_iter().for_each(|var| self.depths[var.0] = depth + 1);
             self.statement(stmt, parted_at);
-            let parts = self.uniformity.diverges(stmt) && !repeats_a_barrier(stmt);
+            let parts = self.uniformity.diverges(stmt) && !(self.keeps_together)(stmt);
             let parted_inside = if parts { Some(depth) } else { parted_at };
             self.around.push(stmt.label());
             stmt.bodies().into_iter().for_each(|body| self.list(body, parted_inside));

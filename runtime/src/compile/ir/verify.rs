@@ -23,7 +23,7 @@ pub fn verify(kernel: &Kernel) -> Result<(), Flaw> {
         at: kernel.at,
     };
     let parameters = kernel.parameters.iter().map(|parameter| parameter.var);
-    let arrays = kernel.shared.iter().copied().chain(kernel.dynamic.iter().map(|array| array.var));
+    let arrays = kernel.shared.iter().map(|array| array.var);
     let outside_the_body = parameters.chain(arrays).chain(kernel.constants.iter().map(|constant| constant.var));
     verifier.list(&kernel.body, outside_the_body.collect())
 }

@@ -27,3 +27,15 @@ pub fn replace_statements(body: &mut Vec<Stmt>, replace: &mut impl FnMut(Stmt, &
         replace(stmt, body);
     }
 }
+
+/// Replaces each outermost node of each expression for which `by` gives something.
+pub fn replace_expressions(body: &mut [Stmt], by: &mut impl FnMut(&Expr) -> Option<Expr>) {
+    for stmt in body {
+        for expr in stmt.expressions_mut() {
+            if let Some(replaced) = expr.replacing(by) {
+                *expr = replaced;
+            }
+        }
+        stmt.bodies_mut().into_iter().for_each(|inner| replace_expressions(inner, by));
+    }
+}

@@ -48,6 +48,7 @@ impl Lowering {
         let (at, exit) = (self.memory.builder.at, self.memory.exit());
         let caller = std::mem::replace(&mut self.frame, Frame::new(description, specialized, Some(exit)));
         self.callers.push(description);
+        self.calls.push(at);
         self.memory.declare_type_of(exit.join, self.frame.declared_type(function.result));
         let mut parameters = Vec::new();
         let lowered = self.nested(|this| {
@@ -66,6 +67,7 @@ impl Lowering {
             }
         });
         self.callers.pop();
+        self.calls.pop();
         (self.frame, self.memory.builder.at) = (caller, at);
         let (body, only_value) = lowered?;
         let results = self.memory.joined(exit.join).variables.clone();

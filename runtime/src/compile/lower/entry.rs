@@ -2,19 +2,19 @@
 
 use super::builder::{Budget, Builder, VariableKind};
 use super::calls::described;
-use super::memory::{Freedoms, MemoryModel, check_shared_size, launch_sized};
+use super::memory::{Freedoms, MemoryModel, ownerless_array};
 use super::value::{Value, View};
-use super::{Binding, Flow, Frame, Lowering, Refusal, Stop};
+use super::{Binding, Choices, Flow, Frame, Lowered, Lowering, Refusal, Stop};
 use crate::compile::input::{Description, RustType};
 use crate::compile::ir::*;
-use crate::compile::placement;
+use crate::compile::{placement, planner, sizing};
 use warpsmith_syntax::{self as syntax, Passing, Pattern};
 
-pub fn kernel(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<Kernel, Refusal> {
-    let description = described(describe);
+pub fn kernel(describe: fn(), choices: &Choices) -> Result<Lowered, Refusal> {
+    let (description, block) = (described(describe), choices.block);
     let mut lowering = Lowering::new(description, block, Freedoms::default(), Budget::default());
     let outcome = loop {
-        let outcome = lowering.nested(|this| this.scoped(|this| this.body(bindings)));
+        let outcome = lowering.nested(|this| this.scoped(|this| this.body(&choices.bindings)));
         if !std::mem::take(&mut lowering.memory.freedoms.have_grown) {
             break outcome;
         }
@@ -32,11 +32,13 @@ pub fn kernel(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<K
             local memory: choose between the atomics instead of the slices";
         return Err(mistake(at, message.into()));
     }
-    let shared =
-        placement::place(&mut kernel, &lowering.memory.declared.arrays).map_err(|it| mistake(it.at, it.message))?;
-    check_shared_size(&mut kernel, &shared)?;
+    let (mut declared, refusal) = (lowering.memory.declared, |it: placement::Conflict| mistake(it.at, it.message));
+    let sizes =
+        sizing::resolve(&mut kernel, &declared.sized, &choices.capacities, &mut declared.arrays).map_err(refusal)?;
+    placement::place(&mut kernel, &declared.arrays).map_err(refusal)?;
+    let shared = planner::plan(&mut kernel, choices.may_overlay);
     verify(&kernel).map_err(|flaw| mistake(flaw.at, flaw.message))?;
-    Ok(kernel)
+    Ok(Lowered { kernel, sizes, shared })
 }
 
 /// The location of the first of `atomics` whose pointer may lead into local memory.
@@ -54,6 +56,7 @@ impl Lowering {
             memory: MemoryModel::new(Builder::new(kernel, budget), freedoms),
             frame: Frame::new(description, Vec::new(), None),
             callers: Vec::new(),
+            calls: Vec::new(),
             extended: Default::default(),
             dynamic: Vec::new(),
             atomics_on_any: Vec::new(),
@@ -69,9 +72,9 @@ impl Lowering {
             let value = passed_value(&mut self.memory, argument, name, passing, ty.clone(), *binding)?;
             self.bind_temporary(pattern, &value, fresh)?;
         }
-        for (array, syntax::DynamicArray { name, ty }) in description.function.dynamic.iter().enumerate() {
-            let view = dynamic_array(&mut self.memory, array, name, self.frame.type_in(*ty))?;
-            self.dynamic.push(launch_sized(view));
+        for (array, syntax::DynamicArray { at, name, ty }) in description.function.dynamic.iter().enumerate() {
+            let view = given_view(&mut self.memory, array, *at, name, self.frame.type_in(*ty))?;
+            self.dynamic.push(ownerless_array(view));
         }
         self.block(&description.function.body)
     }
@@ -111,22 +114,16 @@ fn passed_value(
     })
 }
 
-fn dynamic_array(memory: &mut MemoryModel, array: usize, name: &str, ty: &RustType) -> Flow<View> {
+/// Declares the array that the launch's `.dynamic_shared(..)` of the number `array` sizes.
+fn given_view(memory: &mut MemoryModel, array: usize, at: Location, name: &str, ty: &RustType) -> Flow<View> {
     let &RustType::View { ref element, rank } = ty else { unreachable!("a dynamic array is a view") };
     let element = memory.stored_type(element.stored())?;
-    let var = memory.builder.variable(name, element.clone().pointer(Space::Shared), Space::Local, VariableKind::Named);
-    memory.builder.kernel.dynamic.push(DynamicArray { var, element });
-    let suffixes = if rank == 1 { &["len"][..] } else { &["rows", "cols"] };
-    let extent = |(axis, suffix)| {
-        memory.builder.parameter(
-            &format!("{name}_{suffix}"),
-            Scalar::U64,
-            ParameterSource::DynamicExtent { array, axis },
-        )
+    let builder = &mut memory.builder;
+    let var = builder.variable(name, element.clone().pointer(Space::Shared), Space::Local, VariableKind::Named);
+    builder.kernel.shared.push(SharedArray::new(var, at, element, SharedLength::Given(array)));
+    let extent = |(axis, name): (usize, String)| {
+        builder.parameter(&name, Scalar::U64, ParameterSource::GivenExtent { array, axis })
     };
-    let shape = suffixes.iter().enumerate().map(extent).collect();
-    if array > 0 {
-        memory.builder.parameter(&format!("{name}_offset"), Scalar::U64, ParameterSource::DynamicOffset(array));
-    }
-    Ok(View { start: memory.builder.place(var), shape })
+    let shape = extent_names(name, rank).enumerate().map(extent).collect();
+    Ok(View { start: builder.place(var), shape })
 }

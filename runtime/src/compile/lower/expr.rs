@@ -108,7 +108,7 @@ impl Lowering {
             }
             Expr::Call { at, callee, arguments } => self.call(*at, *callee, arguments),
             Expr::Method(method) => self.method(method),
-            Expr::Fixed { at, is_shared, name, ty, shape } => self.fixed_array(*at, *is_shared, name, *ty, shape),
+            Expr::Declare(declaration) => self.declared_array(declaration),
             Expr::Dynamic(number) => Ok(self.dynamic[*number].clone()),
             Expr::Report { at, report, message, shown: values } => {
                 self.report(*at, report, *message, values).map(|()| Value::UNIT)

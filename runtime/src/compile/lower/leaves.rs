@@ -2,7 +2,7 @@
 
 use super::builder::Guard;
 use super::value::{Array, Leaf, RecordKind, Reference, Role, Value, View};
-use crate::compile::ir::Expr;
+use crate::compile::ir::{Expr, extent_names};
 use std::convert::Infallible;
 
 /// Replaces a leaf, given a name for it and its role.
@@ -121,9 +121,9 @@ impl Value {
 impl View {
     fn map<E>(&self, name: &str, map: &mut LeafMap<E>) -> Result<Self, E> {
         let mut word = |name: &str, role, expr: &Expr| Ok(map(name, role, &expr.clone().into())?.expr);
-        let suffixes = [&["len"][..], &["rows", "cols"], &["depth", "rows", "cols"]][self.shape.len() - 1];
         let start = word(name, Role::Start, &self.start)?;
-        let extent = |(extent, suffix)| word(&format!("{name}_{suffix}"), Role::Extent, extent);
-        Ok(Self { start, shape: self.shape.iter().zip(suffixes).map(extent).collect::<Result<_, _>>()? })
+        let extent = |(extent, name): (&Expr, String)| word(&name, Role::Extent, extent);
+        let names = extent_names(name, self.shape.len());
+        Ok(Self { start, shape: self.shape.iter().zip(names).map(extent).collect::<Result<_, _>>()? })
     }
 }

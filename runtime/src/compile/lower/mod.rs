@@ -40,6 +40,8 @@ mod value;
 
 use super::input::{Description, Frames};
 use super::ir::{Expr, Kernel, Location};
+use super::planner::SharedPlan;
+use super::sizing::LaunchSizes;
 use frame::Frame;
 use memory::MemoryModel;
 use value::Value;
@@ -65,10 +67,28 @@ pub struct Refusal {
     pub is_limit: bool,
 }
 
-/// Lowers a kernel, with one binding for each argument. Calling `describe` makes the kernel describe itself.
-pub fn lower(describe: fn(), bindings: &[Binding], block: [u32; 3]) -> Result<(Kernel, Frames), Refusal> {
+/// What makes one instance of a kernel differ from another, beside its generics.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Choices {
+    pub block: [u32; 3],
+    /// One binding for each argument.
+    pub bindings: Vec<Binding>,
+    /// The room for each local `dynamic_array`, as [`sizing::resolve`](super::sizing::resolve) takes it.
+    pub capacities: Vec<usize>,
+    pub may_overlay: bool,
+}
+
+/// An instance, with what a launch needs to give it memory.
+pub struct Lowered {
+    pub kernel: Kernel,
+    pub sizes: LaunchSizes,
+    pub shared: SharedPlan,
+}
+
+/// Lowers a kernel. Calling `describe` makes the kernel describe itself.
+pub fn lower(describe: fn(), choices: &Choices) -> Result<(Lowered, Frames), Refusal> {
     crate::large_stack::run(|| {
-        let (kernel, frames) = Frames::of_lowering(|| entry::kernel(describe, bindings, block));
+        let (kernel, frames) = Frames::of_lowering(|| entry::kernel(describe, choices));
         let at = calls::described(describe).function.at;
         let frames = frames.map_err(|message| Refusal { at, message, is_limit: true })?;
         Ok((kernel?, frames))
@@ -91,8 +111,10 @@ struct Lowering {
     frame: Frame,
     /// The functions that are being lowered, outermost first.
     callers: Vec<&'static Description>,
+    /// Where each of `callers` was called.
+    calls: Vec<Location>,
     extended: temporaries::Extended,
-    /// The kernel's dynamic shared arrays, in order of declaration.
+    /// The kernel's `shared::dynamic` arrays, in order of declaration.
     dynamic: Vec<Value>,
     /// The atomics whose pointer's type does not tell which memory it points into, each with that pointer.
     atomics_on_any: Vec<(Location, Expr)>,

@@ -96,7 +96,7 @@ impl Finder {
             | Expr::Generate { closure: inner, .. }
             | Expr::Cast { operand: inner, .. } => self.values([&**inner]),
             Expr::Unary { operand: inner, .. } | Expr::Try(inner) => self.values([&**inner]),
-            Expr::Fixed { shape, .. } => self.values([&**shape]),
+            Expr::Declare(declaration) => self.values([&*declaration.shape]),
             Expr::Break { value, .. } | Expr::Return(value) => self.values(value.as_deref()),
             Expr::Range { start, end, .. } => self.values(start.as_deref().into_iter().chain(end.as_deref())),
             Expr::Binary { operator, left, right, .. } => {

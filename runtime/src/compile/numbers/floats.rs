@@ -2,7 +2,7 @@
 
 use super::build::*;
 use super::conversions::{from_bits, to_bits};
-use super::{Applied, NumberRow, Outcome};
+use super::{Applied, NumberRow, Outcome, host_maths};
 use crate::compile::ir::{Expr, Scalar};
 
 /// The methods of `f32` and `f64`. The 16-bit types get these methods by computing in `f32`.
@@ -79,9 +79,12 @@ pub fn through_f32(name: &str, half: Scalar, arguments: &[Expr]) -> Option<Appli
     Some(meaning(Scalar::F32, &widened)?.map(|value| convert(value, Scalar::F32, half)))
 }
 
-/// Calls the function of C's maths library for the arguments' type.
+/// Calls the function of C's maths library for the arguments' type, or Rust's if they are constants.
 fn maths(name: &str, arguments: &[&Expr]) -> Expr {
     let ty = arguments[0].scalar();
+    if let Some(words) = arguments.iter().map(|argument| argument.as_word()).collect::<Option<Vec<_>>>() {
+        return Expr::word(ty, host_maths::call(name, ty, &words));
+    }
     provided(&format!("{name}{}", if ty == Scalar::F32 { "f" } else { "" }), arguments, ty)
 }
 
@@ -108,8 +111,13 @@ fn midpoint(a: &Expr, b: &Expr) -> Expr {
 
 /// Multiplies in the same order as Rust's own `powi`, so that the rounding agrees.
 fn powi(x: &Expr, n: &Expr) -> Expr {
-    if n.as_int() == Some(2) {
-        return mul(x, x);
+    match (x.as_float(), n.as_int()) {
+        (_, Some(2)) => return mul(x, x),
+        (Some(base), Some(n)) if x.scalar() == Scalar::F32 => {
+            return Expr::float(Scalar::F32, (base as f32).powi(n as i32).into());
+        }
+        (Some(base), Some(n)) => return Expr::float(Scalar::F64, base.powi(n as i32)),
+        _ => {}
     }
     let body = "\
 $T power = 1;

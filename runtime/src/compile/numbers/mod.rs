@@ -1,12 +1,13 @@
 //! The meaning of every method of the number types and of `bool`.
 //!
-//! Each method is described once, as a row of a table. A row builds plain operations wherever it can, so that constants
-//! fold and the prover sees through them. Only the other rows call CUDA C.
+//! Each method is described once, as a row of a table. A row builds plain operations wherever it can, so that the
+//! prover sees through them. Only the other rows call CUDA C. Every row folds if its arguments are constants.
 
 mod bits;
 mod build;
 mod conversions;
 mod floats;
+mod host_maths;
 mod integers;
 mod names;
 mod overflow;
@@ -92,6 +93,17 @@ impl Applied {
             Outcome::Array(parts) => Outcome::Array(parts.into_iter().map(map).collect()),
         };
         Self { result, ..self }
+    }
+}
+
+impl Outcome {
+    /// The scalars of the result, in order.
+    pub fn parts(&self) -> Vec<&Expr> {
+        match self {
+            Self::One(value) => vec![value],
+            Self::Tuple(parts) | Self::Array(parts) => parts.iter().collect(),
+            Self::Option { is_some, value } => vec![is_some, value],
+        }
     }
 }
 

@@ -137,8 +137,12 @@ for (; base > 1 && exponent > 0; exponent--) {
     if (limit == 0) return false;
 }
 return true;";
-    let fits =
-        helper("power_fits", &["base", "exponent", "limit"], &[&magnitude, exponent, &limit], Scalar::Bool, body);
+    let fits = match (magnitude.as_word(), exponent.as_word(), limit.as_word()) {
+        (Some(base), Some(exponent), Some(limit)) => {
+            Expr::bool(base.checked_pow(exponent as u32).is_some_and(|power| power <= limit))
+        }
+        _ => helper("power_fits", &["base", "exponent", "limit"], &[&magnitude, exponent, &limit], Scalar::Bool, body),
+    };
     Operation::new(pow(base, exponent), fits, downwards, MULTIPLY)
 }
 

@@ -10,7 +10,7 @@ mod pools;
 mod rewrite;
 mod slots;
 
-use super::ir::{Kernel, Location, VarId};
+use super::ir::{Kernel, Location, SharedLength, VarId};
 use rustc_hash::FxHashSet;
 
 /// What lowering tells of the local and shared arrays that it declared.
@@ -22,9 +22,11 @@ pub struct Arrays {
     pub owners: FxHashSet<VarId>,
 }
 
-/// A `local::array(..)` or a `shared::array(..)`.
+/// A `local::array(..)` or a `shared::array(..)`, or a `dynamic_array(..)` with one shape.
 pub struct ArrayDeclaration {
     pub at: Location,
+    /// The length, if the array is a shared one.
+    pub shared: Option<SharedLength>,
     /// The variable of each `Let` that runs this declaration. A shared array has one `Let` for each call of its
     /// function.
     pub runs: Vec<VarId>,
@@ -36,10 +38,10 @@ pub struct Conflict {
     pub message: String,
 }
 
-/// Places all memory of `kernel`. Gives the location of the declaration of each of [`Kernel::shared`].
-pub fn place(kernel: &mut Kernel, arrays: &Arrays) -> Result<Vec<Location>, Conflict> {
+/// Places all memory of `kernel`, and adds the slots of shared arrays to [`Kernel::shared`].
+pub fn place(kernel: &mut Kernel, arrays: &Arrays) -> Result<(), Conflict> {
     let choices = slots::choose(kernel, arrays)?;
-    let shared = rewrite::use_slots(kernel, arrays, &choices)?;
+    rewrite::use_slots(kernel, arrays, &choices)?;
     hoist::hoist(kernel);
-    Ok(shared)
+    Ok(())
 }

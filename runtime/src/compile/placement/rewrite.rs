@@ -2,29 +2,22 @@
 
 use super::slots::Choice;
 use super::{ArrayDeclaration, Arrays, Conflict};
-use crate::compile::ir::{BinaryOp, Expr, Init, Kernel, Location, Space, Stmt, Uniformity, VarId, Variable, walk};
+use crate::compile::ir::{
+    BinaryOp, Expr, Init, Kernel, Location, SharedArray, Space, Stmt, Uniformity, VarId, Variable, walk,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Rewrites the kernel to use the chosen slots. Gives the location of the declaration of each shared array that was
-/// added.
-pub fn use_slots(
-    kernel: &mut Kernel,
-    arrays: &Arrays,
-    choices: &FxHashMap<VarId, Choice>,
-) -> Result<Vec<Location>, Conflict> {
+pub fn use_slots(kernel: &mut Kernel, arrays: &Arrays, choices: &FxHashMap<VarId, Choice>) -> Result<(), Conflict> {
     let mut rewrite =
         Rewrite { choices, declarations: FxHashMap::default(), places: FxHashMap::default(), chosen: Vec::new() };
-    let mut shared = Vec::new();
-    for declaration in &arrays.declarations {
-        rewrite.plan(kernel, declaration);
-        shared.resize(kernel.shared.len(), declaration.at);
-    }
+    arrays.declarations.iter().for_each(|declaration| rewrite.plan(kernel, declaration));
     let deciding = deciding_owners(kernel, choices);
     let mut body = std::mem::take(&mut kernel.body);
     keep_owners(&mut body, &arrays.owners, &deciding, &mut FxHashSet::default());
+    walk::replace_expressions(&mut body, &mut |expr| rewrite.places.get(&expr.as_var()?).cloned());
     walk::replace_statements(&mut body, &mut |stmt, out| rewrite.statement(kernel, stmt, out));
     kernel.body = body;
-    rewrite.check_threads_agree(kernel).map(|()| shared)
+    rewrite.check_threads_agree(kernel)
 }
 
 struct Rewrite<'a> {
@@ -43,9 +36,10 @@ impl Rewrite<'_> {
         let taken = declaration.runs.iter().filter_map(|run| choices.get(run)?.slots.last());
         let more = (0..taken.max().copied().unwrap_or(0)).map(|_| kernel.add_variable(array.clone()));
         let slots: Vec<VarId> = [declaration.runs[0]].into_iter().chain(more).collect();
-        let is_shared = array.space == Space::Shared;
-        if is_shared {
-            kernel.shared.extend(&slots);
+        let is_shared = declaration.shared.is_some();
+        if let Some((length, element)) = declaration.shared.zip(array.ty.element()) {
+            let shared = |slot: &VarId| SharedArray::new(*slot, declaration.at, element.clone(), length);
+            kernel.shared.extend(slots.iter().map(shared));
         }
         for run in &declaration.runs {
             let Some(choice) = choices.get(run).filter(|choice| choice.slots.len() > 1) else {
@@ -66,7 +60,7 @@ impl Rewrite<'_> {
         }
     }
 
-    fn statement(&mut self, kernel: &Kernel, mut stmt: Stmt, out: &mut Vec<Stmt>) {
+    fn statement(&mut self, kernel: &Kernel, stmt: Stmt, out: &mut Vec<Stmt>) {
         if let Stmt::Let(run, init) = &stmt
             && let Some(declarations) = self.declarations.remove(run)
         {
@@ -78,17 +72,7 @@ impl Rewrite<'_> {
             }
             return;
         }
-        for expr in stmt.expressions_mut() {
-            if expr.any(&mut |node| node.as_var().is_some_and(|var| self.places.contains_key(&var))) {
-                *expr = self.replaced(expr);
-            }
-        }
         out.push(stmt);
-    }
-
-    fn replaced(&self, expr: &Expr) -> Expr {
-        let slot = expr.as_var().and_then(|var| self.places.get(&var));
-        slot.cloned().unwrap_or_else(|| expr.map_operands(|operand| self.replaced(operand)))
     }
 
     fn check_threads_agree(&self, kernel: &Kernel) -> Result<(), Conflict> {

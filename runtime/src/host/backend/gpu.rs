@@ -198,7 +198,7 @@ impl LoadedVariant {
     fn explain(&self, error: DriverError, geometry: Geometry, common: &Common) -> Error {
         // Only the driver knows what a user's own CUDA C declares.
         let (declared, dynamic) = (self.module.static_shared_bytes().unwrap_or(0), geometry.dynamic_shared_bytes);
-        match limits::all_shared_memory(&self.kernel, declared, dynamic.into(), &common.properties) {
+        match limits::shared_memory(&self.kernel, declared, dynamic, &common.properties) {
             Err(refusal) if error.0 == CUresult::CUDA_ERROR_INVALID_VALUE => refusal,
             _ => self.explain_local_memory(error, common),
         }

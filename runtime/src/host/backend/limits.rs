@@ -1,20 +1,35 @@
 //! Refuses a kernel that needs more of some memory than a device has.
 
-use crate::compile::ir::{Kernel, LOCAL_BYTES, STATIC_SHARED_BYTES};
+use crate::compile::ir::{Kernel, LOCAL_BYTES};
+use crate::compile::planner::Layout;
 use crate::host::Properties;
 use crate::host::cache::instance::Instance;
 use crate::{Error, Result};
 
 const CONSTANT_BYTES: usize = 65_536;
 
-pub(in crate::host) fn memory(instance: &Instance, dynamic_shared: u128, device: &Properties) -> Result<()> {
+const OVERLAYS: &str = "note: two arrays share their bytes if a `block::sync()` that all threads reach stands between the \
+    last use of one and the first use of the other";
+
+pub(in crate::host) fn memory(instance: &Instance, shared: &Layout, device: &Properties) -> Result<()> {
     let (kernel, used) = (&*instance.kernel, &instance.memory);
-    within(kernel, "static shared memory", used.shared as u128, STATIC_SHARED_BYTES, || {
-        ". An array from `shared::dynamic` may be larger".into()
+    within(kernel, "shared memory", shared.peak(), device.max_shared_bytes, || {
+        let constant = instance.shared.lay_out(|_| 0).peak().min(shared.peak());
+        let list = instance.shared.arrays_of_peak(shared).into_iter().map(|position| {
+            let (array, bytes) = (&kernel.shared[position], shared.bytes[position]);
+            format!("\n  `{}` at {}: {bytes} bytes", kernel.variable(array.var).name, array.at)
+        });
+        let parts = static_and_dynamic(constant, shared.peak() - constant, device);
+        format!("{parts}. These arrays make the peak:{}\n{OVERLAYS}", String::from_iter(list))
     })?;
-    all_shared_memory(kernel, used.shared, dynamic_shared, device)?;
     within(kernel, "local memory for each thread", used.local as u128, LOCAL_BYTES, || {
-        ". Give the threads their parts of a `Buffer` instead".into()
+        let is_rounded = instance.sizes.arrays.iter().any(|array| array.capacity.is_some());
+        let rounding = if is_rounded {
+            ". A `local::dynamic_array` counts with its length rounded up to a power of two"
+        } else {
+            ""
+        };
+        format!("{rounding}. Give the threads their parts of a `Buffer` instead")
     })?;
     within(kernel, "constant memory", used.constant as u128, CONSTANT_BYTES, || {
         ". Pass a larger table as a `&[T]` from a `Buffer`".into()
@@ -24,15 +39,21 @@ pub(in crate::host) fn memory(instance: &Instance, dynamic_shared: u128, device:
     })
 }
 
-pub(in crate::host) fn all_shared_memory(
+/// Refuses a launch by the driver's own count of its shared memory.
+pub(in crate::host) fn shared_memory(
     kernel: &Kernel,
     declared: usize,
-    dynamic: u128,
+    dynamic: u32,
     device: &Properties,
 ) -> Result<()> {
-    within(kernel, "shared memory", dynamic.saturating_add(declared as u128), device.max_shared_bytes, || {
-        format!(" on sm_{} ({declared} bytes are static and {dynamic} dynamic)", device.architecture())
+    let (declared, dynamic) = (declared as u128, u128::from(dynamic));
+    within(kernel, "shared memory", declared + dynamic, device.max_shared_bytes, || {
+        static_and_dynamic(declared, dynamic, device)
     })
+}
+
+fn static_and_dynamic(constant: u128, dynamic: u128, device: &Properties) -> String {
+    format!(" on sm_{} ({constant} bytes are static and {dynamic} dynamic)", device.architecture())
 }
 
 fn within(kernel: &Kernel, resource: &str, needed: u128, limit: usize, advice: impl Fn() -> String) -> Result<()> {

@@ -4,7 +4,10 @@ use super::selection::VariantSelector;
 use super::variant::Variant;
 use crate::compile::input::Frames;
 use crate::compile::ir::{self, MemoryUse, ParameterSource};
+use crate::compile::lower::Lowered;
+use crate::compile::planner::SharedPlan;
 use crate::compile::prove::{Facts, Prover};
+use crate::compile::sizing::{Input, LaunchSizes};
 use crate::host::data_bytes::DataBytes;
 use crate::lock::lock;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -12,6 +15,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub(in crate::host) struct Instance {
     pub kernel: Arc<ir::Kernel>,
     pub memory: MemoryUse,
+    pub shared: SharedPlan,
+    pub sizes: Arc<LaunchSizes>,
+    /// The scalars in arguments on which `sizes` depend.
+    pub sizing_scalars: Vec<Input>,
     pub frames: Frames,
     /// What the simulator must be ready for. It is found at the first simulated launch, so a GPU never pays for it.
     pub uses: OnceLock<crate::sim::Uses>,
@@ -78,7 +85,7 @@ impl<'a> LaunchValues<'a> {
 }
 
 impl Instance {
-    pub fn new(kernel: ir::Kernel, frames: Frames) -> Self {
+    pub fn new(Lowered { kernel, sizes, shared }: Lowered, frames: Frames) -> Self {
         let types = kernel.parameters.iter().map(|parameter| &kernel.variable(parameter.var).ty);
         let size = |ty: &ir::Type| ParameterSize { in_rust: ty.size(), in_c: ty.size().max(ty.align()) };
         let parameter_sizes = types.clone().map(size).collect();
@@ -88,6 +95,9 @@ impl Instance {
         let memory = ir::memory_use(&kernel);
         Self {
             memory,
+            shared,
+            sizing_scalars: sizes.inputs().filter(|input| matches!(input, Input::Value { .. })).collect(),
+            sizes: sizes.into(),
             frames,
             uses: OnceLock::new(),
             parameter_sizes,

@@ -1,7 +1,7 @@
 //! The instances that the process has lowered, for all devices. Their number is bounded.
 
 use super::instance::Instance;
-use crate::compile::lower::{self, Binding};
+use crate::compile::lower::{self, Choices};
 use crate::lock::lock;
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
@@ -19,8 +19,7 @@ static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
 #[derive(PartialEq, Eq, Hash)]
 pub(in crate::host) struct InstanceKey {
     pub kernel: TypeId,
-    pub block: [u32; 3],
-    pub bindings: Vec<Binding>,
+    pub choices: Choices,
 }
 
 #[derive(Default)]
@@ -42,11 +41,11 @@ pub(in crate::host) fn get(name: &str, describe: fn(), key: InstanceKey) -> Resu
     if let Some(instance) = lock(&TABLE).find(&key) {
         return Ok(instance);
     }
-    let (kernel, frames) = lower::lower(describe, &key.bindings, key.block).map_err(|refusal| {
+    let (lowered, frames) = lower::lower(describe, &key.choices).map_err(|refusal| {
         let message = format!("kernel `{name}` cannot be compiled at {}:\n{}", refusal.at, refusal.message);
         if refusal.is_limit { Error::limit(message) } else { Error::compile(message) }
     })?;
-    let instance = Arc::new(Instance::new(kernel, frames));
+    let instance = Arc::new(Instance::new(lowered, frames));
 
     let mut table = lock(&TABLE);
     // Another thread may have been faster, and all threads must agree on one instance so that it is compiled once.
@@ -87,7 +86,7 @@ fn warn_of_many(instance: &Instance) {
     crate::error::warn(format_args!(
         "kernel `{}` at {} was specialized {MANY_LOWERINGS} times. A GPU compiles it anew for each #[specialize] \
          value, #[constant] length and block size, and only {CAPACITY} instances are kept. Make the value an ordinary \
-         parameter, size the array with `shared::dynamic`, or round the value up to one of a few sizes",
+         parameter, size the array with `shared::dynamic_array`, or round the value up to one of a few sizes",
         instance.kernel.name, instance.kernel.at
     ));
 }

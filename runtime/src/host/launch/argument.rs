@@ -95,6 +95,21 @@ impl<'a> Argument<'a> {
         }
     }
 
+    /// The word of the scalar of `size` bytes at `offset` in this value.
+    ///
+    /// # Safety
+    ///
+    /// The argument must be a value that has such a scalar.
+    #[inline]
+    pub(in crate::host) unsafe fn scalar_at(&self, offset: usize, size: usize) -> u64 {
+        let mut word = [0; 8];
+        if let Ok(Passed::Value(value)) = self.without_device() {
+            // SAFETY: the caller's promise, and no scalar is larger than a word.
+            unsafe { value.add(offset).copy_to_nonoverlapping(word.as_mut_ptr(), size) };
+        }
+        u64::from_le_bytes(word)
+    }
+
     #[inline]
     fn region(&self) -> Option<&Region<'a>> {
         if let ArgumentKind::Slice(region) = &self.0 { Some(region) } else { None }

@@ -4,7 +4,7 @@ use super::Dimensions;
 use super::argument::Argument;
 use super::report::{self, Report};
 use super::request::{GridSize, KernelFunction, Request};
-use super::state::{HasBlock, HasGrid, HasLengths, NeedsLength, NextArray, NoBlock, NoGrid, Ready, RowsAndColumns};
+use super::state::{GivenShape, HasBlock, HasGrid, HasLengths, NeedsLength, NextArray, NoBlock, NoGrid, Ready};
 use crate::host::Device;
 use crate::{Profile, Result};
 use std::fmt;
@@ -80,6 +80,12 @@ pub unsafe fn launch<const N: usize, D>(
     Launch { request: Request::new(kernel), arguments, state: PhantomData }
 }
 
+/// Gives each shared array of `launch` bytes of its own, so that a test or a benchmark can compare the two layouts.
+pub fn without_overlays<const N: usize, G, B, D>(mut launch: Launch<'_, N, G, B, D>) -> Launch<'_, N, G, B, D> {
+    launch.request.may_overlay = false;
+    launch
+}
+
 impl<'a, const N: usize, G, B, D> Launch<'a, N, G, B, D> {
     #[inline]
     fn advance<G2, B2, D2>(self) -> Launch<'a, N, G2, B2, D2> {
@@ -109,13 +115,14 @@ impl<'a, const N: usize, G, B, D> Launch<'a, N, G, B, D> {
         self.advance()
     }
 
-    /// Sizes the next dynamic shared array, in elements: `len`, or `[rows, cols]` for `shared::dynamic_2d`.
+    /// Sizes the next `shared::dynamic`, `dynamic_2d` or `dynamic_3d`, in elements: `len`, `[rows, cols]` or
+    /// `[d0, d1, d2]`.
     #[inline]
     pub fn dynamic_shared(mut self, shape: D::Shape) -> Launch<'a, N, G, B, D::Rest>
     where
         D: NextArray + NeedsLength,
     {
-        self.request.dynamic.push(shape.rows_and_columns());
+        self.request.dynamic.push(shape.three_axes());
         self.advance()
     }
 

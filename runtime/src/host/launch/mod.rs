@@ -1,13 +1,16 @@
 //! From the builder that a call of a kernel gives, through its plan and limits, to a back end.
 
 pub(super) mod argument;
+pub(super) mod arrays;
 pub(super) mod builder;
 pub(super) mod dimensions;
+pub(super) mod occupancy;
 pub(super) mod plan;
 pub(super) mod prepare;
 pub(super) mod recent;
 pub(super) mod report;
 pub(super) mod request;
+pub(super) mod shared_map;
 pub(super) mod simulate;
 pub(super) mod sizes;
 pub(super) mod state;
@@ -15,5 +18,7 @@ pub(super) mod submit;
 
 pub use builder::Launch;
 pub use dimensions::Dimensions;
+pub use occupancy::{Occupancy, OccupancyLimit};
 pub use report::{Check, Report};
+pub use shared_map::PlacedArray;
 pub use state::{Needs, NoBlock, NoGrid, Ready};

@@ -1,11 +1,14 @@
-//! The plan of a launch: its instance, its geometry and the layout of its dynamic shared memory, checked against a
-//! device's limits.
+//! The plan of a launch: its instance, its geometry, the sizes of its arrays and the layout of its shared memory,
+//! checked against a device's limits.
 
 use super::argument::Argument;
 use super::request::Request;
-use super::sizes;
+use super::{arrays, sizes};
 use crate::Result;
-use crate::compile::ir::{ParameterSource, Passed};
+use crate::compile::ir::{ParameterSource, Passed, SharedLength};
+use crate::compile::lower::Choices;
+use crate::compile::planner::Layout;
+use crate::compile::sizing::Sizes;
 use crate::cuda::Geometry;
 use crate::host::Properties;
 use crate::host::backend::limits;
@@ -15,44 +18,41 @@ use crate::host::cache::table::{self, InstanceKey};
 use std::ptr;
 use std::sync::Arc;
 
-/// Each dynamic array starts at a multiple of this, so that wide accesses are aligned.
-const DYNAMIC_ALIGNMENT: usize = 16;
-
 pub(in crate::host) struct Plan {
     pub instance: Arc<Instance>,
     pub geometry: Geometry,
-    /// Where the last dynamic array ends.
-    pub dynamic_bytes: usize,
-    /// Where each dynamic array starts, in bytes.
-    offsets: Vec<usize>,
+    pub sizes: Sizes,
+    pub shared: Layout,
 }
 
 impl Plan {
     pub fn new(request: &Request, arguments: &[Argument], device: &Properties) -> Result<Self> {
         let block = sizes::block(request)?;
         let grid = sizes::grid(request, block)?;
-        let bindings = arguments.iter().map(Argument::binding).collect();
-        let instance = table::get(
-            request.kernel.name,
-            request.kernel.describe,
-            InstanceKey { kernel: request.kernel.id, block, bindings },
-        )?;
-
-        // A `u128` holds the bytes that any launch asks for, so that a refusal can name them.
-        let (mut offsets, mut end) = (Vec::new(), 0u128);
-        for (array, &[rows, columns]) in instance.kernel.dynamic.iter().zip(request.dynamic.as_slice()) {
-            let align = array.element.align().max(DYNAMIC_ALIGNMENT) as u128;
-            let start = end.checked_next_multiple_of(align).unwrap_or(u128::MAX);
-            end = (rows as u128 * columns as u128).saturating_mul(array.element.size() as u128).saturating_add(start);
-            offsets.push(start as usize);
+        let instance_with = |capacities| {
+            let bindings = arguments.iter().map(Argument::binding).collect();
+            let choices = Choices { block, bindings, capacities, may_overlay: request.may_overlay };
+            table::get(request.kernel.name, request.kernel.describe, InstanceKey { kernel: request.kernel.id, choices })
+        };
+        let mut instance = instance_with(Vec::new())?;
+        let mut sizes = arrays::sizes(&instance, request, arguments, grid)?;
+        // The first instance only tells the sizes. Its local `dynamic_array`s have room for one element each.
+        while let Some(capacities) = arrays::larger_capacities(&instance, &sizes)? {
+            instance = instance_with(capacities)?;
+            sizes = arrays::sizes(&instance, request, arguments, grid)?;
         }
-        limits::memory(&instance, end, device)?;
+
+        let shared = instance.shared.lay_out(|length| match length {
+            SharedLength::Constant(len) => len as u128,
+            SharedLength::Given(array) => arrays::element_count(request.dynamic[array]),
+            SharedLength::Computed(array) => arrays::element_count(sizes.shapes[array]),
+        });
+        limits::memory(&instance, &shared, device)?;
         // An atomic on a small type uses the whole word around its element. So the total is padded to whole words,
         // which cannot pass a limit, since every limit is a number of words.
-        let total = instance.memory.shared + end as usize;
-        let padding = total.next_multiple_of(size_of::<u32>()) - total;
-        let geometry = Geometry { grid, block, dynamic_shared_bytes: end as u32 + padding as u32 };
-        Ok(Self { instance, geometry, dynamic_bytes: end as usize, offsets })
+        let padded = shared.peak().next_multiple_of(size_of::<u32>() as u128);
+        let geometry = Geometry { grid, block, dynamic_shared_bytes: (padded - shared.static_bytes) as u32 };
+        Ok(Self { instance, geometry, sizes, shared })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -81,13 +81,12 @@ impl Plan {
                 Passed::Slice { len, .. } => ptr::from_ref(len).cast(),
                 Passed::Value(_) => unreachable!("only a slice has a pointer and a length"),
             },
-            ParameterSource::DynamicExtent { array, axis } => {
-                ptr::from_ref(&request.dynamic.as_slice()[array][axis]).cast()
-            }
-            ParameterSource::DynamicOffset(array) => ptr::from_ref(&self.offsets[array]).cast(),
+            ParameterSource::GivenExtent { array, axis } => ptr::from_ref(&request.dynamic[array][axis]).cast(),
+            ParameterSource::Computed(word) => ptr::from_ref(&self.sizes.words[word]).cast(),
+            ParameterSource::SharedOffset(array) => ptr::from_ref(&self.shared.offsets[array]).cast(),
         };
-        // SAFETY: a value has its argument's type, and every other parameter is a word. Each copy has the type of its
-        // original.
+        // SAFETY: a value has its argument's type, and every other parameter is the low bytes of a number. Each copy
+        // has the type of its original.
         unsafe {
             let copies = parameters.copy_from(parameter_sizes, |index| locate(kernel.parameters[index].source));
             LaunchValues::new(self.geometry.grid, copies)

@@ -2,6 +2,7 @@
 //! integers.
 
 use super::argument::Argument;
+use super::arrays;
 use super::plan::Plan;
 use super::prepare::Preparer;
 use super::request::Request;
@@ -54,11 +55,21 @@ pub(in crate::host) struct KnownLaunch {
     pub last_variant: LastVariant,
 }
 
-/// All that a plan depends on. A proof depends on these and on the values of the scalars.
+/// All that a plan depends on. A proof depends on these and on the values of the other scalars.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Sizes {
     kernel: Option<TypeId>,
     words: Vec<usize>,
+}
+
+impl Sizes {
+    /// Appends the scalars from which `plan` works out sizes, and says whether there are any.
+    #[inline]
+    fn add_scalars(&mut self, plan: &Plan, arguments: &[Argument]) -> bool {
+        let scalars = &plan.instance.sizing_scalars;
+        self.words.extend(scalars.iter().map(|&input| arrays::scalar(input, arguments) as usize));
+        !scalars.is_empty()
+    }
 }
 
 impl Plans {
@@ -77,19 +88,30 @@ impl Plans {
         request.write_sizes(words);
         words.extend(arguments.iter().map(Argument::size));
 
-        if let Some(&position) = self.positions.get(&self.sizes) {
+        // Only an instance tells which scalars its sizes read, so the key without them leads to any plan of the kernel.
+        let (short, mut known) = (words.len(), self.positions.get(&self.sizes).copied());
+        if let Some(any) = known
+            && self.sizes.add_scalars(&self.plans[any].plan, arguments)
+        {
+            known = self.positions.get(&self.sizes).copied();
+        }
+        if let Some(position) = known {
             return Ok(&mut self.plans[position]);
         }
-        Ok(self.insert(Plan::new(request, arguments, device)?, all_checks))
+        self.sizes.words.truncate(short);
+        Ok(self.insert(Plan::new(request, arguments, device)?, arguments, all_checks))
     }
 
-    fn insert(&mut self, plan: Plan, all_checks: bool) -> &mut KnownLaunch {
+    fn insert(&mut self, plan: Plan, arguments: &[Argument], all_checks: bool) -> &mut KnownLaunch {
         if self.plans.len() == CAPACITY {
             self.positions.clear();
             self.plans.clear();
         }
         let position = self.plans.len();
         self.positions.insert(self.sizes.clone(), position);
+        if self.sizes.add_scalars(&plan, arguments) {
+            self.positions.insert(self.sizes.clone(), position);
+        }
         let last_variant = LastVariant { all_checks, variant: None, is_final: false, scalars: Vec::new() };
         self.plans.push(KnownLaunch { plan, last_variant });
         &mut self.plans[position]

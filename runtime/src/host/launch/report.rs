@@ -1,8 +1,10 @@
 //! What a launch compiles to, found without a GPU.
 
 use super::argument::Argument;
+use super::occupancy::Occupancy;
 use super::plan::Plan;
 use super::request::Request;
+use super::shared_map::{self, PlacedArray};
 use crate::compile::prove::{self, Facts, Prover};
 use crate::cuda::{Compiler, CudaSource};
 use crate::host::Properties;
@@ -30,8 +32,12 @@ pub struct Report {
     pub spill_store_bytes: usize,
     /// Bytes that a thread loads because registers ran out.
     pub spill_load_bytes: usize,
-    /// Shared memory for each block, static and dynamic together.
+    /// Shared memory for each block: the peak, since arrays that are never in use together share their bytes.
     pub shared_bytes: usize,
+    /// Where each shared array lies, the lowest first.
+    pub shared_arrays: Vec<PlacedArray>,
+    /// How full the launch keeps a multiprocessor. It is `None` for an architecture whose limits are not known.
+    pub occupancy: Option<Occupancy>,
     /// The number of run-time checks that this launch could not prove away.
     pub checks_left: usize,
     /// The run-time checks that are left, each with its reason.
@@ -67,11 +73,12 @@ pub(in crate::host) fn compile_for(request: &Request, arguments: &[Argument], ar
     let capability = architecture_number(architecture)?;
     // NVRTC may know a card that is not in the table. Such a card gets the limits of an H100, since no card allows
     // more.
-    let card = Properties::of_architecture(architecture).unwrap_or_else(|_| Properties::h100());
+    let known_card = Properties::of_architecture(architecture).ok();
+    let card = known_card.clone().unwrap_or_else(Properties::h100);
     let (plan, settings) = (Plan::new(request, arguments, &card)?, Settings::read()?);
     with_variant(&plan, request, arguments, &settings, |variant, prover, facts| {
         let compiler = Compiler::new(&settings, None)?;
-        limits::memory(&plan.instance, plan.dynamic_bytes as u128, &card.limited_by(&compiler))?;
+        limits::memory(&plan.instance, &plan.shared, &card.limited_by(&compiler))?;
         let (usage, ptx) = variant.with_source(capability, |source| compiler.inspect(source, architecture))?;
         let left = crate::large_stack::run(|| prove::checks_left(&variant.kernel, prover, facts, &variant.proof));
         let check = |prove::CheckLeft { at, subject, why }| Check {
@@ -81,6 +88,8 @@ pub(in crate::host) fn compile_for(request: &Request, arguments: &[Argument], ar
             subject,
             why: if settings.all_checks { "WARPSMITH_CHECKS is `all`".into() } else { why },
         };
+        let shared_bytes = usage.shared_bytes + plan.shared.dynamic_bytes as usize;
+        let threads = plan.geometry.block.iter().product::<u32>() as usize;
         Ok(Report {
             kernel: variant.kernel.name,
             architecture: architecture.into(),
@@ -88,7 +97,9 @@ pub(in crate::host) fn compile_for(request: &Request, arguments: &[Argument], ar
             local_bytes: usage.local_bytes,
             spill_store_bytes: usage.spill_store_bytes,
             spill_load_bytes: usage.spill_load_bytes,
-            shared_bytes: usage.shared_bytes + plan.dynamic_bytes,
+            shared_bytes,
+            shared_arrays: shared_map::of(&plan, &variant.module()?.shared, usage.shared_bytes),
+            occupancy: known_card.and_then(|card| Occupancy::of(&card, threads, usage.registers, shared_bytes)),
             checks_left: left.len(),
             checks: left.into_iter().map(check).collect(),
             ptx,
@@ -127,7 +138,14 @@ impl fmt::Display for Report {
         writeln!(f, "registers:     {}", self.registers)?;
         writeln!(f, "spills:        {} bytes stored, {} loaded", self.spill_store_bytes, self.spill_load_bytes)?;
         writeln!(f, "local memory:  {} bytes", self.local_bytes)?;
-        writeln!(f, "shared memory: {} bytes", self.shared_bytes)?;
+        writeln!(
+            f,
+            "shared memory: {} bytes{}",
+            self.shared_bytes,
+            if self.shared_arrays.is_empty() { "" } else { " at the peak" }
+        )?;
+        shared_map::draw(f, &self.shared_arrays, self.shared_bytes)?;
+        self.occupancy.iter().try_for_each(|occupancy| writeln!(f, "occupancy:     {occupancy}"))?;
         write!(f, "checks left:   {}", self.checks_left)?;
         self.checks.iter().try_for_each(|check| write!(f, "\n  {check}"))
     }

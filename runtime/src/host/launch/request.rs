@@ -39,6 +39,7 @@ pub(in crate::host) struct Request {
     pub grid: GridSize,
     pub block: BlockSize,
     pub dynamic: Shapes,
+    pub may_overlay: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +62,13 @@ pub(in crate::host) enum BlockSize {
 impl Request {
     #[inline]
     pub fn new(kernel: KernelFunction) -> Self {
-        Self { kernel, grid: GridSize::Blocks([0; 3]), block: BlockSize::Missing, dynamic: Shapes::new() }
+        Self {
+            kernel,
+            grid: GridSize::Blocks([0; 3]),
+            block: BlockSize::Missing,
+            dynamic: Shapes::new(),
+            may_overlay: true,
+        }
     }
 
     #[inline]
@@ -79,10 +86,10 @@ impl Request {
     pub fn write_sizes(&self, words: &mut Vec<usize>) {
         let (GridSize::Blocks([x, y, z]) | GridSize::Threads([x, y, z])) = self.grid;
         let [bx, by, bz] = if let BlockSize::Size(size) = self.block { size } else { [0; 3] };
-        words.extend([matches!(self.grid, GridSize::Threads(_)).into(), x, y, z, bx, by, bz]);
+        words.extend([matches!(self.grid, GridSize::Threads(_)).into(), self.may_overlay.into(), x, y, z, bx, by, bz]);
         words.extend(self.dynamic.as_slice().iter().flatten());
     }
 }
 
-/// The `[len, 1]` or `[rows, cols]` of each dynamic array. The first few shapes take no allocation.
-pub(in crate::host) type Shapes = SmallVec<[[usize; 2]; 8]>;
+/// The shape that each `.dynamic_shared(..)` gave, filled up with ones. The first few shapes take no allocation.
+pub(in crate::host) type Shapes = SmallVec<[[usize; 3]; 8]>;

@@ -49,7 +49,9 @@ pub(super) unsafe fn simulate<R>(
         panics_abort: request.kernel.panics_abort,
         grid: plan.geometry.grid,
         arguments: inputs,
-        dynamic: request.dynamic.as_slice(),
+        given_shapes: &request.dynamic,
+        sizes: &plan.instance.sizes,
+        computed_shapes: &plan.sizes.shapes,
         statics: &statics.values().collect::<Vec<_>>(),
         options: &stream.options,
     };

@@ -34,7 +34,7 @@ pub trait HasBlock {}
 #[diagnostic::on_unimplemented(
     message = "this launch lacks the size of a dynamic shared array: call `.dynamic_shared(..)`",
     label = "call `.dynamic_shared(len)` or `.dynamic_shared([rows, cols])` before this",
-    note = "each `shared::dynamic` and `shared::dynamic_2d` takes one call, in order of declaration"
+    note = "each `shared::dynamic`, `dynamic_2d` and `dynamic_3d` takes one call, in order of declaration"
 )]
 pub trait HasLengths {}
 
@@ -48,7 +48,7 @@ impl HasLengths for Ready {}
 #[diagnostic::on_unimplemented(
     message = "the kernel has no dynamic shared array left for this `.dynamic_shared(..)` to size",
     label = "one call too many",
-    note = "each `shared::dynamic` and `shared::dynamic_2d` takes one call, in order of declaration"
+    note = "each `shared::dynamic`, `dynamic_2d` and `dynamic_3d` takes one call, in order of declaration"
 )]
 pub trait NeedsLength {}
 
@@ -58,11 +58,11 @@ impl<Shape, Rest> NeedsLength for Needs<Shape, Rest> {}
 /// The shape that the next `.dynamic_shared(..)` takes, and the state that it leaves. `Ready` implements this too, or
 /// rustc would not show the message of [`NeedsLength`].
 pub trait NextArray {
-    type Shape: RowsAndColumns;
+    type Shape: GivenShape;
     type Rest;
 }
 
-impl<Shape: RowsAndColumns, Rest> NextArray for Needs<Shape, Rest> {
+impl<Shape: GivenShape, Rest> NextArray for Needs<Shape, Rest> {
     type Shape = Shape;
     type Rest = Rest;
 }
@@ -72,18 +72,25 @@ impl NextArray for Ready {
     type Rest = Self;
 }
 
-pub trait RowsAndColumns {
-    fn rows_and_columns(self) -> [usize; 2];
+pub trait GivenShape {
+    /// The shape, filled up with ones.
+    fn three_axes(self) -> [usize; 3];
 }
 
-impl RowsAndColumns for usize {
-    fn rows_and_columns(self) -> [usize; 2] {
-        [self, 1]
+impl GivenShape for usize {
+    fn three_axes(self) -> [usize; 3] {
+        [self, 1, 1]
     }
 }
 
-impl RowsAndColumns for [usize; 2] {
-    fn rows_and_columns(self) -> [usize; 2] {
+impl GivenShape for [usize; 2] {
+    fn three_axes(self) -> [usize; 3] {
+        [self[0], self[1], 1]
+    }
+}
+
+impl GivenShape for [usize; 3] {
+    fn three_axes(self) -> [usize; 3] {
         self
     }
 }

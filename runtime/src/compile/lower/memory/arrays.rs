@@ -1,16 +1,17 @@
-//! Local and static shared arrays, whose sizes have folded to constants by now.
+//! Plain, local and shared arrays.
 
 use super::MemoryModel;
 use super::ownership::no_owner;
 use crate::compile::ir::{
-    Expr, Init, Kernel, LOCAL_BYTES, Location, STATIC_SHARED_BYTES, Space, Stmt, Type, VarId, memory_use,
-    too_much_static_shared,
+    Expr, Init, LOCAL_BYTES, Location, Native, SHARED_BYTES, SharedArray, SharedLength, Space, Stmt, Type, VarId,
+    too_large_for_shared_memory,
 };
+use crate::compile::lower::Flow;
 use crate::compile::lower::builder::VariableKind;
 use crate::compile::lower::frame::Specialization;
 use crate::compile::lower::value::{Array, Value, View};
-use crate::compile::lower::{Flow, Refusal};
 use crate::compile::placement::{ArrayDeclaration, Arrays};
+use crate::compile::sizing;
 use rustc_hash::FxHashMap;
 use warpsmith_syntax::HoleId;
 
@@ -18,19 +19,34 @@ use warpsmith_syntax::HoleId;
 #[derive(Default)]
 pub struct DeclaredArrays {
     pub arrays: Arrays,
+    /// The `dynamic_array`s, which join `arrays` once the formulas of their shapes are known.
+    pub sized: sizing::Requests,
+    /// The number of each `dynamic_array`'s site, by its function and its hole.
+    sites: FxHashMap<(Specialization, HoleId), usize>,
     /// The position of each shared declaration among those of `arrays`, by its function and its hole.
     shared: FxHashMap<(Specialization, HoleId), usize>,
+    /// The scratch of each native that has one.
+    scratch: Vec<(Native, VarId)>,
 }
 
 impl DeclaredArrays {
     /// Adds a run of the shared declaration at `hole`. All calls of one specialisation share that declaration.
-    fn add_shared_run(&mut self, run: VarId, at: Location, function: &Specialization, hole: HoleId) {
+    pub fn add_shared_run(&mut self, run: VarId, len: usize, at: Location, function: &Specialization, hole: HoleId) {
         let declarations = &mut self.arrays.declarations;
         let position = *self.shared.entry((function.clone(), hole)).or_insert_with(|| {
-            declarations.push(ArrayDeclaration { at, runs: Vec::new() });
+            declarations.push(ArrayDeclaration { at, shared: Some(SharedLength::Constant(len)), runs: Vec::new() });
             declarations.len() - 1
         });
         declarations[position].runs.push(run);
+    }
+
+    pub fn add_local_run(&mut self, run: VarId, at: Location) {
+        self.arrays.declarations.push(ArrayDeclaration { at, shared: None, runs: vec![run] });
+    }
+
+    pub fn site_number(&mut self, function: &Specialization, hole: HoleId) -> usize {
+        let next = self.sites.len();
+        *self.sites.entry((function.clone(), hole)).or_insert(next)
     }
 }
 
@@ -84,6 +100,7 @@ impl MemoryModel {
             unreachable!("only arrays of a constant length are copied")
         };
         let run = self.local_run(name, element.clone().array(len as usize), Init::Later)?;
+        self.declared.add_local_run(run, self.builder.at);
         let copy = self.owned_array(run, name, source.shape.clone());
         let to = self.view(copy.clone())?;
         self.copy(&to, source).map(|()| copy)
@@ -98,18 +115,34 @@ impl MemoryModel {
 
     pub fn local_run(&mut self, name: &str, ty: Type, init: Init) -> Flow<VarId> {
         self.check_local_size(ty.size())?;
-        let run = self.builder.declare(name, ty, init);
-        self.declared.arrays.declarations.push(ArrayDeclaration { at: self.builder.at, runs: vec![run] });
-        Ok(run)
+        Ok(self.builder.declare(name, ty, init))
     }
 
-    pub fn shared_run(&mut self, name: &str, ty: Type, function: &Specialization, hole: HoleId) -> VarId {
+    pub fn shared_run(&mut self, name: &str, ty: Type) -> Flow<VarId> {
+        if ty.size() > SHARED_BYTES {
+            return self.builder.refuse_past_limit(too_large_for_shared_memory(ty.size()).as_str());
+        }
         let run = self.builder.variable(name, ty, Space::Shared, VariableKind::Named);
         // This counts as a write, since it may reuse a dropped array that an earlier operand has yet to load from.
         self.builder.writes += 1;
         self.builder.emit(Stmt::Let(run, Init::Later));
-        self.declared.add_shared_run(run, self.builder.at, function, hole);
-        run
+        Ok(run)
+    }
+
+    /// A pointer to the scratch of `native`, if it has one.
+    pub fn scratch_of(&mut self, native: &Native) -> Option<Expr> {
+        let ty @ Type::Array(element, len) = native.scratch.as_ref()? else { unreachable!("scratch is an array") };
+        let known = self.declared.scratch.iter().find(|(known, _)| known == native).map(|(_, var)| *var);
+        let var = known.unwrap_or_else(|| {
+            let name = format!("{}_scratch", native.name);
+            let var = self.builder.variable(&name, ty.clone(), Space::Shared, VariableKind::Named);
+            self.builder.make_changing(var);
+            let array = SharedArray::new(var, self.builder.at, Type::clone(element), SharedLength::Constant(*len));
+            self.builder.kernel.shared.push(SharedArray { is_scratch: true, ..array });
+            self.declared.scratch.push((native.clone(), var));
+            var
+        });
+        Some(self.builder.place(var).index(&Expr::usize(0)).address())
     }
 
     pub fn check_local_size(&self, bytes: usize) -> Flow<()> {
@@ -122,32 +155,7 @@ impl MemoryModel {
     }
 }
 
-/// A dynamic shared array. The launch lays it out once, so it needs no owner.
-pub fn launch_sized(view: View) -> Value {
+/// An array whose memory is never given out again, such as a `shared::dynamic` one.
+pub fn ownerless_array(view: View) -> Value {
     Value::Array(Array { owner: no_owner(&view.start), view, home: None })
-}
-
-/// Refuses a kernel with too much static shared memory, and points at the first array that does not fit. `declared_at`
-/// has the location of each shared array.
-pub fn check_shared_size(kernel: &mut Kernel, declared_at: &[Location]) -> Result<(), Refusal> {
-    let (arrays, body) = (kernel.shared.clone(), std::mem::take(&mut kernel.body));
-    let mut bytes_of = |count: usize| {
-        kernel.shared = arrays[..count].to_vec();
-        memory_use(kernel).shared
-    };
-    let counts = Vec::from_iter(1..=arrays.len());
-    let fitting = counts.partition_point(|count| bytes_of(*count) <= STATIC_SHARED_BYTES);
-    if let Some(&at) = declared_at.get(fitting) {
-        let mut message = too_much_static_shared(bytes_of(fitting + 1)).as_str().to_string();
-        let copies = declared_at.iter().filter(|other| **other == at).count();
-        if copies > 1 {
-            message += &format!(
-                "\nnote: this declaration makes {copies} arrays: one for each that is owned at the same time, and for \
-                 each set of generics and specialised values"
-            );
-        }
-        return Err(Refusal { at, message, is_limit: true });
-    }
-    (kernel.shared, kernel.body) = (arrays, body);
-    Ok(())
 }

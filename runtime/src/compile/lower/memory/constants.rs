@@ -1,7 +1,7 @@
 //! Literals, and values that rustc evaluated.
 
 use super::MemoryModel;
-use super::arrays::launch_sized;
+use super::arrays::ownerless_array;
 use crate::compile::input::{Hole, RustType};
 use crate::compile::ir::*;
 use crate::compile::lower::Flow;
@@ -100,7 +100,7 @@ impl MemoryModel {
                 let pointer = self.stored_type(element.stored())?.pointer(Space::Any);
                 let start = leaf(self, &pointer)?;
                 let shape = (0..*rank).map(|_| leaf(self, &Scalar::U64.into())).collect::<Flow<_>>()?;
-                launch_sized(View { start, shape })
+                ownerless_array(View { start, shape })
             }
         })
     }

@@ -16,7 +16,7 @@ mod reading;
 mod references;
 mod storage;
 
-pub use arrays::{check_shared_size, launch_sized};
+pub use arrays::ownerless_array;
 pub use closures::{Capture, Closure, PartPath, part_at, part_of};
 pub use freedoms::{Freedoms, Holder, Home};
 pub use joins::{Exit, JoinId};

@@ -12,7 +12,8 @@ use std::sync::Arc;
 const WIDEST: usize = 16;
 
 impl MemoryModel {
-    pub fn call_native(&mut self, native: Native, arguments: Vec<Expr>) -> Value {
+    pub fn call_native(&mut self, native: Native, mut arguments: Vec<Expr>) -> Value {
+        arguments.extend(self.scratch_of(&native));
         let native = Arc::new(native);
         if native.effects == Effects::NONE {
             return Expr::native(native, arguments).into();

@@ -7,6 +7,7 @@ use crate::compile::lower::memory::MemoryModel;
 use crate::compile::lower::value::{RecordKind, Value};
 use crate::compile::lower::{Flow, Lowering};
 use crate::compile::numbers::{self, Outcome};
+use crate::compile::sizing::MethodResult;
 use warpsmith_syntax::HoleId;
 
 pub const ROWS: &[MethodRow<Value>] = &[
@@ -116,18 +117,24 @@ fn number_function(memory: &mut MemoryModel, name: &str, owner: Option<Scalar>, 
     if arguments.iter().any(|argument| argument.any(&|part| matches!(part, Value::Record(..)))) {
         return memory.refuse(format!("on the GPU `{name}` works only on numbers"));
     }
-    let scalars = memory.scalars(&Value::tuple(arguments))?;
+    let mut scalars = memory.scalars(&Value::tuple(arguments))?;
     let owner = owner.or(scalars.first().map(Expr::scalar)).unwrap_or(Scalar::U64);
     // A result that is one operation on the arguments uses each just once, so the arguments need no variables.
     let mut applied = numbers::apply(name, owner, &scalars);
     if !matches!(&applied, Some(numbers::Applied { requires, result: Outcome::One(call) }) if requires.is_empty() && call.operands().into_iter().eq(&scalars))
     {
-        let scalars: Vec<_> = scalars.into_iter().map(|scalar| memory.builder.repeatable("operand", scalar)).collect();
+        scalars = scalars.into_iter().map(|scalar| memory.builder.repeatable("operand", scalar)).collect();
         applied = numbers::apply(name, owner, &scalars);
     }
     let Some(applied) = applied else {
         return memory.refuse(format!("`{}` has no `{name}` on the GPU", owner.rust_name()));
     };
+    // A part that is no larger than an argument may be that argument, or lie inside it.
+    let largest = scalars.iter().map(Expr::size).fold(1, usize::max);
+    for (part, value) in applied.result.parts().into_iter().enumerate().filter(|(_, value)| value.size() > largest) {
+        let result = MethodResult { name: name.into(), owner, arguments: scalars.clone(), part };
+        memory.declared.sized.methods.insert(value.id(), result);
+    }
     for (holds, message) in applied.requires {
         memory.builder.require(holds, format!("the arguments of `{name}`"), Vec::new(), Message::Text(message))?;
     }
