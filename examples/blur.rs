@@ -1,4 +1,4 @@
-//! A box blur whose shared tile is sized at launch, from a radius on the command line.
+//! A box blur whose shared tile the launch sizes, from a radius on the command line.
 //!
 //! `cargo run --example blur [RADIUS [IN.png] OUT.png]`. Without an input it blurs a test pattern.
 
@@ -14,7 +14,7 @@ const TILE: usize = 16;
 /// Each block copies its pixels and a border of `radius` to shared memory, and averages there.
 #[kernel(block = (TILE, TILE))]
 fn blur(image: &[Pixel], blurred: &mut [Pixel], width: usize, height: usize, radius: usize) {
-    let mut tile = shared::dynamic_2d::<Pixel>();
+    let mut tile = shared::dynamic_array::<Pixel>([TILE + 2 * radius, TILE + 2 * radius]);
     let (t, corner, [rows, cols]) = (thread::idx(), block::idx(), tile.shape());
     for row in (t.y..rows).step_by(TILE) {
         for col in (t.x..cols).step_by(TILE) {
@@ -59,15 +59,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let dev = Device::auto()?;
     let (pixels, mut blurred) = (dev.upload(&image.pixels)?, dev.zeros(width * height)?);
-    let side = TILE + 2 * radius;
-    blur(&pixels, &mut blurred, width, height, radius)
-        .threads((width, height))
-        .dynamic_shared([side, side])
-        .run(&dev)?;
+    blur(&pixels, &mut blurred, width, height, radius).threads((width, height)).run(&dev)?;
     let blurred = Image { pixels: blurred.to_vec()?, width, height };
 
     assert!(blurred.pixels == blur_in_plain_rust(&image, radius), "the kernel and plain Rust disagree");
-    println!("blurred {width} x {height} pixels by {radius}, through a shared tile of {side} x {side}, on {dev}");
+    println!("blurred {width} x {height} pixels by {radius} on {dev}");
     println!("plain Rust agrees");
     output.map_or(Ok(()), |path| {
         write_png(path, &blurred).map_err(|error| format!("cannot write {path}: {error}").into())

@@ -17,8 +17,8 @@ fn sort<T: Float>(values: &mut [T], weights: &mut [T]) {
 
 /// Sorts a row into `sorted`, and sets `totals[k]` to the weight of its `k` least values.
 #[device]
-fn accumulate<T: Float>(#[specialize] cols: usize, values: &[T], weights: &[T], sorted: &mut [T], totals: &mut [T]) {
-    let mut carried = local::array::<T>(cols);
+fn accumulate<T: Float>(values: &[T], weights: &[T], sorted: &mut [T], totals: &mut [T]) {
+    let mut carried = local::dynamic_array::<T>(weights.len());
     carried.copy_from_slice(weights);
     sorted.copy_from_slice(values);
     sort(sorted, &mut carried);
@@ -54,15 +54,16 @@ fn share_up_to<T: Float>(value: T, sorted: &[T], totals: &[T], count: &mut usize
 
 /// The area between the cumulative distributions of two weighted rows.
 #[device]
-fn area_between<T: Float>(#[specialize] cols: usize, u: &[T], a: &[T], v: &[T], b: &[T]) -> T {
-    let (mut sorted_u, mut sorted_v) = (local::array::<T>(cols), local::array::<T>(cols));
-    let (mut totals_a, mut totals_b) = (local::array::<T>(cols + 1), local::array::<T>(cols + 1));
-    accumulate(cols, u, a, &mut sorted_u, &mut totals_a);
-    accumulate(cols, v, b, &mut sorted_v, &mut totals_b);
+fn area_between<T: Float>(u: &[T], a: &[T], v: &[T], b: &[T]) -> T {
+    let cols = u.len();
+    let (mut sorted_u, mut sorted_v) = (local::dynamic_array::<T>(cols), local::dynamic_array::<T>(cols));
+    let (mut totals_a, mut totals_b) = (local::dynamic_array::<T>(cols + 1), local::dynamic_array::<T>(cols + 1));
+    accumulate(u, a, &mut sorted_u, &mut totals_a);
+    accumulate(v, b, &mut sorted_v, &mut totals_b);
 
-    let mut all = local::array::<T>(2 * cols);
+    let mut all = local::dynamic_array::<T>(2 * cols);
     merge(&sorted_u, &sorted_v, &mut all);
-    let mut gaps = local::array::<T>(2 * cols - 1);
+    let mut gaps = local::dynamic_array::<T>(2 * cols - 1);
     for (gap, pair) in gaps.iter_mut().zip(all.windows(2)) {
         *gap = pair[1] - pair[0];
     }
@@ -76,17 +77,31 @@ fn area_between<T: Float>(#[specialize] cols: usize, u: &[T], a: &[T], v: &[T], 
 }
 
 #[device]
-fn row<T: Float>(#[specialize] cols: usize, matrix: &[T], number: usize) -> &[T] {
-    &matrix[number * cols..(number + 1) * cols]
-}
-
-#[device]
-fn distance<T: Float>(#[specialize] cols: usize, values: &[T], weights: &[T], i: usize, j: usize) -> T {
-    area_between(cols, row(cols, values, i), row(cols, weights, i), row(cols, values, j), row(cols, weights, j))
+fn row<T: Float>(cols: usize, matrix: &[T], number: usize) -> &[T] {
+    &matrix[number * cols..][..cols]
 }
 
 /// Each thread computes the distance of one pair of rows `i < j`, for the rows `i` from `first_row` on that the grid's
 /// `y` covers.
+#[device]
+fn one_pair<T: Float>(cols: usize, values: &[T], weights: &[T], first_row: usize, distances: &mut [T]) {
+    let rows = values.len() / cols;
+    let (i, j) = (first_row + block::idx().y, thread::global_idx().x);
+    if i < j && j < rows {
+        let found =
+            area_between(row(cols, values, i), row(cols, weights, i), row(cols, values, j), row(cols, weights, j));
+        distances[i * rows + j] = found;
+        distances[j * rows + i] = found;
+    }
+}
+
+/// The launch sizes the local arrays, so one compiled kernel serves many numbers of columns.
+#[kernel(block = 64)]
+pub fn any_width<T: Float>(cols: usize, values: &[T], weights: &[T], first_row: usize, distances: &mut [T]) {
+    one_pair(cols, values, weights, first_row, distances);
+}
+
+/// The same, compiled for each number of columns. All sizes are then constants.
 #[kernel(block = 64)]
 pub fn earth_mover<T: Float>(
     #[specialize] cols: usize,
@@ -95,11 +110,5 @@ pub fn earth_mover<T: Float>(
     first_row: usize,
     distances: &mut [T],
 ) {
-    let rows = values.len() / cols;
-    let (i, j) = (first_row + block::idx().y, thread::global_idx().x);
-    if i < j && j < rows {
-        let found = distance(cols, values, weights, i, j);
-        distances[i * rows + j] = found;
-        distances[j * rows + i] = found;
-    }
+    one_pair(cols, values, weights, first_row, distances);
 }

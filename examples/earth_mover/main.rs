@@ -1,4 +1,5 @@
 //! Pairwise earth mover's distances, with local arrays sized by a column count that only the running program knows.
+//! It runs with and without `#[specialize]`.
 //!
 //! `cargo run --release --example earth_mover [ROWS COLS]`
 
@@ -13,13 +14,20 @@ use warpsmith::prelude::*;
 const ROWS_A_LAUNCH: usize = 100;
 const MOST_PAIRS_CHECKED: usize = 2_000;
 
-fn distances<T: Float>(dev: &Device, cols: usize, values: &[f64], weights: &[f64]) -> warpsmith::Result<Vec<T>> {
+fn distances<T: Float>(
+    dev: &Device,
+    is_specialized: bool,
+    cols: usize,
+    values: &[f64],
+    weights: &[f64],
+) -> warpsmith::Result<Vec<T>> {
     let upload = |numbers: &[f64]| dev.upload(&numbers.iter().map(|&number| T::from_f64(number)).collect::<Vec<_>>());
     let (rows, values, weights) = (values.len() / cols, upload(values)?, upload(weights)?);
     let mut distances = dev.zeros(rows.saturating_mul(rows))?;
     for first_row in (0..rows).step_by(ROWS_A_LAUNCH) {
         let count = ROWS_A_LAUNCH.min(rows - first_row);
-        kernel::earth_mover(cols, &values, &weights, first_row, &mut distances).threads((rows, count)).run(dev)?;
+        let kernel = if is_specialized { kernel::earth_mover } else { kernel::any_width };
+        kernel(cols, &values, &weights, first_row, &mut distances).threads((rows, count)).run(dev)?;
         if rows > ROWS_A_LAUNCH {
             eprint!("\r{} of {rows} rows{}", first_row + count, if first_row + count == rows { "\n" } else { "" });
             std::io::stderr().flush().ok();
@@ -39,12 +47,25 @@ fn in_plain_rust(u: &[f64], a: &[f64], v: &[f64], b: &[f64]) -> f64 {
     all.windows(2).map(|pair| (pair[1] - pair[0]) * (share(u, a, pair[0]) - share(v, b, pair[0])).abs()).sum()
 }
 
-fn run<T: Float>(dev: &Device, cols: usize, values: &[f64], weights: &[f64], tolerance: f64) -> warpsmith::Result<()> {
-    let known = distances::<T>(dev, 3, &[3., 0., 1., 2., 2., 5., 0., 4., 4.], &[2., 1., 1., 1., 0., 3., 2., 1., 1.])?;
+fn run<T: Float>(
+    dev: &Device,
+    is_specialized: bool,
+    cols: usize,
+    values: &[f64],
+    weights: &[f64],
+    tolerance: f64,
+) -> warpsmith::Result<()> {
+    let known = distances::<T>(
+        dev,
+        is_specialized,
+        3,
+        &[3., 0., 1., 2., 2., 5., 0., 4., 4.],
+        &[2., 1., 1., 1., 0., 3., 2., 1., 1.],
+    )?;
     assert_eq!(known, [0., 2.5, 0.75, 2.5, 0., 2.25, 0.75, 2.25, 0.].map(T::from_f64));
 
     let (rows, start) = (values.len() / cols, Instant::now());
-    let found = distances::<T>(dev, cols, values, weights)?;
+    let found = distances::<T>(dev, is_specialized, cols, values, weights)?;
     let seconds = start.elapsed().as_secs_f64();
     let checked = (0..rows * rows).step_by((rows * rows / MOST_PAIRS_CHECKED) | 1);
     for pair in checked.clone() {
@@ -52,9 +73,9 @@ fn run<T: Float>(dev: &Device, cols: usize, values: &[f64], weights: &[f64], tol
         let expected = in_plain_rust(&values[u.clone()], &weights[u], &values[v.clone()], &weights[v]);
         assert!((found[pair].to_f64() - expected).abs() <= tolerance, "pair {pair}: {} for {expected}", found[pair]);
     }
-    let name = std::any::type_name::<T>();
+    let (name, how) = (std::any::type_name::<T>(), if is_specialized { "specialized" } else { "sized at launch" });
     println!(
-        "{name}: {rows} rows of {cols} in {seconds:.2} s; plain Rust agrees on the {} pairs checked",
+        "{name}, {how}: {rows} rows of {cols} in {seconds:.2} s; plain Rust agrees on the {} pairs checked",
         checked.count()
     );
     Ok(())
@@ -76,6 +97,9 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let dev = Device::auto()?;
     println!("on {dev}");
-    run::<f32>(&dev, cols, &values, &weights, 1e-4)?;
-    Ok(run::<f64>(&dev, cols, &values, &weights, 1e-12)?)
+    for is_specialized in [false, true] {
+        run::<f32>(&dev, is_specialized, cols, &values, &weights, 1e-4)?;
+        run::<f64>(&dev, is_specialized, cols, &values, &weights, 1e-12)?;
+    }
+    Ok(())
 }
