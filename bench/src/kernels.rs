@@ -195,6 +195,12 @@ pub fn correlate(image: &[f32], out: &mut [f32], w: usize, h: usize, k: usize) {
 }
 
 #[kernel(block = (32, 8), fma)]
+pub fn correlate_sized(image: &[f32], out: &mut [f32], w: usize, h: usize, k: usize) {
+    let mut halo = shared::dynamic_array::<f32>([7 + k, 31 + k]);
+    correlate_block(image, out, &mut halo, w, h, k);
+}
+
+#[kernel(block = (32, 8), fma)]
 pub fn correlate_specialized(image: &[f32], out: &mut [f32], w: usize, h: usize, #[specialize] k: usize) {
     let mut halo = shared::array::<f32>([7 + k, 31 + k]);
     correlate_block(image, out, &mut halo, w, h, k);

@@ -1,9 +1,8 @@
 //! What the host pays for a launch of a tiny kernel, against plain cudarc.
 
 use crate::baseline::{Baseline, config};
-use crate::{Result, kernels, timing};
+use crate::{Result, kernels, timing, variants};
 use fastrand::Rng;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use warpsmith::Device;
 use warpsmith::cudarc::driver::PushKernelArg;
 
@@ -11,26 +10,7 @@ use warpsmith::cudarc::driver::PushKernelArg;
 const CAPACITY: usize = 1 << 14;
 const SIDE: usize = 32;
 
-/// Counts the variants that warpsmith compiles or takes from its cache, by the lines that it logs.
-struct Variants(AtomicUsize);
-
-static VARIANTS: Variants = Variants(AtomicUsize::new(0));
-
-impl log::Log for Variants {
-    fn enabled(&self, _: &log::Metadata) -> bool {
-        true
-    }
-
-    fn log(&self, record: &log::Record) {
-        let line = record.args().to_string();
-        self.0.fetch_add((line.starts_with("compiled") || line.starts_with("cache hit")).into(), Ordering::Relaxed);
-    }
-
-    fn flush(&self) {}
-}
-
 pub fn report(device: &Device, baseline: &Baseline) -> Result<()> {
-    log::set_logger(&VARIANTS).map_err(|error| error.to_string())?;
     let stream = &baseline.stream;
     let (x, mut y) = (device.zeros::<f32>(CAPACITY)?, device.zeros::<f32>(CAPACITY)?);
     let (plain_x, mut plain_y) = (stream.alloc_zeros::<f32>(CAPACITY)?, stream.alloc_zeros::<f32>(CAPACITY)?);
@@ -74,9 +54,7 @@ pub fn report(device: &Device, baseline: &Baseline) -> Result<()> {
         };
         let (mut random, least) = (Rng::with_seed(2), if name == "saxpy" { 1 } else { SIDE * SIDE });
         let mut new_lengths = || [(); 2].map(|()| least + random.usize(..CAPACITY - least));
-        log::set_max_level(log::LevelFilter::Debug);
-        (0..1000).try_for_each(|_| ours(false, new_lengths()))?;
-        log::set_max_level(log::LevelFilter::Off);
+        let variants = variants::needed_by(|| (0..1000).try_for_each(|_| ours(false, new_lengths())))?;
 
         for (call, waits) in [("launch", false), ("run", true)] {
             let [theirs, warm] = timing::race(device, [&mut || plain(waits), &mut || ours(waits, [SIDE * SIDE; 2])])?;
@@ -85,7 +63,7 @@ pub fn report(device: &Device, baseline: &Baseline) -> Result<()> {
             print!("{:20} {theirs:9.2} {warm:10.2} {:6.2}", format!("{name} .{call}()"), warm / theirs);
             println!("   with new lengths {fresh:.2}, {:.2} times warm", fresh / warm);
         }
-        println!("{name} needed {} more variants for 1000 random lengths", VARIANTS.0.swap(0, Ordering::Relaxed));
+        println!("{name} needed {variants} more variants for 1000 random lengths");
     }
     Ok(())
 }

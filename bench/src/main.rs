@@ -1,5 +1,6 @@
 //! Times warpsmith's safe kernels beside the same kernels in unchecked CUDA C. See `docs/performance.md`.
 
+mod arrays;
 mod baseline;
 mod checking;
 mod data;
@@ -9,6 +10,7 @@ mod launch_cost;
 #[cfg(test)]
 mod tests;
 mod timing;
+mod variants;
 mod workloads;
 
 use baseline::Baseline;
@@ -63,6 +65,7 @@ fn benchmark() -> Result<()> {
         println!("against {:13} {theirs:.4} ms: {ours:.4} ms, {:.2} times faster", workload.name(), theirs / ours);
     }
     launch_cost::report(&device, &baseline)?;
+    arrays::report(&device, &baseline, &inputs, &mut outputs)?;
     first_launch::report()?;
 
     let geomean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
