@@ -30,6 +30,7 @@ pages! {
     performance: "performance.md",
     porting: "porting.md",
     settings: "settings.md",
+    shared_memory: "shared-memory.md",
     sizes: "sizes.md",
     tutorial: "tutorial.md",
     fuzzing: "fuzzing.md",
