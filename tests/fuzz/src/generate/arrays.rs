@@ -58,7 +58,9 @@ impl Generator {
             let shapes: Vec<_> = shapes.iter().map(spelling).collect();
             let has_marks = is_tile || (self.style == Style::Owners && self.arrays.shared_of_four > 0);
             let marked = has_marks.then(|| self.fresh("marked"));
-            text.extend(marked.iter().map(|name| marked_functions(name, &array, &shapes[0])));
+            text.extend(marked.iter().map(|name| {
+                marked_functions(name, &array, &self.declaring_call("shared", &array.element, &shapes[0]))
+            }));
             self.arrays.kinds.push(Kind { array, shapes, marked });
         }
         text
@@ -106,7 +108,7 @@ impl Generator {
         let kind = self.arrays.kinds.iter().find(|kind| kind.array == *array).expect("it is of the palette").clone();
         let is_shared = array.is_tile || self.random.below(4) < self.arrays.shared_of_four;
         let (element, shape, name) = (&*array.element, self.random.pick(&kind.shapes), self.fresh("own"));
-        let declaration = format!("{}::array::<{element}>({shape})", if is_shared { "shared" } else { "local" });
+        let declaration = self.declaring_call(if is_shared { "shared" } else { "local" }, element, &shape);
         let filling = match kind.marked {
             Some(marked) if is_shared && !self.random.one_in(3) => return format!("{marked}()"),
             _ if array.is_tile => format!("stage({}, {});", array.elements(&name), self.private_value(element, depth)),
@@ -129,6 +131,30 @@ impl Generator {
         format!("({{ let mut {name} = {declaration}; {filling} {name} }})")
     }
 
+    /// The call that declares an array. One in three has a shape that only the launch can work out.
+    fn declaring_call(&mut self, module: &str, element: &Ty, shape: &str) -> String {
+        if !self.random.one_in(3) {
+            return format!("{module}::array::<{element}>({shape})");
+        }
+        let extents = shape.trim_matches(['[', ']']).split(", ").map(|len| self.at_launch(len));
+        let extents = extents.collect::<Vec<_>>().join(", ");
+        let shape = if shape.starts_with('[') { format!("[{extents}]") } else { extents };
+        format!("{module}::dynamic_array::<{element}>({shape})")
+    }
+
+    /// An expression for `len`. It uses the depth of the grid, which is 1 in every launch.
+    fn at_launch(&mut self, len: &str) -> String {
+        let one = "grid::dim().z";
+        self.random.pick(&[
+            len.to_string(),
+            format!("{len} * {one}"),
+            format!("({one} + {len}).saturating_sub({one}.pow(5))"),
+            format!("(({len} as f32 - 0.5) * {one} as f32).ceil() as usize"),
+            format!("if {one} > 1 {{ 1 / ({one} - 1) }} else {{ {len} / {one} }}"),
+            format!("{one}.wrapping_sub(2).min({len})"),
+        ])
+    }
+
     /// Declares the first variables that own arrays, so that the program has some to move.
     pub(super) fn first_owners(&mut self) -> String {
         let mut text = String::from("let mut count = given.a.of_u32;\n");
@@ -145,12 +171,12 @@ impl Generator {
 
 /// The functions that declare a marked array and give it out. The function `name` reads the array before writing it, so
 /// that the run as plain Rust detects an array that was never marked.
-fn marked_functions(name: &str, array: &Owned, shape: &str) -> String {
-    let (ty, element) = (Ty::Owned(array.clone()), &array.element);
+fn marked_functions(name: &str, array: &Owned, declaration: &str) -> String {
+    let ty = Ty::Owned(array.clone());
     let [first, second] = if array.is_grid() { ["[0, 0]", "[0, 1]"] } else { ["0", "1"] };
     let change = if array.is_tile { String::new() } else { format!("array[{second}] += mark; ") };
     format!(
-        "#[device]\nfn {name}_declared() -> {ty} {{ shared::array::<{element}>({shape}) }}\n\
+        "#[device]\nfn {name}_declared() -> {ty} {{ {declaration} }}\n\
          #[device]\nfn {name}() -> {ty} {{ let mut array = {name}_declared(); let mark = array[{first}]; {change}array }}\n"
     )
 }

@@ -35,9 +35,10 @@ pub fn batch(programs: &[(u64, String)]) -> String {
 }
 
 /// The code as plain Rust: without warpsmith's attributes, and with a second type argument, for the shape, in each
-/// `array::<T>`.
+/// `array::<T>`. Each `dynamic_array` of a program has one shape, so it is an `array` there.
 fn plain_twin(code: &str) -> String {
     let code = code.replace("#[device]", "").replace("#[specialize]", "").replace(", DeviceCopy", "");
+    let code = code.replace("::dynamic_array::<", "::array::<");
     let mut parts = code.split("::array::<");
     let first = parts.next().unwrap_or_default().to_string();
     parts.fold(first, |code, part| code + "::array::<" + &part.replacen('>', ", _>", 1))

@@ -85,8 +85,9 @@ impl Generator {
             text
         };
         let rounds = |this: &mut Self| {
+            let before = this.body_about(since, depth);
             let assignment = this.retarget().or_else(|| this.assignment(&Ty::has_reference, depth));
-            format!("{} {} {}", this.body_about(since, depth), assignment.unwrap_or_default(), this.body(depth))
+            format!("{before} {} {}", assignment.unwrap_or_default(), this.body(depth))
         };
         text += &if self.random.one_in(2) { self.short_loop(rounds) } else { rounds(self) };
         self.handles.truncate(handles);

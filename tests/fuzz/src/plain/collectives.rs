@@ -54,6 +54,16 @@ pub mod thread {
     }
 }
 
+pub mod grid {
+    pub struct Size {
+        pub z: usize,
+    }
+
+    pub fn dim() -> Size {
+        Size { z: 1 }
+    }
+}
+
 pub mod block {
     use super::{Integer, Position, gather, scheduler};
 

@@ -5,4 +5,4 @@ mod collectives;
 pub(crate) mod scheduler;
 
 pub use arrays::{Array1, Array2, Atomics, local, shared};
-pub use collectives::{block, thread, warp};
+pub use collectives::{block, grid, thread, warp};
