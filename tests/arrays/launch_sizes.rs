@@ -175,3 +175,32 @@ fn only_a_local_arrays_power_of_two_changes_the_c() -> Result<()> {
     assert_eq!(sources(&mut || [32, random.usize(33..=512)])?, 4);
     Ok(())
 }
+
+#[device]
+fn sum_of_a_copy(row: &[u32]) -> u32 {
+    let mut copy = local::dynamic_array::<u32>(row.len());
+    let mut staged = shared::dynamic_array::<u32>([2, row.len()]);
+    copy.copy_from_slice(row);
+    staged.row_mut(thread::idx().x).copy_from_slice(&copy);
+    staged.row(thread::idx().x).iter().sum()
+}
+
+/// Both lengths are 4, but only one of them folds to a constant while lowering.
+#[kernel(block = 2)]
+fn folded_and_cancelled(#[specialize] folded_first: bool, x: &[u32], out: &mut [u32]) {
+    let t = thread::idx().x;
+    let (folded, cancelled) = (&x[0..4], &x[t * 4..(t + 1) * 4]);
+    let (first, second) = if folded_first { (folded, cancelled) } else { (cancelled, folded) };
+    out[t] = sum_of_a_copy(first) + sum_of_a_copy(second);
+}
+
+testkit::on_each_back_end! {
+    fn equal_sizes_get_equal_room_however_they_were_found(dev: &Device) -> Result<()> {
+        let (x, mut out) = (dev.upload(&[1, 2, 3, 4, 10, 20, 30, 40])?, dev.zeros(2)?);
+        for folded_first in [true, false] {
+            folded_and_cancelled(folded_first, &x, &mut out).grid(1).run(dev)?;
+            assert_eq!(out.to_vec()?, [20, 110]);
+        }
+        Ok(())
+    }
+}

@@ -124,6 +124,8 @@ struct Made {
     extents: Vec<Expr>,
     /// The position of the declaration, if the array is a shared one. Each run of a local array has its own.
     declaration: Option<usize>,
+    /// The type of each run of a local array. One run's shape may have folded to a constant while another's has not.
+    local_type: Option<Type>,
 }
 
 struct Resolver<'a> {
@@ -167,15 +169,17 @@ impl Resolver<'_> {
             arrays.declarations.push(ArrayDeclaration { at: site.at, shared: Some(length), runs: Vec::new() });
             arrays.declarations.len() - 1
         });
+        let capacity = (!site.is_shared && !is_constant).then(|| self.capacities.get(array).copied().unwrap_or(1));
         self.sizes.arrays.push(SizedArray {
             site,
             element_size: element.size(),
             calls: Vec::new(),
-            capacity: (!site.is_shared && !is_constant).then(|| self.capacities.get(array).copied().unwrap_or(1)),
+            capacity,
             shape: shape.to_vec(),
             is_reached: (!is_constant).then(|| self.formulas.flag(false)),
         });
-        Made { array, extents, declaration }
+        let local_type = (!site.is_shared).then(|| Type::Array(element, capacity.unwrap_or(len)));
+        Made { array, extents, declaration, local_type }
     }
 
     fn add_run(&mut self, run: &SizedRun, made: &Made, is_reached: FormulaId, arrays: &mut Arrays) {
@@ -185,8 +189,8 @@ impl Resolver<'_> {
         let variables =
             run.shape.iter().zip(&made.extents).filter_map(|(own, made)| Some((own.as_var()?, made.clone())));
         self.places.extend(variables);
-        if let Some((capacity, element)) = array.capacity.zip(self.kernel.variable(run.var).ty.element()) {
-            self.kernel.variables[run.var.0].ty = element.clone().array(capacity);
+        if let Some(ty) = &made.local_type {
+            self.kernel.variables[run.var.0].ty = ty.clone();
             self.places.insert(run.var, self.kernel.place(run.var));
         }
         match made.declaration {
