@@ -167,3 +167,32 @@ fn a_smaller_card_refuses_a_large_static_array_at_the_launch() -> Result<()> {
     fails_with(filling(65_600, &mut t4.zeros(64)?).grid(1).run(&t4), &["65600", "65536", "sm_75", "`all`"]);
     Ok(())
 }
+
+/// Every thread loads `count[0]` with no race, and each gets another value.
+#[kernel(block = 64)]
+fn by_ticket(lock: &mut [u32], count: &mut [usize], out: &mut [u32]) {
+    let (mut even, mut odd) = (shared::array::<u32>(32), shared::array::<u32>(32));
+    while lock.atomic_swap(0, 1) == 1 {}
+    fence::device();
+    let ticket = count[0];
+    count[0] += 1;
+    fence::device();
+    lock.atomic_swap(0, 0);
+    let (is_even, i) = (ticket % 2 == 0, ticket / 2);
+    if is_even {
+        even[i] = 1
+    } else {
+        odd[i] = 2
+    }
+    block::sync();
+    if is_even { out[ticket] = even[(i + 1) % 32] } else { out[ticket] = odd[(i + 1) % 32] }
+}
+
+testkit::on_each_back_end! {
+    fn a_value_that_is_read_under_a_lock_parts_the_threads(dev: &Device) -> Result<()> {
+        let mut out = dev.zeros(64)?;
+        by_ticket(&mut dev.zeros(1)?, &mut dev.zeros(1)?, &mut out).grid(1).run(dev)?;
+        assert_eq!(out.to_vec()?, [1, 2].repeat(32));
+        Ok(())
+    }
+}

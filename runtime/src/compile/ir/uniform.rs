@@ -1,6 +1,6 @@
 //! Which values are the same for all threads of a block that compute them together.
 
-use super::{Expr, ExprKind, Kernel, Label, Space, Special, Stmt, VarId, walk};
+use super::{Expr, ExprKind, Kernel, Label, Meeting, Space, Special, Stmt, VarId, walk};
 use rustc_hash::FxHashSet;
 
 pub struct Uniformity {
@@ -8,6 +8,8 @@ pub struct Uniformity {
     varying: Vec<bool>,
     /// The loops, blocks and calls that threads may leave at different points.
     left_apart: FxHashSet<Label>,
+    /// Whether threads can take turns at an element without a race, as under a lock, and so load different values.
+    may_take_turns: bool,
 }
 
 impl Uniformity {
@@ -23,7 +25,8 @@ impl Uniformity {
 
     fn find(kernel: &Kernel, keeps_together: fn(&Stmt) -> bool) -> Self {
         let count = kernel.variables.len();
-        let mut uniformity = Self { varying: vec![false; count], left_apart: FxHashSet::default() };
+        let may_take_turns = walk::holds_any(&kernel.body, orders_part_of_a_block);
+        let mut uniformity = Self { varying: vec![false; count], left_apart: FxHashSet::default(), may_take_turns };
         // Writes through pointers are not followed, so a local array whose address is taken counts as varying.
         walk::expressions(&kernel.body, &mut |expr| {
             if let (ExprKind::Address(place), Some(root)) = (expr.kind(), expr.root()) {
@@ -38,13 +41,19 @@ impl Uniformity {
         pass.uniformity
     }
 
-    /// Whether all threads get one value for `expr`. Loads of one shared or global element do, unless the threads race.
+    /// Whether all threads get one value for `expr`. Loads of one shared or global element do, unless the threads race
+    /// or take turns.
     pub fn is_uniform(&self, expr: &Expr) -> bool {
         match expr.kind() {
             ExprKind::Var(var, _) => !self.varying[var.0],
             ExprKind::Special { register: Special::ThreadIdx, .. } | ExprKind::Faulted => false,
             ExprKind::Address(place) => self.is_one_place(place),
             ExprKind::Index { base, .. } if base.is_pointer() && matches!(base.space(), Space::Local | Space::Any) => {
+                false
+            }
+            ExprKind::Index { base, .. }
+                if self.may_take_turns && matches!(base.space(), Space::Shared | Space::Global) =>
+            {
                 false
             }
             _ => expr.operands().into_iter().all(|operand| self.is_uniform(operand)),
@@ -66,6 +75,12 @@ impl Uniformity {
         (steers && !stmt.expressions().into_iter().all(|expr| self.is_uniform(expr)))
             || stmt.label().is_some_and(|label| self.left_apart.contains(&label))
     }
+}
+
+/// Whether this statement can order one thread's accesses after another's, without a barrier for the whole block.
+fn orders_part_of_a_block(stmt: &Stmt) -> bool {
+    let Stmt::Native { native, .. } = stmt else { return false };
+    native.effects.fence.is_some() || native.effects.is_foreign || native.effects.meeting == Some(Meeting::WarpBarrier)
 }
 
 /// Whether this is a loop with a barrier for the block. All threads must run the same rounds of such a loop, whatever
