@@ -17,7 +17,7 @@ const LAYERS: [(&str, &[&str]); 3] = [
             "device",
             "host",
             "expansion",
-            "library",
+            "slice_methods",
         ],
     ),
     ("compile", &["ir", "emit input numbers placement planner prove", "sizing", "lower transform"]),

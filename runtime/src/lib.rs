@@ -59,12 +59,12 @@ mod error;
 mod expansion;
 mod host;
 mod large_stack;
-mod library;
 mod lock;
 #[allow(missing_debug_implementations, reason = "but for `Call` and `DeviceOnly`, only the macros name its types")]
 mod reflect;
 mod settings;
 mod sim;
+mod slice_methods;
 
 pub use cudarc;
 pub use device::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Mem, Shape};
@@ -202,7 +202,7 @@ pub mod __private {
     pub use crate::device::{Mem, PlainArray};
     pub use crate::expansion::*;
     pub use crate::host::private::*;
-    pub use crate::library::ArrayMethods;
     pub use crate::reflect::*;
     pub use crate::sim::{ArraySite, LaunchArguments, as_host_code, enter_foreign_body, enter_section, leave_section};
+    pub use crate::slice_methods::ArrayMethods;
 }

@@ -61,7 +61,7 @@ pub enum Property {
     /// On a plain array, the runtime's form of the method always replaces the standard library's, since an argument may
     /// be a view.
     TakesViews,
-    /// The method is device code in the runtime's `library.rs`, so its result carries a marker, as a `#[device]`
+    /// The method is device code in the runtime's `slice_methods.rs`, so its result carries a marker, as a `#[device]`
     /// function's does.
     InDeviceCode,
 }

@@ -119,7 +119,7 @@ fn array_element(expr: &Expr, _: &Context) -> Option<Error> {
 
 /// `shared::array::<f32>(4, 4)`
 fn array_shape(expr: &Expr, _: &Context) -> Option<Error> {
-    let arguments = &Declaration::of(expr).filter(|array| array.dynamic_rank().is_none())?.call.args;
+    let arguments = &Declaration::of(expr).filter(|array| array.given_rank().is_none())?.call.args;
     let is_shape = |shape: &Expr| match bare(shape) {
         Expr::Array(extents) => matches!(extents.elems.len(), 2 | 3),
         other => !matches!(other, Expr::Tuple(_) | Expr::Range(_)),
@@ -132,7 +132,7 @@ fn array_shape(expr: &Expr, _: &Context) -> Option<Error> {
 
 /// `#[device] fn f() { let tile = shared::dynamic::<f32>(); }`
 fn dynamic_array_in_a_helper(expr: &Expr, context: &Context) -> Option<Error> {
-    Declaration::of(expr)?.dynamic_rank().filter(|_| context.signature.role != Role::Kernel)?;
+    Declaration::of(expr)?.given_rank().filter(|_| context.signature.role != Role::Kernel)?;
     refuse(
         expr,
         "only a kernel can declare a dynamic array, since its launch gives the length: \
@@ -142,7 +142,7 @@ fn dynamic_array_in_a_helper(expr: &Expr, context: &Context) -> Option<Error> {
 
 /// `if c { let tile = shared::dynamic::<f32>(); }`
 fn dynamic_array_in_an_inner_block(expr: &Expr, context: &Context) -> Option<Error> {
-    Declaration::of(expr)?.dynamic_rank()?;
+    Declaration::of(expr)?.given_rank()?;
     let declares_it = |statement: &Stmt| matches!(statement, Stmt::Local(syn::Local { init: Some(init), .. }) if std::ptr::eq(bare(&init.expr), expr));
     if context.body.stmts.iter().any(declares_it) {
         return None;
@@ -156,7 +156,7 @@ fn dynamic_array_in_an_inner_block(expr: &Expr, context: &Context) -> Option<Err
 
 /// `shared::dynamic::<f32>(n)`
 fn dynamic_array_with_a_size(expr: &Expr, _: &Context) -> Option<Error> {
-    let array = Declaration::of(expr).filter(|array| array.dynamic_rank().is_some() && !array.call.args.is_empty())?;
+    let array = Declaration::of(expr).filter(|array| array.given_rank().is_some() && !array.call.args.is_empty())?;
     refuse(
         &array.call.args,
         "a dynamic array takes no size here: write `shared::dynamic_array` to have the launch work this one out, or \

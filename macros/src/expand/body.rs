@@ -70,7 +70,7 @@ pub fn expand(
             prologue,
             statements: quote!(#block),
             description: None,
-            summary: Summary { dynamic_ranks: summary.dynamic_ranks, ..Summary::default() },
+            summary: Summary { given_ranks: summary.given_ranks, ..Summary::default() },
         };
     }
     let (items, statements): (Vec<_>, _) =

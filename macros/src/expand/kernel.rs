@@ -43,7 +43,7 @@ pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> 
     } else {
         quote!(#private::NoBlock)
     };
-    let dynamic_state = body.summary.dynamic_ranks.iter().rev().fold(quote!(#private::Ready), |rest, rank| {
+    let dynamic_state = body.summary.given_ranks.iter().rev().fold(quote!(#private::Ready), |rest, rank| {
         let axes = proc_macro2::Literal::usize_unsuffixed(*rank);
         if *rank == 1 { quote!(#private::Needs<usize, #rest>) } else { quote!(#private::Needs<[usize; #axes], #rest>) }
     });

@@ -47,7 +47,7 @@ impl<'a> Declaration<'a> {
         Some(Self { expr, call, kind: ArrayKind::of(path)?, module: last_two(path).0?, element })
     }
 
-    pub fn dynamic_rank(&self) -> Option<usize> {
+    pub fn given_rank(&self) -> Option<usize> {
         if let ArrayKind::Given { rank } = self.kind { Some(rank) } else { None }
     }
 }

@@ -99,8 +99,8 @@ impl<'a> Translator<'a> {
 
     fn refused_by_the_check(&mut self, expr: &Expr, error: &syn::Error) -> Node<'a> {
         // A refused dynamic array still counts, so that a launch's `.dynamic_shared(..)` for it is not a second error.
-        let rank = Declaration::of(expr).and_then(|array| array.dynamic_rank());
-        self.summary.dynamic_ranks.extend(rank.filter(|_| self.signature.role == Role::Kernel));
+        let rank = Declaration::of(expr).and_then(|array| array.given_rank());
+        self.summary.given_ranks.extend(rank.filter(|_| self.signature.role == Role::Kernel));
         self.refuse_with(expr, error.clone())
     }
 

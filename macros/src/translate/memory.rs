@@ -86,7 +86,7 @@ impl<'a> Translator<'a> {
 
     fn given_array(&mut self, declaration: &Declaration<'a>, name: String, rank: usize) -> Node<'a> {
         let (expr, number) = (declaration.expr, self.dynamic.len());
-        self.summary.dynamic_ranks.push(rank);
+        self.summary.given_ranks.push(rank);
         let (private, index) = (self.root.private(), number as u32);
         let shape = if rank == 1 { quote!(0usize) } else { quote!([0usize; #rank]) };
         let site = quote!(unsafe { #private::ArraySite::new(0, #index, #name) });

@@ -65,7 +65,7 @@ pub struct Translation {
 #[derive(Default)]
 pub struct Summary {
     /// The rank of each dynamic array.
-    pub dynamic_ranks: Vec<usize>,
+    pub given_ranks: Vec<usize>,
     pub declares_shared: bool,
     /// Whether a method may be called on a plain array that needs the runtime's form of that method.
     pub needs_plain_array: bool,

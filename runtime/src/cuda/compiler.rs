@@ -21,7 +21,8 @@ pub(crate) struct CudaSource<'a> {
     pub name: &'a str,
     pub text: &'a str,
     pub maths: Maths,
-    /// Gives a text of the same meaning, in whose wrapping arithmetic NVRTC can find no absolute value.
+    /// Gives C of the same meaning, whose wrapping arithmetic NVRTC cannot turn into an `abs`. `Compiler::compile` says
+    /// why.
     pub without_abs: Option<&'a dyn Fn() -> Result<String>>,
 }
 
@@ -150,8 +151,8 @@ impl Compiler {
 
     /// Compiles `source`, or its text without `abs` if that leaves fewer integer `abs` in the PTX.
     ///
-    /// The assembler of CUDA 13.0 assumes that the `abs` of an integer is never negative, though that of `MIN` is. It
-    /// would drop a test that a proof relies on.
+    /// The assembler of CUDA 13.0 assumes that the `abs` of an integer is never negative, though that of `MIN` is. So
+    /// it may remove a comparison that was the reason for removing a bounds check.
     fn compile(&self, source: &CudaSource, architecture: &str) -> Result<Compiled> {
         let count_abs = |compiled: &Compiled| String::from_utf8_lossy(&compiled.ptx).matches("\tabs.s").count();
         let plain = self.compile_text(source, architecture)?;

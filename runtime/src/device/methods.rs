@@ -1,4 +1,6 @@
 //! The methods of slices in device code. Those that Rust's slices have too mean the same here.
+//!
+//! These are the simulator's forms of the methods that lowering implements. The crate's `slice_methods.rs` has the rest.
 
 use super::iter::{Chunks, ChunksMut, Cursor, Iter, IterMut};
 use super::{Array1, AsMem, Mem};

@@ -1,6 +1,6 @@
 //! The lists of the methods of `Scalar`, `Float` and `Int`.
 
-/// Calls `$then!` with each conversion from and to a primitive type.
+/// Calls `$then!` once: with `$context` as it is given, and then two method names and a type for each primitive.
 macro_rules! conversions {
     ($then:ident $($context:tt)?) => {
         $then! {

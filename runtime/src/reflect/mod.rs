@@ -1,4 +1,5 @@
-//! What the types of device code tell of themselves: their layouts, their values as words, and which function a call calls.
+//! What the types of device code tell of themselves: their layouts and their values as words. The type of a call's
+//! result tells the callee.
 
 mod blanks;
 mod call;

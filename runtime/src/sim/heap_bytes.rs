@@ -9,7 +9,8 @@ pub(crate) struct HeapBytes {
 }
 
 impl HeapBytes {
-    /// Room for `len` elements. A launch checks its sizes first, so only a host test can ask for too much.
+    /// Room for `len` elements. A launch checks its sizes first, so only device code that the host calls outside a
+    /// launch can ask for too much.
     pub fn zeroed(element: Layout, len: usize) -> Self {
         let layout = Layout::from_size_align(element.size().saturating_mul(len).max(1), element.align());
         let layout = layout.unwrap_or_else(|_| super::fault(format_args!("an array of {len} elements is too large")));

@@ -5,7 +5,7 @@ use crate::compile::ir::{Jump, Label, Location, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write;
 
-/// How every function but the kernel's own starts.
+/// How each free function but the kernel's own starts.
 pub const DEVICE: &str = "__device__ __forceinline__";
 
 const INDENT: &str = "    ";
@@ -68,7 +68,7 @@ impl Emitter<'_> {
         self.punctuation(code);
     }
 
-    /// Prints a line that makes no instruction, such as a brace, and so needs no `#line`.
+    /// Prints indented text, such as a brace, with no `#line` before it.
     pub(super) fn punctuation(&mut self, code: &str) {
         for line in code.lines() {
             let _ = writeln!(self.function.text, "{}{line}", INDENT.repeat(self.function.depth.min(MOST_INDENTS)));

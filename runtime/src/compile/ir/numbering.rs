@@ -19,7 +19,7 @@ pub struct Numbering {
 struct Numbered {
     /// Catches a walk that has lost its place, which would apply a proof to the wrong statement.
     kind: Discriminant<Stmt>,
-    /// The first statement that is not inside this one.
+    /// The first statement after this one and all inside it.
     after: StmtId,
 }
 

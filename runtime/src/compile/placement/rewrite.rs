@@ -1,4 +1,4 @@
-//! Replaces the arrays that lowering declared by the chosen slots, and drops the owners that no choice of a slot reads.
+//! Replaces the arrays that lowering declared by the chosen slots, and removes the owners that no choice reads.
 
 use super::slots::Choice;
 use super::{ArrayDeclaration, Arrays, Conflict};
@@ -22,7 +22,7 @@ pub fn use_slots(kernel: &mut Kernel, arrays: &Arrays, choices: &FxHashMap<VarId
 
 struct Rewrite<'a> {
     choices: &'a FxHashMap<VarId, Choice>,
-    /// The statements that replace the `Let` of each run.
+    /// The statements that replace the `Let` of each shared run, and of each local run with several slots.
     declarations: FxHashMap<VarId, Vec<Stmt>>,
     /// The slot, or the pointer to one, that takes the place of a run's variable.
     places: FxHashMap<VarId, Expr>,
@@ -119,7 +119,7 @@ fn deciding_owners(kernel: &Kernel, choices: &FxHashMap<VarId, Choice>) -> FxHas
     deciding
 }
 
-/// Drops each statement that declares or assigns an owner, unless the owner is `deciding` and `in_scope`. Lowering
+/// Removes each statement that declares or assigns an owner, unless the owner is `deciding` and `in_scope`. Lowering
 /// clears an owner where Rust drops it, which may be after its braces have ended.
 fn keep_owners(
     list: &mut Vec<Stmt>,

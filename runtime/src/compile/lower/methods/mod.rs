@@ -1,4 +1,5 @@
-//! Method calls. Each built-in method is one row in the table for its kind of receiver.
+//! Method calls. Most built-in methods are a row in the table for their kind of receiver. The methods of numbers are in
+//! `compile::numbers`, and the slice methods that are written in device code are in the crate's `slice_methods.rs`.
 
 mod adaptors;
 mod consumers;
@@ -55,8 +56,8 @@ impl std::ops::Index<usize> for Arguments<'_> {
     }
 }
 
-/// Whether device code has a method or a number function of this name. rustc evaluates this function for each method
-/// call that may be a built-in.
+/// Whether lowering itself implements a method or a number function of this name. rustc evaluates this function for
+/// each method call that may be a built-in.
 pub const fn is_built_in(name: &str) -> bool {
     crate::compile::numbers::is_method(name)
         || has(slices::ROWS, name)
@@ -110,7 +111,7 @@ impl Lowering {
         self.check_iterator_is_used_up(method, &place)?;
         let referent = self.memory.peel(place.clone())?;
         let receiver = match self.frame.receiving(method, &referent) {
-            // Only a reference to a slice or to a local or shared array can be iterated, so Rust takes one.
+            // A slice, or a local or shared array, can be iterated only by reference, so Rust borrows it.
             _ if method.name == "into_iter" && place.as_view().is_some() => self.memory.borrow(place, false),
             _ if method.name == "into_iter" && callee.is_none() => self.memory.taken(place)?,
             Receiving::Value => self.memory.taken(referent)?,

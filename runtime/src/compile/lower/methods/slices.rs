@@ -1,4 +1,5 @@
-//! The methods of slices, plain arrays, and local and shared arrays.
+//! The methods of slices, plain arrays, and local and shared arrays that lowering itself implements. A new method is
+//! easier to write in device code, in the crate's `slice_methods.rs`.
 
 use super::consumers::position;
 use super::{Arguments, MethodRow};
