@@ -96,3 +96,26 @@ fn the_simulator_says_so_if_it_cannot_tell_two_arrays_apart() -> Result<()> {
     fails_with(through_a_closure(2, 2, &mut sim.zeros(1)?).grid(1).run(&sim), &["cannot tell", "#[device] function"]);
     Ok(())
 }
+
+#[device]
+fn exchanged(len: usize, value: u32, is_first: bool) -> u32 {
+    let mut kept = shared::dynamic_array::<u32>(len);
+    let earlier = if is_first { 0 } else { kept[0] };
+    kept[0] = value;
+    earlier
+}
+
+#[kernel(block = 1)]
+fn sized_by_a_quotient(n: usize, m: usize, steps: [usize; 2], out: &mut [u32]) {
+    exchanged(n / m + steps[m], 7, true);
+    out[0] = exchanged(n / m + steps[m], 8, false);
+}
+
+testkit::on_each_back_end! {
+    fn the_checks_in_a_shape_do_not_make_it_another(dev: &Device) -> Result<()> {
+        let mut out = dev.zeros(1)?;
+        sized_by_a_quotient(6, 1, [1, 2], &mut out).grid(1).run(dev)?;
+        assert_eq!(out.to_vec()?, [7]);
+        Ok(())
+    }
+}

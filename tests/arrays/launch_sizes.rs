@@ -204,3 +204,33 @@ testkit::on_each_back_end! {
         Ok(())
     }
 }
+
+#[kernel(block = 2)]
+fn behind_patterns(#[specialize] full: usize, n: usize, is_asserted: bool, out: &mut [usize]) {
+    let (mut all, t) = (shared::array::<u8>(full), thread::idx().x);
+    all[t] = 1;
+    if let Some(less) = n.checked_sub(1) {
+        out[t] = local::dynamic_array::<u8>(less).len();
+    }
+    match n {
+        0 => {}
+        more => out[t] += shared::dynamic_array::<u8>(more).len(),
+    }
+    if is_asserted {
+        assert!(n > 0, "there are no rows");
+        out[t] += local::dynamic_array::<u8>(n - 1).len();
+    }
+    out[t] += all[t] as usize;
+}
+
+testkit::on_each_back_end! {
+    fn patterns_and_assertions_guard_sizes(dev: &Device) -> Result<()> {
+        let mut out = dev.zeros(2)?;
+        behind_patterns(dev.properties().max_shared_bytes, 0, false, &mut out).grid(1).run(dev)?;
+        assert_eq!(out.to_vec()?, [1, 1]);
+        behind_patterns(2, 5, true, &mut out).grid(1).run(dev)?;
+        assert_eq!(out.to_vec()?, [14, 14]);
+        crate::fails_with(behind_patterns(2, 0, true, &mut out).grid(1).run(dev), &["there are no rows"]);
+        Ok(())
+    }
+}

@@ -58,7 +58,8 @@ fn qualifiers(role: Role, signature: &syn::Signature, errors: &mut Errors) {
     if let Some(token) = signature.constness {
         errors.add(
             token,
-            "device code cannot be `const`: remove that, or call a plain `const fn` in a size or in `const { .. }`",
+            "device code cannot be `const`: remove that. To call it only on constants, in a size or in `const { .. }`, \
+             remove the attribute instead",
         );
     }
     if let Some(abi) = &signature.abi {

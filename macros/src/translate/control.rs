@@ -69,8 +69,10 @@ impl<'a> Translator<'a> {
         let value = self.expr(&test.expr);
         let subject = self.subject(&test.expr, &value.facts);
         let hook = self.edits.note_let(&test.pat, &subject, true).map(Watch::AfterHook);
-        let syntax =
-            syntax::Expr::Let { pattern: self.testing_pattern(&test.pat, &value.facts), value: value.syntax.into() };
+        let syntax = syntax::Expr::Let {
+            pattern: self.testing_pattern(&test.pat, &test.expr, &value.facts),
+            value: value.syntax.into(),
+        };
         (Node { syntax, facts: Facts::run_time(Origin::Expr(expr), true).reaching(Reach::DATA) }, hook)
     }
 
@@ -83,7 +85,7 @@ impl<'a> Translator<'a> {
         let start = self.sections.passed;
         let mut facts = Facts { plain: true, ..Facts::joined([&value.facts]).reaching(Reach::DATA) };
         let arms = Vec::from_iter(choice.arms.iter().map(|arm| {
-            let pattern = self.testing_pattern(&arm.pat, &value.facts);
+            let pattern = self.testing_pattern(&arm.pat, &choice.expr, &value.facts);
             let guard = arm.guard.as_ref().map(|(_, guard)| self.expr(guard).syntax);
             let body = self.expr(&arm.body);
 

@@ -22,6 +22,8 @@ struct Subject<'a> {
     facts: Facts<'a>,
     /// The value of a `let`, for saying where a name comes from.
     value: Option<&'a Expr>,
+    /// The value that a `match` or an `if let` tests.
+    tested: Option<&'a Expr>,
     /// Whether the pattern gets only a part of `value`.
     is_part: bool,
     /// The type that the user wrote for what the pattern gets.
@@ -32,7 +34,7 @@ struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     fn new(facts: &Facts<'a>) -> Self {
-        Self { facts: facts.clone(), value: None, is_part: false, ty: None, refutable: false }
+        Self { facts: facts.clone(), value: None, tested: None, is_part: false, ty: None, refutable: false }
     }
 }
 
@@ -52,9 +54,9 @@ impl<'a> Translator<'a> {
         )
     }
 
-    pub(super) fn testing_pattern(&mut self, pattern: &'a Pat, tested: &Facts<'a>) -> Pattern {
+    pub(super) fn testing_pattern(&mut self, pattern: &'a Pat, value: &'a Expr, tested: &Facts<'a>) -> Pattern {
         let facts = Facts::run_time(Origin::Pattern("bound by a pattern"), tested.plain).reaching(tested.reach);
-        self.pattern(pattern, &Subject { refutable: true, ..Subject::new(&facts) })
+        self.pattern(pattern, &Subject { tested: Some(value), refutable: true, ..Subject::new(&facts) })
     }
 
     fn pattern(&mut self, pattern: &'a Pat, subject: &Subject<'a>) -> Pattern {
@@ -148,6 +150,9 @@ impl<'a> Translator<'a> {
             (Constness::RunTime(cause), Some(value)) => Constness::RunTime(Rc::new(Origin::Let(name, value, cause))),
             (Constness::RunTime(cause), None) => match *cause {
                 Origin::Pattern(kind) => Constness::RunTime(Rc::new(Origin::Bound(name, kind))),
+                Origin::Parameter(..) if pattern.mutability.is_some() => {
+                    Constness::RunTime(Rc::new(Origin::Mutable(name)))
+                }
                 _ => Constness::RunTime(cause),
             },
             (constant, Some(value)) if is_whole && !matches!(bare(value), Expr::Reference(_)) => {
@@ -155,7 +160,9 @@ impl<'a> Translator<'a> {
             }
             (constant, _) => constant.needing(Evaluator::Lowering),
         };
-        self.sizes.variables.insert(id, Definition { name: pattern, value: subject.value, ty: subject.ty });
+        self.sizes
+            .variables
+            .insert(id, Definition { name: pattern, value: subject.value.or(subject.tested), ty: subject.ty });
         self.variables.declare(id, facts);
         let inner = pattern.subpat.as_ref().map(|(_, inner)| self.pattern(inner, subject));
         Pattern::Bind(Binder {

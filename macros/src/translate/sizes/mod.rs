@@ -37,7 +37,7 @@ impl Hindsight {
 #[derive(Clone, Copy)]
 pub struct Definition<'a> {
     pub name: &'a syn::PatIdent,
-    /// The value of its `let`, of which the variable may be only a part.
+    /// The value of its `let`, or the subject of its `match`, of which the variable may be only a part.
     pub value: Option<&'a syn::Expr>,
     pub ty: Option<&'a syn::Type>,
 }

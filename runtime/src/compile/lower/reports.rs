@@ -56,6 +56,8 @@ impl Lowering {
             ));
         }
         if on_failure.is_empty() && reaches_the_fault {
+            let next_site = ir::SiteId(self.memory.builder.kernel.sites.len());
+            self.memory.declared.sized.assertions.extend(holds.as_bool().is_none().then_some(next_site));
             return self.memory.builder.require(holds, subject, values, message.clone());
         }
         self.when(holds.not(), |this| {

@@ -33,13 +33,12 @@ fn aligned(offset: u128, align: usize) -> u128 {
 impl SharedPlan {
     /// Lays the arrays out. `len_at_launch` gives the number of elements for a length that is no constant.
     pub fn lay_out(&self, len_at_launch: impl Fn(SharedLength) -> u128) -> Layout {
-        let bytes = self.arrays.iter().map(|array| {
+        let bytes = self.arrays.iter().enumerate().map(|(position, array)| {
             let bytes_of = |len: u128| len.saturating_mul(array.element.size() as u128);
             match array.length {
                 SharedLength::Constant(len) => bytes_of(len as u128),
-                SharedLength::Given(_) => bytes_of(len_at_launch(array.length)),
                 // The choice of a slot tells arrays apart by their addresses, so even an empty one needs its own.
-                SharedLength::Computed(_) => bytes_of(len_at_launch(array.length)).max(1),
+                _ => bytes_of(len_at_launch(array.length)).max(self.is_one_of_several_slots(position).into()),
             }
         });
         let mut layout = Layout { offsets: vec![0; self.arrays.len()], bytes: bytes.collect(), ..Layout::default() };
@@ -51,6 +50,12 @@ impl SharedPlan {
             self.overlay(&mut layout);
         }
         layout
+    }
+
+    /// Whether the declaration of this array, whose length is no constant, makes others too. Its slots are neighbours.
+    fn is_one_of_several_slots(&self, array: usize) -> bool {
+        let neighbours = [array.wrapping_sub(1), array + 1].map(|position| self.arrays.get(position));
+        neighbours.into_iter().flatten().any(|other| other.length == self.arrays[array].length)
     }
 
     /// The alignment of the dynamic region, which is 1 if nothing lies there.

@@ -13,11 +13,11 @@ pub use evaluate::{Failure, Sizes};
 pub use formula::Input;
 
 use super::ir::{
-    Expr, ExprId, Kernel, Location, ParameterSource, Scalar, SharedLength, Type, VarId, extent_names, walk,
+    Expr, ExprId, Kernel, Location, ParameterSource, Scalar, SharedLength, SiteId, Type, VarId, extent_names, walk,
 };
 use super::placement::{ArrayDeclaration, Arrays, Conflict};
 use formula::{FormulaId, Formulas, Node};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use warpsmith_syntax::HoleId;
 
 /// What lowering tells of the `dynamic_array`s that it met.
@@ -26,6 +26,8 @@ pub struct Requests {
     pub runs: Vec<SizedRun>,
     /// The number method that gave each of these nodes.
     pub methods: FxHashMap<ExprId, MethodResult>,
+    /// The checks that the user wrote, with `assert!` and its kin.
+    pub assertions: FxHashSet<SiteId>,
 }
 
 /// One `Let` of a `dynamic_array`.

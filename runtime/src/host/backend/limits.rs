@@ -1,6 +1,6 @@
 //! Refuses a kernel that needs more of some memory than a device has.
 
-use crate::compile::ir::{Kernel, LOCAL_BYTES};
+use crate::compile::ir::{Kernel, LOCAL_BYTES, SharedLength};
 use crate::compile::planner::Layout;
 use crate::host::Properties;
 use crate::host::cache::instance::Instance;
@@ -8,24 +8,31 @@ use crate::{Error, Result};
 
 const CONSTANT_BYTES: usize = 65_536;
 
-const OVERLAYS: &str = "note: two arrays share their bytes if a `block::sync()` that all threads reach stands between the \
-    last use of one and the first use of the other";
+const OVERLAYS: &str = "\nnote: two arrays share their bytes if a `block::sync()` that all threads reach stands between \
+    the last use of one and the first use of the other";
 
 pub(in crate::host) fn memory(instance: &Instance, shared: &Layout, device: &Properties) -> Result<()> {
     let (kernel, used) = (&*instance.kernel, &instance.memory);
     within(kernel, "shared memory", shared.peak(), device.max_shared_bytes, || {
-        let constant = instance.shared.lay_out(|_| 0).peak().min(shared.peak());
-        let list = instance.shared.arrays_of_peak(shared).into_iter().map(|position| {
+        let arrays = instance.shared.arrays_of_peak(shared);
+        let list = arrays.iter().map(|&position| {
             let (array, bytes) = (&kernel.shared[position], shared.bytes[position]);
             format!("\n  `{}` at {}: {bytes} bytes", kernel.variable(array.var).name, array.at)
         });
-        let parts = static_and_dynamic(constant, shared.peak() - constant, device);
-        format!("{parts}. These arrays make the peak:{}\n{OVERLAYS}", String::from_iter(list))
+        // With a `dynamic_array`, only the list tells where the bytes go.
+        let parts = if kernel.shared.iter().any(|array| matches!(array.length, SharedLength::Computed(_))) {
+            format!(" on sm_{}", device.architecture())
+        } else {
+            let constant = instance.shared.lay_out(|_| 0).peak().min(shared.peak());
+            static_and_dynamic(constant, shared.peak() - constant, device)
+        };
+        let advice = if arrays.len() > 1 { OVERLAYS } else { "" };
+        format!("{parts}. These arrays make the peak:{}{advice}", String::from_iter(list))
     })?;
     within(kernel, "local memory for each thread", used.local as u128, LOCAL_BYTES, || {
         let is_rounded = instance.sizes.arrays.iter().any(|array| array.capacity.is_some());
         let rounding = if is_rounded {
-            ". A `local::dynamic_array` counts with its length rounded up to a power of two"
+            ". A `local::dynamic_array` counts with its length rounded up, at most to a power of two"
         } else {
             ""
         };

@@ -20,7 +20,12 @@ pub(super) fn sizes(instance: &Instance, request: &Request, arguments: &[Argumen
     };
     instance.sizes.evaluate(&instance.kernel, grid != [0; 3], read).map_err(|Failure { array, reason }| {
         let (kernel, Site { name, at, .. }) = (instance.kernel.name, array.site);
-        Error::argument(format!("this launch of kernel `{kernel}` gives `{name}` at {at} no size: {reason}"))
+        let calls = array.calls[0].iter().rev().map(|call| format!("\nnote: in the call at {call}"));
+        Error::argument(format!(
+            "this launch of kernel `{kernel}` gives `{name}` at {at} no size: {reason}{}\n\
+             help: if no thread gets there, guard it by a condition that the launch knows, as in `if n == 0 {{ return }}`",
+            String::from_iter(calls)
+        ))
     })
 }
 

@@ -4,7 +4,9 @@ mod expressions;
 
 use super::Requests;
 use super::formula::{FormulaId, Formulas, Operation};
-use crate::compile::ir::{CheckStmt, Expr, ExprId, ExprKind, For, Init, Jump, Kernel, Scalar, Stmt, VarId, walk};
+use crate::compile::ir::{
+    CheckStmt, Expr, ExprId, ExprKind, For, Init, Jump, Kernel, Scalar, Site, SiteId, Stmt, VarId, walk,
+};
 use rustc_hash::FxHashMap;
 
 /// How deep a condition is searched for the parts that a launch knows.
@@ -39,6 +41,7 @@ pub fn follow(kernel: &Kernel, requests: &Requests) -> Followed {
         runs: requests.runs.iter().map(|run| (run.var, &run.shape[..])).collect(),
         variables: vec![Variable::default(); kernel.variables.len()],
         conditions: Vec::new(),
+        sites: FxHashMap::default(),
     };
     walk::expressions(&kernel.body, &mut |expr| {
         let lent = expr.root().filter(|_| matches!(expr.kind(), ExprKind::Address(_)));
@@ -62,6 +65,8 @@ struct Follower<'a> {
     variables: Vec<Variable>,
     /// What holds on the way to this point.
     conditions: Vec<Condition>,
+    /// The first deferred check with each message.
+    sites: FxHashMap<String, SiteId>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -143,13 +148,22 @@ impl Follower<'_> {
                 exits = self.list(&call.body);
             }
             Stmt::Check(CheckStmt { site, passed: Some(passed), .. }) => {
-                let flag = self.formulas.add(Scalar::Bool, Operation::Check(*site), &values);
+                let site = self.first_site_like(*site);
+                let flag = self.formulas.add(Scalar::Bool, Operation::Check(site), &values);
                 // A check that only a thread can make counts as passed, since a thread that fails it faults.
                 let flag = if self.formulas[flag].unknown.is_some() { self.formulas.flag(true) } else { flag };
                 self.declare(*passed, Some(flag));
             }
             Stmt::Check(check) if check.holds.as_bool() == Some(false) => {
                 exits.push((Jump::Return, self.formulas.flag(true)))
+            }
+            // An assertion changes no value, but may keep all threads from a declaration. The launch itself repeats
+            // the checks of number methods, so that a size which fails one is an error before anything runs.
+            Stmt::Check(check)
+                if self.requests.assertions.contains(&check.site) && self.formulas[values[0]].unknown.is_none() =>
+            {
+                let (before, holds) = (self.is_reached(), self.formulas.flag(true));
+                self.conditions.push(Condition { holds, is_reached: self.formulas.and(before, values[0]) });
             }
             Stmt::Native { result: Some(result), .. } => {
                 self.declare_unknown(*result, "the result of a call that only a thread can make")
@@ -160,6 +174,13 @@ impl Follower<'_> {
             stmt.label().is_none_or(|label| ![Jump::Break(label), Jump::Continue(label)].contains(jump))
         });
         exits
+    }
+
+    /// The first site whose fault reads as that of `site` does. Each call of a helper has sites of its own, which must
+    /// not keep the formulas of two calls apart.
+    fn first_site_like(&mut self, site: SiteId) -> SiteId {
+        let Site { message, words, .. } = &self.kernel.sites[site.0];
+        *self.sites.entry(message.render(&vec![0; *words])).or_insert(site)
     }
 
     fn rounds(&mut self, has_rounds: FormulaId, body: &[Stmt]) -> Exits {
