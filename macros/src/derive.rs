@@ -54,7 +54,7 @@ pub fn expand(item: TokenStream) -> TokenStream {
         #[automatically_derived]
         #[diagnostic::do_not_recommend]
         unsafe impl #parameters #private::Described for #name #arguments #clause {
-            type Erased = Self;
+            type Itself = Self;
             type Shown = Self;
             type Viewed = Self;
             const FORM: #private::Form = #private::Form::Named;
@@ -137,7 +137,7 @@ fn of_struct(input: &DeriveInput, data: &syn::DataStruct, root: &Root) -> syn::R
 }
 
 /// The path of the module in which a field is visible, or an empty string if the field is `pub`.
-fn visibility(written: &syn::Visibility) -> String {
+pub fn visibility(written: &syn::Visibility) -> String {
     match written {
         syn::Visibility::Public(_) => String::new(),
         syn::Visibility::Restricted(within) => {
@@ -160,7 +160,8 @@ fn of_enum(input: &DeriveInput, data: &syn::DataEnum, private: &TokenStream) -> 
     if let Some(variant) = data.variants.iter().find(|variant| !matches!(variant.fields, syn::Fields::Unit)) {
         return Err(syn::Error::new_spanned(
             variant,
-            "in device code a variant has no fields: keep the data in a struct, beside the enum",
+            "in GPU memory a variant has no fields: keep the data in a struct, beside the enum. For an enum that lives only \
+             in device code, write #[device] in place of this derive",
         ));
     }
     let representations = representations(input);

@@ -117,3 +117,22 @@ pub fn is_capitalized(ident: &Ident) -> bool {
 pub fn unsafe_block(value: TokenStream, span: Span) -> TokenStream {
     quote_spanned!(Span::call_site().located_at(span)=> unsafe { #value })
 }
+
+/// A condition that always holds. The borrow checker sees that, so it skips the `else` of an `if` on this condition. The
+/// `unreachable_code` lint does not see it.
+pub fn always() -> TokenStream {
+    quote!(true || (loop {}))
+}
+
+/// A probe of the type that `probe` has, but with lifetimes of its own. The runtime's `expansion/probe.rs` says why.
+pub fn tied(probe: &Ident, root: &Root, (first, last): (Span, Span)) -> TokenStream {
+    let (always, private) = (always(), root.private());
+    let (then, otherwise) = (quote!({ #private::Probe::NEW }), spanning(probe, (first, last)));
+    let otherwise = quote_spanned!(last=> { #otherwise });
+    quote_spanned!(first=> if #always #then else #otherwise)
+}
+
+/// The hidden constant that a `#[device]` trait has beside each method that is named like a built-in one.
+pub fn device_flag(method: &Ident) -> Ident {
+    format_ident!("__is_device_code_{}", spelling(method), span = Span::call_site())
+}

@@ -30,6 +30,20 @@ pub fn as_ident(ty: &Type) -> Option<&Ident> {
     }
 }
 
+/// The `T` of `&T` or `&mut T`, or else all of `ty`.
+pub fn referent(ty: &Type) -> &Type {
+    if let Type::Reference(reference) = bare(ty) { bare(&reference.elem) } else { bare(ty) }
+}
+
+pub fn referent_mut(ty: &mut Type) -> &mut Type {
+    match ty {
+        Type::Reference(syn::TypeReference { elem, .. })
+        | Type::Paren(syn::TypeParen { elem, .. })
+        | Type::Group(syn::TypeGroup { elem, .. }) => referent_mut(elem),
+        other => other,
+    }
+}
+
 /// The `Name` of `path::Name<..>`.
 pub fn last_name(ty: &Type) -> Option<String> {
     let Type::Path(path) = bare(ty) else { return None };
@@ -148,21 +162,39 @@ pub fn warn_of_hidden_slice(ty: &Type, root: &Root) -> Option<TokenStream> {
 
 /// `ty` with `Mem<T>` for each `[T]`, since simulated threads cannot share a real `&mut [T]`.
 pub fn with_views(ty: &Type, root: &Root) -> Type {
-    struct Views<'a>(&'a Root);
-    impl VisitMut for Views<'_> {
-        fn visit_type_mut(&mut self, ty: &mut Type) {
-            visit_mut::visit_type_mut(self, ty);
-            if let Type::Slice(slice) = ty {
-                let (span, element) = (ends(&slice).0, &slice.elem);
-                let root = self.0.at(span);
-                *ty = parse_quote_spanned!(span=> #root::Mem<#element>);
-            }
-        }
-
-        fn visit_expr_mut(&mut self, _length: &mut syn::Expr) {}
-    }
     let mut ty = ty.clone();
     Views(root).visit_type_mut(&mut ty);
+    ty
+}
+
+/// Puts `Mem<T>` for each `[T]` in what it visits.
+pub struct Views<'a>(pub &'a Root);
+
+impl VisitMut for Views<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        visit_mut::visit_type_mut(self, ty);
+        if let Type::Slice(slice) = ty {
+            let (span, element) = (ends(&slice).0, &slice.elem);
+            let root = self.0.at(span);
+            *ty = parse_quote_spanned!(span=> #root::Mem<#element>);
+        }
+    }
+
+    fn visit_expr_mut(&mut self, _length: &mut syn::Expr) {}
+}
+
+/// `ty` with `'_` for each lifetime but `'static`, so that code outside the scope of those lifetimes can name it.
+pub fn with_elided_lifetimes(ty: &Type) -> Type {
+    struct Elide;
+    impl VisitMut for Elide {
+        fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+            if lifetime.ident != "static" {
+                lifetime.ident = Ident::new("_", lifetime.ident.span());
+            }
+        }
+    }
+    let mut ty = ty.clone();
+    Elide.visit_type_mut(&mut ty);
     ty
 }
 
@@ -172,6 +204,6 @@ pub fn if_holdable(ty: &Type, root: &Root) -> Type {
         return ty.clone();
     }
     let (first, last) = ends(ty);
-    let (root, erased) = (root.at(first), Ident::new("Erased", last));
-    parse_quote_spanned!(first=> <#ty as #root::DeviceValue>::#erased)
+    let (root, itself) = (root.at(first), Ident::new("Itself", last));
+    parse_quote_spanned!(first=> <#ty as #root::DeviceValue>::#itself)
 }

@@ -138,7 +138,11 @@ const ROWS: &[(&str, &[Property])] = &[
     ("find", &[TakesClosure, StopsEarly]),
     ("position", &[TakesClosure, StopsEarly]),
     ("nth", &[StopsEarly]),
-    // `Option` and `Ordering`.
+    // `Option`, `Result` and `Ordering`.
+    ("is_ok", &[Looks]),
+    ("is_err", &[Looks]),
+    ("map_err", &[TakesClosure, NeedsResultType]),
+    ("ok_or", &[NeedsResultType]),
     ("is_some", &[Looks]),
     ("is_none", &[Looks]),
     ("map_or", &[TakesClosure]),
@@ -178,7 +182,7 @@ const OF_NUMBERS_NOT_CONST: &str = "\
 
 /// The other built-ins without a row.
 const WITHOUT_PROPERTIES: &str = "\
-    count default expect is_eq is_ge is_gt is_le is_lt is_ne is_none_or is_some_and or product sum then then_some \
+    count default err expect is_eq is_ge is_gt is_le is_lt is_ne is_none_or is_some_and ok or product sum then then_some \
     unwrap unwrap_or unwrap_or_else";
 
 /// Each of these starts the names of a family of integer methods.
@@ -219,4 +223,11 @@ impl Properties {
     pub fn has(self, property: Property) -> bool {
         self.0.contains(&property)
     }
+}
+
+/// Whether a number or a `bool` may have a built-in method or function of this name.
+pub fn may_be_of_numbers(name: &str) -> bool {
+    let method = Properties::of(name);
+    let is_listed = matches!(name, "default" | "try_from" | "try_into" | "total_cmp" | "then" | "then_some");
+    is_listed || method.has(Folds) || method.has(OfAnyType)
 }

@@ -76,6 +76,8 @@ as_words! {
         Slice { mutable: bool },
         /// `&self` or `&mut self`.
         Borrowed { mutable: bool },
+        /// A closure or a reference to one, with those types of its `Fn` bound that may hold a reference.
+        Closure { inputs: Vec<Option<HoleId>>, output: Option<HoleId> },
         Specialize,
         Constant,
     }
@@ -106,8 +108,8 @@ as_words! {
         /// A pattern with a declared type that may hold a reference.
         Typed { ty: HoleId, inner: Box<Pattern> },
         Or(Vec<Pattern>),
-        /// `Parts` or `Fields` after a path, which may be that of a struct or of a variant.
-        Named(Box<Pattern>),
+        /// `Parts` or `Fields` after a path that ends in `name`, which may be that of a struct or of a variant.
+        Named { name: String, inner: Box<Pattern> },
         /// The parts of a tuple, a tuple struct or an array.
         Parts(Vec<Pattern>),
         Fields(Vec<FieldPattern>),
@@ -167,8 +169,9 @@ as_words! {
         Repeat { element: Box<Expr>, ty: HoleId },
         /// `array::from_fn`.
         Generate { closure: Box<Expr>, ty: HoleId },
-        /// A struct literal. If `values` is longer than `names`, the last value is the base after `..`.
-        Struct { ty: HoleId, names: Vec<String>, values: Vec<Expr> },
+        /// A literal of a struct or a variant, whose path ends in `name`. If `values` is longer than `names`, the last
+        /// value is the base after `..`.
+        Struct { ty: HoleId, name: String, names: Vec<String>, values: Vec<Expr> },
         Range { start: Option<Box<Expr>>, end: Option<Box<Expr>>, inclusive: bool },
         Unary { at: Location, operator: Operator, operand: Box<Expr>, overload: Option<HoleId> },
         Binary { at: Location, operator: Operator, left: Box<Expr>, right: Box<Expr>, overload: Option<HoleId> },
@@ -200,8 +203,8 @@ as_words! {
         Try(Box<Expr>),
         /// A closure. `result` is its declared result type, if that may hold a reference.
         Closure { is_move: bool, parameters: Vec<Pattern>, result: Option<HoleId>, body: Box<Expr> },
-        /// A function of the number type `owner`, or else of `core`.
-        Function { at: Location, name: String, owner: Option<HoleId> },
+        /// The function that `callee` names, if any. Otherwise a function of the number type `owner`, or else of `core`.
+        Function { at: Location, name: String, owner: Option<HoleId>, callee: Option<HoleId> },
         /// A call of a closure or of a `Function`.
         Invoke { callee: Box<Expr>, arguments: Vec<Expr> },
         Call { at: Location, callee: HoleId, arguments: Vec<Expr> },
@@ -250,7 +253,7 @@ impl Pattern {
     pub fn inner(&self) -> Vec<&Pattern> {
         match self {
             Self::Bind(binder) => binder.inner.as_deref().into_iter().collect(),
-            Self::Deref(inner) | Self::Typed { inner, .. } | Self::Named(inner) => vec![inner],
+            Self::Deref(inner) | Self::Typed { inner, .. } | Self::Named { inner, .. } => vec![inner],
             Self::Or(parts) | Self::Parts(parts) | Self::Some(parts) => parts.iter().collect(),
             Self::Fields(fields) => fields.iter().map(|field| &field.pattern).collect(),
             _ => Vec::new(),

@@ -229,7 +229,7 @@ fn each_refusal_names_its_cause_and_its_file() -> Result<()> {
         "`rev` cannot follow these adaptors",
         "no method `cmp`",
         "`contains` looks for numbers",
-        "SortKey>::to_bits`, but device code cannot call the methods of your own traits",
+        "SortKey>::to_bits`, which is not #[device] code",
         "SortKey>::from_bits`",
         "not of `Wrapper`: on the GPU `Deref` is not followed",
         "`Deref` is not followed",

@@ -5,16 +5,16 @@ use super::Context;
 use super::types::{refusal, refusal_in_arguments, refusal_of_name};
 use crate::editor::in_editor;
 use crate::errors::snippet;
+use crate::key::Key;
 use crate::names::is_capitalized;
 use crate::parse::signature::Role;
 use crate::parse::unfold::{self, bare, macro_name};
 use crate::resolve::arrays::{ArrayKind, Declaration};
-use crate::resolve::paths::{as_ident, is_number_function, is_try_from, last_two};
+use crate::resolve::paths::{is_number_function, is_try_from, last_two};
 use crate::{operators, types};
 use quote::ToTokens;
 use std::fmt::Display;
 use syn::{Error, Expr, Lit, Stmt, Type};
-use syntax::methods::{Properties, Property};
 
 type Rule = fn(&Expr, &Context) -> Option<Error>;
 
@@ -33,7 +33,6 @@ pub const RULES: &[Rule] = &[
     unsupported_name,
     cuda_spelling,
     function_as_a_value,
-    function_as_a_closure,
     conversion_alone,
 ];
 
@@ -169,7 +168,7 @@ fn unsupported_type(expr: &Expr, _: &Context) -> Option<Error> {
     if let Expr::Cast(cast) = expr { refusal(&cast.ty) } else { refusal_in_arguments(expr) }
 }
 
-/// `Vec::new()`, `Ok(x)` or `u128::MAX`
+/// `Vec::new()` or `u128::MAX`
 fn unsupported_name(expr: &Expr, context: &Context) -> Option<Error> {
     let names = match expr {
         Expr::Path(path) => [last_two(path).0, None],
@@ -205,21 +204,11 @@ fn function_as_a_value(expr: &Expr, context: &Context) -> Option<Error> {
         None
     } else if ArrayKind::of(path).is_some() {
         refuse(expr, format!("`{owner}::{name}` is not a value: call it here, so that its size can be checked"))
+    } else if context.arguments.contains(&Key::of(expr)) {
+        None
     } else {
-        refuse(expr, "a function is not a value in device code: write a closure that calls it")
+        refuse(expr, "in device code a function is a value only as an argument: write a closure that calls it")
     }
-}
-
-/// `x.iter().map(double)`
-fn function_as_a_closure(expr: &Expr, context: &Context) -> Option<Error> {
-    let Expr::MethodCall(call) = expr else { return None };
-    let function = call.args.last().filter(|last| context.names.mention(last).is_none())?;
-    let name = as_ident(function).filter(|name| !is_capitalized(name))?;
-    Properties::of(&crate::names::spelling(&call.method)).has(Property::TakesClosure).then(|| {
-        let message =
-            format!("`{name}` is not a closure, and a function is not a value in device code: write `|x| {name}(x)`");
-        Error::new_spanned(function, message)
-    })
 }
 
 /// `let byte = u8::try_from(x);`
@@ -234,6 +223,6 @@ fn conversion_alone(expr: &Expr, _: &Context) -> Option<Error> {
     };
     refuse(
         name,
-        "device code has no `Result`: follow this at once with `unwrap`, `expect`, `unwrap_or`, `ok`, `is_ok` or `is_err`",
+        "device code cannot hold this conversion's error: follow it at once with `unwrap`, `expect`, `unwrap_or`, `ok`, `is_ok` or `is_err`",
     )
 }

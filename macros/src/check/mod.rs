@@ -16,7 +16,7 @@ use crate::parse::signature::Signature;
 use crate::parse::unfold::{as_string, bare, format_argument, leading_arguments, macro_name};
 use crate::resolve::Resolution;
 use crate::resolve::paths::Conversion;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use syn::visit::{self, Visit};
 use syn::{Expr, Stmt};
 
@@ -28,11 +28,17 @@ struct Context<'a> {
     signature: &'a Signature,
     names: &'a Resolution<'a>,
     body: &'a syn::Block,
+    /// The arguments of the calls so far, which may be functions.
+    arguments: HashSet<Key>,
 }
 
 /// Returns the refused expressions of `body`. Mistakes in items, patterns and attributes go to `errors`.
 pub fn body(signature: &Signature, body: &syn::Block, names: &Resolution, errors: &mut Errors) -> Refusals {
-    let mut checker = Checker { context: Context { signature, names, body }, refusals: Refusals::new(), errors };
+    let mut checker = Checker {
+        context: Context { signature, names, body, arguments: HashSet::new() },
+        refusals: Refusals::new(),
+        errors,
+    };
     signature.parameters.iter().for_each(|parameter| checker.visit_pat(&parameter.pattern));
     body.stmts.iter().for_each(|statement| checker.visit_stmt(statement));
     checker.refusals
@@ -95,7 +101,7 @@ impl Visit<'_> for Checker<'_> {
         let mut operands = call.args.len();
         match bare(&call.func) {
             Expr::Macro(found) => operands = leading_arguments(&macro_name(&found.mac)).unwrap_or(0),
-            Expr::Path(_) => {}
+            Expr::Path(_) => self.context.arguments.extend(call.args.iter().map(|it| Key::of(bare(it)))),
             _ => self.visit_expr(&call.func),
         }
         call.args.iter().take(operands).for_each(|argument| self.visit_expr(argument));
@@ -107,6 +113,7 @@ impl Visit<'_> for Checker<'_> {
     fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
         attributes::in_body(&call.attrs, false, self.errors);
         self.visit_expr(Conversion::before(call).map_or(&call.receiver, |conversion| conversion.value));
+        self.context.arguments.extend(call.args.iter().map(|it| Key::of(bare(it))));
         let is_message = |argument: &Expr| call.method == "expect" && as_string(argument).is_some();
         call.args.iter().filter(|argument| !is_message(argument)).for_each(|argument| self.visit_expr(argument));
     }

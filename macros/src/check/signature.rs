@@ -1,10 +1,16 @@
 //! The rules for a function's signature.
 
-use super::types::refusal;
+use super::types::{NO_KEPT_CLOSURES, is_closure, refusal};
 use crate::errors::Errors;
-use crate::parse::signature::{Parameter, Passing, Role, Signature, bounds_of};
+use crate::names::mentions;
+use crate::parse::bounds::closure_generics;
+use crate::parse::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
+use quote::ToTokens;
 use syn::Type;
+
+const NO_CLOSURES_FROM_THE_HOST: &str = "a kernel cannot take a closure, since the host's code does not run on a GPU: \
+    take a type parameter that is bound by a #[device] trait";
 
 /// Checks a signature. A parameter's refused type is stored in its `refusal`, not in `errors`: `Parameter::stand_in`
 /// reports it, so that the parameter's uses give no more errors.
@@ -17,7 +23,7 @@ pub fn check(signature: &mut Signature, written: &syn::Signature, errors: &mut E
         }
     }
     qualifiers(signature.role, written, errors);
-    closure_bounds(&written.generics, &mut type_errors);
+    closure_bounds(signature, &mut type_errors);
     result_type(signature.role, written, &mut type_errors);
 
     let has_refused_parameter = signature.parameters.iter().any(|parameter| parameter.refusal.is_some());
@@ -27,12 +33,16 @@ pub fn check(signature: &mut Signature, written: &syn::Signature, errors: &mut E
 
 /// `fn f(x: Vec<f32>)`, or `#[kernel] fn k(x: &f32)`
 fn parameter_type(parameter: &Parameter, role: Role) -> Option<syn::Error> {
-    let referent =
-        if let Type::Reference(reference) = types::bare(&parameter.ty) { &reference.elem } else { &parameter.ty };
+    if let Some(bound) = &parameter.closure {
+        let output = if let syn::ReturnType::Type(_, output) = &bound.output { Some(&**output) } else { None };
+        return bound.inputs.iter().chain(output).find_map(refusal);
+    }
+    let referent = types::referent(&parameter.ty);
     let message = match (types::bare(&parameter.ty), parameter.passing) {
         _ if matches!(types::last_name(referent).as_deref(), Some("Vec" | "Buffer" | "CudaSlice")) => {
             "in device code an array is a slice: write `&[T]` or `&mut [T]`, and pass a `Buffer` at the launch"
         }
+        (Type::ImplTrait(opaque), _) if role == Role::Kernel && is_closure(opaque) => NO_CLOSURES_FROM_THE_HOST,
         (Type::Slice(_), _) => "a slice is passed by reference: write `&[T]` or `&mut [T]`",
         _ if role == Role::Device || refusal(&parameter.ty).is_some() => return refusal(&parameter.ty),
         (Type::Reference(_), Passing::Value) => {
@@ -73,14 +83,19 @@ fn qualifiers(role: Role, signature: &syn::Signature, errors: &mut Errors) {
     }
 }
 
-/// `fn f<F: Fn()>(f: F)`
-fn closure_bounds(generics: &syn::Generics, errors: &mut Errors) {
-    let is_closure = |bound: &String| matches!(&**bound, "Fn" | "FnMut" | "FnOnce");
-    for parameter in generics.type_params() {
-        if bounds_of(generics, &parameter.ident).iter().any(is_closure) {
-            errors
-                .add(&parameter.ident, "a closure cannot leave its function: use a const generic or an enum to choose");
-        }
+/// `fn f<F: Fn()>(f: F) -> F`, or `#[kernel] fn k<F: Fn()>(f: F)`
+fn closure_bounds(signature: &Signature, errors: &mut Errors) {
+    closure_generics(&signature.generics).iter().for_each(|name| errors.add(name, NO_KEPT_CLOSURES));
+    for name in &signature.closure_generics {
+        let holds_it = |ty: &Type| mentions(ty.to_token_stream(), &|found| found == name);
+        let mut holders = signature.parameters.iter().filter(|parameter| holds_it(&parameter.ty));
+        let message = match (holders.next(), holders.next()) {
+            _ if signature.role == Role::Kernel => NO_CLOSURES_FROM_THE_HOST,
+            _ if signature.result.as_ref().is_some_and(holds_it) => NO_KEPT_CLOSURES,
+            (Some(only), None) if only.closure.is_some() => continue,
+            _ => "the type of a closure is that of one parameter, as in `f: F` or `f: &mut F`",
+        };
+        errors.add(name, message);
     }
 }
 

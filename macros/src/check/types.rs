@@ -1,9 +1,18 @@
 //! The types that device code cannot have.
 
 use crate::errors::snippet;
+use crate::names::mentions;
 use crate::types::holds_a_reference;
+use quote::ToTokens;
 use syn::Type;
 use syn::visit::Visit;
+
+pub const NO_KEPT_CLOSURES: &str = "a closure can be passed to a function, but cannot be returned or kept in a struct: \
+    give a #[device] struct a method that does its work";
+
+pub fn is_closure(opaque: &syn::TypeImplTrait) -> bool {
+    mentions(opaque.to_token_stream(), &|name| ["Fn", "FnMut", "FnOnce"].iter().any(|known| name == known))
+}
 
 /// Why device code cannot have the type or the constructor of this name.
 pub fn refusal_of_name(name: &str) -> Option<String> {
@@ -17,9 +26,6 @@ pub fn refusal_of_name(name: &str) -> Option<String> {
             format!("device code has no text, so no `{name}`: use `u8` for a byte, or `println!` to print")
         }
         "u128" | "i128" => format!("device code has no `{name}`: use integers of up to 64 bits"),
-        "Result" | "Ok" | "Err" => {
-            format!("device code has no `{name}`: use `Option`, or `assert!` to stop the launch")
-        }
         _ => return None,
     })
 }
@@ -32,13 +38,14 @@ pub fn refusal(ty: &Type) -> Option<syn::Error> {
             let message = match ty {
                 Type::Ptr(_) => Some("device code has no raw pointers: use a slice, `&[T]` or `&mut [T]`".into()),
                 Type::TraitObject(_) => {
-                    Some("device code has no trait objects: use a generic function, or an enum and `match`".into())
+                    Some("device code has no trait objects: use a type parameter with a #[device] trait, or an enum and `match`".into())
                 }
                 Type::BareFn(_) => {
-                    Some("device code has no function pointers: call a #[device] function, or a local closure".into())
+                    Some("device code has no function pointers: take an `impl Fn(..)`, which may be a closure or a #[device] function".into())
                 }
+                Type::ImplTrait(opaque) if is_closure(opaque) => Some(NO_KEPT_CLOSURES.into()),
                 Type::ImplTrait(_) => Some(format!(
-                    "device code has no `{}`: name a type parameter, as in `<T: Float>`; a closure cannot leave its function",
+                    "device code has no `{}` here: name the type, or a type parameter as in `<T: Float>`",
                     snippet(ty)
                 )),
                 Type::Slice(slice) if holds_a_reference(&slice.elem) => Some(

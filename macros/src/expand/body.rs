@@ -64,8 +64,9 @@ pub fn expand(
     let plain_array = summary
         .needs_plain_array
         .then(|| quote!(#[allow(unused_imports)] use #private::{ArrayMethods as _, PlainArray as _};));
+    let as_closure = summary.passes_function.then(|| quote!(#[allow(unused_imports)] use #private::as_closure::*;));
     if in_editor() {
-        let prologue = quote!(use #private::{#float_order Current as _, Resolve as _}; #plain_array);
+        let prologue = quote!(use #private::{#float_order Current as _, Resolve as _}; #plain_array #as_closure);
         return Body {
             prologue,
             statements: quote!(#block),
@@ -86,13 +87,19 @@ pub fn expand(
         let names = names.map(crate::names::unplaced);
         quote!(let #instance = #private::InstanceHasher::of::<#marker>()#(.with(#names))*.number();)
     });
-    let owner = signature.is_in_impl.then(|| quote!(#holes_name.owner::<Self>();));
-    let right_operand = signature.parameters.get(1).filter(|_| signature.is_equality).map(|right| &right.ty);
+    let owner = signature.owner.is_some().then(|| quote!(#holes_name.owner::<Self>();));
+    let right_operand = signature.parameters.get(1).filter(|_| signature.is_equality()).map(|right| &right.ty);
     let compared_with = right_operand.map(|ty| quote!(#holes_name.compared_with::<#ty>();));
+    let implements = signature.operator.iter().map(|(number, right)| {
+        let right = crate::names::unplaced(right);
+        quote!(#holes_name.implements::<Self, #right>(#number);)
+    });
     let prologue = quote! {
+        #as_closure
         #[allow(unused_imports)]
         use #private::{
-            #float_order Current as _, Debugged as _, DeviceEquality as _, Equality as _, NoEquality as _, NoItems as _,
+            #float_order Current as _, Debugged as _, DeviceEquality as _, Equality as _, FillsOperator as _,
+            NoEquality as _, NoItems as _, NoOperator as _,
             NotDebugged as _, Otherwise as _, Resolve as _, Undescribed as _, Unseen as _,
         };
         #(#items)*
@@ -106,6 +113,7 @@ pub fn expand(
         #(#holes_name.parameter::<#parameter_types>();)*
         #owner
         #compared_with
+        #(#implements)*
         #holes_name.module(::core::module_path!());
         unsafe { #holes_name.describe::<#marker>(#text, &[#(#files),*]) };
     };

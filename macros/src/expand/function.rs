@@ -2,23 +2,23 @@
 //! called.
 
 use super::body::{self, Body, allowed_lints};
-use super::marker::{Marker, add_needed_bounds, call_with_type};
+use super::header;
+use super::marker::{Marker, call_with_type};
 use crate::check;
 use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
-use crate::instrument::watch::bind_after_hook;
-use crate::names::{Root, ends, hidden, unplaced, with_empty_generics};
+use crate::names::{Root, hidden, mentions, unplaced, with_empty_generics};
 use crate::parse::options::Options;
-use crate::parse::signature::{Parameter, Passing, Role, Signature};
+use crate::parse::outer::Outer;
+use crate::parse::signature::{Parameter, Passing, Signature};
 use crate::types;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use syn::parse_quote;
 
-/// The `impl` around a function, if any, and the options of its attribute.
+/// What is around a function, and the options of its attribute.
 pub struct Context<'a> {
-    pub block: Option<&'a syn::ItemImpl>,
+    pub outer: Outer<'a>,
     /// Tells apart the markers of methods that share a name.
     pub place: &'a str,
     pub options: &'a Options,
@@ -32,7 +32,8 @@ pub struct Expanded {
 }
 
 pub fn expand_free(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
-    let Expanded { function, companions, .. } = expand(function, &Context { block: None, place: "", options }, errors);
+    let Expanded { function, companions, .. } =
+        expand(function, &Context { outer: Outer::Module, place: "", options }, errors);
     quote!(#function #companions)
 }
 
@@ -40,9 +41,8 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
     let syn::ItemFn { mut attrs, vis, mut sig, block } = function;
     let (options, root, private) = (context.options, &context.options.root, context.options.root.private());
     check::attributes::on_function(&mut attrs, errors);
-    let mut signature = Signature::parse(Role::Device, &sig, context.block, errors);
-    check::signature::check(&mut signature, &sig, errors);
-    let marker = Marker::new(&signature, context.block, context.place, root);
+    let signature = header::parse(&mut sig, context, errors);
+    let marker = Marker::new(&signature, context.outer, context.place, root);
     let braces = borrowed(block.brace_token.span.join());
     let (body, callee) = match &options.cuda {
         Some(code) => (
@@ -55,32 +55,16 @@ pub fn expand(function: syn::ItemFn, context: &Context, errors: &mut Errors) -> 
         ),
     };
 
-    let mut views = TokenStream::new();
-    for (position, (input, parameter)) in sig.inputs.iter_mut().zip(&signature.parameters).enumerate() {
-        if let syn::FnArg::Typed(_) = input {
-            *input = input_of(position, parameter, root, &mut views);
-        }
-        if let (syn::FnArg::Typed(typed), Some(Some(hook))) = (input, body.summary.parameter_hooks.get(position)) {
-            let attributes = std::mem::take(&mut typed.attrs);
-            views.extend(bind_after_hook(&mut typed.pat, &attributes, hook, position));
-        }
-    }
-    let is_operator = context.block.is_some_and(|block| block.trait_.is_some());
-    if signature.is_equality && !in_editor() {
+    let mut views = header::respell(&mut sig, &signature, &body.summary.parameter_hooks, Some(&marker), context);
+    if signature.is_equality() && !in_editor() {
         views = [withdraw_operands(&mut sig, root), views].into_iter().collect();
     }
-    let result = signature.result.as_ref().map_or(quote!(()), |ty| types::with_views(ty, root).into_token_stream());
     let mut value = run_or_describe(&body, &views, &signature, &marker, root);
-    // A trait fixes its methods' signatures. An operator is found through a companion trait instead.
-    if !is_operator {
-        let marker = marker.ty();
-        let end = borrowed(sig.paren_token.span.close());
-        let end = quote_spanned!(signature.result.as_ref().map_or(end, |ty| ends(ty).1)=> >);
-        sig.output = parse_quote!(-> #root::Call<#result, #marker #end);
-        value = quote!(#root::Call::new(#value));
-        add_needed_bounds(&mut sig.generics, &signature.generics, &signature, root);
+    if signature.operator.is_none() {
+        let marker = header::in_result(marker.ty(), context.outer, root);
+        let typed = matches!(context.outer, Outer::Trait(_)).then(|| quote!(::<_, #marker>));
+        value = quote!(#root::Call #typed::new(#value));
     }
-    (sig.constness, sig.asyncness, sig.abi, sig.variadic) = (None, None, None, None);
 
     let callee = if signature.has_bad_type { quote!(#private::unknown()) } else { callee };
     let companions = companions(&signature, &body, &marker, &callee, root, &attrs);
@@ -115,7 +99,11 @@ fn run_or_describe(
 ) -> TokenStream {
     let Body { prologue, statements, description, .. } = body;
     let (private, caller, guard) = (root.private(), hidden("caller", 0), hidden("call", 0));
-    let result = signature.result.as_ref().map_or(quote!(()), |ty| copied(types::with_views(ty, root)));
+    let result = match &signature.result {
+        Some(ty) if mentions(ty.to_token_stream(), &|name| name == "impl") => quote!(_),
+        Some(ty) => copied(types::with_views(ty, root)),
+        None => quote!(()),
+    };
     let section = body.summary.may_meet.then(|| {
         let (name, mut hasher) = (hidden("section", 0), DefaultHasher::new());
         signature.name.to_string().hash(&mut hasher);
@@ -138,48 +126,38 @@ fn run_or_describe(
     quote!({ #prologue if !#private::is_describing() { #run } else { #description #(#warnings)* #blank } })
 }
 
-/// The parameter as the expanded function declares it. A slice parameter becomes generic over every kind of memory, and
-/// `views` gains the `let` that turns the argument into a `Mem`.
-fn input_of(position: usize, parameter: &Parameter, root: &Root, views: &mut TokenStream) -> syn::FnArg {
-    let Some((reference, element)) = types::as_slice(&parameter.ty).filter(|_| parameter.refusal.is_none()) else {
-        views.extend(parameter.stand_in());
-        return parameter.declaration(&types::with_views(&parameter.ty, root));
-    };
-    let (syn::TypeReference { lifetime, mutability, .. }, span) = (reference, ends(&parameter.ty).0);
-    let (bound, convert) =
-        if mutability.is_some() { ("AsMemMut", quote!(as_mem_mut)) } else { ("AsMem", quote!(as_mem)) };
-    let name = parameter.name().cloned().unwrap_or_else(|| format_ident!("slice{position}"));
-    let (name, Parameter { attributes, pattern, .. }) = (copied(name), parameter);
-    let (unplaced, converter) = (unplaced(&name), format_ident!("{bound}"));
-    views.extend(quote!(#(#attributes)* let #pattern = #root::#converter::#convert(#unplaced);));
-    let bound = slice_bound(bound, element.to_token_stream(), &parameter.ty, root);
-    let ty = quote_spanned!(span=> &#lifetime #mutability #bound);
-    parse_quote!(#[allow(warnings)] #name: #ty)
-}
-
-/// `impl Bound<Element = T>`, with spans that make rustc's note about the bound underline the `written` type.
-pub fn slice_bound(bound: &str, element: TokenStream, written: &syn::Type, root: &Root) -> TokenStream {
-    let (first, last) = ends(written);
-    let (root, bound, end) = (root.at(first), syn::Ident::new(bound, first), quote_spanned!(last=> >));
-    let inside = quote_spanned!(first=> impl #root::#bound<Element = #element #end + ?::core::marker::Sized);
-    quote_spanned!(last=> (#inside))
-}
-
 /// The runtime's `Callee` for a function. It calls the function with dummy arguments, to make it describe itself.
 fn callee(sig: &syn::Signature, signature: &Signature, marker: &Marker, context: &Context) -> TokenStream {
-    let (root, name, generics) = (&context.options.root, unplaced(&sig.ident), Marker::arguments(&sig.generics));
-    let owner = context.block.map(|block| match &block.trait_ {
-        Some((_, path, _)) => quote!(<Self as #path>::),
+    let (root, name) = (&context.options.root, unplaced(&sig.ident));
+    let generics = Marker::arguments(&sig.generics).into_iter();
+    let generics =
+        generics.map(|name| if signature.closure_generics.contains(name) { quote!(_) } else { quote!(#name) });
+    let owner = signature.owner.as_ref().map(|_| match &marker.of_trait {
+        Some(path) => quote!(<Self as #path>::),
         None => quote!(<Self>::),
     });
-    let blanks = signature.parameters.iter().map(|parameter| match (parameter.passing, parameter.element()) {
-        (Passing::Slice { .. }, element) => call_with_type("device_slice", element, root),
-        (_, ty) => marker.blank(ty, root),
-    });
+    let blanks = signature.parameters.iter().map(|parameter| blank_argument(parameter, marker, root));
     let unsafety = sig.unsafety.map(|_| quote!(unsafe));
     let call = quote!(#unsafety { #[allow(deprecated)] let _ = #owner #name::<#(#generics),*>(#(#blanks),*); });
     let describer = marker.describer(signature, call, root);
     quote!(#root::__private::Callee::Device(#describer))
+}
+
+fn blank_argument(parameter: &Parameter, marker: &Marker, root: &Root) -> TokenStream {
+    if let Some(bound) = &parameter.closure {
+        let borrow = match types::bare(&parameter.ty) {
+            syn::Type::Reference(syn::TypeReference { mutability, .. }) => Some(quote!(&#mutability)),
+            _ => None,
+        };
+        let inputs = bound.inputs.iter().map(|_| quote!(_));
+        return quote!(#borrow |#(#inputs),*| #root::__private::unknown());
+    }
+    let inferred = syn::parse_quote!(_);
+    let ty = if marker.can_name(parameter.element()) { parameter.element() } else { &inferred };
+    match parameter.passing {
+        Passing::Slice { .. } => call_with_type("device_slice", ty, root),
+        _ => marker.blank(ty, root),
+    }
 }
 
 fn companions(

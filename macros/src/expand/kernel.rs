@@ -1,13 +1,14 @@
 //! A kernel becomes a launcher of the same name, with the body as a function inside it.
 
 use super::body::{self, Body, allowed_lints};
-use super::function::slice_bound;
-use super::marker::{Marker, add_needed_bounds, call_with_type};
+use super::header::slice_bound;
+use super::marker::{Marker, add_needed_bounds, call_with_type, needed_bound};
 use crate::check;
 use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
 use crate::names::{Root, ends, hidden, spelling, unplaced};
 use crate::parse::options::Options;
+use crate::parse::outer::Outer;
 use crate::parse::signature::{Parameter, Passing, Role, Signature};
 use crate::types;
 use proc_macro2::{Span, TokenStream};
@@ -17,16 +18,16 @@ pub fn expand(function: syn::ItemFn, options: &Options, errors: &mut Errors) -> 
     let syn::ItemFn { mut attrs, vis, sig, block } = function;
     check::attributes::on_function(&mut attrs, errors);
     let (parentheses, braces) = (sig.paren_token.span, borrowed(block.brace_token.span.join()));
-    let mut signature = Signature::parse(Role::Kernel, &sig, None, errors);
+    let mut signature = Signature::parse(Role::Kernel, &sig, Outer::Module, errors);
     check::signature::check(&mut signature, &sig, errors);
     let (root, private) = (&options.root, options.root.private());
-    let marker = Marker::new(&signature, None, "", root);
+    let marker = Marker::new(&signature, Outer::Module, "", root);
     let parts: Vec<_> = (0..signature.parameters.len()).map(|position| Part::new(position, &signature, root)).collect();
     let elements: Vec<_> = parts.iter().filter(|_| !signature.has_bad_type).map(|part| part.element).collect();
     let body = body::expand(&signature, *block, &elements, &marker, options, errors);
 
     let mut generics = sig.generics.clone();
-    add_needed_bounds(&mut generics, &sig.generics, &signature, root);
+    add_needed_bounds(&mut generics, &signature.generics, needed_bound(&signature, root));
     let (parameters, clause) = (&generics.params, &generics.where_clause);
     let checks: TokenStream = parts.iter().map(|part| part.check.clone()).collect();
     let inner = inner_function(&signature, &generics, &parts, &checks, &body, root);

@@ -2,7 +2,9 @@
 
 use crate::editor::copied;
 use crate::names::{Root, ends, spelling};
-use crate::parse::signature::{Role, Signature, bounds_of};
+use crate::parse::bounds::bounds_of;
+use crate::parse::outer::Outer;
+use crate::parse::signature::{Role, Signature};
 use crate::types;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -11,20 +13,48 @@ use syn::{GenericParam, parse_quote};
 pub struct Marker {
     name: Ident,
     generics: syn::Generics,
-    /// The `impl`'s type, for a method.
+    /// What `Self` stands for outside the method: the `impl`'s type, or in a trait the first of `generics`.
     owner: Option<syn::Type>,
-    /// The `impl`'s trait, for an operator.
-    operator: Option<syn::Path>,
+    is_in_trait: bool,
+    /// The trait that has the method.
+    pub of_trait: Option<syn::Path>,
+    /// The associated types and constants that the method's `impl` of that trait defines.
+    associated: Vec<Ident>,
 }
 
 impl Marker {
-    /// Makes the marker of a function. `place` tells apart methods of one name in different `impl`s.
-    pub fn new(signature: &Signature, block: Option<&syn::ItemImpl>, place: &str, root: &Root) -> Self {
+    /// Makes the marker of a function. `place` tells apart methods of one name in different `impl`s and traits.
+    pub fn new(signature: &Signature, outer: Outer, place: &str, root: &Root) -> Self {
         let name = format_ident!("DeviceFn_{}{place}", signature.name, span = Span::call_site());
         let mut generics = signature.generics.clone();
-        add_needed_bounds(&mut generics, &signature.generics, signature, root);
-        let operator = block.and_then(|block| block.trait_.as_ref()).map(|(_, path, _)| path.clone());
-        Self { name, generics, owner: block.map(|block| (*block.self_ty).clone()), operator }
+        add_needed_bounds(&mut generics, &signature.generics, needed_bound(signature, root));
+        // Every owner is sized, and one with an elided lifetime cannot stand in a `where` clause.
+        let is_needed =
+            |predicate: &syn::WherePredicate| predicate.to_token_stream().to_string().replace(' ', "") != "Self:Sized";
+        let clause = generics.make_where_clause();
+        clause.predicates = std::mem::take(&mut clause.predicates).into_iter().filter(is_needed).collect();
+        let (mut owner, mut of_trait, mut associated) =
+            (outer.self_type().cloned(), outer.implemented().cloned(), Vec::new());
+        match outer {
+            Outer::Trait(declared) => {
+                let (name, (_, arguments, _)) = (&declared.ident, declared.generics.split_for_impl());
+                let path: syn::Path = parse_quote!(#name #arguments);
+                generics.params.insert(0, parse_quote!(Implementor: #path));
+                (owner, of_trait) = (Some(parse_quote!(Implementor)), Some(path));
+            }
+            Outer::Impl(block) if of_trait.is_some() => {
+                associated.extend(block.items.iter().filter_map(|item| match item {
+                    syn::ImplItem::Type(syn::ImplItemType { ident, .. })
+                    | syn::ImplItem::Const(syn::ImplItemConst { ident, .. }) => Some(ident.clone()),
+                    _ => None,
+                }))
+            }
+            _ => {}
+        }
+        // A trait's generics may have defaults, which an `impl`'s may not.
+        generics.type_params_mut().for_each(|parameter| parameter.default = None);
+        generics.const_params_mut().for_each(|parameter| parameter.default = None);
+        Self { name, generics, owner, is_in_trait: matches!(outer, Outer::Trait(_)), of_trait, associated }
     }
 
     /// The names of the type and const parameters.
@@ -38,7 +68,11 @@ impl Marker {
     }
 
     pub fn ty(&self) -> TokenStream {
-        let (name, arguments) = (&self.name, Self::arguments(&self.generics));
+        let (name, mut arguments) = (&self.name, Self::arguments(&self.generics));
+        let implementor = Ident::new("Self", Span::call_site());
+        if self.is_in_trait {
+            arguments[0] = &implementor;
+        }
         copied(quote!(#name<#(#arguments),*>))
     }
 
@@ -57,7 +91,7 @@ impl Marker {
     }
 
     /// An `impl` with the function's generics and the generics `more`. It goes outside the function and the function's
-    /// own `impl`, so `Self` and the function's lifetimes are replaced in it.
+    /// own `impl`, so `Self` is replaced in it.
     pub fn implement(
         &self,
         keywords: TokenStream,
@@ -65,18 +99,19 @@ impl Marker {
         header: TokenStream,
         items: TokenStream,
     ) -> TokenStream {
-        let parameters =
-            self.generics.params.iter().filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
-        let clause = &self.generics.where_clause;
+        let (lifetimes, clause) = (self.generics.lifetimes(), &self.generics.where_clause);
+        let others = self.generics.params.iter().filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
         let lints = super::body::allowed_lints();
-        copied(self.detach(quote!(#lints #keywords<#(#parameters,)* #more> #header #clause { #items })))
+        let header = self.detach(quote!(#keywords<#(#lifetimes,)* #(#others,)* #more> #header #clause), false);
+        let items = self.detach(items, true);
+        copied(quote!(#lints #[allow(unused_lifetimes, single_use_lifetimes)] #header { #items }))
     }
 
     /// A dummy value of the user's type `ty`. If device code cannot hold the type, all its dummies give the same error,
     /// which rustc prints once.
     pub fn blank(&self, ty: &syn::Type, root: &Root) -> TokenStream {
         let is_self = |ty: &syn::Type| types::as_ident(ty).is_some_and(|name| name == "Self");
-        match (types::bare(ty), &self.owner) {
+        match (types::bare(ty), self.owner.as_ref().filter(|_| !self.is_in_trait)) {
             (syn::Type::Reference(reference), Some(owner)) if is_self(&reference.elem) => {
                 let [value, reference] = ["device_value", "device_reference"].map(|it| call_with_type(it, owner, root));
                 // The closure gives the error that a `Self` by value gives, and rustc then leaves out the reference's
@@ -88,10 +123,22 @@ impl Marker {
         }
     }
 
+    /// Whether `ty` can be written outside the method. An associated type of a supertrait cannot.
+    pub fn can_name(&self, ty: &syn::Type) -> bool {
+        let text = ty.to_token_stream().to_string().replace(' ', "");
+        let is_own = |rest: &str| {
+            self.associated
+                .iter()
+                .any(|name| rest.split(|it: char| !it.is_alphanumeric() && it != '_').next() == Some(&name.to_string()))
+        };
+        self.is_in_trait || self.of_trait.is_none() || text.split("Self::").skip(1).all(is_own)
+    }
+
     /// A closure that runs `call` to make the function describe itself, unless the dummy arguments and result would
     /// overflow the stack.
     pub fn describer(&self, signature: &Signature, call: TokenStream, root: &Root) -> TokenStream {
-        let by_value = signature.parameters.iter().map(|parameter| &parameter.ty).chain(&signature.result);
+        let values = signature.parameters.iter().filter(|parameter| parameter.closure.is_none());
+        let by_value = values.map(|parameter| &parameter.ty).chain(&signature.result).filter(|ty| self.can_name(ty));
         let may_be_large = |ty: &&syn::Type| {
             !matches!(types::bare(ty), syn::Type::Reference(_)) && !types::as_ident(ty).is_some_and(types::is_primitive)
         };
@@ -100,26 +147,27 @@ impl Marker {
         quote!(|| #private::ask_for_description::<#marker>(#name, &[#(::core::mem::size_of::<#types>()),*], || #call))
     }
 
-    /// Replaces `Self` by the `impl`'s type, and the function's lifetimes by `'static`.
-    fn detach(&self, tokens: TokenStream) -> TokenStream {
+    /// Replaces `Self` by its type. With `elides`, also replaces the function's lifetimes by `'_`, since the bounds that
+    /// its signature implies for them do not hold elsewhere.
+    fn detach(&self, tokens: TokenStream, elides: bool) -> TokenStream {
         let mut after_apostrophe = false;
         let tokens = Vec::from_iter(tokens);
-        let is_output = |position: usize| matches!(&tokens[position + 1..], [TokenTree::Punct(_), TokenTree::Punct(_), TokenTree::Ident(name), ..] if name == "Output");
+        let is_associated = |position: usize| matches!(&tokens[position + 1..], [TokenTree::Punct(_), TokenTree::Punct(_), TokenTree::Ident(name), ..] if self.associated.contains(name));
         let replace = |(position, token): (usize, TokenTree)| {
             let is_lifetime =
                 std::mem::replace(&mut after_apostrophe, matches!(&token, TokenTree::Punct(p) if p.as_char() == '\''));
             match (&token, &self.owner) {
                 (TokenTree::Ident(name), _)
-                    if is_lifetime && self.generics.lifetimes().any(|own| own.lifetime.ident == *name) =>
+                    if elides && is_lifetime && self.generics.lifetimes().any(|own| own.lifetime.ident == *name) =>
                 {
-                    Ident::new("static", name.span()).into_token_stream()
+                    Ident::new("_", name.span()).into_token_stream()
                 }
-                (TokenTree::Ident(name), Some(owner)) if name == "Self" => match &self.operator {
-                    Some(operator) if is_output(position) => self.detach(quote!(<#owner as #operator>)),
-                    _ => self.detach(owner.to_token_stream()),
+                (TokenTree::Ident(name), Some(owner)) if name == "Self" => match &self.of_trait {
+                    Some(path) if is_associated(position) => self.detach(quote!(<#owner as #path>), elides),
+                    _ => self.detach(owner.to_token_stream(), elides),
                 },
                 (TokenTree::Group(group), _) => {
-                    let mut detached = Group::new(group.delimiter(), self.detach(group.stream()));
+                    let mut detached = Group::new(group.delimiter(), self.detach(group.stream(), elides));
                     detached.set_span(group.span());
                     detached.into_token_stream()
                 }
@@ -138,18 +186,21 @@ pub fn call_with_type(function: &str, ty: &syn::Type, root: &Root) -> TokenStrea
     quote_spanned!(span=> #root::__private::#function::<#ty>())
 }
 
-/// Adds to `generics` the bound that lowering needs of each type parameter, unless the bounds in `all` imply it.
-pub fn add_needed_bounds(generics: &mut syn::Generics, all: &syn::Generics, signature: &Signature, root: &Root) {
+/// The bound that lowering needs of each type parameter.
+pub fn needed_bound(signature: &Signature, root: &Root) -> Option<TokenStream> {
+    (!signature.has_bad_type).then(|| match signature.role {
+        Role::Kernel => quote!(#root::DeviceCopy),
+        Role::Device => quote!(#root::__private::Owned),
+    })
+}
+
+/// Adds to `generics` the `bound` for each type parameter of `all`, unless its bounds there imply it.
+pub fn add_needed_bounds(generics: &mut syn::Generics, all: &syn::Generics, bound: Option<TokenStream>) {
     let is_bounded = |name: &Ident| {
         bounds_of(all, name).iter().any(|bound| matches!(&**bound, "DeviceCopy" | "Scalar" | "Float" | "Int"))
     };
-    let bound = match signature.role {
-        _ if signature.has_bad_type => quote!('static),
-        Role::Kernel => quote!(#root::DeviceCopy),
-        Role::Device => quote!(#root::__private::Owned),
-    };
-    let names: Vec<_> = all.type_params().map(|parameter| &parameter.ident).filter(|name| !is_bounded(name)).collect();
-    for name in names {
+    let Some(bound) = bound else { return };
+    for name in all.type_params().map(|parameter| &parameter.ident).filter(|name| !is_bounded(name)) {
         let name = copied(name);
         generics.make_where_clause().predicates.push(parse_quote!(#name: #bound));
     }

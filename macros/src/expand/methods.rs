@@ -1,11 +1,12 @@
 //! `#[device] impl`: every method becomes a device function.
 
 use super::function::{self, Context};
+use super::marker::{Marker, add_needed_bounds};
 use crate::editor::in_editor;
 use crate::errors::{Errors, snippet};
 use crate::names::{check_is_standard, with_empty_generics};
-use crate::operators;
 use crate::parse::options::Options;
+use crate::parse::outer::Outer;
 use crate::parse::recover;
 use crate::types;
 use proc_macro2::TokenStream;
@@ -13,26 +14,30 @@ use quote::{ToTokens, quote};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use syn::{ImplItem, Type};
 
+/// Traits of the standard library that device code cannot implement.
+const STANDARD_TRAITS: &str = "AsMut AsRef Clone Copy Debug Default Deref DerefMut Display Drop From Hash Index IndexMut \
+    Into IntoIterator Iterator Ord PartialOrd Product Sum TryFrom";
+
 pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) -> TokenStream {
-    let trait_name = block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last().cloned());
-    let operator = trait_name.as_ref().map(|name| operators::number(&name.ident.to_string()));
-    if let (Some(None), Some(name)) = (operator, &trait_name) {
-        errors.add(&name.ident, format!(
-            "device code cannot call the methods of `{}`: #[device] takes a plain `impl`, `PartialEq`, or an arithmetic \
-             operator of `core::ops`",
-            name.ident
+    let trait_name = block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last()).map(|last| last.ident.clone());
+    if let Some(name) = trait_name.as_ref().filter(|name| STANDARD_TRAITS.split_whitespace().any(|it| *name == it)) {
+        errors.add(name, format!(
+            "device code cannot call the methods of `{name}`: #[device] takes a plain `impl`, or one of a #[device] trait, \
+             of `PartialEq` or of an arithmetic operator of `core::ops`"
         ));
         let block = block.into_token_stream();
         return if in_editor() { block } else { recover::without_bodies(block, &options.root, "misplaced attribute") };
     }
-    let items = std::mem::take(&mut block.items);
-    let place = place(&block);
-    let context = Context { block: Some(&block), place: &place, options };
+    let (methods, others) =
+        std::mem::take(&mut block.items).into_iter().partition(|it| matches!(it, ImplItem::Fn(_) | ImplItem::Macro(_)));
+    let items: Vec<ImplItem> = methods;
+    block.items = others;
+    let (place, outer) = (place(&block), Outer::Impl(&block));
+    let (context, operator) = (Context { outer, place: &place, options }, outer.operator());
     let mut companions = TokenStream::new();
-    if let (Some((_, path, _)), Some(syn::PathSegment { ident, .. }), false) = (&block.trait_, &trait_name, in_editor())
-    {
+    if let (Some(path), Some(name), Some(_), false) = (outer.implemented(), &trait_name, operator, in_editor()) {
         let check =
-            check_is_standard(path, ident, quote!(#[allow(warnings, unused_imports)] use #ident as _;), &options.root);
+            check_is_standard(path, name, quote!(#[allow(warnings, unused_imports)] use #name as _;), &options.root);
         companions.extend(quote!(const _: () = #check;));
     }
     let items = items.into_iter().map(|item| match item {
@@ -41,13 +46,11 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
             ImplItem::Fn(method)
         }
         ImplItem::Fn(syn::ImplItemFn { mut attrs, vis, sig, block: body, .. }) => {
-            attrs.retain(|attribute| {
-                !attribute.path().is_ident("device") || !matches!(attribute.meta, syn::Meta::Path(_))
-            });
+            attrs.retain(|attribute| !is_plain_attribute(attribute));
             let expanded = function::expand(syn::ItemFn { attrs, vis, sig, block: Box::new(body) }, &context, errors);
             companions.extend(expanded.companions);
-            if let (Some(Some(number)), Some(name)) = (operator, &trait_name) {
-                companions.extend(operator_companion(number, name, &block.self_ty, &expanded.marker, options));
+            if let Some((number, right)) = operator {
+                companions.extend(operator_companion(number, &block.self_ty, right, &expanded.marker, options));
             }
             ImplItem::Verbatim(expanded.function)
         }
@@ -60,29 +63,35 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
         }
         other => other,
     });
-    block.items = items.collect();
+    let items: Vec<_> = items.collect();
+    let (has_trait, is_of_device_trait) = (outer.implemented().is_some(), outer.is_of_device_trait());
+    block.items.extend(items);
+    if has_trait {
+        let generics = block.generics.clone();
+        add_needed_bounds(&mut block.generics, &generics, Some(options.root.private()).map(|it| quote!(#it::Owned)));
+    }
+    // Each method names its own marker, where the trait's is opaque.
+    let lints = is_of_device_trait.then(|| quote!(#[allow(refining_impl_trait)]));
     let block = with_empty_generics(block, |word| word == "impl");
-    quote!(#block #companions)
+    quote!(#lints #block #companions)
 }
 
-/// A suffix that differs between the `impl`s of a module.
-fn place(block: &syn::ItemImpl) -> String {
+/// Whether `attribute` is a `#[device]` without arguments, which a method of a `#[device]` item may repeat.
+pub fn is_plain_attribute(attribute: &syn::Attribute) -> bool {
+    attribute.path().is_ident("device") && matches!(attribute.meta, syn::Meta::Path(_))
+}
+
+/// A suffix that differs between the `impl`s and the traits of a module.
+pub fn place(header: impl ToTokens) -> String {
     let mut hasher = DefaultHasher::new();
-    block.to_token_stream().to_string().hash(&mut hasher);
+    header.to_token_stream().to_string().hash(&mut hasher);
     format!("_{:08x}", hasher.finish() as u32)
 }
 
-fn operator_companion(
-    number: usize,
-    name: &syn::PathSegment,
-    left: &Type,
-    marker: &super::marker::Marker,
-    options: &Options,
-) -> TokenStream {
-    let right = types::first_type_argument(name).filter(|right| snippet(right) != "Self").unwrap_or(left);
+fn operator_companion(number: usize, left: &Type, right: &Type, marker: &Marker, options: &Options) -> TokenStream {
+    let right = if snippet(right) == "Self" { left } else { right };
     let (private, ty, [left_value, right_value]) =
         (options.root.private(), marker.ty(), [left, right].map(without_references));
-    let [left, right] = [left, right].map(with_static_references);
     marker.implement(
         quote!(unsafe impl),
         quote!(),
@@ -93,12 +102,4 @@ fn operator_companion(
 
 fn without_references(ty: &Type) -> &Type {
     if let Type::Reference(reference) = types::bare(ty) { without_references(&reference.elem) } else { ty }
-}
-
-fn with_static_references(ty: &Type) -> TokenStream {
-    let Type::Reference(syn::TypeReference { mutability, elem, .. }) = types::bare(ty) else {
-        return ty.to_token_stream();
-    };
-    let referent = with_static_references(elem);
-    quote!(&'static #mutability #referent)
 }

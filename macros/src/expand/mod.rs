@@ -1,12 +1,15 @@
 //! What `#[kernel]` and `#[device]` turn an item into.
 
 mod body;
+mod data;
 mod foreign;
 mod foreign_places;
 mod function;
+mod header;
 mod kernel;
 mod marker;
 mod methods;
+mod traits;
 
 use crate::editor::in_editor;
 use crate::errors::Errors;
@@ -29,18 +32,18 @@ pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 pub fn device(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(Attribute::Device, arguments, item, |parsed, options, errors| match parsed {
-        Item::Fn(function) if is_in_impl(&function) => Err("for a method, put #[device] on the whole `impl`"),
+        Item::Fn(function) if is_in_impl(&function) => Err("for a method, put #[device] on the whole `impl` or trait"),
         Item::Fn(function) => Ok(function::expand_free(function, options, errors)),
-        Item::Impl(_) | Item::Type(_) if options.cuda.is_some() => Err("`cuda = ..` goes on a single function"),
+        _ if options.cuda.is_some() => Err("`cuda = ..` goes on a single function"),
         Item::Impl(block) => Ok(methods::expand(block, options, errors)),
+        Item::Trait(declared) => Ok(traits::expand(declared, options, errors)),
         Item::Type(mut alias) => {
             *alias.ty = types::with_views(&alias.ty, &options.root);
             Ok(alias.into_token_stream())
         }
-        Item::Struct(_) | Item::Enum(_) => {
-            Err("#[device] goes on a function or an `impl`: for a type, write #[derive(DeviceCopy)]")
-        }
-        _ => Err("#[device] goes on a function, an `impl` or a type alias"),
+        Item::Struct(declared) => Ok(data::expand(declared.into(), &options.root, errors)),
+        Item::Enum(declared) => Ok(data::expand(declared.into(), &options.root, errors)),
+        _ => Err("#[device] goes on a function, an `impl`, a trait or a type"),
     })
 }
 

@@ -11,13 +11,15 @@ pub type Edits = HashMap<Key, Vec<Edit>>;
 pub enum Edit {
     /// Replaces a constant by these tokens. The constant's parts are not rewritten.
     Replace(TokenStream),
+    /// Makes a value of a constant that `Replace` has made a place, even if its type is not `Copy`.
+    Duplicate,
     /// Gives back the tokens of a statement that does not parse.
     Unparsed,
     /// Replaces the expression by a `compile_error!`, so that rustc gives it no type and reports no further errors.
     Refuse(syn::Error),
     /// Lets a probe learn the type of a number.
     ProbeNumber(Ident),
-    /// Lets a probe learn any type, with its lifetimes erased.
+    /// Lets a probe learn any type.
     Probe(Ident),
     /// Lets a probe learn the type of a place that is updated.
     ProbeTarget(Ident),
@@ -44,6 +46,8 @@ pub enum Edit {
     Show(Ident),
     /// Unwraps a call's result, and lets a probe learn the callee.
     Resolve(Ident),
+    /// Turns a function into a closure that unwraps its result, and lets a probe learn the function.
+    AsClosure(Ident),
     /// Tells the simulator of a `write` or an `update` of a place.
     Track(&'static str),
     /// Tells the simulator of any other access, or of a section.
@@ -110,9 +114,11 @@ impl Edit {
         matches!(
             self,
             Self::Replace(_)
+                | Self::Duplicate
                 | Self::Unparsed
                 | Self::Refuse(_)
                 | Self::Resolve(_)
+                | Self::AsClosure(_)
                 | Self::Part
                 | Self::Whole
                 | Self::View { .. }

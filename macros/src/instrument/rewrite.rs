@@ -8,7 +8,7 @@ use crate::instrument::edit::{Edit, Edits, Message, Verified};
 use crate::instrument::temporaries::leaves_temporary;
 use crate::instrument::watch::{Watcher, enclose_else};
 use crate::key::Key;
-use crate::names::{Root, ends, hidden, mentions, relocate, spanning};
+use crate::names::{Root, always, ends, hidden, mentions, relocate, spanning, tied, unsafe_block};
 use crate::parse::unfold;
 use crate::types;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -128,10 +128,18 @@ impl Rewriter<'_> {
     fn apply(&mut self, edit: Edit, expr: Expr, first: Span, last: Span) -> TokenStream {
         let root = self.root.at(first);
         let in_parentheses = |inside: TokenStream| quote_spanned!(last=> (#inside));
+        let tie = |probe: &Ident| {
+            let tied = tied(probe, self.root, (first, last));
+            quote_spanned!(first=> (#tied))
+        };
         match edit {
             Edit::Watch(_) => unreachable!("the watcher applies these"),
             Edit::Replace(_) if in_editor() => quote!((*unsafe { (&#expr).__current() })),
             Edit::Replace(tokens) => tokens,
+            Edit::Duplicate => {
+                let copy = unsafe_block(quote_spanned!(first=> #root::__private::duplicate(&#expr)), first);
+                quote_spanned!(first=> (#copy))
+            }
             Edit::Unparsed => match expr {
                 Expr::Macro(found) => found.mac.tokens,
                 other => other.into_token_stream(),
@@ -149,12 +157,24 @@ impl Rewriter<'_> {
             }
             // An `if`, unlike a call, leaks no names into type errors and passes the expected type on.
             Edit::ProbeNumber(probe) => quote_spanned!(first=> (if true { #expr } else { #probe.number() })),
-            Edit::Probe(probe) => quote_spanned!(first=> (if true { #expr } else { #probe.value() })),
-            Edit::ProbeTarget(probe) => quote_spanned!(first=> (*#probe.target(&mut #expr))),
-            Edit::ProbeSharedTarget(probe) => quote_spanned!(first=> (*#probe.shared_target(&mut #expr))),
-            Edit::ProbeShown(probe) => quote_spanned!(first=> *#probe.shown(&(#expr))),
+            Edit::Probe(probe) => {
+                let always = always();
+                quote_spanned!(first=> (if #always { #expr } else { #probe.value() }))
+            }
+            Edit::ProbeTarget(probe) => {
+                let probe = tie(&probe);
+                quote_spanned!(first=> (*#probe.target(&mut #expr)))
+            }
+            Edit::ProbeSharedTarget(probe) => {
+                let probe = tie(&probe);
+                quote_spanned!(first=> (*#probe.shared_target(&mut #expr)))
+            }
+            Edit::ProbeShown(probe) => {
+                let probe = tie(&probe);
+                quote_spanned!(first=> *#probe.shown(&(#expr)))
+            }
             Edit::ProbeCompared { probe, check, side } => {
-                let side = Ident::new(side, first);
+                let (probe, side) = (tie(&probe), Ident::new(side, first));
                 quote_spanned!(first=> *#probe.#side(#check, &(#expr)))
             }
             Edit::Verify { check, probe, result } => {
@@ -171,11 +191,19 @@ impl Rewriter<'_> {
                 let arguments = in_parentheses(quote!(#check, #arguments));
                 quote_spanned!(first=> #probe.#method #arguments)
             }
-            Edit::Show(probe) => quote_spanned!(first=> #probe.show(&(#expr))),
+            Edit::Show(probe) => {
+                let probe = tie(&probe);
+                quote_spanned!(first=> #probe.show(&(#expr)))
+            }
             Edit::Resolve(_) if in_editor() => quote!(#expr.device_call_result(#root::__private::Probe::NEW)),
             Edit::Resolve(probe) => {
-                let probe = spanning(probe, (first, last));
+                let probe = tied(&probe, self.root, (first, last));
                 quote_spanned!(last=> #expr.device_call_result(#probe))
+            }
+            Edit::AsClosure(_) if in_editor() => quote!(#expr.__as_closure(#root::__private::Probe::NEW)),
+            Edit::AsClosure(probe) => {
+                let probe = tied(&probe, self.root, (first, last));
+                quote_spanned!(last=> #expr.__as_closure(#probe))
             }
             Edit::Track(access) => {
                 let (access, place) = (Ident::new(access, first), in_parentheses(quote_spanned!(first=> &mut #expr)));

@@ -1,6 +1,7 @@
 //! Finds the temporaries that added code must not drop earlier than the user's code does.
 
 use crate::parse::unfold::bare;
+use crate::resolve::paths::is_about_threads;
 use syn::Expr;
 use syn::visit::{self, Visit};
 
@@ -12,7 +13,7 @@ pub fn leaves_temporary(expr: &Expr) -> bool {
         fn visit_expr(&mut self, expr: &Expr) {
             self.0 |= match expr {
                 Expr::Index(syn::ExprIndex { expr: used, .. })
-                | Expr::Field(syn::ExprField { base: used, member: syn::Member::Unnamed(_), .. })
+                | Expr::Field(syn::ExprField { base: used, .. })
                 | Expr::MethodCall(syn::ExprMethodCall { receiver: used, .. })
                 | Expr::Reference(syn::ExprReference { expr: used, .. })
                 | Expr::Match(syn::ExprMatch { expr: used, .. }) => may_give_array(used),
@@ -29,8 +30,11 @@ pub fn leaves_temporary(expr: &Expr) -> bool {
 }
 
 fn may_give_array(expr: &Expr) -> bool {
-    use Expr::{Block, Call, If, Loop, Match, MethodCall, Try, Tuple};
-    matches!(bare(expr), Block(_) | Call(_) | If(_) | Loop(_) | Match(_) | MethodCall(_) | Try(_) | Tuple(_))
+    use Expr::{Block, Call, If, Loop, Match, MethodCall, Path, Struct, Try, Tuple};
+    match bare(expr) {
+        Call(call) => !matches!(bare(&call.func), Path(path) if is_about_threads(path)),
+        other => matches!(other, Block(_) | If(_) | Loop(_) | Match(_) | MethodCall(_) | Struct(_) | Try(_) | Tuple(_)),
+    }
 }
 
 /// Whether the value of a `let` borrows a temporary, which then lives as long as the variables do.
@@ -47,6 +51,7 @@ pub fn borrows_temporary(value: &Expr) -> bool {
     match bare(value) {
         Expr::Reference(reference) => is_temporary(&reference.expr),
         Expr::Tuple(tuple) => tuple.elems.iter().any(borrows_temporary),
+        Expr::Struct(literal) => literal.fields.iter().any(|field| borrows_temporary(&field.expr)),
         _ => false,
     }
 }

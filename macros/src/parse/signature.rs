@@ -1,9 +1,11 @@
 //! A function's parameters and generics.
 
+use super::bounds::{self, CallTypes, bounds_of, paths_of_bounds};
+use super::outer::Outer;
 use crate::errors::{Errors, snippet};
 use crate::names::ends;
 use crate::types;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use syn::{FnArg, Pat, Type, parse_quote};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +29,8 @@ pub struct Parameter {
     pub pattern: Pat,
     pub ty: Type,
     pub passing: Passing,
+    /// The `Fn` bound, if the parameter of a device function is a closure or a reference to one.
+    pub closure: Option<CallTypes>,
     /// The error, if `check` has refused the parameter's type.
     pub refusal: Option<syn::Error>,
 }
@@ -35,19 +39,47 @@ pub struct Signature {
     pub role: Role,
     pub name: Ident,
     pub parameters: Vec<Parameter>,
-    /// The generics of the `impl`, and then the function's own.
+    /// The generics of the `impl` or the trait, and then the function's own, but for those of closures.
     pub generics: syn::Generics,
+    /// The function's type parameters that stand for closures. Lowering gets a closure as a value, and needs no type.
+    pub closure_generics: Vec<Ident>,
     /// The type parameters with a `Scalar`, `Float` or `Int` bound.
     pub numeric_generics: Vec<Ident>,
     /// Set by `check` if it refused a type in the signature. The expansion then asks nothing more of the signature's
     /// types.
     pub has_bad_type: bool,
-    pub is_in_impl: bool,
-    /// Whether the function is the `eq` of a `PartialEq`.
-    pub is_equality: bool,
-    /// Whether `Self` is a struct or an enum. In the `impl` of an operator it may be a reference.
-    pub self_is_data: bool,
+    /// What `Self` is, if the function is a method.
+    pub owner: Option<Owner>,
+    /// For the method of an operator or of `PartialEq`, the operator's number and the type of its right operand.
+    pub operator: Option<(usize, Type)>,
     pub result: Option<Type>,
+}
+
+/// What the spelling tells of a method's `Self`.
+#[derive(PartialEq)]
+pub enum Owner {
+    Number,
+    /// A type without generics, which so holds no references.
+    Simple,
+    /// Any type that implements the trait around the method. The name is `Self`.
+    Implementor(Ident),
+    Other,
+}
+
+impl Owner {
+    fn of(outer: Outer) -> Option<Self> {
+        let generics = outer.generics();
+        let is_generic = |name: &Ident| generics.type_params().any(|generic| generic.ident == *name);
+        Some(match outer {
+            Outer::Module => return None,
+            Outer::Trait(_) => Self::Implementor(Ident::new("Self", Span::call_site())),
+            Outer::Impl(block) => match types::as_ident(&block.self_ty) {
+                Some(name) if types::is_primitive(name) => Self::Number,
+                Some(name) if !is_generic(name) => Self::Simple,
+                _ => Self::Other,
+            },
+        })
+    }
 }
 
 const NUMERIC_BOUNDS: [&str; 3] = ["Scalar", "Float", "Int"];
@@ -55,12 +87,19 @@ const OTHER_KNOWN_BOUNDS: [&str; 12] =
     ["DeviceCopy", "Copy", "Clone", "Default", "Debug", "Display", "PartialOrd", "Eq", "Ord", "Send", "Sync", "From"];
 
 impl Signature {
-    pub fn parse(role: Role, signature: &syn::Signature, outer: Option<&syn::ItemImpl>, errors: &mut Errors) -> Self {
-        let parameters: Vec<_> = signature.inputs.iter().map(|input| Parameter::parse(role, input, errors)).collect();
-        let mut generics = outer.map(|block| block.generics.clone()).unwrap_or_default();
-        generics.params.extend(signature.generics.params.clone());
-        let predicates = signature.generics.where_clause.iter().flat_map(|clause| clause.predicates.clone());
-        generics.make_where_clause().predicates.extend(predicates);
+    pub fn parse(role: Role, signature: &syn::Signature, outer: Outer, errors: &mut Errors) -> Self {
+        let parameters = Vec::from_iter(signature.inputs.iter().map(|input| {
+            let parameter = Parameter::parse(role, input, errors);
+            let closure = bounds::closure_bound(&parameter.ty, &signature.generics).filter(|_| role == Role::Device);
+            Parameter { closure, ..parameter }
+        }));
+        let closure_generics = bounds::closure_generics(&signature.generics);
+        let (mut generics, own) = (outer.generics(), bounds::without(&signature.generics, &closure_generics));
+        generics.params.extend(own.params);
+        generics
+            .make_where_clause()
+            .predicates
+            .extend(own.where_clause.into_iter().flat_map(|clause| clause.predicates));
         let result = match &signature.output {
             syn::ReturnType::Type(_, ty) if !matches!(types::bare(ty), Type::Never(_)) => Some((**ty).clone()),
             _ => None,
@@ -69,21 +108,43 @@ impl Signature {
             |name: &Ident| bounds_of(&generics, name).iter().any(|bound| NUMERIC_BOUNDS.contains(&&**bound));
         let numeric_generics =
             generics.type_params().map(|parameter| parameter.ident.clone()).filter(is_numeric).collect();
-        let (name, is_in_impl) = (signature.ident.clone(), outer.is_some());
-        let is_equality = name == "eq" && outer.is_some_and(|block| block.trait_.is_some());
-        let self_is_data = outer.is_some_and(|block| !types::holds_a_reference(&block.self_ty));
         Self {
             role,
-            name,
+            name: signature.ident.clone(),
             parameters,
             generics,
+            closure_generics,
             numeric_generics,
             has_bad_type: false,
-            is_in_impl,
-            is_equality,
-            self_is_data,
+            owner: Owner::of(outer),
+            operator: outer.operator().map(|(number, right)| (number, right.clone())),
             result,
         }
+    }
+
+    /// Whether the function is the `eq` of a `PartialEq`.
+    pub fn is_equality(&self) -> bool {
+        self.operator.is_some() && self.name == "eq"
+    }
+
+    /// The names of the type parameters, with `Self` in a trait.
+    pub fn type_parameters(&self) -> impl Iterator<Item = &Ident> {
+        let implementor = if let Some(Owner::Implementor(name)) = &self.owner { Some(name) } else { None };
+        self.generics.type_params().map(|parameter| &parameter.ident).chain(implementor)
+    }
+
+    /// Whether a type parameter may have operators that are no number's.
+    pub fn may_have_operator_bounds(&self) -> bool {
+        let has_operator = |name| {
+            bounds_of(&self.generics, name).iter().any(|it| it != "PartialEq" && crate::operators::number(it).is_some())
+        };
+        let predicates = self.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        let bounds_other_types = predicates
+            .into_iter()
+            .any(|it| matches!(it, syn::WherePredicate::Type(it) if types::as_ident(&it.bounded_ty).is_none()));
+        bounds_other_types
+            || self.type_parameters().any(has_operator)
+            || !self.generics_with_foreign_bounds().is_empty()
     }
 
     /// Each bound that is named `Scalar`, `Float` or `Int`, with its type parameter.
@@ -102,32 +163,9 @@ impl Signature {
             let known = NUMERIC_BOUNDS.contains(&&**bound) || OTHER_KNOWN_BOUNDS.contains(&&**bound);
             !known && crate::operators::number(bound).is_none()
         };
-        let names = self.generics.type_params().map(|parameter| &parameter.ident);
-        names.filter(|name| bounds_of(&self.generics, name).iter().any(is_foreign)).collect()
+        let is_open = |name: &&Ident| *name == "Self" || bounds_of(&self.generics, name).iter().any(is_foreign);
+        self.type_parameters().filter(is_open).collect()
     }
-}
-
-/// The last name of each trait that bounds the type parameter `name`.
-pub fn bounds_of(generics: &syn::Generics, name: &Ident) -> Vec<String> {
-    paths_of_bounds(generics, name).filter_map(|path| path.segments.last()).map(|last| last.ident.to_string()).collect()
-}
-
-fn paths_of_bounds<'a>(generics: &'a syn::Generics, name: &'a Ident) -> impl Iterator<Item = &'a syn::Path> {
-    let inline =
-        generics.type_params().filter(move |parameter| parameter.ident == *name).flat_map(|found| &found.bounds);
-    let clauses =
-        generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(
-            move |predicate| match predicate {
-                syn::WherePredicate::Type(bounded) if types::as_ident(&bounded.bounded_ty) == Some(name) => {
-                    Some(&bounded.bounds)
-                }
-                _ => None,
-            },
-        );
-    inline.chain(clauses.flatten()).filter_map(|bound| match bound {
-        syn::TypeParamBound::Trait(bound) => Some(&bound.path),
-        _ => None,
-    })
 }
 
 impl Parameter {
@@ -184,7 +222,14 @@ impl Parameter {
                 _ => {}
             }
         }
-        Self { attributes, pattern: (*typed.pat).clone(), ty: (*typed.ty).clone(), passing, refusal: None }
+        Self {
+            attributes,
+            pattern: (*typed.pat).clone(),
+            ty: (*typed.ty).clone(),
+            passing,
+            closure: None,
+            refusal: None,
+        }
     }
 
     fn receiver(receiver: &syn::Receiver, errors: &mut Errors) -> Self {
@@ -207,6 +252,7 @@ impl Parameter {
             pattern,
             ty: (*receiver.ty).clone(),
             passing: Passing::Receiver { reference, mutable },
+            closure: None,
             refusal: None,
         }
     }

@@ -1,11 +1,12 @@
 //! What the spelling of a path tells.
 
-use crate::parse::signature::Signature;
+use crate::parse::signature::{Owner, Signature};
 use crate::parse::unfold::{as_string, bare};
 use crate::types;
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::Expr;
+use syntax::methods::may_be_of_numbers;
 
 pub fn as_ident(expr: &Expr) -> Option<&Ident> {
     match bare(expr) {
@@ -19,6 +20,10 @@ pub fn last_two(path: &syn::ExprPath) -> (Option<&Ident>, Option<&Ident>) {
     let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
     let last = names.next();
     (names.next().or(path.qself.as_ref().and_then(|qself| types::as_ident(&qself.ty))), last)
+}
+
+pub fn last_name(path: &syn::Path) -> String {
+    path.segments.last().map(|last| crate::names::spelling(&last.ident)).unwrap_or_default()
 }
 
 /// The type in `Type::name`, `<Type>::name` or `<Type as Trait>::name`.
@@ -45,18 +50,27 @@ pub fn is_number_type(signature: &Signature, name: &Ident) -> bool {
     types::is_primitive(name) || signature.numeric_generics.contains(name)
 }
 
-/// Whether `path` may be a function of a number type, such as `f32::sqrt`, and cannot be a `#[device]` function.
+/// Whether `path` is a function of a number type, such as `f32::sqrt`, or may be one.
 ///
 /// A user's trait may imply `Scalar`, `Float` or `Int`, for a type parameter and for its associated types.
 pub fn is_number_function(signature: &Signature, path: &syn::ExprPath) -> bool {
-    let has_foreign_bounds = |name: &Ident| signature.generics_with_foreign_bounds().contains(&name);
-    let by_name = last_two(path).0.is_some_and(|owner| is_number_type(signature, owner) || has_foreign_bounds(owner));
-    by_name || is_associated_function(signature, path)
+    let (owner, name) = last_two(path);
+    let may_be_number = owner.is_some_and(|owner| is_number_type(signature, owner)) || has_open_owner(signature, path);
+    may_be_number && name.is_some_and(|name| may_be_of_numbers(&crate::names::spelling(name)))
+}
+
+/// Whether the type in `Type::function` may be a number, and may also have functions from a `#[device]` trait.
+pub fn has_open_owner(signature: &Signature, path: &syn::ExprPath) -> bool {
+    let is_open = |owner: &Ident| {
+        signature.generics_with_foreign_bounds().contains(&owner)
+            || (owner == "Self" && signature.owner == Some(Owner::Number))
+    };
+    last_two(path).0.is_some_and(is_open) || is_associated_function(signature, path)
 }
 
 /// Whether `path` is `T::Name::function` for a type parameter `T`, however that is spelt.
 pub fn is_associated_function(signature: &Signature, path: &syn::ExprPath) -> bool {
-    let is_parameter = |name: &Ident| signature.generics.type_params().any(|known| known.ident == *name);
+    let is_parameter = |name: &Ident| signature.type_parameters().any(|known| known == name);
     let Ok(mut owner) = syn::parse2::<syn::TypePath>(owner_tokens(path)) else { return false };
     let is_projection = owner.qself.is_some() || owner.path.segments.len() > 1;
     while let Some(syn::Type::Path(inner)) = owner.qself.as_ref().map(|qself| types::bare(&qself.ty)) {

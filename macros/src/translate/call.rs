@@ -1,7 +1,7 @@
 //! Calls of functions.
 
 use super::constness::{Constant, Constness, Evaluator, Origin};
-use super::expr::{joined, start};
+use super::expr::{self, joined};
 use super::facts::{Facts, Length};
 use super::location::at;
 use super::reach::Reach;
@@ -9,15 +9,15 @@ use super::{Node, Translator};
 use crate::instrument::edit::Edit;
 use crate::instrument::watch::{Extent, Watch};
 use crate::key::Key;
-use crate::names::{ends, is_capitalized, spanning, spelling};
+use crate::names::{is_capitalized, spelling};
 use crate::parse::unfold::bare;
 use crate::resolve::arrays::Declaration;
-use crate::resolve::paths::{is_about_threads, is_associated_function, is_number_function, last_two};
+use crate::resolve::paths::{has_open_owner, is_about_threads, is_number_function, last_two};
 use crate::types;
 use proc_macro2::Ident;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::Expr;
-use syntax::methods::{Properties, Property};
+use syntax::methods::{Properties, Property, may_be_built_in};
 
 impl<'a> Translator<'a> {
     pub(super) fn call(&mut self, expr: &'a Expr, call: &'a syn::ExprCall) -> Node<'a> {
@@ -54,6 +54,7 @@ impl<'a> Translator<'a> {
                 self.edits.add(expr, Edit::Constructor);
                 self.structure(
                     expr,
+                    &path.path,
                     call.args.iter().enumerate().map(|(i, value)| (i.to_string(), value)).collect(),
                     None,
                 )
@@ -64,7 +65,7 @@ impl<'a> Translator<'a> {
             }
             ("array", "from_fn") if call.args.len() == 1 => {
                 self.holes.check_is_from_core(path, quote!(<u8, 0, fn(usize) -> u8>));
-                let closure = self.expr(&call.args[0]);
+                let closure = self.argument(&call.args[0]);
                 let ty = self.type_hole(expr, Edit::Probe);
                 Node {
                     syntax: syntax::Expr::Generate { closure: closure.syntax.into(), ty },
@@ -83,8 +84,11 @@ impl<'a> Translator<'a> {
                 Node { syntax: items.built_in(at, "zip", None, vec![right.syntax]), facts }
             }
 
+            _ if is_number_function(self.signature, path) && has_open_owner(self.signature, path) => {
+                self.number_or_device_call(expr, call, path, name)
+            }
             _ if is_number_function(self.signature, path) => {
-                let function = self.number_function(path, name);
+                let function = self.number_function(path, name, None);
                 let node = self.invoke(expr, function, call, true, Self::note_read_argument);
                 Node { facts: node.facts.reaching(Reach::DATA), ..node }
             }
@@ -92,24 +96,27 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// `f32::sqrt` and the like.
-    pub(super) fn number_function(&mut self, path: &syn::ExprPath, name: &Ident) -> syntax::Expr {
-        let (span, private) = (ends(path).0, self.root.private());
-        let (ty, known) = (self.holes.owner(path), self.holes.callee_trait(name, true));
-        if is_associated_function(self.signature, path) || last_two(path).0.is_some_and(types::is_primitive) {
-            self.holes.note_meaning_of(path, name);
-            self.holes.check_is_standard_conversion(path);
-        } else {
-            self.holes.note_what_number_bounds_mean_by(name);
-            self.holes.note_what_bounds_mean_by(name);
-        }
-        let callee = spanning(quote!(#private::Probe::<#private::OrdinaryFunction>::NEW), (name.span(), name.span()));
-        self.holes.statements.extend(quote_spanned!(span=> let _ = #known(#callee);));
-        syntax::Expr::Function { at: at(span), name: spelling(name), owner: Some(ty) }
+    /// `T::max(a, b)` and the like, where `T` may be a number, or may have that function from a `#[device]` trait.
+    fn number_or_device_call(
+        &mut self,
+        expr: &'a Expr,
+        call: &'a syn::ExprCall,
+        path: &syn::ExprPath,
+        name: &Ident,
+    ) -> Node<'a> {
+        let probe = self.holes.probe();
+        let function = self.number_function(path, name, Some(&probe));
+        let node = self.invoke(expr, function, call, false, |this, argument, facts| {
+            let how = this.edits.use_named("Contents");
+            this.edits.note_argument(argument, facts, quote!(#probe.use_of_argument(#how)));
+        });
+        self.edits.add(expr, Edit::Resolve(probe));
+        self.sections.passed.calls += 1;
+        Node { facts: Facts { reach: node.facts.reach.derived(Reach::OWNED), ..node.facts }, ..node }
     }
 
     fn core_function(&mut self, expr: &'a Expr, name: &Ident, call: &'a syn::ExprCall) -> Node<'a> {
-        let function = syntax::Expr::Function { at: at(name.span()), name: spelling(name), owner: None };
+        let function = syntax::Expr::Function { at: at(name.span()), name: spelling(name), owner: None, callee: None };
         if is_folding(name) {
             return self.invoke(expr, function, call, true, Self::note_read_argument);
         }
@@ -184,28 +191,34 @@ impl<'a> Translator<'a> {
                 _ => self.holes.check_not_specialized(&self.edits, probe, from_end, argument, &node.facts.constness),
             }
         }
-        let (span, known) = (name.span(), self.holes.callee_trait(name, may_be_built_in));
-        let probe = spanning(probe, (span, span));
-        self.holes.add(span, quote_spanned!(span=> callee(#known(#probe))))
+        self.holes.callee(probe, name, may_be_built_in)
     }
 
     fn device_call(&mut self, expr: &'a Expr, call: &'a syn::ExprCall, path: &syn::ExprPath, name: &Ident) -> Node<'a> {
-        let nodes: Vec<_> = call.args.iter().map(|argument| self.expr(argument)).collect();
+        let start = self.sections.passed;
+        let nodes: Vec<_> = call.args.iter().map(|argument| self.argument(argument)).collect();
         let probe = self.holes.probe();
-        let callee = self.callee(expr, &probe, name, false, call.args.iter().zip(&nodes));
-        self.sections.passed.calls += 1;
+        // An unknown function of a number gets the advice for methods. No built-in passes the check, having another name.
+        let is_of_number = last_two(path).0.is_some_and(types::is_primitive) && !may_be_built_in(&spelling(name));
+        let callee = self.callee(expr, &probe, name, is_of_number, call.args.iter().zip(&nodes));
+        // The callee is a section, and so are its loops round the calls of a closure.
+        (self.sections.passed.calls, self.sections.passed.closures) = (self.sections.passed.calls + 1, start.closures);
         let (arguments, facts) = joined(nodes);
-        let facts = facts.clone().reaching(facts.reach.derived(Reach::OWNED));
+        let facts = Facts { may_meet: false, reach: facts.reach.derived(Reach::OWNED), ..facts };
         let is_block_size = name == "dim" && last_two(path).0.is_some_and(|module| module == "block");
         let facts = if is_block_size && self.has_fixed_block {
-            Facts { constness: Constness::FOLDED.doubted(self.holes.doubt_of_block_dim(name, &probe)), ..facts }
+            Facts {
+                constness: Constness::FOLDED.doubted(self.holes.doubt_of_block_dim(name, &probe)),
+                reach: Reach::DATA,
+                ..facts
+            }
         } else if is_about_threads(path) {
             // `warp::masked` gives a set of lanes, not a number, so its methods need probes.
-            Facts { plain: facts.plain && name != "masked", ..facts.caused_by(expr) }
+            Facts { plain: facts.plain && name != "masked", reach: Reach::DATA, ..facts.caused_by(expr) }
         } else {
             Facts { plain: false, ..maybe_const_call(expr, facts) }
         };
-        Node { syntax: syntax::Expr::Call { at: at(start(expr)), callee, arguments }, facts }
+        Node { syntax: syntax::Expr::Call { at: at(expr::start(expr)), callee, arguments }, facts }
     }
 }
 

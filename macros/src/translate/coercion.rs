@@ -5,13 +5,13 @@ use super::{Node, Translator};
 use crate::instrument::edit::Edit;
 use crate::key::Key;
 
-use crate::parse::signature::Signature;
+use crate::parse::signature::{Parameter, Signature};
 
 use crate::types;
 use proc_macro2::Span;
 use quote::quote;
 use syn::{Expr, Stmt, Type, parse_quote};
-use syntax::{HoleId, Pattern};
+use syntax::{HoleId, Passing, Pattern};
 
 pub fn tail(block: &syn::Block) -> Option<&Expr> {
     if let Some(Stmt::Expr(tail, None)) = block.stmts.last() { Some(tail) } else { None }
@@ -67,6 +67,17 @@ impl<'a> Translator<'a> {
         let described =
             self.holes.among_items(quote!({ #[allow(warnings)] (#private::Probe::<#ty>::NEW.__declared()) }));
         Some(self.holes.add(Span::call_site(), quote!(declared(#described))))
+    }
+
+    /// How a parameter that is a closure is passed. The `Fn` bound may bind lifetimes, which a hole cannot name.
+    pub(super) fn closure_passing(&mut self, parameter: &Parameter) -> Passing {
+        let mut hole = |ty: &Type| self.declared_type(&types::with_elided_lifetimes(ty));
+        let inputs = parameter.closure.iter().flat_map(|bound| &bound.inputs).map(&mut hole).collect();
+        let output = match parameter.closure.as_ref().map(|bound| &bound.output) {
+            Some(syn::ReturnType::Type(_, output)) => hole(output),
+            _ => None,
+        };
+        Passing::Closure { inputs, output }
     }
 
     pub(super) fn with_declared_type(&mut self, pattern: Pattern, ty: &Type) -> Pattern {

@@ -1,4 +1,4 @@
-//! `try_from` and `try_into`. Device code has no `Result`, so the method that follows is lowered as that of an
+//! `try_from` and `try_into`. Device code cannot hold their errors, so the method that follows is lowered as that of an
 //! `Option`.
 
 use super::facts::Facts;

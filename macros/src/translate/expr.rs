@@ -6,9 +6,10 @@ use super::reach::Reach;
 use super::{Node, Translator, refusals};
 use crate::instrument::edit::Edit;
 use crate::key::Key;
-use crate::names::spelling;
+use crate::names::{is_capitalized, spelling};
 use crate::parse::signature::Role;
 use crate::resolve::arrays::Declaration;
+use crate::resolve::paths::last_name;
 use proc_macro2::Span;
 use syn::{Expr, Member};
 
@@ -151,19 +152,25 @@ impl<'a> Translator<'a> {
 
     fn struct_literal(&mut self, expr: &'a Expr, literal: &'a syn::ExprStruct) -> Node<'a> {
         let fields = literal.fields.iter().map(|field| (member_name(&field.member), &field.expr)).collect();
-        self.structure(expr, fields, literal.rest.as_deref())
+        self.structure(expr, &literal.path, fields, literal.rest.as_deref())
     }
 
     pub(super) fn structure(
         &mut self,
         expr: &'a Expr,
+        path: &syn::Path,
         fields: Vec<(String, &'a Expr)>,
         base: Option<&'a Expr>,
     ) -> Node<'a> {
         let names = fields.iter().map(|(name, _)| name.clone()).collect();
         let (values, facts) = self.exprs(fields.iter().map(|(_, value)| *value).chain(base));
-        let syntax = syntax::Expr::Struct { ty: self.type_hole(expr, Edit::Probe), names, values };
-        Node { syntax, facts: Facts { plain: false, reach: Reach::DATA, ..facts } }
+        let syntax =
+            syntax::Expr::Struct { ty: self.type_hole(expr, Edit::Probe), name: last_name(path), names, values };
+        // Another variant may hold references although this one holds none.
+        let is_variant = path.segments.iter().rev().nth(1).is_some_and(|owner| is_capitalized(&owner.ident));
+        let is_data = facts.reach == Reach::DATA && !is_variant && !matches!(&*last_name(path), "Ok" | "Err");
+        let reach = if is_data { Reach::DATA } else { facts.reach.and(Reach::PRIVATE) };
+        Node { syntax, facts: Facts { plain: false, reach, ..facts } }
     }
 
     /// The ends of a range have one type, which is `usize` in an index.

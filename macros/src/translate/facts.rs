@@ -3,7 +3,7 @@
 use super::constness::{Constant, Constness, Evaluator, Origin};
 use super::reach::Reach;
 use super::sizes::doubts::Doubt;
-use crate::parse::signature::{Parameter, Passing, Role, Signature};
+use crate::parse::signature::{Owner, Parameter, Passing, Role, Signature};
 use crate::types;
 use proc_macro2::Ident;
 use std::collections::HashMap;
@@ -126,10 +126,17 @@ impl<'a> Facts<'a> {
             (_, Some(name)) => Constness::RunTime(Rc::new(Origin::Parameter(name, &parameter.ty))),
             (_, None) => Constness::RunTime(Rc::new(Origin::Pattern("part of a parameter"))),
         };
+        // As for any closure, the facts describe the result.
+        if let Some(bound) = &parameter.closure {
+            let facts = Self { may_meet: true, ..Self::new(constness, false).reaching(Reach::ANY) };
+            let syn::ReturnType::Type(_, output) = &bound.output else { return facts.reaching(Reach::DATA) };
+            return facts.with_type(output, &signature.numeric_generics);
+        }
         let in_constant_memory = parameter.passing == Passing::Constant;
         let is_self = types::as_ident(&parameter.ty).is_some_and(|name| name == "Self");
         let reach = match parameter.passing {
-            _ if is_self && signature.self_is_data => Reach::DATA,
+            _ if is_self && signature.owner == Some(Owner::Number) => Reach::DATA,
+            _ if is_self && signature.owner == Some(Owner::Simple) => Reach::OWNED,
             Passing::Value if signature.role == Role::Kernel => Reach::DATA,
             Passing::Specialize => Reach::DATA,
             _ => Reach::ANY,

@@ -4,6 +4,7 @@ use super::call::maybe_const_call;
 use super::constness::{Constant, Constness, Evaluator, Origin};
 use super::facts::{Facts, Length};
 use super::location::at;
+use super::path::may_not_be_copy;
 use super::place::Place;
 use super::reach::Reach;
 use super::{Node, Translator, refusals};
@@ -18,8 +19,8 @@ use proc_macro2::{Ident, Span};
 use quote::{quote, quote_spanned};
 use syn::Expr;
 use syntax::HoleId;
-use syntax::methods::Properties;
 use syntax::methods::Property::*;
+use syntax::methods::{Properties, may_be_built_in, may_be_of_numbers};
 
 impl<'a> Translator<'a> {
     pub(super) fn method_call(&mut self, expr: &'a Expr, call: &'a syn::ExprMethodCall) -> Node<'a> {
@@ -50,16 +51,23 @@ impl<'a> Translator<'a> {
             method.has(TakesViews) || method.has(InDeviceCode) || (may_be_shared && method.has(Watched)) || may_clone;
         let expected = call.args.first().and_then(as_string).filter(|_| name == "expect" && call.args.len() == 1);
         let arguments = call.args.iter().filter(|_| expected.is_none());
-        let nodes: Vec<_> = arguments.map(|argument| self.expr(argument)).collect();
+        let nodes: Vec<_> = arguments.map(|argument| self.argument(argument)).collect();
 
         // These results take their type from their use, and rustc cannot call a method on a result before it knows the
         // type.
         let is_inferred = name == "into" || (receiver.iterator && matches!(&*name, "sum" | "product"));
-        // A number has only built-in methods, so the first call of each is enough for rustc to check the name.
+        // A built-in comes first on a number, so the first call of each is enough for rustc to check the name.
         let has_marker = name.starts_with("atomic_") || method.has(InDeviceCode);
-        let is_checked = receiver.plain && !has_marker && !self.holes.plain_methods.insert(name.clone());
+        let is_users = !has_marker && !may_be_built_in(&name);
+        if let (Expr::Path(path), true) = (bare(&call.receiver), is_users && receiver.in_constant_memory)
+            && self.names.mention(&call.receiver).is_none()
+            && may_not_be_copy(path)
+        {
+            self.edits.add(bare(&call.receiver), Edit::Duplicate);
+        }
+        let is_checked = receiver.plain && !has_marker && !is_users && !self.holes.plain_methods.insert(name.clone());
         let probe = (!is_inferred && !is_checked).then(|| self.holes.probe());
-        let own_method = probe.as_ref().filter(|_| !receiver.plain && receiver.reach != Reach::VIEW);
+        let own_method = probe.as_ref().filter(|_| is_users || (!receiver.plain && receiver.reach != Reach::VIEW));
         let reach = reach_of_result(method, &place, &nodes, own_method.is_none());
 
         let inferred = self.check_for_rivals(expr, call, &place);
@@ -79,8 +87,11 @@ impl<'a> Translator<'a> {
         let cloner =
             probe.as_ref().filter(|_| may_clone_struct).and_then(|it| self.verify_clone(expr, call, receiver, it));
         self.sections.passed.calls += usize::from(own_method.is_some() && !receiver.iterator);
-        if !receiver.iterator {
+        // A bound's method with arguments may be generic, and then has no path that could be written.
+        if !receiver.iterator && (call.args.is_empty() || may_be_of_numbers(&name)) {
             self.holes.note_what_bounds_mean_by(&call.method);
+        } else if !receiver.iterator && !is_users {
+            self.holes.note_open_types();
         }
         let extra = match expected {
             Some(message) => Some(self.holes.add(Span::call_site(), quote!(text(#message)))),
@@ -112,6 +123,7 @@ impl<'a> Translator<'a> {
             facts.constness = facts.constness.doubted(self.holes.doubt_of_method(&call.method, callee));
         }
         facts.reach = reach;
+        facts.plain &= !is_users;
         facts.may_be_inferred_later &=
             receiver.may_be_inferred_later || !receiver.plain || method.has(TakesClosure) || name.starts_with("then");
         facts.length = match &receiver.length {

@@ -13,6 +13,7 @@ mod conversion;
 mod edits;
 mod expr;
 mod facts;
+mod function;
 mod hints;
 mod holes;
 mod literal;
@@ -69,6 +70,8 @@ pub struct Summary {
     pub declares_shared: bool,
     /// Whether a method may be called on a plain array that needs the runtime's form of that method.
     pub needs_plain_array: bool,
+    /// Whether a function is named as an argument.
+    pub passes_function: bool,
     /// Whether threads may wait for each other in the body.
     pub may_meet: bool,
     /// The `&mut` parameters whose referents are assigned or swapped, counted from the last.
@@ -150,6 +153,7 @@ impl<'a> Translator<'a> {
             let facts = Facts::of_parameter(parameter, self.signature);
             self.summary.parameter_hooks.push(self.edits.reads_of(&parameter.pattern, &facts, false, false));
             let passing = match parameter.passing {
+                _ if parameter.closure.is_some() => self.closure_passing(parameter),
                 Passing::Value | Passing::Receiver { reference: false, .. } => syntax::Passing::Value,
                 Passing::Slice { mutable } => syntax::Passing::Slice { mutable },
                 Passing::Receiver { reference: true, mutable } => syntax::Passing::Borrowed { mutable },
@@ -157,7 +161,9 @@ impl<'a> Translator<'a> {
                 Passing::Constant => syntax::Passing::Constant,
             };
             let pattern = self.parameter_pattern(parameter, &facts);
-            let may_be_coerced = parameter.passing == Passing::Value && self.signature.role != Role::Kernel;
+            let may_be_coerced = matches!(passing, syntax::Passing::Value)
+                && parameter.passing == Passing::Value
+                && self.signature.role != Role::Kernel;
             let pattern = if may_be_coerced { self.with_declared_type(pattern, &parameter.ty) } else { pattern };
             syntax::Parameter { pattern, passing }
         }));

@@ -146,6 +146,10 @@ impl<'a> Translator<'a> {
         let [left, right] = [left, right].map(|probe| spanning(probe, (span, span)));
         let root = self.root.at(span);
         match operators::number(name) {
+            Some(number) if self.signature.may_have_operator_bounds() => self.holes.add_by(
+                span,
+                quote_spanned!(span=> (&#root::__private::Operands::<#number, _, _>(#left, #right)).__fill),
+            ),
             Some(number) => self.holes.add(span, quote_spanned!(span=> operator::<#number, _, _>(#left, #right))),
             None => self
                 .holes

@@ -34,11 +34,14 @@ impl<'a> Translator<'a> {
             };
             let plain = is_const_generic || owner.is_some_and(is_number_constant);
             let node = self.rust_constant(expr);
+            if !plain && may_not_be_copy(path) {
+                self.edits.add(expr, Edit::Duplicate);
+            }
             let facts = if plain { Facts::rust_constant(true) } else { node.facts };
             return Node { facts: Facts { in_constant_memory: true, ..facts }, ..node };
         }
         if is_number_function(self.signature, path) {
-            return Node { syntax: self.number_function(path, name), facts: Facts::refused().caused_by(expr) };
+            return Node { syntax: self.number_function(path, name, None), facts: Facts::refused().caused_by(expr) };
         }
         // The name is most likely misspelt, which rustc explains best if the name stands only once, where the user
         // wrote it.
@@ -81,4 +84,13 @@ impl<'a> Translator<'a> {
         };
         Node { syntax: syntax::Expr::Resolved(self.holes.add(Span::call_site(), quote!(local(#choice)))), facts }
     }
+}
+
+/// Whether the constant `path` is spelt like a variant, a struct without fields or an associated constant. Its type may
+/// then be a `#[device]` one that is not `Copy`.
+pub fn may_not_be_copy(path: &syn::ExprPath) -> bool {
+    let (owner, name) = last_two(path);
+    let is_type = |name: &Ident| is_capitalized(name) && name.to_string().contains(char::is_lowercase);
+    name.is_some_and(is_capitalized)
+        && (path.qself.is_some() || owner.is_some_and(is_capitalized) || name.is_some_and(is_type))
 }

@@ -6,7 +6,7 @@ use super::expr::member_name;
 use super::facts::Facts;
 use super::reach::Reach;
 use super::sizes::Definition;
-use crate::resolve::paths::last_two;
+use crate::resolve::paths::{last_name, last_two};
 
 use crate::names::spelling;
 use crate::parse::signature::Parameter;
@@ -82,15 +82,16 @@ impl<'a> Translator<'a> {
             Pat::TupleStruct(some) if some.path.segments.last().is_some_and(|last| last.ident == "Some") => {
                 Pattern::Some(self.patterns(&some.elems, &part))
             }
-            Pat::TupleStruct(structure) => {
-                Pattern::Named(Pattern::Parts(self.patterns(&structure.elems, &part)).into())
-            }
+            Pat::TupleStruct(structure) => Pattern::Named {
+                name: last_name(&structure.path),
+                inner: Pattern::Parts(self.patterns(&structure.elems, &part)).into(),
+            },
             Pat::Struct(structure) => {
                 let fields = structure.fields.iter().map(|field| FieldPattern {
                     name: member_name(&field.member),
                     pattern: self.pattern(&field.pat, &part),
                 });
-                Pattern::Named(Pattern::Fields(fields.collect()).into())
+                Pattern::Named { inner: Pattern::Fields(fields.collect()).into(), name: last_name(&structure.path) }
             }
             Pat::Path(path) if matches!(last_two(path), (Some(owner), Some(name)) if owner == "Option" && name == "None") => {
                 Pattern::None

@@ -43,6 +43,7 @@ impl<'a> Translator<'a> {
             }
             _ => {
                 let node = self.expr(expr);
+                self.edits.take_back_duplicate(expr);
                 let root_facts = node.facts.clone();
                 Place { node, root: expr, root_facts, indices: vec![], steps: 0 }
             }
@@ -65,12 +66,7 @@ impl<'a> Translator<'a> {
             _ => {}
         }
         let syntax = match expr {
-            Expr::Field(field) => {
-                if let syn::Member::Named(_) = field.member {
-                    facts.reach = Reach::DATA;
-                }
-                syntax::Expr::Field { base: base.syntax.into(), name: member_name(&field.member) }
-            }
+            Expr::Field(field) => syntax::Expr::Field { base: base.syntax.into(), name: member_name(&field.member) },
             Expr::Index(index) => {
                 let position = self.index(&index.index);
                 place.indices.push(&index.index);

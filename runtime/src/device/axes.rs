@@ -47,7 +47,7 @@ macro_rules! plain_struct {
         #[diagnostic::do_not_recommend]
         // SAFETY: it is described by its layout, and zero is a value of each field.
         unsafe impl $crate::reflect::Described for $name {
-            type Erased = Self;
+            type Itself = Self;
             type Shown = Self;
             type Viewed = Self;
             const FORM: $crate::reflect::Form = $crate::reflect::Form::Named;

@@ -28,11 +28,11 @@ pub struct WholeSlice;
 /// Implements `Described` for slices and arrays. Only a `&[T]` writes its elements as words, since no message can show
 /// any of these types, and only a `&[T]` can be a constant.
 macro_rules! views {
-    ($(for<$($lifetime:lifetime)?> $view:ty => $erased:ty, $viewed:ty, $ty:expr, $blank:expr, |$this:ident, $words:ident| $write:expr;)*) => {$(
+    ($(for<$($lifetime:lifetime)?> $view:ty => $viewed:ty, $ty:expr, $blank:expr, |$this:ident, $words:ident| $write:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         // SAFETY: each row gives the type of its view.
         unsafe impl<$($lifetime,)? T: Described> Described for $view {
-            type Erased = $erased;
+            type Itself = Self;
             type Shown = WholeSlice;
             type Viewed = $viewed;
 
@@ -60,13 +60,13 @@ macro_rules! views {
 }
 
 views! {
-    for<'a> &'a [T] => &'static [T::Erased], &'a Mem<T>, slice::<T>(false), &[],
+    for<'a> &'a [T] => &'a Mem<T>, slice::<T>(false), &[],
         |self, words| write_slice(self, words);
-    for<'a> &'a mut [T] => &'static mut [T::Erased], &'a mut Mem<T>, slice::<T>(true), &mut [], |self, _words| ();
-    for<> &Mem<T> => &'static Mem<T::Erased>, Self, slice::<T>(false), Mem::from_slice(&[]), |self, _words| ();
-    for<> &mut Mem<T> => &'static mut Mem<T::Erased>, Self, slice::<T>(true), Mem::from_slice_mut(&mut []),
+    for<'a> &'a mut [T] => &'a mut Mem<T>, slice::<T>(true), &mut [], |self, _words| ();
+    for<> &Mem<T> => Self, slice::<T>(false), Mem::from_slice(&[]), |self, _words| ();
+    for<> &mut Mem<T> => Self, slice::<T>(true), Mem::from_slice_mut(&mut []),
         |self, _words| ();
-    for<> Array1<T> => Array1<T::Erased>, Self, view::<T>(1), Self::empty(), |self, _words| ();
-    for<> Array2<T> => Array2<T::Erased>, Self, view::<T>(2), Self::empty(), |self, _words| ();
-    for<> Array3<T> => Array3<T::Erased>, Self, view::<T>(3), Self::empty(), |self, _words| ();
+    for<> Array1<T> => Self, view::<T>(1), Self::empty(), |self, _words| ();
+    for<> Array2<T> => Self, view::<T>(2), Self::empty(), |self, _words| ();
+    for<> Array3<T> => Self, view::<T>(3), Self::empty(), |self, _words| ();
 }

@@ -43,7 +43,7 @@ impl FieldByField {
         }
         let Some(mut kept) = self.0.take() else { return };
         kept.are_equal = FIELDS.with_borrow_mut(|known| {
-            let fields = known.entry(TypeId::of::<T::Shown>()).or_insert_with(|| Fields::of(&T::ty()));
+            let fields = known.entry(typeid::of::<T::Shown>()).or_insert_with(|| Fields::of(&T::ty()));
             fields.are_equal(&kept.words, &words_of(right))
         });
         kept.withdrawn = sim::withdrawn_comparisons().unwrap_or(0);
@@ -94,7 +94,7 @@ impl<E: Described> Probe<E> {
 impl<E> Probe<E> {
     /// As [`Probe::shown`], for the left operand of `==`.
     #[inline(always)]
-    pub fn left<'a, T: Described<Erased = E>>(self, check: &FieldByField, place: &'a T) -> &'a T {
+    pub fn left<'a, T: Described<Itself = E>>(self, check: &FieldByField, place: &'a T) -> &'a T {
         if T::HOLDS_NAMED {
             check.keep(place);
         }
@@ -102,7 +102,7 @@ impl<E> Probe<E> {
     }
 
     #[inline(always)]
-    pub fn right<'a, T: Described<Erased = E>>(self, check: &FieldByField, place: &'a T) -> &'a T {
+    pub fn right<'a, T: Described<Itself = E>>(self, check: &FieldByField, place: &'a T) -> &'a T {
         if T::HOLDS_NAMED {
             check.compare_with(place);
         }
@@ -148,7 +148,7 @@ pub struct CloneResult {
 
 impl<T: Described> Given<T> {
     pub fn clone_result(self) -> Option<CloneResult> {
-        Some(CloneResult { ty: TypeId::of::<T::Erased>(), words: words_of(&self.0) })
+        Some(CloneResult { ty: typeid::of::<T>(), words: words_of(&self.0) })
     }
 
     /// Returns the result of `clone` or `cloned`. Faults if a built-in clone differs from the original that `check`

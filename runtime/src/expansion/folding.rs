@@ -24,7 +24,7 @@ impl Folding for KnownAtRunTime {
 }
 
 impl<E> Probe<E> {
-    pub fn of<T: Described<Erased = E>>(_value: &T) -> Self {
+    pub fn of<T: Described<Itself = E>>(_value: &T) -> Self {
         Self::NEW
     }
 

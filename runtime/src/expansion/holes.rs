@@ -2,12 +2,12 @@
 
 use super::{Folded, Probe};
 use crate::compile::input::{
-    Callee, Cloner, Compared, Comparer, Hole, Holes, MOST_DESCRIBED_BYTES, RustType, Verdicts,
+    Callee, Cloner, Compared, Comparer, Hole, Holes, Implemented, MOST_DESCRIBED_BYTES, RustType, Verdicts,
 };
 use crate::compile::ir::{Message, StaticId};
 use crate::reflect::{Call, Described, DeviceCopy, Words, words_of};
 use crate::{Constant, Scalar, sim};
-use std::any::{TypeId, type_name};
+use std::any::type_name;
 use std::sync::Arc;
 
 /// The fewest scalars for which a constant is looked up among the function's earlier constants.
@@ -95,8 +95,14 @@ impl Holes {
         self.holes.push(Hole::Message(Message::Text(text)));
     }
 
-    pub fn message(&mut self, format: impl Fn(&mut Words) -> String + Send + Sync + 'static) {
-        self.holes.push(Hole::Message(Message::Formatted(Arc::new(move |words| format(&mut Words::new(words))))));
+    /// Adds the hole of a message. `format` holds only probes.
+    pub fn message<F: Fn(&mut Words) -> String + Send + Sync>(&mut self, format: F) {
+        type Format<'a> = Arc<dyn Fn(&[u64]) -> String + Send + Sync + 'a>;
+        const { assert!(size_of::<F>() == 0) };
+        let format: Format = Arc::new(move |words| format(&mut Words::new(words)));
+        // SAFETY: the closure has no bytes, so it holds no reference that could outlive its referent.
+        let format = unsafe { std::mem::transmute::<Format, Format<'static>>(format) };
+        self.holes.push(Hole::Message(Message::Formatted(format)));
     }
 
     /// The methods of `Scalar`, `Float` and `Int`, where those are in scope.
@@ -115,12 +121,17 @@ impl Holes {
 
     /// Notes the `path` of the method `name` on a type. If no bound has the method, the path names a trait of the
     /// macros.
-    pub fn meaning(&mut self, name: &'static str, path: &'static str) {
+    pub fn meaning(&mut self, name: &'static str, (path, is_device_code): (&'static str, bool)) {
         let function = path.rsplit_once(" as ").map_or(path, |(_, function)| function);
         let is_known = KNOWN_OWNERS.iter().any(|start| function.starts_with(start));
-        if !is_known && !path.contains("::FloatOrInt>::") {
+        if !is_known && !is_device_code && !path.contains("::FloatOrInt>::") {
             self.from_bounds.push((name, path));
         }
+    }
+
+    /// Notes a type to which a bound of the user's may give any method.
+    pub fn open_type<T: Described>(&mut self) {
+        self.trait_methods.open_types.push(T::ty());
     }
 
     pub fn parameter<T: DeviceCopy>(&mut self) {
@@ -133,6 +144,11 @@ impl Holes {
 
     pub fn compared_with<T: ?Sized>(&mut self) {
         self.compared_with = type_name::<T>().strip_prefix('&');
+    }
+
+    /// Notes that the function is the method of the operator `number`, for operands of these types.
+    pub fn implements<L, R>(&mut self, number: usize) {
+        self.implements = Some(Implemented::new::<L, R>(number));
     }
 
     pub fn module(&mut self, path: &'static str) {
@@ -196,7 +212,7 @@ impl<L: Described<Shown: PartialEq<R::Shown>>, R: Described> Equality for Pair<L
 }
 
 fn compared<T: Described>() -> Compared {
-    Compared { id: TypeId::of::<T::Shown>(), path: type_name::<T::Shown>(), ty: T::ty, holds_named: T::HOLDS_NAMED }
+    Compared { id: typeid::of::<T::Shown>(), path: type_name::<T::Shown>(), ty: T::ty, holds_named: T::HOLDS_NAMED }
 }
 
 pub trait NoEquality {
@@ -234,6 +250,12 @@ pub trait Current: Sized {
     #[doc(hidden)]
     fn __contents(&self) -> Contents<'_, Self> {
         Contents { value: self, id: None }
+    }
+
+    /// As `__contents`, for a constant in a pattern. A generic `#[device]` enum has a method of this name too.
+    #[doc(hidden)]
+    fn __in_pattern(&self) -> Contents<'_, Self> {
+        self.__contents()
     }
 }
 

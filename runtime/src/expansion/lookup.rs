@@ -132,6 +132,8 @@ owners! {
     21 RangeLooked [T] RangeFrom<T>: by_reference;
     22 RangeLooked [T] RangeTo<T>: by_reference;
     23 RangeLooked [T] RangeToInclusive<T>: by_reference;
+    27 Value [T, E] Result<T, E>: by_value;
+    28 Looked [T, E] Result<T, E>: by_reference;
 }
 
 owners!(@exposed (24 Counted [I: Iterator]) 0 I);
@@ -182,7 +184,7 @@ pub struct BuiltIn;
 #[diagnostic::on_unimplemented(
     message = "this calls a method that is only named like a built-in one, and is not #[device]",
     label = "a GPU would run the built-in",
-    note = "device code cannot call the methods of your own traits: write a #[device] function, or a #[device] `impl` of your struct",
+    note = "put #[device] on the trait and on its `impl`",
     note = "for the built-in, take the trait out of scope"
 )]
 pub trait RunsOnTheGpu {}

@@ -1,4 +1,7 @@
 //! Probes: zero-sized values whose type rustc infers from an expression of the user's.
+//!
+//! A probe outlives its expression, whose type may hold lifetimes. So the macros tie the two together in code that can
+//! never run, which type inference sees and the borrow checker does not.
 
 use super::{Folded, KnownAtRunTime, update};
 use crate::compile::input::Callee;
@@ -15,7 +18,6 @@ impl<T> Clone for Probe<T> {
 
 impl<T> Copy for Probe<T> {}
 
-/// A probe outlives its expression, so `E` is the expression's type with its lifetimes erased.
 impl<E> Probe<E> {
     pub const NEW: Self = Self(PhantomData);
 
@@ -23,7 +25,9 @@ impl<E> Probe<E> {
         super::unknown()
     }
 
-    pub fn value<T: Described<Erased = E>>(self) -> T {
+    /// `E` is named through `Itself`, so that a type which device code cannot hold leaves the probe without a type, and
+    /// the probe's other uses give no more errors.
+    pub fn value<T: Described<Itself = E>>(self) -> T {
         super::unknown()
     }
 
@@ -38,19 +42,19 @@ impl<E> Probe<E> {
     }
 
     #[inline(always)]
-    pub fn target<T: Described<Erased = E>>(self, place: &mut T) -> &mut T {
+    pub fn target<T: Described<Itself = E>>(self, place: &mut T) -> &mut T {
         place
     }
 
     #[inline(always)]
-    pub fn shown<T: Described<Erased = E>>(self, place: &T) -> &T {
+    pub fn shown<T: Described<Itself = E>>(self, place: &T) -> &T {
         place
     }
 
     /// As `target`, for a place that may be in memory that threads share. A struct's operator reports its own accesses.
     #[inline(always)]
     #[track_caller]
-    pub fn shared_target<T: Described<Erased = E>>(self, place: &mut T) -> &mut T {
+    pub fn shared_target<T: Described<Itself = E>>(self, place: &mut T) -> &mut T {
         if let Form::Scalar = T::FORM { update(place) } else { place }
     }
 
@@ -66,6 +70,14 @@ impl<E> Probe<E> {
             (false, true) => Use::Nothing,
             (false, false) => Use::Value,
         }
+    }
+
+    /// Whether the callee is device code, or a built-in with a marker.
+    pub fn is_marked(self) -> bool
+    where
+        E: Identity,
+    {
+        !E::IS_BUILT_IN
     }
 
     /// What the callee reads of an argument: `built_in`, for a built-in.
@@ -84,7 +96,7 @@ impl<E> Probe<E> {
         E::read(words)
     }
 
-    pub fn show<T: Described<Erased = E>>(self, value: &T) -> E::Shown
+    pub fn show<T: Described<Itself = E>>(self, value: &T) -> E::Shown
     where
         E: Described,
     {

@@ -5,14 +5,13 @@ use crate::compile::ir::{SHARED_BYTES, too_large_for_shared_memory};
 use crate::reflect::{Described, DeviceCopy, words_of};
 use crate::sim::Caller;
 use rustc_hash::FxHasher;
-use std::any::TypeId;
 use std::fmt::Debug;
 use std::hash::{Hash, Hasher};
 
-/// What a type parameter of a `#[device]` function may be: a type without references.
-pub trait Owned: Described<Erased = Self, Shown = Self, Viewed = Self> + 'static {}
+/// What a type parameter of a `#[device]` function may be: a type whose references, if any, lie in `#[device]` types.
+pub trait Owned: Described<Itself = Self, Shown = Self, Viewed = Self> {}
 
-impl<T: Described<Erased = T, Shown = T, Viewed = T> + 'static> Owned for T {}
+impl<T: Described<Itself = T, Shown = T, Viewed = T>> Owned for T {}
 
 /// Puts `min`, `max` and `clamp` in scope for an associated type that is a `Float`. A type parameter gets them from its
 /// bounds, but an associated type needs a trait in scope.
@@ -65,9 +64,9 @@ pub fn call<T>(body: impl FnOnce(Caller) -> T) -> T {
 pub struct InstanceHasher(FxHasher);
 
 impl InstanceHasher {
-    pub fn of<Marker: 'static>() -> Self {
+    pub fn of<Marker>() -> Self {
         let mut hasher = FxHasher::default();
-        TypeId::of::<Marker>().hash(&mut hasher);
+        typeid::of::<Marker>().hash(&mut hasher);
         Self(hasher)
     }
 
@@ -124,4 +123,15 @@ pub mod standard {
     pub use core::cmp::PartialEq;
     pub use core::ops::*;
     pub use core::{matches, matches as standard_matches};
+}
+
+/// A further value of a constant whose type may not be `Copy`.
+///
+/// # Safety
+///
+/// `constant` must be a `const`, or a `static` that owns nothing, as any type of device code does that a constant can have.
+#[inline(always)]
+pub unsafe fn duplicate<T>(constant: &T) -> T {
+    // SAFETY: the caller's promise.
+    unsafe { std::ptr::read(constant) }
 }

@@ -49,7 +49,7 @@ impl<T, F> fmt::Debug for DeviceOnly<T, F> {
 /// # Safety
 ///
 /// A GPU runs the callee in place of each function that returns this marker.
-pub unsafe trait Function: 'static {
+pub unsafe trait Function {
     /// Whether it is a method that takes `&self` or `&mut self`.
     const BORROWS_SELF: bool = false;
 
@@ -63,3 +63,19 @@ pub unsafe trait Function: 'static {
     note = "to compile one kernel for each value, compute it on the host and pass it as a #[specialize] parameter"
 )]
 pub trait TakesRunTime<const FROM_END: usize> {}
+
+/// The marker `F`, as the method of a `#[device]` trait gives it. Where either the trait or an `impl` lacks the attribute,
+/// rustc shows this name in the signature that does not fit.
+pub struct PutDeviceOnBothTraitAndImpl<F>(F);
+
+// SAFETY: the callee is that of `F`, whose `unsafe impl` makes the same promise.
+unsafe impl<F: Function> Function for PutDeviceOnBothTraitAndImpl<F> {
+    const BORROWS_SELF: bool = F::BORROWS_SELF;
+
+    fn callee() -> Callee {
+        F::callee()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<F: TakesRunTime<FROM_END>, const FROM_END: usize> TakesRunTime<FROM_END> for PutDeviceOnBothTraitAndImpl<F> {}

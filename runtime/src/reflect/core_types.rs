@@ -11,7 +11,7 @@ macro_rules! scalars {
         #[diagnostic::do_not_recommend]
         // SAFETY: each row names the scalar of its type, of which zero is a value.
         unsafe impl Described for $ty {
-            type Erased = Self;
+            type Itself = Self;
             type Shown = Self;
             type Viewed = Self;
             const FORM: Form = Form::Scalar;
@@ -58,7 +58,7 @@ scalars! {
 #[diagnostic::do_not_recommend]
 // SAFETY: it is described by its elements, and is data only if they are.
 unsafe impl<T: Described, const N: usize> Described for [T; N] {
-    type Erased = [T::Erased; N];
+    type Itself = Self;
     type Shown = [T::Shown; N];
     type Viewed = Self;
     const FORM: Form = if T::FORM.is_data() { Form::Array } else { Form::Other };
@@ -92,7 +92,7 @@ unsafe impl<T: DeviceCopy, const N: usize> DeviceCopy for [T; N] {
 #[diagnostic::do_not_recommend]
 // SAFETY: it is described by its parts.
 unsafe impl<T: Described> Described for Option<T> {
-    type Erased = Option<T::Erased>;
+    type Itself = Self;
     type Shown = Option<T::Shown>;
     type Viewed = Option<T::Viewed>;
     const HOLDS_NAMED: bool = T::HOLDS_NAMED;
@@ -132,7 +132,7 @@ macro_rules! references {
         #[diagnostic::do_not_recommend]
         // SAFETY: it is described by its parts.
         unsafe impl<'a, T: Described> Described for &'a $($keyword)? T {
-            type Erased = &'static $($keyword)? T::Erased;
+            type Itself = Self;
             type Shown = T::Shown;
             type Viewed = &'a $($keyword)? T::Viewed;
             const HOLDS_NAMED: bool = T::HOLDS_NAMED;
@@ -173,7 +173,7 @@ macro_rules! tuples {
         #[diagnostic::do_not_recommend]
         // SAFETY: it is described by its parts.
         unsafe impl<$($part: Described),*> Described for ($($part,)*) {
-            type Erased = ($($part::Erased,)*);
+            type Itself = Self;
             type Shown = ($($part::Shown,)*);
             type Viewed = ($($part::Viewed,)*);
             const HOLDS_NAMED: bool = false $(|| $part::HOLDS_NAMED)*;
@@ -214,7 +214,7 @@ tuples! {
 #[diagnostic::do_not_recommend]
 // SAFETY: it is described by its parts.
 unsafe impl<T: Described> Described for Range<T> {
-    type Erased = Range<T::Erased>;
+    type Itself = Self;
     type Shown = Range<T::Shown>;
     type Viewed = Self;
     const HOLDS_NAMED: bool = T::HOLDS_NAMED;

@@ -21,7 +21,7 @@ use std::panic::Location;
     note = "for a type of another crate, copy its fields to such a struct of your own, or to an array"
 )]
 pub unsafe trait DeviceCopy:
-    Described<Erased = Self, Shown = Self, Viewed = Self> + Copy + Send + Sync + 'static
+    Described<Itself = Self, Shown = Self, Viewed = Self> + Copy + Send + Sync + 'static
 {
     #[doc(hidden)]
     fn layout() -> Type;
@@ -29,7 +29,7 @@ pub unsafe trait DeviceCopy:
 
 /// A type that device code can hold: a [`DeviceCopy`] type, or a tuple, an `Option`, an array or a reference of such.
 ///
-/// `#[derive(DeviceCopy)]` implements it. It is named only in errors.
+/// `#[derive(DeviceCopy)]` implements it, and so does `#[device]` on a struct or an enum. It is named only in errors.
 ///
 /// # Safety
 ///
@@ -37,16 +37,16 @@ pub unsafe trait DeviceCopy:
 #[diagnostic::on_unimplemented(
     message = "device code cannot hold a `{Self}`",
     label = "not a type for the GPU",
-    note = "it can hold numbers up to 64 bits, `bool`, arrays, tuples, `Option`, slices, and structs and enums with `#[derive(DeviceCopy)]`",
+    note = "it can hold numbers up to 64 bits, `bool`, arrays, tuples, `Option`, `Result`, slices, and structs and enums with `#[derive(DeviceCopy)]` or #[device]",
     note = "for a type of another crate, copy its fields to such a struct of your own, or to an array"
 )]
 pub unsafe trait Described: Sized {
-    /// This type with `'static` for every lifetime.
+    /// Another name for this type, which rustc refuses if the type lacks this trait.
     #[doc(hidden)]
-    type Erased: Described + 'static;
+    type Itself;
     /// This type without references, which prints and compares alike.
     #[doc(hidden)]
-    type Shown: 'static;
+    type Shown;
     /// This type with a view for each slice.
     #[doc(hidden)]
     type Viewed;

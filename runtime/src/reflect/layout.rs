@@ -74,7 +74,7 @@ const ORDERINGS: [Ordering; 3] = [Ordering::Less, Ordering::Equal, Ordering::Gre
 #[diagnostic::do_not_recommend]
 // SAFETY: it is described as the one integer that it is, and `Equal` is 0.
 unsafe impl Described for Ordering {
-    type Erased = Self;
+    type Itself = Self;
     type Shown = Self;
     type Viewed = Self;
     const FORM: Form = Form::Named;

@@ -5,11 +5,13 @@ mod blanks;
 mod call;
 mod core_types;
 mod described;
+mod device_types;
 mod layout;
 mod uses;
 
 pub use blanks::*;
 pub use call::*;
 pub use described::*;
+pub use device_types::*;
 pub use layout::*;
 pub use uses::Use;

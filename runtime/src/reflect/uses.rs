@@ -14,6 +14,8 @@ pub enum Use {
     Value,
     /// As `Value`, or an array that is not behind a reference.
     Taken,
+    /// A number, a struct, an enum or an array, and nothing behind a reference.
+    Copied,
     /// As `Value`, or any array.
     Data,
     /// All data, also behind the references in a tuple or an `Option`.
@@ -38,6 +40,7 @@ impl Use {
         let (address, size) = (place as *const T as usize, size_of::<T>());
         match (T::FORM, self) {
             (_, Self::Nothing) | (Form::Named, Self::Number) | (Form::Array, Self::Number | Self::Value) => {}
+            (Form::Other, Self::Copied) => {}
             (Form::Other, _) => place.note_referents(self, at),
             (Form::Named, Self::Equality) => sim::compare(address, size, at),
             _ => sim::access(address, size, Access::Read, at),

@@ -1,6 +1,6 @@
 use warpsmith::prelude::*;
 
-#[device] //~ a function, an `impl` or a type alias
+#[device] //~ a function, an `impl`, a trait or a type
 mod helpers {}
 
 fn main() {}

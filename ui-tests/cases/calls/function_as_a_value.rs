@@ -8,7 +8,7 @@ mod maths {
 
 #[kernel]
 fn total(x: &[f32], out: &mut [f32]) {
-    out[0] = x.iter().copied().map(maths::square).sum(); //~ closure
+    out[0] = x.iter().copied().map(maths::square).sum(); //~ `square` | #[device]
 }
 
 fn main() {}

@@ -19,7 +19,7 @@ impl Identity for AlsoForged { //~ `unsafe impl`
 impl Operator<0, Self, Self, Self> for Forged {} //~ `unsafe impl`
 
 impl Described for Forged { //~ `unsafe impl`
-    type Erased = Self;
+    type Itself = Self;
     type Shown = Self;
     type Viewed = Self;
 

@@ -12,7 +12,7 @@ impl Vector for [f32; 2] {
 
 #[kernel]
 fn lengths(x: &[[f32; 2]], out: &mut [f32]) {
-    out[0] = x[0].len(); //~ only named like a built-in | write a #[device] function
+    out[0] = x[0].len(); //~ only named like a built-in | put #[device] on the trait
 }
 
 fn main() {}

@@ -1,7 +1,7 @@
 use warpsmith::prelude::*;
 
 #[device]
-fn twice(x: impl Float) { //~ `<T: Float>`
+fn twice<const N: usize>(x: impl Float) { //~ `<T: Float>`
     let _ = x + x;
 }
 

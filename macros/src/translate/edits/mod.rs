@@ -33,6 +33,11 @@ impl<'a> EditPlan<'a> {
         self.add(expr, Edit::Watch(watch));
     }
 
+    /// Undoes `Edit::Duplicate` for a constant that is used as a place.
+    pub fn take_back_duplicate(&mut self, expr: &Expr) {
+        self.by_node.get_mut(&Key::of(expr)).map(|edits| edits.pop_if(|edit| matches!(edit, Edit::Duplicate)));
+    }
+
     /// The probe that learns what `call` calls.
     pub fn callee_probe(&self, call: Key) -> Option<&Ident> {
         self.by_node

@@ -7,7 +7,7 @@ use super::EditPlan;
 use crate::instrument::edit::Edit;
 use crate::instrument::watch::{Hook, Watch};
 use crate::key::Key;
-use crate::names::ends;
+use crate::names::{ends, tied};
 use crate::parse::unfold::bare;
 use crate::translate::facts::Facts;
 use crate::translate::place::Place;
@@ -52,10 +52,10 @@ impl EditPlan<'_> {
         if !place.may_be_shared() {
             return;
         }
-        // A part of a tuple may be a `&mut`, an array or an iterator, which has to move.
+        // A field may be a `&mut`, an array or an iterator, which has to move.
         let watch = match expr {
             Expr::Field(_) if place.node.facts.reach.shares => {
-                Watch::Use(self.hook(ends(expr).0, true, self.use_named("Data")))
+                Watch::Use(self.hook(ends(expr).0, true, self.use_named("Copied")))
             }
             _ => Watch::Read,
         };
@@ -101,7 +101,7 @@ impl EditPlan<'_> {
     /// Has `check` keep the receiver of a `clone`, and `probe` learn its type without references.
     pub fn note_original(&mut self, receiver: &Expr, check: &TokenStream, probe: &Ident) {
         let span = ends(receiver).0;
-        let root = self.root.at(span);
+        let (root, probe) = (self.root.at(span), tied(probe, self.root, (span, span)));
         let (before, after) =
             (quote_spanned!(span=> #root::__private::Seen), quote_spanned!(span=> .original(#check, #probe)));
         self.watch(receiver, Watch::LookAt(Hook { before, after, span, fields: Vec::new() }));

@@ -5,7 +5,7 @@
 //! gets.
 
 use super::Holes;
-use crate::names::{hidden, spelling, unplaced};
+use crate::names::{device_flag, hidden, spelling, unplaced};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syntax::methods::may_be_built_in;
@@ -17,8 +17,18 @@ impl Holes<'_> {
     pub fn note_what_bounds_mean_by(&mut self, name: &Ident) {
         for parameter in self.signature.generics_with_foreign_bounds() {
             let parameter = unplaced(parameter);
-            self.note_for_type(name, &parameter, |path_of, method| quote!(#path_of(<#parameter>::#method)));
+            self.note_for_type(name, &parameter, |path_of, method| {
+                let is_device_code = device_flag(method);
+                quote!((#path_of(<#parameter>::#method), <#parameter>::#is_device_code))
+            });
         }
+    }
+
+    /// Tells lowering the types to which a bound of the user's may give methods whose paths it is not told.
+    pub fn note_open_types(&mut self) {
+        let (holes, parameters) = (hidden("holes", 0), self.signature.generics_with_foreign_bounds());
+        let parameters = parameters.into_iter().map(unplaced);
+        self.add_once(quote!(#(#holes.open_type::<#parameters>();)*));
     }
 
     /// Tells lowering what `name` means for each bound that is spelt `Scalar`, `Float` or `Int`, which may be a user's
@@ -27,16 +37,19 @@ impl Holes<'_> {
         for (parameter, bound) in self.signature.number_bounds() {
             let (parameter, bound) = (unplaced(parameter), unplaced(bound));
             self.note_for_type(name, &bound, |path_of, method| {
+                let is_device_code = device_flag(method);
                 quote!({
-                    fn of_bound<Bounded: #bound>() -> &'static str { #path_of(<Bounded>::#method) }
+                    fn of_bound<Bounded: #bound>() -> (&'static str, bool) {
+                        (#path_of(<Bounded>::#method), <Bounded>::#is_device_code)
+                    }
                     of_bound::<#parameter>()
                 })
             });
         }
     }
 
-    /// Notes the meaning of a method for one type. `path` builds the expression for the method's path from the
-    /// runtime's `path_of` and the name.
+    /// Notes the meaning of a method for one type. From the runtime's `path_of` and the name, `path` builds a pair:
+    /// the method's path, and whether it is device code.
     fn note_for_type(
         &mut self,
         name: &Ident,
@@ -52,22 +65,23 @@ impl Holes<'_> {
         }
         let (holes, private, method) =
             (hidden("holes", 0), self.root.private(), Ident::new_raw(&name, Span::call_site()));
-        let path = path(quote!(#private::path_of), &method);
+        let (path, is_device_code) = (path(quote!(#private::path_of), &method), device_flag(&method));
         // rustc offers this trait as a bound where a type parameter lacks the method, so its name is the right advice.
         self.statements.extend(quote! {{
             #[allow(dead_code, nonstandard_style)]
-            trait FloatOrInt { fn #method() {} }
+            trait FloatOrInt { const #is_device_code: bool = false; fn #method() {} }
             impl<Any: ?::core::marker::Sized> FloatOrInt for Any {}
             #holes.meaning(#name, #path);
         }});
     }
 
-    /// Tells lowering what `f32::function` or `T::Name::function` means.
-    pub fn note_meaning_of(&mut self, function: &syn::ExprPath, name: &Ident) {
+    /// Tells lowering what `f32::function` or `T::Name::function` means. `callee` tells whether it is device code.
+    pub fn note_meaning_of(&mut self, function: &syn::ExprPath, name: &Ident, callee: Option<&Ident>) {
         let (holes, private, name) = (hidden("holes", 0), self.root.private(), spelling(name));
         let function = self.among_items(function);
         if !GENERIC.contains(&&*name) && self.noted_names.insert(function.to_string()) {
-            self.statements.extend(quote!(#holes.meaning(#name, #private::path_of(#function));));
+            let is_device_code = callee.map_or(quote!(false), |callee| quote!(#callee.is_marked()));
+            self.statements.extend(quote!(#holes.meaning(#name, (#private::path_of(#function), #is_device_code));));
         }
     }
 

@@ -14,6 +14,13 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Expr;
 
 impl<'a> Holes<'a> {
+    /// Adds the hole for the function that `probe` learns, and that the source calls `name`.
+    pub fn callee(&mut self, probe: &Ident, name: &Ident, may_be_built_in: bool) -> syntax::HoleId {
+        let (span, known) = (name.span(), self.callee_trait(name, may_be_built_in));
+        let probe = spanning(probe, (span, span));
+        self.add(span, quote_spanned!(span=> callee(#known(#probe))))
+    }
+
     /// Makes rustc refuse a run-time `argument` if its parameter is `#[specialize]`.
     pub fn check_not_specialized(
         &mut self,
@@ -82,7 +89,7 @@ impl<'a> Holes<'a> {
         let message = format!("`{name}` is not a #[device] function, so device code cannot call it");
         let notes = if may_be_built_in {
             [
-                format!("if `{name}` is yours, put #[device] on its `impl`"),
+                format!("if `{name}` is yours, put #[device] on its `impl`, and on its trait if it has one"),
                 "the GPU has only some methods of the standard library: write this one out, or as a loop".into(),
             ]
         } else {

@@ -129,6 +129,14 @@ impl<'a> Holes<'a> {
         HoleId(self.count - 1)
     }
 
+    /// Adds a hole that `filler` fills, when it is called with the runtime's `Holes`.
+    pub fn add_by(&mut self, span: Span, filler: TokenStream) -> HoleId {
+        let holes = hidden("holes", 0);
+        self.statements.extend(quote_spanned!(span=> #filler(&mut #holes);));
+        self.count += 1;
+        HoleId(self.count - 1)
+    }
+
     /// Adds a statement that fills no hole, unless the function has an equal one.
     fn add_once(&mut self, statement: TokenStream) {
         if self.noted_names.insert(statement.to_string()) {
@@ -181,6 +189,6 @@ impl<'a> Holes<'a> {
     pub fn pattern_constant(&mut self, path: impl ToTokens) -> syntax::Expr {
         let span = ends(&path).0;
         let borrowed = self.among_items(quote_spanned!(span=> &#path));
-        self.constant(span, borrowed)
+        syntax::Expr::Constant(self.add(span, quote_spanned!(span=> constant((#borrowed).__in_pattern()))))
     }
 }

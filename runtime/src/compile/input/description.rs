@@ -1,7 +1,7 @@
 //! How a function describes itself: it is called with blank arguments while a flag is set, and then skips its body.
 //! A kernel needs no arguments for that.
 
-use super::{Hole, Holes, TraitMethods};
+use super::{Hole, Holes, Implemented, TraitMethods};
 use crate::compile::ir::{Location, Maths, Type};
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
@@ -25,6 +25,8 @@ pub(crate) struct Description {
     pub owner: &'static str,
     /// For the `eq` of a `PartialEq`, the name of the right operand's type.
     pub compared_with: Option<&'static str>,
+    /// For an operator's method, the `impl` that it belongs to.
+    pub implements: Option<Implemented>,
     /// The path of the module that holds the function.
     pub module: &'static str,
     pub trait_methods: TraitMethods,
@@ -59,8 +61,8 @@ pub fn is_describing() -> bool {
 
 /// Makes the function that `Marker` stands for describe itself. `call` calls it with blank arguments, and `sizes` are
 /// the bytes of its parameters and its result.
-pub fn ask_for_description<Marker: 'static>(name: &'static str, sizes: &[usize], call: fn()) {
-    ask(TypeId::of::<Marker>(), name, sizes, call);
+pub fn ask_for_description<Marker>(name: &'static str, sizes: &[usize], call: fn()) {
+    ask(typeid::of::<Marker>(), name, sizes, call);
 }
 
 /// Never inlined, so that the blank arguments take no stack until they are known to be within the limit.
@@ -95,8 +97,8 @@ impl Holes {
     /// # Safety
     ///
     /// The text and the holes must be what the macros made of that function, since a GPU runs them.
-    pub unsafe fn describe<Marker: 'static>(self, text: &'static str, files: &'static [&'static str]) {
-        self.hand_over_text(TypeId::of::<Marker>(), text, files);
+    pub unsafe fn describe<Marker>(self, text: &'static str, files: &'static [&'static str]) {
+        self.hand_over_text(typeid::of::<Marker>(), text, files);
     }
 
     fn hand_over_text(self, id: TypeId, text: &'static str, files: &'static [&'static str]) {
@@ -120,6 +122,7 @@ impl Holes {
                 parameters,
                 owner,
                 compared_with,
+                implements,
                 module,
                 trait_methods,
                 from_bounds,
@@ -134,6 +137,7 @@ impl Holes {
                 parameters,
                 owner,
                 compared_with,
+                implements,
                 module,
                 trait_methods,
                 from_bounds,

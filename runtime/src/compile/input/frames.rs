@@ -89,7 +89,9 @@ fn size_of_value(ty: &RustType) -> usize {
     match ty {
         RustType::Data(data) => data.size(),
         RustType::Array(element, len) => size_of_value(element).saturating_mul(*len),
-        RustType::Tuple(parts) => parts.iter().map(size_of_value).fold(0, usize::saturating_add),
+        RustType::Tuple(_) | RustType::Device(_) => {
+            ty.inner().into_iter().map(size_of_value).fold(0, usize::saturating_add)
+        }
         RustType::Option(payload) => size_of_value(payload).saturating_add(1),
         RustType::Range(end) => size_of_value(end).saturating_mul(2),
         RustType::Ref { .. } | RustType::View { .. } => size_of::<&[u8]>(),
@@ -98,11 +100,5 @@ fn size_of_value(ty: &RustType) -> usize {
 
 /// The size of the largest value that can be copied out of a `ty`, also through its references.
 fn largest_in(ty: &RustType) -> usize {
-    let inner = match ty {
-        RustType::Data(_) => 0,
-        RustType::Tuple(parts) => parts.iter().map(largest_in).fold(0, usize::max),
-        RustType::Array(inner, _) | RustType::Option(inner) | RustType::Range(inner) => largest_in(inner),
-        RustType::Ref { to: inner, .. } | RustType::View { element: inner, .. } => largest_in(inner),
-    };
-    inner.max(size_of_value(ty))
+    ty.inner().into_iter().map(largest_in).fold(size_of_value(ty), usize::max)
 }

@@ -15,6 +15,8 @@ pub(crate) enum Hole {
     Static(RustType, StaticId),
     /// `None` stands for a built-in method or operator.
     Callee(Option<Callee>),
+    /// An operator on a type parameter, which only a call can tell the `impl` of.
+    Operator(Implemented, fn()),
     Equality(Option<Comparer>),
     /// The way to try a call of `clone`, or `None` if the receiver is no data.
     Cloner(Option<Cloner>),
@@ -27,12 +29,28 @@ pub struct Holes {
     pub(crate) parameters: Vec<Type>,
     pub(crate) owner: &'static str,
     pub(crate) compared_with: Option<&'static str>,
+    pub(crate) implements: Option<Implemented>,
     pub(crate) module: &'static str,
     pub(crate) trait_methods: TraitMethods,
     pub(crate) from_bounds: Vec<(&'static str, &'static str)>,
     /// The address, the type and the words of each large constant so far.
     pub(crate) tables: Vec<(usize, RustType, Arc<[u64]>)>,
     pub(crate) constant_bytes: usize,
+}
+
+/// An operator with the types of its operands, which together name one `impl`.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Implemented {
+    number: usize,
+    operands: [TypeId; 2],
+    /// The path of the left operand's type.
+    pub(crate) path: &'static str,
+}
+
+impl Implemented {
+    pub(crate) fn new<L, R>(number: usize) -> Self {
+        Self { number, operands: [typeid::of::<L>(), typeid::of::<R>()], path: std::any::type_name::<L>() }
+    }
 }
 
 /// Runs the `==` that rustc chose. No trait tells a derived `PartialEq` from another, so lowering tries it out.
@@ -81,6 +99,8 @@ pub(crate) struct TraitMethods {
     pub bounded: Vec<Scalar>,
     /// Whether a bound of the user's may give such methods to any number, as an associated type.
     pub has_other_bounds: bool,
+    /// The types that stand for type parameters with such bounds.
+    pub open_types: Vec<RustType>,
 }
 
 impl TraitMethods {

@@ -2,6 +2,7 @@
 
 mod callee;
 mod description;
+mod device_type;
 mod frames;
 mod holes;
 mod rust_type;
@@ -9,6 +10,7 @@ mod specimens;
 
 pub use callee::*;
 pub use description::*;
+pub use device_type::*;
 pub(crate) use frames::Frames;
 pub use holes::*;
 pub use rust_type::*;

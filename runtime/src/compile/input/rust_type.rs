@@ -1,6 +1,8 @@
 //! The types of device code, as lowering sees them.
 
+use super::DeviceType;
 use crate::compile::ir::{Scalar, StructKind, Type};
+use std::sync::Arc;
 
 /// The type of a value in device code, as Rust sees it. A [`Type`] of the IR is only a layout in memory.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,6 +12,7 @@ pub enum RustType {
     Option(Box<RustType>),
     Array(Box<RustType>, usize),
     Range(Box<RustType>),
+    Device(Arc<DeviceType>),
     Ref {
         mutable: bool,
         to: Box<RustType>,
@@ -27,6 +30,35 @@ impl RustType {
         if let Self::Ref { to, .. } = self { to.referent() } else { self }
     }
 
+    /// The types directly inside this one. Data has none.
+    pub fn inner(&self) -> Vec<&Self> {
+        match self {
+            Self::Data(_) => Vec::new(),
+            Self::Tuple(parts) => parts.iter().collect(),
+            Self::Device(ty) => ty.parts.iter().map(|part| &part.ty).collect(),
+            Self::Option(inner) | Self::Array(inner, _) | Self::Range(inner) => vec![inner],
+            Self::Ref { to: inner, .. } | Self::View { element: inner, .. } => vec![inner],
+        }
+    }
+
+    /// Whether `test` holds for this type or one in it.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.inner().into_iter().any(|inner| inner.any(test))
+    }
+
+    /// How many words a value has. A view has none.
+    pub fn word_count(&self) -> usize {
+        let inner = self.inner().into_iter().map(Self::word_count).fold(0, usize::saturating_add);
+        match self {
+            Self::Data(data) => data.word_count(),
+            Self::Option(_) => inner.saturating_add(1),
+            Self::Array(_, len) => inner.saturating_mul(*len),
+            Self::Range(_) => inner.saturating_mul(2),
+            Self::View { .. } => 0,
+            Self::Tuple(_) | Self::Device(_) | Self::Ref { .. } => inner,
+        }
+    }
+
     /// The layout in an array, if the type holds no references.
     pub fn stored(&self) -> Option<Type> {
         Some(match self {
@@ -34,7 +66,7 @@ impl RustType {
             Self::Array(element, len) => element.stored()?.array(*len),
             Self::Tuple(parts) => tuple_layout(parts.iter().map(Self::stored).collect::<Option<_>>()?),
             Self::Option(payload) => option_layout(payload.stored()?),
-            Self::Range(_) | Self::Ref { .. } | Self::View { .. } => return None,
+            Self::Range(_) | Self::Device(_) | Self::Ref { .. } | Self::View { .. } => return None,
         })
     }
 }

@@ -46,7 +46,7 @@ impl Fields {
     fn add(&mut self, ty: &RustType) {
         match ty {
             RustType::Data(data) => self.add_data(data),
-            RustType::Tuple(parts) => parts.iter().for_each(|part| self.add(part)),
+            RustType::Tuple(_) | RustType::Device(_) => ty.inner().into_iter().for_each(|part| self.add(part)),
             RustType::Option(payload) => {
                 let payload = Self::of(payload).0;
                 self.0.push(Word::Flag(payload.len()));

@@ -20,20 +20,25 @@ pub struct Definition {
 impl Definition {
     /// Whether code in `module` may name the field at `position`.
     pub fn shows_field(&self, position: usize, module: &str) -> bool {
-        let mut scope: Vec<&str> = self.module.split("::").collect();
-        for (depth, step) in self.visibilities[position].split("::").enumerate() {
-            match step {
-                "" => return true,
-                "self" => {}
-                "super" => _ = scope.pop(),
-                "crate" | "$crate" => scope.truncate(1),
-                // In the 2015 edition a path starts at the crate's root.
-                _ if depth == 0 => scope = vec![scope[0], step],
-                _ => scope.push(step),
-            }
-        }
-        module.split("::").collect::<Vec<_>>().starts_with(&scope)
+        is_visible(self.visibilities[position], self.module, module)
     }
+}
+
+/// Whether code in `module` may name an item of the module `home` that has this `visibility`.
+pub fn is_visible(visibility: &str, home: &str, module: &str) -> bool {
+    let mut scope: Vec<&str> = home.split("::").collect();
+    for (depth, step) in visibility.split("::").enumerate() {
+        match step {
+            "" => return true,
+            "self" => {}
+            "super" => _ = scope.pop(),
+            "crate" | "$crate" => scope.truncate(1),
+            // In the 2015 edition a path starts at the crate's root.
+            _ if depth == 0 => scope = vec![scope[0], step],
+            _ => scope.push(step),
+        }
+    }
+    module.split("::").collect::<Vec<_>>().starts_with(&scope)
 }
 
 impl PartialEq for Definition {

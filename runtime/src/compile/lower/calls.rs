@@ -47,14 +47,15 @@ impl Lowering {
         }
         let (at, exit) = (self.memory.builder.at, self.memory.exit());
         let caller = std::mem::replace(&mut self.frame, Frame::new(description, specialized, Some(exit)));
-        self.callers.push(description);
+        let inner_callers = self.callers.iter().copied().chain([description]).collect();
+        let callers = std::mem::replace(&mut self.callers, inner_callers);
         self.calls.push(at);
         self.memory.declare_type_of(exit.join, self.frame.declared_type(function.result));
         let mut parameters = Vec::new();
         let lowered = self.nested(|this| {
-            for (Parameter { pattern, .. }, argument) in function.parameters.iter().zip(&arguments) {
+            for (Parameter { pattern, passing }, argument) in function.parameters.iter().zip(&arguments) {
                 let fresh = this.memory.builder.fresh();
-                let argument = this.for_parameter(pattern, argument)?;
+                let argument = this.for_parameter(pattern, &this.frame.with_signature(argument, passing))?;
                 let argument = with_own_pointers(&mut this.memory, &argument);
                 this.bind_temporary(pattern, &argument, fresh)?;
             }
@@ -66,7 +67,7 @@ impl Lowering {
                 this.memory.arrive(exit.join, &tail).map(|()| None)
             }
         });
-        self.callers.pop();
+        self.callers = callers;
         self.calls.pop();
         (self.frame, self.memory.builder.at) = (caller, at);
         let (body, only_value) = lowered?;

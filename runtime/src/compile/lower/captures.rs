@@ -4,7 +4,7 @@
 //! dereferences a reference, it borrows the referent, so the reference's variable may be assigned while the closure
 //! lives. It shares all other parts with the function around it.
 
-use super::memory::{Capture, Holder, PartPath, part_at};
+use super::memory::{Capture, Holder, PartPath, part_at, part_of};
 use super::needs::{Need, may_assign_a_lent_variable, may_move_a_reference};
 use super::uses::{Mention, uses_in};
 use super::value::Value;
@@ -46,6 +46,16 @@ impl Lowering {
             return self.refuse(
                 "on the GPU a closure cannot both assign a `&mut` variable and move it: make it a `move` closure, or \
                  write `&mut *` before the variable",
+            );
+        }
+        let may_be_copy =
+            |path| part_of(&value, path).any(&|part| part.device_type().is_some_and(|ty| ty.derived.copy.is_none()));
+        let is_written =
+            |path: &PartPath| written.iter().any(|other| other.starts_with(path) || path.starts_with(other));
+        if !is_move && owned.iter().any(|(path, _)| is_written(path) && may_be_copy(path)) {
+            return self.refuse(
+                "this closure assigns a variable and takes it by value, and the GPU cannot tell whether its type is `Copy`: \
+                 bound the type's parameters by `Copy`, or make this a `move` closure",
             );
         }
         owned.sort_by(|(a, _), (b, _)| a.cmp(b));

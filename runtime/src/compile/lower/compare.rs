@@ -115,6 +115,9 @@ impl Lowering {
                     "on the GPU a `{}` has no order: compare its fields, or an enum's numbers with `as`",
                     layout.name
                 )),
+            Operands::Parts(RecordKind::Device(ty), ..) => {
+                self.refuse(format!("on the GPU a `{}` has no order: compare its fields", ty.name))
+            }
             Operands::Parts(kind, left, right) => {
                 let mut result = Expr::bool(if_equal);
                 for (position, (a, b)) in left.iter().zip(&right).enumerate().rev() {

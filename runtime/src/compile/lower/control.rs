@@ -145,6 +145,9 @@ impl Lowering {
             Expr::Try(option) => {
                 let option = self.value(option)?;
                 let option = self.memory.freeze(&option)?;
+                if option.is_result() {
+                    return self.try_result(&option);
+                }
                 let is_none = self.memory.is_some(&option)?.not();
                 let is_none = self.memory.builder.never_certain(is_none);
                 self.when(is_none, |this| this.return_value(&Value::none()))?;
@@ -154,7 +157,7 @@ impl Lowering {
         }
     }
 
-    fn return_value<T>(&mut self, value: &Value) -> Flow<T> {
+    pub(super) fn return_value<T>(&mut self, value: &Value) -> Flow<T> {
         if let Some(exit) = self.frame.exit {
             return self.memory.leave(exit, value);
         }

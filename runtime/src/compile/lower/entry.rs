@@ -55,7 +55,7 @@ impl Lowering {
         Self {
             memory: MemoryModel::new(Builder::new(kernel, budget), freedoms),
             frame: Frame::new(description, Vec::new(), None),
-            callers: Vec::new(),
+            callers: Default::default(),
             calls: Vec::new(),
             extended: Default::default(),
             dynamic: Vec::new(),

@@ -65,7 +65,7 @@ impl Lowering {
                     })
                 })
             }
-            Expr::Struct { ty: hole, names, values } => self.structure(*hole, names, values),
+            Expr::Struct { ty: hole, name, names, values } => self.structure(*hole, name, names, values),
             Expr::Range { start, end, inclusive } => self.range(start.as_deref(), end.as_deref(), *inclusive, context),
             Expr::Unary { at, operator, operand, overload } => self.unary(*at, operator, operand, *overload),
             Expr::Binary { at, operator, left, right, overload } => {
@@ -101,7 +101,7 @@ impl Lowering {
             }
             Expr::Break { .. } | Expr::Continue { .. } | Expr::Return(_) | Expr::Try(_) => self.jump(expr),
             Expr::Closure { is_move, parameters, result, body } => self.closure(*is_move, parameters, *result, body),
-            Expr::Function { at, name, owner } => self.function(*at, name, *owner),
+            Expr::Function { at, name, owner, callee } => self.function(*at, name, *owner, *callee),
             Expr::Invoke { callee, arguments } => {
                 let (callee, arguments) = (self.place(callee, false)?, self.in_order(arguments)?);
                 self.invoke(&callee, arguments)
@@ -116,23 +116,22 @@ impl Lowering {
         }
     }
 
-    fn structure(&mut self, hole: HoleId, names: &[String], values: &'static [Expr]) -> Flow {
-        let RustType::Data(Type::Struct(layout)) = self.frame.type_in(hole) else {
-            return self.refuse("only a struct with #[derive(DeviceCopy)] can be built on the GPU");
-        };
-        if let ir::StructKind::Enum(_) = layout.kind {
-            return self.refuse("on the GPU a variant has no braces: write it as in `Kind::First`");
-        }
+    fn structure(&mut self, hole: HoleId, name: &str, names: &[String], values: &'static [Expr]) -> Flow {
         let values = self.in_order(values)?;
-        let field = |(position, field): (usize, &ir::StructField)| match (
-            names.iter().position(|name| *name == field.name),
-            values.last(),
-        ) {
+        let field = |position: usize, field: &str| match (names.iter().position(|name| name == field), values.last()) {
             (Some(given), _) => values[given].clone(),
             (None, Some(Value::Record(_, base))) => base[position].clone(),
             _ => unreachable!("rustc saw a value for each field"),
         };
-        Ok(Value::Record(RecordKind::of(layout), layout.fields.iter().enumerate().map(field).collect()))
+        match self.frame.type_in(hole) {
+            RustType::Device(ty) => self.memory.constructed(ty, name, &field),
+            RustType::Data(Type::Struct(layout)) if layout.kind == ir::StructKind::Named => {
+                let fields = layout.fields.iter().enumerate().map(|(position, known)| field(position, &known.name));
+                Ok(Value::Record(RecordKind::of(layout), fields.collect()))
+            }
+            RustType::Data(_) => self.refuse("on the GPU a variant has no braces: write it as in `Kind::First`"),
+            _ => self.refuse("only a struct with #[derive(DeviceCopy)] or #[device] can be built on the GPU"),
+        }
     }
 
     fn range(

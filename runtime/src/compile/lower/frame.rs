@@ -6,6 +6,7 @@ use crate::compile::input::{Callee, Description, Hole, RustType};
 use crate::compile::ir::{self, Scalar};
 use rustc_hash::FxHashMap;
 use std::any::TypeId;
+use std::rc::Rc;
 use warpsmith_syntax::{Expr, HoleId, LocalId, NumberType, TypeName};
 
 /// A function with its generics and its specialised values.
@@ -15,6 +16,10 @@ pub struct Specialization {
     /// The word of each `#[specialize]` argument.
     pub words: Vec<u64>,
 }
+
+/// The functions whose text encloses or calls some code, outermost first. A function that only runs a closure is not among
+/// the callers of that closure's body, so the body may call the function again.
+pub type Callers = Rc<[&'static Description]>;
 
 pub struct Frame {
     pub description: &'static Description,
@@ -68,16 +73,15 @@ impl Frame {
         callee.as_ref()
     }
 
-    pub fn overload(&self, hole: Option<HoleId>) -> Option<&'static Callee> {
-        if let Hole::Callee(callee) = self.hole(hole?) { callee.as_ref() } else { None }
-    }
-
     /// The position of the field `name`, if this record has it and the current module may see it. If the field is
     /// private, rustc looks for another of that name through `Deref`.
     pub fn position_of_field(&self, kind: &RecordKind, name: &str) -> Option<usize> {
-        let definition = if let RecordKind::Named(layout) = kind { layout.definition } else { None };
-        let is_shown =
-            |position: &usize| definition.is_none_or(|it| it.shows_field(*position, self.description.module));
+        let module = self.description.module;
+        let is_shown = |&position: &usize| match kind {
+            RecordKind::Named(layout) => layout.definition.is_none_or(|it| it.shows_field(position, module)),
+            RecordKind::Device(ty) => ir::is_visible(ty.parts[position].visibility, ty.module, module),
+            _ => true,
+        };
         kind.position_of(name).filter(is_shown)
     }
 

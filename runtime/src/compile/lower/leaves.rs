@@ -53,7 +53,7 @@ impl Value {
                     };
                     Self::Array(Array { view, owner, home: *home })
                 }
-                Self::Record(..) | Self::Iter(_) | Self::Closure(_) | Self::Function { .. } => part.clone(),
+                Self::Record(..) | Self::Iter(_) | Self::Closure(_) | Self::Function(_) => part.clone(),
             })
         })
     }

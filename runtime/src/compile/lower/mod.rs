@@ -37,8 +37,9 @@ mod temporaries;
 mod trials;
 mod uses;
 mod value;
+mod variants;
 
-use super::input::{Description, Frames};
+use super::input::Frames;
 use super::ir::{Expr, Kernel, Location};
 use super::planner::SharedPlan;
 use super::sizing::LaunchSizes;
@@ -109,9 +110,8 @@ type Flow<T = Value> = Result<T, Stop>;
 struct Lowering {
     memory: MemoryModel,
     frame: Frame,
-    /// The functions that are being lowered, outermost first.
-    callers: Vec<&'static Description>,
-    /// Where each of `callers` was called.
+    callers: frame::Callers,
+    /// Where each function that is being lowered was called, outermost first.
     calls: Vec<Location>,
     extended: temporaries::Extended,
     /// The kernel's `shared::dynamic` arrays, in order of declaration.

@@ -95,7 +95,10 @@ fn needs_of_pattern(pattern: &Pattern, value: &Value, path: &[usize]) -> Vec<(Pa
         |position: usize, inner| needs_of_pattern(inner, &value.parts()[position], &[path, &[position]].concat());
     match (pattern, value) {
         (Pattern::Any, _) => Vec::new(),
-        (Pattern::Typed { inner, .. }, _) | (Pattern::Named(inner), Value::Record(RecordKind::Named(_), _)) => {
+        (Pattern::Typed { inner, .. }, _) => needs_of_pattern(inner, value, path),
+        (Pattern::Named { inner, .. }, Value::Record(RecordKind::Named(_) | RecordKind::Device(_), _))
+            if !value.is_enum() =>
+        {
             needs_of_pattern(inner, value, path)
         }
         (Pattern::Or(choices), _) => choices.iter().flat_map(|choice| needs_of_pattern(choice, value, path)).collect(),
@@ -109,7 +112,7 @@ fn needs_of_pattern(pattern: &Pattern, value: &Value, path: &[usize]) -> Vec<(Pa
             .flatten()
             .collect(),
         (_, Value::Ref(_)) => vec![(path.to_vec(), Need::Read)],
-        // An `Option` is captured as a whole.
+        // An `Option` or an enum is captured as a whole.
         _ => vec![(path.to_vec(), if moves_from(pattern, value) { Need::Own } else { Need::Read })],
     }
 }
@@ -119,7 +122,13 @@ fn moves_from(pattern: &Pattern, value: &Value) -> bool {
     let in_payload = |inner| value.parts().get(1).is_some_and(|payload| moves_from(inner, payload));
     match (pattern, value) {
         (Pattern::Bind(Binder { by_reference: false, .. }) | Pattern::Place(_), _) if !is_copy(value) => true,
-        (Pattern::Bind(_) | Pattern::Typed { .. } | Pattern::Named(_) | Pattern::Or(_), _) => {
+        (Pattern::Named { name, inner }, _) if value.is_enum() => {
+            value.variant(name).and_then(|option| option.parts().get(1)).is_some_and(|fields| moves_from(inner, fields))
+        }
+        (Pattern::Fields(fields), Value::Record(kind @ RecordKind::Device(_), parts)) => fields
+            .iter()
+            .any(|field| kind.position_of(&field.name).is_some_and(|at| moves_from(&field.pattern, &parts[at]))),
+        (Pattern::Bind(_) | Pattern::Typed { .. } | Pattern::Named { .. } | Pattern::Or(_), _) => {
             pattern.inner().into_iter().any(|inner| moves_from(inner, value))
         }
         (_, Value::Record(RecordKind::Option, _)) => pattern.inner().into_iter().any(in_payload),
@@ -138,10 +147,11 @@ fn by_value(value: &Value) -> Need {
 pub fn is_copy(value: &Value) -> bool {
     match value {
         Value::Record(RecordKind::Range { .. }, parts) => parts[0].is_unit(),
+        Value::Record(RecordKind::Device(ty), _) if ty.derived.copy != Some(true) => false,
         Value::Record(_, parts) => parts.iter().all(is_copy),
         Value::Ref(reference) => !reference.mutable,
         Value::Array(_) | Value::Iter(_) => false,
         Value::Closure(closure) => closure.is_copy(),
-        Value::Leaf(_) | Value::View(_) | Value::Function { .. } => true,
+        Value::Leaf(_) | Value::View(_) | Value::Function(_) => true,
     }
 }

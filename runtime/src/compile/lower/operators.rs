@@ -3,6 +3,7 @@
 use super::memory::MemoryModel;
 use super::value::{Leaf, RecordKind, Value};
 use super::{Flow, Lowering};
+use crate::compile::input::{Callee, Hole, description_of};
 use crate::compile::ir::{self, BinaryOp, Init, Location, Message, Scalar, Stmt, StructKind, UnaryOp};
 use warpsmith_syntax::{Expr, HoleId, Operator, TypeName};
 
@@ -20,8 +21,9 @@ fn binary_op(operator: &Operator) -> BinaryOp {
 
 /// Whether this is a struct or an enum that may have a `PartialEq` of its own.
 fn is_users_type(value: &Value) -> bool {
-    matches!(value, Value::Leaf(_) | Value::Record(RecordKind::Named(_), _))
-        && value.stored_type().is_some_and(|ty| !ty.users_types().is_empty())
+    let is_data = matches!(value, Value::Leaf(_) | Value::Record(RecordKind::Named(_), _));
+    let is_device_type = value.device_type().is_some_and(|ty| !ty.module.is_empty());
+    is_device_type || (is_data && value.stored_type().is_some_and(|ty| !ty.users_types().is_empty()))
 }
 
 impl Lowering {
@@ -35,6 +37,21 @@ impl Lowering {
         Ok(())
     }
 
+    /// The `#[device]` method that an operator calls, or `None` for a built-in operator.
+    fn overload(&self, hole: Option<HoleId>) -> Flow<Option<Callee>> {
+        match hole.map(|hole| self.frame.hole(hole)) {
+            Some(Hole::Callee(callee)) => Ok(callee.clone()),
+            Some(&Hole::Operator(wanted, apply)) => match description_of(apply) {
+                Some(called) if called.implements == Some(wanted) => Ok(Some(Callee::Device(apply))),
+                _ => self.refuse(format!(
+                    "this operator has no #[device] `impl` for `{}`: put #[device] on the operator's `impl`",
+                    wanted.path
+                )),
+            },
+            _ => Ok(None),
+        }
+    }
+
     pub(super) fn unary(
         &mut self,
         at: Location,
@@ -44,8 +61,8 @@ impl Lowering {
     ) -> Flow {
         let operand = self.value(operand)?;
         self.memory.builder.at = at;
-        if let Some(callee) = self.frame.overload(overload) {
-            return self.call_with(callee, vec![operand]);
+        if let Some(callee) = self.overload(overload)? {
+            return self.call_with(&callee, vec![operand]);
         }
         Ok(self
             .memory
@@ -69,8 +86,8 @@ impl Lowering {
         if op.is_comparison() {
             return Ok(self.comparison(op, left, right, overload)?.into());
         }
-        if let Some(callee) = self.frame.overload(overload) {
-            return self.call_with(callee, vec![left, right]);
+        if let Some(callee) = self.overload(overload)? {
+            return self.call_with(&callee, vec![left, right]);
         }
         let (left, right) = (self.memory.scalar_of(&left)?, self.memory.scalar_of(&right)?);
         Ok(arithmetic(&mut self.memory, op, left, right)?.into())
@@ -86,10 +103,10 @@ impl Lowering {
     ) -> Flow {
         let (place, value) = self.value_then_place(place, value)?;
         self.memory.builder.at = at;
-        match (self.frame.overload(overload), &place) {
+        match (self.overload(overload)?, &place) {
             (Some(callee), _) => {
                 let place = self.memory.borrow(place, true);
-                return self.call_with(callee, vec![place, value]);
+                return self.call_with(&callee, vec![place, value]);
             }
             (None, Value::Leaf(leaf)) => {
                 let (op, value) = (binary_op(operator), self.memory.scalar_of(&value)?);

@@ -67,13 +67,20 @@ impl Lowering {
             (Pattern::Typed { ty: hole, inner }, _) => {
                 Ok(vec![(inner, self.memory.coerced_to(self.frame.declared_type(Some(*hole)), value)?)])
             }
-            (Pattern::Named(inner), _) => Ok(vec![(inner, value.clone())]),
+            (Pattern::Named { name, inner }, Value::Record(..)) if value.is_enum() => {
+                let fields = value.variant(name).and_then(|option| option.parts().get(1));
+                Ok(Vec::from_iter(fields.map(|fields| (&**inner, fields.clone()))))
+            }
+            (Pattern::Named { inner, .. }, _) if !value.referent().is_enum() => Ok(vec![(inner, value.clone())]),
             (Pattern::Deref(inner), _) => match without_implicit_reference(&mut self.memory, value)? {
                 Value::Ref(reference) => Ok(vec![(inner, self.memory.follow(reference)?)]),
                 // Some built-ins, such as `max`, give the number where Rust gives a reference to it.
                 copy => Ok(vec![(inner, copy)]),
             },
-            (Pattern::Parts(_) | Pattern::Fields(_) | Pattern::Some(_), Value::Ref(reference)) => {
+            (
+                Pattern::Named { .. } | Pattern::Parts(_) | Pattern::Fields(_) | Pattern::Some(_),
+                Value::Ref(reference),
+            ) => {
                 let referent = self.memory.follow(reference.clone())?;
                 let parts = self.take_apart(pattern, &referent)?;
                 let borrow = |part| match part {
@@ -129,7 +136,10 @@ impl Lowering {
             }
             Pattern::Equal(constant) => {
                 let constant = self.value_in(constant, scalar_type(value))?;
-                self.equal(value, &constant)?
+                match self.memory.is_unit_variant(value, &constant)? {
+                    Some(flag) => flag,
+                    None => self.equal(value, &constant)?,
+                }
             }
             Pattern::Or(choices) => {
                 let tests = open_choices(choices, picks).iter().map(|choice| self.test(choice, value, picks));
@@ -142,7 +152,7 @@ impl Lowering {
                     "on the GPU a bare `None` or `Some` is that of `Option`: write your own with its type, as in `Kind::None`",
                 );
             }
-            Pattern::Named(parts) => is_named_variant(&mut self.memory, parts, value)?,
+            Pattern::Named { name, inner } => is_named_variant(&mut self.memory, name, inner, value)?,
             Pattern::Parts(patterns) => match self.memory.peel(value.clone())? {
                 Value::Leaf(array) if array.is_array() => ir::Expr::bool(fits(patterns, array.array_len())),
                 Value::View(_) => return self.refuse(NO_SLICE_PATTERNS),
@@ -283,7 +293,7 @@ impl Lowering {
 
 fn can_fail(pattern: &Pattern) -> bool {
     use Pattern::*;
-    matches!(pattern, Some(_) | None | Named(_) | Parts(_) | Equal(_) | Range { .. })
+    matches!(pattern, Some(_) | None | Named { .. } | Parts(_) | Equal(_) | Range { .. })
         || pattern.inner().into_iter().any(can_fail)
 }
 
@@ -310,10 +320,13 @@ fn without_implicit_reference(memory: &mut MemoryModel, value: &Value) -> Flow {
 }
 
 /// Whether `value` is the struct or the variant that a pattern's path names. `parts` is the pattern after that path.
-fn is_named_variant(memory: &mut MemoryModel, parts: &Pattern, value: &Value) -> Flow<ir::Expr> {
+fn is_named_variant(memory: &mut MemoryModel, name: &str, parts: &Pattern, value: &Value) -> Flow<ir::Expr> {
     let is_one_of_several = match memory.peel(value.clone())? {
         Value::Record(RecordKind::Option, _) if !matches!(parts, Pattern::Fields(fields) if fields.is_empty()) => {
             return memory.is_some(value);
+        }
+        Value::Record(RecordKind::Device(ty), variants) if ty.is_enum => {
+            return memory.is_some(&variants[memory.position_of_variant(&ty, name)?]);
         }
         Value::Record(RecordKind::Named(layout), _) => matches!(&layout.kind, StructKind::Enum(all) if all.len() > 1),
         other => matches!(other.kind(), Some(RecordKind::Option)),

@@ -80,6 +80,15 @@ impl Lowering {
     ) -> Flow<Vec<ir::Expr>> {
         let mut words = Vec::new();
         for (shown, value) in shown.into_iter().zip(values) {
+            let holds_reference = |part: &Value| {
+                part.device_type().is_some_and(|ty| !ty.module.is_empty())
+                    && part.any(&|it| matches!(it, Value::Ref(_)))
+            };
+            if value.any(&holds_reference) {
+                return self.refuse(
+                    "on the GPU a message cannot show a struct or an enum that holds a reference: show its fields",
+                );
+            }
             let whole = match self.frame.declared_type(Some(shown.ty)).filter(|_| value.any(&Value::lacks_payload)) {
                 Some(ty) => value.completed(&self.memory.zero(ty)?, "", &mut |_, payload| Flow::Ok(payload.clone()))?,
                 None => value.clone(),

@@ -72,7 +72,9 @@ fn borrowed_temporaries(value: &Expr) -> Vec<&Expr> {
     match value {
         Expr::Borrow { place, .. } => [vec![base_of(place)], borrowed_temporaries(place)].concat(),
         Expr::Slice { value: inner, .. } => borrowed_temporaries(inner),
-        Expr::Some(parts) | Expr::Tuple(parts) => parts.iter().flat_map(borrowed_temporaries).collect(),
+        Expr::Some(parts) | Expr::Tuple(parts) | Expr::Struct { values: parts, .. } => {
+            parts.iter().flat_map(borrowed_temporaries).collect()
+        }
         Expr::Block(block) => block.tail.as_ref().map(|tail| borrowed_temporaries(&tail.expr)).unwrap_or_default(),
         Expr::If { then, otherwise, .. } => {
             [&**then].into_iter().chain(otherwise.as_deref()).flat_map(borrowed_temporaries).collect()

@@ -27,6 +27,9 @@ impl Lowering {
                 left.path, right.path
             ));
         }
+        if (left.ty)().any(&|ty| matches!(ty, RustType::Device(_))) {
+            return self.check_is_derived_equality((left.ty)().referent(), left.path).map(|()| None);
+        }
         let (mut panicked, mut passes) = (false, false);
         let is_as_derived = |a: &[u64], b: &[u64]| {
             let (verdicts, equal) = (compare(a, b), fields.are_equal(a, b));
@@ -46,10 +49,29 @@ impl Lowering {
         self.refuse(format!("`==` on `{}` does not compare field by field{cause}: {cure}", left.path))
     }
 
+    /// Refuses `==` on a type that holds a `#[device]` type, unless that derives `PartialEq` and holds only numbers.
+    /// Such a type has no sample values for a trial.
+    fn check_is_derived_equality(&self, ty: &RustType, path: &str) -> Flow<()> {
+        let needs_trial = |part: &RustType| match part {
+            RustType::Device(device) => !device.derived.equality,
+            RustType::Data(data) => !data.users_types().is_empty(),
+            _ => matches!(part, RustType::Ref { .. } | RustType::View { .. }),
+        };
+        if !ty.any(&needs_trial) {
+            return Ok(());
+        }
+        self.refuse(format!(
+            "`==` on `{path}` needs a `#[device] impl PartialEq`, or `match`. A derived one works if it stands below \
+             #[device], and the fields hold only numbers and other such types"
+        ))
+    }
+
     /// Refuses to clone `value` if it holds a type whose `Clone` does not copy.
     pub(super) fn check_clone_copies(&self, value: &Value) -> Flow<()> {
         match value {
             Value::Record(RecordKind::Named(layout), _) => self.try_clone(layout),
+            Value::Record(RecordKind::Device(ty), _) if !ty.derived.clone => self
+                .refuse(format!("the GPU clones a `{}` only if #[derive(Clone)] stands below its #[device]", ty.path)),
             Value::Record(_, parts) => parts.iter().try_for_each(|part| self.check_clone_copies(part)),
             Value::Leaf(leaf) => leaf.expr.ty().users_types().into_iter().try_for_each(|it| self.try_clone(it)),
             _ => Ok(()),

@@ -1,9 +1,10 @@
 //! A Rust value, taken apart into the scalars, arrays and pointers that the IR knows.
 
 use super::builder::Guard;
+use super::frame::Callers;
 use super::iterators::Iter;
 use super::memory::{Closure, Home, LoanTime, owners_in};
-use crate::compile::input::{option_layout, tuple_layout};
+use crate::compile::input::{Callee, DeviceType, option_layout, tuple_layout};
 use crate::compile::ir::{BinaryOp, Expr, Location, Scalar, Struct, StructKind, Type};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -20,12 +21,15 @@ pub enum Value {
     Array(Array),
     Iter(Rc<Iter>),
     Closure(Rc<Closure>),
+    Function(Rc<Function>),
+}
+
+/// A function that is named as a value.
+pub enum Function {
     /// A function of the number type `owner` or, without an owner, of `core`.
-    Function {
-        at: Location,
-        name: &'static str,
-        owner: Option<Scalar>,
-    },
+    BuiltIn { at: Location, name: &'static str, owner: Option<Scalar> },
+    /// A function with a marker. `callers` are the functions around the place that names it.
+    Marked { at: Location, callee: &'static Callee, callers: Callers },
 }
 
 /// A scalar, or the place of a scalar or an array.
@@ -42,6 +46,7 @@ pub enum RecordKind {
     /// A flag, and a payload unless this is [`Value::none`].
     Option,
     Named(Arc<Struct>),
+    Device(Arc<DeviceType>),
     /// A start and an end, each `()` if it is left out.
     Range {
         inclusive: bool,
@@ -201,6 +206,11 @@ impl Value {
         }
     }
 
+    /// The value behind any number of references, to look at its kind.
+    pub fn referent(&self) -> &Self {
+        if let Self::Ref(reference) = self { reference.to.referent() } else { self }
+    }
+
     pub fn kind(&self) -> Option<&RecordKind> {
         if let Self::Record(kind, _) = self { Some(kind) } else { None }
     }
@@ -266,7 +276,7 @@ impl Value {
     /// Whether this value holds an iterator, a closure or a function. Those exist only while lowering, and so cannot be
     /// chosen at run time.
     pub fn is_abstract(&self) -> bool {
-        self.any(&|part| matches!(part, Self::Iter(_) | Self::Closure(_) | Self::Function { .. }))
+        self.any(&|part| matches!(part, Self::Iter(_) | Self::Closure(_) | Self::Function(_)))
     }
 }
 
@@ -279,9 +289,19 @@ impl RecordKind {
         }
     }
 
+    /// The name of a struct or an enum.
+    pub fn name(&self) -> Option<&'static str> {
+        match self {
+            Self::Named(layout) => Some(layout.name),
+            Self::Device(ty) => Some(ty.name),
+            _ => None,
+        }
+    }
+
     pub fn position_of(&self, field: &str) -> Option<usize> {
         match self {
             Self::Named(layout) => layout.fields.iter().position(|known| known.name == field),
+            Self::Device(ty) => ty.position_of(field),
             Self::Range { .. } => ["start", "end"].iter().position(|known| *known == field),
             Self::Tuple | Self::Option => field.parse().ok(),
         }
@@ -293,6 +313,9 @@ impl RecordKind {
             Self::Named(layout) if layout.kind == StructKind::Named => {
                 format!("{whole}_{}", layout.fields[position].name)
             }
+            // The only field of a variant needs no name of its own.
+            Self::Device(ty) if matches!(&ty.parts[..], [only] if only.name == "0") => whole.into(),
+            Self::Device(ty) => format!("{whole}_{}", ty.parts[position].name),
             Self::Tuple => format!("{whole}_{position}"),
             Self::Range { .. } => format!("{whole}_{}", ["start", "end"][position]),
             Self::Option if position == 0 => format!("{whole}_is_some"),

@@ -5,7 +5,7 @@ use super::freedoms::Holder;
 use crate::compile::input::{Description, RustType};
 use crate::compile::lower::Flow;
 use crate::compile::lower::builder::Fresh;
-use crate::compile::lower::frame::Specialization;
+use crate::compile::lower::frame::{Callers, Specialization};
 use crate::compile::lower::needs::is_copy;
 use crate::compile::lower::value::{Role, Value};
 use warpsmith_syntax::{Expr, LocalId, Pattern};
@@ -17,8 +17,11 @@ pub type PartPath = Vec<usize>;
 pub struct Closure {
     pub description: &'static Description,
     pub specialization: Specialization,
+    pub callers: Callers,
     pub captures: Vec<Capture>,
     pub parameters: &'static [Pattern],
+    /// The types to which a call coerces its arguments, as far as an `Fn` bound gives them.
+    pub inputs: Vec<Option<&'static RustType>>,
     pub result: Option<&'static RustType>,
     pub body: &'static Expr,
 }
@@ -69,7 +72,7 @@ impl MemoryModel {
         self.builder.spend(closure.captures.len())?;
         let captures =
             closure.captures.iter().map(|capture| self.with_own_parts(capture.clone())).collect::<Flow<_>>()?;
-        Ok(Value::Closure(Closure { captures, specialization: closure.specialization.clone(), ..*closure }.into()))
+        Ok(Value::Closure(Closure { captures, ..closure.clone() }.into()))
     }
 
     /// Gives the parts that a closure owns variables of their own: when it is made, and whenever it is copied or moved.

@@ -3,7 +3,7 @@
 //! copy.
 
 use super::MemoryModel;
-use crate::compile::input::RustType;
+use crate::compile::input::{DeviceType, RustType};
 use crate::compile::ir::{Struct, Type};
 use crate::compile::lower::Flow;
 use crate::compile::lower::value::{RecordKind, Reference, Value};
@@ -28,6 +28,7 @@ enum Referent {
     Unknown,
     Slice,
     Struct(Arc<Struct>),
+    Device(Arc<DeviceType>),
     Other,
 }
 
@@ -68,6 +69,7 @@ impl Referent {
             RustType::Tuple(parts) if parts.is_empty() => Self::Unknown,
             RustType::View { .. } => Self::Slice,
             RustType::Data(Type::Struct(layout)) => Self::Struct(layout.clone()),
+            RustType::Device(ty) => Self::Device(ty.clone()),
             _ => Self::Other,
         }
     }
@@ -77,6 +79,7 @@ impl Referent {
             Value::Ref(reference) => Self::of_value(&reference.to),
             Value::View(_) | Value::Array(_) => Self::Slice,
             Value::Record(RecordKind::Named(layout), _) => Self::Struct(layout.clone()),
+            Value::Record(RecordKind::Device(ty), _) => Self::Device(ty.clone()),
             _ => Self::Other,
         }
     }
@@ -93,6 +96,10 @@ impl MemoryModel {
         self.coerced(&Expected::of_place(place), value)
     }
 
+    fn refuse_deref(&self, name: &str) -> Flow {
+        self.refuse(format!("on the GPU `Deref` is not followed: name the field of `{name}`"))
+    }
+
     fn coerced(&mut self, expected: &Expected, value: &Value) -> Flow {
         match (expected, value) {
             (Expected::References { depth, mutable, referent }, Value::Ref(reference)) => {
@@ -100,10 +107,9 @@ impl MemoryModel {
                     (Referent::Unknown, _) => {}
                     _ if value.reference_depth() > *depth => return self.coerced(expected, &reference.to),
                     (Referent::Struct(wanted), Referent::Struct(given)) if *wanted == given => {}
-                    (_, Referent::Struct(given)) => {
-                        let name = given.name;
-                        return self.refuse(format!("on the GPU `Deref` is not followed: name the field of `{name}`"));
-                    }
+                    (Referent::Device(wanted), Referent::Device(given)) if wanted.path == given.path => {}
+                    (_, Referent::Struct(given)) => return self.refuse_deref(given.name),
+                    (_, Referent::Device(given)) => return self.refuse_deref(given.name),
                     (Referent::Slice, Referent::Other) if *depth == 1 => return self.slice(value.clone(), *mutable),
                     _ => {}
                 }

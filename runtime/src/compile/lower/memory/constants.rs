@@ -12,7 +12,7 @@ const WORDS_IN_A_STEP: usize = 512;
 
 impl MemoryModel {
     pub fn stored_type(&self, ty: Option<Type>) -> Flow<Type> {
-        ty.map_or_else(|| self.refuse("on the GPU an array cannot hold references, slices, ranges or closures"), Ok)
+        ty.map_or_else(|| self.refuse("on the GPU an array cannot hold references, slices, ranges, closures, `Result`s or #[device] types"), Ok)
     }
 
     /// The value that rustc put in `hole`.
@@ -43,20 +43,37 @@ impl MemoryModel {
                 );
                 Ok(self.view(table.into())?.borrowed())
             }
-            Hole::Value(ty, words) => {
-                let mut words = words.iter().copied();
-                self.assemble(ty, &mut |this, ty| match ty {
-                    Type::Scalar(_) => Ok(Expr::word(ty.clone(), words.next().unwrap_or(0))),
-                    Type::Pointer(..) => this.refuse("on the GPU a constant can be a slice, but cannot hold one"),
-                    _ => Ok(this.builder.constant_data(
-                        "table",
-                        ty.clone(),
-                        ConstantContents::Table(words.by_ref().take(ty.word_count()).collect()),
-                    )),
-                })
-            }
+            Hole::Value(ty, words) => self.of_words(ty, words),
             _ => unreachable!("the macro asked for a constant"),
         }
+    }
+
+    fn of_words(&mut self, ty: &RustType, mut words: &[u64]) -> Flow {
+        match ty {
+            // The payload of a `None` has no words for its pointers.
+            RustType::Option(_) if words.first() == Some(&0) => return self.zero(ty),
+            RustType::Option(payload) if ty.stored().is_none() => {
+                return Ok(Value::option(Expr::bool(true), self.of_words(payload, &words[1..])?));
+            }
+            RustType::Device(device) => {
+                let parts = device.parts.iter().map(|part| {
+                    let own;
+                    (own, words) = words.split_at(part.ty.word_count().min(words.len()));
+                    self.of_words(&part.ty, own)
+                });
+                return Ok(Value::Record(RecordKind::Device(device.clone()), parts.collect::<Flow<_>>()?));
+            }
+            _ => {}
+        }
+        let mut words = words.iter().copied();
+        self.assemble(ty, &mut |this, ty| match ty {
+            Type::Scalar(_) => Ok(Expr::word(ty.clone(), words.next().unwrap_or(0))),
+            Type::Pointer(..) => this.refuse("on the GPU a constant can be a slice, but cannot hold one"),
+            _ => {
+                let contents = ConstantContents::Table(words.by_ref().take(ty.word_count()).collect());
+                Ok(this.builder.constant_data("table", ty.clone(), contents))
+            }
+        })
     }
 
     /// The value whose bits are all 0, with null for its references.
@@ -81,6 +98,10 @@ impl MemoryModel {
             }
             RustType::Tuple(parts) => {
                 Value::tuple(parts.iter().map(|part| self.assemble(part, leaf)).collect::<Flow<Vec<_>>>()?)
+            }
+            RustType::Device(device) => {
+                let parts = device.parts.iter().map(|part| self.assemble(&part.ty, leaf));
+                Value::Record(RecordKind::Device(device.clone()), parts.collect::<Flow<_>>()?)
             }
             RustType::Range(end) => Value::Record(
                 RecordKind::Range { inclusive: false },

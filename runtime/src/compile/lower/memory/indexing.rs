@@ -47,7 +47,7 @@ impl MemoryModel {
             }
             _ => return self.refuse("on the GPU only slices and arrays can be indexed"),
         };
-        if let Value::Record(RecordKind::Named(_), _) = self.peel(index.clone())? {
+        if self.peel(index.clone())?.kind().and_then(RecordKind::name).is_some() {
             return self.refuse(ONLY_NUMBERS_INDEX);
         }
         let positions = self

@@ -32,7 +32,7 @@ pub struct Join {
     /// Whether the join is a variable that the user's code can assign, and so can change after the paths have met.
     is_late_variable: bool,
     /// The type to which each value is coerced, if the user wrote one.
-    declared: Option<&'static RustType>,
+    pub declared: Option<&'static RustType>,
 }
 
 impl MemoryModel {

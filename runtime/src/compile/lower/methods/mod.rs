@@ -8,6 +8,7 @@ mod options;
 mod orderings;
 mod owners;
 mod refusals;
+mod results;
 mod slices;
 
 pub(super) use orderings::is_ordering;
@@ -15,8 +16,9 @@ pub(super) use orderings::is_ordering;
 use super::calls::described;
 use super::value::{RecordKind, Value};
 use super::{Flow, Frame, Lowering};
-use crate::compile::input::{Callee, Hole, RustType};
+use crate::compile::input::{Callee, DeviceType, Hole, RustType};
 use crate::compile::ir::{BinaryOp, Scalar, Type};
+use std::sync::Arc;
 use warpsmith_syntax::methods::{Properties, Property};
 use warpsmith_syntax::{Method, Passing};
 
@@ -39,6 +41,12 @@ pub enum Receiving {
 impl Arguments<'_> {
     fn result_type(&self) -> Option<Type> {
         if let Hole::Type(ty) = self.extra? { ty.stored() } else { None }
+    }
+
+    /// The type of the result, which is a `Result`.
+    fn result_enum(&self) -> &'static Arc<DeviceType> {
+        let Some(Hole::Type(RustType::Device(ty))) = self.extra else { unreachable!("the macros asked for the type") };
+        ty
     }
 
     /// The number type of the result, or of its payload if the result is an `Option`.
@@ -64,6 +72,7 @@ pub const fn is_built_in(name: &str) -> bool {
         || has(adaptors::ROWS, name)
         || has(consumers::ROWS, name)
         || has(options::ROWS, name)
+        || has(results::ROWS, name)
         || has(numbers::ROWS, name)
         || has(orderings::ROWS, name)
         || has(orderings::COMPARISONS, name)
@@ -134,6 +143,7 @@ impl Lowering {
         let referent = self.memory.peel(receiver.clone())?;
         if !referent.is_iterator() {
             self.check_is_not_from_a_bound(&method.name)?;
+            self.check_is_not_of_an_open_type(method, &referent)?;
         }
         self.check_receiver_has(method, &referent)?;
         let extra = method.extra.map(|hole| self.frame.hole(hole));
@@ -168,14 +178,22 @@ impl Lowering {
         } else if let (Some(meaning), Value::Record(RecordKind::Option, _)) = (find(options::ROWS, name), &value) {
             let option = self.optional(&value)?;
             return meaning(self, option, arguments);
+        } else if let Some(meaning) = find(results::ROWS, name).filter(|_| value.is_result()) {
+            let result = self.memory.freeze(&value)?;
+            return meaning(self, result, arguments);
         } else if let Some(meaning) = find(orderings::ROWS, name).filter(|_| orderings::is_ordering(&value)) {
             let sign = self.sign_of(&value)?;
             return meaning(self, sign, arguments);
         }
         let comparison = find(orderings::COMPARISONS, name).filter(|_| !value.is_iterator());
         match (&value, find(numbers::ROWS, name).or(comparison)) {
-            (Value::Record(RecordKind::Named(layout), _), _) => self
-                .refuse(format!("`{}::{name}` is not a #[device] function: put #[device] on its `impl`", layout.name)),
+            _ if value.is_result() => {
+                self.refuse(format!("a `Result` has no method `{name}` on the GPU: use `match` or `?`"))
+            }
+            (Value::Record(kind @ (RecordKind::Named(_) | RecordKind::Device(_)), _), _) => {
+                let owner = kind.name().unwrap_or_default();
+                self.refuse(format!("`{owner}::{name}` is not a #[device] function: put #[device] on its `impl`"))
+            }
             (_, Some(meaning)) => meaning(self, value, arguments),
             (Value::Leaf(leaf), None) if !is_array => {
                 let all = [std::slice::from_ref(&value), arguments.values].concat();
@@ -214,8 +232,15 @@ fn the_macros_know_each_name() {
     }
     let of_iterators = [names(adaptors::ROWS), names(consumers::ROWS)].concat();
     let of_orderings = [names(orderings::ROWS), names(orderings::COMPARISONS)].concat();
-    let mut missing =
-        [of_iterators, of_orderings, names(slices::ROWS), names(options::ROWS), names(numbers::ROWS)].concat();
+    let mut missing = [
+        of_iterators,
+        of_orderings,
+        names(slices::ROWS),
+        names(options::ROWS),
+        names(results::ROWS),
+        names(numbers::ROWS),
+    ]
+    .concat();
     missing.retain(|name| !warpsmith_syntax::methods::may_be_built_in(name));
     assert!(missing.is_empty(), "syntax/src/methods.rs lacks {missing:?}");
 }

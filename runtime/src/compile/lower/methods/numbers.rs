@@ -4,7 +4,7 @@ use super::orderings::COMPARISONS;
 use super::{Arguments, MethodRow, find};
 use crate::compile::ir::{BinaryOp, Expr, Location, Message, Scalar};
 use crate::compile::lower::memory::MemoryModel;
-use crate::compile::lower::value::{RecordKind, Value};
+use crate::compile::lower::value::{Function, RecordKind, Value};
 use crate::compile::lower::{Flow, Lowering};
 use crate::compile::numbers::{self, Outcome};
 use crate::compile::sizing::MethodResult;
@@ -72,13 +72,18 @@ impl Lowering {
         at: Location,
         name: &'static str,
         owner: Option<HoleId>,
+        callee: Option<HoleId>,
     ) -> Flow {
         self.memory.builder.at = at;
-        let Some(owner) = owner else { return Ok(Value::Function { at, name, owner: None }) };
+        if let Some(callee) = callee.and_then(|hole| self.frame.callee_in(hole)) {
+            return Ok(Value::Function(Function::Marked { at, callee, callers: self.callers.clone() }.into()));
+        }
+        let built_in = |owner| Ok(Value::Function(Function::BuiltIn { at, name, owner }.into()));
+        let Some(owner) = owner else { return built_in(None) };
         self.check_is_not_from_a_bound(name)?;
         match self.frame.scalar_in(owner) {
             None => self.refuse(format!("on the GPU only a number type has `{name}`")),
-            ty => Ok(Value::Function { at, name, owner: ty }),
+            ty => built_in(ty),
         }
     }
 

@@ -38,6 +38,14 @@ pub const ROWS: &[MethodRow<Optional>] = &[
     ("unwrap_or_else", |this, option, arguments| {
         this.branch(option.is_some, |_| option.payload, |this| this.invoke(&arguments[0], Vec::new()))
     }),
+    ("ok_or", |this, option, arguments| {
+        let ty = arguments.result_enum();
+        this.branch(
+            option.is_some,
+            |this| this.result_of(ty, "Ok", option.payload?),
+            |this| this.result_of(ty, "Err", arguments[0].clone()),
+        )
+    }),
     ("or", |this, option, arguments| {
         this.branch(
             option.is_some,
@@ -75,8 +83,7 @@ pub const ROWS: &[MethodRow<Optional>] = &[
 
 fn copied(this: &mut Lowering, option: Optional, copy: fn(&mut Lowering, Value) -> Flow) -> Flow {
     if matches!(&option.payload, Ok(Value::Leaf(_) | Value::Record(..))) {
-        return this
-            .refuse("only an `Option` of a reference has this method: device code cannot call your own trait's");
+        return this.refuse("only an `Option` of a reference has this method: your own trait's needs #[device]");
     }
     this.some_if(option.is_some, |this| copy(this, option.payload?))
 }

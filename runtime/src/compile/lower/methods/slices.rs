@@ -46,7 +46,7 @@ pub const ROWS: &[MethodRow<View>] = &[
         let wanted = this.memory.freeze(&wanted)?;
         let is_named = |part: &Value| match part {
             Value::Leaf(leaf) => !leaf.expr.ty().users_types().is_empty(),
-            _ => matches!(part, Value::Record(RecordKind::Named(_), _)),
+            _ => part.kind().and_then(RecordKind::name).is_some(),
         };
         if wanted.any(&is_named) {
             return this

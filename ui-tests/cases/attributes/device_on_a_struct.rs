@@ -1,6 +1,0 @@
-use warpsmith::prelude::*;
-
-#[device] //~ #[derive(DeviceCopy)]
-struct Point(f32);
-
-fn main() {}
