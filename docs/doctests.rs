@@ -27,6 +27,7 @@ pages! {
     design: "design.md",
     host: "host.md",
     language: "language.md",
+    libraries: "libraries.md",
     performance: "performance.md",
     porting: "porting.md",
     settings: "settings.md",

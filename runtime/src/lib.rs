@@ -146,7 +146,11 @@ pub use warpsmith_macros::constant;
 ///
 /// A `#[specialize]` parameter is a constant in the body, so its argument must be one.
 ///
-/// On a type alias, it lets the slices in the alias take a kernel's memory.
+/// | Also on | Meaning |
+/// |---|---|
+/// | a trait, and each of its `impl`s | Generic device code can call its methods |
+/// | a struct or an enum | It lives only in device code, and may hold slices and arrays. Put the attribute above any `#[derive]` |
+/// | a type alias | The slices in the alias take a kernel's memory |
 pub use warpsmith_macros::device;
 
 /// Makes a function a GPU kernel. Calling it on the host gives a launch builder.

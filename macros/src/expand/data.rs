@@ -229,7 +229,7 @@ fn standard_traits(item: &DeriveInput, private: &TokenStream) -> TokenStream {
     quote!(#private::Derived {
         clone: #clone,
         equality: #equality,
-        copy: if #private::IsCopy::<Self>(::core::marker::PhantomData).is_proved() || (#copy #(&& #private::is_data::<#names>())*) {
+        copy: if #private::IsCopy::<Self>(::core::marker::PhantomData).proved() || (#copy #(&& #private::is_data::<#names>())*) {
             ::core::option::Option::Some(true)
         } else {
             (!#is_generic).then_some(false)

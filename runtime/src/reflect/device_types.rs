@@ -84,13 +84,13 @@ pub fn variant<T>(name: &'static str, derived: Derived, fields: Vec<Part>) -> Pa
 pub struct IsCopy<T>(pub PhantomData<T>);
 
 impl<T: Copy> IsCopy<T> {
-    pub fn is_proved(self) -> bool {
+    pub fn proved(self) -> bool {
         true
     }
 }
 
 pub trait NotProved: Sized {
-    fn is_proved(self) -> bool {
+    fn proved(self) -> bool {
         false
     }
 }

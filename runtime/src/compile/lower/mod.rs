@@ -17,6 +17,7 @@ mod captures;
 mod closures;
 mod compare;
 mod control;
+mod destructuring;
 mod entry;
 mod expr;
 mod frame;

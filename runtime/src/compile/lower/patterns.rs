@@ -62,7 +62,11 @@ impl Lowering {
     }
 
     /// Pairs the parts of a pattern with those of `value`. Through a reference, each part is a reference too.
-    fn take_apart(&mut self, pattern: &'static Pattern, value: &Value) -> Flow<Vec<(&'static Pattern, Value)>> {
+    pub(super) fn take_apart(
+        &mut self,
+        pattern: &'static Pattern,
+        value: &Value,
+    ) -> Flow<Vec<(&'static Pattern, Value)>> {
         match (pattern, value) {
             (Pattern::Typed { ty: hole, inner }, _) => {
                 Ok(vec![(inner, self.memory.coerced_to(self.frame.declared_type(Some(*hole)), value)?)])
@@ -264,29 +268,6 @@ impl Lowering {
             };
             self.frame.locals.insert(binder.local, Local::Bound(kept));
         }
-        Ok(())
-    }
-
-    pub(super) fn destructure(&mut self, pattern: &'static Pattern, value: &'static Expr) -> Flow<()> {
-        let (subject, mut assignments) = (self.subject(value)?, Vec::new());
-        self.read_parts(pattern, &subject, &mut assignments)?;
-        assignments.into_iter().try_for_each(|(place, value)| self.assign_to(place, &value))
-    }
-
-    /// Collects each place in a destructuring assignment with its new value, since Rust reads all parts before it
-    /// writes one.
-    fn read_parts(
-        &mut self,
-        pattern: &'static Pattern,
-        value: &Value,
-        read: &mut Vec<(&'static Expr, Value)>,
-    ) -> Flow<()> {
-        let Pattern::Place(place) = pattern else {
-            let parts = self.take_apart(pattern, value)?;
-            return parts.iter().try_for_each(|(pattern, part)| self.read_parts(pattern, part, read));
-        };
-        let value = self.memory.taken(value.clone())?;
-        read.push((place, self.memory.freeze(&value)?));
         Ok(())
     }
 }
