@@ -34,6 +34,7 @@ pages! {
     shared_memory: "shared-memory.md",
     sizes: "sizes.md",
     tutorial: "tutorial.md",
+    views: "views.md",
     fuzzing: "fuzzing.md",
     testing: "testing.md",
     simulator: "simulator.md",

@@ -3,9 +3,9 @@
 use warpsmith::prelude::*;
 
 #[kernel(block = 128)]
-fn softmax(logits: &[f16], cols: usize, out: &mut [f32]) {
-    let (start, t, step) = (block::idx().x * cols, thread::idx().x, block::dim().x);
-    let (row, out) = (&logits[start..start + cols], &mut out[start..start + cols]);
+fn softmax(logits: NdView<f16, 2>, mut out: NdViewMut<f32, 2>) {
+    let (row, mut out) = (logits.at(block::idx().x), out.at_mut(block::idx().x));
+    let (cols, t, step) = (row.len(), thread::idx().x, block::dim().x);
 
     let mut greatest = f32::NEG_INFINITY;
     for col in (t..cols).step_by(step) {
@@ -31,7 +31,7 @@ fn main() -> warpsmith::Result<()> {
 
     let dev = Device::auto()?;
     let mut out = dev.zeros::<f32>(logits.len())?;
-    softmax(&dev.upload(&logits)?, cols, &mut out).grid(rows).run(&dev)?;
+    softmax(dev.upload(&logits)?.view([rows, cols]), out.view_mut([rows, cols])).grid(rows).run(&dev)?;
 
     for (row, given) in logits.chunks(cols).zip(out.to_vec()?.chunks(cols)) {
         let total: f64 = row.iter().map(|logit| logit.to_f64().exp()).sum();

@@ -16,6 +16,7 @@ const LAYERS: [(&str, &[&str]); 3] = [
             "reflect",
             "device",
             "host",
+            "view",
             "expansion",
             "slice_methods",
         ],

@@ -11,6 +11,7 @@ mod launch_cost;
 mod tests;
 mod timing;
 mod variants;
+mod views;
 mod workloads;
 
 use baseline::Baseline;
@@ -66,6 +67,7 @@ fn benchmark() -> Result<()> {
     }
     launch_cost::report(&device, &baseline)?;
     arrays::report(&device, &baseline, &inputs, &mut outputs)?;
+    views::report(&device, &inputs)?;
     first_launch::report()?;
 
     let geomean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);

@@ -14,7 +14,7 @@ struct Methods {
     layout: TokenStream,
     write: TokenStream,
     read: TokenStream,
-    /// Items that make rustc check what the macro cannot.
+    /// Further items, such as those that make rustc check what the macro cannot.
     checks: TokenStream,
 }
 
@@ -178,11 +178,13 @@ fn of_enum(input: &DeriveInput, data: &syn::DataEnum, private: &TokenStream) -> 
     let variants: Vec<_> = variants.into_iter().map(crate::editor::copied).collect();
     // In a `repr` the name means the primitive, whatever type of that name is in scope.
     let integer = quote!(::core::primitive::#integer);
+    let specializable =
+        crate::editor::copied(quote!(#[diagnostic::do_not_recommend] impl #private::Specializable for #ident {}));
     let message = format!("`{name}` needs a variant that is 0, since new GPU memory is all zeros");
     Ok(Methods {
         layout: quote!(#private::enum_layout::<#integer, Self>(#name, &[#(Self::#variants),*])),
         write: quote!(<#integer as #private::Described>::write(&match *self { #(Self::#variants => Self::#variants as #integer),* }, _words);),
         read: quote!(_words.variant([#(Self::#variants),*])),
-        checks: quote_spanned!(ends(ident).0=> #[allow(clippy::all, clippy::pedantic)] const _: () = ::core::assert!(false #(|| #ident::#variants as #integer == 0)*, #message);),
+        checks: quote_spanned!(ends(ident).0=> #specializable #[allow(clippy::all, clippy::pedantic)] const _: () = ::core::assert!(false #(|| #ident::#variants as #integer == 0)*, #message);),
     })
 }

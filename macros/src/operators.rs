@@ -2,36 +2,11 @@
 
 use syn::{BinOp, UnOp};
 use syntax::Operator;
+use syntax::traits::STANDARD_TRAITS;
 
-/// The traits of `core::ops`, and `PartialEq`. An operator's position here identifies it to the type system.
-const TRAITS: [&str; 23] = [
-    "Add",
-    "Sub",
-    "Mul",
-    "Div",
-    "Rem",
-    "BitAnd",
-    "BitOr",
-    "BitXor",
-    "Shl",
-    "Shr",
-    "AddAssign",
-    "SubAssign",
-    "MulAssign",
-    "DivAssign",
-    "RemAssign",
-    "BitAndAssign",
-    "BitOrAssign",
-    "BitXorAssign",
-    "ShlAssign",
-    "ShrAssign",
-    "Neg",
-    "Not",
-    "PartialEq",
-];
-
+/// The number of the standard trait of this name, if a `#[device] impl` can be of it.
 pub fn number(trait_name: &str) -> Option<usize> {
-    TRAITS.iter().position(|name| *name == trait_name)
+    STANDARD_TRAITS.iter().position(|name| *name == trait_name)
 }
 
 pub fn unary_trait(op: &UnOp) -> &'static str {

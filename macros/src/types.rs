@@ -116,7 +116,20 @@ pub fn holds_a_reference(ty: &Type) -> bool {
 
 /// Whether a value of this type may hold a reference. Any name but a number's may be an alias of a reference.
 pub fn may_borrow(ty: &Type) -> bool {
-    !matches!(bare(ty), Type::Array(_)) && !as_ident(ty).is_some_and(is_primitive)
+    holds_a_group(ty) || (!matches!(bare(ty), Type::Array(_)) && !as_ident(ty).is_some_and(is_primitive))
+}
+
+/// Whether `ty` is or holds an array of references.
+pub fn holds_a_group(ty: &Type) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_type_array(&mut self, array: &syn::TypeArray) {
+            self.0 |= holds_a_reference(&array.elem);
+        }
+    }
+    let mut search = Search(false);
+    search.visit_type(ty);
+    search.0
 }
 
 /// Whether a part of `ty`, or a length in it, is `_`.
@@ -137,7 +150,7 @@ pub fn has_blank(ty: &Type) -> bool {
 }
 
 /// The generic arguments of `path::Name<..>`.
-fn generic_arguments(ty: &Type) -> Vec<&syn::GenericArgument> {
+pub fn generic_arguments(ty: &Type) -> Vec<&syn::GenericArgument> {
     let Type::Path(path) = bare(ty) else { return Vec::new() };
     match path.path.segments.last().map(|last| &last.arguments) {
         Some(syn::PathArguments::AngleBracketed(list)) => list.args.iter().collect(),

@@ -24,7 +24,7 @@
 //! | To | See |
 //! |---|---|
 //! | write device code | [`macro@kernel`], [`macro@device`], [`macro@constant`], [`DeviceCopy`](derive@DeviceCopy), [`Scalar`] |
-//! | use memory in it | [`Mem`], [`local`], [`shared`] |
+//! | use memory in it | [`Mem`], [`NdView`], [`local`], [`shared`] |
 //! | work with other threads | [`thread`], [`block`], [`grid`], [`warp`], [`fence`] |
 //! | run it | [`Device`], [`Buffer`], [`Launch`], [`Error`] |
 //!
@@ -65,6 +65,7 @@ mod reflect;
 mod settings;
 mod sim;
 mod slice_methods;
+mod view;
 
 pub use cudarc;
 pub use device::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Mem, Shape};
@@ -78,6 +79,7 @@ pub use host::{Check, Dimensions, HostSlice, Input, Launch, Needs, NoBlock, NoGr
 pub use host::{Occupancy, OccupancyLimit, PlacedArray};
 pub use reflect::{Call, Described as DeviceValue, DeviceCopy, DeviceOnly};
 pub use sim::{Profile, ProfileLine};
+pub use view::{NdView, NdViewMut, Views, ViewsMut};
 
 /// Lets a `#[repr(C)]` struct, or a fieldless enum with an integer `repr`, be used in device code.
 ///
@@ -126,7 +128,8 @@ pub use warpsmith_macros::constant;
 /// Makes a function, or every method of an `impl`, callable from device code.
 ///
 /// It may be generic, and in any module or crate. A slice parameter takes every kind of memory. On an `impl`, it also
-/// covers `PartialEq` and the arithmetic and bit operators. The host takes a result with [`Call::value`].
+/// covers the arithmetic and bit operators, `PartialEq`, `PartialOrd`, `Index`, `IndexMut`, `Default` and `From`. The host
+/// takes a result with [`Call::value`].
 ///
 /// ```
 /// use warpsmith::prelude::*;
@@ -155,7 +158,8 @@ pub use warpsmith_macros::device;
 
 /// Makes a function a GPU kernel. Calling it on the host gives a launch builder.
 ///
-/// Its parameters are [`DeviceCopy`](trait@DeviceCopy) values, `&[T]` and `&mut [T]`. It may be generic. See [`Launch`].
+/// Its parameters are [`DeviceCopy`](trait@DeviceCopy) values, `&[T]`, `&mut [T]`, an `Option` or an array of
+/// either, [`NdView`] and [`NdViewMut`]. It may be generic. See [`Launch`].
 ///
 /// ```
 /// use warpsmith::prelude::*;
@@ -184,7 +188,7 @@ pub use warpsmith_macros::device;
 ///
 /// | Attribute | Meaning |
 /// |---|---|
-/// | `#[specialize]` on a number or a `bool` | A constant in the body. Each value is compiled once |
+/// | `#[specialize]` on an enum, a number or a `bool` | A constant in the body. Each value is compiled once |
 /// | `#[constant]` on a `&[T]` | A host slice, copied to constant memory for this launch. Its length is a constant |
 /// | `#[unroll]` on a `for` | Unrolls it |
 pub use warpsmith_macros::kernel;
@@ -195,6 +199,7 @@ pub mod prelude {
     pub use crate::{Buffer, BufferSlice, BufferSliceMut, Device, Simulator};
     pub use crate::{DeviceCopy, bf16, constant, device, f16, kernel};
     pub use crate::{Float, Int, Scalar};
+    pub use crate::{NdView, NdViewMut, Views as _, ViewsMut as _};
 }
 
 /// What the macros expand to. Not part of the API.
@@ -209,4 +214,5 @@ pub mod __private {
     pub use crate::reflect::*;
     pub use crate::sim::{ArraySite, LaunchArguments, as_host_code, enter_foreign_body, enter_section, leave_section};
     pub use crate::slice_methods::ArrayMethods;
+    pub use crate::view::ArrayViews;
 }

@@ -1,6 +1,6 @@
 //! The methods of slices that are written once, in device code. The simulator runs each body, and lowering inlines it.
 //!
-//! Each also has a row in `warpsmith_syntax::methods`, with the property `InDeviceCode`.
+//! Each also has a row in `warpsmith_syntax::methods`, with the property `HasMarker`.
 
 use crate::compile::input::Callee;
 use crate::reflect::{Function, TakesRunTime};

@@ -5,6 +5,7 @@
 
 pub mod methods;
 mod text;
+pub mod traits;
 mod tree;
 
 pub use text::Text;

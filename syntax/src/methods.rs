@@ -61,9 +61,15 @@ pub enum Property {
     /// On a plain array, the runtime's form of the method always replaces the standard library's, since an argument may
     /// be a view.
     TakesViews,
-    /// The method is device code in the runtime's `slice_methods.rs`, so its result carries a marker, as a `#[device]`
-    /// function's does.
-    InDeviceCode,
+    /// Rust's arrays lack the method, so a plain array gets it from a trait of the runtime.
+    NotOfRustArrays,
+    /// The method's result carries a marker, as a `#[device]` function's does.
+    HasMarker,
+    /// The method makes a view or a cast, or only views have it. The macros assume as little of a call by this name as of
+    /// a user's method.
+    OfViews,
+    /// The method takes a view by value.
+    MovesView,
 }
 
 /// Adaptors that device code lacks have rows too, so that the rest of a chain that uses one gives no more errors.
@@ -82,14 +88,14 @@ const ROWS: &[(&str, &[Property])] = &[
     ("first_mut", &[Writes, Lends]),
     ("last", &[Lends]),
     ("last_mut", &[Writes, Lends]),
-    ("split_first", &[Lends, InDeviceCode]),
-    ("split_first_mut", &[Writes, Lends, InDeviceCode]),
+    ("split_first", &[Lends, HasMarker]),
+    ("split_first_mut", &[Writes, Lends, HasMarker]),
     ("split_at", &[Lends, Watched]),
     ("split_at_mut", &[Writes, Lends, Watched]),
     ("contains", &[Looks, Compares, Watched, OfRanges]),
     ("partition_point", &[Borrows, TakesClosure]),
-    ("load", &[Borrows, NeedsResultType]),
-    ("store", &[Writes]),
+    ("load", &[Borrows, NeedsResultType, NotOfRustArrays]),
+    ("store", &[Writes, NotOfRustArrays]),
     ("fill", &[Writes, Watched]),
     ("swap", &[Writes, Watched]),
     ("reverse", &[Writes, Watched]),
@@ -102,6 +108,20 @@ const ROWS: &[(&str, &[Property])] = &[
     ("chunks_mut", &[Writes, Lends, Iterates, Watched]),
     ("chunks_exact", &[Lends, Iterates, Watched]),
     ("chunks_exact_mut", &[Writes, Lends, Iterates, Watched]),
+    // Views and casts.
+    ("view", &[Lends, OfViews, HasMarker]),
+    ("view_mut", &[Writes, Lends, OfViews, HasMarker]),
+    ("view_strided", &[Lends, OfViews, HasMarker]),
+    ("view_strided_mut", &[Writes, Lends, OfViews, HasMarker]),
+    ("cast", &[Lends, OfViews, HasMarker]),
+    ("cast_mut", &[Writes, Lends, OfViews, HasMarker]),
+    ("strides", &[Borrows, OfViews]),
+    ("at", &[Lends, OfViews, NeedsResultType]),
+    ("at_mut", &[Writes, Lends, OfViews, NeedsResultType]),
+    ("as_view", &[Lends, OfViews, NeedsResultType]),
+    ("reborrow", &[Writes, Lends, OfViews, NeedsResultType]),
+    ("narrow", &[MovesView, OfViews, NeedsResultType]),
+    ("permuted", &[MovesView, OfViews, NeedsResultType]),
     // Adaptors of iterators. Some are methods of arrays or of `Option` too.
     ("clone", &[Looks, Lends, Adapts, ReadsArray, OfAnyType]),
     ("copied", &[Adapts, ReadsReferents]),

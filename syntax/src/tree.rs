@@ -78,6 +78,8 @@ as_words! {
         Borrowed { mutable: bool },
         /// A closure or a reference to one, with those types of its `Fn` bound that may hold a reference.
         Closure { inputs: Vec<Option<HoleId>>, output: Option<HoleId> },
+        /// A kernel's view, optional slice or group of slices, with its type.
+        Composite(HoleId),
         Specialize,
         Constant,
     }
@@ -179,7 +181,7 @@ as_words! {
         Or { left: Box<Expr>, right: Box<Expr> },
         Cast { operand: Box<Expr>, target: TypeName },
         Field { base: Box<Expr>, name: String },
-        Index { start: Location, bracket: Location, base: Box<Expr>, index: Box<Expr> },
+        Index { start: Location, bracket: Location, base: Box<Expr>, index: Box<Expr>, overload: Option<HoleId> },
         Deref(Box<Expr>),
         Borrow { mutable: bool, place: Box<Expr> },
         /// A coercion to a slice.
@@ -209,6 +211,9 @@ as_words! {
         Invoke { callee: Box<Expr>, arguments: Vec<Expr> },
         Call { at: Location, callee: HoleId, arguments: Vec<Expr> },
         Method(Method),
+        /// A `Call`, an `Invoke` or a `Method` that is spelt `default`, `from` or `into`. `overload` tells which `impl`
+        /// of the standard trait it runs, if any.
+        Standard { at: Location, overload: HoleId, call: Box<Expr> },
         Declare(Declaration),
         /// The function's dynamic array of this number.
         Dynamic(usize),

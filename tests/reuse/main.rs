@@ -7,6 +7,8 @@ mod harness;
 
 mod acceptance;
 mod closures;
+mod crates;
 mod enums;
+mod standard_traits;
 mod structs;
 mod traits;

@@ -49,8 +49,8 @@ fn parameter_type(parameter: &Parameter, role: Role) -> Option<syn::Error> {
             "a kernel takes references only to slices: pass this by value, or use a `&mut [T]` to get a result out"
         }
         _ if types::holds_a_reference(parameter.element()) => {
-            "a kernel takes each slice as a parameter of its own: write `a: &[T], b: &[T]`, and pass an empty \
-                 buffer for one that is absent"
+            "a kernel takes a slice as `&[T]`, `Option<&[T]>` or `[&[T]; N]`, each also with `mut`: make any other a \
+             parameter of its own"
         }
         (Type::Tuple(_), _) => {
             "a tuple has no fixed layout: use separate parameters, an array, or a struct with #[derive(DeviceCopy)]"

@@ -63,7 +63,7 @@ pub fn expand(
     // This import hides the `const` methods of arrays, so the body's items and constants stay outside its scope.
     let plain_array = summary
         .needs_plain_array
-        .then(|| quote!(#[allow(unused_imports)] use #private::{ArrayMethods as _, PlainArray as _};));
+        .then(|| quote!(#[allow(unused_imports)] use #private::{ArrayMethods as _, ArrayViews as _, PlainArray as _};));
     let as_closure = summary.passes_function.then(|| quote!(#[allow(unused_imports)] use #private::as_closure::*;));
     if in_editor() {
         let prologue = quote!(use #private::{#float_order Current as _, Resolve as _}; #plain_array #as_closure);
@@ -106,7 +106,10 @@ pub fn expand(
         #prologue
         #kept_indices
     };
+    let standard =
+        summary.uses_standard_traits.then(|| quote!(#[allow(unused_imports)] use #private::standard_imports::*;));
     let description = quote! {
+        #standard
         let mut #holes_name = #private::Holes::default();
         #macro_checks
         #holes

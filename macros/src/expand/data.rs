@@ -67,6 +67,12 @@ fn check(item: &DeriveInput, errors: &mut Errors) -> bool {
     closure_generics(&item.generics).iter().for_each(|name| found.add(name, crate::check::types::NO_KEPT_CLOSURES));
     for field in fields.into_iter().filter(|field| types::last_name(&field.ty).as_deref() != Some("PhantomData")) {
         found.extend(crate::check::types::refusal(&field.ty));
+        if types::holds_a_group(&field.ty) {
+            found.add(
+                &field.ty,
+                "a field cannot be an array of references: use a tuple, or pass the array beside the struct",
+            );
+        }
         let is_own = |name: &Ident| *name == item.ident || name == "Self";
         if mentions(field.ty.to_token_stream(), &is_own) && !snippet(&field.ty).contains("::") {
             found.add(

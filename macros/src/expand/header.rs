@@ -36,7 +36,8 @@ pub fn respell(
 ) -> TokenStream {
     let (root, outer, mut bindings) = (&context.options.root, context.outer, TokenStream::new());
     // Callers ask rustc for the path of a trait's method that has the name of a number's. A generic one has none.
-    let takes_any_memory = !(outer.is_of_device_trait() && may_be_of_numbers(&spelling(&signature.name)));
+    let takes_any_memory =
+        signature.operator.is_none() && !(outer.is_of_device_trait() && may_be_of_numbers(&spelling(&signature.name)));
     for (position, (input, parameter)) in written.inputs.iter_mut().zip(&signature.parameters).enumerate() {
         if let syn::FnArg::Typed(_) = input {
             *input = input_of(position, parameter, takes_any_memory, root, &mut bindings);
@@ -47,8 +48,9 @@ pub fn respell(
         }
     }
     (written.constness, written.asyncness, written.abi, written.variadic) = (None, None, None, None);
-    // The trait of an operator fixes its method's signature. An operator is found through a companion trait instead.
+    // A standard trait fixes its method's signature, so that method is found without a marker.
     if signature.operator.is_some() {
+        Views(root).visit_return_type_mut(&mut written.output);
         return bindings;
     }
     if !signature.closure_generics.is_empty() {

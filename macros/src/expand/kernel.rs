@@ -7,6 +7,7 @@ use crate::check;
 use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
 use crate::names::{Root, ends, hidden, spelling, unplaced};
+use crate::parse::composite::Composite;
 use crate::parse::options::Options;
 use crate::parse::outer::Outer;
 use crate::parse::signature::{Parameter, Passing, Role, Signature};
@@ -91,8 +92,11 @@ fn inner_function(
     // The body gets a stack frame of its own, which may be too large to enter when the kernel only describes itself.
     let body = quote!((#[inline(never)] #closure,));
     // The launcher stores each argument with the type that is read back here.
-    let run =
-        if signature.has_bad_type { quote!(let _ = #body;) } else { quote!((#body.0)(#(unsafe { #arguments }),*)) };
+    let run = if signature.has_bad_type {
+        quote!(let _ = #body;)
+    } else {
+        quote!(#[allow(unused_mut, unused_variables)] let mut #frame = #frame.reader(); (#body.0)(#(unsafe { #arguments }),*))
+    };
     quote! {
         fn #name<#parameters>(#frame: ::core::option::Option<&#private::LaunchArguments>) #clause {
             #checks
@@ -139,6 +143,7 @@ impl<'a> Part<'a> {
             }
             Passing::Slice { mutable: false } => (slice("Input", quote!()), quote!(input(#unplaced)), quote!(input)),
             Passing::Constant => (slice("HostSlice", quote!()), quote!(constant(#unplaced)), quote!(input)),
+            Passing::Composite => (composite_type(parameter, root), quote!(), quote!(composite)),
             Passing::Specialize => (written, quote!(specialized::<#element>(#unplaced)), quote!(value)),
             Passing::Value | Passing::Receiver { .. } => {
                 (written, quote!(value::<#element>(&#unplaced)), quote!(value))
@@ -148,10 +153,38 @@ impl<'a> Part<'a> {
             element: first_element,
             check: check(parameter, first_element, signature, root),
             declaration: quote!(#[allow(warnings)] #name: #ty),
-            argument: quote!(#root::__private::Argument::#argument),
+            argument: match parameter.passing {
+                Passing::Composite => unplaced,
+                _ => quote!(#root::__private::Argument::#argument),
+            },
             input: input(parameter, first_element, root),
-            from_frame: quote!(#frame.#from_frame(#position)),
+            from_frame: quote!(#frame.#from_frame()),
         }
+    }
+}
+
+/// The type with which the launcher takes a composite parameter.
+fn composite_type(parameter: &Parameter, root: &Root) -> TokenStream {
+    let element = copied(parameter.element());
+    let access = |mutable| if mutable { ("Output", quote!(mut)) } else { ("Input", quote!()) };
+    match parameter.composite() {
+        Some(Composite::View { path, axes, .. }) => {
+            let (colons, names) = (path.leading_colon, path.segments.iter().map(|segment| &segment.ident));
+            let (path, axes) = (copied(quote!(#colons #(#names)::*)), copied(axes));
+            quote!(#path<'launch, #element, #axes>)
+        }
+        // A generic would leave a bare `None` without a type.
+        Some(Composite::Optional { mutable, .. }) => {
+            let (bound, mutability) = access(mutable);
+            let bound = format_ident!("{bound}");
+            quote!(::core::option::Option<&'launch #mutability dyn #root::#bound<Element = #element>>)
+        }
+        Some(Composite::Group { mutable, len, .. }) => {
+            let ((bound, mutability), len) = (access(mutable), copied(len));
+            let bound = slice_bound(bound, element, &parameter.ty, root);
+            quote!([&'launch #mutability #bound; #len])
+        }
+        None => unreachable!("the parameter is a composite"),
     }
 }
 
@@ -174,7 +207,7 @@ fn input(parameter: &Parameter, element: &syn::Type, root: &Root) -> syn::FnArg 
         return syn::parse_quote!(_: ());
     }
     let mut ty = parameter.ty.clone();
-    if !in_editor() && parameter.passing != Passing::Specialize {
+    if !in_editor() && !matches!(parameter.passing, Passing::Specialize | Passing::Composite) {
         *types::element_mut(&mut ty) = types::if_holdable(element, root);
     }
     parameter.declaration(&types::with_views(&ty, root))
@@ -194,5 +227,10 @@ fn launch(signature: &Signature, marker: &Marker, parts: &[Part], options: &Opti
             ::core::cfg!(panic = "abort"),
         )
     };
-    quote!((unsafe { #private::launch(#kernel, [#(#arguments),*]) })#block)
+    let count = parts.len();
+    let launch = match signature.parameters.iter().any(|parameter| parameter.passing == Passing::Composite) {
+        true => quote!(launch_flattened(#kernel, #private::Flattened::new(#count)#(.with(#arguments))*)),
+        false => quote!(launch(#kernel, [#(#arguments),*])),
+    };
+    quote!((unsafe { #private::#launch })#block)
 }

@@ -8,22 +8,24 @@ use crate::names::{check_is_standard, with_empty_generics};
 use crate::parse::options::Options;
 use crate::parse::outer::Outer;
 use crate::parse::recover;
-use crate::types;
+use crate::types::{self, Views};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use syn::visit_mut::VisitMut;
 use syn::{ImplItem, Type};
+use syntax::traits::{DEFAULT, PARTIAL_EQ, PARTIAL_ORD};
 
 /// Traits of the standard library that device code cannot implement.
-const STANDARD_TRAITS: &str = "AsMut AsRef Clone Copy Debug Default Deref DerefMut Display Drop From Hash Index IndexMut \
-    Into IntoIterator Iterator Ord PartialOrd Product Sum TryFrom";
+const REFUSED_TRAITS: &str =
+    "AsMut AsRef Clone Copy Debug Deref DerefMut Display Drop Hash Into IntoIterator Iterator Ord Product Sum TryFrom";
 
 pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) -> TokenStream {
     let trait_name = block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last()).map(|last| last.ident.clone());
-    if let Some(name) = trait_name.as_ref().filter(|name| STANDARD_TRAITS.split_whitespace().any(|it| *name == it)) {
+    if let Some(name) = trait_name.as_ref().filter(|name| REFUSED_TRAITS.split_whitespace().any(|it| *name == it)) {
         errors.add(name, format!(
             "device code cannot call the methods of `{name}`: #[device] takes a plain `impl`, or one of a #[device] trait, \
-             of `PartialEq` or of an arithmetic operator of `core::ops`"
+             an operator, `PartialEq`, `PartialOrd`, `Index`, `IndexMut`, `Default` or `From`"
         ));
         let block = block.into_token_stream();
         return if in_editor() { block } else { recover::without_bodies(block, &options.root, "misplaced attribute") };
@@ -32,6 +34,11 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
         std::mem::take(&mut block.items).into_iter().partition(|it| matches!(it, ImplItem::Fn(_) | ImplItem::Macro(_)));
     let items: Vec<ImplItem> = methods;
     block.items = others;
+    if Outer::Impl(&block).operator().is_some() {
+        let mut views = Views(&options.root);
+        block.trait_.iter_mut().for_each(|(_, path, _)| views.visit_path_mut(path));
+        block.items.iter_mut().for_each(|item| views.visit_impl_item_mut(item));
+    }
     let (place, outer) = (place(&block), Outer::Impl(&block));
     let (context, operator) = (Context { outer, place: &place, options }, outer.operator());
     let mut companions = TokenStream::new();
@@ -43,6 +50,12 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
     let items = items.into_iter().map(|item| match item {
         ImplItem::Fn(method) if method.sig.ident == "ne" && operator.is_some() => {
             errors.add(&method.sig.ident, "in device code `!=` is the opposite of `eq`: remove `ne`");
+            ImplItem::Fn(method)
+        }
+        ImplItem::Fn(method)
+            if operator.is_some_and(|(number, _)| number == PARTIAL_ORD) && method.sig.ident != "partial_cmp" =>
+        {
+            errors.add(&method.sig.ident, "in device code an order comes from `partial_cmp` alone: remove this method");
             ImplItem::Fn(method)
         }
         ImplItem::Fn(syn::ImplItemFn { mut attrs, vis, sig, block: body, .. }) => {
@@ -90,6 +103,11 @@ pub fn place(header: impl ToTokens) -> String {
 
 fn operator_companion(number: usize, left: &Type, right: &Type, marker: &Marker, options: &Options) -> TokenStream {
     let right = if snippet(right) == "Self" { left } else { right };
+    if number > PARTIAL_EQ {
+        let private = options.root.private();
+        let header = quote!(#private::HasDeviceImpl<#number, #right> for #left);
+        return if number >= DEFAULT { marker.implement(quote!(impl), quote!(), header, quote!()) } else { quote!() };
+    }
     let (private, ty, [left_value, right_value]) =
         (options.root.private(), marker.ty(), [left, right].map(without_references));
     marker.implement(

@@ -19,8 +19,10 @@ pub enum Edit {
     Refuse(syn::Error),
     /// Lets a probe learn the type of a number.
     ProbeNumber(Ident),
-    /// Lets a probe learn any type.
+    /// Lets a probe learn a type that device code can hold.
     Probe(Ident),
+    /// As `Probe`, also for a type that device code cannot hold.
+    ProbeAny(Ident),
     /// Lets a probe learn the type of a place that is updated.
     ProbeTarget(Ident),
     /// As `ProbeTarget`, for a place that may be in memory that threads share.

@@ -103,7 +103,8 @@ impl VisitMut for Rewriter<'_> {
         let mut edits = self.edits.remove(&key).unwrap_or_default();
         edits.retain(|edit| !in_editor() || edit.matters_in_editor());
         let (first, last) = if edits.is_empty() { (Span::call_site(), Span::call_site()) } else { ends(&*expr) };
-        let keeps_temporary = edits.iter().any(|edit| matches!(edit, Edit::Probe(_))) && leaves_temporary(expr);
+        let keeps_temporary =
+            edits.iter().any(|edit| matches!(edit, Edit::Probe(_) | Edit::ProbeAny(_))) && leaves_temporary(expr);
         if in_editor() || !edits.iter().any(|edit| matches!(edit, Edit::Replace(_) | Edit::Refuse(_))) {
             visit_mut::visit_expr_mut(self, expr);
         }
@@ -112,7 +113,7 @@ impl VisitMut for Rewriter<'_> {
             *expr = match edit {
                 Edit::Watch(watch) => self.watcher.apply(watch, key, old, (first, last)),
                 // A branch of an `if` drops its temporaries, and the subject of a `match` does not.
-                Edit::Probe(_) if keeps_temporary => {
+                Edit::Probe(_) | Edit::ProbeAny(_) if keeps_temporary => {
                     let name = relocate(hidden("probed", 0).into_token_stream(), first);
                     let probed = self.apply(edit, Expr::Verbatim(name.clone()), first, last);
                     let arms = quote_spanned!(last=> { #name => #probed });
@@ -160,6 +161,10 @@ impl Rewriter<'_> {
             Edit::Probe(probe) => {
                 let always = always();
                 quote_spanned!(first=> (if #always { #expr } else { #probe.value() }))
+            }
+            Edit::ProbeAny(probe) => {
+                let always = always();
+                quote_spanned!(first=> (if #always { #expr } else { #probe.number() }))
             }
             Edit::ProbeTarget(probe) => {
                 let probe = tie(&probe);

@@ -1,6 +1,7 @@
 //! Turns the tokens of an item into its options, its signature and a body in which macros' arguments are parsed too.
 
 pub mod bounds;
+pub mod composite;
 pub mod format;
 pub mod grouping;
 pub mod limits;

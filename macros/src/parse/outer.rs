@@ -30,7 +30,7 @@ impl<'a> Outer<'a> {
         block.trait_.as_ref().map(|(_, path, _)| path)
     }
 
-    /// For the `impl` of an operator or of `PartialEq`, the operator's number and the type of its right operand.
+    /// For the `impl` of a standard trait, the trait's number and its type argument, which is `Self` if it has none.
     pub fn operator(self) -> Option<(usize, &'a Type)> {
         let name = self.implemented()?.segments.last()?;
         Some((operators::number(&name.ident.to_string())?, types::first_type_argument(name).or(self.self_type())?))

@@ -1,6 +1,7 @@
 //! A function's parameters and generics.
 
 use super::bounds::{self, CallTypes, bounds_of, paths_of_bounds};
+use super::composite::Composite;
 use super::outer::Outer;
 use crate::errors::{Errors, snippet};
 use crate::names::ends;
@@ -18,6 +19,7 @@ pub enum Role {
 pub enum Passing {
     Value,
     Slice { mutable: bool },
+    Composite,
     Specialize,
     Constant,
     Receiver { reference: bool, mutable: bool },
@@ -50,7 +52,7 @@ pub struct Signature {
     pub has_bad_type: bool,
     /// What `Self` is, if the function is a method.
     pub owner: Option<Owner>,
-    /// For the method of an operator or of `PartialEq`, the operator's number and the type of its right operand.
+    /// For the method of a standard trait, the trait's number and its type argument, which is `Self` if it has none.
     pub operator: Option<(usize, Type)>,
     pub result: Option<Type>,
 }
@@ -83,8 +85,7 @@ impl Owner {
 }
 
 const NUMERIC_BOUNDS: [&str; 3] = ["Scalar", "Float", "Int"];
-const OTHER_KNOWN_BOUNDS: [&str; 12] =
-    ["DeviceCopy", "Copy", "Clone", "Default", "Debug", "Display", "PartialOrd", "Eq", "Ord", "Send", "Sync", "From"];
+const OTHER_KNOWN_BOUNDS: [&str; 9] = ["DeviceCopy", "Copy", "Clone", "Debug", "Display", "Eq", "Ord", "Send", "Sync"];
 
 impl Signature {
     pub fn parse(role: Role, signature: &syn::Signature, outer: Outer, errors: &mut Errors) -> Self {
@@ -127,6 +128,11 @@ impl Signature {
         self.operator.is_some() && self.name == "eq"
     }
 
+    /// Whether a parameter or the result holds an array of slices, so that an index may give a slice.
+    pub fn has_groups(&self) -> bool {
+        self.parameters.iter().map(|parameter| &parameter.ty).chain(&self.result).any(types::holds_a_group)
+    }
+
     /// The names of the type parameters, with `Self` in a trait.
     pub fn type_parameters(&self) -> impl Iterator<Item = &Ident> {
         let implementor = if let Some(Owner::Implementor(name)) = &self.owner { Some(name) } else { None };
@@ -136,7 +142,9 @@ impl Signature {
     /// Whether a type parameter may have operators that are no number's.
     pub fn may_have_operator_bounds(&self) -> bool {
         let has_operator = |name| {
-            bounds_of(&self.generics, name).iter().any(|it| it != "PartialEq" && crate::operators::number(it).is_some())
+            bounds_of(&self.generics, name)
+                .iter()
+                .any(|it| crate::operators::number(it).is_some_and(|number| number < syntax::traits::PARTIAL_EQ))
         };
         let predicates = self.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
         let bounds_other_types = predicates
@@ -176,6 +184,9 @@ impl Parameter {
         };
         let slice = types::as_slice(&typed.ty).map(|(reference, _)| reference.mutability.is_some());
         let mut passing = slice.map_or(Passing::Value, |mutable| Passing::Slice { mutable });
+        if role == Role::Kernel && Composite::of(&typed.ty).is_some() {
+            passing = Passing::Composite;
+        }
         let mut attributes = Vec::new();
         for attribute in &typed.attrs {
             let name = snippet(attribute.path());
@@ -184,8 +195,8 @@ impl Parameter {
                     format!("#[{name}] takes no arguments")
                 }
                 "specialize" if !matches!(types::bare(&typed.ty), Type::Path(_)) => {
-                    "#[specialize] is for a number or a \
-                    `bool`: for a small table, use `#[constant] name: &[T]` on the kernel"
+                    "#[specialize] is for an enum, a number or a \
+                     `bool`: for a small table, use `#[constant] name: &[T]` on the kernel"
                         .into()
                 }
                 "specialize" if !matches!(&*typed.pat, Pat::Ident(name) if name.mutability.is_none()) => {
@@ -262,9 +273,14 @@ impl Parameter {
         if let Pat::Ident(pattern) = &self.pattern { Some(&pattern.ident) } else { None }
     }
 
-    /// A slice's element type, or else the whole type.
+    pub fn composite(&self) -> Option<Composite<'_>> {
+        Composite::of(&self.ty).filter(|_| self.passing == Passing::Composite)
+    }
+
+    /// The element type of a slice or a composite, or else the whole type.
     pub fn element(&self) -> &Type {
-        types::as_slice(&self.ty).map_or(&self.ty, |(_, element)| element)
+        let of_composite = self.composite().map(|composite| composite.element());
+        types::as_slice(&self.ty).map(|(_, element)| element).or(of_composite).unwrap_or(&self.ty)
     }
 
     /// The parameter of the function that the simulator runs.

@@ -5,6 +5,7 @@ use super::expr::{self, joined};
 use super::facts::{Facts, Length};
 use super::location::at;
 use super::reach::Reach;
+use super::standard::may_be_standard;
 use super::{Node, Translator};
 use crate::instrument::edit::Edit;
 use crate::instrument::watch::{Extent, Watch};
@@ -85,12 +86,15 @@ impl<'a> Translator<'a> {
             }
 
             _ if is_number_function(self.signature, path) && has_open_owner(self.signature, path) => {
-                self.number_or_device_call(expr, call, path, name)
+                let node = self.number_or_device_call(expr, call, path, name);
+                if may_be_standard(name, call) { self.standard_call(call, name, None, node) } else { node }
             }
             _ if is_number_function(self.signature, path) => {
                 let function = self.number_function(path, name, None);
                 let node = self.invoke(expr, function, call, true, Self::note_read_argument);
-                Node { facts: node.facts.reaching(Reach::DATA), ..node }
+                let facts = node.facts.clone().reaching(Reach::DATA);
+                let is_of_struct = may_be_standard(name, call) && !facts.plain;
+                Node { facts, ..if is_of_struct { self.standard_call(call, name, None, node) } else { node } }
             }
             _ => self.device_call(expr, call, path, name),
         }
@@ -200,7 +204,16 @@ impl<'a> Translator<'a> {
         let probe = self.holes.probe();
         // An unknown function of a number gets the advice for methods. No built-in passes the check, having another name.
         let is_of_number = last_two(path).0.is_some_and(types::is_primitive) && !may_be_built_in(&spelling(name));
-        let callee = self.callee(expr, &probe, name, is_of_number, call.args.iter().zip(&nodes));
+        let is_standard = may_be_standard(name, call) && (path.qself.is_some() || path.path.segments.len() > 1);
+        let is_by_trait = path.qself.is_none() && last_two(path).0.is_some_and(|it| it == "Default" || it == "From");
+        let callee = if is_standard && is_by_trait {
+            // The result takes its type from its use, so it cannot be unwrapped.
+            let private = self.root.private();
+            self.holes.statements.extend(quote!(let _: #private::Probe<#private::OrdinaryFunction> = #probe;));
+            self.holes.callee(&probe, name, true)
+        } else {
+            self.callee(expr, &probe, name, is_of_number || is_standard, call.args.iter().zip(&nodes))
+        };
         // The callee is a section, and so are its loops round the calls of a closure.
         (self.sections.passed.calls, self.sections.passed.closures) = (self.sections.passed.calls + 1, start.closures);
         let (arguments, facts) = joined(nodes);
@@ -218,7 +231,8 @@ impl<'a> Translator<'a> {
         } else {
             Facts { plain: false, ..maybe_const_call(expr, facts) }
         };
-        Node { syntax: syntax::Expr::Call { at: at(expr::start(expr)), callee, arguments }, facts }
+        let node = Node { syntax: syntax::Expr::Call { at: at(expr::start(expr)), callee, arguments }, facts };
+        if is_standard { self.standard_call(call, name, Some(&probe), node) } else { node }
     }
 }
 

@@ -69,6 +69,14 @@ impl<'a> Translator<'a> {
         Some(self.holes.add(Span::call_site(), quote!(declared(#described))))
     }
 
+    /// Adds a hole for the type of a kernel's composite parameter.
+    pub(super) fn composite_type(&mut self, parameter: &Parameter) -> HoleId {
+        let ty =
+            if self.signature.has_bad_type { parse_quote!(()) } else { types::with_views(&parameter.ty, self.root) };
+        let ty = crate::names::unplaced(ty);
+        self.holes.add(Span::call_site(), quote!(of::<#ty>()))
+    }
+
     /// How a parameter that is a closure is passed. The `Fn` bound may bind lifetimes, which a hole cannot name.
     pub(super) fn closure_passing(&mut self, parameter: &Parameter) -> Passing {
         let mut hole = |ty: &Type| self.declared_type(&types::with_elided_lifetimes(ty));

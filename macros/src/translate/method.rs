@@ -47,8 +47,11 @@ impl<'a> Translator<'a> {
         let may_be_shared = place.may_be_shared() || receiver.reach.lends;
         // The standard library's `fill` would call a struct's `Clone`.
         let may_clone = name == "fill" && !receiver.plain && receiver.reach != Reach::VIEW;
-        self.summary.needs_plain_array |=
-            method.has(TakesViews) || method.has(InDeviceCode) || (may_be_shared && method.has(Watched)) || may_clone;
+        self.summary.needs_plain_array |= method.has(TakesViews)
+            || method.has(HasMarker)
+            || (method.has(NotOfRustArrays) && receiver.reach != Reach::VIEW)
+            || (may_be_shared && method.has(Watched))
+            || may_clone;
         let expected = call.args.first().and_then(as_string).filter(|_| name == "expect" && call.args.len() == 1);
         let arguments = call.args.iter().filter(|_| expected.is_none());
         let nodes: Vec<_> = arguments.map(|argument| self.argument(argument)).collect();
@@ -57,8 +60,8 @@ impl<'a> Translator<'a> {
         // type.
         let is_inferred = name == "into" || (receiver.iterator && matches!(&*name, "sum" | "product"));
         // A built-in comes first on a number, so the first call of each is enough for rustc to check the name.
-        let has_marker = name.starts_with("atomic_") || method.has(InDeviceCode);
-        let is_users = !has_marker && !may_be_built_in(&name);
+        let has_marker = name.starts_with("atomic_") || method.has(HasMarker);
+        let is_users = (!has_marker && !may_be_built_in(&name)) || method.has(OfViews);
         if let (Expr::Path(path), true) = (bare(&call.receiver), is_users && receiver.in_constant_memory)
             && self.names.mention(&call.receiver).is_none()
             && may_not_be_copy(path)
@@ -90,16 +93,18 @@ impl<'a> Translator<'a> {
         // A bound's method with arguments may be generic, and then has no path that could be written.
         if !receiver.iterator && (call.args.is_empty() || may_be_of_numbers(&name)) {
             self.holes.note_what_bounds_mean_by(&call.method);
-        } else if !receiver.iterator && !is_users {
+        } else if !receiver.iterator && (!is_users || method.has(OfViews)) {
             self.holes.note_open_types();
         }
+        let mut result = None;
         let extra = match expected {
             Some(message) => Some(self.holes.add(Span::call_site(), quote!(text(#message)))),
             None => {
                 let has_own_type = is_inferred
                     || (call.turbofish.is_some() && matches!(&*name, "sum" | "product"))
                     || method.has(NeedsResultType);
-                has_own_type.then(|| self.type_hole(expr, Edit::Probe)).or(cloner)
+                result = has_own_type.then(|| self.probe_with(expr, Edit::Probe));
+                result.as_ref().map(|probe| self.holes.add(Span::call_site(), quote!(ty(#probe)))).or(cloner)
             }
         };
         self.hoist(expr, None, &place, false);
@@ -138,11 +143,14 @@ impl<'a> Translator<'a> {
             (self.sections.passed.closures, self.sections.passed.calls, facts.may_meet) =
                 (start.closures, self.sections.passed.calls + 1, false);
         }
-        let (at, receiver) = (at(call.method.span()), place.node.syntax.into());
+        let (at, of_receiver, receiver) = (at(call.method.span()), place.node.facts, place.node.syntax.into());
+        let converted = result.filter(|_| name == "into" && call.args.is_empty());
         let arguments = nodes.into_iter().map(|node| node.syntax).collect();
-        Node {
-            syntax: syntax::Expr::Method(syntax::Method { at, name, callee, extra, inferred, receiver, arguments }),
-            facts,
+        let method = syntax::Method { at, name, callee, extra, inferred, receiver, arguments };
+        let node = Node { syntax: syntax::Expr::Method(method), facts };
+        match converted {
+            Some(result) => self.conversion_into(call, &of_receiver, &result, node),
+            None => node,
         }
     }
 
@@ -169,7 +177,7 @@ impl<'a> Translator<'a> {
         let (root, argument) = (self.root.at(at.0), spanning(&measured, at));
         let after = quote_spanned!(at.0=> ; #root::__private::size_from_type(#argument););
         let check = Unreachable { before: quote!(let #measured = #private::measured_type), name: quote!(()), after };
-        self.add_unreachable(expr, call, receiver, check);
+        self.add_unreachable(expr, &call.receiver, receiver, check);
         Facts::new(Constness::FOLDED, true)
     }
 

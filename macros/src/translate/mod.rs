@@ -29,6 +29,7 @@ mod reach;
 mod refusals;
 mod rivals;
 mod sizes;
+mod standard;
 mod statement;
 
 use crate::check::Refusals;
@@ -72,6 +73,8 @@ pub struct Summary {
     pub needs_plain_array: bool,
     /// Whether a function is named as an argument.
     pub passes_function: bool,
+    /// Whether a hole asks for an `impl` of `PartialOrd`, `Index`, `Default` or `From`.
+    pub uses_standard_traits: bool,
     /// Whether threads may wait for each other in the body.
     pub may_meet: bool,
     /// The `&mut` parameters whose referents are assigned or swapped, counted from the last.
@@ -157,6 +160,7 @@ impl<'a> Translator<'a> {
                 Passing::Value | Passing::Receiver { reference: false, .. } => syntax::Passing::Value,
                 Passing::Slice { mutable } => syntax::Passing::Slice { mutable },
                 Passing::Receiver { reference: true, mutable } => syntax::Passing::Borrowed { mutable },
+                Passing::Composite => syntax::Passing::Composite(self.composite_type(parameter)),
                 Passing::Specialize => syntax::Passing::Specialize,
                 Passing::Constant => syntax::Passing::Constant,
             };

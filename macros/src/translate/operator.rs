@@ -71,6 +71,8 @@ impl<'a> Translator<'a> {
             self.holes.doubt_operator(&mut facts, binary.op, is_equality, operands);
             self.overload(name, ends(binary.op).0, &probes[0], &probes[1])
         });
+        let may_be_users = is_ordering && !left.facts.plain && !right.facts.plain;
+        let overload = overload.or_else(|| may_be_users.then(|| self.order_hole(&binary.left)));
         let (at, operator) = (at(start(expr)), operators::named(name));
         let syntax =
             syntax::Expr::Binary { at, operator, left: left.syntax.into(), right: right.syntax.into(), overload };

@@ -56,6 +56,11 @@ impl<'a> Translator<'a> {
         if let (Expr::Index(_), Some(message)) = (expr, refusals::index_by_index(&place)) {
             self.refuse(expr, message);
         }
+        let position = if let Expr::Index(index) = expr {
+            Some((self.index(&index.index), self.index_hole(index, &place)))
+        } else {
+            None
+        };
         let base = place.node;
         let mut facts = Facts::joined([&base.facts]);
         place.steps += 1;
@@ -65,19 +70,30 @@ impl<'a> Translator<'a> {
             (Parts::FoldOnce, _) => facts.parts = Parts::DoNotFold,
             _ => {}
         }
-        let syntax = match expr {
-            Expr::Field(field) => syntax::Expr::Field { base: base.syntax.into(), name: member_name(&field.member) },
-            Expr::Index(index) => {
-                let position = self.index(&index.index);
+        let syntax = match (expr, position) {
+            (Expr::Field(field), _) => {
+                syntax::Expr::Field { base: base.syntax.into(), name: member_name(&field.member) }
+            }
+            (Expr::Index(index), Some((position, overload))) => {
                 place.indices.push(&index.index);
                 let is_view = place.root_facts.reach.shares && matches!(bare(&index.index), Expr::Range(_));
-                facts.reach = if is_view { Reach::VIEW } else { Reach::DATA };
+                facts.reach = match is_view {
+                    true => Reach::VIEW,
+                    false if facts.reach.lends && self.signature.has_groups() => Reach::ANY,
+                    false => Reach::DATA,
+                };
                 facts.constness = facts.constness.and(&position.facts.constness);
                 if !place.root_facts.constness.is_settled_constant() && !facts.constness.is_replaced_length() {
                     facts = facts.caused_by(expr);
                 }
                 let (start, bracket) = (at(start(expr)), at(index.bracket_token.span.open()));
-                syntax::Expr::Index { start, bracket, base: base.syntax.into(), index: position.syntax.into() }
+                syntax::Expr::Index {
+                    start,
+                    bracket,
+                    base: base.syntax.into(),
+                    index: position.syntax.into(),
+                    overload,
+                }
             }
             _ => syntax::Expr::Deref(base.syntax.into()),
         };

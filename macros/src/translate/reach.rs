@@ -49,7 +49,7 @@ impl Reach {
     pub fn of_type(ty: &Type, numeric_generics: &[Ident]) -> Option<Self> {
         let is_data = |name: &Ident| types::is_primitive(name) || numeric_generics.contains(name);
         match types::bare(ty) {
-            Type::Array(_) => Some(Self::DATA),
+            Type::Array(_) => Some(if types::holds_a_group(ty) { Self::ANY } else { Self::DATA }),
             Type::Tuple(tuple) => {
                 let mut parts = tuple.elems.iter().map(|part| Self::of_type(part, numeric_generics));
                 parts.try_fold(Self::DATA, |all, part| Some(all.and(part?)))

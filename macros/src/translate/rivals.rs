@@ -52,10 +52,12 @@ impl Called {
 
 /// The runtime's `way`s in which the built-ins of a name take their receivers.
 fn ways(method: Properties, has_plain_array: bool) -> Vec<&'static str> {
-    let is_of_runtime = has_plain_array && (method.has(Watched) || method.has(TakesViews));
+    let is_of_runtime = has_plain_array && [Watched, TakesViews, NotOfRustArrays].iter().any(|it| method.has(*it));
     let of_array = |way| if is_of_runtime { way } else { "ArrayAsSlice" };
     let mut ways = match () {
-        _ if method.has(TakesAsGiven) || method.has(InDeviceCode) => Vec::new(),
+        _ if method.has(TakesAsGiven) || method.has(HasMarker) => Vec::new(),
+        _ if method.has(MovesView) => vec!["ViewMoved"],
+        _ if method.has(OfViews) => vec![if method.has(Writes) { "ViewWritten" } else { "ViewLooked" }],
         _ if method.has(OfAnyType) && method.has(Compares) => vec!["AnyLooked", "Compared"],
         _ if method.has(OfAnyType) => vec!["AnyLooked"],
         _ if method.has(StopsEarly) => vec!["Searched"],
@@ -138,7 +140,7 @@ impl<'a> Translator<'a> {
         if !comes_first && !is_checked {
             let code = repeated_call(&called, call.method.span(), self.root);
             self.rivals.needed.insert(called);
-            self.add_unreachable(expr, call, receiver, code);
+            self.add_unreachable(expr, &call.receiver, receiver, code);
         }
         (may_be_number && facts.may_be_inferred_later && !is_part).then(|| {
             let (probe, private, span) = (self.holes.probe(), self.root.private(), Span::call_site());
@@ -150,25 +152,20 @@ impl<'a> Translator<'a> {
                 let #number = #private::method_call
             };
             let after = quote!(.__number(); #probe.shown(&#number.to_be_bytes()););
-            self.add_unreachable(expr, call, receiver, Unreachable { before, name: quote!(()), after });
+            self.add_unreachable(expr, &call.receiver, receiver, Unreachable { before, name: quote!(()), after });
             self.holes.add(span, quote!(ty(#probe)))
         })
     }
 
-    pub(super) fn add_unreachable(
-        &mut self,
-        expr: &Expr,
-        call: &syn::ExprMethodCall,
-        receiver: &Place,
-        code: Unreachable,
-    ) {
+    /// Has `code` name the place `receiver`, which is `written` so, before `expr`.
+    pub(super) fn add_unreachable(&mut self, expr: &Expr, written: &Expr, receiver: &Place, code: Unreachable) {
         let may_be_reference = receiver.indices.is_empty() && receiver.root_facts.reach != Reach::DATA;
         let variable = self.names.mention(receiver.root).filter(|_| may_be_reference && !self.holes.has_inner_items());
         let captures = |closure: &&mut Closure| {
             variable.is_some_and(|it| self.variables.is_among_first(it.likeliest, closure.variables_before))
         };
         if let Some(closure) = self.rivals.closures.iter_mut().find(captures) {
-            return closure.checks.extend(code.on(&call.receiver));
+            return closure.checks.extend(code.on(written));
         }
         let constness = &receiver.root_facts.constness;
         // Moved to a variable, a constant would not live for ever.
@@ -176,8 +173,8 @@ impl<'a> Translator<'a> {
             || (constness.is_rust_constant() && constness.is_settled_constant());
         // A second `None` would have no type to infer its payload from.
         let repeats_root = repeats_root && !mentions(receiver.root.to_token_stream(), &|name| name == "None");
-        self.edits.watch(&call.receiver, Watch::Unreachable { code, repeats_root });
-        self.edits.watch(expr, Watch::AfterHook(Key::of(&call.receiver)));
+        self.edits.watch(written, Watch::Unreachable { code, repeats_root });
+        self.edits.watch(expr, Watch::AfterHook(Key::of(written)));
     }
 }
 

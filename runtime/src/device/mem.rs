@@ -78,7 +78,7 @@ impl<T> Mem<T> {
 
     /// Where element `index` would be.
     #[inline(always)]
-    pub(super) fn pointer(&self, index: usize) -> *mut T {
+    pub(crate) fn pointer(&self, index: usize) -> *mut T {
         (self as *const Self as *const () as usize + index * size_of::<T>()) as *mut T
     }
 

@@ -15,7 +15,7 @@ macro_rules! mutating_methods {
     };
 }
 
-pub(super) use mutating_methods;
+pub(crate) use mutating_methods;
 
 impl<T: Copy> Mem<T> {
     /// The element at `index`, if there is one.

@@ -1,7 +1,7 @@
 //! What kernels call. Each item here runs as Rust on the simulator, and each built-in also holds its CUDA C.
 
 mod array;
-mod atomic;
+pub(crate) mod atomic;
 mod axes;
 pub mod block;
 mod builtin;
@@ -30,5 +30,6 @@ pub use array::{Array1, Array2, Array3, Shape};
 pub use constant::Constant;
 pub use declaration::Declaration;
 pub use mem::{AsMem, AsMemMut, Mem, Part};
+pub(crate) use methods::mutating_methods;
 pub use numbers::{Float, Int, Scalar};
 pub use plain_arrays::PlainArray;

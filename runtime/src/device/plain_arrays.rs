@@ -11,6 +11,8 @@ macro_rules! through_a_view {
         /// Method lookup finds these methods on an array before it tries the methods of slices.
         pub trait PlainArray<T: Copy> {
             fn fill(&mut self, value: T);
+            fn load<const COUNT: usize>(&self, index: usize) -> [T; COUNT];
+            fn store<const COUNT: usize>(&mut self, index: usize, values: [T; COUNT]);
 
             $(fn $name(&$($mutable)? self $(, $parameter: $ty)*) $(-> $result)? $(where T: $bound)?;)*
         }
@@ -22,6 +24,18 @@ macro_rules! through_a_view {
                 sim::note_at(self, Access::Write, Location::caller());
                 // The slice's `fill` would call `Clone`, which a GPU does not.
                 self.iter_mut().for_each(|element| *element = value);
+            }
+
+            #[inline]
+            #[track_caller]
+            fn load<const COUNT: usize>(&self, index: usize) -> [T; COUNT] {
+                Mem::from_slice(self).load(index)
+            }
+
+            #[inline]
+            #[track_caller]
+            fn store<const COUNT: usize>(&mut self, index: usize, values: [T; COUNT]) {
+                Mem::from_slice_mut(self).store(index, values);
             }
 
             $(

@@ -17,9 +17,9 @@ pub fn kernel_parameter<T: DeviceCopy>() {}
 pub fn specialized_parameter<T: Specializable>() {}
 
 #[diagnostic::on_unimplemented(
-    message = "#[specialize] is for a number or a `bool`, not for a `{Self}`",
-    label = "not a number or a `bool`",
-    note = "pass each field of a struct as a parameter of its own, and an enum as its integer"
+    message = "#[specialize] is for an enum, a number or a `bool`, not for a `{Self}`",
+    label = "not an enum, a number or a `bool`",
+    note = "pass each field of a struct as a parameter of its own"
 )]
 pub trait Specializable: DeviceCopy {}
 

@@ -9,7 +9,7 @@
 
 use super::unknown;
 use crate::reflect::{Call, Described};
-use crate::{Array1, Array2, Array3, Mem, Scalar};
+use crate::{Array1, Array2, Array3, Mem, NdView, NdViewMut, Scalar};
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
@@ -40,6 +40,10 @@ pub mod way {
     pub struct AnyLooked;
     /// As `AnyLooked`, for a name that `Iterator` has too.
     pub struct Compared;
+    /// `self`, `&self` and `&mut self`, for a name that only views have.
+    pub struct ViewMoved;
+    pub struct ViewLooked;
+    pub struct ViewWritten;
 }
 
 /// Holds for a receiver on which lookup tries the built-in's type first, although [`Exposed`] may hold too.
@@ -134,6 +138,13 @@ owners! {
     23 RangeLooked [T] RangeToInclusive<T>: by_reference;
     27 Value [T, E] Result<T, E>: by_value;
     28 Looked [T, E] Result<T, E>: by_reference;
+    29 Looked [T, const AXES: usize] NdView<'_, T, AXES>: by_reference;
+    30 Looked [T, const AXES: usize] NdViewMut<'_, T, AXES>: by_reference;
+    31 ViewLooked [T, const AXES: usize] NdView<'_, T, AXES>: by_reference;
+    32 ViewLooked [T, const AXES: usize] NdViewMut<'_, T, AXES>: by_reference;
+    33 ViewMoved [T, const AXES: usize] NdView<'_, T, AXES>: by_value;
+    34 ViewMoved [T, const AXES: usize] NdViewMut<'_, T, AXES>: by_value;
+    35 ViewWritten [T, const AXES: usize] NdViewMut<'_, T, AXES>: by_mutable;
 }
 
 owners!(@exposed (24 Counted [I: Iterator]) 0 I);

@@ -15,6 +15,7 @@ mod lookup;
 mod num_traits;
 mod operators;
 mod probe;
+mod standard_traits;
 mod support;
 
 pub use accesses::*;
@@ -30,4 +31,5 @@ pub use lookup::*;
 pub use num_traits::*;
 pub use operators::*;
 pub use probe::*;
+pub use standard_traits::*;
 pub use support::*;

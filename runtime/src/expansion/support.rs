@@ -120,7 +120,9 @@ pub const fn check_shared_bytes(bytes: usize) {
 /// The standard items that the macros recognise by name. Under a glob import of this module, a user's item of that name
 /// is ambiguous.
 pub mod standard {
-    pub use core::cmp::PartialEq;
+    pub use core::cmp::{PartialEq, PartialOrd};
+    pub use core::convert::From;
+    pub use core::default::Default;
     pub use core::ops::*;
     pub use core::{matches, matches as standard_matches};
 }

@@ -18,6 +18,7 @@ pub use event::Event;
 pub use launch::{
     Check, Dimensions, Launch, Needs, NoBlock, NoGrid, Occupancy, OccupancyLimit, PlacedArray, Ready, Report,
 };
+pub(crate) use memory::region::Region;
 pub use memory::{Buffer, BufferSlice, BufferSliceMut, HostSlice, Input, Output, Pinned};
 pub use properties::Properties;
 pub use simulator::Simulator;
@@ -27,7 +28,8 @@ pub(crate) mod private {
     pub use crate::compile::ir::Maths;
     pub use crate::host::backend::executor::Execution;
     pub use crate::host::launch::argument::Argument;
-    pub use crate::host::launch::builder::{launch, without_overlays};
+    pub use crate::host::launch::builder::{launch, launch_flattened, without_overlays};
+    pub use crate::host::launch::composite::{Flatten, Flattened};
     pub use crate::host::launch::report::compile_dump;
     pub use crate::host::launch::request::KernelFunction;
     pub use crate::host::launch::state::{Needs, NoBlock, NoGrid, Ready};

@@ -3,6 +3,7 @@
 
 mod blanks;
 mod call;
+mod casts;
 mod core_types;
 mod described;
 mod device_types;
@@ -11,6 +12,7 @@ mod uses;
 
 pub use blanks::*;
 pub use call::*;
+pub(crate) use casts::cast_len;
 pub use described::*;
 pub use device_types::*;
 pub use layout::*;

@@ -12,7 +12,12 @@ impl HeapBytes {
     /// Room for `len` elements. A launch checks its sizes first, so only device code that the host calls outside a
     /// launch can ask for too much.
     pub fn zeroed(element: Layout, len: usize) -> Self {
-        let layout = Layout::from_size_align(element.size().saturating_mul(len).max(1), element.align());
+        Self::aligned(element, len, 1)
+    }
+
+    /// As `zeroed`, at a multiple of `align`.
+    pub fn aligned(element: Layout, len: usize, align: usize) -> Self {
+        let layout = Layout::from_size_align(element.size().saturating_mul(len).max(1), element.align().max(align));
         let layout = layout.unwrap_or_else(|_| super::fault(format_args!("an array of {len} elements is too large")));
         // SAFETY: the size is not zero.
         let start = unsafe { alloc::alloc_zeroed(layout) };

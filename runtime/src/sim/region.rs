@@ -45,6 +45,14 @@ impl WatchedRegion {
         Self { start, bytes, kind, name, shape, element, element_size, element_align, cells, shadow }
     }
 
+    /// This region with cells of at most `width` bytes, if a cast may give its parts as numbers of that size.
+    pub fn for_casts(mut self, width: Option<usize>) -> Self {
+        if let Some(width) = width.filter(|_| self.element.is_plain_bytes()) {
+            self.cells = Cells::Even { shift: width.min(narrowest(&self.element)).ilog2() };
+        }
+        self
+    }
+
     /// The slices of a launch that lie in global memory, with their positions among its arguments.
     pub fn of_arguments<'a>(job: &'a Job) -> impl Iterator<Item = (usize, Self)> + 'a {
         job.kernel.parameters.iter().filter_map(|parameter| {
@@ -52,7 +60,8 @@ impl WatchedRegion {
             let Passed::Slice { data, len, writable, .. } = job.arguments[argument] else { return None };
             let variable = job.kernel.variable(parameter.var);
             let kind = if writable { RegionKind::Global } else { RegionKind::ReadOnly };
-            Some((argument, Self::new(data, kind, &variable.name, &[len], variable.ty.element()?.clone())))
+            let region = Self::new(data, kind, &variable.name, &[len], variable.ty.element()?.clone());
+            Some((argument, region.for_casts(job.uses.narrowest_cast)))
         })
     }
 
@@ -105,7 +114,7 @@ impl WatchedRegion {
 }
 
 /// The size of the smallest scalar in `ty`.
-fn narrowest(ty: &Type) -> usize {
+pub(super) fn narrowest(ty: &Type) -> usize {
     match ty {
         Type::Array(element, _) => narrowest(element),
         Type::Struct(layout) => layout.fields.iter().map(|field| narrowest(&field.ty)).fold(usize::MAX, usize::min),

@@ -3,7 +3,7 @@
 use super::HeapBytes;
 use super::machine::{self, Machine};
 use super::region::{RegionKind, WatchedRegion};
-use crate::compile::ir::Type;
+use crate::compile::ir::{SHARED_ALIGN, Type};
 use std::alloc::Layout;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -119,14 +119,9 @@ impl Machine {
                 "a temporary still owns an earlier `{name}` here, which a GPU would have dropped: give it a `let`"
             ));
         }
-        let memory = HeapBytes::zeroed(request.element, request.len);
-        self.block.regions.push(WatchedRegion::new(
-            memory.start(),
-            RegionKind::Shared,
-            name,
-            request.shape,
-            (request.layout)(),
-        ));
+        let memory = HeapBytes::aligned(request.element, request.len, SHARED_ALIGN);
+        let region = WatchedRegion::new(memory.start(), RegionKind::Shared, name, request.shape, (request.layout)());
+        self.block.regions.push(region.for_casts(self.watch.narrowest_cast));
         let owners = self.block.threads.iter().map(|_| Cell::new(false)).collect();
         self.block.shared.push(Rc::new(SharedArray { key, memory, owners }));
         Ok(self.block.shared.len() - 1)

@@ -1,6 +1,7 @@
-//! Which means of synchronisation a kernel uses anywhere. The simulator skips the bookkeeping for the others.
+//! Which means of synchronisation, and which casts, a kernel uses anywhere. The simulator skips the bookkeeping for the others.
 
-use crate::compile::ir::{Kernel, Meeting, Space, Stmt, Uniformity};
+use super::region::narrowest;
+use crate::compile::ir::{ExprKind, Kernel, Meeting, Space, Stmt, Uniformity, walk};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Uses {
@@ -11,6 +12,8 @@ pub(crate) struct Uses {
     pub foreign_bodies: bool,
     /// Whether the kernel has barriers or warp calls that some threads may reach while others skip them.
     pub meetings_apart: bool,
+    /// The size of the smallest number that a slice is cast to, if any slice is cast.
+    pub narrowest_cast: Option<usize>,
 }
 
 impl Uses {
@@ -32,6 +35,13 @@ impl Uses {
             false
         };
         kernel.body.iter().for_each(|statement| _ = statement.any(&mut note));
+        walk::expressions(&kernel.body, &mut |expr| {
+            if let (ExprKind::Cast(operand), Some(element)) = (expr.kind(), expr.ty().element())
+                && operand.ty().element() != Some(element)
+            {
+                uses.narrowest_cast = Some(narrowest(element).min(uses.narrowest_cast.unwrap_or(usize::MAX)));
+            }
+        });
         uses.meetings_apart = uses.foreign_bodies || meets_apart(&kernel.body, &Uniformity::of(kernel));
         uses
     }

@@ -21,6 +21,8 @@ pub(super) struct Watch {
     pub checker: Option<Checker>,
     pub profile: Option<Profile>,
     global: Vec<WatchedRegion>,
+    /// As in [`Uses`](super::Uses).
+    pub narrowest_cast: Option<usize>,
     /// The pending accesses of the running thread.
     pub pending: Vec<Pending>,
     /// Whether a read through a reference is checked as of the time when the reference was taken: see `loans`.
@@ -38,6 +40,7 @@ impl Watch {
             checker: checks.then(|| Checker::new(uses, job.kernel.block, job.grid)),
             profile: profiles.then(Profile::default),
             global: WatchedRegion::of_arguments(job).map(|(_, region)| region).filter(matters).collect(),
+            narrowest_cast: uses.narrowest_cast,
             pending: Vec::new(),
             judges_loans: checks && uses.fences,
             fuel: FIRST_FUEL,

@@ -49,3 +49,56 @@ pub fn greatest_common_divisor<T: Int>(mut a: T, mut b: T) -> T {
 fn step<T: Int>(a: T, b: T) -> (T, T) {
     (b, a % b)
 }
+
+/// A way to combine values, with one that changes nothing.
+#[device]
+pub trait Monoid: DeviceCopy {
+    /// The value that changes nothing.
+    const IDENTITY: Self;
+
+    /// Combines two values. It is associative.
+    fn combine(self, other: Self) -> Self;
+}
+
+#[device]
+impl Monoid for u32 {
+    const IDENTITY: Self = 0;
+
+    fn combine(self, other: Self) -> Self {
+        self + other
+    }
+}
+
+/// A step from the elements of a matrix to the values that are combined.
+#[device]
+pub trait Lift<T: DeviceCopy>: DeviceCopy {
+    /// What the elements become.
+    type Value: Monoid;
+
+    /// What `element` becomes.
+    fn lift(&self, element: T) -> Self::Value;
+}
+
+/// One row of a matrix. Its field is private to this crate.
+#[device]
+pub struct Row<'a, T>(NdView<'a, T, 1>);
+
+#[device]
+impl<'a, T: DeviceCopy> Row<'a, T> {
+    /// The row `index` of `matrix`.
+    pub fn of(matrix: NdView<'a, T, 2>, index: usize) -> Self {
+        Self(matrix.at(index))
+    }
+
+    /// Combines what `map` makes of each element.
+    pub fn fold<M: Monoid>(&self, mut map: impl FnMut(T) -> M) -> M {
+        (0..self.0.len()).fold(M::IDENTITY, |total, i| total.combine(map(self.0[i])))
+    }
+}
+
+/// Combines what `lift` makes of the elements of each row. A block of one thread takes each row.
+#[kernel(block = 1)]
+pub fn fold_rows<T: DeviceCopy, L: Lift<T>>(lift: L, matrix: NdView<T, 2>, out: &mut [L::Value]) {
+    let row = block::idx().x;
+    out[row] = Row::of(matrix, row).fold(|element| lift.lift(element));
+}

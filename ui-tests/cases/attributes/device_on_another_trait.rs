@@ -5,9 +5,11 @@ use warpsmith::prelude::*;
 struct Point(f32);
 
 #[device]
-impl Default for Point { //~ `Default` | a plain `impl`
-    fn default() -> Self {
-        Self(0.0)
+impl std::ops::Deref for Point { //~ `Deref` | a plain `impl`
+    type Target = f32;
+
+    fn deref(&self) -> &f32 {
+        &self.0
     }
 }
 

@@ -1,12 +1,12 @@
 use warpsmith::__private::{Argument, KernelFunction, LaunchArguments, Ready, launch};
 
 fn as_reference(frame: &LaunchArguments) {
-    println!("{}", frame.value::<&u8>(0)); //~ unsafe
+    println!("{}", frame.reader().value::<&u8>()); //~ unsafe
 }
 
 fn as_slices(frame: &LaunchArguments) {
-    let first = frame.input::<u64>(0)[0]; //~ unsafe
-    frame.output(0)[0] = first; //~ unsafe
+    let first = frame.reader().input::<u64>()[0]; //~ unsafe
+    frame.reader().output()[0] = first; //~ unsafe
 }
 
 fn main() {

@@ -52,9 +52,9 @@ impl EditPlan<'_> {
         if !place.may_be_shared() {
             return;
         }
-        // A field may be a `&mut`, an array or an iterator, which has to move.
+        // A field, or a member of a group, may be a `&mut`, an array or an iterator, which has to move.
         let watch = match expr {
-            Expr::Field(_) if place.node.facts.reach.shares => {
+            Expr::Field(_) | Expr::Index(_) if place.node.facts.reach.shares => {
                 Watch::Use(self.hook(ends(expr).0, true, self.use_named("Copied")))
             }
             _ => Watch::Read,

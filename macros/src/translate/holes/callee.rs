@@ -118,7 +118,7 @@ fn other_way_to_call(name: &str) -> String {
     match name {
         "min" | "max" => format!("for numbers, write `a.{name}(b)` or `cmp::{name}(a, b)`"),
         "swap" | "replace" | "drop" => format!("for that of the standard library, write `mem::{name}(..)`"),
-        "default" => "in place of a derived `Default`, use a `const` or a #[device] constructor".into(),
+        "default" => "in place of a derived `Default`, write a `#[device] impl Default`".into(),
         _ => format!("to evaluate a `const fn` while compiling, write `const {{{{ {name}(..) }}}}`"),
     }
 }

@@ -19,4 +19,8 @@ pub enum Builtin {
     Native(fn([u32; 3]) -> Native),
     /// CUDA C for a slice's method that takes an index. The index is checked, and the C gets a pointer to the element.
     OnElement(fn([u32; 3]) -> Native),
+    /// A slice's method that gives the same memory as this type: a view, or a slice of other elements.
+    Reinterprets(RustType),
+    /// Gives this type: zeros without an argument, and otherwise its argument, which is a number or has the type.
+    Converts(RustType),
 }

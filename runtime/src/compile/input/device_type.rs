@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 const RESULT: &str = "core::result::Result";
 
-/// A `#[device]` struct or enum, one of an enum's variants, or `Result`.
+/// A `#[device]` struct or enum, one of an enum's variants, `Result`, or a view.
 ///
 /// An enum has a part for each variant: an `Option` of the variant's fields, and exactly one of those is `Some`. So
 /// whatever lowering and the prover can do with an `Option`, they can do with an enum.
@@ -48,6 +48,22 @@ impl DeviceType {
         let part = |name, ty| Part { name, visibility: "", ty };
         let variant = |name, payload| part(name, RustType::Option(Box::new(ty(name, false, vec![part("0", payload)]))));
         ty("Result", true, vec![variant("Ok", ok), variant("Err", error)])
+    }
+
+    /// An `NdView` or an `NdViewMut` of `axes` axes. Its one part is a slice whose extents are its length, the view's
+    /// offset in it, the shape and the strides. So those stay constants in a `mut` variable, as any slice's length does.
+    pub(crate) fn view(path: &'static str, element: RustType, axes: usize, mutable: bool) -> RustType {
+        let to = Box::new(RustType::View { element: Box::new(element), rank: 2 + 2 * axes });
+        let parts = vec![Part { name: "", visibility: "", ty: RustType::Ref { mutable, to } }];
+        let derived = Derived { clone: !mutable, equality: false, copy: Some(!mutable) };
+        let name = if mutable { "NdViewMut" } else { "NdView" };
+        RustType::Device(Arc::new(Self { name, path, module: "", is_enum: false, parts, derived }))
+    }
+
+    /// For a view, the number of its axes and whether it is mutable.
+    pub(crate) fn as_view(&self) -> Option<(usize, bool)> {
+        let [Part { name: "", ty: RustType::Ref { mutable, to }, .. }] = &self.parts[..] else { return None };
+        if let RustType::View { rank, .. } = **to { Some((rank / 2 - 1, *mutable)) } else { None }
     }
 
     pub(crate) fn is_result(&self) -> bool {

@@ -15,8 +15,9 @@ pub(crate) enum Hole {
     Static(RustType, StaticId),
     /// `None` stands for a built-in method or operator.
     Callee(Option<Callee>),
-    /// An operator on a type parameter, which only a call can tell the `impl` of.
+    /// A use of a standard trait, which only a call can tell the `impl` of.
     Operator(Implemented, fn()),
+    Index(Indexer),
     Equality(Option<Comparer>),
     /// The way to try a call of `clone`, or `None` if the receiver is no data.
     Cloner(Option<Cloner>),
@@ -38,10 +39,17 @@ pub struct Holes {
     pub(crate) constant_bytes: usize,
 }
 
-/// An operator with the types of its operands, which together name one `impl`.
+/// The `Index` of a user's type, and its `IndexMut` if it has one.
+pub(crate) struct Indexer {
+    pub index: RustType,
+    pub read: (Implemented, fn()),
+    pub write: Option<(Implemented, fn())>,
+}
+
+/// A standard trait with its two types, which together name one `impl`.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Implemented {
-    number: usize,
+    pub(crate) number: usize,
     operands: [TypeId; 2],
     /// The path of the left operand's type.
     pub(crate) path: &'static str,

@@ -41,8 +41,14 @@ fn local_peak(kernel: &Kernel, body: &[Stmt]) -> usize {
     peak
 }
 
-/// The names of the variables that hold the extents of the array or slice `name`.
+/// The names of the variables that hold the extents of the array or slice `name`. A `rank` above 3 is that of
+/// the numbers in an `NdView`: see `DeviceType::view`.
 pub fn extent_names(name: &str, rank: usize) -> impl Iterator<Item = String> {
-    let suffixes: &[&str] = [&["len"][..], &["rows", "cols"], &["depth", "rows", "cols"]][rank - 1];
-    suffixes.iter().map(move |suffix| format!("{name}_{suffix}"))
+    (0..rank).map(move |position| match (rank, position) {
+        (1, _) | (4.., 0) => format!("{name}_len"),
+        (2 | 3, _) => format!("{name}_{}", ["depth", "rows", "cols"][3 - rank + position]),
+        (_, 1) => format!("{name}_offset"),
+        _ if position <= rank / 2 => format!("{name}_shape{}", position - 2),
+        _ => format!("{name}_stride{}", position - 1 - rank / 2),
+    })
 }

@@ -28,6 +28,7 @@ mod stmt;
 mod types;
 mod uniform;
 mod verify;
+mod view_flaw;
 pub mod walk;
 
 pub use channel::*;
@@ -47,4 +48,5 @@ pub use stmt::*;
 pub use types::*;
 pub use uniform::*;
 pub use verify::*;
+pub(crate) use view_flaw::ViewFlaw;
 pub use warpsmith_syntax::{Location, Maths};

@@ -37,13 +37,17 @@ impl Reach {
     /// For each variable, whether it lies in a thread's own memory or, if it is a pointer, may point there.
     pub fn leads_into_local_memory(&self, kernel: &Kernel) -> Vec<bool> {
         let is_own = |variable: &Variable| variable.space == Space::Local && !matches!(variable.ty, Type::Pointer(..));
-        let mut is_local: Vec<bool> = kernel.variables.iter().map(is_own).collect();
-        let mut pending: Vec<usize> = (0..is_local.len()).filter(|&var| is_local[var]).collect();
+        self.leads_into(kernel.variables.iter().map(is_own).collect())
+    }
+
+    /// For each variable, whether it is one of those that are `marked` or, if it is a pointer, may point into one.
+    pub fn leads_into(&self, mut marked: Vec<bool>) -> Vec<bool> {
+        let mut pending: Vec<usize> = (0..marked.len()).filter(|&var| marked[var]).collect();
         while let Some(source) = pending.pop() {
             let receivers = self.flows[source].iter().map(|receiver| receiver.0);
-            pending.extend(receivers.filter(|&receiver| !std::mem::replace(&mut is_local[receiver], true)));
+            pending.extend(receivers.filter(|&receiver| !std::mem::replace(&mut marked[receiver], true)));
         }
-        is_local
+        marked
     }
 
     /// For each variable whose address gets out of its scope, the depth of the outermost pointer that may hold that

@@ -218,6 +218,28 @@ impl Type {
         if let Self::Scalar(scalar) = self { Some(*scalar) } else { None }
     }
 
+    /// The number that a `#[specialize]` argument of this type is: the type itself, or an enum's integer.
+    pub fn as_specialized(&self) -> Option<Scalar> {
+        match self {
+            Self::Struct(layout) if matches!(layout.kind, StructKind::Enum(_)) => layout.fields[0].ty.as_scalar(),
+            _ => self.as_scalar(),
+        }
+    }
+
+    /// Whether the type has bytes, each is part of a number, and any bits in them are a value.
+    pub fn is_plain_bytes(&self) -> bool {
+        fn number_bytes(ty: &Type) -> usize {
+            match ty {
+                Type::Scalar(Scalar::Bool) | Type::Pointer(..) => 0,
+                Type::Scalar(scalar) => scalar.size(),
+                Type::Array(element, len) => number_bytes(element).saturating_mul(*len),
+                Type::Struct(layout) if matches!(layout.kind, StructKind::Enum(_)) => 0,
+                Type::Struct(layout) => layout.fields.iter().map(|field| number_bytes(&field.ty)).sum(),
+            }
+        }
+        self.size() > 0 && number_bytes(self) == self.size()
+    }
+
     /// What an array holds or a pointer points to.
     pub fn element(&self) -> Option<&Type> {
         if let Self::Array(element, _) | Self::Pointer(element, _) = self { Some(element) } else { None }

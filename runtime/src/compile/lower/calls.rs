@@ -1,6 +1,6 @@
 //! Calls of device functions and built-ins.
 
-use super::memory::MemoryModel;
+use super::memory::{MemoryModel, Strided};
 use super::value::{Role, Value};
 use super::{Flow, Frame, Lowering, Stop};
 use crate::compile::input::{Builtin, Callee, Description, description_of};
@@ -12,10 +12,11 @@ impl Lowering {
     pub(super) fn call(&mut self, at: Location, callee: HoleId, arguments: &'static [Expr]) -> Flow {
         let arguments = self.in_order(arguments)?;
         self.memory.builder.at = at;
-        self.call_with(
-            self.frame.callee_in(callee).expect("rustc lets only device functions be called by name"),
-            arguments,
-        )
+        match self.frame.callee_in(callee) {
+            Some(callee) => self.call_with(callee, arguments),
+            // rustc lets no other ordinary function be called by name.
+            None => self.refuse("this `default` or `from` is not a #[device] function: put #[device] on its `impl`"),
+        }
     }
 
     pub(super) fn call_with(&mut self, callee: &Callee, arguments: Vec<Value>) -> Flow {
@@ -35,7 +36,7 @@ impl Lowering {
         for (Parameter { passing, .. }, argument) in function.parameters.iter().zip(&mut arguments) {
             match passing {
                 Passing::Slice { mutable } => *argument = self.memory.slice(argument.clone(), *mutable)?,
-                Passing::Specialize => match self.memory.scalar_of(argument)?.as_word() {
+                Passing::Specialize => match self.memory.number_or_variant(argument)?.as_word() {
                     Some(word) => specialized.push(word),
                     None => {
                         return self
@@ -110,11 +111,19 @@ impl Lowering {
                 Ok(self.memory.call_native(native(block), arguments))
             }
             Builtin::OnElement(native) => self.call_on_element(native(block), arguments),
+            Builtin::Converts(ty) => match (arguments, ty.stored().and_then(|ty| ty.as_scalar())) {
+                ([], _) => self.memory.zero(ty),
+                ([number, ..], Some(target)) => Ok(self.memory.scalar_of(number)?.cast(target).into()),
+                ([same, ..], None) => Ok(same.clone()),
+            },
+            Builtin::Reinterprets(ty) => self.reinterpreted(ty, arguments),
         }
     }
 
     fn call_on_element(&mut self, native: Native, arguments: &[Value]) -> Flow {
-        let view = self.memory.view(arguments[0].clone())?;
+        let whole = self.memory.peel(arguments[0].clone())?;
+        let view = if whole.is_nd_view() { Strided::of(&whole).elements } else { self.memory.view(whole.clone())? };
+        let whole = if whole.is_nd_view() { whole } else { Value::View(view.clone()) };
         match view.start.space() {
             Space::Local => {
                 return self.refuse(
@@ -124,7 +133,7 @@ impl Lowering {
             Space::Any => self.atomics_on_any.push((self.memory.builder.at, view.start.clone())),
             _ => {}
         }
-        let Value::Leaf(element) = self.memory.element(&view, &arguments[1])? else {
+        let Value::Leaf(element) = self.memory.index(whole, &arguments[1])? else {
             return self.refuse("an atomic works on numbers");
         };
         let arguments = [vec![element.expr.address()], self.memory.native_arguments(&arguments[2..])?].concat();

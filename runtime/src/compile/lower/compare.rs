@@ -42,6 +42,10 @@ impl Lowering {
             return Ok(self.memory.load(a).binary(op, &self.memory.load(b)));
         }
         let own = match overload.map(|hole| self.frame.hole(hole)) {
+            Some(hole) if !matches!(op, Eq | Ne) => match self.own_order(op, [&left, &right], hole)? {
+                Some(holds) => return Ok(holds),
+                None => None,
+            },
             Some(Hole::Equality(Some(comparer))) => self.own_equality(comparer)?,
             Some(_) => {
                 return self.refuse("on the GPU `==` needs `PartialEq` on the values themselves, not on references");
@@ -112,11 +116,12 @@ impl Lowering {
             }
             Operands::Parts(RecordKind::Named(layout), ..) if !is_ordering(&self.memory.peel(left.clone())?) => self
                 .refuse(format!(
-                    "on the GPU a `{}` has no order: compare its fields, or an enum's numbers with `as`",
+                    "on the GPU a `{}` has no order: write a `#[device] impl PartialOrd`, or compare its fields, or an enum's \
+                     numbers with `as`",
                     layout.name
                 )),
             Operands::Parts(RecordKind::Device(ty), ..) => {
-                self.refuse(format!("on the GPU a `{}` has no order: compare its fields", ty.name))
+                self.refuse(format!("on the GPU a `{}` has no order: write a `#[device] impl PartialOrd`", ty.name))
             }
             Operands::Parts(kind, left, right) => {
                 let mut result = Expr::bool(if_equal);

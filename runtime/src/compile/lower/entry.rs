@@ -2,8 +2,9 @@
 
 use super::builder::{Budget, Builder, VariableKind};
 use super::calls::described;
+use super::composites::Arguments;
 use super::memory::{Freedoms, MemoryModel, ownerless_array};
-use super::value::{Value, View};
+use super::value::View;
 use super::{Binding, Choices, Flow, Frame, Lowered, Lowering, Refusal, Stop};
 use crate::compile::input::{Description, RustType};
 use crate::compile::ir::*;
@@ -32,6 +33,11 @@ pub fn kernel(describe: fn(), choices: &Choices) -> Result<Lowered, Refusal> {
             local memory: choose between the atomics instead of the slices";
         return Err(mistake(at, message.into()));
     }
+    if let Some(at) = cast_of_unaligned_memory(&kernel, &lowering.tested_casts) {
+        let message = "only global and shared memory can be cast to a type of a larger alignment, since the address of \
+                       any other differs between devices: declare the array with the wider type, and cast it to the narrower";
+        return Err(mistake(at, message.into()));
+    }
     let (mut declared, refusal) = (lowering.memory.declared, |it: placement::Conflict| mistake(it.at, it.message));
     let sizes =
         sizing::resolve(&mut kernel, &declared.sized, &choices.capacities, &mut declared.arrays).map_err(refusal)?;
@@ -48,6 +54,16 @@ fn atomic_on_local(kernel: &Kernel, atomics: &[(Location, Expr)]) -> Option<Loca
     atomics.iter().find(|(_, pointer)| pointer.roots().iter().any(|root| is_local[root.0])).map(|(at, _)| *at)
 }
 
+/// The location of the first of `casts` whose pointer may lead into local or constant memory, or into a table.
+fn cast_of_unaligned_memory(kernel: &Kernel, casts: &[(Location, Expr)]) -> Option<Location> {
+    casts.first()?;
+    let reach = Reach::of(kernel);
+    let mut is_unaligned = reach.leads_into_local_memory(kernel);
+    kernel.constants.iter().for_each(|constant| is_unaligned[constant.var.0] = true);
+    let is_unaligned = reach.leads_into(is_unaligned);
+    casts.iter().find(|(_, pointer)| pointer.roots().iter().any(|root| is_unaligned[root.0])).map(|(at, _)| *at)
+}
+
 impl Lowering {
     fn new(description: &'static Description, block: [u32; 3], freedoms: Freedoms, budget: Budget) -> Self {
         let function = &description.function;
@@ -60,16 +76,23 @@ impl Lowering {
             extended: Default::default(),
             dynamic: Vec::new(),
             atomics_on_any: Vec::new(),
+            tested_casts: Vec::new(),
         }
     }
 
     fn body(&mut self, bindings: &[Binding]) -> Flow {
         let description = self.frame.description;
-        let parameters = description.function.parameters.iter().zip(&description.parameters).zip(bindings);
-        for (argument, ((syntax::Parameter { pattern, passing }, ty), binding)) in parameters.enumerate() {
+        let mut arguments = Arguments::new(bindings);
+        let parameters = description.function.parameters.iter().zip(&description.parameters);
+        for (syntax::Parameter { pattern, passing }, ty) in parameters {
             let name = if let Pattern::Bind(binder) = pattern { &binder.name } else { "argument" };
             let fresh = self.memory.builder.fresh();
-            let value = passed_value(&mut self.memory, argument, name, passing, ty.clone(), *binding)?;
+            let value = match passing {
+                Passing::Composite(hole) => {
+                    arguments.composite(&mut self.memory, name, self.frame.type_in(*hole), ty)?
+                }
+                _ => arguments.single(&mut self.memory, name, passing, ty.clone())?,
+            };
             self.bind_temporary(pattern, &value, fresh)?;
         }
         for (array, syntax::DynamicArray { at, name, ty }) in description.function.dynamic.iter().enumerate() {
@@ -80,46 +103,13 @@ impl Lowering {
     }
 }
 
-fn passed_value(
-    memory: &mut MemoryModel,
-    argument: usize,
-    name: &str,
-    passing: &Passing,
-    ty: Type,
-    binding: Binding,
-) -> Flow {
-    Ok(match (passing, binding) {
-        (_, Binding::Specialized(_)) if ty.as_scalar().is_none() => {
-            return memory.refuse(format!("`{name}` cannot be #[specialize], which is for a number or a `bool`"));
-        }
-        (_, Binding::Specialized(word)) => Expr::word(ty, word).into(),
-        (_, Binding::ConstantLen(len)) => {
-            let array = memory.builder.constant_data(name, ty.array(len), ConstantContents::Argument(argument));
-            memory.view(array.into())?.borrowed()
-        }
-        (Passing::Slice { mutable }, _) => {
-            let start = memory.builder.parameter(
-                name,
-                ty.pointer(if *mutable { Space::Global } else { Space::ReadOnly }),
-                ParameterSource::Pointer(argument),
-            );
-            let len = memory.builder.parameter(&format!("{name}_len"), Scalar::U64, ParameterSource::Length(argument));
-            memory.slice(Value::View(View::slice(start, len)), *mutable)?
-        }
-        _ if matches!(ty, Type::Array(..)) => {
-            let wrapper = Type::structure("Array", StructKind::Named, vec![("elements".into(), ty)], 1);
-            memory.builder.parameter(name, wrapper, ParameterSource::Value(argument)).field(0).into()
-        }
-        _ => memory.builder.parameter(name, ty, ParameterSource::Value(argument)).into(),
-    })
-}
-
 /// Declares the array that the launch's `.dynamic_shared(..)` of the number `array` sizes.
 fn given_view(memory: &mut MemoryModel, array: usize, at: Location, name: &str, ty: &RustType) -> Flow<View> {
     let &RustType::View { ref element, rank } = ty else { unreachable!("a dynamic array is a view") };
     let element = memory.stored_type(element.stored())?;
     let builder = &mut memory.builder;
     let var = builder.variable(name, element.clone().pointer(Space::Shared), Space::Local, VariableKind::Named);
+    builder.state_mut(var).low_zeros = SHARED_ALIGN.ilog2();
     builder.kernel.shared.push(SharedArray::new(var, at, element, SharedLength::Given(array)));
     let extent = |(axis, name): (usize, String)| {
         builder.parameter(&name, Scalar::U64, ParameterSource::GivenExtent { array, axis })

@@ -108,6 +108,7 @@ impl Lowering {
             }
             Expr::Call { at, callee, arguments } => self.call(*at, *callee, arguments),
             Expr::Method(method) => self.method(method),
+            Expr::Standard { at, overload, call } => self.standard_call(*at, *overload, call),
             Expr::Declare(declaration) => self.declared_array(declaration),
             Expr::Dynamic(number) => Ok(self.dynamic[*number].clone()),
             Expr::Report { at, report, message, shown: values } => {

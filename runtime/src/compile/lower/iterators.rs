@@ -138,6 +138,15 @@ impl Lowering {
                 let view = self.memory.view(copy)?;
                 Ok(Iter::new(view.len(), move |_, position| Ok(view.element(position))))
             }
+            _ if matches!(value.referent().kind(), Some(RecordKind::Group)) => {
+                let borrowed = if let Value::Ref(reference) = &value { Some(reference.mutable) } else { None };
+                let group = self.memory.peel(value)?;
+                let group = self.memory.freeze(&group)?;
+                Ok(Iter::new(ir::Expr::usize(group.parts().len()), move |this, position| {
+                    let slice = this.memory.member(group.parts(), position)?.detached();
+                    Ok(borrowed.into_iter().fold(slice, Value::reference))
+                }))
+            }
             Value::Ref(ref reference) if !value.is_abstract() && !matches!(*reference.to, Value::Record(..)) => {
                 let mutable = reference.mutable;
                 Ok(Iter::elements(self.memory.view(value)?, mutable))

@@ -16,6 +16,7 @@ mod calls;
 mod captures;
 mod closures;
 mod compare;
+mod composites;
 mod control;
 mod destructuring;
 mod entry;
@@ -33,6 +34,7 @@ mod patterns;
 mod places;
 mod reports;
 mod stages;
+mod standard_traits;
 mod syntax_id;
 mod temporaries;
 mod trials;
@@ -119,6 +121,8 @@ struct Lowering {
     dynamic: Vec<Value>,
     /// The atomics whose pointer's type does not tell which memory it points into, each with that pointer.
     atomics_on_any: Vec<(Location, Expr)>,
+    /// The casts that test an address while the kernel runs, each with that address.
+    tested_casts: Vec<(Location, Expr)>,
 }
 
 impl Lowering {

@@ -28,9 +28,26 @@ impl Lowering {
         operands: impl IntoIterator<Item = &'static Expr>,
         context: impl Fn(Option<&Value>) -> Option<Scalar>,
     ) -> Flow<Vec<Value>> {
+        self.in_order_by(operands, |this, operand, first| this.value_in(operand, context(first)))
+    }
+
+    /// Evaluates operands from left to right, and makes a tuple of each array literal. The prover follows the numbers
+    /// of a tuple, but not those of an array.
+    pub(super) fn in_order_as_lists(&mut self, operands: &'static [Expr]) -> Flow<Vec<Value>> {
+        self.in_order_by(operands, |this, operand, _| match operand {
+            Expr::Array(numbers) => this.in_order_with(numbers, |_| Some(Scalar::U64)).map(Value::tuple),
+            _ => this.value(operand),
+        })
+    }
+
+    fn in_order_by(
+        &mut self,
+        operands: impl IntoIterator<Item = &'static Expr>,
+        evaluate: impl Fn(&mut Self, &'static Expr, Option<&Value>) -> Flow,
+    ) -> Flow<Vec<Value>> {
         let mut held: Vec<Held> = Vec::new();
         for operand in operands {
-            let value = self.value_in(operand, context(held.first().map(|first| &first.value)))?;
+            let value = evaluate(self, operand, held.first().map(|first| &first.value))?;
             held.push(self.memory.hold(value));
         }
         let mut values = held.into_iter().rev().map(|held| self.memory.release(held)).collect::<Flow<Vec<_>>>()?;

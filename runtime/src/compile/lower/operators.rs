@@ -3,8 +3,7 @@
 use super::memory::MemoryModel;
 use super::value::{Leaf, RecordKind, Value};
 use super::{Flow, Lowering};
-use crate::compile::input::{Callee, Hole, description_of};
-use crate::compile::ir::{self, BinaryOp, Init, Location, Message, Scalar, Stmt, StructKind, UnaryOp};
+use crate::compile::ir::{self, BinaryOp, Init, Location, Message, Scalar, Stmt, UnaryOp};
 use warpsmith_syntax::{Expr, HoleId, Operator, TypeName};
 
 fn binary_op(operator: &Operator) -> BinaryOp {
@@ -35,21 +34,6 @@ impl Lowering {
                 .refuse("this is named like a built-in number, but is of your own type: give its `let` that type");
         }
         Ok(())
-    }
-
-    /// The `#[device]` method that an operator calls, or `None` for a built-in operator.
-    fn overload(&self, hole: Option<HoleId>) -> Flow<Option<Callee>> {
-        match hole.map(|hole| self.frame.hole(hole)) {
-            Some(Hole::Callee(callee)) => Ok(callee.clone()),
-            Some(&Hole::Operator(wanted, apply)) => match description_of(apply) {
-                Some(called) if called.implements == Some(wanted) => Ok(Some(Callee::Device(apply))),
-                _ => self.refuse(format!(
-                    "this operator has no #[device] `impl` for `{}`: put #[device] on the operator's `impl`",
-                    wanted.path
-                )),
-            },
-            _ => Ok(None),
-        }
     }
 
     pub(super) fn unary(
@@ -156,11 +140,7 @@ impl Lowering {
         let (operand, Some(target)) = (self.value(operand)?, self.frame.named_type(target)) else {
             return self.refuse("on the GPU `as` only makes numbers");
         };
-        let number = match &operand {
-            Value::Record(RecordKind::Named(layout), parts) if matches!(layout.kind, StructKind::Enum(_)) => &parts[0],
-            _ => &operand,
-        };
-        Ok(self.memory.scalar_of(number)?.cast(target).into())
+        Ok(self.memory.number_or_variant(&operand)?.cast(target).into())
     }
 }
 

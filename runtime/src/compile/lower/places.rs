@@ -3,8 +3,9 @@
 use super::expr::scalar_type;
 use super::frame::Local;
 use super::memory::{Holder, JoinId, MemoryModel};
-use super::value::{Array, Leaf, Role, Value};
+use super::value::{Array, Leaf, RecordKind, Role, Value};
 use super::{Flow, Lowering};
+use crate::compile::input::Indexer;
 use crate::compile::ir::{self, Scalar};
 use warpsmith_syntax::{Expr, LocalId, NumberType};
 
@@ -34,16 +35,27 @@ impl Lowering {
                 Value::View(view) | Value::Array(Array { view, .. }) => Ok(Value::View(view)),
                 _ => self.refuse("on the GPU `*` works only on a reference"),
             },
-            Expr::Index { start, bracket, base, index } => {
+            Expr::Index { start, bracket, base, index, overload } => {
                 let base = self.place(base, mutable)?;
                 let base = self.memory.peel(base)?;
                 let (before, first) = (base.clone(), self.memory.builder.statements().len());
-                let (base, index) = self.holding_place(base, |this| this.value_in(index, Some(Scalar::U64)))?;
+                let indexer = self.indexer_of(&base, *overload);
+                let literal_type = indexer.map_or(Some(Scalar::U64), Indexer::literal_type);
+                let (base, index) = self.holding_place(base, |this| this.value_in(index, literal_type))?;
                 check_reference_is_kept(&mut self.memory, &before, first)?;
                 // Rust reports a plain array's fault where the expression starts, and any other at the bracket.
-                self.memory.builder.at =
-                    if matches!((&base, &index), (Value::Leaf(_), Value::Leaf(_))) { *start } else { *bracket };
-                self.memory.index(base, &index)
+                self.memory.builder.at = if matches!(
+                    (&base, &index),
+                    (Value::Leaf(_) | Value::Record(RecordKind::Group, _), Value::Leaf(_))
+                ) {
+                    *start
+                } else {
+                    *bracket
+                };
+                match indexer {
+                    Some(indexer) => self.own_element(base, &index, indexer, mutable),
+                    None => self.memory.index(base, &index),
+                }
             }
             _ => {
                 let fresh = self.memory.builder.fresh();

@@ -95,7 +95,9 @@ impl Finder {
             Expr::Repeat { element: inner, .. }
             | Expr::Generate { closure: inner, .. }
             | Expr::Cast { operand: inner, .. } => self.values([&**inner]),
-            Expr::Unary { operand: inner, .. } | Expr::Try(inner) => self.values([&**inner]),
+            Expr::Unary { operand: inner, .. } | Expr::Try(inner) | Expr::Standard { call: inner, .. } => {
+                self.values([&**inner])
+            }
             Expr::Declare(declaration) => self.values([&*declaration.shape]),
             Expr::Break { value, .. } | Expr::Return(value) => self.values(value.as_deref()),
             Expr::Range { start, end, .. } => self.values(start.as_deref().into_iter().chain(end.as_deref())),

@@ -47,6 +47,8 @@ pub enum RecordKind {
     Option,
     Named(Arc<Struct>),
     Device(Arc<DeviceType>),
+    /// An array of slices, which only a kernel's parameter can make.
+    Group,
     /// A start and an end, each `()` if it is left out.
     Range {
         inclusive: bool,
@@ -303,7 +305,7 @@ impl RecordKind {
             Self::Named(layout) => layout.fields.iter().position(|known| known.name == field),
             Self::Device(ty) => ty.position_of(field),
             Self::Range { .. } => ["start", "end"].iter().position(|known| *known == field),
-            Self::Tuple | Self::Option => field.parse().ok(),
+            Self::Tuple | Self::Option | Self::Group => field.parse().ok(),
         }
     }
 
@@ -313,10 +315,10 @@ impl RecordKind {
             Self::Named(layout) if layout.kind == StructKind::Named => {
                 format!("{whole}_{}", layout.fields[position].name)
             }
-            // The only field of a variant needs no name of its own.
-            Self::Device(ty) if matches!(&ty.parts[..], [only] if only.name == "0") => whole.into(),
+            // The only field of a variant or a view needs no name of its own.
+            Self::Device(ty) if matches!(&ty.parts[..], [only] if matches!(only.name, "0" | "")) => whole.into(),
             Self::Device(ty) => format!("{whole}_{}", ty.parts[position].name),
-            Self::Tuple => format!("{whole}_{position}"),
+            Self::Tuple | Self::Group => format!("{whole}_{position}"),
             Self::Range { .. } => format!("{whole}_{}", ["start", "end"][position]),
             Self::Option if position == 0 => format!("{whole}_is_some"),
             Self::Option | Self::Named(_) => whole.into(),

@@ -50,10 +50,10 @@ impl<'a> Argument<'a> {
     #[inline]
     pub fn specialized<T: DeviceCopy>(scalar: T) -> Self {
         let mut word = 0u64;
-        // A generic parameter can be any type. Lowering refuses all but scalars, and other types may hold padding,
+        // A generic parameter can be any type. Lowering refuses all but scalars and enums, and other types may hold padding,
         // which must not be read.
-        if T::layout().as_scalar().is_some() {
-            // SAFETY: a scalar fits a word, and has no padding.
+        if T::layout().as_specialized().is_some() {
+            // SAFETY: a scalar or an enum fits a word, and has no padding.
             unsafe { (&raw mut word).cast::<T>().write_unaligned(scalar) };
         }
         Self(ArgumentKind::Specialized(word))
@@ -67,6 +67,11 @@ impl<'a> Argument<'a> {
     #[inline]
     pub fn output(slice: &'a mut (impl Output + ?Sized)) -> Self {
         Self(ArgumentKind::Slice(slice.region_mut()))
+    }
+
+    #[inline]
+    pub(crate) fn of_region(region: Region<'a>) -> Self {
+        Self(ArgumentKind::Slice(region))
     }
 
     #[inline]

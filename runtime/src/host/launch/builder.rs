@@ -2,6 +2,7 @@
 
 use super::Dimensions;
 use super::argument::Argument;
+use super::composite::{Arguments, Flattened};
 use super::report::{self, Report};
 use super::request::{GridSize, KernelFunction, Request};
 use super::state::{GivenShape, HasBlock, HasGrid, HasLengths, NeedsLength, NextArray, NoBlock, NoGrid, Ready};
@@ -63,7 +64,7 @@ use std::marker::PhantomData;
 #[must_use = "a kernel does nothing until `.run(&dev)` or `.launch(&dev)`"]
 pub struct Launch<'a, const N: usize, G = Ready, B = Ready, D = Ready> {
     request: Request,
-    arguments: [Argument<'a>; N],
+    arguments: Arguments<'a, N>,
     state: PhantomData<(G, B, D)>,
 }
 
@@ -77,7 +78,20 @@ pub unsafe fn launch<const N: usize, D>(
     kernel: KernelFunction,
     arguments: [Argument<'_>; N],
 ) -> Launch<'_, N, NoGrid, NoBlock, D> {
-    Launch { request: Request::new(kernel), arguments, state: PhantomData }
+    Launch { request: Request::new(kernel), arguments: Arguments::Single(arguments), state: PhantomData }
+}
+
+/// As [`launch`], for a kernel with a composite parameter.
+///
+/// # Safety
+///
+/// As for [`launch`].
+#[inline]
+pub unsafe fn launch_flattened<const N: usize, D>(
+    kernel: KernelFunction,
+    arguments: Flattened<'_>,
+) -> Launch<'_, N, NoGrid, NoBlock, D> {
+    Launch { request: Request::new(kernel), arguments: Arguments::Flattened(arguments.0), state: PhantomData }
 }
 
 /// Gives each shared array of `launch` bytes of its own, so that a test or a benchmark can compare the two layouts.

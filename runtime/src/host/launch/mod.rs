@@ -3,6 +3,7 @@
 pub(super) mod argument;
 pub(super) mod arrays;
 pub(super) mod builder;
+pub(super) mod composite;
 pub(super) mod dimensions;
 pub(super) mod occupancy;
 pub(super) mod plan;

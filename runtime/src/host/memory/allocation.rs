@@ -9,7 +9,7 @@ use std::alloc::{self, Layout};
 use std::sync::Arc;
 
 /// The alignment that the driver gives. The simulator gives the same, since its profile assumes it.
-const ALIGNMENT: usize = 256;
+pub(super) const ALIGNMENT: usize = 256;
 
 pub(in crate::host) struct Allocation {
     storage: BufferStorage,

@@ -1,9 +1,10 @@
 //! Typed device memory, and slices of it.
 
-use super::allocation::Allocation;
+use super::allocation::{ALIGNMENT, Allocation};
 use super::copy;
-use super::region::{Window, unvalidated_error};
+use super::region::unvalidated_error;
 use super::validity::has_invalid_values;
+use super::window::Window;
 use crate::host::Device;
 use crate::{DeviceCopy, Error, Result};
 use cudarc::driver::{CudaView, CudaViewMut};
@@ -126,7 +127,16 @@ macro_rules! reading {
             /// The elements in `range`. If that is out of bounds, the slice is empty and every use of it is an error.
             #[must_use]
             pub fn slice(&self, range: impl RangeBounds<usize>) -> BufferSlice<$slice_lifetime, T> {
-                BufferSlice { allocation: &self.allocation, window: self.window.narrow(range), element: PhantomData }
+                let window = self.window.narrow(range, size_of::<T>());
+                BufferSlice { allocation: &self.allocation, window, element: PhantomData }
+            }
+
+            /// The same bytes as elements of `U`. Neither type may have padding, a `bool` or an enum. If one has, or the
+            /// length or the alignment does not fit, the slice is empty and every use of it is an error.
+            #[must_use]
+            pub fn cast<U: DeviceCopy>(&self) -> BufferSlice<$slice_lifetime, U> {
+                let window = self.window.cast::<T, U>(ALIGNMENT);
+                BufferSlice { allocation: &self.allocation, window, element: PhantomData }
             }
 
             /// Waits for the launches so far and copies the elements to the host, or returns a launch's fault.
@@ -153,7 +163,14 @@ macro_rules! writing {
             /// The elements in `range`. If that is out of bounds, the slice is empty and every use of it is an error.
             #[must_use]
             pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> BufferSliceMut<'_, T> {
-                let window = self.window.narrow(range);
+                let window = self.window.narrow(range, size_of::<T>());
+                BufferSliceMut { allocation: &self.allocation, window, element: PhantomData }
+            }
+
+            /// As [`cast`](Self::cast), for reading and writing.
+            #[must_use]
+            pub fn cast_mut<U: DeviceCopy>(&mut self) -> BufferSliceMut<'_, U> {
+                let window = self.window.cast::<T, U>(ALIGNMENT);
                 BufferSliceMut { allocation: &self.allocation, window, element: PhantomData }
             }
 
@@ -164,7 +181,8 @@ macro_rules! writing {
             #[must_use]
             pub fn split_at_mut(&mut self, mid: usize) -> (BufferSliceMut<'_, T>, BufferSliceMut<'_, T>) {
                 let part = |window| BufferSliceMut { allocation: &self.allocation, window, element: PhantomData };
-                (part(self.window.narrow(..mid)), part(self.window.narrow(mid..)))
+                let size = size_of::<T>();
+                (part(self.window.narrow(..mid, size)), part(self.window.narrow(mid.., size)))
             }
 
             /// Overwrites the elements with `values`, which must be as many, after the launches so far, and waits for

@@ -8,6 +8,7 @@ pub(super) mod region;
 pub(super) mod slices;
 pub(super) mod suspects;
 pub(super) mod validity;
+pub(super) mod window;
 
 pub use buffer::{Buffer, BufferSlice, BufferSliceMut};
 pub use pinned::Pinned;

@@ -2,35 +2,83 @@
 
 use super::allocation::Allocation;
 use super::suspects::Suspects;
+use super::window::Window;
+use crate::compile::ir::ViewFlaw;
 use crate::cuda::{self, ReadOrWrite};
 use crate::host::backend::queue::Queue;
 use crate::{Error, Result};
-use std::ops::{Bound, Range, RangeBounds};
-use std::ptr;
+use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
+/// A copy of a writable region is as exclusive as the borrow that made it, so only one copy may be in use at a time.
 #[allow(missing_debug_implementations, reason = "users cannot name it")]
+#[derive(Clone, Copy)]
 pub struct Region<'a> {
     pub(in crate::host) place: Place<'a>,
     pub(in crate::host) window: Window,
     pub(in crate::host) element_size: usize,
 }
 
+#[derive(Clone, Copy)]
 pub(in crate::host) enum Place<'a> {
     Buffer(&'a Allocation),
     /// Only the window is borrowed mutably, since the parts of a split buffer share its allocation.
     BufferMut(&'a Allocation),
     Cudarc(&'a dyn cuda::Readable),
-    CudarcMut(&'a mut dyn cuda::Writable),
+    CudarcMut(Exclusive<'a>),
     /// cudarc's memory that would be written with the named type, which holds a `bool` or an enum. Every use is an
     /// error.
     Unvalidated(&'static str),
 }
 
-impl Region<'_> {
+/// A `&'a mut` that can be copied, so that a view can lend it again.
+#[derive(Clone, Copy)]
+pub(in crate::host) struct Exclusive<'a>(pub NonNull<dyn cuda::Writable + 'a>);
+
+// SAFETY: it stands for a `&mut` to something that is `Send` and `Sync`.
+unsafe impl Send for Exclusive<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for Exclusive<'_> {}
+
+impl<'a> Region<'a> {
+    /// A region of no memory, whose every use is the error `flaw`.
+    pub(crate) fn missing(flaw: ViewFlaw) -> Self {
+        Self { place: Place::Unvalidated(""), window: Window::Flawed(flaw), element_size: 1 }
+    }
+
+    /// The number of elements, or 0 if the region is wrong.
+    pub(crate) fn element_count(&self) -> usize {
+        self.window.len()
+    }
+
+    /// This region, whose every use is now an error. An earlier error stays.
+    pub(crate) fn with_flaw(self, flaw: ViewFlaw) -> Self {
+        Self { window: self.window.with_flaw(flaw), ..self }
+    }
+
+    /// The elements from `first` on, if there are any.
+    pub(crate) fn skipping(self, first: usize) -> Self {
+        Self { window: self.window.narrow(first.min(self.window.len()).., self.element_size), ..self }
+    }
+
+    /// The same elements, for reading.
+    ///
+    /// # Safety
+    ///
+    /// No copy of this region may be written while the result is in use.
+    pub(crate) unsafe fn for_reading(self) -> Self {
+        let place = match self.place {
+            Place::BufferMut(allocation) => Place::Buffer(allocation),
+            // SAFETY: the slice is borrowed for `'a`, and the caller lets nothing write it.
+            Place::CudarcMut(slice) => Place::Cudarc(unsafe { slice.0.as_ref() }),
+            other => other,
+        };
+        Self { place, ..self }
+    }
+
     #[inline]
     pub(in crate::host) fn len(&self) -> Result<usize> {
-        Ok(self.window.range()?.len())
+        Ok(self.window.checked()?.1)
     }
 
     pub(in crate::host) fn is_writable(&self) -> bool {
@@ -54,10 +102,11 @@ impl Region<'_> {
             Place::Buffer(allocation) => allocation.address_at_home(queue, ReadOrWrite::Read),
             Place::BufferMut(allocation) => allocation.address_at_home(queue, ReadOrWrite::Write),
             Place::Cudarc(slice) => in_cudarc(*slice),
-            Place::CudarcMut(slice) => in_cudarc(*slice),
+            // SAFETY: the slice is borrowed for `'a`, and only this copy of the region is in use.
+            Place::CudarcMut(slice) => in_cudarc(unsafe { slice.0.as_ref() }),
             Place::Unvalidated(_) => None,
         }?;
-        Some(ptr::with_exposed_provenance_mut(start as usize + self.window.range().ok()?.start * self.element_size))
+        Some(ptr::with_exposed_provenance_mut(start as usize + self.window.checked().ok()?.0))
     }
 
     /// Must be called once work that uses [`Self::address_at_home`] is enqueued.
@@ -74,14 +123,15 @@ impl Region<'_> {
         queue: &Arc<Queue>,
         enqueue: &mut dyn FnMut(*mut u8) -> Result<()>,
     ) -> Result<()> {
-        let offset = self.window.range()?.start * self.element_size;
+        let offset = self.window.checked()?.0;
         let mut enqueue = |start: u64| enqueue(ptr::with_exposed_provenance_mut(start as usize + offset));
         let stream = || queue.stream().ok_or_else(|| queue.foreign_memory_error("a cudarc slice", &"a GPU"));
         match &mut self.place {
             Place::Buffer(allocation) => allocation.access(queue, ReadOrWrite::Read, &mut enqueue),
             Place::BufferMut(allocation) => allocation.access(queue, ReadOrWrite::Write, &mut enqueue),
             Place::Cudarc(slice) => cuda::reading(*slice, stream()?, enqueue),
-            Place::CudarcMut(slice) => cuda::writing(*slice, stream()?, enqueue),
+            // SAFETY: the slice is borrowed mutably for `'a`, and only this copy of the region is in use.
+            Place::CudarcMut(slice) => cuda::writing(unsafe { slice.0.as_mut() }, stream()?, enqueue),
             Place::Unvalidated(element) => Err(unvalidated_error(element)),
         }
     }
@@ -92,57 +142,4 @@ pub(in crate::host) fn unvalidated_error(element: &str) -> Error {
         "cudarc cannot be given `{element}` that a kernel wrote: it would not notice an invalid `bool` or enum, which \
          unwritten shared memory can produce. Use a `Buffer` and its `to_vec`, or an integer type"
     ))
-}
-
-/// The elements that a slice covers. A wrong range is kept until the slice is used, where it can be an error.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::host) enum Window {
-    Elements { start: usize, end: usize },
-    Wrong { start: usize, end: usize, len: usize },
-}
-
-impl Window {
-    pub fn whole(len: usize) -> Self {
-        Self::Elements { start: 0, end: len }
-    }
-
-    #[inline]
-    pub fn len(self) -> usize {
-        if let Self::Elements { start, end } = self { end - start } else { 0 }
-    }
-
-    #[inline]
-    pub fn range(self) -> Result<Range<usize>> {
-        match self {
-            Self::Elements { start, end } => Ok(start..end),
-            Self::Wrong { start, end, len } => Err(wrong_range(start, end, len)),
-        }
-    }
-
-    pub fn narrow(self, range: impl RangeBounds<usize>) -> Self {
-        let Self::Elements { start: first, end: last } = self else { return self };
-        let len = last - first;
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start,
-            Bound::Excluded(&before) => before.saturating_add(1),
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&last) => last.saturating_add(1),
-            Bound::Excluded(&end) => end,
-            Bound::Unbounded => len.max(start),
-        };
-        match start <= end && end <= len {
-            true => Self::Elements { start: first + start, end: first + end },
-            false => Self::Wrong { start, end, len },
-        }
-    }
-}
-
-#[cold]
-fn wrong_range(start: usize, end: usize, len: usize) -> Error {
-    Error::argument(match start > end {
-        true => format!("the range {start}..{end} of a buffer starts after its end"),
-        false => format!("the range {start}..{end} is out of bounds for a buffer of length {len}"),
-    })
 }

@@ -1,11 +1,13 @@
 //! What may be passed for a kernel's slice parameters.
 
-use super::region::{Place, Region, Window};
+use super::region::{Exclusive, Place, Region};
 use super::validity::has_invalid_values;
+use super::window::Window;
 use super::{Buffer, BufferSlice, BufferSliceMut};
 use crate::DeviceCopy;
 use cudarc::driver::{CudaSlice, CudaView, CudaViewMut};
 use std::cell::{Ref, RefMut};
+use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::{Arc, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
@@ -161,10 +163,17 @@ memory!(Output for CudaSlice<T>, CudaViewMut<'_, T> => {
         let window = Window::whole(Self::len(self));
         match has_invalid_values::<T>() {
             true => region::<T>(Place::Unvalidated(std::any::type_name::<T>()), window),
-            false => region::<T>(Place::CudarcMut(self), window),
+            false => region::<T>(Place::CudarcMut(Exclusive(NonNull::from(self))), window),
         }
     }
 });
+
+impl<'a, T> BufferSlice<'a, T> {
+    /// As [`Input::region`], for as long as the buffer is borrowed.
+    pub(crate) fn into_region(self) -> Region<'a> {
+        region::<T>(Place::Buffer(self.allocation), self.window)
+    }
+}
 
 macro_rules! host_slices {
     ($([$($generics:tt)*] $ty:ty),*) => {$(

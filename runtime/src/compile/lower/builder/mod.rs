@@ -1,5 +1,6 @@
 //! The lists of statements that are being written, and their variables and checks.
 
+mod alignment;
 mod budget;
 mod checks;
 mod stability;
@@ -50,6 +51,8 @@ pub struct VariableState {
     pub depth: usize,
     /// The elements, if the variable is an array literal of scalars.
     pub elements: Vec<Expr>,
+    /// How many of the lowest bits of the variable's first value are surely zeros.
+    pub low_zeros: u32,
 }
 
 /// Whether a `let` may take a variable over, and so save a copy. It may take a `Temporary`, but never a `Named`.
@@ -152,7 +155,13 @@ impl Builder {
 
     /// Adds a variable to the kernel, without emitting its declaration.
     pub fn variable(&mut self, name: &str, ty: Type, space: Space, kind: VariableKind) -> VarId {
-        self.states.push(VariableState { changing: false, kind, depth: self.depth(), elements: Vec::new() });
+        self.states.push(VariableState {
+            changing: false,
+            kind,
+            depth: self.depth(),
+            elements: Vec::new(),
+            low_zeros: 0,
+        });
         self.kernel.add_variable(Variable { name: name.into(), ty, space, mutable: false })
     }
 
@@ -205,6 +214,9 @@ impl Builder {
     pub fn declare(&mut self, name: &str, ty: Type, init: Init) -> VarId {
         let var = self.variable(name, ty, Space::Local, VariableKind::Temporary);
         self.kernel.variables[var.0].mutable = matches!(init, Init::Later);
+        if let Init::Value(value) = &init {
+            self.states[var.0].low_zeros = self.low_zeros(value);
+        }
         self.emit(Stmt::Let(var, init));
         var
     }

@@ -1,6 +1,6 @@
 //! Elements and sub-slices, with their bounds checks.
 
-use super::MemoryModel;
+use super::{MemoryModel, Strided};
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Expr, ExprKind, Message, Scalar, range_fault};
 use crate::compile::lower::Flow;
@@ -39,26 +39,28 @@ impl MemoryModel {
                 let view = self.view(base)?;
                 return Ok(Value::View(self.sub_slice(&view, ends, *inclusive)?));
             }
+            (Value::Record(RecordKind::Group, slices), _) => {
+                let positions = self.positions(index, 1)?;
+                return self.checked_member(slices, &positions[0]);
+            }
+            _ if base.is_nd_view() => {
+                let view = Strided::of(&base);
+                let positions = self.positions(index, view.shape.len())?;
+                return self.view_element(&view, &positions);
+            }
             (Value::View(view) | Value::Array(Array { view, .. }), _) => {
                 (view.start.clone(), view.shape.clone(), Vec::new())
             }
             (Value::Leaf(leaf), _) if leaf.is_array() => {
                 (leaf.expr.clone(), vec![Expr::usize(leaf.array_len())], leaf.guards.clone())
             }
-            _ => return self.refuse("on the GPU only slices and arrays can be indexed"),
+            _ => {
+                return self.refuse(
+                    "on the GPU only slices, arrays, views and types with a `#[device] impl Index` can be indexed",
+                );
+            }
         };
-        if self.peel(index.clone())?.kind().and_then(RecordKind::name).is_some() {
-            return self.refuse(ONLY_NUMBERS_INDEX);
-        }
-        let positions = self
-            .scalars(index)?
-            .into_iter()
-            .map(|position| self.builder.repeatable("index", position))
-            .collect::<Vec<_>>();
-        // Only a `usize` may index, since a negative index would pass the check `index < len`.
-        if positions.len() != shape.len() || positions.iter().any(|position| position.scalar() != Scalar::U64) {
-            return self.refuse(ONLY_NUMBERS_INDEX);
-        }
+        let positions = self.positions(index, shape.len())?;
         let mut flat = Expr::usize(0);
         for (axis, (position, extent)) in positions.iter().zip(&shape).enumerate() {
             let subject = self.builder.check_name("the index", &start);
@@ -68,6 +70,23 @@ impl MemoryModel {
             flat = flat.binary(Mul, extent).binary(Add, position);
         }
         Ok(Value::at(start.index(&flat), &guards))
+    }
+
+    /// The `count` numbers of an index.
+    fn positions(&mut self, index: &Value, count: usize) -> Flow<Vec<Expr>> {
+        if self.peel(index.clone())?.kind().and_then(RecordKind::name).is_some() {
+            return self.refuse(ONLY_NUMBERS_INDEX);
+        }
+        let positions = self
+            .scalars(index)?
+            .into_iter()
+            .map(|position| self.builder.repeatable("index", position))
+            .collect::<Vec<_>>();
+        // Only a `usize` may index, since a negative index would pass the check `index < len`.
+        if positions.len() != count || positions.iter().any(|position| position.scalar() != Scalar::U64) {
+            return self.refuse(ONLY_NUMBERS_INDEX);
+        }
+        Ok(positions)
     }
 
     /// The element of a slice at a checked index.

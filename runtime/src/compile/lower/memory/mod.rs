@@ -8,6 +8,7 @@ mod closures;
 mod coercions;
 mod constants;
 mod freedoms;
+mod groups;
 mod indexing;
 mod joins;
 mod natives;
@@ -15,15 +16,18 @@ mod ownership;
 mod reading;
 mod references;
 mod storage;
+mod views;
 
 pub use arrays::ownerless_array;
 pub use closures::{Capture, Closure, PartPath, part_at, part_of};
 pub use freedoms::{Freedoms, Holder, Home};
+pub use groups::picked;
 pub use joins::{Exit, JoinId};
 pub use ownership::{ScopeId, owners_in};
 pub use reading::{NO_WHOLE_SLICES, elements};
 pub use references::LoanTime;
 pub use storage::Held;
+pub use views::{Strided, flaw_message};
 
 use super::Flow;
 use super::builder::Builder;

@@ -85,12 +85,18 @@ impl MemoryModel {
                 "memcpy(run, from, sizeof run);\n    for (int k = 0; k < {count}; k++) (({vector}*)to)[k] = run[k];"
             )
         };
-        let code = format!(
-            "if ((size_t){address} % {width} == 0) {{\n    {vector} run[{count}];\n    {wide}\n}} else {{\n    \
-             for (int k = 0; k < {len}; k++) to[k] = from[k];\n}}"
-        );
-        let (name, parameters) =
-            (format!("{}{len}", if is_load { "load" } else { "store" }), [("to", to), ("from", from)]);
+        let name = format!("{}{len}", if is_load { "load" } else { "store" });
+        let (name, code) = match self.builder.alignment_of(&memory.start) >= width {
+            true => (format!("{name}_aligned"), format!("{vector} run[{count}];\n{}", wide.replace("\n    ", "\n"))),
+            false => (
+                name,
+                format!(
+                    "if ((size_t){address} % {width} == 0) {{\n    {vector} run[{count}];\n    {wide}\n}} else {{\n    \
+                 for (int k = 0; k < {len}; k++) to[k] = from[k];\n}}"
+                ),
+            ),
+        };
+        let parameters = [("to", to), ("from", from)];
         let parameters = parameters.map(|(name, view)| (name, view.start.ty().clone()));
         self.call_native(
             Native::new(&name, &parameters, None, Effects::READS_AND_WRITES, Code::Body(code)),

@@ -1,7 +1,7 @@
 //! Reads the numbers, flags and parts that a value holds, also behind references.
 
 use super::MemoryModel;
-use crate::compile::ir::Expr;
+use crate::compile::ir::{Expr, StructKind};
 use crate::compile::lower::value::{Leaf, RecordKind, Value};
 use crate::compile::lower::{Flow, Stop};
 
@@ -16,6 +16,16 @@ impl MemoryModel {
         match self.peel(value.clone())? {
             Value::Leaf(leaf) if !leaf.is_array() => Ok(self.load(&leaf)),
             _ => self.refuse("on the GPU this works only on a number or a `bool`, and `Deref` is not followed"),
+        }
+    }
+
+    /// As [`Self::scalar_of`], but an enum gives its integer.
+    pub fn number_or_variant(&mut self, value: &Value) -> Flow<Expr> {
+        match value {
+            Value::Record(RecordKind::Named(layout), parts) if matches!(layout.kind, StructKind::Enum(_)) => {
+                self.scalar_of(&parts[0])
+            }
+            _ => self.scalar_of(value),
         }
     }
 

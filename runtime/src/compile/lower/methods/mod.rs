@@ -8,15 +8,18 @@ mod options;
 mod orderings;
 mod owners;
 mod refusals;
+mod reinterpretations;
 mod results;
 mod slices;
+mod views;
 
-pub(super) use orderings::is_ordering;
+pub(super) use orderings::{is, is_ordering};
 
 use super::calls::described;
+use super::memory::Strided;
 use super::value::{RecordKind, Value};
 use super::{Flow, Frame, Lowering};
-use crate::compile::input::{Callee, DeviceType, Hole, RustType};
+use crate::compile::input::{Builtin, Callee, DeviceType, Hole, RustType};
 use crate::compile::ir::{BinaryOp, Scalar, Type};
 use std::sync::Arc;
 use warpsmith_syntax::methods::{Properties, Property};
@@ -43,8 +46,8 @@ impl Arguments<'_> {
         if let Hole::Type(ty) = self.extra? { ty.stored() } else { None }
     }
 
-    /// The type of the result, which is a `Result`.
-    fn result_enum(&self) -> &'static Arc<DeviceType> {
+    /// The type of the result, which is a `Result` or a view.
+    fn result_device_type(&self) -> &'static Arc<DeviceType> {
         let Some(Hole::Type(RustType::Device(ty))) = self.extra else { unreachable!("the macros asked for the type") };
         ty
     }
@@ -73,6 +76,7 @@ pub const fn is_built_in(name: &str) -> bool {
         || has(consumers::ROWS, name)
         || has(options::ROWS, name)
         || has(results::ROWS, name)
+        || has(views::ROWS, name)
         || has(numbers::ROWS, name)
         || has(orderings::ROWS, name)
         || has(orderings::COMPARISONS, name)
@@ -115,7 +119,8 @@ fn find<Receiver>(
 impl Lowering {
     pub(super) fn method(&mut self, method: &'static Method) -> Flow {
         let callee = method.callee.and_then(|hole| self.frame.callee_in(hole));
-        let is_written = self.frame.receiving(method, &Value::UNIT) == Receiving::Borrowed { mutable: true };
+        let is_written = self.frame.receiving(method, &Value::UNIT) == Receiving::Borrowed { mutable: true }
+            || matches!(callee, Some(Callee::Builtin(Builtin::OnElement(_))));
         let place = self.place(&method.receiver, is_written)?;
         self.check_iterator_is_used_up(method, &place)?;
         let referent = self.memory.peel(place.clone())?;
@@ -126,8 +131,14 @@ impl Lowering {
             Receiving::Value => self.memory.taken(referent)?,
             Receiving::Borrowed { mutable } => self.memory.borrow(referent, mutable),
         };
+        let takes_lists = match callee {
+            Some(Callee::Builtin(Builtin::Reinterprets(_))) => true,
+            Some(Callee::Device(_)) => false,
+            _ => receiver.referent().is_nd_view(),
+        };
         let held = self.memory.hold(receiver);
-        let mut arguments = self.in_order(&method.arguments)?;
+        let mut arguments =
+            if takes_lists { self.in_order_as_lists(&method.arguments) } else { self.in_order(&method.arguments) }?;
         let mut receiver = self.memory.release(held)?;
         // A closure may write the places that the other operands were read from.
         if callee.is_none() && arguments.iter().any(Value::is_abstract) {
@@ -178,6 +189,11 @@ impl Lowering {
         } else if let (Some(meaning), Value::Record(RecordKind::Option, _)) = (find(options::ROWS, name), &value) {
             let option = self.optional(&value)?;
             return meaning(self, option, arguments);
+        } else if let Some(meaning) = find(views::ROWS, name).filter(|_| value.is_nd_view()) {
+            let view = Strided::of(&self.memory.freeze(&value)?);
+            return meaning(self, view, arguments);
+        } else if let (Some(meaning), Some(RecordKind::Group)) = (find(views::OF_GROUPS, name), value.kind()) {
+            return meaning(self, value, arguments);
         } else if let Some(meaning) = find(results::ROWS, name).filter(|_| value.is_result()) {
             let result = self.memory.freeze(&value)?;
             return meaning(self, result, arguments);
@@ -192,6 +208,9 @@ impl Lowering {
             }
             (Value::Record(kind @ (RecordKind::Named(_) | RecordKind::Device(_)), _), _) => {
                 let owner = kind.name().unwrap_or_default();
+                if name == "partial_cmp" {
+                    return self.refuse(format!("on the GPU a `{owner}` is ordered only by `<` and its kin"));
+                }
                 self.refuse(format!("`{owner}::{name}` is not a #[device] function: put #[device] on its `impl`"))
             }
             (_, Some(meaning)) => meaning(self, value, arguments),
@@ -211,7 +230,10 @@ impl Frame {
     /// How `method` takes a `receiver` that is behind no reference.
     pub(super) fn receiving(&self, method: &Method, receiver: &Value) -> Receiving {
         let properties = Properties::of(&method.name);
-        let is_array = receiver.as_view().is_some() || matches!(receiver, Value::Leaf(leaf) if leaf.is_array());
+        let is_array = receiver.as_view().is_some()
+            || matches!(receiver, Value::Leaf(leaf) if leaf.is_array())
+            || matches!(receiver.kind(), Some(RecordKind::Group))
+            || (receiver.is_nd_view() && !properties.has(Property::MovesView));
         match (method.callee.and_then(|hole| self.callee_in(hole)), &*method.name) {
             (Some(Callee::Device(describe)), _) => match described(*describe).function.parameters[0].passing {
                 Passing::Borrowed { mutable } | Passing::Slice { mutable } => Receiving::Borrowed { mutable },
@@ -238,6 +260,7 @@ fn the_macros_know_each_name() {
         names(slices::ROWS),
         names(options::ROWS),
         names(results::ROWS),
+        names(views::ROWS),
         names(numbers::ROWS),
     ]
     .concat();

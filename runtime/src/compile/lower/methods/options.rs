@@ -39,7 +39,7 @@ pub const ROWS: &[MethodRow<Optional>] = &[
         this.branch(option.is_some, |_| option.payload, |this| this.invoke(&arguments[0], Vec::new()))
     }),
     ("ok_or", |this, option, arguments| {
-        let ty = arguments.result_enum();
+        let ty = arguments.result_device_type();
         this.branch(
             option.is_some,
             |this| this.result_of(ty, "Ok", option.payload?),

@@ -1,6 +1,6 @@
 //! Method calls that rustc accepts, but that would mean something else on the GPU.
 
-use crate::compile::input::Callee;
+use crate::compile::input::{Callee, RustType};
 use crate::compile::ir::Type;
 use crate::compile::lower::calls::described;
 use crate::compile::lower::value::{RecordKind, Value};
@@ -37,14 +37,18 @@ impl Lowering {
         ))
     }
 
-    /// Refuses a built-in's name on an array or an `Option` that a type parameter stands for, if a bound of the user's
+    /// Refuses a built-in's name on an array, a view or an `Option` that a type parameter stands for, if a bound of the user's
     /// may have given the method. The macros do not ask rustc for the path of a method that may be generic.
     pub(super) fn check_is_not_of_an_open_type(&self, method: &Method, receiver: &Value) -> Flow<()> {
         let open_types = &self.frame.description.trait_methods.open_types;
         let is_open =
             |ty: Type| ty.as_scalar().is_none() && open_types.iter().any(|it| it.stored().as_ref() == Some(&ty));
         let name = &method.name;
-        if method.arguments.is_empty() || may_be_of_numbers(name) || !receiver.stored_type().is_some_and(is_open) {
+        let is_open_view = receiver.device_type().filter(|_| receiver.is_nd_view()).is_some_and(|view| {
+            open_types.iter().any(|it| matches!(it, RustType::Device(open) if open.path == view.path))
+        });
+        let is_open = is_open_view || receiver.stored_type().is_some_and(is_open);
+        if method.arguments.is_empty() || may_be_of_numbers(name) || !is_open {
             return Ok(());
         }
         self.refuse(format!(

@@ -29,7 +29,7 @@ pub const ROWS: &[MethodRow<Value>] = &[
         this.either(&result, |this, value| this.invoke(&arguments[1], vec![value]), |_, _| Ok(arguments[0].clone()))
     }),
     ("map_err", |this, result, arguments| {
-        let ty = arguments.result_enum();
+        let ty = arguments.result_device_type();
         let mapped = |this: &mut Lowering, error| {
             let error = this.invoke(&arguments[0], vec![error])?;
             this.result_of(ty, "Err", error)

@@ -1,0 +1,42 @@
+//! The *composite* parameters of a kernel, each of which a launch takes as several arguments.
+
+use crate::types;
+use syn::{GenericArgument, Type};
+
+pub enum Composite<'a> {
+    /// `NdView<T, N>` or `NdViewMut<T, N>`, with its generic arguments but for the lifetime.
+    View { path: &'a syn::Path, element: &'a Type, axes: &'a GenericArgument },
+    /// `Option<&[T]>` or `Option<&mut [T]>`.
+    Optional { mutable: bool, element: &'a Type },
+    /// `[&[T]; N]` or `[&mut [T]; N]`.
+    Group { mutable: bool, element: &'a Type, len: &'a syn::Expr },
+}
+
+impl<'a> Composite<'a> {
+    pub fn of(ty: &'a Type) -> Option<Self> {
+        let slice = |ty| types::as_slice(ty).map(|(reference, element)| (reference.mutability.is_some(), element));
+        let path = match types::bare(ty) {
+            Type::Array(array) => {
+                return slice(&array.elem).map(|(mutable, element)| Self::Group { mutable, element, len: &array.len });
+            }
+            Type::Path(syn::TypePath { qself: None, path }) => path,
+            _ => return None,
+        };
+        let mut arguments = types::generic_arguments(ty);
+        arguments.retain(|argument| !matches!(argument, GenericArgument::Lifetime(_)));
+        match (&*types::last_name(ty)?, &arguments[..]) {
+            ("Option", [GenericArgument::Type(payload)]) => {
+                slice(payload).map(|(mutable, element)| Self::Optional { mutable, element })
+            }
+            ("NdView" | "NdViewMut", &[GenericArgument::Type(element), axes]) => {
+                Some(Self::View { path, element, axes })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn element(&self) -> &'a Type {
+        let (Self::View { element, .. } | Self::Optional { element, .. } | Self::Group { element, .. }) = self;
+        element
+    }
+}

@@ -1,0 +1,33 @@
+//! A view as the arguments of a launch: its slice, its shape and its strides.
+
+use super::strided::{Source, Strided};
+use super::{NdView, NdViewMut};
+use crate::compile::ir::ViewFlaw;
+use crate::host::Region;
+use crate::host::private::{Argument, Flatten};
+
+impl<'a, const N: usize> Strided<'a, N> {
+    fn append_to(self, arguments: &mut Vec<Argument<'a>>) {
+        arguments.push(Argument::of_region(match self.source {
+            Source::Buffer(region) => region.skipping(self.axes.offset),
+            Source::Slice(_) => Region::missing(ViewFlaw::OfHostMemory),
+        }));
+        arguments.extend(self.axes.shape.iter().map(Argument::value));
+        // A stride of 1 is compiled in, so that neighbours need no multiplication.
+        let stride =
+            |stride: &usize| if *stride == 1 { Argument::specialized(1usize) } else { Argument::value(stride) };
+        arguments.extend(self.axes.strides.iter().map(stride));
+    }
+}
+
+impl<'a, T, const N: usize> Flatten<'a> for NdView<'a, T, N> {
+    fn append_to(self, arguments: &mut Vec<Argument<'a>>) {
+        self.0.append_to(arguments);
+    }
+}
+
+impl<'a, T, const N: usize> Flatten<'a> for NdViewMut<'a, T, N> {
+    fn append_to(self, arguments: &mut Vec<Argument<'a>>) {
+        self.0.append_to(arguments);
+    }
+}
