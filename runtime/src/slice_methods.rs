@@ -3,7 +3,7 @@
 //! Each also has a row in `warpsmith_syntax::methods`, with the property `HasMarker`.
 
 use crate::compile::input::Callee;
-use crate::reflect::{Function, TakesRunTime};
+use crate::reflect::{Function, Marked, TakesRunTime};
 use crate::{Call, DeviceCopy, Mem, device};
 
 /// Turns each function, whose first parameter is a `&[T]` or a `&mut [T]`, into a method of [`Mem`] and of plain arrays.
@@ -21,10 +21,12 @@ macro_rules! slice_methods {
             #[derive(Debug)]
             pub struct $marker<T>(T);
 
+            impl<T> Marked for $marker<T> {
+                const BORROWS_SELF: bool = true;
+            }
+
             // SAFETY: the methods that give this marker only call this function.
             unsafe impl<T: DeviceCopy> Function for $marker<T> {
-                const BORROWS_SELF: bool = true;
-
                 fn callee() -> Callee {
                     Callee::Device(|| _ = $name::<T>(&$($mutable)? [] $(, crate::reflect::device_value::<$ty>())*))
                 }

@@ -140,7 +140,28 @@ impl AddAssign<u32> for Tally {
 #[derive(Clone, Copy)]
 struct Best<T>(T);
 
+#[device]
+struct Cursor<'a> {
+    rest: NdViewMut<'a, u32, 1>,
+}
+
+#[device]
+impl Cursor<'_> {
+    fn skipped(mut self) -> Self {
+        let len = self.rest.len();
+        self.rest = self.rest.narrow(0, 1..len);
+        self
+    }
+}
+
 gives! {
+    fn a_field_that_was_moved_out_is_assigned_again(out: &mut [u32]) = [0, 0, 7], {
+        let mut pair = (Cursor { rest: out.view_mut([3]) }.skipped(), 7);
+        let rest = pair.0.rest;
+        pair.0.rest = rest.narrow(0, 1..2);
+        pair.0.rest[[0]] = pair.1;
+    }
+
     fn a_struct_holds_slices_and_references(out: &mut [u32]) = [4, 1, 2, 3], {
         let (table, mut count) = ([1, 2, 3, 4], 0);
         let mut rows = Rows::new(&table, 2);

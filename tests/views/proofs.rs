@@ -36,6 +36,23 @@ fn assert_is_proved<const N: usize>(launch: Launch<'_, N>) -> Result<()> {
     Ok(())
 }
 
+#[kernel(block = 32)]
+fn double(x: NdView<f32, 3>, mut y: NdViewMut<f32, 3>) {
+    let i = thread::global_idx().x;
+    if i < y.len() {
+        let [planes, rows, cols] = y.shape();
+        let at = [i / cols / rows % planes, i / cols % rows, i % cols];
+        y[at] = 2.0 * x[at];
+    }
+}
+
+#[test]
+fn an_index_with_a_name_keeps_its_proof() -> Result<()> {
+    let sim = Device::simulator();
+    let (x, mut y) = (sim.zeros(24)?, sim.zeros(24)?);
+    assert_is_proved(double(x.view([2, 3, 4]), y.view_mut([2, 3, 4])).threads(24))
+}
+
 #[test]
 fn no_check_is_left() -> Result<()> {
     let sim = Device::simulator();

@@ -99,7 +99,7 @@ pub fn expand(
         #[allow(unused_imports)]
         use #private::{
             #float_order Current as _, Debugged as _, DeviceEquality as _, Equality as _, FillsOperator as _,
-            NoEquality as _, NoItems as _, NoOperator as _,
+            NoCallee as _, NoEquality as _, NoItems as _, NoOperator as _,
             NotDebugged as _, Otherwise as _, Resolve as _, Undescribed as _, Unseen as _,
         };
         #(#items)*

@@ -177,11 +177,12 @@ fn companions(
     });
     let mut items = vec![
         marker.declaration(),
+        marker.implement_without_bounds(quote!(), quote!(#private::Marked), quote!(#borrows_self)),
         marker.implement(
             quote!(unsafe impl),
             quote!(),
             quote!(#private::Function for #ty),
-            quote!(#borrows_self fn callee() -> #private::Callee { #callee }),
+            quote!(fn callee() -> #private::Callee { #callee }),
         ),
     ];
     let run_time =
@@ -193,8 +194,7 @@ fn companions(
         allowed.extend(run_time.map(|(from_end, _)| (quote!(), quote!(#from_end))));
     }
     items.extend(allowed.into_iter().map(|(generics, from_end)| {
-        let item =
-            marker.implement(quote!(impl), generics, quote!(#private::TakesRunTime<#from_end> for #ty), quote!());
+        let item = marker.implement_without_bounds(generics, quote!(#private::TakesRunTime<#from_end>), quote!());
         quote!(#[diagnostic::do_not_recommend] #item)
     }));
     items.extend(body.summary.replaced_parameters.iter().map(|from_end| {

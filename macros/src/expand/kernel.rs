@@ -206,10 +206,8 @@ fn input(parameter: &Parameter, element: &syn::Type, root: &Root) -> syn::FnArg 
     if parameter.refusal.is_some() {
         return syn::parse_quote!(_: ());
     }
-    let mut ty = parameter.ty.clone();
-    if !in_editor() && !matches!(parameter.passing, Passing::Specialize | Passing::Composite) {
-        *types::element_mut(&mut ty) = types::if_holdable(element, root);
-    }
+    let is_as_written = in_editor() || parameter.passing == Passing::Specialize;
+    let ty = if is_as_written { parameter.ty.clone() } else { parameter.with_holdable_element(element, root) };
     parameter.declaration(&types::with_views(&ty, root))
 }
 

@@ -76,17 +76,36 @@ impl Marker {
         copied(quote!(#name<#(#arguments),*>))
     }
 
-    pub fn declaration(&self) -> TokenStream {
-        let (name, types) = (&self.name, self.generics.type_params().map(|parameter| &parameter.ident));
-        let parameters = self.generics.params.iter().filter_map(|parameter| match parameter {
+    /// The type and const parameters, without their bounds.
+    fn parameters(&self) -> impl Iterator<Item = TokenStream> {
+        self.generics.params.iter().filter_map(|parameter| match parameter {
             GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(#ident)),
             GenericParam::Const(syn::ConstParam { ident, ty, .. }) => Some(quote!(const #ident: #ty)),
             GenericParam::Lifetime(_) => None,
-        });
+        })
+    }
+
+    pub fn declaration(&self) -> TokenStream {
+        let (name, types) = (&self.name, self.generics.type_params().map(|parameter| &parameter.ident));
+        let parameters = self.parameters();
         copied(quote! {
             #[doc(hidden)]
             #[allow(nonstandard_style, unreachable_pub, missing_debug_implementations, missing_copy_implementations)]
             pub struct #name<#(#parameters),*>(::core::marker::PhantomData<fn() -> (#(#types,)*)>);
+        })
+    }
+
+    /// An `impl` of `implemented` for the marker with any arguments, which has the generics `more` too.
+    pub fn implement_without_bounds(
+        &self,
+        more: TokenStream,
+        implemented: TokenStream,
+        items: TokenStream,
+    ) -> TokenStream {
+        let (name, parameters, arguments) = (&self.name, self.parameters(), Self::arguments(&self.generics));
+        copied(quote! {
+            #[allow(nonstandard_style)]
+            impl<#(#parameters,)* #more> #implemented for #name<#(#arguments),*> { #items }
         })
     }
 

@@ -52,6 +52,8 @@ pub enum Edit {
     AsClosure(Ident),
     /// Tells the simulator of a `write` or an `update` of a place.
     Track(&'static str),
+    /// Tells the simulator of the write of `variable.field = value`, when it is done.
+    TrackAssignment,
     /// Tells the simulator of any other access, or of a section.
     Watch(Watch),
     Parenthesize,

@@ -214,6 +214,12 @@ impl Rewriter<'_> {
                 let (access, place) = (Ident::new(access, first), in_parentheses(quote_spanned!(first=> &mut #expr)));
                 quote_spanned!(first=> *#root::__private::#access #place)
             }
+            Edit::TrackAssignment => match &expr {
+                Expr::Assign(syn::ExprAssign { left, .. }) => {
+                    quote_spanned!(first=> ({ #expr; #root::__private::write(&mut #left); }))
+                }
+                _ => expr.into_token_stream(),
+            },
             Edit::Parenthesize => in_parentheses(expr.into_token_stream()),
             Edit::After(statements) => quote_spanned!(first=> ({ #statements #expr })),
             Edit::Part => {

@@ -35,6 +35,22 @@ impl<'a> Composite<'a> {
         }
     }
 
+    /// The element in `ty`, which must be the type of a composite.
+    pub fn element_mut(ty: &mut Type) -> &mut Type {
+        let inner = match ty {
+            Type::Paren(syn::TypeParen { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) => {
+                return Self::element_mut(elem);
+            }
+            Type::Array(array) => Some(&mut *array.elem),
+            Type::Path(path) => path.path.segments.last_mut().and_then(|last| {
+                let syn::PathArguments::AngleBracketed(list) = &mut last.arguments else { return None };
+                list.args.iter_mut().find_map(|it| if let GenericArgument::Type(ty) = it { Some(ty) } else { None })
+            }),
+            _ => None,
+        };
+        types::element_mut(inner.expect("a composite holds a type"))
+    }
+
     pub fn element(&self) -> &'a Type {
         let (Self::View { element, .. } | Self::Optional { element, .. } | Self::Group { element, .. }) = self;
         element

@@ -4,7 +4,7 @@ use super::bounds::{self, CallTypes, bounds_of, paths_of_bounds};
 use super::composite::Composite;
 use super::outer::Outer;
 use crate::errors::{Errors, snippet};
-use crate::names::ends;
+use crate::names::{Root, ends};
 use crate::types;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{FnArg, Pat, Type, parse_quote};
@@ -281,6 +281,18 @@ impl Parameter {
     pub fn element(&self) -> &Type {
         let of_composite = self.composite().map(|composite| composite.element());
         types::as_slice(&self.ty).map(|(_, element)| element).or(of_composite).unwrap_or(&self.ty)
+    }
+
+    /// The parameter's type with `element` as its element, spelt so that it is no type if device code cannot hold that.
+    pub fn with_holdable_element(&self, element: &Type, root: &Root) -> Type {
+        let mut ty = self.ty.clone();
+        let slot = if self.passing == Passing::Composite {
+            Composite::element_mut(&mut ty)
+        } else {
+            types::element_mut(&mut ty)
+        };
+        *slot = types::if_holdable(element, root);
+        ty
     }
 
     /// The parameter of the function that the simulator runs.

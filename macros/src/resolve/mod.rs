@@ -19,6 +19,8 @@ use syntax::LocalId;
 
 pub struct Variable<'a> {
     pub name: &'a Ident,
+    /// Declared `mut`.
+    pub is_mutable: bool,
     /// Declared without a value, so that its type is not known until it gets one.
     pub is_late: bool,
     /// Declared in a closure, so that its type may stay open until the closure is called.
@@ -246,8 +248,12 @@ impl<'a> Visit<'a> for Resolver<'a> {
         if self.is_constant(pattern) {
             return;
         }
-        let variable =
-            Variable { name: &pattern.ident, is_late: self.binding.is_late, is_in_closure: self.is_in_closure };
+        let variable = Variable {
+            name: &pattern.ident,
+            is_mutable: pattern.mutability.is_some() && pattern.by_ref.is_none(),
+            is_late: self.binding.is_late,
+            is_in_closure: self.is_in_closure,
+        };
         let twin = self.scopes.find(variable.name).filter(|id| self.binding.shared.contains(&id.0));
         let id = twin.unwrap_or_else(|| self.scopes.declare(variable));
         self.found.binders.insert(Key::of_pattern(pattern), id);

@@ -152,7 +152,10 @@ impl<'a> Translator<'a> {
                 span,
                 quote_spanned!(span=> (&#root::__private::Operands::<#number, _, _>(#left, #right)).__fill),
             ),
-            Some(number) => self.holes.add(span, quote_spanned!(span=> operator::<#number, _, _>(#left, #right))),
+            Some(number) => self.holes.add_by(
+                span,
+                quote_spanned!(span=> #root::__private::Operands::<#number, _, _>(#left, #right).__check_and_fill),
+            ),
             None => self
                 .holes
                 .add(span, quote_spanned!(span=> equality((&#root::__private::Pair(#left, #right)).__equality()))),

@@ -159,7 +159,17 @@ impl<'a> Translator<'a> {
             let pattern = self.assignee(&assign.left);
             return Node { syntax: syntax::Expr::Destructure { pattern, value: value.syntax.into() }, facts };
         }
-        let place = self.target(&assign.left);
+        let place = if self.is_field_of_mutable_variable(&assign.left) {
+            // The field may have been moved out of, and can then be borrowed only after it has been assigned.
+            let place = self.place(&assign.left);
+            if place.may_be_shared() {
+                self.edits.add(expr, Edit::TrackAssignment);
+            }
+            self.sizes.note_replaced(&assign.left, &self.variables);
+            place
+        } else {
+            self.target(&assign.left)
+        };
         if let Some(refused) = self.refuse_constant_memory(expr, &place) {
             return refused;
         }
@@ -167,6 +177,12 @@ impl<'a> Translator<'a> {
         let value = if is_late { self.expr(&assign.right) } else { self.typed_by_context(&assign.right) };
         self.hoist(expr, Some(&assign.right), &place, false);
         Node { syntax: syntax::Expr::Assign { place: place.node.syntax.into(), value: value.syntax.into() }, facts }
+    }
+
+    fn is_field_of_mutable_variable(&self, place: &Expr) -> bool {
+        let Expr::Field(field) = bare(place) else { return false };
+        let variable = self.names.named_by(bare(&field.base)).map(|id| self.names.variable(id));
+        variable.is_some_and(|variable| variable.is_mutable) || self.is_field_of_mutable_variable(&field.base)
     }
 
     /// `place op= value`. The value goes first whatever its type, so that `s[t] += s[t + 1]` compiles.

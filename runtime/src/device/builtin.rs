@@ -32,6 +32,8 @@ macro_rules! marker_type {
         #[derive(Debug)]
         pub struct $marker $(<$generic>($generic))?;
 
+        impl $(<$generic>)? $crate::reflect::Marked for $marker $(<$generic>)? {}
+
         // SAFETY: each built-in gives its CUDA C beside its signature.
         unsafe impl $(<$generic: $bound>)? $crate::reflect::Function for $marker $(<$generic>)? {
             fn callee() -> $crate::compile::input::Callee {

@@ -76,13 +76,6 @@ impl Holes {
         self.holes.push(Hole::Callee(callee));
     }
 
-    pub fn operator<const NUMBER: usize, L: Described, R: Described>(&mut self, _: Probe<L>, _: Probe<R>)
-    where
-        L::Shown: Operator<NUMBER, R::Shown, L, R>,
-    {
-        self.callee(<L::Shown>::CALLEE.map(|callee| callee()));
-    }
-
     pub fn equality(&mut self, comparer: Option<Comparer>) {
         self.holes.push(Hole::Equality(comparer));
     }

@@ -1,7 +1,7 @@
-//! Operators on type parameters. A bound such as `Mul` does not tell which `impl` a caller's type has, so lowering finds
+//! The holes of operators. A bound such as `Mul` does not tell which `impl` a caller's type has, so lowering finds
 //! that out by applying the operator to blank values while functions only describe themselves.
 
-use super::Probe;
+use super::{Operator, Probe};
 use crate::compile::input::{Hole, Holes, Implemented, RustType};
 use crate::compile::ir::Type;
 use crate::reflect::{Described, device_value};
@@ -68,9 +68,23 @@ impl<const NUMBER: usize, L: Described + Applies<NUMBER, R>, R: Described> Fills
     }
 }
 
-pub trait NoOperator {
-    fn __fill(&self, _: &mut Holes) {
-        super::unknown()
+impl<const NUMBER: usize, L: Described + Applies<NUMBER, R>, R: Described> Operands<NUMBER, L, R> {
+    /// Fills the hole where no type parameter has an operator's bound, so that rustc can check for the `#[device] impl`.
+    pub fn __check_and_fill(self, holes: &mut Holes)
+    where
+        L::Shown: Operator<NUMBER, R::Shown, L, R>,
+    {
+        holes.callee(<L::Shown>::CALLEE.map(|callee| callee()));
+    }
+}
+
+pub trait NoOperator: Sized {
+    fn __fill(&self, holes: &mut Holes) {
+        holes.callee(None);
+    }
+
+    fn __check_and_fill(self, holes: &mut Holes) {
+        holes.callee(None);
     }
 }
 

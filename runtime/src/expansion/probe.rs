@@ -5,7 +5,7 @@
 
 use super::{Folded, KnownAtRunTime, update};
 use crate::compile::input::Callee;
-use crate::reflect::{Call, Described, DeviceOnly, Form, Function, TakesRunTime, Use, Words, words_of};
+use crate::reflect::{Call, Described, DeviceOnly, Form, Function, Marked, TakesRunTime, Use, Words, words_of};
 use std::marker::PhantomData;
 
 pub struct Probe<T>(PhantomData<fn() -> T>);
@@ -146,35 +146,21 @@ impl<T, F> DeviceOnly<T, F> {
 }
 
 /// The type in a callee's probe: the marker of a [`Function`], or [`OrdinaryFunction`].
-///
-/// # Safety
-///
-/// As for [`Function`].
-pub unsafe trait Identity {
+pub trait Identity {
     type IfCallable<Other>;
     type Folding;
     const IS_BUILT_IN: bool;
     const BORROWS_SELF: bool;
-
-    fn callee() -> Option<Callee> {
-        None
-    }
 }
 
-// SAFETY: `callee` is that of `F`, whose `unsafe impl` of `Function` makes the same promise.
-unsafe impl<F: Function> Identity for F {
+impl<F: Marked> Identity for F {
     type IfCallable<Other> = Other;
     type Folding = KnownAtRunTime;
     const IS_BUILT_IN: bool = false;
     const BORROWS_SELF: bool = F::BORROWS_SELF;
-
-    fn callee() -> Option<Callee> {
-        Some(F::callee())
-    }
 }
 
-// SAFETY: it has no callee.
-unsafe impl Identity for OrdinaryFunction {
+impl Identity for OrdinaryFunction {
     type IfCallable<Other> = Self;
     type Folding = Folded;
     const IS_BUILT_IN: bool = true;
@@ -184,9 +170,24 @@ unsafe impl Identity for OrdinaryFunction {
 #[diagnostic::do_not_recommend]
 impl<const FROM_END: usize> TakesRunTime<FROM_END> for OrdinaryFunction {}
 
+impl<F: Function> Probe<F> {
+    pub fn __callee(self) -> Option<Callee> {
+        Some(F::callee())
+    }
+}
+
+/// What method lookup falls back to for an [`OrdinaryFunction`], and for a call that rustc has refused.
+pub trait NoCallee: Sized {
+    fn __callee(self) -> Option<Callee> {
+        None
+    }
+}
+
+impl<F> NoCallee for Probe<F> {}
+
 /// Implemented for the callees that device code may call. An [`OrdinaryFunction`] qualifies only if it is called by the
 /// name of a built-in method, which `IS_BUILT_IN` tells.
 pub trait Allowed<const IS_BUILT_IN: bool> {}
 
-impl<F: Function, const IS_BUILT_IN: bool> Allowed<IS_BUILT_IN> for F {}
+impl<F: Marked, const IS_BUILT_IN: bool> Allowed<IS_BUILT_IN> for F {}
 impl Allowed<true> for OrdinaryFunction {}

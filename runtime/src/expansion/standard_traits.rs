@@ -6,7 +6,7 @@
 
 use super::Probe;
 use crate::compile::input::{Builtin, Callee, Hole, Holes, Implemented, Indexer, RustType};
-use crate::reflect::{Described, Function, device_value};
+use crate::reflect::{Described, Marked, device_value};
 use crate::sim;
 use std::any::type_name;
 use std::marker::PhantomData;
@@ -51,12 +51,7 @@ impl<F, A, R> Called<F, A, R> {
 /// The callee of a call that has a `#[device] impl`, as far as rustc's check goes.
 pub struct OfDeviceImpl;
 
-// SAFETY: this marker is only checked, and fills no hole.
-unsafe impl Function for OfDeviceImpl {
-    fn callee() -> Callee {
-        Callee::Device(|| ())
-    }
-}
+impl Marked for OfDeviceImpl {}
 
 /// What the macros import for their holes.
 pub mod standard_imports {

@@ -44,15 +44,19 @@ impl<T, F> fmt::Debug for DeviceOnly<T, F> {
     }
 }
 
-/// The marker type of something that device code may call.
+/// The marker type of something that device code may call. It holds whatever the generic arguments are, so that one
+/// which fails its bound is reported only at the call.
+pub trait Marked {
+    /// Whether it is a method that takes `&self` or `&mut self`.
+    const BORROWS_SELF: bool = false;
+}
+
+/// A marker whose generic arguments meet their bounds.
 ///
 /// # Safety
 ///
 /// A GPU runs the callee in place of each function that returns this marker.
-pub unsafe trait Function {
-    /// Whether it is a method that takes `&self` or `&mut self`.
-    const BORROWS_SELF: bool = false;
-
+pub unsafe trait Function: Marked {
     fn callee() -> Callee;
 }
 
@@ -68,10 +72,12 @@ pub trait TakesRunTime<const FROM_END: usize> {}
 /// rustc shows this name in the signature that does not fit.
 pub struct PutDeviceOnBothTraitAndImpl<F>(F);
 
+impl<F: Marked> Marked for PutDeviceOnBothTraitAndImpl<F> {
+    const BORROWS_SELF: bool = F::BORROWS_SELF;
+}
+
 // SAFETY: the callee is that of `F`, whose `unsafe impl` makes the same promise.
 unsafe impl<F: Function> Function for PutDeviceOnBothTraitAndImpl<F> {
-    const BORROWS_SELF: bool = F::BORROWS_SELF;
-
     fn callee() -> Callee {
         F::callee()
     }

@@ -4,7 +4,7 @@ use super::axes::Axes;
 use super::strided::{Source, Strided};
 use super::{NdView, NdViewMut};
 use crate::compile::input::{Builtin, Callee};
-use crate::reflect::{Described, Function, TakesRunTime, cast_len};
+use crate::reflect::{Described, Function, Marked, TakesRunTime, cast_len};
 use crate::{Array1, DeviceCopy, DeviceOnly, Mem, sim};
 use std::marker::PhantomData;
 
@@ -13,10 +13,12 @@ use std::marker::PhantomData;
 #[derive(Debug)]
 pub struct Reinterprets<R>(PhantomData<fn() -> R>);
 
+impl<R> Marked for Reinterprets<R> {
+    const BORROWS_SELF: bool = true;
+}
+
 // SAFETY: only the methods here give this marker, and lowering tells them apart by `R` and their arguments.
 unsafe impl<R: Described> Function for Reinterprets<R> {
-    const BORROWS_SELF: bool = true;
-
     fn callee() -> Callee {
         Callee::Builtin(Builtin::Reinterprets(R::ty()))
     }

@@ -18,7 +18,7 @@ impl<'a> Holes<'a> {
     pub fn callee(&mut self, probe: &Ident, name: &Ident, may_be_built_in: bool) -> syntax::HoleId {
         let (span, known) = (name.span(), self.callee_trait(name, may_be_built_in));
         let probe = spanning(probe, (span, span));
-        self.add(span, quote_spanned!(span=> callee(#known(#probe))))
+        self.add(span, quote_spanned!(span=> callee(#known(#probe).__callee())))
     }
 
     /// Makes rustc refuse a run-time `argument` if its parameter is `#[specialize]`.
@@ -75,7 +75,7 @@ impl<'a> Holes<'a> {
         Some(function.into_token_stream())
     }
 
-    /// Declares, once for each name, a function that takes a callee's probe and compiles only if device code may call
+    /// Declares, once for each name, a function that passes a callee's probe on and compiles only if device code may call
     /// that callee as `name`. Returns the function's name.
     pub fn callee_trait(&mut self, name: &Ident, may_be_built_in: bool) -> Ident {
         let (span, name) = (name.span(), spelling(name));
@@ -105,8 +105,8 @@ impl<'a> Holes<'a> {
         });
         self.prologue.extend(quote_spanned! {span=>
             #[allow(nonstandard_style)]
-            fn #function<F: #private::Identity + #bound>(_: #private::Probe<F>) -> ::core::option::Option<#private::Callee> {
-                F::callee()
+            fn #function<F: #bound>(callee: #private::Probe<F>) -> #private::Probe<F> {
+                callee
             }
         });
         function

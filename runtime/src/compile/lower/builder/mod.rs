@@ -216,6 +216,9 @@ impl Builder {
         self.kernel.variables[var.0].mutable = matches!(init, Init::Later);
         if let Init::Value(value) = &init {
             self.states[var.0].low_zeros = self.low_zeros(value);
+            if let Some(source) = value.as_var().filter(|source| !self.states[source.0].changing) {
+                self.states[var.0].elements = self.states[source.0].elements.clone();
+            }
         }
         self.emit(Stmt::Let(var, init));
         var

@@ -33,14 +33,8 @@ fn len(view: &Strided) -> Expr {
     view.shape.iter().fold(Expr::usize(1), |len, extent| len.binary(Mul, extent))
 }
 
-/// An array of `numbers`. Each is a constant or a variable, so that a constant index gives the number itself.
 fn list(this: &mut Lowering, numbers: Vec<Expr>) -> Flow {
-    let simple = |number: Expr| match number.as_word().is_some() || number.as_var().is_some() {
-        true => number.into(),
-        false => this.memory.builder.temporary("extent", number).into(),
-    };
-    let numbers: Vec<Value> = numbers.into_iter().map(simple).collect();
-    this.memory.array(&numbers)
+    this.memory.array(&numbers.into_iter().map(Value::from).collect::<Vec<_>>())
 }
 
 fn at(this: &mut Lowering, mut view: Strided, arguments: Arguments) -> Flow {
