@@ -16,6 +16,8 @@ pub struct Function {
     gives: Ty,
     /// Whether the function is [joint](super::threads) code, and so takes the dice as its first parameter.
     is_joint: bool,
+    /// Whether the first parameter is generic, and so fixes no type.
+    is_generic: bool,
 }
 
 impl Generator {
@@ -24,22 +26,28 @@ impl Generator {
         self.budget = 4 + self.random.below(4);
         self.is_joint = self.style == Style::Threads && !self.random.one_in(3);
         let takes: Vec<Ty> = (0..1 + self.random.below(2)).map(|_| self.variable_type(1)).collect();
-        let mut parameters = Vec::from_iter(self.is_joint.then(|| "dice: u64".into()));
-        parameters.extend(takes.iter().map(|ty| format!("{}: {ty}", self.binding(ty, 0))));
+        let mut parameters = Vec::from_iter(self.is_joint.then(|| ("dice".into(), "u64".into())));
+        parameters.extend(takes.iter().map(|ty| (self.binding(ty, 0), ty.to_string())));
         let changes = match self.is_joint || self.favours(Style::Owners, 2) {
             true => Some(self.owned_type()).filter(|_| !self.random.one_in(4)),
             false => self.random.pick(&[None, Some(I32), Some(I32.slice())]),
         };
         if let Some(ty) = &changes {
-            parameters.push(format!("place: &mut {ty}"));
+            parameters.push(("place".into(), format!("&mut {ty}")));
             let variable = if let Ty::Slice(_) = ty { Variable::new } else { Variable::behind_reference };
             self.declare(variable("place", ty.clone(), Access::Write));
         }
         let (name, gives) = (self.fresh("f"), self.variable_type(1));
         self.exit = Exit::returning(&gives);
         let body = format!("{} {} {}", self.statement(2), self.statement(2), self.expr(&gives, Fixes, 2));
-        let text = format!("#[device]\nfn {name}({}) -> {gives} {{ {body} }}\n", parameters.join(", "));
-        self.functions.push(Function { name, changes, takes, gives, is_joint: self.is_joint });
+        let can_be_self = self.is_joint || takes[0].is_plain() || matches!(takes[0], Ty::Declared(_));
+        let is_generic = can_be_self && (self.favours(Style::Reuse, 1) || self.random.one_in(4));
+        let list = Vec::from_iter(parameters.iter().map(|(pattern, ty)| format!("{pattern}: {ty}"))).join(", ");
+        let text = match is_generic {
+            true => self.through_a_trait(&name, &parameters, &gives, &body),
+            false => format!("#[device]\nfn {name}({list}) -> {gives} {{ {body} }}\n"),
+        };
+        self.functions.push(Function { name, changes, takes, gives, is_joint: self.is_joint, is_generic });
         text
     }
 
@@ -97,7 +105,8 @@ impl Generator {
         let pin = |_, variable: &mut Variable| variable.is_pinned |= is_named(&variable.name);
         let mut arguments = Vec::from_iter(self.is_joint.then(|| "dice".into()));
         self.with_rules(pin, |this| {
-            arguments.extend(function.takes.iter().map(|ty| this.expr(ty, Fixes, depth)));
+            let context = if function.is_generic { Open } else { Fixes };
+            arguments.extend(function.takes.iter().map(|ty| this.expr(ty, context, depth)));
         });
         arguments.extend(lent.map(|place| format!("&mut {}", place.text)));
         Some((format!("{}({})", function.name, arguments.join(", ")), function.gives))

@@ -214,6 +214,14 @@ impl Generator {
         let Place { text, ty, root } = self.place(Access::Write, 0, &is_wanted)?;
         let Ty::Closure(closure) = (if let Ty::Option(payload) = &ty { payload } else { &ty }) else { return None };
         let argument = self.borrowing(root, Access::None, |this| this.expr(&closure.takes, Fixes, depth));
+        let is_nameable = |ty: &Ty| ty.is_assignable() && !ty.has_reference();
+        if matches!(ty, Ty::Closure(_))
+            && is_nameable(&closure.takes)
+            && is_nameable(&closure.gives)
+            && self.random.one_in(4)
+        {
+            return Some((self.call_by_a_function(&text, closure, &argument), closure.gives.clone()));
+        }
         if let Ty::Closure(_) = ty {
             return Some((format!("({text})({argument})"), closure.gives.clone()));
         }

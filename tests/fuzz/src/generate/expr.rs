@@ -71,6 +71,8 @@ impl Generator {
             Some(self.with_bait(ty, depth))
         } else if ty.is_assignable() && self.favours(Style::Long, 3) {
             self.long_expr(ty, depth)
+        } else if ty.is_assignable() && !ty.has_reference() && !self.is_joint && self.favours(Style::Reuse, 6) {
+            Some(self.with_closure_argument(ty, depth))
         } else if ty.is_number() && self.favours(Style::Owners, 4) {
             // A temporary array.
             let array = self.owned_type();
@@ -142,6 +144,7 @@ impl Generator {
             Ty::Bool => self.random.word_of("true false").into(),
             Ty::Owned(array) => self.new_array(array, depth),
             Ty::Ref(loan, referent) => self.new_reference(*loan, referent, depth),
+            Ty::Declared(declared) => self.new_declared(declared, depth),
             Ty::Closure(closure) => closure.spare.clone().expect("only a closure that can be copied is asked for"),
             _ => self.literal(ty, context),
         }

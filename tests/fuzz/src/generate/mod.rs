@@ -25,11 +25,13 @@ mod patterns;
 mod places;
 mod ranges;
 mod references;
+mod reuse;
 mod scope;
 mod stmt;
 mod style;
 mod threads;
 mod types;
+mod views;
 
 pub use batch::batch;
 
@@ -62,6 +64,9 @@ struct Generator {
     bait: Option<String>,
     arrays: arrays::Palette,
     functions: Vec<calls::Function>,
+    declared: Vec<std::rc::Rc<types::Declared>>,
+    /// The types and the functions that the code so far needs.
+    items: String,
     /// How many more compound expressions and statements may be written.
     budget: usize,
     serial: usize,
@@ -82,15 +87,17 @@ pub fn program(seed: u64) -> String {
         bait: None,
         arrays: arrays::Palette::default(),
         functions: Vec::new(),
+        declared: Vec::new(),
+        items: String::new(),
         budget: 0,
         serial: 0,
     };
     let mut text = generator.choose_arrays();
-    let odds = if matches!(generator.style, Style::Owners | Style::Threads) { 2 } else { 4 };
+    let odds = if matches!(generator.style, Style::Owners | Style::Threads | Style::Reuse) { 2 } else { 4 };
     while generator.functions.len() < 3 && generator.random.one_in(odds) {
         text += &generator.define_function();
     }
-    text + &generator.run()
+    text + &generator.run() + &generator.items
 }
 
 impl Generator {

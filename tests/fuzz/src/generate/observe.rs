@@ -45,6 +45,16 @@ impl Generator {
                 };
                 format!("if let Some({name}) = {subject} {{ {}}} ", self.observe(&part, payload))
             }
+            Ty::Declared(it) if it.is_enum => {
+                let (name, part, tag) = (&it.name, self.fresh("e"), self.fresh("e"));
+                let hashed = self.observe(&format!("(*{part})"), &it.payload);
+                format!(
+                    "match &{place} {{ {name}::Neither => {{ {}}} {name}::Left({part}) => {{ {hashed}}} \
+                     {name}::Right {{ tag: {tag}, payload: {part} }} => {{ {}{hashed}}} }} ",
+                    mix("7"),
+                    mix(&format!("*{tag} as u64"))
+                )
+            }
             Ty::Ref(_, referent) => self.observe(&format!("(*{place})"), referent),
             // Calling a copy of the closure shows its state, and leaves the state as it is.
             Ty::Closure(closure) if ty.is_copy() => {

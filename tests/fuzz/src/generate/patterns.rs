@@ -3,7 +3,7 @@
 use super::Generator;
 use super::scope::{Access, Variable};
 use super::style::Style;
-use super::types::Ty;
+use super::types::{Ty, U8};
 
 /// How a pattern binds its variables.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +44,7 @@ fn inner_types(ty: &Ty, may_fail: bool) -> Vec<Ty> {
     let parts = match ty {
         Ty::Option(payload) if may_fail => vec![Ty::clone(payload)],
         Ty::Array(element, _) => vec![Ty::clone(element)],
+        Ty::Declared(it) if it.is_enum && may_fail => vec![it.payload.clone()],
         _ => ty.fields().into_iter().map(|(_, part)| part).collect(),
     };
     parts.iter().flat_map(|part| [vec![part.clone()], inner_types(part, may_fail)].concat()).collect()
@@ -74,6 +75,9 @@ impl Generator {
         }
         match ty {
             Ty::Option(_) if rules.may_fail && self.random.one_in(5) => return "None".into(),
+            Ty::Declared(it) if it.is_enum && rules.may_fail && self.random.one_in(6) => {
+                return format!("{}::Neither", it.name);
+            }
             Ty::Ref(_, referent) if referent.has_parts() && matches!(mode, Mode::Value | Mode::Ref) => {
                 let (prefix, mode) = self.random.pick(&[("&", Mode::Ref), ("", Mode::Shared)]);
                 return format!("{prefix}({})", self.taken_apart(referent, mode, rules));
@@ -104,6 +108,15 @@ impl Generator {
             Ty::Tuple(parts) => (format!("({})", list(parts.len())), parts.clone()),
             Ty::Pair => ("Pair { value: $, tag: $ }".into(), ty.fields().into_iter().rev().map(|(_, ty)| ty).collect()),
             Ty::Option(payload) if may_fail => ("Some($)".into(), vec![Ty::clone(payload)]),
+            Ty::Declared(it) if !it.is_enum => {
+                (format!("{} {{ tag: $, payload: $ }}", it.name), vec![U8, it.payload.clone()])
+            }
+            Ty::Declared(it) if may_fail && self.random.one_in(2) => {
+                (format!("{}::Left($)", it.name), vec![it.payload.clone()])
+            }
+            Ty::Declared(it) if may_fail => {
+                (format!("{}::Right {{ payload: $, tag: $ }}", it.name), vec![it.payload.clone(), U8])
+            }
             Ty::Array(element, len) => {
                 let named = (1 + self.random.below(2)).min(*len);
                 let mut parts = vec![(Ty::clone(element), false); named];
@@ -143,6 +156,9 @@ impl Generator {
             Ty::Bool => self.random.word_of("true false").into(),
             Ty::Kind => self.random.pick(&["Kind::Zero", "Kind::Far", "(Kind::One | Kind::Far)"]).into(),
             Ty::Option(_) => self.random.word_of("None Some(_) Some(_)").into(),
+            Ty::Declared(it) if it.is_enum => {
+                format!("{}::{}", it.name, self.random.pick(&["Neither", "Left(_)", "Right { .. }"]))
+            }
             Ty::Int(int) => {
                 let [a, b] = [(); 2].map(|()| self.random.integer(int.range().0, int.range().1));
                 match self.random.below(5) {

@@ -45,6 +45,8 @@ impl Generator {
             let ty = self.type_with_parts(1);
             let value = self.with_bait(&ty, depth);
             Some(format!("let {} = {value};", self.binding(&ty, self.variables.len())))
+        } else if self.favours(Style::Reuse, 1) && !self.random.one_in(4) {
+            self.reuse_statement(depth)
         } else if self.favours(Style::Long, 2) {
             self.long_statement(depth)
         } else {

@@ -16,14 +16,16 @@ pub enum Style {
     Closures,
     /// Ranges up to the ends of their types, long arrays and long chains of branches.
     Long,
+    /// `#[device]` types, traits, closures as arguments, views and casts.
+    Reuse,
     /// Barriers, collectives and shared memory. Only this style has more than one thread.
     Threads,
 }
 
 /// The styles take turns, a group of programs each.
-const TURNS: [Style; 12] = {
+const TURNS: [Style; 14] = {
     use Style::*;
-    [Broad, Dense, Owners, Borrows, Closures, Long, Threads, Broad, Dense, Owners, Borrows, Threads]
+    [Broad, Dense, Owners, Borrows, Closures, Long, Threads, Reuse, Broad, Dense, Owners, Borrows, Threads, Reuse]
 };
 
 /// The block sizes: less than a warp, exactly a warp, and a warp followed by a partial one.

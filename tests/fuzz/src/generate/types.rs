@@ -31,6 +31,16 @@ pub enum Ty {
     /// A `&` into a variable that a [loan](super::lending) has borrowed. The number identifies the loan.
     Ref(usize, Box<Ty>),
     Closure(Rc<Closure>),
+    Declared(Rc<Declared>),
+}
+
+/// A `#[device]` type of the program's own: a struct of a `tag` and a `payload`, or an enum with the variants `Neither`,
+/// `Left(payload)` and `Right { tag, payload }`.
+#[derive(PartialEq)]
+pub struct Declared {
+    pub name: String,
+    pub payload: Ty,
+    pub is_enum: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -95,19 +105,22 @@ impl Ty {
         matches!(self, Self::Int(_) | Self::Float(_))
     }
 
-    /// Whether `test` holds for this type, or for one in its tuples and `Option`s.
+    /// Whether `test` holds for this type, or for one in its tuples, `Option`s and declared types.
     fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         match self {
             Self::Tuple(parts) => parts.iter().any(|part| part.any(test)),
             Self::Option(payload) => payload.any(test),
+            Self::Declared(declared) => test(self) || declared.payload.any(test),
             _ => test(self),
         }
     }
 
-    /// Whether the type holds no slice, `Owned` array, reference or closure, so that it can be compared and be an
+    /// Whether the type holds no slice, `Owned` array, reference, closure or declared type, so that it can be compared and be an
     /// array's element.
     pub fn is_plain(&self) -> bool {
-        !self.any(&|part| matches!(part, Self::Slice(_) | Self::Owned(_) | Self::Ref(..) | Self::Closure(_)))
+        !self.any(&|part| {
+            matches!(part, Self::Slice(_) | Self::Owned(_) | Self::Ref(..) | Self::Closure(_) | Self::Declared(_))
+        })
     }
 
     pub fn is_copy(&self) -> bool {
@@ -143,7 +156,7 @@ impl Ty {
 
     /// Whether a pattern can take a value of the type apart.
     pub fn has_parts(&self) -> bool {
-        matches!(self, Self::Tuple(_) | Self::Array(..) | Self::Option(_) | Self::Pair)
+        matches!(self, Self::Tuple(_) | Self::Array(..) | Self::Option(_) | Self::Pair | Self::Declared(_))
     }
 
     pub fn optional(&self) -> Self {
@@ -165,6 +178,7 @@ impl Ty {
                 parts.iter().enumerate().map(|(position, ty)| (position.to_string(), ty.clone())).collect()
             }
             Self::Pair => vec![("tag".into(), U8), ("value".into(), I32)],
+            Self::Declared(it) if !it.is_enum => vec![("tag".into(), U8), ("payload".into(), it.payload.clone())],
             _ => Vec::new(),
         }
     }
@@ -191,6 +205,7 @@ impl fmt::Display for Ty {
             Self::Owned(array) => write!(f, "Array{}<{}>", array.least_shape.len(), array.element),
             Self::Ref(_, referent) => write!(f, "&{referent}"),
             Self::Closure(_) => write!(f, "_"),
+            Self::Declared(it) => write!(f, "{}{}", it.name, if it.payload.has_reference() { "<'_>" } else { "" }),
         }
     }
 }
@@ -245,6 +260,9 @@ impl Generator {
             self.owned_type()
         } else if !self.handles.is_empty() && self.random.one_in(2) {
             self.random.pick(&self.handles)
+        } else if self.favours(Style::Reuse, 3) {
+            let payload = self.value_type(depth);
+            self.declared_type(payload)
         } else {
             return self.value_type(depth);
         };
@@ -262,6 +280,7 @@ impl Generator {
             5 => Ty::Tuple(vec![handle, self.int_type()]),
             6 => Ty::Tuple(vec![handle; 2]),
             7 => self.random.pick(&[Ty::Tuple(vec![U8, handle.optional()]), Ty::Tuple(vec![handle, U8]).optional()]),
+            8 | 9 if self.favours(Style::Reuse, 1) || self.random.one_in(2) => self.declared_type(handle),
             _ => handle,
         }
     }

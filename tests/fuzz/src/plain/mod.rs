@@ -3,6 +3,8 @@
 mod arrays;
 mod collectives;
 pub(crate) mod scheduler;
+mod views;
 
 pub use arrays::{Array1, Array2, Atomics, local, shared};
 pub use collectives::{block, grid, thread, warp};
+pub use views::{NdViewMut, Views};
