@@ -1,19 +1,13 @@
-use warpsmith::__private::{Callee, Described, Function, Identity, Operator, RustType, Words};
+use warpsmith::__private::{Callee, Described, Function, Marked, Operator, RustType, Words};
 
 struct Forged;
-struct AlsoForged;
+
+impl Marked for Forged {}
 
 impl Function for Forged { //~ `unsafe impl`
     fn callee() -> Callee {
         todo!()
     }
-}
-
-impl Identity for AlsoForged { //~ `unsafe impl`
-    type IfCallable<Other> = Other;
-    type Folding = ();
-    const IS_BUILT_IN: bool = false;
-    const BORROWS_SELF: bool = false;
 }
 
 impl Operator<0, Self, Self, Self> for Forged {} //~ `unsafe impl`
