@@ -1,5 +1,6 @@
 //! Drives a real rust-analyzer, with edits that are never saved. Each test has `editor` in its name, for CI's filter.
 
+mod reuse;
 mod server;
 mod session;
 

@@ -107,7 +107,7 @@ impl Server {
             let mut answer = self.wait_for(|message| message["id"] == id && message["method"].is_null());
             match answer["error"]["code"].as_i64() {
                 None => return answer["result"].take(),
-                Some(code) => assert!(OVERTAKEN.contains(&code), "{method}: {answer}"),
+                Some(code) => assert!(OVERTAKEN.contains(&code), "{method} {parameters}: {answer}"),
             }
         }
     }
