@@ -259,6 +259,18 @@ gives! {
         }
     }
 
+    fn an_underscore_in_an_assignment_moves_no_field(out: &mut [u32]) = [2, 2, 7], {
+        let (own, number);
+        let holder = ((marked(1), 7), 0);
+        marked(2);
+        _ = holder.0;
+        out[0] = cell()[0];
+        (_, number) = holder.0;
+        out[1] = cell()[0];
+        (own, _) = holder.0;
+        out[2] = number * own[0];
+    }
+
     fn an_array_stays_owned_after_its_last_use(out: &mut [u32]) = [2, 2, 2, 2], {
         for slot in 0..out.len() {
             let first = marked(1);

@@ -157,6 +157,7 @@ impl<'a> Translator<'a> {
         ) {
             let value = self.expr(&assign.right);
             let pattern = self.assignee(&assign.left);
+            self.edits.note_taken_apart(expr, &assign.right, matches!(bare(&assign.left), Expr::Infer(_)));
             return Node { syntax: syntax::Expr::Destructure { pattern, value: value.syntax.into() }, facts };
         }
         let place = if self.is_field_of_mutable_variable(&assign.left) {

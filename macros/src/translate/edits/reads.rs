@@ -98,6 +98,14 @@ impl EditPlan<'_> {
         }
     }
 
+    /// Keeps the right side of the destructuring `assignment` a place, since the parts that meet a `_` do not move.
+    pub fn note_taken_apart(&mut self, assignment: &Expr, right: &Expr, reads_nothing: bool) {
+        if self.take_back_read(right) && !reads_nothing {
+            self.watch(right, Watch::Hook(self.hook(ends(right).0, true, self.use_named("Copied"))));
+            self.watch(assignment, Watch::AfterHook(Key::of(right)));
+        }
+    }
+
     /// Has `check` keep the receiver of a `clone`, and `probe` learn its type without references.
     pub fn note_original(&mut self, receiver: &Expr, check: &TokenStream, probe: &Ident) {
         let span = ends(receiver).0;
