@@ -125,6 +125,13 @@ fn take_first(rest: &mut &[u32]) -> u32 {
 }
 
 gives! {
+    fn an_array_of_arrays_gives_its_own_indices(out: &mut [usize]) = [6, 7], {
+        let mut grid = [[1, 0], [2, 3]];
+        grid[grid[0][0]][grid[0][1]] += 4;
+        grid[grid[0][0]][grid[0][0]] = 7;
+        out.copy_from_slice(&grid[1]);
+    }
+
     fn a_helper_moves_a_slice_that_it_borrows(out: &mut [u32]) = [1, 2, 3, 0], {
         let numbers = [1, 2, 3];
         let (mut rest, mut count) = (&numbers[..], 0);

@@ -253,7 +253,7 @@ impl<'a> Translator<'a> {
         }
         let parts = value.into_iter().chain(indices.iter().copied()).map(|part| {
             let name = self.holes.hidden("value");
-            self.edits.add(part, Edit::Hoist(name.clone()));
+            self.edits.hoist(part, name.clone());
             name
         });
         let names = parts.collect();

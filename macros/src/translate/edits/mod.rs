@@ -29,6 +29,14 @@ impl<'a> EditPlan<'a> {
         self.by_node.entry(Key::of(expr)).or_default().push(edit);
     }
 
+    /// Moves `part` out to the variable `name`. An index leaves behind the code that learns the type of what it indexes,
+    /// since that code may name other parts that have moved.
+    pub fn hoist(&mut self, part: &Expr, name: Ident) {
+        let edits = self.by_node.entry(Key::of(part)).or_default();
+        let staying = usize::from(matches!(edits[..], [.., Edit::ProbeAny(_), Edit::Watch(Watch::AfterHook(_))]));
+        edits.insert(edits.len() - staying, Edit::Hoist(name));
+    }
+
     pub fn watch(&mut self, expr: &Expr, watch: Watch) {
         self.add(expr, Edit::Watch(watch));
     }
