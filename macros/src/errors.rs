@@ -44,6 +44,9 @@ pub fn snippet(tokens: impl ToTokens) -> String {
     {
         text = text.replace(spaced, tight);
     }
+    if crate::editor::in_editor() {
+        text = without_editors_spaces(&text);
+    }
     if let Some(rest) = text.strip_prefix("& ") {
         text = format!("&{rest}");
     }
@@ -52,4 +55,19 @@ pub fn snippet(tokens: impl ToTokens) -> String {
         Some((cut, _)) => format!("{}...", &text[..cut]),
         None => text,
     }
+}
+
+/// rust-analyzer prints `x.len()` as `x. len ()`.
+fn without_editors_spaces(text: &str) -> String {
+    let mut tight = String::new();
+    for word in text.split(' ') {
+        let last_name = tight.rsplit(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
+        let is_call = word.starts_with('(') && syn::parse_str::<syn::Ident>(last_name).is_ok();
+        let is_member = word.starts_with('.') || (tight.ends_with('.') && word.starts_with(char::is_alphanumeric));
+        if !(tight.is_empty() || is_call || is_member) {
+            tight.push(' ');
+        }
+        tight += word;
+    }
+    tight
 }
