@@ -23,7 +23,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | write device code | [`macro@kernel`], [`macro@device`], [`macro@constant`], [`DeviceCopy`](derive@DeviceCopy), [`Scalar`] |
+//! | write device code | [`macro@kernel`], [`macro@device`], [`macro@constant`], [`DeviceCopy`](derive@DeviceCopy), [`Scalar`], [`math`] |
 //! | use memory in it | [`Mem`], [`NdView`], [`local`], [`shared`] |
 //! | work with other threads | [`thread`], [`block`], [`grid`], [`warp`], [`fence`] |
 //! | run it | [`Device`], [`Buffer`], [`Launch`], [`Error`] |
@@ -70,7 +70,7 @@ mod view;
 pub use cudarc;
 pub use device::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Mem, Shape};
 pub use device::{Float, Int, Scalar};
-pub use device::{block, fence, grid, local, shared, thread, warp};
+pub use device::{block, fence, grid, local, math, shared, thread, warp};
 pub use dim3::Dim3;
 pub use error::{Error, Fault, Result};
 pub use half::{bf16, f16};
@@ -193,7 +193,7 @@ pub use warpsmith_macros::device;
 /// | `#[unroll]` on a `for` | Unrolls it |
 pub use warpsmith_macros::kernel;
 
-/// Everything that a kernel and its launch need, but for [`Result`] and [`Error`].
+/// Everything that a kernel and its launch need, but for [`Result`], [`Error`] and [`math`].
 pub mod prelude {
     pub use crate::{Array1, Array2, Array3, Dim3, block, fence, grid, local, shared, thread, warp};
     pub use crate::{Buffer, BufferSlice, BufferSliceMut, Device, Simulator};

@@ -4,6 +4,7 @@ mod atomics;
 mod blocks;
 mod generic_types;
 mod handing_over;
+mod math;
 mod positions;
 mod rereading;
 mod sizes;

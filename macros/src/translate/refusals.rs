@@ -14,7 +14,7 @@ use syntax::LocalId;
 /// `x.rsqrt()`. Without this rule, rustc would suggest an unrelated method with a similar name.
 pub fn method_of_cuda(name: &str, receiver: &Facts) -> Option<String> {
     match name {
-        "rsqrt" if receiver.plain => Some("Rust has no `rsqrt`: write `.sqrt().recip()`".into()),
+        "rsqrt" if receiver.plain => Some("Rust has no method `rsqrt`: write `warpsmith::math::rsqrt(x)`".into()),
         "erf" | "erfc" | "erfinv" | "lgamma" | "tgamma" | "normcdf" if receiver.plain => Some(format!(
             "stable Rust has no `{name}`: to call CUDA's, write a `#[device(cuda = \"return {name}(x);\")]` function"
         )),

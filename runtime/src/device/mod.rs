@@ -13,6 +13,7 @@ pub mod fence;
 pub mod grid;
 mod iter;
 pub mod local;
+pub mod math;
 mod mem;
 mod methods;
 mod number_methods;

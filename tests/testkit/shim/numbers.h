@@ -14,6 +14,9 @@ SHIM_MATHS(hypot, 2) SHIM_MATHS(log, 1) SHIM_MATHS(log10, 1) SHIM_MATHS(log1p, 1
 SHIM_MATHS(rint, 1) SHIM_MATHS(round, 1) SHIM_MATHS(sin, 1) SHIM_MATHS(sinh, 1) SHIM_MATHS(sqrt, 1) SHIM_MATHS(tan, 1)
 SHIM_MATHS(tanh, 1) SHIM_MATHS(trunc, 1)
 
+inline double rsqrt(double x) { return 1 / sqrt(x); }
+inline float rsqrtf(float x) { return (float)rsqrt(x); }
+
 #define SHIM_ORDER(T) inline T min(T a, T b) { return b < a ? b : a; } inline T max(T a, T b) { return b > a ? b : a; }
 SHIM_ORDER(int) SHIM_ORDER(unsigned) SHIM_ORDER(long) SHIM_ORDER(unsigned long)
 SHIM_ORDER(long long) SHIM_ORDER(unsigned long long)

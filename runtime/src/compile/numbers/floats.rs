@@ -79,6 +79,15 @@ pub fn through_f32(name: &str, half: Scalar, arguments: &[Expr]) -> Option<Appli
     Some(meaning(Scalar::F32, &widened)?.map(|value| convert(value, Scalar::F32, half)))
 }
 
+/// `math::rsqrt`. The 16-bit types compute in `f32`.
+pub fn rsqrt(x: &Expr) -> Expr {
+    match x.scalar() {
+        Scalar::F64 => provided("rsqrt", &[x], Scalar::F64),
+        Scalar::F32 => provided("rsqrtf", &[x], Scalar::F32),
+        half => rsqrt(&x.cast(Scalar::F32)).cast(half),
+    }
+}
+
 /// Calls the function of C's maths library for the arguments' type, or Rust's if they are constants.
 fn maths(name: &str, arguments: &[&Expr]) -> Expr {
     let ty = arguments[0].scalar();
