@@ -1,7 +1,7 @@
 //! `kernels.cu`, compiled with NVRTC's defaults and launched through plain cudarc.
 
 use crate::Result;
-use std::ffi::CString;
+use std::ffi::{CString, c_char};
 use std::sync::Arc;
 use warpsmith::cudarc::driver::{CudaFunction, CudaModule, CudaStream, DevicePtr, LaunchConfig, PushKernelArg};
 use warpsmith::cudarc::nvrtc::{Ptx, result, sys};
@@ -42,7 +42,8 @@ impl Baseline {
     /// loader's path.
     pub fn new(device: &Device, architecture: &str, weights: &[f32]) -> Result<Self> {
         let stream = device.cudarc_stream().ok_or("the baseline needs a GPU")?.clone();
-        let module = stream.context().load_module(Ptx::from_binary(machine_code(architecture)?))?;
+        let code = compile(include_str!("../kernels.cu"), architecture)?;
+        let module = stream.context().load_module(Ptx::from_binary(code.image))?;
         let bytes: Vec<u8> = weights.iter().flat_map(|weight| weight.to_le_bytes()).collect();
         stream.memcpy_htod(&bytes, &mut module.get_global("weights", &stream)?)?;
         Ok(Self { stream, module })
@@ -88,19 +89,32 @@ pub fn config(grid: (usize, usize), block: (u32, u32), shared_bytes: usize) -> L
     LaunchConfig { grid_dim, block_dim: (block.0, block.1, 1), shared_mem_bytes: shared_bytes as u32 }
 }
 
-/// Compiles `kernels.cu` to machine code. cudarc's safe interface gives only PTX, which would go through the driver's
-/// compiler and not through NVRTC's.
-fn machine_code(architecture: &str) -> Result<Vec<u8>> {
-    let source = CString::new(include_str!("../kernels.cu"))?;
+pub struct Code {
+    /// The machine code.
+    pub image: Vec<u8>,
+    pub ptx: String,
+}
+
+/// Compiles CUDA C to machine code. cudarc's safe interface gives only PTX, which would go through the driver's
+/// compiler and not through NVRTC's. warpsmith must have loaded NVRTC by now.
+pub fn compile(source: &str, architecture: &str) -> Result<Code> {
+    let source = CString::new(source)?;
     let program = result::create_program(&source, None)?;
+    let text =
+        |letters: Vec<c_char>| String::from_iter(letters.iter().map(|it| *it as u8 as char).filter(|it| *it != '\0'));
     // SAFETY: the program and its source live until the last call, and the image has the size that NVRTC asks for.
     unsafe {
-        result::compile_program(program, &[format!("--gpu-architecture={architecture}")])?;
+        if let Err(error) = result::compile_program(program, &[format!("--gpu-architecture={architecture}")]) {
+            let log = text(result::get_program_log(program)?);
+            result::destroy_program(program)?;
+            return Err(format!("{error}\n{log}").into());
+        }
         let mut size = 0;
         sys::nvrtcGetCUBINSize(program, &mut size).result()?;
         let mut image = vec![0u8; size];
         sys::nvrtcGetCUBIN(program, image.as_mut_ptr().cast()).result()?;
+        let ptx = text(result::get_ptx(program)?);
         result::destroy_program(program)?;
-        Ok(image)
+        Ok(Code { image, ptx })
     }
 }
