@@ -11,7 +11,8 @@ WIDTH, LEFT, RIGHT, TOP, BAR, GAP = 720, 140, 50, 64, 13, 9
 
 def ratios(figures: str) -> dict[str, dict[str, float]]:
     """For each kernel, the time of warpsmith and of each peer, divided by that of CUDA C."""
-    rows = re.findall(r"^(\w+) +([\d.]+) +([\d.]+) +[\d.]+ +\d+ +\d+", figures, re.MULTILINE)
+    first_ten = figures.split("\npair ")[0]  # The peers have none of the kernels in the table of pairs.
+    rows = re.findall(r"^(\w+) +([\d.]+) +([\d.]+) +[\d.]+ +\d+ +\d+", first_ten, re.MULTILINE)
     if not rows:
         raise SystemExit("the file holds no table of warpsmith-bench")
     baseline = {kernel: float(theirs) for kernel, theirs, _ in rows}

@@ -1,4 +1,10 @@
 //! Times warpsmith's safe kernels beside the same kernels in unchecked CUDA C. See `docs/performance.md`.
+//!
+//! | Arguments | Effect |
+//! |---|---|
+//! | none | Times everything |
+//! | names of [`pairs`] or of their groups | Times only those |
+//! | `--sources FOLDER`, and any such names | Writes the pairs' CUDA C, PTX and reports for sm_90. Needs no GPU |
 
 mod arrays;
 mod baseline;
@@ -7,6 +13,7 @@ mod data;
 mod first_launch;
 mod kernels;
 mod launch_cost;
+mod pairs;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -16,29 +23,50 @@ mod workloads;
 
 use baseline::Baseline;
 use data::{Inputs, Outputs, Sizes};
+use pairs::Selection;
 use std::process::ExitCode;
 use warpsmith::{Device, Report};
 use workloads::{Action, Workload};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+const USAGE: &str = "usage: warpsmith-bench [--sources FOLDER] [PAIR or GROUP ..]";
+
 fn main() -> ExitCode {
-    let outcome = match std::env::args().nth(1).as_deref() {
-        None => benchmark(),
-        Some(first_launch::CHILD) => first_launch::child(),
-        Some(other) => Err(format!("`{other}` is not understood: the benchmark takes no arguments").into()),
-    };
+    let outcome = run(&Vec::from_iter(std::env::args().skip(1)));
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-fn benchmark() -> Result<()> {
+fn run(arguments: &[String]) -> Result<()> {
+    match arguments {
+        [] => benchmark(),
+        [child, ..] if child == first_launch::CHILD => first_launch::child(),
+        [option, folder, names @ ..] if option == "--sources" => Selection::new(names)?.write_sources(folder.as_ref()),
+        [option, ..] if option.starts_with('-') => Err(USAGE.into()),
+        names => {
+            let pairs = Selection::new(names)?;
+            let (device, architecture) = gpu()?;
+            let table = pairs.time(&device, &architecture);
+            table.print_summaries();
+            table.verdict()
+        }
+    }
+}
+
+/// Prints which GPU is used, and gives it with the name of its architecture.
+fn gpu() -> Result<(Device, String)> {
     let device = Device::auto()?;
     if device.is_simulator() {
         return Err("the benchmark needs a GPU, since the simulator's times say nothing about one".into());
     }
     println!("{device}{}", if cfg!(debug_assertions) { "; a debug build, so launches cost too much" } else { "" });
     let (major, minor) = device.properties().compute_capability;
-    let (architecture, sizes) = (format!("sm_{major}{minor}"), Sizes::FULL);
+    Ok((device, format!("sm_{major}{minor}")))
+}
+
+fn benchmark() -> Result<()> {
+    let (device, architecture) = gpu()?;
+    let sizes = Sizes::FULL;
     let (inputs, mut outputs) = (Inputs::new(&device, sizes)?, Outputs::zeros(&device, sizes)?);
     let reports: Vec<Report> =
         Workload::TEN.iter().map(|it| compiled(*it, &inputs, &mut outputs, &architecture)).collect::<Result<_>>()?;
@@ -70,9 +98,11 @@ fn benchmark() -> Result<()> {
     views::report(&device, &inputs)?;
     first_launch::report()?;
 
-    let geomean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
-    println!("\ngeomean {geomean:.2} worst {:.2}", ratios.into_iter().fold(0.0, f64::max));
-    Ok(())
+    let table = Selection::new(&[])?.time(&device, &architecture);
+    table.print_summaries();
+    table.print_total(&ratios);
+    println!("{}", timing::summary(&ratios));
+    table.verdict()
 }
 
 fn compiled(workload: Workload, inputs: &Inputs, outputs: &mut Outputs, architecture: &str) -> Result<Report> {

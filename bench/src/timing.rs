@@ -40,3 +40,9 @@ pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
+
+/// `geomean R worst R`, for ratios of our times to the CUDA C's.
+pub fn summary(ratios: &[f64]) -> String {
+    let geomean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+    format!("geomean {geomean:.2} worst {:.2}", ratios.iter().copied().fold(0.0, f64::max))
+}
