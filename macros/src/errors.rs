@@ -38,14 +38,9 @@ impl ToTokens for Errors {
 /// The user's code as it would be typed, cut to a length that suits a message.
 pub fn snippet(tokens: impl ToTokens) -> String {
     const LONGEST: usize = 48;
-    let mut text = tokens.to_token_stream().to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-    for (spaced, tight) in
-        [(" :: ", "::"), (":: ", "::"), ("::< ", "::<"), (" > (", ">("), (" . ", "."), (" .. ", "..")]
-    {
+    let mut text = with_tight_calls(&tokens.to_token_stream().to_string());
+    for (spaced, tight) in [(" :: ", "::"), (":: ", "::"), ("::< ", "::<"), (" > (", ">("), (".. ", "..")] {
         text = text.replace(spaced, tight);
-    }
-    if crate::editor::in_editor() {
-        text = without_editors_spaces(&text);
     }
     if let Some(rest) = text.strip_prefix("& ") {
         text = format!("&{rest}");
@@ -57,10 +52,10 @@ pub fn snippet(tokens: impl ToTokens) -> String {
     }
 }
 
-/// rust-analyzer prints `x.len()` as `x. len ()`.
-fn without_editors_spaces(text: &str) -> String {
+/// Joins the words by single spaces, but for those in `x . len ()`. rustc and rust-analyzer each print some of those.
+fn with_tight_calls(text: &str) -> String {
     let mut tight = String::new();
-    for word in text.split(' ') {
+    for word in text.split_whitespace() {
         let last_name = tight.rsplit(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
         let is_call = word.starts_with('(') && syn::parse_str::<syn::Ident>(last_name).is_ok();
         let is_member = word.starts_with('.') || (tight.ends_with('.') && word.starts_with(char::is_alphanumeric));

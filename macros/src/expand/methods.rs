@@ -30,9 +30,8 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
         let block = block.into_token_stream();
         return if in_editor() { block } else { recover::without_bodies(block, &options.root, "misplaced attribute") };
     }
-    let (methods, others) =
+    let (methods, others): (Vec<_>, _) =
         std::mem::take(&mut block.items).into_iter().partition(|it| matches!(it, ImplItem::Fn(_) | ImplItem::Macro(_)));
-    let items: Vec<ImplItem> = methods;
     block.items = others;
     if Outer::Impl(&block).operator().is_some() {
         let mut views = Views(&options.root);
@@ -47,7 +46,7 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
             check_is_standard(path, name, quote!(#[allow(warnings, unused_imports)] use #name as _;), &options.root);
         companions.extend(quote!(const _: () = #check;));
     }
-    let items = items.into_iter().map(|item| match item {
+    let items = methods.into_iter().map(|item| match item {
         ImplItem::Fn(method) if method.sig.ident == "ne" && operator.is_some() => {
             errors.add(&method.sig.ident, "in device code `!=` is the opposite of `eq`: remove `ne`");
             ImplItem::Fn(method)
@@ -80,8 +79,8 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
     let (has_trait, is_of_device_trait) = (outer.implemented().is_some(), outer.is_of_device_trait());
     block.items.extend(items);
     if has_trait {
-        let generics = block.generics.clone();
-        add_needed_bounds(&mut block.generics, &generics, Some(options.root.private()).map(|it| quote!(#it::Owned)));
+        let (generics, private) = (block.generics.clone(), options.root.private());
+        add_needed_bounds(&mut block.generics, &generics, Some(quote!(#private::Owned)));
     }
     // Each method names its own marker, where the trait's is opaque.
     let lints = is_of_device_trait.then(|| quote!(#[allow(refining_impl_trait)]));
@@ -101,6 +100,8 @@ pub fn place(header: impl ToTokens) -> String {
     format!("_{:08x}", hasher.finish() as u32)
 }
 
+/// The `impl` by which rustc checks that a use of the standard trait `number` has a `#[device] impl`. `PartialOrd`,
+/// `Index` and `IndexMut` have none, since only lowering checks those.
 fn operator_companion(number: usize, left: &Type, right: &Type, marker: &Marker, options: &Options) -> TokenStream {
     let right = if snippet(right) == "Self" { left } else { right };
     if number > PARTIAL_EQ {

@@ -54,6 +54,8 @@ pub enum Watch {
     },
     /// Runs the hook of the place with this key before the edited call, comparison, `if`, `while`, or `let` in a chain.
     AfterHook(Key),
+    /// As `AfterHook`, on an index, for the hook of the indexed place. If the index is hoisted, the hook stays behind.
+    AfterHookOfBase(Key),
     /// Runs a hook on the subject of a `match`, before each arm that has one.
     Arms(Vec<Option<Hook>>),
     /// Runs a hook on the item of a `for`, or on each parameter of a closure that has one.
@@ -164,7 +166,7 @@ impl<'a> Watcher<'a> {
                 self.wait(key, code.mention(&mut expr, repeats_root));
                 expr
             }
-            Watch::AfterHook(place) => match self.hook_before(place) {
+            Watch::AfterHook(place) | Watch::AfterHookOfBase(place) => match self.hook_before(place) {
                 Some(hook) => after_hook(hook, expr, (first, last)),
                 None => expr,
             },

@@ -13,6 +13,7 @@ use proc_macro2::Span;
 use quote::quote;
 use syn::Expr;
 
+/// How Rust prints the error of a failed conversion.
 const ERROR: &str = "TryFromIntError(())";
 
 impl<'a> Translator<'a> {
@@ -29,6 +30,7 @@ impl<'a> Translator<'a> {
                 ("expect", call.args.first().and_then(as_string).map(|text| format!("{}: {ERROR}", text.value())))
             }
             "unwrap_or" => ("unwrap_or", None),
+            // The conversion is lowered as an `Option` already.
             "ok" => ("clone", None),
             "is_ok" => ("is_some", None),
             _ => ("is_none", None),

@@ -162,12 +162,7 @@ impl<'a> Translator<'a> {
         }
         let place = if self.is_field_of_mutable_variable(&assign.left) {
             // The field may have been moved out of, and can then be borrowed only after it has been assigned.
-            let place = self.place(&assign.left);
-            if place.may_be_shared() {
-                self.edits.add(expr, Edit::TrackAssignment);
-            }
-            self.sizes.note_replaced(&assign.left, &self.variables);
-            place
+            self.target_tracked_by(&assign.left, expr, Edit::TrackAssignment)
         } else {
             self.target(&assign.left)
         };
@@ -217,9 +212,14 @@ impl<'a> Translator<'a> {
 
     /// A place that is assigned.
     pub(super) fn target(&mut self, expr: &'a Expr) -> Place<'a> {
+        self.target_tracked_by(expr, expr, Edit::Track("write"))
+    }
+
+    /// As `target`. If threads may share the place, the edit `track` of `edited` tells the simulator of the write.
+    fn target_tracked_by(&mut self, expr: &'a Expr, edited: &Expr, track: Edit) -> Place<'a> {
         let place = self.place(expr);
         if place.may_be_shared() {
-            self.edits.add(expr, Edit::Track("write"));
+            self.edits.add(edited, track);
         }
         self.sizes.note_replaced(expr, &self.variables);
         place

@@ -159,13 +159,22 @@ impl<'a> Translator<'a> {
 
     /// Has `code` name the place `receiver`, which is `written` so, before `expr`.
     pub(super) fn add_unreachable(&mut self, expr: &Expr, written: &Expr, receiver: &Place, code: Unreachable) {
+        if let Some(place) = self.unreachable_hook(written, receiver, code) {
+            self.edits.watch(expr, Watch::AfterHook(place));
+        }
+    }
+
+    /// Makes `code` a hook of the place `receiver`, and returns the key by which the caller must run the hook. Returns
+    /// `None` if the code goes before a closure that captures the place.
+    pub(super) fn unreachable_hook(&mut self, written: &Expr, receiver: &Place, code: Unreachable) -> Option<Key> {
         let may_be_reference = receiver.indices.is_empty() && receiver.root_facts.reach != Reach::DATA;
         let variable = self.names.mention(receiver.root).filter(|_| may_be_reference && !self.holes.has_inner_items());
         let captures = |closure: &&mut Closure| {
             variable.is_some_and(|it| self.variables.is_among_first(it.likeliest, closure.variables_before))
         };
         if let Some(closure) = self.rivals.closures.iter_mut().find(captures) {
-            return closure.checks.extend(code.on(written));
+            closure.checks.extend(code.on(written));
+            return None;
         }
         let constness = &receiver.root_facts.constness;
         // Moved to a variable, a constant would not live for ever.
@@ -174,7 +183,7 @@ impl<'a> Translator<'a> {
         // A second `None` would have no type to infer its payload from.
         let repeats_root = repeats_root && !mentions(receiver.root.to_token_stream(), &|name| name == "None");
         self.edits.watch(written, Watch::Unreachable { code, repeats_root });
-        self.edits.watch(expr, Watch::AfterHook(Key::of(written)));
+        Some(Key::of(written))
     }
 }
 

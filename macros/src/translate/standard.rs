@@ -8,6 +8,7 @@ use super::reach::Reach;
 use super::{Node, Translator};
 use crate::instrument::edit::Edit;
 use crate::instrument::unreachable::Unreachable;
+use crate::instrument::watch::Watch;
 use crate::names::{ends, hidden, spanning};
 use crate::parse::unfold::bare;
 use crate::types;
@@ -49,7 +50,9 @@ impl<'a> Translator<'a> {
         }
         let (of_base, of_index) = (self.holes.probe(), self.probe_with(&index.index, Edit::ProbeAny));
         let code = Unreachable { before: self.private("indexed"), name: quote!(#of_base), after: quote!(;) };
-        self.add_unreachable(&index.index, &index.expr, base, code);
+        if let Some(base) = self.unreachable_hook(&index.expr, base, code) {
+            self.edits.watch(&index.index, Watch::AfterHookOfBase(base));
+        }
         Some(self.standard_hole(quote!(Indexed(#of_base, #of_index))))
     }
 

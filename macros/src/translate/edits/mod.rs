@@ -33,7 +33,7 @@ impl<'a> EditPlan<'a> {
     /// since that code may name other parts that have moved.
     pub fn hoist(&mut self, part: &Expr, name: Ident) {
         let edits = self.by_node.entry(Key::of(part)).or_default();
-        let staying = usize::from(matches!(edits[..], [.., Edit::ProbeAny(_), Edit::Watch(Watch::AfterHook(_))]));
+        let staying = usize::from(matches!(edits.last(), Some(Edit::Watch(Watch::AfterHookOfBase(_)))));
         edits.insert(edits.len() - staying, Edit::Hoist(name));
     }
 

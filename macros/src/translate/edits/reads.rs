@@ -47,6 +47,12 @@ impl EditPlan<'_> {
         }
     }
 
+    /// Reports the use `how` of `place` just before `whole`, which contains the place. The place stays as it is written.
+    fn note_before(&mut self, whole: &Expr, place: &Expr, in_memory: bool, how: TokenStream) {
+        self.watch(place, Watch::Hook(self.hook(ends(place).0, in_memory, how)));
+        self.watch(whole, Watch::AfterHook(Key::of(place)));
+    }
+
     /// Tells the simulator that the place `expr` is read, if the place may be in memory that threads share.
     pub fn note_read(&mut self, expr: &Expr, place: &Place) {
         if !place.may_be_shared() {
@@ -93,16 +99,14 @@ impl EditPlan<'_> {
     pub fn note_right_of_ordering(&mut self, whole: &Expr, right: &Expr, facts: &Facts) {
         if facts.reach.lends {
             let in_memory = self.take_back_read(right);
-            self.watch(right, Watch::Hook(self.hook(ends(right).0, in_memory, self.use_named("Contents"))));
-            self.watch(whole, Watch::AfterHook(Key::of(right)));
+            self.note_before(whole, right, in_memory, self.use_named("Contents"));
         }
     }
 
     /// Keeps the right side of the destructuring `assignment` a place, since the parts that meet a `_` do not move.
     pub fn note_taken_apart(&mut self, assignment: &Expr, right: &Expr, reads_nothing: bool) {
         if self.take_back_read(right) && !reads_nothing {
-            self.watch(right, Watch::Hook(self.hook(ends(right).0, true, self.use_named("Copied"))));
-            self.watch(assignment, Watch::AfterHook(Key::of(right)));
+            self.note_before(assignment, right, true, self.use_named("Copied"));
         }
     }
 
@@ -136,8 +140,7 @@ impl EditPlan<'_> {
         if let Some(place) = receiver.filter(|place| place.may_be_shared() || place.node.facts.reach.lends) {
             let how = self.use_named(use_of_receiver(&name));
             let how = callee.map_or(how.clone(), |callee| quote!(#callee.use_of_receiver(#how)));
-            self.watch(&call.receiver, Watch::Hook(self.hook(ends(&call.receiver).0, place.may_be_shared(), how)));
-            self.watch(expr, Watch::AfterHook(Key::of(&call.receiver)));
+            self.note_before(expr, &call.receiver, place.may_be_shared(), how);
         }
         for (argument, facts) in
             call.args.iter().zip(arguments).filter(|_| Properties::of(&name).has(Property::Compares))
