@@ -146,3 +146,33 @@ fails! {
         Even(x)
     };
 }
+
+#[device]
+enum Tagged<const TAG: char> {
+    Full(u32),
+}
+
+#[device]
+enum Compared<T: PartialEq<f32>> {
+    Known(T),
+}
+
+mod other {
+    #[warpsmith::device]
+    pub struct Node(pub u32);
+}
+
+#[device]
+enum Node {
+    Wide((usize, usize, usize, usize, usize, Option<usize>, other::Node)),
+}
+
+type Lettered = Tagged<'a'>;
+
+gives! {
+    fn an_enum_may_have_any_generics_and_hold_its_namesake(out: &mut [u32]) = [3, 4, 5], {
+        let (Tagged::Full(first), Compared::Known(second)) = (Lettered::Full(3), Compared::Known(4f32));
+        let Node::Wide(parts) = Node::Wide((0, 0, 0, 0, 0, None, other::Node(5)));
+        out.copy_from_slice(&[first, second as u32, parts.6.0]);
+    }
+}

@@ -293,3 +293,51 @@ fails! {
     an_operator_without_the_attribute_is_refused: "put #[device] on the operator's `impl`", |x| square(Forwards(x as f32));
     recursion_through_a_trait_is_refused: "`down` calls `again` calls `down`", |x| x.down();
 }
+
+#[device]
+struct Error(u32);
+
+#[device]
+trait Narrow: Sized {
+    type Error;
+
+    fn narrow_from(wide: u32) -> std::result::Result<Option<Self>, Error>;
+}
+
+#[device]
+impl Narrow for u8 {
+    type Error = Error;
+
+    fn narrow_from(wide: u32) -> std::result::Result<Option<Self>, Error> {
+        if wide < 256 { Ok(Some(wide as u8)) } else { Err(Error(wide)) }
+    }
+}
+
+gives! {
+    fn a_type_after_self_may_have_the_name_of_an_associated_one(out: &mut [u32]) = [7, 1300], {
+        for i in 0..2 {
+            out[i] = match u8::narrow_from([7, 300][i]) {
+                Ok(narrow) => narrow.unwrap() as u32,
+                Err(Error(wide)) => 1000 + wide,
+            };
+        }
+    }
+}
+
+#[device]
+trait Scale<By> {
+    fn scale(&self, by: By) -> u32;
+}
+
+#[device]
+impl Scale<NdView<'_, u32, 1>> for u32 {
+    fn scale(&self, by: NdView<'_, u32, 1>) -> u32 {
+        self * by[1]
+    }
+}
+
+gives! {
+    fn an_impl_may_elide_a_lifetime_of_its_trait(out: &mut [u32]) = [21], {
+        out[0] = 3u32.scale([5u32, 7].view([2]));
+    }
+}

@@ -6,7 +6,7 @@ use crate::derive::visibility;
 use crate::editor::copied;
 use crate::errors::{Errors, snippet};
 use crate::names::{Root, hidden, mentions, spelling, unplaced};
-use crate::parse::bounds::{bounds_of, closure_generics};
+use crate::parse::bounds::{bounds_of, closure_generics, paths_of_bounds};
 use crate::types::{self, Views};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -74,7 +74,9 @@ fn check(item: &DeriveInput, errors: &mut Errors) -> bool {
             );
         }
         let is_own = |name: &Ident| *name == item.ident || name == "Self";
-        if mentions(field.ty.to_token_stream(), &is_own) && !snippet(&field.ty).contains("::") {
+        // A path may lead to another type of this name, so rustc has to judge a type with one.
+        let tokens = field.ty.to_token_stream();
+        if !tokens.to_string().contains("::") && mentions(tokens, &is_own) {
             found.add(
                 &field.ty,
                 "in device code a type cannot hold itself, even by reference: keep an index in its place",
@@ -263,12 +265,16 @@ fn for_patterns(item: &DeriveInput, root: &Root) -> TokenStream {
     const OF_NUMBERS: &str = "Clone Copy Debug Default DeviceCopy Float Int PartialEq PartialOrd Scalar";
     let argument = |parameter: &syn::GenericParam| match parameter {
         syn::GenericParam::Lifetime(_) => Some(quote!('static)),
-        syn::GenericParam::Const(constant) => {
-            Some(if snippet(&constant.ty) == "bool" { quote!(false) } else { quote!(0) })
-        }
+        syn::GenericParam::Const(constant) => Some(match &*snippet(&constant.ty) {
+            "bool" => quote!(false),
+            "char" => quote!('0'),
+            _ => quote!(0),
+        }),
         syn::GenericParam::Type(parameter) => {
             let bounds = bounds_of(&item.generics, &parameter.ident);
-            let is_met = bounds.iter().all(|bound| OF_NUMBERS.split(' ').any(|known| known == bound));
+            let has_arguments = |bound: &syn::Path| bound.segments.iter().any(|part| !part.arguments.is_none());
+            let is_met = bounds.iter().all(|bound| OF_NUMBERS.split(' ').any(|known| known == bound))
+                && !paths_of_bounds(&item.generics, &parameter.ident).any(has_arguments);
             is_met.then(|| if bounds.iter().any(|bound| bound == "Float") { quote!(f32) } else { quote!(u32) })
         }
     };

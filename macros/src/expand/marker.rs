@@ -171,7 +171,12 @@ impl Marker {
     fn detach(&self, tokens: TokenStream, elides: bool) -> TokenStream {
         let mut after_apostrophe = false;
         let tokens = Vec::from_iter(tokens);
-        let is_associated = |position: usize| matches!(&tokens[position + 1..], [TokenTree::Punct(_), TokenTree::Punct(_), TokenTree::Ident(name), ..] if self.associated.contains(name));
+        let is_associated = |position: usize| match &tokens[position + 1..] {
+            [TokenTree::Punct(first), TokenTree::Punct(second), TokenTree::Ident(name), ..] => {
+                [first.as_char(), second.as_char()] == [':', ':'] && self.associated.contains(name)
+            }
+            _ => false,
+        };
         let replace = |(position, token): (usize, TokenTree)| {
             let is_lifetime =
                 std::mem::replace(&mut after_apostrophe, matches!(&token, TokenTree::Punct(p) if p.as_char() == '\''));

@@ -103,7 +103,11 @@ unsafe impl<T: Described> Described for Option<T> {
 
     fn write(&self, words: &mut Vec<u64>) {
         words.push(self.is_some().into());
-        self.as_ref().unwrap_or(&device_value()).write(words);
+        match self {
+            Some(payload) => payload.write(words),
+            // A blank reference leaks its referent, so a `Some` makes none.
+            None => device_value::<T>().write(words),
+        }
     }
 
     fn bytes(&self) -> usize {
