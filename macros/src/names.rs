@@ -81,6 +81,12 @@ pub fn spanning(value: impl ToTokens, (first, last): (Span, Span)) -> TokenStrea
     quote_spanned!(first=> *&#value)
 }
 
+/// As [`spanning`], for a value that has to move.
+pub fn moved_to(value: impl ToTokens, (first, last): (Span, Span)) -> TokenStream {
+    let (tuple, field) = (quote_spanned!(first=> (#value,)), syn::Index { index: 0, span: last });
+    quote_spanned!(last=> #tuple.#field)
+}
+
 /// Adds `<>` after the first `word` of a function or an `impl` that has no generics.
 ///
 /// Without the `<>`, rustc offers to add a type parameter for a misspelt type, but only for some copies of the

@@ -188,3 +188,42 @@ gives! {
         out.copy_from_slice(&[a.cast(), b.cast(), a.at(0), b.at(0)]);
     }
 }
+
+#[device]
+trait Ends {
+    fn first(self) -> u32;
+}
+
+#[device]
+impl Ends for NdView<'_, u32, 1> {
+    fn first(self) -> u32 {
+        self[0] + self.len() as u32
+    }
+}
+
+gives! {
+    fn a_trait_may_give_a_view_the_names_of_a_slice(out: &mut [u32]) = [10], {
+        out[0] = TABLE.view([2, 3]).at(1).first() + 3;
+    }
+}
+
+trait OnlyOnTheHost: Sized {
+    fn last(self) -> u32 {
+        0
+    }
+}
+
+impl OnlyOnTheHost for NdView<'_, u32, 1> {}
+
+#[kernel(block = 1)]
+fn last_of_a_view(x: NdView<u32, 1>, out: &mut [u32]) {
+    out[0] = x.last();
+}
+
+#[test]
+fn a_trait_without_the_attribute_is_refused_on_a_view() -> Result<()> {
+    let sim = Device::simulator();
+    let outcome = last_of_a_view(sim.zeros(1)?.view([1]), &mut sim.zeros(1)?).grid(1).run(&sim);
+    assert_fails(outcome, &["`NdView::last` is not a #[device] function"]);
+    Ok(())
+}

@@ -6,7 +6,7 @@ use super::marker::{Marker, add_needed_bounds, call_with_type, needed_bound};
 use crate::check;
 use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
-use crate::names::{Root, ends, hidden, spelling, unplaced};
+use crate::names::{Root, ends, hidden, moved_to, spelling, unplaced};
 use crate::parse::composite::Composite;
 use crate::parse::options::Options;
 use crate::parse::outer::Outer;
@@ -108,8 +108,7 @@ fn inner_function(
 
 /// What the launcher and the body do with one parameter.
 struct Part<'a> {
-    /// The parameter's type, or its element type. Parameters of one type all use the tokens of the first of them, so
-    /// that a type that cannot be passed gives only one error.
+    /// The parameter's type, or its element type, from [`Signature::first_alike`].
     element: &'a syn::Type,
     /// Makes rustc check `element`. If the check fails, rustc reports none of the errors that follow from it.
     check: TokenStream,
@@ -123,11 +122,7 @@ struct Part<'a> {
 impl<'a> Part<'a> {
     fn new(position: usize, signature: &'a Signature, root: &Root) -> Self {
         let parameter = &signature.parameters[position];
-        let text_of = |parameter: &Parameter| parameter.element().to_token_stream().to_string();
-        // Types with a `$` or a macro are never merged: one spelling of `$crate` or `line!()` can mean two types.
-        let text = Some(text_of(parameter)).filter(|text| !text.contains(['$', '!']));
-        let first_alike = signature.parameters.iter().find(|other| Some(text_of(other)) == text);
-        let first_element = first_alike.unwrap_or(parameter).element();
+        let first_element = signature.first_alike(parameter);
 
         let name = parameter.name().cloned().unwrap_or_else(|| format_ident!("argument{position}"));
         let (name, written, element) = (copied(name), copied(parameter.element()), copied(first_element));
@@ -154,7 +149,8 @@ impl<'a> Part<'a> {
             check: check(parameter, first_element, signature, root),
             declaration: quote!(#[allow(warnings)] #name: #ty),
             argument: match parameter.passing {
-                Passing::Composite => unplaced,
+                // Passing it needs the element to be `DeviceCopy`, so it stands where `check` reports that.
+                Passing::Composite => moved_to(unplaced, ends(first_element)),
                 _ => quote!(#root::__private::Argument::#argument),
             },
             input: input(parameter, first_element, root),

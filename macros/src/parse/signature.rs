@@ -7,6 +7,7 @@ use crate::errors::{Errors, snippet};
 use crate::names::{Root, ends};
 use crate::types;
 use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
 use syn::{FnArg, Pat, Type, parse_quote};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -126,6 +127,15 @@ impl Signature {
     /// Whether the function is the `eq` of a `PartialEq`.
     pub fn is_equality(&self) -> bool {
         self.operator.is_some() && self.name == "eq"
+    }
+
+    /// The element of `parameter`, in the tokens of the first parameter with that element. A type that cannot be passed
+    /// then gives all its errors in one place, and rustc prints only the first.
+    pub fn first_alike<'a>(&'a self, parameter: &'a Parameter) -> &'a Type {
+        let text_of = |parameter: &Parameter| parameter.element().to_token_stream().to_string();
+        // Types with a `$` or a macro are never merged: one spelling of `$crate` or `line!()` can mean two types.
+        let text = Some(text_of(parameter)).filter(|text| !text.contains(['$', '!']));
+        self.parameters.iter().find(|other| Some(text_of(other)) == text).unwrap_or(parameter).element()
     }
 
     /// Whether a parameter or the result holds an array of slices, so that an index may give a slice.

@@ -71,9 +71,10 @@ impl<'a> Translator<'a> {
 
     /// Adds a hole for the type of a kernel's composite parameter.
     pub(super) fn composite_type(&mut self, parameter: &Parameter) -> HoleId {
+        let element = self.signature.first_alike(parameter);
         let ty = match self.signature.has_bad_type {
             true => parse_quote!(()),
-            false => types::with_views(&parameter.with_holdable_element(parameter.element(), self.root), self.root),
+            false => types::with_views(&parameter.with_holdable_element(element, self.root), self.root),
         };
         self.holes.add(Span::call_site(), quote!(of::<#ty>()))
     }

@@ -67,7 +67,7 @@ fn ways(method: Properties, has_plain_array: bool) -> Vec<&'static str> {
         }
         _ => vec!["Value"],
     };
-    let further = [(Orders, "Ordered"), (OfRanges, "RangeLooked"), (Counts, "Counted")];
+    let further = [(Orders, "Ordered"), (OfRanges, "RangeLooked"), (Counts, "Counted"), (Measures, "ViewLooked")];
     ways.extend(further.into_iter().filter(|(property, _)| method.has(*property)).map(|(_, way)| way));
     ways
 }

@@ -24,7 +24,7 @@ pub mod way {
     pub struct Value;
     /// The `self` of `Ord`, which references have too.
     pub struct Ordered;
-    /// `&self`, and `&mut self`, of any type but a plain array.
+    /// `&self`, and `&mut self`, of any type but a plain array or a view.
     pub struct Looked;
     pub struct Written;
     /// A plain array as a slice, or by the runtime's `PlainArray`.
@@ -40,7 +40,8 @@ pub mod way {
     pub struct AnyLooked;
     /// As `AnyLooked`, for a name that `Iterator` has too.
     pub struct Compared;
-    /// `self`, `&self` and `&mut self`, for a name that only views have.
+    /// `self`, `&self` and `&mut self`, of a view. Only the names that views have take these ways, since rustc offers to
+    /// import a rival wherever the rival would supply a missing method.
     pub struct ViewMoved;
     pub struct ViewLooked;
     pub struct ViewWritten;
@@ -138,13 +139,11 @@ owners! {
     23 RangeLooked [T] RangeToInclusive<T>: by_reference;
     27 Value [T, E] Result<T, E>: by_value;
     28 Looked [T, E] Result<T, E>: by_reference;
-    29 Looked [T, const AXES: usize] NdView<'_, T, AXES>: by_reference;
-    30 Looked [T, const AXES: usize] NdViewMut<'_, T, AXES>: by_reference;
-    31 ViewLooked [T, const AXES: usize] NdView<'_, T, AXES>: by_reference;
-    32 ViewLooked [T, const AXES: usize] NdViewMut<'_, T, AXES>: by_reference;
-    33 ViewMoved [T, const AXES: usize] NdView<'_, T, AXES>: by_value;
-    34 ViewMoved [T, const AXES: usize] NdViewMut<'_, T, AXES>: by_value;
-    35 ViewWritten [T, const AXES: usize] NdViewMut<'_, T, AXES>: by_mutable;
+    29 ViewLooked [T, const AXES: usize] NdView<'_, T, AXES>: by_reference;
+    30 ViewLooked [T, const AXES: usize] NdViewMut<'_, T, AXES>: by_reference;
+    31 ViewMoved [T, const AXES: usize] NdView<'_, T, AXES>: by_value;
+    32 ViewMoved [T, const AXES: usize] NdViewMut<'_, T, AXES>: by_value;
+    33 ViewWritten [T, const AXES: usize] NdViewMut<'_, T, AXES>: by_mutable;
 }
 
 owners!(@exposed (24 Counted [I: Iterator]) 0 I);

@@ -22,12 +22,12 @@ impl<'a, const N: usize> Strided<'a, N> {
 
 impl<'a, T, const N: usize> Flatten<'a> for NdView<'a, T, N> {
     fn append_to(self, arguments: &mut Vec<Argument<'a>>) {
-        self.0.append_to(arguments);
+        self.strided.append_to(arguments);
     }
 }
 
 impl<'a, T, const N: usize> Flatten<'a> for NdViewMut<'a, T, N> {
     fn append_to(self, arguments: &mut Vec<Argument<'a>>) {
-        self.0.append_to(arguments);
+        self.strided.append_to(arguments);
     }
 }

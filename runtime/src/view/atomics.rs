@@ -12,7 +12,7 @@ macro_rules! atomics {
             #[track_caller]
             pub fn $name(&mut self, index: [usize; N], $($parameter: T),*) -> DeviceOnly<$result, atomic::$marker<T>> {
                 // SAFETY: the index is checked, and the view borrows its elements mutably.
-                unsafe { &mut *self.0.element::<T>(index) }.$name(0, $($parameter),*)
+                unsafe { &mut *self.strided.element::<T>(index) }.$name(0, $($parameter),*)
             }
         }
     )*};

@@ -29,10 +29,17 @@ use std::ops::{Index, IndexMut, RangeBounds};
 /// assert_eq!(y.to_vec()?, [1, 4, 2, 5, 3, 6]);
 /// # Ok::<(), warpsmith::Error>(())
 /// ```
-pub struct NdView<'a, T, const N: usize>(pub(super) Strided<'a, N>, PhantomData<&'a T>);
+pub struct NdView<'a, T, const N: usize> {
+    // The fields have names since, after an error in `T`, rustc takes the `.0` of `view[i].0` for a field of the view.
+    pub(super) strided: Strided<'a, N>,
+    borrow: PhantomData<&'a T>,
+}
 
 /// As [`NdView`], for reading and writing. No two of its indices lead to one element.
-pub struct NdViewMut<'a, T, const N: usize>(pub(super) Strided<'a, N>, PhantomData<&'a mut T>);
+pub struct NdViewMut<'a, T, const N: usize> {
+    pub(super) strided: Strided<'a, N>,
+    borrow: PhantomData<&'a mut T>,
+}
 
 impl<T, const N: usize> Clone for NdView<'_, T, N> {
     fn clone(&self) -> Self {
@@ -50,25 +57,25 @@ macro_rules! views {
             /// The elements must be `T`s, and borrowed for `'a` as this type says.
             #[inline]
             pub(crate) unsafe fn new(strided: Strided<'a, N>) -> Self {
-                Self(strided, PhantomData)
+                Self { strided, borrow: PhantomData }
             }
 
             /// The length along each axis.
             #[must_use]
             pub fn shape(&self) -> [usize; N] {
-                self.0.axes.shape
+                self.strided.axes.shape
             }
 
             /// The distance between neighbours along each axis, in elements.
             #[must_use]
             pub fn strides(&self) -> [usize; N] {
-                self.0.axes.strides
+                self.strided.axes.strides
             }
 
             /// The number of indices: the product of the shape.
             #[must_use]
             pub fn len(&self) -> usize {
-                self.0.axes.len()
+                self.strided.axes.len()
             }
 
             /// Whether some axis has the length 0.
@@ -81,14 +88,16 @@ macro_rules! views {
             #[must_use]
             #[track_caller]
             pub fn permuted(self, axes: [usize; N]) -> Self {
-                Self(Strided::new(self.0.source, self.0.axes.permuted(axes)), PhantomData)
+                let strided = Strided::new(self.strided.source, self.strided.axes.permuted(axes));
+                Self { strided, borrow: PhantomData }
             }
 
             /// The elements whose index along `axis` is in `range`.
             #[must_use]
             #[track_caller]
             pub fn narrow(self, axis: usize, range: impl RangeBounds<usize>) -> Self {
-                Self(Strided::new(self.0.source, self.0.axes.narrow(axis, range)), PhantomData)
+                let strided = Strided::new(self.strided.source, self.strided.axes.narrow(axis, range));
+                Self { strided, borrow: PhantomData }
             }
         }
 
@@ -99,7 +108,7 @@ macro_rules! views {
             #[track_caller]
             fn index(&self, index: [usize; N]) -> &T {
                 // SAFETY: the index is checked, and the view borrows its elements.
-                unsafe { &(&*self.0.element::<T>(index))[0] }
+                unsafe { &(&*self.strided.element::<T>(index))[0] }
             }
         }
 
@@ -139,7 +148,7 @@ macro_rules! views {
             }
 
             fn blank() -> Self {
-                Self(Strided::EMPTY, PhantomData)
+                Self { strided: Strided::EMPTY, borrow: PhantomData }
             }
         }
     )*};
@@ -151,18 +160,18 @@ impl<T, const N: usize> NdViewMut<'_, T, N> {
     /// The same elements, for reading.
     #[must_use]
     pub fn as_view(&self) -> NdView<'_, T, N> {
-        let source = match self.0.source {
+        let source = match self.strided.source {
             // SAFETY: the result borrows this view, which holds the only copy of the region that is in use.
             Source::Buffer(region) => Source::Buffer(unsafe { region.for_reading() }),
             slice => slice,
         };
-        NdView(Strided { source, ..self.0 }, PhantomData)
+        NdView { strided: Strided { source, ..self.strided }, borrow: PhantomData }
     }
 
     /// The same view for a shorter time, to pass on or to narrow without giving this one up.
     #[must_use]
     pub fn reborrow(&mut self) -> NdViewMut<'_, T, N> {
-        NdViewMut(self.0, PhantomData)
+        NdViewMut { strided: self.strided, borrow: PhantomData }
     }
 }
 
@@ -171,7 +180,7 @@ impl<T, const N: usize> IndexMut<[usize; N]> for NdViewMut<'_, T, N> {
     #[track_caller]
     fn index_mut(&mut self, index: [usize; N]) -> &mut T {
         // SAFETY: the index is checked, and the view borrows its elements mutably.
-        unsafe { &mut (&mut *self.0.element::<T>(index))[0] }
+        unsafe { &mut (&mut *self.strided.element::<T>(index))[0] }
     }
 }
 
@@ -190,7 +199,8 @@ macro_rules! first_axis {
             #[must_use]
             #[track_caller]
             pub fn at(&self, index: usize) -> NdView<'a, T, $rest> {
-                NdView(Strided::new(self.0.source, self.0.axes.at(index)), PhantomData)
+                let strided = Strided::new(self.strided.source, self.strided.axes.at(index));
+                NdView { strided, borrow: PhantomData }
             }
         }
 
@@ -206,7 +216,8 @@ macro_rules! first_axis {
             #[must_use]
             #[track_caller]
             pub fn at_mut(&mut self, index: usize) -> NdViewMut<'_, T, $rest> {
-                NdViewMut(Strided::new(self.0.source, self.0.axes.at(index)), PhantomData)
+                let strided = Strided::new(self.strided.source, self.strided.axes.at(index));
+                NdViewMut { strided, borrow: PhantomData }
             }
         }
     )*};
