@@ -3,7 +3,7 @@
 use super::function::Context;
 use super::marker::{Marker, add_needed_bounds, needed_bound};
 use crate::check;
-use crate::editor::{borrowed, copied};
+use crate::editor::{borrowed, copied, in_editor};
 use crate::errors::Errors;
 use crate::instrument::watch::{Hook, bind_after_hook};
 use crate::names::{Root, ends, spelling, unplaced};
@@ -11,7 +11,7 @@ use crate::parse::bounds::{name_opaque_parameters, without};
 use crate::parse::outer::Outer;
 use crate::parse::signature::{Parameter, Passing, Role, Signature};
 use crate::types::{self, Views};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::parse_quote;
 use syn::visit_mut::VisitMut;
@@ -75,7 +75,19 @@ pub fn respell(
 
 /// `marker` as it stands in the type of a function's result.
 pub fn in_result(marker: TokenStream, outer: Outer, root: &Root) -> TokenStream {
-    if outer.is_of_device_trait() { quote!(#root::__private::PutDeviceOnBothTraitAndImpl<#marker>) } else { marker }
+    let Some(path) = outer.trait_path().filter(|_| outer.is_of_device_trait()) else { return marker };
+    // In a result, a lifetime that the path of an `impl` elides would mean another lifetime.
+    let may_elide = outer.implemented().is_some() && path.to_token_stream().to_string().contains(['&', '\'']);
+    let name = witness(ends(&path).1).filter(|_| !may_elide);
+    let witness = name.map_or(quote!(()), |name| quote!(<Self as #path>::#name));
+    quote!(#root::__private::OfTraitMethod<#marker, #witness>)
+}
+
+/// The hidden associated type that `#[device]` adds to a trait and to each `impl`. If only one of them has the attribute,
+/// rustc's error has this name in its headline. Every method's result names the type, so rustc does not go on to report
+/// that each result differs from the trait's. The editor has none, or it would offer to fill the type in.
+pub fn witness(span: Span) -> Option<Ident> {
+    (!in_editor()).then(|| Ident::new("PutDeviceOnBothTraitAndImpl", span))
 }
 
 /// The marker in a trait's method, for which each `impl` puts that of its own body.
@@ -115,7 +127,7 @@ fn input_of(
 /// `impl Bound<Element = T>`, with spans that make rustc's note about the bound underline the `written` type.
 pub fn slice_bound(bound: &str, element: TokenStream, written: &syn::Type, root: &Root) -> TokenStream {
     let (first, last) = ends(written);
-    let (root, bound, end) = (root.at(first), syn::Ident::new(bound, first), quote_spanned!(last=> >));
+    let (root, bound, end) = (root.at(first), Ident::new(bound, first), quote_spanned!(last=> >));
     let inside = quote_spanned!(first=> impl #root::#bound<Element = #element #end + ?::core::marker::Sized);
     quote_spanned!(last=> (#inside))
 }

@@ -33,14 +33,11 @@ impl Marker {
             |predicate: &syn::WherePredicate| predicate.to_token_stream().to_string().replace(' ', "") != "Self:Sized";
         let clause = generics.make_where_clause();
         clause.predicates = std::mem::take(&mut clause.predicates).into_iter().filter(is_needed).collect();
-        let (mut owner, mut of_trait, mut associated) =
-            (outer.self_type().cloned(), outer.implemented().cloned(), Vec::new());
+        let (mut owner, of_trait, mut associated) = (outer.self_type().cloned(), outer.trait_path(), Vec::new());
         match outer {
-            Outer::Trait(declared) => {
-                let (name, (_, arguments, _)) = (&declared.ident, declared.generics.split_for_impl());
-                let path: syn::Path = parse_quote!(#name #arguments);
-                generics.params.insert(0, parse_quote!(Implementor: #path));
-                (owner, of_trait) = (Some(parse_quote!(Implementor)), Some(path));
+            Outer::Trait(_) => {
+                generics.params.insert(0, parse_quote!(Implementor: #of_trait));
+                owner = Some(parse_quote!(Implementor));
             }
             Outer::Impl(block) if of_trait.is_some() => {
                 associated.extend(block.items.iter().filter_map(|item| match item {

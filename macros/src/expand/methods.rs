@@ -1,6 +1,7 @@
 //! `#[device] impl`: every method becomes a device function.
 
 use super::function::{self, Context};
+use super::header::witness;
 use super::marker::{Marker, add_needed_bounds};
 use crate::editor::in_editor;
 use crate::errors::{Errors, snippet};
@@ -9,7 +10,7 @@ use crate::parse::options::Options;
 use crate::parse::outer::Outer;
 use crate::parse::recover;
 use crate::types::{self, Views};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use syn::visit_mut::VisitMut;
@@ -78,6 +79,8 @@ pub fn expand(mut block: syn::ItemImpl, options: &Options, errors: &mut Errors) 
     let items: Vec<_> = items.collect();
     let (has_trait, is_of_device_trait) = (outer.implemented().is_some(), outer.is_of_device_trait());
     block.items.extend(items);
+    let witness = witness(Span::call_site()).filter(|_| is_of_device_trait);
+    block.items.extend(witness.map(|name| syn::parse_quote!(type #name = ();)));
     if has_trait {
         let (generics, private) = (block.generics.clone(), options.root.private());
         add_needed_bounds(&mut block.generics, &generics, Some(quote!(#private::Owned)));

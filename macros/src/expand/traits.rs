@@ -9,7 +9,7 @@ use crate::errors::Errors;
 use crate::names::{device_flag, spelling};
 use crate::parse::options::Options;
 use crate::parse::outer::Outer;
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{TraitItem, parse_quote};
 use syntax::methods::may_be_built_in;
@@ -36,6 +36,7 @@ pub fn expand(mut declared: syn::ItemTrait, options: &Options, errors: &mut Erro
         other => other,
     }));
     declared.items = items;
+    declared.items.extend(header::witness(Span::call_site()).map(|name| parse_quote!(#[doc(hidden)] type #name;)));
     declared.supertraits.push(parse_quote!(#private::Owned));
     quote!(#declared #companions)
 }

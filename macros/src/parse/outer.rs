@@ -30,6 +30,13 @@ impl<'a> Outer<'a> {
         block.trait_.as_ref().map(|(_, path, _)| path)
     }
 
+    /// The path of the trait, with its generic arguments, both in the trait itself and in an `impl`.
+    pub fn trait_path(self) -> Option<syn::Path> {
+        let Self::Trait(declared) = self else { return self.implemented().cloned() };
+        let (name, (_, arguments, _)) = (&declared.ident, declared.generics.split_for_impl());
+        Some(syn::parse_quote!(#name #arguments))
+    }
+
     /// For the `impl` of a standard trait, the trait's number and its type argument, which is `Self` if it has none.
     pub fn operator(self) -> Option<(usize, &'a Type)> {
         let name = self.implemented()?.segments.last()?;

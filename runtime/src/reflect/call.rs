@@ -68,20 +68,20 @@ pub unsafe trait Function: Marked {
 )]
 pub trait TakesRunTime<const FROM_END: usize> {}
 
-/// The marker `F`, as the method of a `#[device]` trait gives it. Where either the trait or an `impl` lacks the attribute,
-/// rustc shows this name in the signature that does not fit.
-pub struct PutDeviceOnBothTraitAndImpl<F>(F);
+/// The marker `F`, as the method of a `#[device]` trait gives it. `Witness` is the associated type by which rustc checks
+/// that both the trait and the `impl` have the attribute.
+pub struct OfTraitMethod<F, Witness>(F, Witness);
 
-impl<F: Marked> Marked for PutDeviceOnBothTraitAndImpl<F> {
+impl<F: Marked, W> Marked for OfTraitMethod<F, W> {
     const BORROWS_SELF: bool = F::BORROWS_SELF;
 }
 
 // SAFETY: the callee is that of `F`, whose `unsafe impl` makes the same promise.
-unsafe impl<F: Function> Function for PutDeviceOnBothTraitAndImpl<F> {
+unsafe impl<F: Function, W> Function for OfTraitMethod<F, W> {
     fn callee() -> Callee {
         F::callee()
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<F: TakesRunTime<FROM_END>, const FROM_END: usize> TakesRunTime<FROM_END> for PutDeviceOnBothTraitAndImpl<F> {}
+impl<F: TakesRunTime<FROM_END>, W, const FROM_END: usize> TakesRunTime<FROM_END> for OfTraitMethod<F, W> {}
