@@ -21,7 +21,7 @@ const LAYERS: [(&str, &[&str]); 3] = [
             "slice_methods",
         ],
     ),
-    ("compile", &["ir", "emit input numbers placement planner prove", "sizing", "lower transform"]),
+    ("compile", &["ir", "emit input merge numbers placement planner simplify", "prove sizing", "lower transform"]),
     ("host", &["data_bytes properties", "cache", "backend", "device event simulator", "memory", "launch"]),
 ];
 

@@ -67,6 +67,7 @@ mod sim;
 mod slice_methods;
 mod view;
 
+pub use compile::ir::OptimizationKind;
 pub use cudarc;
 pub use device::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Mem, Shape};
 pub use device::{Float, Int, Scalar};
@@ -76,7 +77,7 @@ pub use error::{Error, Fault, Result};
 pub use half::{bf16, f16};
 pub use host::{Buffer, BufferSlice, BufferSliceMut, Device, Event, Pinned, Properties, Simulator};
 pub use host::{Check, Dimensions, HostSlice, Input, Launch, Needs, NoBlock, NoGrid, Output, Ready, Report};
-pub use host::{Occupancy, OccupancyLimit, PlacedArray};
+pub use host::{Occupancy, OccupancyLimit, Optimization, PlacedArray};
 pub use reflect::{Call, Described as DeviceValue, DeviceCopy, DeviceOnly};
 pub use sim::{Profile, ProfileLine};
 pub use view::{NdView, NdViewMut, Views, ViewsMut};

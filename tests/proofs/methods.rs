@@ -20,7 +20,10 @@ fn a_periodic_boundary(trial: &Trial) {
         out[(i as i32 - 1).rem_euclid(n as i32) as usize] = x[(i as isize - 20).rem_euclid(n as isize) as usize];
     }
     let source = trial.assert_proved([8, 8], |x, out| shift(x, out).grid(1));
-    assert!(source.contains("out[rem_euclid(i - 1, n)] = x[rem_euclid(i - 20, n)];"), "{source}");
+    assert!(
+        source.contains("out[modulo_euclid(i - 1, n, ") && source.contains("x[modulo_euclid(i - 20, n, "),
+        "{source}"
+    );
 }
 
 fn offsets_in_tables_of_tuples_and_structs(trial: &Trial) {

@@ -38,6 +38,7 @@ impl Mailbox {
             print_capacity: print_capacity as u64,
             prints: memory.address + size_of::<Channel>() as u64,
             record: record.device_address()?,
+            sink: 0,
         };
         // SAFETY: both allocations have room for the channel, aligned, and its source is never written again.
         unsafe {

@@ -16,7 +16,8 @@ mod simulator;
 pub use device::Device;
 pub use event::Event;
 pub use launch::{
-    Check, Dimensions, Launch, Needs, NoBlock, NoGrid, Occupancy, OccupancyLimit, PlacedArray, Ready, Report,
+    Check, Dimensions, Launch, Needs, NoBlock, NoGrid, Occupancy, OccupancyLimit, Optimization, PlacedArray, Ready,
+    Report,
 };
 pub(crate) use memory::region::Region;
 pub use memory::{Buffer, BufferSlice, BufferSliceMut, HostSlice, Input, Output, Pinned};

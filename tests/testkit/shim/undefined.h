@@ -15,4 +15,11 @@ SHIM_CHECK(load_invalid_value) SHIM_CHECK(float_cast_overflow)
 SHIM_HANDLER(unreachable, "__ubsan_handle_builtin_unreachable")
 SHIM_HANDLER(missing_return, "__ubsan_handle_missing_return")
 
+// GCC's UBSan does not test this promise.
+inline void* assume_aligned(const void* pointer, size_t alignment, unsigned line) {
+    if ((size_t)pointer % alignment != 0) self->fail(self, "undefined behaviour (alignment_assumption)", line);
+    return (void*)pointer;
+}
+#define __builtin_assume_aligned(pointer, alignment) shim::assume_aligned(pointer, alignment, __LINE__)
+
 }  // namespace shim

@@ -31,7 +31,7 @@ fn translate_line(line: &str) -> String {
         return line;
     }
     // An empty `asm` only restrains NVRTC's optimiser, so its operands can be dropped.
-    if line.trim_start().starts_with("asm volatile(\"\"") {
+    if ["asm volatile(\"\"", "asm(\"\""].iter().any(|empty| line.trim_start().starts_with(empty)) {
         return "asm volatile(\"\");".into();
     }
     // A kernel with C's linkage could take the place of a function of the C library, such as `exit`.

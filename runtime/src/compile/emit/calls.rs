@@ -3,7 +3,6 @@
 use super::Emitter;
 use super::expr::{C, Rank};
 use super::jumps::diverges;
-use super::liveness::{expr_mentions, owner};
 use super::text::{DEVICE, FunctionText, signature, tokens};
 use super::tidy::code;
 use crate::compile::ir::{CallStmt, CheckStmt, Stmt, Type, VarId, walk};
@@ -38,8 +37,8 @@ impl Emitter<'_> {
         let &[result] = &call.results[..] else { return None };
         let is_read = call.body.iter().any(|stmt| {
             stmt.any(&mut |inner| match inner {
-                Stmt::Assign { place, value } if place.as_var().is_some() => expr_mentions(value, result),
-                _ => inner.expressions().into_iter().any(|expr| expr_mentions(expr, result)),
+                Stmt::Assign { place, value } if place.as_var().is_some() => value.mentions(result),
+                _ => inner.expressions().into_iter().any(|expr| expr.mentions(result)),
             })
         });
         let ty = &self.kernel.variable(result).ty;
@@ -57,7 +56,7 @@ impl Emitter<'_> {
                 Stmt::Let(var, _) => inside.extend([*var]),
                 Stmt::For(counted) => inside.extend([counted.counter]),
                 Stmt::Native { result: var, .. } | Stmt::Check(CheckStmt { passed: var, .. }) => inside.extend(*var),
-                Stmt::Assign { place, .. } => written.extend(owner(place)),
+                Stmt::Assign { place, .. } => written.extend(place.owner()),
                 Stmt::Call(inner) => {
                     inside.extend(inner.parameters.iter().map(|(var, _)| *var));
                     used.extend(&inner.results);

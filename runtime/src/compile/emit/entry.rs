@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use super::literals::{initialiser, lay_out};
-use super::rereads::rereads_global_memory;
+use super::rereads::Rereads;
 use super::text::{braced, signature};
 use crate::compile::ir::{ConstantContents, SHARED_ALIGN, SharedArray, SharedStart, Space, Type, VarId};
 
@@ -50,9 +50,12 @@ impl Emitter<'_> {
 
     pub(super) fn define_entry(&mut self, entry: &str) {
         let kernel = self.kernel;
-        let restricts = !rereads_global_memory(&kernel.body);
-        let mut parameters: Vec<String> =
-            kernel.parameters.iter().map(|parameter| self.parameter(parameter.var, restricts)).collect();
+        let variables = kernel.parameters.iter().map(|it| it.var).chain(kernel.derived.iter().map(|(var, _)| *var));
+        let mut parameters: Vec<String> = variables.map(|var| self.parameter(var)).collect();
+        for parameter in kernel.parameters.iter().filter(|parameter| parameter.alignment > 1) {
+            let (name, ty) = (self.variable(parameter.var), self.type_name(&kernel.variable(parameter.var).ty));
+            self.punctuation(&format!("{name} = ({ty})__builtin_assume_aligned({name}, {});", parameter.alignment));
+        }
         let (statics, region): (Vec<_>, Vec<_>) = kernel.shared.iter().partition(|it| it.start == SharedStart::Static);
         self.declare_statics(statics);
         self.declare_region(&region);
@@ -74,7 +77,8 @@ impl Emitter<'_> {
 
     /// Declares a parameter of the kernel. Only a kernel's `&[T]` may get `__restrict__`, since nothing writes it
     /// during the launch.
-    fn parameter(&mut self, var: VarId, restricts: bool) -> String {
+    fn parameter(&mut self, var: VarId) -> String {
+        let restricts = self.rereads != Rereads::Exposed;
         let (ty, name) = (&self.kernel.variable(var).ty, self.name(var));
         let restrict = if restricts && matches!(ty, Type::Pointer(_, Space::ReadOnly)) { "__restrict__ " } else { "" };
         self.declaration(ty, &format!("{restrict}{name}"))

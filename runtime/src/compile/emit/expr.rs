@@ -6,7 +6,7 @@
 use super::Emitter;
 use super::helpers::Helper;
 use super::literals::literal;
-use super::liveness::owner;
+use super::rereads::Rereads;
 use crate::compile::ir::{Expr, ExprKind, Scalar, Space, Special, Type, VarId};
 
 /// How tightly an expression binds.
@@ -103,15 +103,29 @@ impl Emitter<'_> {
                 C::new(text, Rank::Select, ty)
             }
             ExprKind::Native(native, arguments) => self.call_native(native, arguments),
-            ExprKind::Index { .. } | ExprKind::Field { .. } if ty == Some(Scalar::Bool) && !is_own_flag(expr) => {
-                let place = self.place(expr);
-                C::call(self.helper(Helper::LoadBool), [place], ty)
-            }
-            ExprKind::Var(..) | ExprKind::Index { .. } | ExprKind::Field { .. } => self.place(expr),
+            ExprKind::Index { .. } | ExprKind::Field { .. } => self.load(expr),
+            ExprKind::Var(..) => self.place(expr),
             ExprKind::Address(place) => self.address(place, expr.ty()),
             ExprKind::Faulted if self.usage.defers => C::call(&format!("{}.faulted", self.reporter()), [], ty),
             ExprKind::Faulted => literal(Scalar::Bool, 0),
+            ExprKind::Sink => {
+                let sink = C::new(format!("&{}.channel->sink", self.reporter()), Rank::Prefix, None);
+                sink.cast(&self.type_name(expr.ty()), None)
+            }
         }
+    }
+
+    fn load(&mut self, place: &Expr) -> C {
+        let (ty, mut value) = (place.ty().as_scalar(), self.place(place));
+        if ty == Some(Scalar::Bool) && !is_own_flag(place) {
+            value = C::call(self.helper(Helper::LoadBool), [value], ty);
+        }
+        if self.hides_load(place) { C::call(self.helper(Helper::Reloaded), [value], ty) } else { value }
+    }
+
+    pub(super) fn hides_load(&self, place: &Expr) -> bool {
+        let is_element = place.pointee().is_some() && place.ty().as_scalar().is_some();
+        self.rereads == Rereads::Hidden && is_element && place.space() == Space::Global
     }
 
     /// `expr` with exactly the C type of `ty`, as overloads and lists in braces need.
@@ -199,5 +213,5 @@ fn is_own_flag(place: &Expr) -> bool {
         matches!(place.kind(), ExprKind::Field { .. })
             || matches!(place.kind(), ExprKind::Index { base, .. } if has_field(base))
     }
-    owner(place).is_some() && place.space() == Space::Local && !has_field(place)
+    place.owner().is_some() && place.space() == Space::Local && !has_field(place)
 }

@@ -1,7 +1,6 @@
 //! Puts `&&` and `||` back together. Lowering splits such an operator into a flag and an `if` when its right side has a
 //! check, and a proof may then drop that check.
 
-use super::liveness::expr_mentions;
 use super::tidy::{is_empty, only};
 use crate::compile::ir::{BinaryOp, Expr, Init, Kernel, Stmt, VarId, walk};
 
@@ -35,7 +34,7 @@ fn rejoin_list(list: &mut Vec<Stmt>, mentions: &[usize]) {
 fn joined(list: &[Stmt]) -> Option<(VarId, Expr)> {
     let [Stmt::Let(flag, Init::Value(left)), Stmt::If { condition, then, otherwise }, ..] = list else { return None };
     let Stmt::Assign { place, value: right } = only(then)? else { return None };
-    if place.as_var() != Some(*flag) || !is_empty(otherwise) || expr_mentions(right, *flag) {
+    if place.as_var() != Some(*flag) || !is_empty(otherwise) || right.mentions(*flag) {
         return None;
     }
     let op = match condition {

@@ -1,6 +1,7 @@
 //! `f16` and `bf16` as C structs, since NVRTC comes without `cuda_fp16.h`.
 
 use super::text::{indented, tokens};
+use crate::compile::ir::Scalar;
 use half::f16;
 
 const F16_FROM_FLOAT: &str = r#"asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));"#;
@@ -24,10 +25,10 @@ const FROM_HIGH_HALF: &str = "round_to_odd(value, 0xffffffff00000000)";
 pub fn definitions_for(source: &str) -> String {
     let mut text = String::new();
     if tokens(source).any(|token| token == "f16") {
-        text += &definition("f16", F16_FROM_FLOAT, f16_from_double(), F16_TO_FLOAT);
+        text += &definition(Scalar::F16, F16_FROM_FLOAT, f16_from_double(), F16_TO_FLOAT);
     }
     if tokens(source).any(|token| token == "bf16") {
-        text += &definition("bf16", BF16_FROM_FLOAT, FROM_HIGH_HALF, BF16_TO_FLOAT);
+        text += &definition(Scalar::Bf16, BF16_FROM_FLOAT, FROM_HIGH_HALF, BF16_TO_FLOAT);
     }
     if text.contains("round_to_odd") { format!("{}\n{text}", include_str!("support/round_to_odd.cuh")) } else { text }
 }
@@ -42,12 +43,22 @@ fn f16_from_double() -> &'static str {
     }
 }
 
-fn definition(name: &str, from_float: &str, from_double: &str, to_float: &str) -> String {
+fn definition(ty: Scalar, from_float: &str, from_double: &str, to_float: &str) -> String {
     let operator = |result: &str, symbol: &str, value: String| {
         format!("__device__ {result} operator{symbol}(HALF other) const {{ return {value}; }}\n")
     };
     let in_float = |symbol: &str| format!("(float)*this {symbol} (float)other");
-    let arithmetic = ["+", "-", "*", "/"].map(|symbol| operator("HALF", symbol, format!("HALF({})", in_float(symbol))));
+    let rounded = |symbol: &str| operator("HALF", symbol, format!("HALF({})", in_float(symbol)));
+    let instruction = |(name, symbol): (&str, &str)| {
+        format!(
+            "__device__ HALF operator{symbol}(HALF other) const {{\n    \
+             asm(\"{name}.rn.HALF %0, %1, %0;\" : \"+h\"(other.bits) : \"h\"(bits));\n    return other;\n}}\n"
+        )
+    };
+    let own = [("add", "+"), ("sub", "-"), ("mul", "*")];
+    let (newer, older) = (own.map(instruction).concat(), own.map(|(_, symbol)| rounded(symbol)).concat());
+    let first_card = ty.first_card_with_arithmetic() * 10;
+    let arithmetic = [format!("#if __CUDA_ARCH__ >= {first_card}\n{newer}#else\n{older}#endif\n"), rounded("/")];
     let comparisons = ["==", "!=", "<", "<=", ">", ">="].map(|symbol| operator("bool", symbol, in_float(symbol)));
     let body = |text: &str| indented(&indented(text));
     let text = include_str!("support/half.cuh")
@@ -55,5 +66,5 @@ fn definition(name: &str, from_float: &str, from_double: &str, to_float: &str) -
         .replace("FROM_DOUBLE", from_double)
         .replace("TO_FLOAT\n", &body(to_float))
         .replace("OPERATORS\n", &indented(&(arithmetic.concat() + &comparisons.concat())));
-    text.replace("HALF", name) + "\n"
+    text.replace("HALF", ty.c_name()) + "\n"
 }

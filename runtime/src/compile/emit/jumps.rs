@@ -42,7 +42,7 @@ pub fn simplify(list: &mut Vec<Stmt>, at_end: Option<Jump>) {
                 }
                 simplify(body, Some(leave));
                 if let Some(next) = next {
-                    redirect(body, leave, next);
+                    leave.replace_in(body, next);
                 }
                 if !leave.occurs_in(body) {
                     list.append(body);
@@ -78,15 +78,6 @@ fn branch_instead(list: &mut Vec<Stmt>, leave: Jump) {
         }
         branch_instead(then, leave);
         branch_instead(otherwise, leave);
-    }
-}
-
-fn redirect(list: &mut [Stmt], from: Jump, to: Jump) {
-    for stmt in list {
-        if Jump::of(stmt) == Some(from) {
-            *stmt = to.stmt();
-        }
-        stmt.bodies_mut().into_iter().for_each(|body| redirect(body, from, to));
     }
 }
 

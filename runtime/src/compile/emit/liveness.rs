@@ -1,6 +1,6 @@
 //! Which variables the kernel's effects depend on.
 
-use crate::compile::ir::{Expr, ExprKind, Kernel, Space, Stmt, Type, VarId, walk};
+use crate::compile::ir::{Expr, ExprKind, Kernel, Space, Stmt, VarId, walk};
 
 pub struct Usage {
     /// Whether something with an effect reads the variable, however indirectly.
@@ -38,7 +38,7 @@ impl Usage {
                     usage.read[var.0] = true;
                     pending.append(&mut sources[var.0]);
                 }
-                ExprKind::Address(place) => owner(place).into_iter().for_each(|var| usage.borrowed[var.0] = true),
+                ExprKind::Address(place) => place.owner().into_iter().for_each(|var| usage.borrowed[var.0] = true),
                 _ => {}
             }
             pending.extend(expr.operands());
@@ -55,26 +55,13 @@ impl Usage {
     }
 }
 
-/// The variable that a place is a part of, unless the place lies behind a pointer.
-pub fn owner(place: &Expr) -> Option<VarId> {
-    match place.kind() {
-        ExprKind::Index { base, .. } if matches!(base.ty(), Type::Pointer(..)) => None,
-        ExprKind::Index { base, .. } | ExprKind::Field { base, .. } => owner(base),
-        _ => place.as_var(),
-    }
-}
-
 /// The local variable that `stmt` declares or writes, if the statement has no other effect.
 pub fn defined(stmt: &Stmt) -> Option<VarId> {
     match stmt {
         Stmt::Let(var, _) => Some(*var),
-        Stmt::Assign { place, .. } if place.as_var().is_some() || place.space() == Space::Local => owner(place),
+        Stmt::Assign { place, .. } if place.as_var().is_some() || place.space() == Space::Local => place.owner(),
         _ => None,
     }
-}
-
-pub fn expr_mentions(expr: &Expr, var: VarId) -> bool {
-    expr.any(&mut |part| part.as_var() == Some(var))
 }
 
 /// Calls `note` for each variable that `stmt`, or a statement inside it, reads or writes.

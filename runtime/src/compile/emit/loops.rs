@@ -13,6 +13,7 @@ impl Emitter<'_> {
         match counted.unroll {
             Unroll::Freely => self.line(&format!("for ({header}) {{")),
             Unroll::Times(times) => self.unrolled(&format!("#pragma unroll {times}"), &header),
+            Unroll::Never => self.unrolled("#pragma unroll 1", &header),
             Unroll::Fully => self.unrolled("#pragma unroll", &header),
         }
         self.loop_body(counted.label, &counted.body, false);

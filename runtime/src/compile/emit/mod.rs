@@ -71,6 +71,7 @@ struct Emitter<'k> {
     usage: &'k liveness::Usage,
     options: Options,
     defers_wide_values: bool,
+    rereads: rereads::Rereads,
     names: names::Namer,
     /// The C text of each variable in scope.
     variables: FxHashMap<VarId, String>,
@@ -91,6 +92,7 @@ impl<'k> Emitter<'k> {
             usage,
             options,
             defers_wide_values: helpers::defers_wide_values(kernel),
+            rereads: rereads::Rereads::of(kernel),
             names: names::Namer::default(),
             variables: FxHashMap::default(),
             structs: FxHashMap::default(),

@@ -1,12 +1,36 @@
-//! Whether a kernel may read global memory that it has written.
+//! Keeps `__restrict__` safe in a kernel that may read global memory which it has written.
 //!
-//! Such a kernel gets no `__restrict__`. NVRTC 13.0 merges the loads of `c ? output[i] : input[i]` into one, takes the
-//! merged load for read-only because `input` is, and moves the load ahead of stores and barriers.
+//! NVRTC 13.0 merges the loads of `c ? output[i] : input[i]` into one, takes the merged load for read-only because
+//! `input` is, and moves the load ahead of stores and barriers. It merges no load whose value goes through an `asm`.
 
-use crate::compile::ir::{Expr, ExprKind, Space, Stmt, Type};
+use crate::compile::ir::{Expr, Kernel, Space, Stmt, Type, walk};
 
-pub fn rereads_global_memory(body: &[Stmt]) -> bool {
-    reads_after_write(body, &mut false)
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rereads {
+    /// No load could be moved past a write that it must see.
+    Harmless,
+    /// Each value that is loaded from writable global memory goes through an `asm`.
+    Hidden,
+    /// Some load cannot be hidden, so no input gets `__restrict__`.
+    Exposed,
+}
+
+impl Rereads {
+    pub fn of(kernel: &Kernel) -> Self {
+        let is_input = |var| matches!(kernel.variable(var).ty, Type::Pointer(_, Space::ReadOnly));
+        if !kernel.parameters.iter().any(|it| is_input(it.var)) || !reads_after_write(&kernel.body, &mut false) {
+            return Self::Harmless;
+        }
+        let is_exposed = |stmt: &Stmt| {
+            let mut is_exposed = reads_through_a_native(stmt);
+            stmt.loads(&mut |place, _| {
+                is_exposed |=
+                    place.space() == Space::Any || (is_writable_global(place) && place.ty().as_scalar().is_none())
+            });
+            is_exposed
+        };
+        if walk::holds_any(&kernel.body, is_exposed) { Self::Exposed } else { Self::Hidden }
+    }
 }
 
 /// Whether a read of global memory follows a write in `body`, or follows an earlier write if `written` is set. A write
@@ -42,29 +66,13 @@ fn writes(statement: &Stmt) -> bool {
 }
 
 fn reads(statement: &Stmt) -> bool {
-    match statement {
-        Stmt::Assign { place, value } => loads_on_the_way(place) || loads(value),
-        Stmt::Native { native, arguments, .. } if native.effects.reads && !native.effects.is_atomic => {
-            arguments.iter().any(|argument| is_writable_global(argument) || loads(argument))
-        }
-        _ => statement.expressions().into_iter().any(loads),
-    }
+    let mut reads = reads_through_a_native(statement);
+    statement.loads(&mut |place, _| reads |= is_writable_global(place));
+    reads
 }
 
-fn loads(value: &Expr) -> bool {
-    match value.kind() {
-        ExprKind::Address(place) => loads_on_the_way(place),
-        ExprKind::Index { .. } | ExprKind::Field { .. } => is_writable_global(value) || loads_on_the_way(value),
-        _ => value.operands().into_iter().any(loads),
-    }
-}
-
-/// Whether an index or a pointer in `place` reads writable global memory.
-fn loads_on_the_way(place: &Expr) -> bool {
-    match place.kind() {
-        ExprKind::Index { base, index } if matches!(base.ty(), Type::Pointer(..)) => loads(base) || loads(index),
-        ExprKind::Index { base, index } => loads_on_the_way(base) || loads(index),
-        ExprKind::Field { base, .. } => loads_on_the_way(base),
-        _ => false,
-    }
+fn reads_through_a_native(statement: &Stmt) -> bool {
+    let Stmt::Native { native, arguments, .. } = statement else { return false };
+    let read = &arguments[native.effects.is_copy.into()..];
+    native.effects.reads && !native.effects.is_atomic && read.iter().any(is_writable_global)
 }

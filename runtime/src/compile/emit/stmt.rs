@@ -139,6 +139,7 @@ impl Emitter<'_> {
         let ty = place.scalar();
         if let ExprKind::Binary { op, left, right, exact } = value.kind()
             && left == place
+            && !self.hides_load(place)
             && !matches!(ty, Scalar::Bool | Scalar::F16 | Scalar::Bf16)
             && is_direct(*op, ty, *exact)
             && !self.hides(*op, ty, *exact)

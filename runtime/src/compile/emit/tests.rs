@@ -25,7 +25,11 @@ impl TestKernel {
 
     fn parameter(&mut self, name: &str, ty: impl Into<Type>) -> Expr {
         let place = self.variable(name, ty);
-        self.0.parameters.push(Parameter { var: id(&place), source: ParameterSource::Value(self.0.parameters.len()) });
+        self.0.parameters.push(Parameter {
+            var: id(&place),
+            source: ParameterSource::Value(self.0.parameters.len()),
+            alignment: 1,
+        });
         place
     }
 

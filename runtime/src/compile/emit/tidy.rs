@@ -1,7 +1,7 @@
 //! Removes what lowering left in the IR and a person would not have written: unused variables, needless jumps and
 //! split declarations.
 
-use super::liveness::{Usage, defined, expr_mentions, mentions};
+use super::liveness::{Usage, defined, mentions};
 use super::{flags, jumps};
 use crate::compile::ir::{Expr, ExprKind, Init, Jump, Kernel, Stmt, VarId, walk};
 use rustc_hash::FxHashMap;
@@ -127,5 +127,5 @@ fn first_value(stmt: &Stmt, var: VarId) -> Option<Expr> {
         }
         _ => return None,
     };
-    (!expr_mentions(&value, var)).then_some(value)
+    (!value.mentions(var)).then_some(value)
 }

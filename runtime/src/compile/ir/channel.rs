@@ -18,6 +18,8 @@ pub struct Channel {
     pub prints: u64,
     /// The address of a [`FaultRecord`] in mapped host memory.
     pub record: u64,
+    /// Where faulted threads write what must not reach the user's memory.
+    pub sink: u64,
 }
 
 #[repr(C)]

@@ -49,7 +49,7 @@ pub enum ExprKind {
     },
     Unary(UnaryOp, Expr),
     /// Both sides have one type, except in shifts. Integers wrap, unless `exact` promises that the operation cannot
-    /// overflow.
+    /// overflow. Of an unsigned division, it promises operands below 2^31.
     Binary {
         op: BinaryOp,
         left: Expr,
@@ -80,6 +80,8 @@ pub enum ExprKind {
     Address(Expr),
     /// Whether this thread holds a deferred fault.
     Faulted,
+    /// A pointer to a scalar in global memory that nothing reads. A faulted thread can write there in place of a branch.
+    Sink,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,7 +94,7 @@ pub enum Special {
 impl ExprKind {
     fn operands(&self) -> SmallVec<[&Expr; 3]> {
         match self {
-            Self::Const { .. } | Self::Var(..) | Self::Special { .. } | Self::Faulted => smallvec![],
+            Self::Const { .. } | Self::Var(..) | Self::Special { .. } | Self::Faulted | Self::Sink => smallvec![],
             Self::Unary(_, a) | Self::Cast(a) | Self::Field { base: a, .. } | Self::Address(a) => smallvec![a],
             Self::Binary { left, right, .. } => smallvec![left, right],
             Self::Index { base, index } => smallvec![base, index],
@@ -227,7 +229,8 @@ impl Expr {
     /// Rebuilds this node with each operand replaced by `map`, and folds constants again.
     pub fn map_operands(&self, mut map: impl FnMut(&Expr) -> Expr) -> Self {
         match self.kind() {
-            ExprKind::Const { .. } | ExprKind::Var(..) | ExprKind::Special { .. } | ExprKind::Faulted => self.clone(),
+            ExprKind::Const { .. } | ExprKind::Var(..) | ExprKind::Special { .. } => self.clone(),
+            ExprKind::Faulted | ExprKind::Sink => self.clone(),
             ExprKind::Unary(op, a) => map(a).unary(*op),
             ExprKind::Binary { op, left, right, exact } => map(left).binary_with(*op, &map(right), *exact),
             ExprKind::Cast(a) => map(a).cast(self.ty().clone()),
@@ -248,6 +251,16 @@ impl Expr {
         })
     }
 
+    /// This expression with `value` in place of `var`.
+    pub fn with(&self, var: VarId, value: &Expr) -> Self {
+        self.rewritten(&mut |node| (node.as_var() == Some(var)).then(|| value.clone()))
+    }
+
+    /// As [`Self::replacing`], but gives this expression if nothing is replaced.
+    pub fn rewritten(&self, by: &mut impl FnMut(&Expr) -> Option<Expr>) -> Self {
+        self.replacing(by).unwrap_or_else(|| self.clone())
+    }
+
     pub fn native(native: Arc<Native>, arguments: Vec<Expr>) -> Self {
         let ty = native.result.expect("a native in an expression has a result");
         Self::new(ty, ExprKind::Native(native, arguments))
@@ -262,7 +275,8 @@ impl Expr {
         if let ExprKind::Address(place) = self.kind() {
             match place.kind() {
                 _ if index.as_int() == Some(0) => return place.clone(),
-                ExprKind::Index { base, index: start } if start.ty() == index.ty() => {
+                // A sum of a variant's 32-bit indices might overflow.
+                ExprKind::Index { base, index: start } if start.ty() == index.ty() && index.ty().size() == 8 => {
                     return base.index(&start.binary(BinaryOp::Add, index));
                 }
                 _ => {}

@@ -162,7 +162,7 @@ fn chain(op: BinaryOp, conditions: &[Expr], if_empty: bool) -> Expr {
     chain(op, left, if_empty).binary(op, &chain(op, right, if_empty))
 }
 
-fn on_integers(op: BinaryOp, ty: Scalar, a: i128, b: i128) -> Option<i128> {
+pub(super) fn on_integers(op: BinaryOp, ty: Scalar, a: i128, b: i128) -> Option<i128> {
     let distance = b as u32 % ty.bits();
     Some(match op {
         Add => a + b,

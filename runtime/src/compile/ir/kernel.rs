@@ -1,6 +1,6 @@
 //! An instance as a whole: its parameters, its memory and the places where it can fault or print.
 
-use super::{Expr, ExprKind, SharedArray, Space, Stmt, Type, VarId};
+use super::{Derived, Expr, ExprKind, Label, Optimization, Scalar, SharedArray, Space, Stmt, Type, VarId};
 use std::fmt;
 use std::sync::Arc;
 use warpsmith_syntax::{Location, Maths};
@@ -16,13 +16,20 @@ pub struct Kernel {
     pub block: [u32; 3],
     pub maths: Maths,
     pub variables: Vec<Variable>,
-    /// The C function takes these parameters in order, and then a pointer to the [`Channel`](super::Channel) and a
-    /// `u32` tag.
+    /// The C function takes these parameters in order, then the derived ones, a pointer to the
+    /// [`Channel`](super::Channel) and a `u32` tag.
     pub parameters: Vec<Parameter>,
     pub shared: Vec<SharedArray>,
     pub constants: Vec<ConstantData>,
     pub sites: Vec<Site>,
     pub body: Vec<Stmt>,
+    /// How many labels have been given out.
+    pub labels: usize,
+    /// The parameters that a variant adds. They follow [`Self::parameters`].
+    pub derived: Vec<(VarId, Derived)>,
+    /// How many of the user's threads each real thread stands for. The real grid is that many times shorter along x.
+    pub lanes: u32,
+    pub optimizations: Vec<Optimization>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,6 +47,8 @@ pub struct Parameter {
     /// Never assigned. A scalar, a pointer or a struct; an array travels as the one field of a struct.
     pub var: VarId,
     pub source: ParameterSource,
+    /// For a pointer, a power of two that divides its address. Only a variant knows more than 1.
+    pub alignment: usize,
 }
 
 /// Where a launch finds a parameter. Arguments count from 0, in the order of the Rust signature.
@@ -130,7 +139,23 @@ impl Kernel {
     /// A kernel with no parameters, memory or body yet.
     pub fn new(name: &'static str, at: Location, block: [u32; 3], maths: Maths) -> Self {
         let (variables, parameters, shared, constants, sites, body) = Default::default();
-        Self { name, at, block, maths, variables, parameters, shared, constants, sites, body }
+        let (labels, derived, lanes, optimizations) = (0, Vec::new(), 1, Vec::new());
+        Self {
+            name,
+            at,
+            block,
+            maths,
+            variables,
+            parameters,
+            shared,
+            constants,
+            sites,
+            body,
+            labels,
+            derived,
+            lanes,
+            optimizations,
+        }
     }
 
     pub fn variable(&self, var: VarId) -> &Variable {
@@ -142,9 +167,30 @@ impl Kernel {
         VarId(self.variables.len() - 1)
     }
 
+    /// Adds a variable that lies in a thread's own memory.
+    pub fn add_local(&mut self, name: impl Into<String>, ty: impl Into<Type>, mutable: bool) -> VarId {
+        self.add_variable(Variable { name: name.into(), ty: ty.into(), space: Space::Local, mutable })
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
+    /// The added parameter that the host fills with `derived`.
+    pub fn derive(&mut self, name: &str, ty: Scalar, derived: Derived) -> Expr {
+        let known = self.derived.iter().find(|(_, known)| *known == derived).map(|(var, _)| *var);
+        let var = known.unwrap_or_else(|| {
+            let var = self.add_local(name, ty, false);
+            self.derived.push((var, derived));
+            var
+        });
+        self.place(var)
+    }
+
     pub fn add_parameter(&mut self, name: String, ty: Type, source: ParameterSource) -> VarId {
-        let var = self.add_variable(Variable { name, ty, space: Space::Local, mutable: false });
-        self.parameters.push(Parameter { var, source });
+        let var = self.add_local(name, ty, false);
+        self.parameters.push(Parameter { var, source, alignment: 1 });
         var
     }
 

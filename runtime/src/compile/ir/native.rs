@@ -55,6 +55,8 @@ pub struct Effects {
     pub reads: bool,
     /// Whether the call may store through its pointer arguments. It writes no other memory of the kernel.
     pub writes: bool,
+    /// Whether the call only writes through its first pointer, and only reads through the others.
+    pub is_copy: bool,
     /// Whether the call is one atomic on its first argument. A loop around an atomic may wait for another thread.
     pub is_atomic: bool,
     pub fence: Option<FenceScope>,
@@ -83,9 +85,17 @@ pub enum Meeting {
 
 impl Effects {
     /// The result depends on the arguments alone.
-    pub const NONE: Self =
-        Self { reads: false, writes: false, is_atomic: false, fence: None, meeting: None, is_foreign: false };
+    pub const NONE: Self = Self {
+        reads: false,
+        writes: false,
+        is_copy: false,
+        is_atomic: false,
+        fence: None,
+        meeting: None,
+        is_foreign: false,
+    };
     pub const READS_AND_WRITES: Self = Self { reads: true, writes: true, ..Self::NONE };
+    pub const COPY: Self = Self { is_copy: true, ..Self::READS_AND_WRITES };
     pub const FOREIGN: Self = Self { is_foreign: true, ..Self::READS_AND_WRITES };
 
     pub const fn atomic(reads: bool, writes: bool) -> Self {

@@ -99,6 +99,14 @@ impl For {
         Self { label, counter, first, test, limit, step, exact: false, starts_at_the_edge: false, unroll, body }
     }
 
+    /// How many rounds the loop runs at most, if its bounds and its step are constants.
+    pub fn constant_rounds(&self) -> Option<usize> {
+        let (first, limit, step) = (self.first.as_int()?, self.limit.as_int()?, self.step.as_int()?);
+        let distance = if matches!(self.test, BinaryOp::Lt | BinaryOp::Le) { limit - first } else { first - limit };
+        let room = distance - i128::from(matches!(self.test, BinaryOp::Lt | BinaryOp::Gt));
+        usize::try_from(if room < 0 { 0 } else { room / step + 1 }).ok()
+    }
+
     /// Whether the counter is an `i16` or an `i32` for which one step back from `first` may overflow.
     pub fn may_lack_room_before(&self) -> bool {
         let counts_up = matches!(self.test, BinaryOp::Lt | BinaryOp::Le);
@@ -112,6 +120,8 @@ pub enum Unroll {
     /// As far as NVRTC likes.
     Freely,
     Times(usize),
+    /// The loop is a copy that few threads reach, if any, so it is kept small.
+    Never,
     Fully,
 }
 

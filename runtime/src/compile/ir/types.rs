@@ -56,6 +56,11 @@ impl Scalar {
         !self.is_float() && !matches!(self, Self::Bool)
     }
 
+    /// The first compute capability whose cards add, subtract and multiply this 16-bit float themselves.
+    pub const fn first_card_with_arithmetic(self) -> u32 {
+        if matches!(self, Self::Bf16) { 90 } else { 53 }
+    }
+
     /// The unsigned integer of the same size.
     pub const fn unsigned(self) -> Self {
         match self.size() {

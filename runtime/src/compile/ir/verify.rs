@@ -22,7 +22,8 @@ pub fn verify(kernel: &Kernel) -> Result<(), Flaw> {
         labels: Vec::new(),
         at: kernel.at,
     };
-    let parameters = kernel.parameters.iter().map(|parameter| parameter.var);
+    let parameters =
+        kernel.parameters.iter().map(|parameter| parameter.var).chain(kernel.derived.iter().map(|(var, _)| *var));
     let arrays = kernel.shared.iter().map(|array| array.var);
     let outside_the_body = parameters.chain(arrays).chain(kernel.constants.iter().map(|constant| constant.var));
     verifier.list(&kernel.body, outside_the_body.collect())

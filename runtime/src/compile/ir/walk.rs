@@ -1,6 +1,7 @@
 //! Visits to every statement or expression of a body.
 
-use super::{Expr, Stmt};
+use super::{Expr, Stmt, VarId};
+use rustc_hash::FxHashSet;
 
 /// Visits each statement, and then the statements inside it.
 pub fn statements<'a>(body: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
@@ -8,6 +9,31 @@ pub fn statements<'a>(body: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
         visit(stmt);
         stmt.bodies().into_iter().for_each(|inner| statements(inner, visit));
     }
+}
+
+pub fn statements_mut(body: &mut [Stmt], visit: &mut impl FnMut(&mut Stmt)) {
+    for stmt in body {
+        visit(stmt);
+        stmt.bodies_mut().into_iter().for_each(|inner| statements_mut(inner, visit));
+    }
+}
+
+/// The variables that `body` assigns, whole or in part, other than through pointers.
+pub fn assigned_variables(body: &[Stmt]) -> FxHashSet<VarId> {
+    let mut assigned = FxHashSet::default();
+    statements(body, &mut |stmt| {
+        if let Stmt::Assign { place, .. } = stmt {
+            assigned.extend(place.owner());
+        }
+    });
+    assigned
+}
+
+/// The variables that `body` declares, however deep.
+pub fn declared_variables(body: &[Stmt]) -> FxHashSet<VarId> {
+    let mut declared = FxHashSet::default();
+    statements(body, &mut |stmt| declared.extend(stmt.declared().into_iter().chain(stmt.declared_inside())));
+    declared
 }
 
 /// Visits each node of each expression.

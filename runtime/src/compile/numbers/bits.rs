@@ -12,8 +12,8 @@ pub const ROWS: &[NumberRow] = table! { ty:
     "leading_ones": (a) => leading_zeros(&a.not());
     "trailing_zeros": (a) => trailing_zeros(a);
     "trailing_ones": (a) => trailing_zeros(&a.not());
-    "rotate_left": (a, n) => bit_or(shl(as_unsigned(a), n), shr(as_unsigned(a), neg(n))).cast(ty);
-    "rotate_right": (a, n) => bit_or(shr(as_unsigned(a), n), shl(as_unsigned(a), neg(n))).cast(ty);
+    "rotate_left": (a, n) => rotate(a, n, true);
+    "rotate_right": (a, n) => rotate(a, n, false);
     "unbounded_shl": (a, n) => select(lt(n, i128::from(ty.bits())), shl(a, n), 0);
     "unbounded_shr": (a, n) => select(lt(n, i128::from(ty.bits())), shr(a, n), neg(&is_negative(a).cast(ty)));
     "reverse_bits": (a) => reverse_bits(a);
@@ -36,6 +36,18 @@ fn on_word(op: BitOp, a: &Expr) -> (Expr, i128) {
         Native::new(&format!("{name}{suffix}"), &[("x", word.into())], Some(result), Effects::NONE, Code::Provided);
     let call = Expr::native(Native { meaning: Some(op), ..native }.into(), vec![as_unsigned(a).cast(word)]);
     (call, (word.bits() - a.scalar().bits()).into())
+}
+
+fn rotate(a: &Expr, distance: &Expr, is_left: bool) -> Expr {
+    let (ty, bits) = (a.scalar(), as_unsigned(a));
+    if ty.size() == 4 && distance.as_word().is_none() {
+        let name = if is_left { "__funnelshift_l" } else { "__funnelshift_r" };
+        return provided(name, &[&bits, &bits, distance], Scalar::U32).cast(ty);
+    }
+    // A shift takes its distance modulo the width.
+    let back = sub(Expr::int(distance.scalar(), ty.bits().into()), bit_and(distance, i128::from(ty.bits() - 1)));
+    let (left, right) = if is_left { (distance, &back) } else { (&back, distance) };
+    bit_or(shl(&bits, left), shr(&bits, right)).cast(ty)
 }
 
 fn count_ones(a: &Expr) -> Expr {

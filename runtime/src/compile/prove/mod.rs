@@ -11,18 +11,18 @@ mod proof;
 pub(super) mod survey;
 mod symbolic;
 
-pub use explain::{CheckLeft, checks_left};
+pub use explain::{CheckLeft, all_checks, checks_left};
 pub use proof::Proof;
 
 use super::ir::Kernel;
 use numeric::ClaimId;
-use survey::survey;
+use survey::{Claim, survey};
 
 /// The numbers of one launch, from which the prover decides its claims.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts<'a> {
     pub grid: [u32; 3],
-    /// The little-endian bytes of each of [`Kernel::parameters`]; none for a pointer.
+    /// The little-endian bytes of each of [`Kernel::parameters`]. For a pointer, one byte: its address modulo 16.
     pub parameters: &'a [&'a [u8]],
 }
 
@@ -32,7 +32,8 @@ pub struct Prover {
     program: numeric::Program,
     everything: Proof,
     checks: Proof,
-    short_loops: Proof,
+    after_faults: Proof,
+    merges: Option<ClaimId>,
 }
 
 impl Prover {
@@ -43,7 +44,8 @@ impl Prover {
             program,
             everything: Proof::of(count, (0..count).map(ClaimId)),
             checks: Proof::of(count, claims.questions.iter().map(|question| question.id)),
-            short_loops: Proof::of(count, claims.short_loops()),
+            after_faults: Proof::of(count, claims.after_faults()),
+            merges: claims.ids_of(Claim::Merges).next(),
         }
     }
 
@@ -55,16 +57,13 @@ impl Prover {
     pub fn prove(&self, facts: &Facts) -> Proof {
         let mut proof = self.everything.clone();
         self.program.run(facts, &mut |id, _| proof.remove(id));
-        // Short loops matter only to threads that fault. If no check is left, all loops count as short, so that
-        // launches which differ only in that share a variant.
+        // If no check is left, no thread faults. The claims for such threads then count as holding, so that launches
+        // which differ only in those share a variant.
         if proof.implies(&self.checks) {
-            proof.add_all(&self.short_loops);
+            proof.add_all(&self.after_faults);
+        } else if let Some(merges) = self.merges {
+            proof.remove(merges);
         }
         proof
-    }
-
-    /// The proof that fits every launch: all checks on, and 64-bit indices.
-    pub fn nothing(&self) -> Proof {
-        Proof::of(self.program.claims(), [])
     }
 }

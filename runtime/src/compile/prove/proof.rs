@@ -11,6 +11,9 @@ pub struct Proof {
 }
 
 impl Proof {
+    /// The proof that fits every launch of every kernel: all checks on, 64-bit indices, and no optimisation.
+    pub const NOTHING: Self = Self { words: Vec::new() };
+
     /// The proof that holds exactly `ids`, in a program with `claims` claims.
     pub(super) fn of(claims: usize, ids: impl IntoIterator<Item = ClaimId>) -> Self {
         let mut words = vec![0; claims.div_ceil(64)];
@@ -19,7 +22,7 @@ impl Proof {
     }
 
     pub(super) fn has(&self, ClaimId(number): ClaimId) -> bool {
-        self.words[number / 64] >> (number % 64) & 1 != 0
+        self.words.get(number / 64).is_some_and(|word| word >> (number % 64) & 1 != 0)
     }
 
     pub(super) fn remove(&mut self, ClaimId(number): ClaimId) {
@@ -32,7 +35,8 @@ impl Proof {
 
     /// Whether the variant for `other` is right for a launch that proved `self`.
     pub fn implies(&self, other: &Proof) -> bool {
-        self.words.iter().zip(&other.words).all(|(mine, theirs)| theirs & !mine == 0)
+        let mine = self.words.iter().chain(std::iter::repeat(&0));
+        mine.zip(&other.words).all(|(mine, theirs)| theirs & !mine == 0)
     }
 
     /// The claims that both proofs hold. The variant for that proof is right for both launches.

@@ -4,38 +4,67 @@
 //! load. It stops before each `Stmt::Native` that is not an atomic, such as a barrier at which others would wait for
 //! it, before or in a loop that could run very long, and when it is done.
 
-use super::long_loops::{in_strips, new_variable, polling, strip_length};
+use super::guards::{Scatters, guard, needs_guard};
+use super::long_loops::{in_strips, is_paced_by_memory, polling, strip_length};
 use super::look_ahead::load_ahead;
+use super::replay::{Replay, replay};
 use crate::compile::ir::walk::{self, holds_any};
 use crate::compile::ir::{
-    BinaryOp, CallStmt, CheckStmt, Expr, ExprKind, For, Init, Kernel, Label, Scalar, Space, Stmt,
+    BinaryOp, CallStmt, CheckStmt, DataFlow, Expr, ExprKind, For, Init, Kernel, Label, Location, OptimizationKind,
+    Scalar, Stmt, VarId, exit_test, leaves_early,
 };
 use rustc_hash::FxHashSet;
 
+/// NVRTC writes out a loop of at most this many rounds, and then moves the bookkeeping to the cold path by itself.
+const FEW_ROUNDS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Handling {
+    /// Each check keeps its fault in registers, and each write has a guard.
+    Plain,
+    /// Loops are replayed and scatters redirected, where they can be.
+    Cheapest,
+}
+
 /// Adds the stops and guards for deferred faults. `is_short` says which loops end soon, whatever a faulted thread
 /// computes.
-pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool) {
+pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool, handling: Handling) {
     if !holds_any(&kernel.body, |stmt| matches!(stmt, Stmt::Check(_))) {
         return;
     }
+    let flow = (handling == Handling::Cheapest).then(|| DataFlow::of(kernel));
     let mut body = std::mem::take(&mut kernel.body);
-    let (threads_meet, mut labels) = (holds_any(&body, meets_others), 0);
-    walk::statements(&body, &mut |stmt| labels = stmt.label().map_or(labels, |label| labels.max(label.0 + 1)));
-    let mut placer =
-        Placer { kernel, is_short, labels, threads_meet, pending: false, pending_at_exit: FxHashSet::default() };
-
+    let mut placer = Placer {
+        at: kernel.at,
+        kernel,
+        is_short,
+        flow: flow.as_ref(),
+        scatters: flow.as_ref().map(|flow| Scatters::new(flow, &body)),
+        threads_meet: holds_any(&body, meets_others),
+        saved: FxHashSet::default(),
+        pending: false,
+        pending_at_exit: FxHashSet::default(),
+    };
     placer.list(&mut body);
     placer.stop(&mut body);
+    walk::statements_mut(&mut body, &mut |stmt| match stmt {
+        Stmt::Let(var, init @ Init::Later) if placer.saved.contains(var) => *init = Init::Zero,
+        _ => {}
+    });
     kernel.body = body;
 }
 
 struct Placer<'a> {
     kernel: &'a mut Kernel,
     is_short: &'a dyn Fn(Label) -> bool,
-    /// The first label that is free.
-    labels: usize,
+    at: Location,
+    /// These two are `None` for [`Handling::Plain`].
+    flow: Option<&'a DataFlow>,
+    scatters: Option<Scatters<'a>>,
     /// Whether a thread may depend on what another does, and so wait for a thread that has faulted and ended.
     threads_meet: bool,
+    /// The variables that are copied for a replay, and so need a value even where the kernel does not read them.
+    saved: FxHashSet<VarId>,
     /// Whether a thread may hold a fault here.
     pending: bool,
     /// The loops, blocks and calls that a thread may break out of with a fault.
@@ -64,13 +93,17 @@ impl Placer<'_> {
     }
 
     fn statement(&mut self, mut stmt: Stmt, out: &mut Vec<Stmt>) {
-        if self.pending && needs_guard(&stmt) {
-            return self.guard(stmt, out);
+        if self.pending && self.protects(&Expr::new(Scalar::Bool, ExprKind::Faulted).not(), &stmt, out) {
+            return;
         }
         if needs_stop(&stmt) {
             self.stop(out);
         }
+        if stmt.is_loop() && self.flags(&stmt, out) {
+            return;
+        }
         match &mut stmt {
+            Stmt::Line(at) => self.at = *at,
             Stmt::Check(CheckStmt { passed: Some(_), .. }) => self.pending = true,
             Stmt::Check(CheckStmt { holds, .. }) if holds.as_bool() == Some(false) => self.pending = false,
             Stmt::Return => self.stop(out),
@@ -84,18 +117,15 @@ impl Placer<'_> {
                 self.pending |= after_then;
             }
             Stmt::For(counted) if (self.is_short)(counted.label) => {
-                let scatters =
-                    holds_any(&counted.body, |stmt| needs_guard(stmt) || matches!(stmt, Stmt::Native { .. }));
-                if scatters && faults_unseen(counted) && !holds_any(&counted.body, ends_on_failure) {
-                    out.extend(load_ahead(self.kernel, counted));
-                }
+                out.extend(self.looking_ahead(counted));
                 self.repeat(counted.label, &mut counted.body, Length::Short, out);
             }
             Stmt::For(counted) => match strip_length(counted).filter(|_| faults_unseen(counted)) {
                 Some(length) => {
-                    self.repeat(counted.label, &mut counted.body, Length::Short, out);
-                    stmt = in_strips(self.kernel, counted.clone(), length, Label(self.labels));
-                    self.labels += 1;
+                    let mut strips = in_strips(self.kernel, counted.clone(), length);
+                    self.stop(out);
+                    self.strip(&mut strips.body);
+                    stmt = Stmt::For(strips);
                 }
                 None => self.repeat(counted.label, &mut counted.body, Length::Counted, out),
             },
@@ -114,13 +144,14 @@ impl Placer<'_> {
         let defers = holds_any(body, defers);
         let has_effects = holds_any(body, |stmt| needs_guard(stmt) || needs_stop(stmt));
         // One stop before the loop is cheaper than a guard in each round.
-        if !defers && (length != Length::Short || has_effects) {
+        if !defers && (length != Length::Short || has_effects || holds_any(body, ends_on_failure)) {
             self.stop(out);
         }
         self.pending |= defers;
         let at_head = self.pending;
         let first = body.iter().position(|stmt| !matches!(stmt, Stmt::Line(_)));
-        let rest = body.split_off(first.filter(|first| is_exit(&body[*first], label)).map_or(0, |first| first + 1));
+        let rest = body
+            .split_off(first.filter(|first| exit_test(&body[*first], label).is_some()).map_or(0, |first| first + 1));
         self.list(body);
         if length != Length::Short {
             self.stop(body);
@@ -135,25 +166,77 @@ impl Placer<'_> {
         self.pending = at_head;
     }
 
-    /// Wraps `stmt` so that only a thread without a fault runs it. The result of an atomic that is skipped is 0.
-    fn guard(&mut self, mut stmt: Stmt, out: &mut Vec<Stmt>) {
-        let sound = Expr::new(Scalar::Bool, ExprKind::Faulted).not();
-        let mut copy = None;
-        match &mut stmt {
-            Stmt::If { condition, .. } => {
-                *condition = sound.binary(BinaryOp::And, condition);
-                return out.push(stmt);
-            }
-            Stmt::Native { result: Some(result), .. } => {
-                let place = self.kernel.place(*result);
-                self.kernel.variables[result.0].mutable = true;
-                out.push(Stmt::Let(*result, Init::Zero));
-                *result = new_variable(self.kernel, "old", place.scalar(), false);
-                copy = Some(Stmt::Assign { place, value: self.kernel.place(*result) });
-            }
-            _ => {}
+    /// Places the stops in the body of a loop over strips, which ends with the loop over one strip.
+    fn strip(&mut self, body: &mut Vec<Stmt>) {
+        let Some(Stmt::For(mut strip)) = body.pop() else { unreachable!("a strip is a counted loop") };
+        if !self.flag_short_loop(&Stmt::For(strip.clone()), body) {
+            self.repeat(strip.label, &mut strip.body, Length::Short, body);
+            body.push(Stmt::For(strip));
+            self.stop(body);
         }
-        out.push(Stmt::If { condition: sound, then: [stmt].into_iter().chain(copy).collect(), otherwise: Vec::new() });
+    }
+
+    /// Gives the statements that start the loads of a scatter early, which must come before its loop.
+    fn looking_ahead(&mut self, counted: &mut For) -> Vec<Stmt> {
+        let scatters = holds_any(&counted.body, |stmt| needs_guard(stmt) || matches!(stmt, Stmt::Native { .. }));
+        let gains = scatters && faults_unseen(counted) && !holds_any(&counted.body, ends_on_failure);
+        if gains { load_ahead(self.kernel, counted) } else { Vec::new() }
+    }
+
+    /// If `stmt` writes global memory, pushes a form of it that does so only in a `sound` thread. Says whether it did.
+    fn protects(&mut self, sound: &Expr, stmt: &Stmt, out: &mut Vec<Stmt>) -> bool {
+        match self.scatters.as_ref().and_then(|scatters| scatters.redirected(sound, stmt)) {
+            Some(redirected) => out.extend(redirected),
+            None if needs_guard(stmt) => guard(self.kernel, sound, stmt.clone(), out),
+            None => return false,
+        }
+        true
+    }
+
+    /// If the loop `repeated` ends in good time and can be replayed, pushes it with flags for checks. Says whether it did.
+    fn flags(&mut self, repeated: &Stmt, out: &mut Vec<Stmt>) -> bool {
+        let ends_in_time = match repeated {
+            Stmt::For(counted) if counted.constant_rounds().is_some_and(|rounds| rounds <= FEW_ROUNDS) => false,
+            Stmt::For(counted) if self.flow.is_some() && is_paced_by_memory(counted) => true,
+            _ => repeated.label().is_some_and(self.is_short),
+        };
+        ends_in_time && self.flag_short_loop(repeated, out)
+    }
+
+    fn flag_short_loop(&mut self, repeated: &Stmt, out: &mut Vec<Stmt>) -> bool {
+        let (Some(flow), Some(label)) = (self.flow, repeated.label()) else { return false };
+        let body = repeated.bodies()[0];
+        let is_long = |stmt: &Stmt| stmt.is_loop() && !stmt.label().is_some_and(self.is_short);
+        let prevents = |stmt: &Stmt| needs_stop(stmt) || ends_on_failure(stmt) || is_long(stmt);
+        let is_candidate = self.kernel.may_copy(body, 1) && holds_any(body, defers) && !holds_any(body, prevents);
+        if !is_candidate || leaves_early(&[Stmt::Block { label, body: body.clone() }], label) {
+            return false;
+        }
+        let Some(Replay { saves, again }) = replay(self.kernel, flow, repeated) else { return false };
+        self.saved.extend(saves.iter().flat_map(Stmt::expressions).filter_map(Expr::as_var));
+        self.stop(out);
+        let (var, mut repeated) = (self.kernel.add_local("passed_all", Scalar::Bool, true), repeated.clone());
+        let flag = self.kernel.place(var);
+        out.extend(saves.into_iter().chain([Stmt::Let(var, Init::Value(Expr::bool(true)))]));
+        if let Stmt::For(counted) = &mut repeated {
+            out.extend(self.looking_ahead(counted));
+        }
+        self.flag_checks(&flag, repeated.bodies_mut().swap_remove(0));
+        out.extend([repeated, Stmt::If { condition: flag.not(), then: again, otherwise: Vec::new() }]);
+        self.kernel.note(self.at, OptimizationKind::FlaggedChecks, "the loop's checks only clear a flag");
+        true
+    }
+
+    fn flag_checks(&mut self, flag: &Expr, list: &mut Vec<Stmt>) {
+        for mut stmt in std::mem::take(list) {
+            if let Stmt::Check(CheckStmt { holds, passed: Some(passed), .. }) = stmt {
+                let value = flag.binary(BinaryOp::BitAnd, &self.kernel.place(passed));
+                list.extend([Stmt::Let(passed, Init::Value(holds)), Stmt::Assign { place: flag.clone(), value }]);
+            } else if !self.protects(flag, &stmt, list) {
+                stmt.bodies_mut().into_iter().for_each(|body| self.flag_checks(flag, body));
+                list.push(stmt);
+            }
+        }
     }
 }
 
@@ -181,33 +264,4 @@ fn meets_others(stmt: &Stmt) -> bool {
 /// wait for it there, and a user's own CUDA C could do anything with its values.
 fn needs_stop(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Native { native, .. } if !native.effects.is_atomic)
-}
-
-/// Whether a faulted thread has to skip `stmt`. A write to shared memory needs no guard, since no other thread sees it
-/// before the faulted thread has stopped.
-fn needs_guard(stmt: &Stmt) -> bool {
-    let is_global = |place: &Expr| matches!(place.space(), Space::Global | Space::Any);
-    match stmt {
-        Stmt::Assign { place, .. } => place.as_var().is_none() && is_global(place),
-        Stmt::Native { native, arguments, .. } => native.effects.is_atomic && arguments.first().is_none_or(is_global),
-        Stmt::If { then, otherwise, .. } => otherwise.is_empty() && matches!(&then[..], [only] if needs_guard(only)),
-        _ => matches!(stmt, Stmt::Print { .. }),
-    }
-}
-
-/// Whether a jump in `body` leaves the loop `label`.
-fn leaves_early(body: &[Stmt], label: Label) -> bool {
-    let mut inside = FxHashSet::default();
-    walk::statements(body, &mut |stmt| inside.extend(stmt.label()));
-    holds_any(body, |stmt| match stmt {
-        Stmt::Break(target) => !inside.contains(target),
-        Stmt::Continue(target) => !inside.contains(target) && *target != label,
-        _ => matches!(stmt, Stmt::Return),
-    })
-}
-
-/// Whether `stmt` is the test that a `while` starts with.
-fn is_exit(stmt: &Stmt, label: Label) -> bool {
-    matches!(stmt, Stmt::If { then, otherwise, .. }
-        if otherwise.is_empty() && matches!(then[..], [Stmt::Break(target)] if target == label))
 }

@@ -3,7 +3,6 @@
 //! In a loop that scatters, each round waits for its load, then checks, then branches around its store or atomic, and
 //! NVRTC moves no load across that branch. Starting the loads of later rounds early hides that wait.
 
-use super::long_loops::new_variable;
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{Expr, ExprKind, For, Init, Kernel, Space, Stmt, Unroll, VarId};
 use rustc_hash::FxHashSet;
@@ -22,7 +21,7 @@ pub fn load_ahead(kernel: &mut Kernel, counted: &mut For) -> Vec<Stmt> {
     let depth = (IN_FLIGHT / loads.len()).max(1);
 
     // The counter of the round that is loaded next. It stays at the value after the last round, which fits its type.
-    let next_var = new_variable(kernel, "next", counted.first.scalar(), true);
+    let next_var = kernel.add_local("next", counted.first.scalar(), true);
     let (next, op) = (kernel.place(next_var), if matches!(counted.test, Lt | Le) { Add } else { Sub });
     let goes_on = next.binary(counted.test, &counted.limit);
     let stepped = next.binary_with(op, &counted.step.cast(next.scalar()), true);
@@ -30,10 +29,10 @@ pub fn load_ahead(kernel: &mut Kernel, counted: &mut For) -> Vec<Stmt> {
 
     let (mut first_rounds, mut reloads) = (vec![Vec::new(); depth], Vec::new());
     for Load { position, var, value } in loads {
-        let load = goes_on.select(&replaced(&value, counted.counter, &next), &Expr::word(value.scalar(), 0));
+        let load = goes_on.select(&value.with(counted.counter, &next), &Expr::word(value.scalar(), 0));
         let mut queue = Vec::new();
         for round in &mut first_rounds {
-            let ahead = new_variable(kernel, "ahead", value.scalar(), true);
+            let ahead = kernel.add_local("ahead", value.scalar(), true);
             round.push(Stmt::Let(ahead, Init::Value(load.clone())));
             queue.push(kernel.place(ahead));
         }
@@ -83,16 +82,4 @@ fn is_read_only_load(value: &Expr, is_fixed: &dyn Fn(VarId) -> bool) -> bool {
         None => is_load(expr) && expr.space() != Space::ReadOnly,
     };
     value.ty().as_scalar().is_some() && value.any(&mut |expr| is_load(expr)) && !value.any(&mut |expr| may_change(expr))
-}
-
-fn replaced(expr: &Expr, var: VarId, by: &Expr) -> Expr {
-    match expr.kind() {
-        ExprKind::Var(found, _) if *found == var => by.clone(),
-        // `Expr::index` would add indices up, which in 32 bits might overflow.
-        ExprKind::Index { base, index } => Expr::new(
-            expr.ty().clone(),
-            ExprKind::Index { base: replaced(base, var, by), index: replaced(index, var, by) },
-        ),
-        _ => expr.map_operands(|operand| replaced(operand, var, by)),
-    }
 }

@@ -1,14 +1,20 @@
-//! Rewrites an instance into the variant for a proof: [`narrow`] uses the claims that hold, and [`faults`] handles the
-//! checks that are left.
+//! Rewrites an instance into the variant for a proof.
 
+mod division;
 mod faults;
+mod guards;
 mod long_loops;
 mod look_ahead;
 mod narrow;
+mod replay;
+mod structs;
 #[cfg(test)]
 mod tests;
+mod unrolling;
+mod zeroing;
 
-use super::ir::Kernel;
+use super::ir::{Kernel, OptimizationKind};
+use super::merge;
 use super::prove::Proof;
 use super::prove::survey::{Claim, Claims, survey};
 
@@ -19,7 +25,30 @@ pub fn apply(kernel: &Kernel, proof: &Proof) -> Kernel {
 
 fn variant(kernel: &Kernel, claims: &Claims, proof: &Proof) -> Kernel {
     let holds = |claim| claims.holds(claim, proof);
+    let is_short = |label| holds(Claim::Short(label));
     let mut variant = narrow::variant(kernel, &holds);
-    faults::place(&mut variant, &|label| holds(Claim::Short(label)));
+    if !holds(Claim::Optimizes) {
+        faults::place(&mut variant, &is_short, faults::Handling::Plain);
+        return variant;
+    }
+    for &(position, alignment) in &claims.alignments {
+        if holds(Claim::Aligned(position)) {
+            align(&mut variant, position, alignment);
+        }
+    }
+    let plan = holds(Claim::Merges).then(|| merge::plan(&variant)).flatten();
+    plan.into_iter().for_each(|plan| merge::rewrite(&mut variant, plan));
+    division::multiply_instead(&mut variant);
+    zeroing::skip_for_stacks(&mut variant);
+    unrolling::unroll_over_tiles(&mut variant);
+    structs::update_in_registers(&mut variant);
+    faults::place(&mut variant, &is_short, faults::Handling::Cheapest);
+    structs::load_whole(&mut variant);
     variant
+}
+
+fn align(variant: &mut Kernel, position: usize, alignment: usize) {
+    variant.parameters[position].alignment = alignment;
+    let name = &variant.variable(variant.parameters[position].var).name;
+    variant.note(variant.at, OptimizationKind::AlignedSlice, format!("`{name}` is aligned to {alignment} bytes"));
 }

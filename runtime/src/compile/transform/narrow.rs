@@ -88,6 +88,7 @@ impl Narrower<'_> {
                 condition if condition.as_bool() == Some(true) => return out.extend(self.list(then)),
                 condition => Stmt::If { condition, then: self.list(then), otherwise: self.list(otherwise) },
             },
+            Stmt::For(counted) if (self.holds)(Claim::NoRound(counted.label)) => return,
             Stmt::For(counted) => Stmt::For(self.counted(counted)),
             Stmt::Loop { label, body } => Stmt::Loop { label: *label, body: self.repeated(body) },
             Stmt::Block { label, body } => Stmt::Block { label: *label, body: self.list(body) },
@@ -191,15 +192,39 @@ impl Narrower<'_> {
                 self.typed(operand).unary(UnaryOp::Hide).cast(expr.ty().clone())
             }
             ExprKind::Cast(operand) => self.cheapest(operand).cast(expr.ty().clone()),
+            ExprKind::Select { condition, then, .. } if (self.holds)(Claim::falls_back(self.statement, expr)) => {
+                match self.typed(condition) {
+                    passed if passed.as_bool() == Some(true) => self.cheapest(then),
+                    passed => self.or_first(&passed, then),
+                }
+            }
             ExprKind::Select { condition, then, otherwise } if self.is_small(expr) => {
                 self.typed(condition).select(&self.low(then), &self.low(otherwise))
             }
-            // `Expr::index` would add indices up, which in 32 bits might overflow.
+            // A constant index is a `usize`, and `Expr::index` would add it to the start of a sub-slice.
             ExprKind::Index { base, index } => {
                 let index = if index.as_word().is_some() { index.clone() } else { self.cheapest(index) };
                 Expr::new(expr.ty().clone(), ExprKind::Index { base: self.typed(base), index })
             }
             _ => expr.map_operands(|operand| self.typed(operand)),
+        }
+    }
+
+    /// `place` with each index 0 in a thread that has not `passed` its checks.
+    fn or_first(&self, passed: &Expr, place: &Expr) -> Expr {
+        match place.kind() {
+            ExprKind::Field { base, position } => self.or_first(passed, base).field(*position),
+            ExprKind::Index { base, index } => {
+                let base = if base.is_pointer() { self.typed(base) } else { self.or_first(passed, base) };
+                if matches!((base.ty(), index.as_word()), (Type::Array(_, len), Some(at)) if at < *len as u64) {
+                    return base.index(index);
+                }
+                // An `i32` that has passed the check of an index is not negative.
+                let word = is_widened_int(index).then(|| as_unsigned(&self.low(index))).or_else(|| self.word(index));
+                let index = word.unwrap_or_else(|| self.cheapest(index));
+                base.index(&passed.select(&index, &Expr::word(index.ty().clone(), 0)))
+            }
+            _ => unreachable!("a load that falls back starts at a pointer"),
         }
     }
 
@@ -212,13 +237,17 @@ impl Narrower<'_> {
             // Unsigned division takes fewer instructions.
             Div | Rem if sides_are_small && !expr.scalar().is_signed() => {
                 let [left, right] = [left, right].map(|side| as_unsigned(&self.low(side)));
-                left.binary(op, &right).cast(I32)
+                left.binary_with(op, &right, true).cast(I32)
             }
             Shl | Shr if is_small && is_exact && self.is_small(left) => {
                 self.low(left).binary_with(op, &self.cheapest(right), true)
             }
             Shl | Shr => self.typed(left).binary_with(op, &self.cheapest(right), exact || is_exact),
             Div | Rem | RemEuclid | Min | Max | Eq | Ne | Lt | Le | Gt | Ge if sides_are_small => narrowed(false),
+            // A negative `i32` is above every small value, as a `u32` and as a `usize`.
+            Lt | Le | Gt | Ge if is_widened_int(left) && self.is_small(right) => {
+                as_unsigned(&self.low(left)).binary(op, &as_unsigned(&self.low(right)))
+            }
             _ => match (op, self.word(left), self.word(right)) {
                 (Div | Rem | Min | Max | Eq | Ne | Lt | Le | Gt | Ge, Some(left), Some(right)) => {
                     left.binary(op, &right)
@@ -239,6 +268,11 @@ impl Narrower<'_> {
 
 fn is_wide_integer(expr: &Expr) -> bool {
     expr.ty().as_scalar().is_some_and(|ty| ty.is_integer() && ty.size() == 8)
+}
+
+/// Whether `expr` is an `i32` that is cast to a `usize`.
+fn is_widened_int(expr: &Expr) -> bool {
+    *expr.ty() == U64.into() && matches!(expr.kind(), ExprKind::Cast(operand) if *operand.ty() == I32.into())
 }
 
 /// An `I32` as a `U32`, without a cast there and back.

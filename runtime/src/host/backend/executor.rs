@@ -44,6 +44,7 @@ pub(in crate::host) unsafe fn execute(executor: Executor, launch: &mut Prepared,
         print_capacity: PRINT_CAPACITY as u64,
         prints: prints.as_mut_ptr() as u64,
         record: &raw mut record as u64,
+        sink: 0,
     };
     let mut memory: Vec<_> = inputs.iter().filter_map(slice_addresses).collect();
     memory.extend([addresses(&channel), addresses(&record), addresses(&prints[..])].map(|range| (range, true)));

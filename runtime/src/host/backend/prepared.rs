@@ -14,11 +14,14 @@ use std::sync::Arc;
 /// The memory of the launch's slices is the exception: whoever runs the launch keeps that memory alive and orders its
 /// uses.
 pub(in crate::host) struct Prepared {
+    /// The real grid, which is shorter than the user's if threads are merged.
     pub geometry: Geometry,
     /// Holding the variant keeps its compiled code loaded: a stream unloads a module only when the module's variant is
     /// gone.
     pub variant: Arc<Variant>,
     pub parameters: Parameters,
+    /// A word for each parameter that the variant adds.
+    pub derived: Vec<u64>,
     pub constants: ConstantValues,
 }
 
@@ -30,7 +33,7 @@ type Slot = MaybeUninit<u64>;
 pub(in crate::host) struct Parameters {
     /// The values. This list only grows, so that a warm launch allocates nothing.
     slots: Vec<Slot>,
-    /// Where each parameter lies in `slots`. [`Prepared::driver_parameters`] adds two more addresses.
+    /// Where each parameter lies in `slots`. [`Prepared::driver_parameters`] adds more addresses.
     addresses: Vec<*const u8>,
 }
 
@@ -72,6 +75,7 @@ impl Prepared {
     pub fn driver_parameters<'a>(&'a mut self, channel: &'a u64) -> &'a mut [*mut c_void] {
         let addresses = &mut self.parameters.addresses;
         addresses.truncate(self.variant.kernel.parameters.len());
+        addresses.extend(self.derived.iter().map(|word| ptr::from_ref(word).cast()));
         addresses.extend([ptr::from_ref(channel).cast(), ptr::from_ref(&self.variant.tag).cast()]);
         // SAFETY: all thin pointers have one layout.
         unsafe { std::slice::from_raw_parts_mut(addresses.as_mut_ptr().cast(), addresses.len()) }

@@ -3,10 +3,11 @@
 use super::selection::VariantSelector;
 use super::variant::Variant;
 use crate::compile::input::Frames;
-use crate::compile::ir::{self, MemoryUse, ParameterSource};
+use crate::compile::ir::{self, LaunchNumbers, MemoryUse, ParameterSource};
 use crate::compile::lower::Lowered;
 use crate::compile::planner::SharedPlan;
-use crate::compile::prove::{Facts, Prover};
+use crate::compile::prove::{self, CheckLeft, Facts, Proof, Prover};
+use crate::compile::simplify::simplify;
 use crate::compile::sizing::{Input, LaunchSizes};
 use crate::host::data_bytes::DataBytes;
 use crate::lock::lock;
@@ -41,10 +42,12 @@ pub(in crate::host) struct ParameterSize {
 
 /// What chooses a variant for each launch of an instance.
 struct Proving {
+    simplified: Arc<ir::Kernel>,
     prover: Prover,
-    /// The parameters that a proof can depend on: first those passed by value, and then the lengths and offsets.
+    /// The parameters that a proof can depend on: first the addresses and those passed by value, and then the lengths
+    /// and offsets.
     read: Vec<ReadParameter>,
-    /// How many of `read` are passed by value.
+    /// How many of `read` may differ between launches of one plan.
     scalar_count: usize,
     variants: Mutex<VariantSelector>,
 }
@@ -52,7 +55,8 @@ struct Proving {
 struct ReadParameter {
     /// The position among the parameters of the CUDA C.
     index: usize,
-    data_bytes: DataBytes,
+    /// `None` for a pointer, of which a proof reads only the lowest bits.
+    data_bytes: Option<DataBytes>,
 }
 
 /// The grid of a launch, and where each of its parameters lies.
@@ -78,9 +82,26 @@ impl<'a> LaunchValues<'a> {
     fn write(self, read: &[ReadParameter], bytes: &mut Vec<u8>) {
         bytes.clear();
         for ReadParameter { index, data_bytes } in read {
-            // SAFETY: the promise of `new`.
-            unsafe { data_bytes.append(self.parameters[*index], bytes) };
+            match data_bytes {
+                // SAFETY: the promise of `new`.
+                Some(data_bytes) => unsafe { data_bytes.append(self.parameters[*index], bytes) },
+                None => bytes.push((self.word(*index, 0, ir::Scalar::U8) % ir::WIDEST_ACCESS as u64) as u8),
+            }
         }
+    }
+}
+
+impl ir::LaunchNumbers for LaunchValues<'_> {
+    fn grid(&self) -> [u32; 3] {
+        self.grid
+    }
+
+    #[inline]
+    fn word(&self, position: usize, offset: usize, ty: ir::Scalar) -> u64 {
+        let mut word = [0; 8];
+        // SAFETY: the promise of `new`. The instance's IR names only scalars that lie within their parameters.
+        unsafe { self.parameters[position].add(offset).copy_to_nonoverlapping(word.as_mut_ptr(), ty.size()) };
+        u64::from_le_bytes(word)
     }
 }
 
@@ -109,17 +130,22 @@ impl Instance {
 
     fn proving(&self) -> &Proving {
         self.proving.get_or_init(|| {
-            let prover = crate::large_stack::run(|| Prover::new(&self.kernel));
+            let (prover, simplified) = crate::large_stack::run(|| {
+                let simplified = simplify(&self.kernel);
+                (Prover::new(&simplified), Arc::new(simplified))
+            });
             let parameters = self.kernel.parameters.iter().enumerate().filter(|(index, _)| prover.reads(*index));
-            let (scalars, sizes): (Vec<_>, _) =
-                parameters.partition(|(_, it)| matches!(it.source, ParameterSource::Value(_)));
+            let (scalars, sizes): (Vec<_>, _) = parameters
+                .partition(|(_, it)| matches!(it.source, ParameterSource::Value(_) | ParameterSource::Pointer(_)));
             let layout = |&(index, parameter): &(usize, &ir::Parameter)| ReadParameter {
                 index,
-                data_bytes: DataBytes::of(&self.kernel.variable(parameter.var).ty),
+                data_bytes: (!matches!(parameter.source, ParameterSource::Pointer(_)))
+                    .then(|| DataBytes::of(&self.kernel.variable(parameter.var).ty)),
             };
             let read = scalars.iter().chain(&sizes).map(layout).collect();
             Proving {
-                variants: VariantSelector::new(prover.nothing()).into(),
+                variants: VariantSelector::new(self.kernel.clone(), simplified.clone()).into(),
+                simplified,
                 prover,
                 read,
                 scalar_count: scalars.len(),
@@ -127,14 +153,31 @@ impl Instance {
         })
     }
 
-    /// Calls `analyse` with the instance's prover and the facts of the launch.
-    pub fn with_facts<R>(&self, values: LaunchValues, analyse: impl FnOnce(&Prover, &Facts) -> R) -> R {
+    /// The variant of this launch's own proof, whatever variants earlier launches have made, and the checks that it has.
+    pub fn own_variant(
+        &self,
+        values: LaunchValues,
+        all_checks: bool,
+    ) -> (Arc<Variant>, impl FnOnce() -> Vec<CheckLeft>) {
         let (proving, mut key) = (self.proving(), Vec::new());
         proving.write_key(values, &mut key);
-        analyse(&proving.prover, &Facts { grid: values.grid, parameters: &proving.parameters(values, &key) })
+        let variant = match all_checks {
+            true => Variant::new(&self.kernel, Proof::NOTHING),
+            false => Variant::new(&proving.simplified, proving.prove(values, &key)),
+        };
+        let explained = variant.clone();
+        let checks = move || match all_checks {
+            true => prove::all_checks(&explained.kernel),
+            false => {
+                let facts = Facts { grid: values.grid, parameters: &proving.parameters(values, &key) };
+                let (kernel, proof) = (&explained.kernel, &explained.proof);
+                crate::large_stack::run(|| prove::checks_left(kernel, &proving.prover, &facts, proof))
+            }
+        };
+        (variant, checks)
     }
 
-    /// Replaces `bytes` with the arguments passed by value that a proof can depend on.
+    /// Replaces `bytes` with what a proof can depend on in the addresses and in the arguments passed by value.
     #[inline]
     pub fn write_scalars(&self, values: LaunchValues, bytes: &mut Vec<u8>) {
         let proving = self.proving();
@@ -146,16 +189,19 @@ impl Instance {
     pub fn variant(&self, values: LaunchValues, all_checks: bool, key: &mut Vec<u8>) -> (Arc<Variant>, bool) {
         let proving = self.proving();
         if all_checks {
-            return (lock(&proving.variants).fully_checked(&self.kernel), true);
+            return (lock(&proving.variants).fully_checked(), true);
         }
         proving.write_key(values, key);
-        let prove = || proving.prover.prove(&Facts { grid: values.grid, parameters: &proving.parameters(values, key) });
         let threads = values.grid.iter().chain(&self.kernel.block).fold(1u64, |all, &n| all.saturating_mul(n.into()));
-        lock(&proving.variants).choose(&self.kernel, key, threads, prove)
+        lock(&proving.variants).choose(key, threads, || proving.prove(values, key))
     }
 }
 
 impl Proving {
+    fn prove(&self, values: LaunchValues, key: &[u8]) -> Proof {
+        self.prover.prove(&Facts { grid: values.grid, parameters: &self.parameters(values, key) })
+    }
+
     /// Replaces `key` with the parameters that a proof can depend on, and then the grid.
     fn write_key(&self, values: LaunchValues, key: &mut Vec<u8>) {
         values.write(&self.read, key);
@@ -166,7 +212,7 @@ impl Proving {
     fn parameters<'k>(&self, values: LaunchValues, mut key: &'k [u8]) -> Vec<&'k [u8]> {
         let mut parameters = vec![&[][..]; values.parameters.len()];
         for ReadParameter { index, data_bytes } in &self.read {
-            (parameters[*index], key) = key.split_at(data_bytes.size);
+            (parameters[*index], key) = key.split_at(data_bytes.as_ref().map_or(1, |bytes| bytes.size));
         }
         parameters
     }

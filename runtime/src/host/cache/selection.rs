@@ -25,8 +25,9 @@ const SMALL_LAUNCH: u64 = PATIENCE / 2048;
 const REPEATED_LAUNCH: u64 = PATIENCE / 16;
 
 pub(in crate::host) struct VariantSelector {
-    /// The proof that removes no check.
-    empty_proof: Proof,
+    /// The instance as it was lowered, and as the prover sees it.
+    as_written: Arc<Kernel>,
+    simplified: Arc<Kernel>,
     fully_checked: Option<Arc<Variant>>,
     /// How many variants were made for proofs.
     made: usize,
@@ -54,26 +55,28 @@ struct Assignment {
 }
 
 impl VariantSelector {
-    pub fn new(empty_proof: Proof) -> Self {
-        Self { empty_proof, fully_checked: None, made: 0, assignments: Vec::new(), launches: Vec::new(), time: 0 }
+    pub fn new(as_written: Arc<Kernel>, simplified: Arc<Kernel>) -> Self {
+        Self {
+            as_written,
+            simplified,
+            fully_checked: None,
+            made: 0,
+            assignments: Vec::new(),
+            launches: Vec::new(),
+            time: 0,
+        }
     }
 
-    pub fn fully_checked(&mut self, kernel: &Arc<Kernel>) -> Arc<Variant> {
-        self.fully_checked.get_or_insert_with(|| Variant::new(kernel, self.empty_proof.clone())).clone()
+    pub fn fully_checked(&mut self) -> Arc<Variant> {
+        self.fully_checked.get_or_insert_with(|| Variant::new(&self.as_written, Proof::NOTHING)).clone()
     }
 
     /// The variant for a launch, and whether it is the own variant of the launch's proof. `key` must hold all that
     /// `prove` depends on.
-    pub fn choose(
-        &mut self,
-        kernel: &Arc<Kernel>,
-        key: &[u8],
-        threads: u64,
-        prove: impl Fn() -> Proof,
-    ) -> (Arc<Variant>, bool) {
+    pub fn choose(&mut self, key: &[u8], threads: u64, prove: impl Fn() -> Proof) -> (Arc<Variant>, bool) {
         let remembered = self.launches.iter().position(|launch| launch.key == key);
         let position = remembered.unwrap_or_else(|| {
-            let assignment = self.assignment_for(kernel, prove());
+            let assignment = self.assignment_for(prove());
             self.launches.truncate(MOST_LAUNCHES - 1);
             self.launches.push(RememberedLaunch { key: key.to_vec(), assignment });
             self.launches.len() - 1
@@ -87,18 +90,19 @@ impl VariantSelector {
             let least = if remembered == Some(0) { REPEATED_LAUNCH } else { SMALL_LAUNCH };
             *borrowed = borrowed.saturating_add(threads.max(least));
             if *borrowed >= PATIENCE {
-                (assignment.variant, assignment.borrowed) = (Variant::new(kernel, assignment.proof.clone()), None);
+                (assignment.variant, assignment.borrowed) =
+                    (Variant::new(&self.simplified, assignment.proof.clone()), None);
                 self.made += 1;
             }
         }
         (assignment.variant.clone(), assignment.borrowed.is_none())
     }
 
-    fn assignment_for(&mut self, kernel: &Arc<Kernel>, proof: Proof) -> usize {
+    fn assignment_for(&mut self, proof: Proof) -> usize {
         if let Some(known) = self.assignments.iter().position(|assignment| assignment.proof == proof) {
             return known;
         }
-        let variant = self.variant_for(kernel, &proof);
+        let variant = self.variant_for(&proof);
         let assignment =
             Assignment { borrowed: (variant.proof != proof).then_some(0), proof, variant, last_used: self.time };
         if self.assignments.len() < MOST_PROOFS {
@@ -117,19 +121,16 @@ impl VariantSelector {
         oldest
     }
 
-    fn variant_for(&mut self, kernel: &Arc<Kernel>, proof: &Proof) -> Arc<Variant> {
-        if *proof == self.empty_proof {
-            return self.fully_checked(kernel);
-        }
+    fn variant_for(&mut self, proof: &Proof) -> Arc<Variant> {
         let variants = || self.assignments.iter().map(|assignment| &assignment.variant);
         let implied = variants().filter(|variant| proof.implies(&variant.proof));
         let kept = match (self.made, implied.max_by_key(|variant| variant.proof.strength())) {
             (0 | 1, _) => proof.clone(),
             (_, Some(variant)) => return variant.clone(),
             (2, None) => variants().fold(proof.clone(), |common, variant| common.meet(&variant.proof)),
-            (_, None) => return self.fully_checked(kernel),
+            (_, None) => return self.fully_checked(),
         };
         self.made += 1;
-        Variant::new(kernel, kept)
+        Variant::new(&self.simplified, kept)
     }
 }

@@ -20,9 +20,10 @@ pub(in crate::host) struct Variant {
     /// A number that is unique in the process. A launch passes it to the kernel, whose faults and prints come back
     /// marked with it.
     pub tag: u32,
-    /// The instance's IR, with all its checks.
+    /// The IR that the proof is about, with all its checks.
     pub kernel: Arc<ir::Kernel>,
     pub proof: Proof,
+    transformed: OnceLock<ir::Kernel>,
     module: OnceLock<Result<emit::Module>>,
     symbols: OnceLock<Vec<Symbol>>,
     /// The compiled code for each compute capability.
@@ -37,6 +38,7 @@ impl Variant {
             tag: TAGS.fetch_add(1, Relaxed),
             kernel: kernel.clone(),
             proof,
+            transformed: OnceLock::new(),
             module: OnceLock::new(),
             symbols: OnceLock::new(),
             images: Mutex::default(),
@@ -44,8 +46,15 @@ impl Variant {
         })
     }
 
+    /// The IR that is printed as CUDA C.
+    #[inline]
+    pub fn transformed(&self) -> &ir::Kernel {
+        self.transformed.get_or_init(|| large_stack::run(|| transform::apply(&self.kernel, &self.proof)))
+    }
+
     pub fn emit(&self, options: emit::Options) -> Result<emit::Module> {
-        let emitted = large_stack::run(|| emit::emit(&transform::apply(&self.kernel, &self.proof), options));
+        let transformed = self.transformed();
+        let emitted = large_stack::run(|| emit::emit(transformed, options));
         emitted.map_err(|ir::Flaw { at, message }| {
             Error::compile(format!("kernel `{}` cannot be compiled at {at}:\n{message}", self.kernel.name))
         })

@@ -129,8 +129,14 @@ impl<'a> Argument<'a> {
             ArgumentKind::Large(ref value) => Passed::Value(ptr::from_ref(&**value).cast()),
             ArgumentKind::Specialized(ref word) => Passed::Value(ptr::from_ref(word).cast()),
             ArgumentKind::Slice(ref region) => {
-                let (len, element_size) = (region.len()?, region.element_size);
-                Passed::Slice { data: ptr::null_mut(), len, element_size, writable: region.is_writable() }
+                // An allocation is aligned for every access, so the offset tells a proof all that the address would.
+                let ((offset, len), element_size) = (region.window.checked()?, region.element_size);
+                Passed::Slice {
+                    data: ptr::without_provenance_mut(offset),
+                    len,
+                    element_size,
+                    writable: region.is_writable(),
+                }
             }
             ArgumentKind::Constant { address, len, element_size, .. } => {
                 Passed::Slice { data: ptr::with_exposed_provenance_mut(address), len, element_size, writable: false }

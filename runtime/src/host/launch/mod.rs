@@ -20,6 +20,6 @@ pub(super) mod submit;
 pub use builder::Launch;
 pub use dimensions::Dimensions;
 pub use occupancy::{Occupancy, OccupancyLimit};
-pub use report::{Check, Report};
+pub use report::{Check, Optimization, Report};
 pub use shared_map::PlacedArray;
 pub use state::{Needs, NoBlock, NoGrid, Ready};

@@ -32,8 +32,8 @@ impl Preparer {
         statics: &Statics,
     ) -> Result<&mut Prepared> {
         let KnownLaunch { plan, last_variant } = known;
-        let (earlier_variant, mut parameters, mut constants) = match self.latest.take() {
-            Some(earlier) => (Some(earlier.variant), earlier.parameters, earlier.constants),
+        let (earlier_variant, mut parameters, mut derived, mut constants) = match self.latest.take() {
+            Some(earlier) => (Some(earlier.variant), earlier.parameters, earlier.derived, earlier.constants),
             None => Default::default(),
         };
         // SAFETY: the caller's promise.
@@ -43,7 +43,11 @@ impl Preparer {
         let variant = earlier_variant.filter(|earlier| Arc::ptr_eq(earlier, chosen)).unwrap_or_else(|| chosen.clone());
         // SAFETY: the variant belongs to the instance that was planned for these inputs.
         unsafe { constants.read(variant.symbols()?, inputs, statics) };
-        Ok(self.latest.insert(Prepared { geometry: plan.geometry, variant, parameters, constants }))
+        let (transformed, mut geometry) = (variant.transformed(), plan.geometry);
+        derived.clear();
+        derived.extend(transformed.derived.iter().map(|(_, parameter)| parameter.word(&values)));
+        geometry.grid[0] = geometry.grid[0].div_ceil(transformed.lanes);
+        Ok(self.latest.insert(Prepared { geometry, variant, parameters, derived, constants }))
     }
 }
 

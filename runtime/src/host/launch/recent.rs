@@ -124,7 +124,7 @@ pub(in crate::host) struct LastVariant {
     variant: Option<Arc<Variant>>,
     /// Whether the instance would choose `variant` again for the same `scalars`.
     is_final: bool,
-    /// The bytes of the arguments passed by value that `variant` was chosen for.
+    /// What a proof reads of the addresses and of the arguments passed by value, as `variant` was chosen for them.
     scalars: Vec<u8>,
 }
 

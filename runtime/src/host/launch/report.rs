@@ -5,7 +5,8 @@ use super::occupancy::Occupancy;
 use super::plan::Plan;
 use super::request::Request;
 use super::shared_map::{self, PlacedArray};
-use crate::compile::prove::{self, Facts, Prover};
+use crate::compile::ir::{self, OptimizationKind};
+use crate::compile::prove;
 use crate::cuda::{Compiler, CudaSource};
 use crate::host::Properties;
 use crate::host::backend::limits;
@@ -42,6 +43,8 @@ pub struct Report {
     pub checks_left: usize,
     /// The run-time checks that are left, each with its reason.
     pub checks: Vec<Check>,
+    /// What was done to make this launch faster than the kernel as written.
+    pub optimizations: Vec<Optimization>,
     /// The PTX that the machine code was made from.
     pub ptx: String,
 }
@@ -62,9 +65,23 @@ pub struct Check {
     pub why: String,
 }
 
+/// One thing that was done to make a launch faster. None changes a result or a fault.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Optimization {
+    /// The source file, as `file!()` gives it.
+    pub file: String,
+    /// The line of the code that it applies to, or of the kernel, counted from 1.
+    pub line: u32,
+    /// Which optimisation it is.
+    pub kind: OptimizationKind,
+    /// What was done, for people.
+    pub description: String,
+}
+
 pub(in crate::host) fn cuda_source(request: &Request, arguments: &[Argument]) -> Result<String> {
     let plan = Plan::new(request, arguments, &Properties::h100())?;
-    with_variant(&plan, request, arguments, &Settings::read()?, |variant, _, _| {
+    with_variant(&plan, request, arguments, &Settings::read()?, |variant, _| {
         Ok(variant.emit(Default::default())?.source)
     })?
 }
@@ -76,17 +93,23 @@ pub(in crate::host) fn compile_for(request: &Request, arguments: &[Argument], ar
     let known_card = Properties::of_architecture(architecture).ok();
     let card = known_card.clone().unwrap_or_else(Properties::h100);
     let (plan, settings) = (Plan::new(request, arguments, &card)?, Settings::read()?);
-    with_variant(&plan, request, arguments, &settings, |variant, prover, facts| {
+    with_variant(&plan, request, arguments, &settings, |variant, checks_left| {
         let compiler = Compiler::new(&settings, None)?;
         limits::memory(&plan.instance, &plan.shared, &card.limited_by(&compiler))?;
         let (usage, ptx) = variant.with_source(capability, |source| compiler.inspect(source, architecture))?;
-        let left = crate::large_stack::run(|| prove::checks_left(&variant.kernel, prover, facts, &variant.proof));
+        let left = checks_left();
         let check = |prove::CheckLeft { at, subject, why }| Check {
             file: at.file.into(),
             line: at.line,
             column: at.column,
             subject,
-            why: if settings.all_checks { "WARPSMITH_CHECKS is `all`".into() } else { why },
+            why,
+        };
+        let optimization = |it: &ir::Optimization| Optimization {
+            file: it.at.file.into(),
+            line: it.at.line,
+            kind: it.kind,
+            description: it.description.clone(),
         };
         let shared_bytes = usage.shared_bytes + plan.shared.dynamic_bytes as usize;
         let threads = plan.geometry.block.iter().product::<u32>() as usize;
@@ -102,6 +125,7 @@ pub(in crate::host) fn compile_for(request: &Request, arguments: &[Argument], ar
             occupancy: known_card.and_then(|card| Occupancy::of(&card, threads, usage.registers, shared_bytes)),
             checks_left: left.len(),
             checks: left.into_iter().map(check).collect(),
+            optimizations: variant.transformed().optimizations.iter().map(optimization).collect(),
             ptx,
         })
     })?
@@ -113,16 +137,14 @@ fn with_variant<R>(
     request: &Request,
     arguments: &[Argument],
     settings: &Settings,
-    inspect: impl FnOnce(&Variant, &Prover, &Facts) -> R,
+    inspect: impl FnOnce(&Variant, Box<dyn FnOnce() -> Vec<prove::CheckLeft> + '_>) -> R,
 ) -> Result<R> {
     let inputs = arguments.iter().map(Argument::without_device).collect::<Result<Vec<_>>>()?;
     let mut parameters = Parameters::default();
     // SAFETY: the plan is that of this launch, whose arguments are borrowed.
     let values = unsafe { plan.copy_parameters(request, &inputs, &mut parameters) };
-    Ok(plan.instance.with_facts(values, |prover, facts| {
-        let proof = if settings.all_checks { prover.nothing() } else { prover.prove(facts) };
-        inspect(&Variant::new(&plan.instance.kernel, proof), prover, facts)
-    }))
+    let (variant, checks_left) = plan.instance.own_variant(values, settings.all_checks);
+    Ok(inspect(&variant, Box::new(checks_left)))
 }
 
 /// Compiles the text of a file that `WARPSMITH_DUMP` wrote, with the options in its first line.
@@ -146,6 +168,10 @@ impl fmt::Display for Report {
         )?;
         shared_map::draw(f, &self.shared_arrays, self.shared_bytes)?;
         self.occupancy.iter().try_for_each(|occupancy| writeln!(f, "occupancy:     {occupancy}"))?;
+        if !self.optimizations.is_empty() {
+            writeln!(f, "optimisations: {}", self.optimizations.len())?;
+            self.optimizations.iter().try_for_each(|optimization| writeln!(f, "  {optimization}"))?;
+        }
         write!(f, "checks left:   {}", self.checks_left)?;
         self.checks.iter().try_for_each(|check| write!(f, "\n  {check}"))
     }
@@ -154,5 +180,11 @@ impl fmt::Display for Report {
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}: {}: {}", self.file, self.line, self.column, self.subject, self.why)
+    }
+}
+
+impl fmt::Display for Optimization {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}: {}", self.file, self.line, self.description)
     }
 }

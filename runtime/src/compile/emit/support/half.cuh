@@ -1,4 +1,4 @@
-// Arithmetic is done in `float` and then rounded, as in Rust's `half` crate.
+// Rust's `half` crate computes in `float` and then rounds. The card's own `+`, `-` and `*` give the same bits.
 struct HALF {
     unsigned short bits;
 

@@ -20,8 +20,9 @@ __device__ __forceinline__ void report_fault(const Reporter& reporter, unsigned 
     __builtin_unreachable();
 }
 
-__device__ __forceinline__ void stop_if_faulted(const Reporter& reporter) {
+__device__ __forceinline__ void stop_if_faulted(Reporter& reporter) {
     if (reporter.faulted()) {
         report_fault(reporter, reporter.site, {reporter.first, reporter.second});
     }
+    reporter.site = reporter.first = reporter.second = 0; // Constants take no registers.
 }

@@ -8,6 +8,7 @@ struct HostChannel {
     unsigned long long claimed, print_used, print_capacity;
     size_t* prints;
     volatile FaultRecord* record;
+    size_t sink;
 };
 
 // One thread's end of the channel, and its first fault. Sites count from 1.

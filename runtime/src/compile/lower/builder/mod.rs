@@ -25,7 +25,6 @@ pub struct Builder {
     open: Vec<Vec<Stmt>>,
     /// One for each of the kernel's variables.
     states: Vec<VariableState>,
-    labels: usize,
 }
 
 /// The variables from `first` on, which were all made for one value. A `let` of that value may *take them over*: it
@@ -66,7 +65,7 @@ pub enum VariableKind {
 
 impl Builder {
     pub fn new(kernel: Kernel, budget: Budget) -> Self {
-        Self { at: kernel.at, kernel, writes: 0, budget, open: Vec::new(), states: Vec::new(), labels: 0 }
+        Self { at: kernel.at, kernel, writes: 0, budget, open: Vec::new(), states: Vec::new() }
     }
 
     pub fn refuse<T>(&self, message: impl Into<String>) -> Flow<T> {
@@ -132,8 +131,7 @@ impl Builder {
     }
 
     pub fn label(&mut self) -> Label {
-        self.labels += 1;
-        Label(self.labels - 1)
+        self.kernel.new_label()
     }
 
     /// Appends the statements of a closed list to the innermost open list.
@@ -239,7 +237,7 @@ impl Builder {
 
     pub fn parameter(&mut self, name: &str, ty: impl Into<Type>, source: ParameterSource) -> Expr {
         let var = self.variable(name, ty.into(), Space::Local, VariableKind::ReadOnly);
-        self.kernel.parameters.push(Parameter { var, source });
+        self.kernel.parameters.push(Parameter { var, source, alignment: 1 });
         self.kernel.place(var)
     }
 

@@ -3,8 +3,8 @@
 use super::MemoryModel;
 use super::ownership::no_owner;
 use crate::compile::ir::{
-    Expr, Init, LOCAL_BYTES, Location, Native, SHARED_BYTES, Scalar, SharedArray, SharedLength, Space, Stmt, Type,
-    VarId, too_large_for_shared_memory,
+    Expr, Init, LOCAL_BYTES, Location, Native, SHARED_BYTES, SharedArray, SharedLength, Space, Stmt, Type, VarId,
+    too_large_for_shared_memory,
 };
 use crate::compile::lower::Flow;
 use crate::compile::lower::builder::VariableKind;
@@ -14,8 +14,6 @@ use crate::compile::placement::{ArrayDeclaration, Arrays};
 use crate::compile::sizing;
 use rustc_hash::FxHashMap;
 use warpsmith_syntax::HoleId;
-
-const MOST_AXES: usize = 6;
 
 /// The local and shared arrays that were declared so far.
 #[derive(Default)]
@@ -64,14 +62,7 @@ impl MemoryModel {
         let element = self.stored_type(elements.iter().find_map(Value::stored_type))?;
         let scalars =
             element.as_scalar().map(|_| elements.iter().map(|element| self.scalar_of(element)).collect::<Flow<_>>());
-        let mut scalars: Option<Vec<Expr>> = scalars.transpose()?;
-        // What may be the index or the shape of a view is made of variables, whose ranges a launch can follow.
-        let may_index = element.as_scalar() == Some(Scalar::U64) && elements.len() <= MOST_AXES;
-        for number in scalars.iter_mut().flatten().filter(|_| may_index) {
-            if number.as_word().is_none() && !(number.as_var().is_some() && self.builder.is_stable(number)) {
-                *number = self.builder.temporary("along", number.clone());
-            }
-        }
+        let scalars: Option<Vec<Expr>> = scalars.transpose()?;
         let is_filled = scalars.is_some();
         let var = self.builder.declare(
             "array",

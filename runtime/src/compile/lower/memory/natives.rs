@@ -2,14 +2,11 @@
 //! address allows.
 
 use super::MemoryModel;
-use crate::compile::ir::{BinaryOp, Code, Effects, Expr, Init, Native, Scalar, Space, Stmt, Type};
+use crate::compile::ir::{BinaryOp, Effects, Expr, Init, Native, Space, Stmt, Type, WideMove};
 use crate::compile::lower::Flow;
 use crate::compile::lower::builder::VariableKind;
 use crate::compile::lower::value::{Value, View};
 use std::sync::Arc;
-
-/// The most bytes that one instruction moves.
-const WIDEST: usize = 16;
 
 impl MemoryModel {
     pub fn call_native(&mut self, native: Native, mut arguments: Vec<Expr>) -> Value {
@@ -66,42 +63,17 @@ impl MemoryModel {
     fn move_run(&mut self, to: &View, from: &View, is_load: bool) -> Flow<()> {
         let memory = if is_load { from } else { to };
         let len = memory.len().as_word().unwrap_or(0) as usize;
-        let element = memory.start.ty().element().and_then(Type::as_scalar).filter(|element| *element != Scalar::Bool);
-        let width = element.map_or(0, |element| 1 << ((element.size() * len) | WIDEST).trailing_zeros());
+        let element = memory.start.ty().element().and_then(Type::as_scalar);
         // Asking for a local array's address would force it out of registers.
-        let Some(element) =
-            element.filter(|element| len > 1 && width > element.size() && memory.start.space() != Space::Local)
-        else {
+        let element = element.filter(|_| memory.start.space() != Space::Local);
+        let Some(wide) = element.and_then(|element| WideMove::of(element, len, is_load)) else {
             return self.copy(to, from);
         };
-        let vector = ["unsigned short", "unsigned", "uint2", "uint4"][width.ilog2() as usize - 1];
-        let (count, address) = (element.size() * len / width, if is_load { "from" } else { "to" });
-        let wide = if is_load {
-            format!(
-                "for (int k = 0; k < {count}; k++) run[k] = ((const {vector}*)from)[k];\n    memcpy(to, run, sizeof run);"
-            )
-        } else {
-            format!(
-                "memcpy(run, from, sizeof run);\n    for (int k = 0; k < {count}; k++) (({vector}*)to)[k] = run[k];"
-            )
+        let native = match self.builder.alignment_of(&memory.start) >= wide.width {
+            true => wide.aligned(to.start.ty(), from.start.ty()),
+            false => wide.tested(to.start.ty(), from.start.ty()),
         };
-        let name = format!("{}{len}", if is_load { "load" } else { "store" });
-        let (name, code) = match self.builder.alignment_of(&memory.start) >= width {
-            true => (format!("{name}_aligned"), format!("{vector} run[{count}];\n{}", wide.replace("\n    ", "\n"))),
-            false => (
-                name,
-                format!(
-                    "if ((size_t){address} % {width} == 0) {{\n    {vector} run[{count}];\n    {wide}\n}} else {{\n    \
-                 for (int k = 0; k < {len}; k++) to[k] = from[k];\n}}"
-                ),
-            ),
-        };
-        let parameters = [("to", to), ("from", from)];
-        let parameters = parameters.map(|(name, view)| (name, view.start.ty().clone()));
-        self.call_native(
-            Native::new(&name, &parameters, None, Effects::READS_AND_WRITES, Code::Body(code)),
-            vec![to.start.clone(), from.start.clone()],
-        );
+        self.call_native(native, vec![to.start.clone(), from.start.clone()]);
         Ok(())
     }
 }

@@ -77,6 +77,9 @@ impl Assembler {
     }
 
     pub fn input(&mut self, input: LaunchNumber) -> Reg {
+        if let Some((_, reg)) = self.program.inputs.iter().find(|(known, _)| *known == input) {
+            return *reg;
+        }
         let reg = self.register(Range::EMPTY, 1);
         self.program.inputs.push((input, reg));
         reg

@@ -46,6 +46,17 @@ pub enum Claim {
     RoomBefore(Label),
     /// The loop ends soon, even in a thread that has faulted.
     Short(Label),
+    /// The loop, which is a copy for seldom cases, runs no round.
+    NoRound(Label),
+    /// The pointer that is the parameter of this position has the alignment that [`Claims::alignments`] lists.
+    Aligned(usize),
+    /// The load behind the flags of deferred checks may read the slice's first element in a thread that fails one. No
+    /// other claim counts on the zero that such a thread would get, and the slice is not empty.
+    FallsBack(Occurrence),
+    /// The launch is large enough to merge its threads, and its runs are aligned.
+    Merges,
+    /// It holds in every launch, so only the variant with all checks lacks it.
+    Optimizes,
 }
 
 impl Claim {
@@ -55,6 +66,10 @@ impl Claim {
 
     pub fn small(statement: StmtId, node: &Expr) -> Self {
         Self::Small(Occurrence { statement, node: node.id() })
+    }
+
+    pub fn falls_back(statement: StmtId, node: &Expr) -> Self {
+        Self::FallsBack(Occurrence { statement, node: node.id() })
     }
 
     pub fn exact(statement: StmtId, node: &Expr) -> Self {
@@ -70,7 +85,9 @@ pub struct Question {
     pub id: ClaimId,
     /// The comparison that must hold, if the check is one.
     pub sides: Option<Comparison>,
-    pub depends_on_data: bool,
+    pub holds: Expr,
+    /// Whether the condition has a value of which the survey knows little more than the type.
+    pub has_unknowns: bool,
     pub is_panic: bool,
 }
 
@@ -89,6 +106,8 @@ pub struct Claims {
     /// Claims that never hold, because their node also occurs in the same statement where the claim is not known.
     denied: FxHashSet<Claim>,
     pub questions: Vec<Question>,
+    /// The position of each pointer parameter that gains by an alignment, and that alignment.
+    pub alignments: Vec<(usize, usize)>,
 }
 
 impl Claims {
@@ -105,8 +124,13 @@ impl Claims {
         ids.is_some_and(|ids| ids.iter().all(|id| proof.has(*id)))
     }
 
-    /// The ids of the claims that loops are short.
-    pub fn short_loops(&self) -> impl Iterator<Item = ClaimId> {
-        self.ids.iter().filter(|(claim, _)| matches!(claim, Claim::Short(_))).flat_map(|(_, it)| it.iter().copied())
+    pub fn ids_of(&self, claim: Claim) -> impl Iterator<Item = ClaimId> {
+        self.ids.get(&claim).into_iter().flatten().copied()
+    }
+
+    /// The ids of the claims that matter only to a thread that has faulted.
+    pub fn after_faults(&self) -> impl Iterator<Item = ClaimId> {
+        let claims = self.ids.iter().filter(|(claim, _)| matches!(claim, Claim::Short(_) | Claim::FallsBack(_)));
+        claims.flat_map(|(_, ids)| ids.iter().copied())
     }
 }

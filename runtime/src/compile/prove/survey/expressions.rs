@@ -4,8 +4,18 @@ use super::variables::{always_matters, integer_type, operand_that_matters};
 use super::{Claim, Surveyor};
 use crate::compile::ir::BinaryOp::{self, *};
 use crate::compile::ir::{Expr, ExprKind, Scalar, Space, Special, Type, UnaryOp};
-use crate::compile::prove::numeric::{ClaimId, LaunchNumber, Range, Reg};
+use crate::compile::prove::numeric::{ClaimId, LaunchNumber, Op, Range, Reg};
 use crate::compile::prove::symbolic::{ChoiceArm, Definition, Dependence, Key, ValueId};
+
+/// The longest array in a parameter whose elements are followed at an index that is no constant.
+const MOST_ELEMENTS: usize = 16;
+
+/// An index into an array of `len` elements of `size` bytes.
+struct Element {
+    value: ValueId,
+    len: usize,
+    size: usize,
+}
 
 impl Surveyor<'_> {
     /// Visits an expression whose own value is not followed, to find the operands that are, such as its indices.
@@ -21,6 +31,7 @@ impl Surveyor<'_> {
         }
         match expr.kind() {
             ExprKind::Select { condition, then, otherwise } => {
+                self.claim_fallback(expr);
                 let flag = self.value(condition);
                 self.under(condition, flag, true, |this| this.scan(then));
                 self.under(condition, flag, false, |this| this.scan(otherwise));
@@ -42,7 +53,7 @@ impl Surveyor<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> ValueId {
         let ty = expr.scalar();
         let value = self.evaluate(expr, ty);
-        if expr.as_word().is_none() {
+        if expr.as_word().is_none() && self.states_claims {
             let range = self.knowledge.range(value);
             self.claim_small(Claim::small(self.statement, expr), ty, range);
             match Claim::assumed(self.statement, expr) {
@@ -52,6 +63,14 @@ impl Surveyor<'_> {
             }
         }
         value
+    }
+
+    /// The range of an expression that is no part of the kernel. Claims about its nodes would only split proofs.
+    pub(super) fn unclaimed_range(&mut self, expr: &Expr) -> Reg {
+        self.states_claims = false;
+        let value = self.evaluate(expr, expr.scalar());
+        self.states_claims = true;
+        self.knowledge.range(value)
     }
 
     pub(super) fn claim(&mut self, claim: Claim, range: Reg, bounds: Range) -> ClaimId {
@@ -116,6 +135,12 @@ impl Surveyor<'_> {
                 let operand = self.value(operand);
                 self.knowledge.values.computed(ty, Definition::Cast(operand))
             }
+            ExprKind::Select { condition, then, .. } if self.claim_fallback(expr) => {
+                let (when, value) = (self.value(condition), self.value(then));
+                let anything = |this: &mut Self| this.knowledge.code.bounds(ty);
+                let otherwise = self.named_leaf(Key::Fallback(value), ty, Dependence::Data, anything);
+                self.knowledge.values.computed(ty, Definition::Likely { when, value, otherwise })
+            }
             ExprKind::Select { condition, then, otherwise } => self.select(condition, then, otherwise),
             ExprKind::Index { .. } | ExprKind::Field { .. } => self.load(expr, ty),
             kind => {
@@ -139,6 +164,7 @@ impl Surveyor<'_> {
         }
         let value = self.knowledge.values.binary(op, a, b);
         match op {
+            _ if !self.states_claims => {}
             Add | Sub | Mul if matches!(ty, Scalar::I32 | Scalar::I64) => {
                 let unwrapped = self.knowledge.known(value).unwrapped;
                 self.claim(claim, unwrapped, Range::of(ty));
@@ -208,16 +234,34 @@ impl Surveyor<'_> {
         })
     }
 
+    /// The range of those elements of an array in a parameter that the index may pick.
+    fn range_of_elements(&mut self, parameter: usize, offset: usize, ty: Scalar, index: &Element) -> Reg {
+        let positions = self.knowledge.range(index.value);
+        (0..index.len).fold(self.knowledge.code.constant(Range::EMPTY), |all, position| {
+            let value = self.parameter(parameter, offset + position * index.size, ty);
+            let (range, code) = (self.knowledge.range(value), &mut self.knowledge.code);
+            let position = code.number(position as i128);
+            let is_picked = code.step(Op::Meet, positions, position);
+            let picked = code.step(Op::When, is_picked, range);
+            code.step(Op::Join, all, picked)
+        })
+    }
+
     fn load(&mut self, place: &Expr, ty: Scalar) -> ValueId {
         let (mut base, mut path, mut offset) = (place, Vec::new(), Some(0));
+        let mut varying = Vec::new();
         loop {
             match (base.kind(), base.operands().first().map(|outer| outer.ty())) {
                 (ExprKind::Index { base: outer, index }, Some(outer_type)) => {
-                    path.push(self.value(index));
-                    let is_inside =
-                        |at: &i128| matches!(outer_type, Type::Array(_, len) if (0..*len as i128).contains(at));
-                    let at = index.as_int().filter(is_inside);
-                    offset = offset.zip(at).map(|(offset, at)| offset + at as usize * base.ty().size());
+                    let (value, size) = (self.value(index), base.ty().size());
+                    path.push(value);
+                    match (outer_type, index.as_int()) {
+                        (Type::Array(_, len), Some(at)) if (0..*len as i128).contains(&at) => {
+                            offset = offset.map(|offset| offset + at as usize * size)
+                        }
+                        (&Type::Array(_, len @ 1..=MOST_ELEMENTS), None) => varying.push(Element { value, len, size }),
+                        _ => offset = None,
+                    }
                     base = outer;
                 }
                 (ExprKind::Field { base: outer, position }, Some(Type::Struct(layout))) => {
@@ -233,8 +277,14 @@ impl Surveyor<'_> {
             return self.knowledge.unknown(ty);
         };
         let parameter = self.kernel.parameters.iter().position(|parameter| parameter.var == var);
-        if let Some((index, offset)) = parameter.zip(offset) {
-            return self.parameter(index, offset, ty);
+        match (parameter.zip(offset), &varying[..]) {
+            (Some((index, offset)), []) => return self.parameter(index, offset, ty),
+            (Some((index, offset)), [element]) => {
+                let dependence = self.knowledge.values.dependence_of(element.value);
+                let range = self.range_of_elements(index, offset, ty, element);
+                return self.knowledge.values.leaf(ty, range, dependence);
+            }
+            _ => {}
         }
         let is_pointer = matches!(base.ty(), Type::Pointer(..));
         let is_read_only = matches!(base.space(), Space::ReadOnly | Space::Constant);

@@ -4,7 +4,7 @@ use super::merges::{Assigned, Checkpoint, Edge};
 use super::variables::Content;
 use super::{Claim, Surveyor};
 use crate::compile::ir::BinaryOp::*;
-use crate::compile::ir::{For, Jump, Label, Scalar, Stmt, VarId, walk};
+use crate::compile::ir::{For, Jump, Label, Scalar, Stmt, Unroll, VarId, walk};
 use crate::compile::prove::numeric::{Carried, Op, Range, Reg, Repeat, Trend};
 use crate::compile::prove::symbolic::{ChoiceArm, Dependence, Recurrence, ValueId};
 
@@ -77,6 +77,10 @@ impl Surveyor<'_> {
                     let holds = this.knowledge.values.binary(test, counter, bound);
                     this.knowledge.assume((holds, true));
                 }
+            }
+            if counted.unroll == Unroll::Never {
+                let reach = this.knowledge.reach;
+                this.claim(Claim::NoRound(counted.label), reach, Range::EMPTY);
             }
             let range = this.knowledge.range(counter);
             let next = this.knowledge.code.binary(op, range, stride);

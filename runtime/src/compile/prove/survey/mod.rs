@@ -2,6 +2,8 @@
 
 mod claims;
 mod expressions;
+mod fallbacks;
+mod layout;
 mod loops;
 mod merges;
 mod statements;
@@ -12,7 +14,7 @@ pub use claims::{Claim, Claims, Comparison, Question, largest_small};
 
 use super::numeric::{Program, Reg};
 use super::symbolic::{Knowledge, ValueId};
-use crate::compile::ir::{Kernel, Numbering, ParameterSource, StmtId, VarId};
+use crate::compile::ir::{DataFlow, Kernel, Numbering, ParameterSource, StmtId, VarId};
 use merges::JumpTarget;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tables::Tables;
@@ -21,6 +23,7 @@ use variables::Variables;
 pub fn survey(kernel: &Kernel) -> (Program, Claims) {
     let mut surveyor = Surveyor {
         kernel,
+        flow: DataFlow::of(kernel),
         largest_small: largest_small(kernel),
         knowledge: Knowledge::new(),
         claims: Claims::default(),
@@ -28,6 +31,7 @@ pub fn survey(kernel: &Kernel) -> (Program, Claims) {
         tables: Tables::of(kernel),
         targets: Vec::new(),
         is_live: true,
+        states_claims: true,
         numbering: Numbering::of(&kernel.body),
         statement: StmtId::default(),
         passed: FxHashSet::default(),
@@ -41,6 +45,9 @@ pub fn survey(kernel: &Kernel) -> (Program, Claims) {
             surveyor.assign(parameter.var, value);
         }
     }
+    surveyor.claim_always(Claim::Optimizes);
+    surveyor.claim_alignments();
+    surveyor.claim_merging();
     surveyor.list(&kernel.body);
 
     let Surveyor { knowledge, mut claims, .. } = surveyor;
@@ -52,6 +59,7 @@ pub fn survey(kernel: &Kernel) -> (Program, Claims) {
 
 struct Surveyor<'a> {
     kernel: &'a Kernel,
+    flow: DataFlow,
     largest_small: i128,
     knowledge: Knowledge,
     claims: Claims,
@@ -61,6 +69,8 @@ struct Surveyor<'a> {
     targets: Vec<JumpTarget>,
     /// False after a jump, until paths meet again.
     is_live: bool,
+    /// False while an expression is evaluated that is no part of the kernel.
+    states_claims: bool,
     numbering: Numbering,
     /// The statement that the current expression stands in.
     statement: StmtId,

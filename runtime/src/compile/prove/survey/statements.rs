@@ -127,8 +127,16 @@ impl Surveyor<'_> {
             }
             _ => None,
         };
-        let (depends_on_data, is_panic) = (self.knowledge.values[flag].depends_on_data, holds.as_bool() == Some(false));
-        self.claims.questions.push(Question { statement, site: *site, id, sides, depends_on_data, is_panic });
+        let (has_unknowns, is_panic) = (self.knowledge.values[flag].depends_on_data, holds.as_bool() == Some(false));
+        self.claims.questions.push(Question {
+            statement,
+            site: *site,
+            id,
+            sides,
+            holds: holds.clone(),
+            has_unknowns,
+            is_panic,
+        });
         match passed {
             Some(passed) => {
                 if self.deferred.iter().rev().take(RECENT_CHECKS).any(|earlier| *earlier == flag) {

@@ -58,6 +58,8 @@ pub enum Key {
         var: VarId,
         path: Vec<ValueId>,
     },
+    /// What a thread gets in place of this load, if it has failed the load's check.
+    Fallback(ValueId),
 }
 
 /// Where a leaf comes from.
@@ -123,6 +125,14 @@ impl ValueTable {
         }
         self.nodes[value.0].depends_on_data = dependence == Dependence::Data;
         value
+    }
+
+    pub fn dependence_of(&self, value: ValueId) -> Dependence {
+        match &self[value] {
+            node if node.depends_on_data => Dependence::Data,
+            node if node.leaves != 0 => Dependence::Thread,
+            _ => Dependence::Launch,
+        }
     }
 
     pub fn unique(&mut self, ty: Scalar, kind: Definition) -> ValueId {

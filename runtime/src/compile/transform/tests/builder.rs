@@ -9,7 +9,6 @@ const HERE: Location = Location { file: "kernel.rs", line: 1, column: 1 };
 
 pub struct KernelBuilder {
     pub kernel: Kernel,
-    labels: usize,
 }
 
 /// A slice parameter.
@@ -21,7 +20,7 @@ pub struct Slice {
 
 impl KernelBuilder {
     pub fn new(block: [u32; 3]) -> Self {
-        Self { kernel: Kernel::new("kernel", HERE, block, Maths::Exact), labels: 0 }
+        Self { kernel: Kernel::new("kernel", HERE, block, Maths::Exact) }
     }
 
     pub fn variable_in(&mut self, ty: impl Into<Type>, space: Space) -> VarId {
@@ -33,21 +32,20 @@ impl KernelBuilder {
     }
 
     pub fn label(&mut self) -> Label {
-        self.labels += 1;
-        Label(self.labels - 1)
+        self.kernel.new_label()
     }
 
     pub fn parameter(&mut self, ty: impl Into<Type>, source: fn(usize) -> ParameterSource) -> Expr {
         let var = self.variable(ty);
         self.kernel.variables[var.0].mutable = false;
-        self.kernel.parameters.push(Parameter { var, source: source(self.kernel.parameters.len()) });
+        self.kernel.parameters.push(Parameter { var, source: source(self.kernel.parameters.len()), alignment: 1 });
         self.kernel.place(var)
     }
 
     /// Adds a slice parameter, whose length is the parameter after its pointer.
     pub fn slice(&mut self, element: Scalar, space: Space) -> Slice {
         let data = self.parameter(Type::from(element).pointer(space), ParameterSource::Pointer);
-        Slice { data, len: self.parameter(Scalar::U64, ParameterSource::Length) }
+        Slice { data, len: self.parameter(Scalar::U64, |position| ParameterSource::Length(position - 1)) }
     }
 
     pub fn declare(&mut self, value: Expr) -> Expr {
@@ -147,6 +145,16 @@ impl TestLaunch {
     pub fn prove(&self, prover: &Prover) -> Proof {
         let bytes: Vec<[u8; 8]> = self.words.iter().map(|word| word.to_le_bytes()).collect();
         prover.prove(&Facts { grid: self.grid, parameters: &bytes.iter().map(|it| &it[..]).collect::<Vec<_>>() })
+    }
+}
+
+impl LaunchNumbers for TestLaunch {
+    fn grid(&self) -> [u32; 3] {
+        self.grid
+    }
+
+    fn word(&self, position: usize, _: usize, ty: Scalar) -> u64 {
+        ty.word(self.words[position].into())
     }
 }
 

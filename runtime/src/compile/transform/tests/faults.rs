@@ -82,7 +82,8 @@ fn a_short_loop_has_no_branch_for_faults() {
     });
     assert_eq!(outcome, fault_at(6));
     for variant in [counted, open] {
-        assert!(stops(&variant) == 1 && matches!(variant.body.last(), Some(Stmt::StopIfFaulted)));
+        let first_loop = variant.body.iter().find(|stmt| stmt.is_loop()).unwrap();
+        assert!(stops(&variant) == 0 && !first_loop.any(&mut |stmt| matches!(stmt, Stmt::Check(_))));
     }
 }
 

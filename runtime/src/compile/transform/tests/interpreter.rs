@@ -64,6 +64,9 @@ impl<'a> Interpreter<'a> {
             let ty = kernel.place(parameter.var).scalar();
             variables[parameter.var.0] = Some(ty.integer(ty.word((*word).into())));
         }
+        for (var, derived) in &kernel.derived {
+            variables[var.0] = Some(kernel.place(*var).scalar().integer(derived.word(launch)));
+        }
         let (effects, pending, greatest) = Default::default();
         let arrays = kernel.constants.iter().map(|data| match &data.contents {
             ConstantContents::Table(words) => (data.var, words.clone()),
@@ -93,6 +96,12 @@ impl<'a> Interpreter<'a> {
             _ => Ending::Done,
         };
         Trace { end, effects: std::mem::take(&mut self.effects) }
+    }
+
+    /// Whether the thread has failed a check that only clears a flag.
+    pub fn is_flagged(&self) -> bool {
+        let mut variables = self.kernel.variables.iter().zip(&self.variables);
+        variables.any(|(variable, value)| variable.name == "passed_all" && *value == Some(0))
     }
 
     fn list(&mut self, body: &[Stmt]) -> Result<(), Leave> {
@@ -132,6 +141,14 @@ impl<'a> Interpreter<'a> {
             Stmt::Let(var, init) => self.variables[var.0] = matches!(init, Init::Zero).then_some(0),
             Stmt::Assign { place, value } => match place.as_var() {
                 Some(var) => self.set(var, value)?,
+                None if place.root().is_none() => {
+                    let [is_sound, pointer, _] = place.operands()[0].operands()[..] else { unreachable!("a scatter") };
+                    let place = pointer.index(&Expr::usize(0));
+                    match self.value(is_sound)? {
+                        0 => _ = self.value(value)?,
+                        _ => self.statement(&Stmt::Assign { place, value: value.clone() })?,
+                    }
+                }
                 None => {
                     let ((slice, index), value) = (self.element(place)?, self.value(value)?);
                     self.effects.push((slice, index, value));
@@ -248,6 +265,10 @@ impl<'a> Interpreter<'a> {
                 let taken = if self.value(condition)? != 0 { then } else { otherwise };
                 self.value(taken)?
             }
+            ExprKind::Native(native, arguments) if native.meaning.is_none() => {
+                let values = arguments.iter().map(|argument| self.value(argument)).collect::<Result<Vec<_>, _>>()?;
+                by_multiplying(&native.name, ty, &values)?
+            }
             ExprKind::Native(native, arguments) => {
                 let (word, unused) = (self.value(&arguments[0])? as u64, 64 - arguments[0].scalar().bits());
                 match native.name.trim_end_matches("ll") {
@@ -299,6 +320,25 @@ impl<'a> Interpreter<'a> {
         let is_exact = if matches!(op, Shl | Shr) { distance == b } else { wrap(ty, result) == result };
         if exact && !is_exact { undefined(format!("{a} {op:?} {b} in {ty:?}")) } else { Ok(result) }
     }
+}
+
+/// A division by the host's multiplier and shift, computed without the tricks of the CUDA C.
+fn by_multiplying(name: &str, ty: Scalar, arguments: &[i128]) -> Result<i128, Leave> {
+    let &[a, b, multiplier, shift] = arguments else { unreachable!("the tests call no {name}") };
+    if b == 0 || (name.ends_with("_small") && a.max(b) > i32::MAX.into()) {
+        return undefined(format!("{name}({a}, {b})"));
+    }
+    let high = if ty.is_signed() {
+        (a * multiplier) >> ty.bits()
+    } else {
+        ((a as u128 * multiplier as u128) >> ty.bits()) as i128
+    };
+    let quotient = (((high + a) >> shift) + i128::from(a < 0)) * b.signum();
+    Ok(match name.trim_end_matches("_small") {
+        "divide" => quotient,
+        "modulo" => a - quotient * b,
+        _ => (a - quotient * b).rem_euclid(b),
+    })
 }
 
 fn wrap(ty: Scalar, value: i128) -> i128 {
