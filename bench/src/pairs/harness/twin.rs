@@ -68,13 +68,20 @@ impl Argument<'_> {
 pub struct Call<'a> {
     kernel: &'static str,
     threads: usize,
+    /// The rows of threads in the launch, and in a block.
+    rows: (usize, u32),
     arguments: Vec<Argument<'a>>,
 }
 
 impl<'a> Call<'a> {
     /// A launch of at least `threads` threads, rounded up to whole blocks.
     pub fn new(kernel: &'static str, threads: usize, arguments: impl Into<Vec<Argument<'a>>>) -> Self {
-        Self { kernel, threads, arguments: arguments.into() }
+        Self { kernel, threads, rows: (1, 1), arguments: arguments.into() }
+    }
+
+    /// Gives the launch a `y` axis of at least `rows` threads, and splits a block's threads into `block_rows` rows.
+    pub fn rows(self, rows: usize, block_rows: u32) -> Self {
+        Self { rows: (rows, block_rows), ..self }
     }
 }
 
@@ -122,7 +129,10 @@ impl Twin {
         };
         let parameters = call.arguments.iter().map(parameter).collect::<Result<_>>()?;
         let (_, block) = self.entry(call.kernel)?;
-        let config = baseline::config((call.threads.div_ceil(block as usize), 1), (block, 1), 0);
+        let (rows, block_rows) = call.rows;
+        let block_columns = block / block_rows;
+        let grid = (call.threads.div_ceil(block_columns as usize), rows.div_ceil(block_rows as usize));
+        let config = baseline::config(grid, (block_columns, block_rows), 0);
         Ok(Loaded { function: module.load_function(call.kernel)?, stream, config, parameters })
     }
 }
