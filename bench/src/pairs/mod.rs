@@ -24,6 +24,7 @@ mod scan;
 mod scatter_add;
 mod strided;
 mod tree;
+mod unseen;
 
 pub use harness::Selection;
 use harness::{Group, Summary};
@@ -52,6 +53,7 @@ const GROUPS: &[Group] = &[
             interpolate::PAIR,
         ],
     },
+    Group { name: "unseen", summary: Summary::Geomean, pairs: unseen::PAIRS },
     Group { name: "elementwise", summary: Summary::EachRatio, pairs: &[elementwise::F32, elementwise::BF16] },
     Group { name: "strided", summary: Summary::EachRatio, pairs: &[strided::PAIR] },
 ];
