@@ -71,7 +71,7 @@ pub use compile::ir::OptimizationKind;
 pub use cudarc;
 pub use device::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Mem, Shape};
 pub use device::{Float, Int, Scalar};
-pub use device::{block, fence, grid, local, math, shared, thread, warp};
+pub use device::{block, fence, grid, local, math, random, shared, thread, warp};
 pub use dim3::Dim3;
 pub use error::{Error, Fault, Result};
 pub use half::{bf16, f16};

@@ -14,10 +14,12 @@ use syntax::LocalId;
 /// `x.rsqrt()`. Without this rule, rustc would suggest an unrelated method with a similar name.
 pub fn method_of_cuda(name: &str, receiver: &Facts) -> Option<String> {
     match name {
-        "rsqrt" if receiver.plain => Some("Rust has no method `rsqrt`: write `warpsmith::math::rsqrt(x)`".into()),
-        "erf" | "erfc" | "erfinv" | "lgamma" | "tgamma" | "normcdf" if receiver.plain => Some(format!(
-            "stable Rust has no `{name}`: to call CUDA's, write a `#[device(cuda = \"return {name}(x);\")]` function"
-        )),
+        "rsqrt" | "erf" | "erfc" | "erfinv" | "lgamma" | "tgamma" if receiver.plain => {
+            Some(format!("Rust has no method `{name}`: write `warpsmith::math::{name}(x)`"))
+        }
+        "normcdf" if receiver.plain => {
+            Some("Rust has no method `normcdf`: write `0.5 * warpsmith::math::erfc(-x / SQRT_2)`".into())
+        }
         _ if name.starts_with("atomic_") && receiver.takes_index_list => {
             Some(format!("an atomic takes one index: call `{name}` on `.row_mut(r)` or `.flat_mut()`"))
         }

@@ -19,6 +19,7 @@ mod methods;
 mod number_methods;
 mod numbers;
 mod plain_arrays;
+pub mod random;
 mod reduction;
 pub mod shared;
 #[cfg(test)]

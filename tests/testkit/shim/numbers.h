@@ -12,10 +12,24 @@ SHIM_MATHS(cos, 1) SHIM_MATHS(cosh, 1) SHIM_MATHS(erf, 1) SHIM_MATHS(exp, 1) SHI
 SHIM_MATHS(fabs, 1) SHIM_MATHS(floor, 1) SHIM_MATHS(fma, 3) SHIM_MATHS(fmax, 2) SHIM_MATHS(fmin, 2) SHIM_MATHS(fmod, 2)
 SHIM_MATHS(hypot, 2) SHIM_MATHS(log, 1) SHIM_MATHS(log10, 1) SHIM_MATHS(log1p, 1) SHIM_MATHS(log2, 1) SHIM_MATHS(pow, 2)
 SHIM_MATHS(rint, 1) SHIM_MATHS(round, 1) SHIM_MATHS(sin, 1) SHIM_MATHS(sinh, 1) SHIM_MATHS(sqrt, 1) SHIM_MATHS(tan, 1)
-SHIM_MATHS(tanh, 1) SHIM_MATHS(trunc, 1)
+SHIM_MATHS(tanh, 1) SHIM_MATHS(trunc, 1) SHIM_MATHS(erfc, 1) SHIM_MATHS(lgamma, 1) SHIM_MATHS(tgamma, 1)
 
 inline double rsqrt(double x) { return 1 / sqrt(x); }
 inline float rsqrtf(float x) { return (float)rsqrt(x); }
+
+// The C library has no `erfinv`, so this bisects the positive doubles, which are in the order of their bits.
+inline double erfinv(double x) {
+    const long double target = fabs(x);
+    if (!(target > 0 && target < 1)) return target == 0 ? x : target == 1 ? x * __builtin_inf() : __builtin_nan("");
+    unsigned long long low = 0, high = shim::bits_as<unsigned long long>(6.0);
+    while (high - low > 1) {
+        const unsigned long long middle = low + (high - low) / 2;
+        const long double y = shim::bits_as<double>(middle);
+        (target < 0.5 ? __builtin_erfl(y) < target : __builtin_erfcl(y) > 1 - target) ? low = middle : high = middle;
+    }
+    return copysign(shim::bits_as<double>(high), x);
+}
+inline float erfinvf(float x) { return (float)erfinv(x); }
 
 #define SHIM_ORDER(T) inline T min(T a, T b) { return b < a ? b : a; } inline T max(T a, T b) { return b > a ? b : a; }
 SHIM_ORDER(int) SHIM_ORDER(unsigned) SHIM_ORDER(long) SHIM_ORDER(unsigned long)
@@ -50,6 +64,11 @@ inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
 inline long long __mul64hi(long long a, long long b) { return (__int128)a * b >> 64; }
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
     return (unsigned __int128)a * b >> 64;
+}
+inline int __dp4a(int a, int b, int sum) {
+    unsigned total = sum;
+    for (int shift = 0; shift < 32; shift += 8) total += (signed char)(a >> shift) * (signed char)(b >> shift);
+    return total;
 }
 
 // The conversions from floats to integers saturate. NaN gives 0 from a `float` to 32 bits, and otherwise the top bit.
@@ -97,6 +116,13 @@ inline void cvt_rn_f16_f32(unsigned short& bits, float value) {
         bits = value != value ? 0x7fff : 0x7c00;
     }
     bits |= __float_as_uint(value) >> 16 & 0x8000;
+}
+
+// The three instructions of an addition with a carry, which are named after the first.
+template <typename T>
+void add_cc_u32(T& sum, unsigned& carry, T addend) {
+    const unsigned __int128 whole = (unsigned __int128)sum + addend + (carry != 0);
+    sum = whole, carry = whole >> 8 * sizeof(T);
 }
 
 inline void mov_b32(int&) {}

@@ -79,12 +79,12 @@ pub fn through_f32(name: &str, half: Scalar, arguments: &[Expr]) -> Option<Appli
     Some(meaning(Scalar::F32, &widened)?.map(|value| convert(value, Scalar::F32, half)))
 }
 
-/// `math::rsqrt`. The 16-bit types compute in `f32`.
-pub fn rsqrt(x: &Expr) -> Expr {
+/// Calls a function of CUDA's that Rust lacks, by its name for `double`. The 16-bit types compute in `f32`.
+pub fn cuda_function(name: &str, x: &Expr) -> Expr {
     match x.scalar() {
-        Scalar::F64 => provided("rsqrt", &[x], Scalar::F64),
-        Scalar::F32 => provided("rsqrtf", &[x], Scalar::F32),
-        half => rsqrt(&x.cast(Scalar::F32)).cast(half),
+        Scalar::F64 => provided(name, &[x], Scalar::F64),
+        Scalar::F32 => provided(&format!("{name}f"), &[x], Scalar::F32),
+        half => cuda_function(name, &x.cast(Scalar::F32)).cast(half),
     }
 }
 

@@ -14,7 +14,7 @@ mod overflow;
 #[cfg(test)]
 mod tests;
 
-pub use floats::{rsqrt, total_order_key};
+pub use floats::{cuda_function, total_order_key};
 pub use names::is_method;
 
 use super::ir::{self, Expr};

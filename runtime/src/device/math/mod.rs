@@ -1,6 +1,12 @@
-//! Functions of CUDA's maths library that stable Rust lacks.
+//! Functions and instructions of CUDA's that stable Rust lacks. The 16-bit floats compute in `f32`.
 //!
 //! The host can call them too, and takes the result with [`Call::value`]. This module is not in the prelude.
+
+mod integers;
+mod special;
+
+pub use integers::{add_carry, dot4, mul_wide};
+pub use special::{erf, erfc, erfinv, lgamma, tgamma};
 
 use super::builtin::marker_type;
 use crate::compile::input::Builtin;
@@ -34,4 +40,4 @@ pub fn rsqrt<T: Float>(x: T) -> Call<T, Rsqrt<T>> {
     Call::new(T::from_f64(x.to_f64().sqrt().recip()))
 }
 
-marker_type!(Rsqrt<T: Float>, Builtin::Computed(T::ty(), |_, x| vec![numbers::rsqrt(&x[0])]));
+marker_type!(Rsqrt<T: Float>, Builtin::Computed(T::ty(), |_, x| vec![numbers::cuda_function("rsqrt", &x[0])]));
