@@ -2,6 +2,8 @@
 
 mod integers;
 mod random;
+mod scans;
+mod shuffles;
 mod special;
 
 /// Where the generated C takes different ways: sm_89 has the 8-bit floats, and sm_90 the atomics on `bf16`.

@@ -20,6 +20,8 @@
 //! # Ok(()) }
 //! ```
 
+pub use super::block_scans::{exclusive_scan, reduce, scan};
+
 use super::axes::{block_dim, dim3_builtin, special};
 use super::builtin::builtin;
 use super::reduction::Reduction;

@@ -4,6 +4,7 @@ mod array;
 pub(crate) mod atomic;
 mod axes;
 pub mod block;
+mod block_scans;
 mod builtin;
 mod c;
 mod constant;
@@ -26,6 +27,7 @@ pub mod shared;
 mod tests;
 pub mod thread;
 pub mod warp;
+mod warp_scans;
 mod word;
 
 pub use array::{Array1, Array2, Array3, Shape};

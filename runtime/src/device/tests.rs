@@ -2,14 +2,15 @@
 
 use super::{atomic, block, fence, warp};
 use crate::compile::input::{Builtin, Callee};
-use crate::compile::ir::{Effects, FenceScope, Meeting};
+use crate::compile::ir::{Effects, FenceScope, Meeting, Scalar};
 use crate::reflect::Function;
 
 fn effects<Marker: Function>() -> Effects {
-    let Callee::Builtin(Builtin::Native(native) | Builtin::OnElement(native)) = Marker::callee() else {
-        panic!("the built-in has no CUDA C")
-    };
-    native([64, 1, 1]).effects
+    match Marker::callee() {
+        Callee::Builtin(Builtin::Native(native) | Builtin::OnElement(native)) => native([64, 1, 1]).effects,
+        Callee::Builtin(Builtin::OnEachWord(_, native)) => native([64, 1, 1], Scalar::U32).effects,
+        _ => panic!("the built-in has no CUDA C"),
+    }
 }
 
 #[test]

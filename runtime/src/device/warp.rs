@@ -24,11 +24,13 @@
 //! # Ok(()) }
 //! ```
 
+pub use super::warp_scans::{exclusive_scan, reduce, scan};
+
 use super::axes::{block_dim, plain_struct, thread_idx};
 use super::builtin::{builtin, marker_type};
 use super::c::{cast, is_half, thread_count, thread_number};
 use super::reduction::Reduction;
-use super::word::{from_word, scalar, to_word};
+use super::word::{Exchangeable, map_words, scalar};
 use crate::compile::input::Builtin;
 use crate::compile::ir::BinaryOp::{Add, Mul, Rem};
 use crate::compile::ir::Scalar::{Bool, U32, U64};
@@ -87,6 +89,22 @@ builtin! {
     }
 }
 
+/// The built-in whose C `$gpu` writes. With a second parameter, that C moves one word of a `T`, which has that type.
+macro_rules! in_c {
+    ($name:ident, $masked:literal, |$lanes:ident| $gpu:expr) => {
+        Builtin::Native(|block| {
+            let $lanes = Lanes { call: stringify!($name), block, masked: $masked };
+            $gpu
+        })
+    };
+    ($name:ident, $masked:literal, |$lanes:ident, $word:ident| $gpu:expr) => {
+        Builtin::OnEachWord(T::ty().stored().expect("data and tuples of data have a layout"), |block, $word| {
+            let $lanes = Lanes { call: stringify!($name), block, masked: $masked };
+            $gpu
+        })
+    };
+}
+
 /// As `builtin!`, but each call becomes a function for the whole warp and a method of [`Masked`].
 macro_rules! warp_calls {
     ($(
@@ -94,17 +112,14 @@ macro_rules! warp_calls {
         fn $name:ident $(<$generic:ident: $bound:path>)? ($($parameter:ident: $ty:ty),*) -> $result:ty
         as $whole:ident, $masked:ident {
             simulator: |$group:ident| $simulator:expr,
-            gpu: |$lanes:ident| $gpu:expr,
+            gpu: |$lanes:ident $(, $word:ident)?| $gpu:expr,
         }
     )*) => {$(
         builtin! {
             $(#[$doc])*
             fn $name $(<$generic: $bound>)? ($($parameter: $ty),*) -> $result as $whole {
                 simulator: Masked { bits: u32::MAX }.$name($($parameter),*).0,
-                gpu: Builtin::Native(|block| {
-                    let $lanes = Lanes { call: stringify!($name), block, masked: false };
-                    $gpu
-                }),
+                gpu: in_c!($name, false, |$lanes $(, $word)?| $gpu),
             }
         }
 
@@ -120,10 +135,7 @@ macro_rules! warp_calls {
             }
         }
 
-        marker_type!($masked $(<$generic: $bound>)?, Builtin::Native(|block| {
-            let $lanes = Lanes { call: stringify!($name), block, masked: true };
-            $gpu
-        }));
+        marker_type!($masked $(<$generic: $bound>)?, in_c!($name, true, |$lanes $(, $word)?| $gpu));
     )*};
 }
 
@@ -135,28 +147,30 @@ warp_calls! {
     }
 
     /// The `value` of lane `lane`, or the caller's own if the warp has no such lane.
-    fn shuffle<T: Scalar>(value: T, lane: usize) -> T as Shuffle, MaskedShuffle {
+    ///
+    /// Each shuffle takes any [`DeviceCopy`](trait@crate::DeviceCopy) value, or a tuple of such values.
+    fn shuffle<T: Exchangeable>(value: T, lane: usize) -> T as Shuffle, MaskedShuffle {
         simulator: |group| exchange("shuffle", group, value, lane),
-        gpu: |lanes| lanes.shuffle(scalar::<T>(), "__shfl_sync", "lane", Some("thread / 32 * 32 + lane")),
+        gpu: |lanes, word| lanes.shuffle(word, "__shfl_sync", "lane", Some("thread / 32 * 32 + lane")),
     }
 
     /// The `value` of the lane `distance` below this one, or the caller's own if the warp has no such lane.
-    fn shuffle_up<T: Scalar>(value: T, distance: usize) -> T as ShuffleUp, MaskedShuffleUp {
+    fn shuffle_up<T: Exchangeable>(value: T, distance: usize) -> T as ShuffleUp, MaskedShuffleUp {
         simulator: |group| exchange("shuffle_up", group, value, sim::lane().checked_sub(distance).unwrap_or(SIZE)),
-        gpu: |lanes| lanes.shuffle(scalar::<T>(), "__shfl_up_sync", "distance", None),
+        gpu: |lanes, word| lanes.shuffle(word, "__shfl_up_sync", "distance", None),
     }
 
     /// The `value` of the lane `distance` above this one, or the caller's own if the warp has no such lane.
-    fn shuffle_down<T: Scalar>(value: T, distance: usize) -> T as ShuffleDown, MaskedShuffleDown {
+    fn shuffle_down<T: Exchangeable>(value: T, distance: usize) -> T as ShuffleDown, MaskedShuffleDown {
         simulator: |group| exchange("shuffle_down", group, value, sim::lane().saturating_add(distance)),
-        gpu: |lanes| lanes.shuffle(scalar::<T>(), "__shfl_down_sync", "distance", Some("thread + distance")),
+        gpu: |lanes, word| lanes.shuffle(word, "__shfl_down_sync", "distance", Some("thread + distance")),
     }
 
     /// The `value` of lane `lane() ^ mask`, or the caller's own if the warp has no such lane.
-    fn shuffle_xor<T: Scalar>(value: T, mask: usize) -> T as ShuffleXor, MaskedShuffleXor {
+    fn shuffle_xor<T: Exchangeable>(value: T, mask: usize) -> T as ShuffleXor, MaskedShuffleXor {
         simulator: |group| exchange("shuffle_xor", group, value, sim::lane() ^ mask),
         // The C calls this parameter `flipped`, since there `mask` names the lanes that take part.
-        gpu: |lanes| lanes.shuffle(scalar::<T>(), "__shfl_xor_sync", "flipped", Some("(thread ^ flipped)")),
+        gpu: |lanes, word| lanes.shuffle(word, "__shfl_xor_sync", "flipped", Some("(thread ^ flipped)")),
     }
 
     /// One bit for each lane that takes part and whose `predicate` is true.
@@ -197,8 +211,9 @@ warp_calls! {
 }
 
 #[track_caller]
-fn exchange<T: Scalar>(name: &'static str, group: Group, value: T, source: usize) -> T {
-    from_word(sim::meet(name, group, MeetingOutcome::From(source), to_word(value)))
+fn exchange<T: Exchangeable>(name: &'static str, group: Group, value: T, source: usize) -> T {
+    let at = std::panic::Location::caller();
+    map_words(value, |word| sim::meet_at(at, name, group, MeetingOutcome::From(source), word))
 }
 
 #[track_caller]

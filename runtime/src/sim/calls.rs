@@ -69,7 +69,11 @@ fn suspend() {
 /// Waits until all threads of `group` have brought their words to this call, and gives the caller's result.
 #[track_caller]
 pub(crate) fn meet(name: &'static str, group: Group, outcome: MeetingOutcome, word: u64) -> u64 {
-    let wait = Wait { name, at: std::panic::Location::caller(), group, outcome };
+    meet_at(std::panic::Location::caller(), name, group, outcome, word)
+}
+
+pub(crate) fn meet_at(at: Location, name: &'static str, group: Group, outcome: MeetingOutcome, word: u64) -> u64 {
+    let wait = Wait { name, at, group, outcome };
     machine::with(|machine| machine.arrive(wait, word));
     suspend();
     machine::with(|machine| machine.block.threads[machine.thread].word).unwrap_or(word)

@@ -34,8 +34,8 @@ pub(crate) use access::Access;
 pub(crate) use block::{Group, MeetingOutcome};
 pub use calls::Caller;
 pub(crate) use calls::{
-    access, atomic, changed_constant, fault, fault_at, fence, given_shape, is_global, lane, meet, note, note_at,
-    position,
+    access, atomic, changed_constant, fault, fault_at, fence, given_shape, is_global, lane, meet, meet_at, note,
+    note_at, position,
 };
 pub(crate) use heap_bytes::HeapBytes;
 pub(crate) use job::{Job, profile, run};

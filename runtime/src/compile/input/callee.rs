@@ -1,7 +1,7 @@
 //! What a call in device code calls.
 
 use super::RustType;
-use crate::compile::ir::{Expr, Native};
+use crate::compile::ir::{Expr, Native, Scalar, Type};
 
 #[derive(Clone)]
 pub enum Callee {
@@ -19,6 +19,9 @@ pub enum Builtin {
     Native(fn([u32; 3]) -> Native),
     /// CUDA C for a slice's method that takes an index. The index is checked, and the C gets a pointer to the element.
     OnElement(fn([u32; 3]) -> Native),
+    /// CUDA C that is called for each word of the last argument but one, which has this type, as the result does. The
+    /// function also takes the word's type.
+    OnEachWord(Type, fn([u32; 3], Scalar) -> Native),
     /// A slice's method that gives the same memory as this type: a view, or a slice of other elements.
     Reinterprets(RustType),
     /// Gives this type: zeros without an argument, and otherwise its argument, which is a number or has the type.

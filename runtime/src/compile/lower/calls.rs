@@ -111,6 +111,7 @@ impl Lowering {
                 Ok(self.memory.call_native(native(block), arguments))
             }
             Builtin::OnElement(native) => self.call_on_element(native(block), arguments),
+            Builtin::OnEachWord(ty, native) => self.memory.call_on_each_word(ty, |word| native(block, word), arguments),
             Builtin::Converts(ty) => match (arguments, ty.stored().and_then(|ty| ty.as_scalar())) {
                 ([], _) => self.memory.zero(ty),
                 ([number, ..], Some(target)) => Ok(self.memory.scalar_of(number)?.cast(target).into()),

@@ -14,6 +14,7 @@ mod overflow;
 #[cfg(test)]
 mod tests;
 
+pub use conversions::{from_bits, to_bits};
 pub use floats::{cuda_function, total_order_key};
 pub use names::is_method;
 

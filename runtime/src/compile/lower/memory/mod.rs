@@ -17,6 +17,7 @@ mod reading;
 mod references;
 mod storage;
 mod views;
+mod words;
 
 pub use arrays::ownerless_array;
 pub use closures::{Capture, Closure, PartPath, part_at, part_of};
