@@ -1,5 +1,6 @@
 //! Special functions, wide integers, 8-bit floats, complex and random numbers, and collectives over any type.
 
+mod float_atomics;
 mod integers;
 mod random;
 mod scans;

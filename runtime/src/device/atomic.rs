@@ -7,7 +7,7 @@ use super::reduction::Reduction;
 use super::word::{add, from_word, greatest, least, scalar, subtract, to_word};
 use super::{Array1, Mem};
 use crate::compile::input::Builtin;
-use crate::compile::ir::Scalar::{F32, F64, I64};
+use crate::compile::ir::Scalar::{F16, F32, F64, I64, U64};
 use crate::compile::ir::{self, Code, Effects, Native, Space, Type};
 use crate::sim::{self, Access, Atomic};
 use crate::{DeviceOnly, Int, Scalar};
@@ -52,8 +52,9 @@ atomics! {
     ///
     /// In global memory, an `f32` operand or result that is subnormal counts as a zero of its sign.
     ///
-    /// Types of under 32 bits are slow in all atomics but loads and stores: they loop on the aligned 32 bits around the
-    /// element.
+    /// In global memory, `f16`, and `bf16` from sm_90 on, use the instruction that adds to two neighbours at once. If
+    /// the neighbour in the slice is a NaN, it may become another NaN. Other atomics on types of under 32 bits are slow,
+    /// but for loads and stores: they loop on the aligned 32 bits around the element.
     fn atomic_add<T: Scalar>(value) -> T as Add {
         simulator: AtomicUpdate, |old, address| flushing(address, add, old, value),
         gpu: |c| c.arithmetic("+", "value"),
@@ -103,9 +104,11 @@ atomics! {
     }
 
     /// Sets an element to `value` if it is `expected`. Returns the old one either way.
-    fn atomic_compare_swap<T: Int>(expected, value) -> T as CompareSwap {
-        simulator: AtomicUpdate, |old| if old == expected { value } else { old },
-        gpu: |c| c.on_bits("old == expected ? value : old", "atomicCAS"),
+    ///
+    /// Floats are compared by their bits, so a NaN can match, and the two zeros differ.
+    fn atomic_compare_swap<T: Scalar>(expected, value) -> T as CompareSwap {
+        simulator: AtomicUpdate, |old| if to_word(old) == to_word(expected) { value } else { old },
+        gpu: |c| c.on_bits(&format!("{} == {} ? value : old", c.bits("old"), c.bits("expected")), "atomicCAS"),
     }
 
     /// Reads an element that other threads may change with atomics.
@@ -279,10 +282,38 @@ return old;",
         } else {
             format!("atomicAdd(({}*) element, {})", self.word(), addend.replace("value", &self.bits("value")))
         };
-        self.update(
-            &self.widened(Reduction::Sum, |_, a, b| format!("{a} {operator} {b}")),
-            Some(format!("return {call};")),
-        )
+        let new = self.widened(Reduction::Sum, |_, a, b| format!("{a} {operator} {b}"));
+        if is_half(self.ty) {
+            self.add_to_pair(&new, addend)
+        } else {
+            self.update(&new, Some(format!("return {call};")))
+        }
+    }
+
+    /// The C that adds to a 16-bit float. A GPU has an instruction only for an aligned pair in global memory: of PTX's
+    /// `atom.add.noftz.f16`, the assembler makes a loop. The instruction would change a neighbour whose bits spell a
+    /// NaN, so it is used only where that neighbour belongs to the slice.
+    fn add_to_pair(&self, new: &str, addend: &str) -> Native {
+        let (c, first_architecture) = (self.ty.c_name(), if self.ty == F16 { 600 } else { 900 });
+        let body = format!(
+            r#"#if __CUDA_ARCH__ >= {first_architecture}
+const bool is_second = (size_t) element % 4 != 0;
+if (__isGlobal(element) && (is_second ? element > slice : element + 1 < slice + slice_len)) {{
+    // The neighbour gets -0, which changes no number.
+    const unsigned bits = ({addend}).bits;
+    unsigned pair = is_second ? bits << 16 | 0x8000 : 0x80000000 | bits;
+    const size_t address = __cvta_generic_to_global(element - is_second);
+    asm volatile("atom.global.add.noftz.{c}x2 %0, [%1], %0;" : "+r"(pair) : "l"(address) : "memory");
+    return {c}::from_bits(is_second ? pair >> 16 : pair);
+}}
+#endif
+{}"#,
+            self.retry_loop(new)
+        );
+        let mut native = self.native(Some(self.ty), body);
+        let pointer = Type::from(self.ty).pointer(Space::Any);
+        native.parameters.extend([("slice".into(), pointer), ("slice_len".into(), U64.into())]);
+        native
     }
 
     fn extreme(&self, reduction: Reduction, function: &str) -> Native {

@@ -18,6 +18,7 @@ pub enum Builtin {
     /// CUDA C that takes the scalars of the arguments.
     Native(fn([u32; 3]) -> Native),
     /// CUDA C for a slice's method that takes an index. The index is checked, and the C gets a pointer to the element.
+    /// C with two further parameters also gets the whole slice.
     OnElement(fn([u32; 3]) -> Native),
     /// CUDA C that is called for each word of the last argument but one, which has this type, as the result does. The
     /// function also takes the word's type.

@@ -137,7 +137,10 @@ impl Lowering {
         let Value::Leaf(element) = self.memory.index(whole, &arguments[1])? else {
             return self.refuse("an atomic works on numbers");
         };
-        let arguments = [vec![element.expr.address()], self.memory.native_arguments(&arguments[2..])?].concat();
+        let mut arguments = [vec![element.expr.address()], self.memory.native_arguments(&arguments[2..])?].concat();
+        if native.parameters.len() > arguments.len() {
+            arguments.extend(self.memory.native_arguments(&[Value::View(view)])?);
+        }
         let skipped = native.result.map_or(Value::UNIT, |ty| ir::Expr::word(ty, 0).into());
         self.branch(element.is_allowed(), |this| Ok(this.memory.call_native(native, arguments)), |_| Ok(skipped))
     }
