@@ -23,7 +23,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | write device code | [`macro@kernel`], [`macro@device`], [`macro@constant`], [`DeviceCopy`](derive@DeviceCopy), [`Scalar`], [`math`] |
+//! | write device code | [`macro@kernel`], [`macro@device`], [`macro@constant`], [`DeviceCopy`](derive@DeviceCopy), [`Scalar`], [`math`], [`random`] |
 //! | use memory in it | [`Mem`], [`NdView`], [`local`], [`shared`] |
 //! | work with other threads | [`thread`], [`block`], [`grid`], [`warp`], [`fence`] |
 //! | run it | [`Device`], [`Buffer`], [`Launch`], [`Error`] |
@@ -70,7 +70,7 @@ mod view;
 pub use compile::ir::OptimizationKind;
 pub use cudarc;
 pub use device::{Array1, Array2, Array3, AsMem, AsMemMut, Constant, Declaration, Mem, Shape};
-pub use device::{Float, Int, Scalar};
+pub use device::{Float, Int, Scalar, f8e4m3, f8e5m2};
 pub use device::{block, fence, grid, local, math, random, shared, thread, warp};
 pub use dim3::Dim3;
 pub use error::{Error, Fault, Result};
@@ -81,6 +81,9 @@ pub use host::{Occupancy, OccupancyLimit, Optimization, PlacedArray};
 pub use reflect::{Call, Described as DeviceValue, DeviceCopy, DeviceOnly};
 pub use sim::{Profile, ProfileLine};
 pub use view::{NdView, NdViewMut, Views, ViewsMut};
+
+#[cfg(feature = "num-complex")]
+pub use num_complex;
 
 /// Lets a `#[repr(C)]` struct, or a fieldless enum with an integer `repr`, be used in device code.
 ///
@@ -194,7 +197,7 @@ pub use warpsmith_macros::device;
 /// | `#[unroll]` on a `for` | Unrolls it |
 pub use warpsmith_macros::kernel;
 
-/// Everything that a kernel and its launch need, but for [`Result`], [`Error`] and [`math`].
+/// Everything that a kernel and its launch need, but for [`Result`], [`Error`], [`math`], [`random`] and the 8-bit floats.
 pub mod prelude {
     pub use crate::{Array1, Array2, Array3, Dim3, block, fence, grid, local, shared, thread, warp};
     pub use crate::{Buffer, BufferSlice, BufferSliceMut, Device, Simulator};
@@ -208,7 +211,6 @@ pub mod prelude {
 pub mod __private {
     pub use crate::compile::input::*;
     pub use crate::compile::ir::Type;
-    pub use crate::compile::lower::is_built_in;
     pub use crate::device::{Mem, PlainArray};
     pub use crate::expansion::*;
     pub use crate::host::private::*;

@@ -3,6 +3,7 @@
 //! The macros build a [`Function`] and write it as [`Text`], which the runtime reads back. Both look up in [`methods`]
 //! what a built-in method does.
 
+pub mod counterparts;
 pub mod methods;
 mod text;
 pub mod traits;

@@ -1,5 +1,7 @@
 //! Special functions, wide integers, 8-bit floats, complex and random numbers, and collectives over any type.
 
+mod complex;
+mod eight_bit;
 mod float_atomics;
 mod integers;
 mod random;

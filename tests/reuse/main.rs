@@ -7,6 +7,7 @@ mod harness;
 
 mod acceptance;
 mod closures;
+mod constructors;
 mod crates;
 mod enums;
 mod standard_traits;

@@ -114,8 +114,10 @@ fn operator_companion(number: usize, left: &Type, right: &Type, marker: &Marker,
     }
     let (private, ty, [left_value, right_value]) =
         (options.root.private(), marker.ty(), [left, right].map(without_references));
+    // An `impl` of `==` is no help to someone who lacks an arithmetic operator.
+    let attribute = (number == PARTIAL_EQ).then(|| quote!(#[diagnostic::do_not_recommend]));
     marker.implement(
-        quote!(unsafe impl),
+        quote!(#attribute unsafe impl),
         quote!(),
         quote!(#private::Operator<#number, #right_value, #left, #right> for #left_value),
         quote!(const CALLEE: ::core::option::Option<fn() -> #private::Callee> = ::core::option::Option::Some(<#ty as #private::Function>::callee);),

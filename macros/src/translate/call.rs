@@ -18,6 +18,7 @@ use crate::types;
 use proc_macro2::Ident;
 use quote::quote;
 use syn::Expr;
+use syntax::counterparts::may_be_constructor;
 use syntax::methods::{Properties, Property, may_be_built_in};
 
 impl<'a> Translator<'a> {
@@ -184,6 +185,19 @@ impl<'a> Translator<'a> {
     where
         'a: 'n,
     {
+        self.check_arguments(call, probe, arguments);
+        self.holes.callee(probe, name, may_be_built_in)
+    }
+
+    /// Lets `probe` learn what `call` calls, and has rustc check the arguments against that callee.
+    fn check_arguments<'n>(
+        &mut self,
+        call: &Expr,
+        probe: &Ident,
+        arguments: impl DoubleEndedIterator<Item = (&'a Expr, &'n Node<'a>)>,
+    ) where
+        'a: 'n,
+    {
         self.edits.add(call, Edit::Resolve(probe.clone()));
         for (from_end, (argument, node)) in arguments.rev().enumerate() {
             self.sizes.note_lending(probe, from_end, argument, &node.facts);
@@ -195,7 +209,6 @@ impl<'a> Translator<'a> {
                 _ => self.holes.check_not_specialized(&self.edits, probe, from_end, argument, &node.facts.constness),
             }
         }
-        self.holes.callee(probe, name, may_be_built_in)
     }
 
     fn device_call(&mut self, expr: &'a Expr, call: &'a syn::ExprCall, path: &syn::ExprPath, name: &Ident) -> Node<'a> {
@@ -204,13 +217,18 @@ impl<'a> Translator<'a> {
         let probe = self.holes.probe();
         // An unknown function of a number gets the advice for methods. No built-in passes the check, having another name.
         let is_of_number = last_two(path).0.is_some_and(types::is_primitive) && !may_be_built_in(&spelling(name));
-        let is_standard = may_be_standard(name, call) && (path.qself.is_some() || path.path.segments.len() > 1);
+        let has_owner = path.qself.is_some() || path.path.segments.len() > 1;
+        let is_standard = may_be_standard(name, call) && has_owner;
         let is_by_trait = path.qself.is_none() && last_two(path).0.is_some_and(|it| it == "Default" || it == "From");
         let callee = if is_standard && is_by_trait {
             // The result takes its type from its use, so it cannot be unwrapped.
             let private = self.root.private();
             self.holes.statements.extend(quote!(let _: #private::Probe<#private::OrdinaryFunction> = #probe;));
             self.holes.callee(&probe, name, true)
+        } else if has_owner && !is_of_number && may_have_counterpart(name, call) {
+            let function = self.probe_with(&call.func, Edit::ProbeAny);
+            self.check_arguments(expr, &probe, call.args.iter().zip(&nodes));
+            self.holes.callee_or_counterpart(&probe, &function, name, call.args.len())
         } else {
             self.callee(expr, &probe, name, is_of_number || is_standard, call.args.iter().zip(&nodes))
         };
@@ -233,6 +251,23 @@ impl<'a> Translator<'a> {
         };
         let node = Node { syntax: syntax::Expr::Call { at: at(expr::start(expr)), callee, arguments }, facts };
         if is_standard { self.standard_call(call, name, Some(&probe), node) } else { node }
+    }
+}
+
+/// Whether `call` is spelt like that of a constructor with a counterpart. None of those takes a closure, whose
+/// parameters rustc could not infer through the probe of the function.
+fn may_have_counterpart(name: &Ident, call: &syn::ExprCall) -> bool {
+    may_be_constructor(&spelling(name), call.args.len()) && !call.args.iter().any(ends_in_closure)
+}
+
+fn ends_in_closure(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Closure(_) => true,
+        Expr::Reference(reference) => ends_in_closure(&reference.expr),
+        Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+            matches!(block.stmts.last(), Some(syn::Stmt::Expr(tail, None)) if ends_in_closure(tail))
+        }
+        _ => false,
     }
 }
 

@@ -18,9 +18,9 @@ use crate::resolve::paths::Conversion;
 use proc_macro2::{Ident, Span};
 use quote::{quote, quote_spanned};
 use syn::Expr;
-use syntax::HoleId;
 use syntax::methods::Property::*;
 use syntax::methods::{Properties, may_be_built_in, may_be_of_numbers};
+use syntax::{HoleId, counterparts};
 
 impl<'a> Translator<'a> {
     pub(super) fn method_call(&mut self, expr: &'a Expr, call: &'a syn::ExprMethodCall) -> Node<'a> {
@@ -99,6 +99,9 @@ impl<'a> Translator<'a> {
         let mut result = None;
         let extra = match expected {
             Some(message) => Some(self.holes.add(Span::call_site(), quote!(text(#message)))),
+            None if !receiver.plain && counterparts::may_be_method(&name) => {
+                Some(self.holes.add(Span::call_site(), quote!(counterparts())))
+            }
             None => {
                 let has_own_type = is_inferred
                     || (call.turbofish.is_some() && matches!(&*name, "sum" | "product"))

@@ -1,6 +1,7 @@
 //! The holes of operators. A bound such as `Mul` does not tell which `impl` a caller's type has, so lowering finds
 //! that out by applying the operator to blank values while functions only describe themselves.
 
+use super::counterparts::counterpart_of_operator;
 use super::{Operator, Probe};
 use crate::compile::input::{Hole, Holes, Implemented, RustType};
 use crate::compile::ir::Type;
@@ -61,9 +62,10 @@ pub trait FillsOperator {
 impl<const NUMBER: usize, L: Described + Applies<NUMBER, R>, R: Described> FillsOperator for Operands<NUMBER, L, R> {
     fn __fill(&self, holes: &mut Holes) {
         let is_number = |ty: &RustType| matches!(ty.referent(), RustType::Data(Type::Scalar(_)));
-        holes.holes.push(match is_number(&L::ty()) && is_number(&R::ty()) {
-            true => Hole::Callee(None),
-            false => Hole::Operator(Implemented::new::<L, R>(NUMBER), || _ = sim::unless_it_panics(L::apply_to_blanks)),
+        holes.holes.push(match counterpart_of_operator(NUMBER, [typeid::of::<L::Shown>(), typeid::of::<R::Shown>()]) {
+            None if is_number(&L::ty()) && is_number(&R::ty()) => Hole::Callee(None),
+            None => Hole::Operator(Implemented::new::<L, R>(NUMBER), || _ = sim::unless_it_panics(L::apply_to_blanks)),
+            counterpart => Hole::Callee(counterpart),
         });
     }
 }

@@ -55,7 +55,7 @@ impl<E> Probe<E> {
     #[inline(always)]
     #[track_caller]
     pub fn shared_target<T: Described<Itself = E>>(self, place: &mut T) -> &mut T {
-        if let Form::Scalar = T::FORM { update(place) } else { place }
+        if matches!(T::FORM, Form::Scalar) || T::HAS_PLAIN_OPERATORS { update(place) } else { place }
     }
 
     /// What the callee reads of its receiver: `built_in`, for a built-in. A user's method that borrows reports its own

@@ -5,6 +5,7 @@
 //! `impl` with the most references whose bounds hold.
 
 use super::Probe;
+use super::counterparts::counterpart_of;
 use crate::compile::input::{Builtin, Callee, Hole, Holes, Implemented, Indexer, RustType};
 use crate::reflect::{Described, Marked, device_value};
 use crate::sim;
@@ -154,7 +155,10 @@ fn conversion<A: Described, R: Described>(apply: fn()) -> Hole {
     let is_number = |ty: &RustType| ty.stored().is_some_and(|ty| ty.as_scalar().is_some());
     match typeid::of::<A>() == typeid::of::<R>() || (is_number(&A::ty()) && is_number(&R::ty())) {
         true => Hole::Callee(Some(Callee::Builtin(Builtin::Converts(R::ty())))),
-        false => Hole::Operator(Implemented::new::<R, A>(FROM), apply),
+        false => match counterpart_of(typeid::of::<R>(), "from").filter(|_| is_number(&A::ty())) {
+            None => Hole::Operator(Implemented::new::<R, A>(FROM), apply),
+            counterpart => Hole::Callee(counterpart),
+        },
     }
 }
 
@@ -185,7 +189,10 @@ impl<F: Fn() -> R, R: Described> FillsStandard for &Called<F, (), R> {
         holes.holes.push(match R::ty() {
             _ if !type_name::<F>().ends_with(" as core::default::Default>::default") => Hole::Callee(None),
             ty if is_zero_by_default(&ty) => Hole::Callee(Some(Callee::Builtin(Builtin::Converts(ty)))),
-            _ => Hole::Operator(Implemented::new::<R, R>(DEFAULT), applied!(function::<F>()())),
+            _ => match counterpart_of(typeid::of::<R>(), "default") {
+                None => Hole::Operator(Implemented::new::<R, R>(DEFAULT), applied!(function::<F>()())),
+                counterpart => Hole::Callee(counterpart),
+            },
         });
     }
 }

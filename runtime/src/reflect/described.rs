@@ -56,6 +56,9 @@ pub unsafe trait Described: Sized {
     /// Whether the type is or holds a struct or an enum, which may have a `PartialEq` or a `Clone` of its own.
     #[doc(hidden)]
     const HOLDS_NAMED: bool = matches!(Self::FORM, Form::Named);
+    /// Whether the type is a struct whose operators are no device code, and so tell the simulator of no accesses.
+    #[doc(hidden)]
+    const HAS_PLAIN_OPERATORS: bool = false;
 
     #[doc(hidden)]
     fn ty() -> RustType;

@@ -8,7 +8,7 @@ use std::panic::Location;
 #[derive(Clone, Copy, Debug)]
 pub enum Use {
     Nothing,
-    /// A number. A struct's arithmetic is device code, which tells what it reads itself.
+    /// A number, real or complex. Any other struct's arithmetic is device code, which tells what it reads itself.
     Number,
     /// A number, a struct or an enum.
     Value,
@@ -39,6 +39,7 @@ impl Use {
     pub(crate) fn note<T: Described>(self, place: &T, at: &'static Location<'static>) {
         let (address, size) = (place as *const T as usize, size_of::<T>());
         match (T::FORM, self) {
+            (Form::Named, Self::Number) if T::HAS_PLAIN_OPERATORS => sim::access(address, size, Access::Read, at),
             (_, Self::Nothing) | (Form::Named, Self::Number) | (Form::Array, Self::Number | Self::Value) => {}
             (Form::Other, Self::Copied) => {}
             (Form::Other, _) => place.note_referents(self, at),

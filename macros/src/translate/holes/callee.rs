@@ -21,6 +21,29 @@ impl<'a> Holes<'a> {
         self.add(span, quote_spanned!(span=> callee(#known(#probe).__callee())))
     }
 
+    /// As [`Self::callee`], for a call that may be that of a plain function with a counterpart. `function` learns the
+    /// function's own type.
+    pub fn callee_or_counterpart(
+        &mut self,
+        probe: &Ident,
+        function: &Ident,
+        name: &Ident,
+        arity: usize,
+    ) -> syntax::HoleId {
+        let (private, of_arity) = (self.root.private(), format_ident!("Of{arity}"));
+        let (checked, counterpart) = (self.hidden("checked"), self.hidden("counterpart"));
+        self.statements.extend(quote! {
+            let (#checked, #counterpart) = {
+                #[allow(unused_imports)]
+                use #private::counterpart_imports::{#of_arity as _, OfAnyOther as _};
+                (&#function).__or_counterpart(#probe)
+            };
+        });
+        let (span, known) = (name.span(), self.callee_trait(name, false));
+        let checked = spanning(checked, (span, span));
+        self.add(span, quote_spanned!(span=> callee(#known(#checked).__callee().or(#counterpart))))
+    }
+
     /// Makes rustc refuse a run-time `argument` if its parameter is `#[specialize]`.
     pub fn check_not_specialized(
         &mut self,

@@ -18,6 +18,8 @@ pub(crate) enum Hole {
     /// A use of a standard trait, which only a call can tell the `impl` of.
     Operator(Implemented, fn()),
     Index(Indexer),
+    /// Finds what a GPU runs for a plain method, by the receiver's type and the method's name.
+    Counterparts(fn(TypeId, &str) -> Option<Callee>),
     Equality(Option<Comparer>),
     /// The way to try a call of `clone`, or `None` if the receiver is no data.
     Cloner(Option<Cloner>),

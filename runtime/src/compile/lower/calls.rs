@@ -14,8 +14,8 @@ impl Lowering {
         self.memory.builder.at = at;
         match self.frame.callee_in(callee) {
             Some(callee) => self.call_with(callee, arguments),
-            // rustc lets no other ordinary function be called by name.
-            None => self.refuse("this `default` or `from` is not a #[device] function: put #[device] on its `impl`"),
+            // rustc lets an ordinary function pass only if it is spelt `default` or `from`, or may have a counterpart.
+            None => self.refuse("this is not a #[device] function: put #[device] on its `impl`"),
         }
     }
 

@@ -67,8 +67,7 @@ impl std::ops::Index<usize> for Arguments<'_> {
     }
 }
 
-/// Whether lowering itself implements a method or a number function of this name. rustc evaluates this function for
-/// each method call that may be a built-in.
+/// Whether lowering itself implements a method or a number function of this name.
 pub const fn is_built_in(name: &str) -> bool {
     crate::compile::numbers::is_method(name)
         || has(slices::ROWS, name)
@@ -92,12 +91,26 @@ const fn has<Receiver>(mut rows: &[MethodRow<Receiver>], name: &str) -> bool {
     false
 }
 
+/// Whether `names` has `name`.
+pub const fn is_among(name: &str, names: &[&str]) -> bool {
+    match names {
+        [known, rest @ ..] => same_bytes(known.as_bytes(), name.as_bytes()) || is_among(name, rest),
+        [] => false,
+    }
+}
+
 /// `==` on slices is not `const`.
 const fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     match (a, b) {
         ([x, a @ ..], [y, b @ ..]) => *x == *y && same_bytes(a, b),
         _ => a.is_empty() && b.is_empty(),
     }
+}
+
+/// What a GPU runs for the plain method `name` of a struct, such as a `Complex`.
+fn counterpart(name: &str, receiver: &Value, extra: Option<&Hole>) -> Option<Callee> {
+    let (Hole::Counterparts(find), RecordKind::Named(layout)) = (extra?, receiver.kind()?) else { return None };
+    find(layout.definition?.id, name)
 }
 
 /// Whether `value` is `Clone`. If it is not, `.clone()` clones the reference to it.
@@ -156,8 +169,11 @@ impl Lowering {
             self.check_is_not_from_a_bound(&method.name)?;
             self.check_is_not_of_an_open_type(method, &referent)?;
         }
-        self.check_receiver_has(method, &referent)?;
         let extra = method.extra.map(|hole| self.frame.hole(hole));
+        if let Some(callee) = counterpart(&method.name, &referent, extra) {
+            return self.call_with(&callee, [vec![referent], arguments].concat());
+        }
+        self.check_receiver_has(method, &referent)?;
         let operands = [std::slice::from_ref(&receiver), &arguments].concat();
         self.consuming(&operands, |this| {
             this.built_in_method(&method.name, receiver, Arguments { values: &arguments, extra })
@@ -210,6 +226,9 @@ impl Lowering {
                 let owner = kind.name().unwrap_or_default();
                 if name == "partial_cmp" {
                     return self.refuse(format!("on the GPU a `{owner}` is ordered only by `<` and its kin"));
+                }
+                if matches!(kind, RecordKind::Named(it) if it.definition.is_some_and(|it| it.module == "num_complex")) {
+                    return self.refuse(format!("a `Complex` has no method `{name}` on the GPU: write it out"));
                 }
                 self.refuse(format!("`{owner}::{name}` is not a #[device] function: put #[device] on its `impl`"))
             }
