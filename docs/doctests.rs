@@ -28,6 +28,7 @@ pages! {
     host: "host.md",
     language: "language.md",
     libraries: "libraries.md",
+    numbers: "numbers.md",
     performance: "performance.md",
     porting: "porting.md",
     settings: "settings.md",
