@@ -147,12 +147,12 @@ impl Outcome {
     }
 }
 
-fn message(panic: &dyn Any) -> String {
+pub(crate) fn message(panic: &dyn Any) -> String {
     panic.downcast_ref::<&str>().map(|text| text.to_string()).or(panic.downcast_ref().cloned()).unwrap_or_default()
 }
 
 /// Ends the process if `work` hangs, since nothing else can stop it.
-fn watched<T>(seed: u64, work: impl FnOnce() -> T) -> T {
+pub(crate) fn watched<T>(seed: u64, work: impl FnOnce() -> T) -> T {
     let (done, watch) = mpsc::channel::<()>();
     std::thread::spawn(move || {
         if watch.recv_timeout(PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
@@ -166,7 +166,7 @@ fn watched<T>(seed: u64, work: impl FnOnce() -> T) -> T {
 }
 
 /// The GPU that `WARPSMITH_DEVICE` names, or else the simulator and the generated C on the host.
-fn devices() -> Result<Vec<(&'static str, Device)>> {
+pub(crate) fn devices() -> Result<Vec<(&'static str, Device)>> {
     if std::env::var("WARPSMITH_DEVICE").is_ok_and(|name| name.starts_with("cuda")) {
         return Ok(vec![("the GPU", Device::auto()?)]);
     }

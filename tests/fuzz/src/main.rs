@@ -7,19 +7,29 @@ use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 const USAGE: &str = "\
-usage: cargo run -p fuzz -- [--first SEED] [--count N] [--binary FILE | --show | --edited FILE]
+usage: cargo run -p fuzz -- [--launches] [--first SEED] [--count N] [--binary FILE | --show | --edited FILE]
 
 Compares the programs of N seeds (600, from 0) with plain Rust: on the simulator and the generated C, or on a GPU if
 WARPSMITH_DEVICE names one.
+  --launches     takes whole kernels of the kinds that a launch makes faster (120, from 0), and no simulator
   --binary FILE  only builds a program that does so, for a machine without Rust
   --show         only prints the programs
   --edited FILE  takes the program of the first seed from a file, to reduce what --show printed";
 
-/// How many programs CI runs.
-const DEFAULT_COUNT: u64 = 600;
+/// A kind of program.
+struct Kind {
+    program: fn(u64) -> String,
+    batch: fn(&[(u64, String)]) -> String,
+    /// How many programs CI runs.
+    default_count: u64,
+    /// How many programs go into one binary. rustc checks a crate on one core, so a batch for each core is built at once.
+    batch_size: usize,
+}
 
-/// How many programs go into one binary. rustc checks a crate on one core, so a batch for each core is built at once.
-const BATCH: usize = 300;
+const FUNCTIONS: Kind =
+    Kind { program: fuzz::generate::program, batch: fuzz::generate::batch, default_count: 600, batch_size: 300 };
+const LAUNCHES: Kind =
+    Kind { program: fuzz::launches::program, batch: fuzz::launches::batch, default_count: 120, batch_size: 60 };
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -34,17 +44,17 @@ enum Action {
 }
 
 fn main() -> ExitCode {
-    let done = options().and_then(|(seeds, action)| match action {
-        Action::Compare => compare(seeds),
-        Action::Build(file) => Ok(fs::copy(&build(&[programs(seeds)])?[0], file).map(drop)?),
+    let done = options().and_then(|(kind, seeds, action)| match action {
+        Action::Compare => compare(kind, seeds),
+        Action::Build(file) => Ok(fs::copy(&build(kind, &[programs(kind, seeds)])?[0], file).map(drop)?),
         Action::Show => {
-            programs(seeds).iter().for_each(|(seed, program)| println!("// Program {seed}\n{program}"));
+            programs(kind, seeds).iter().for_each(|(seed, program)| println!("// Program {seed}\n{program}"));
             Ok(())
         }
         Action::CompareEdited(file) => {
             let program =
                 fs::read_to_string(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
-            run(&build(&[vec![(seeds.start, program)]])?[0])
+            run(&build(kind, &[vec![(seeds.start, program)]])?[0])
         }
     });
     done.map_or_else(
@@ -56,35 +66,40 @@ fn main() -> ExitCode {
     )
 }
 
-fn options() -> Result<(Range<u64>, Action)> {
-    let (mut first, mut count, mut action) = (0u64, DEFAULT_COUNT, Action::Compare);
+fn options() -> Result<(&'static Kind, Range<u64>, Action)> {
+    let (mut kind, mut first, mut count, mut action) = (&FUNCTIONS, 0u64, None, Action::Compare);
     let mut arguments = env::args().skip(1);
     while let Some(option) = arguments.next() {
         let mut value = || arguments.next().ok_or(format!("{option} needs a value\n\n{USAGE}"));
         let number = |text: String| text.parse().map_err(|_| format!("{option} needs a number, not `{text}`"));
         match option.as_str() {
             "--first" => first = number(value()?)?,
-            "--count" => count = number(value()?)?,
+            "--count" => count = Some(number(value()?)?),
+            "--launches" => kind = &LAUNCHES,
             "--binary" => action = Action::Build(value()?.into()),
             "--edited" => action = Action::CompareEdited(value()?.into()),
             "--show" => action = Action::Show,
             _ => return Err(USAGE.into()),
         }
     }
-    Ok((first..first.checked_add(count).ok_or("the last seed must fit 64 bits")?, action))
+    Ok((
+        kind,
+        first..first.checked_add(count.unwrap_or(kind.default_count)).ok_or("the last seed must fit 64 bits")?,
+        action,
+    ))
 }
 
-fn programs(seeds: Range<u64>) -> Batch {
-    seeds.map(|seed| (seed, fuzz::generate::program(seed))).collect()
+fn programs(kind: &Kind, seeds: Range<u64>) -> Batch {
+    seeds.map(|seed| (seed, (kind.program)(seed))).collect()
 }
 
-fn compare(seeds: Range<u64>) -> Result<()> {
-    let (at_once, mut failed) = (BATCH * std::thread::available_parallelism()?.get(), Vec::new());
+fn compare(kind: &Kind, seeds: Range<u64>) -> Result<()> {
+    let (at_once, mut failed) = (kind.batch_size * std::thread::available_parallelism()?.get(), Vec::new());
     for first in seeds.clone().step_by(at_once) {
         let some = first..seeds.end.min(first.saturating_add(at_once as u64));
         println!("programs {some:?}");
-        let batches: Vec<Batch> = programs(some.clone()).chunks(BATCH).map(<[_]>::to_vec).collect();
-        let errors = match build(&batches) {
+        let batches: Vec<Batch> = programs(kind, some.clone()).chunks(kind.batch_size).map(<[_]>::to_vec).collect();
+        let errors = match build(kind, &batches) {
             Ok(binaries) => binaries.iter().filter_map(|binary| run(binary).err()).collect(),
             Err(error) => vec![error],
         };
@@ -103,7 +118,7 @@ fn run(binary: &Path) -> Result<()> {
 }
 
 /// Builds each batch, and gives the binaries.
-fn build(batches: &[Batch]) -> Result<Vec<PathBuf>> {
+fn build(kind: &Kind, batches: &[Batch]) -> Result<Vec<PathBuf>> {
     let fuzz = Path::new(env!("CARGO_MANIFEST_DIR"));
     let root = fuzz.ancestors().nth(2).ok_or("the fuzzer lies in the workspace")?;
     let folder = env::var_os("CARGO_TARGET_DIR").map_or(root.join("target"), PathBuf::from).join("fuzz");
@@ -117,7 +132,7 @@ fn build(batches: &[Batch]) -> Result<Vec<PathBuf>> {
     fs::copy(root.join("Cargo.lock"), folder.join("Cargo.lock"))?;
     let mut binaries = Vec::new();
     for (number, batch) in batches.iter().enumerate() {
-        fs::write(sources.join(format!("bin/batch{number}.rs")), fuzz::generate::batch(batch))?;
+        fs::write(sources.join(format!("bin/batch{number}.rs")), (kind.batch)(batch))?;
         binaries.push(folder.join(format!("target/debug/batch{number}{}", env::consts::EXE_SUFFIX)));
     }
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));

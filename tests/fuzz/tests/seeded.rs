@@ -1,11 +1,16 @@
-//! Runs the fuzzer's first 600 programs, as CI does.
+//! Runs the fuzzer's first programs of both kinds, as CI does. They share a folder, so they run one after the other.
 
 use std::process::Command;
 
 #[test]
 #[ignore = "needs a C++ compiler"]
 fn the_first_programs_agree() {
-    let output = Command::new(env!("CARGO_BIN_EXE_fuzz")).output().expect("the fuzzer starts");
-    let (printed, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(output.status.success() && printed.contains("all 600 programs agree"), "{printed}{errors}");
+    for (options, count) in [(&[][..], 600), (&["--launches"], 120)] {
+        let output = Command::new(env!("CARGO_BIN_EXE_fuzz")).args(options).output().expect("the fuzzer starts");
+        let (printed, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success() && printed.contains(&format!("all {count} programs agree")),
+            "{printed}{errors}"
+        );
+    }
 }
