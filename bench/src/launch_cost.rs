@@ -65,5 +65,20 @@ pub fn report(device: &Device, baseline: &Baseline) -> Result<()> {
         }
         println!("{name} needed {variants} more variants for 1000 random lengths");
     }
+    report_offsets(device)
+}
+
+/// Counts the variants of launches that differ in whether their threads can be merged.
+fn report_offsets(device: &Device) -> Result<()> {
+    const LONGEST: usize = 1 << 22;
+    let (x, mut y) = (device.zeros::<f32>(LONGEST + 8)?, device.zeros::<f32>(LONGEST + 8)?);
+    let mut random = Rng::with_seed(3);
+    let mut launch = || {
+        let (len, [from, to]) = (random.usize(1..LONGEST), [(); 2].map(|()| random.usize(..8)));
+        let (x, mut y) = (x.slice(from..from + len), y.slice_mut(to..to + len));
+        Ok(kernels::saxpy(2.0, &x, &mut y).threads(len).launch(device)?)
+    };
+    let variants = variants::needed_by(|| (0..1000).try_for_each(|_| launch()))?;
+    println!("saxpy needed {variants} more variants for 1000 random lengths and offsets");
     Ok(())
 }

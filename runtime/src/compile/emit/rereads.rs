@@ -3,7 +3,7 @@
 //! NVRTC 13.0 merges the loads of `c ? output[i] : input[i]` into one, takes the merged load for read-only because
 //! `input` is, and moves the load ahead of stores and barriers. It merges no load whose value goes through an `asm`.
 
-use crate::compile::ir::{Expr, Kernel, Space, Stmt, Type, walk};
+use crate::compile::ir::{Expr, Kernel, Native, Space, Stmt, Type, walk};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rereads {
@@ -53,16 +53,14 @@ fn is_writable_global(expr: &Expr) -> bool {
 /// Whether `statement` counts as a write. An atomic or a fence does, since afterwards a thread may see what others
 /// wrote anywhere in the kernel.
 fn writes(statement: &Stmt) -> bool {
-    match statement {
-        Stmt::Assign { place, .. } => place.as_var().is_none() && is_writable_global(place),
-        Stmt::Native { native, arguments, .. } => {
-            let effects = native.effects;
-            // A user's own CUDA C without arguments can be of use only as a fence or a barrier.
-            let is_fence = effects.fence.is_some() || (effects.is_foreign && arguments.is_empty());
-            effects.is_atomic || is_fence || (effects.writes && arguments.iter().any(is_writable_global))
-        }
-        _ => false,
-    }
+    let orders = |native: &Native, arguments: &[Expr]| {
+        // A user's own CUDA C without arguments can be of use only as a fence or a barrier.
+        native.effects.is_atomic
+            || native.effects.fence.is_some()
+            || (native.effects.is_foreign && arguments.is_empty())
+    };
+    statement.writes_global_memory()
+        || matches!(statement, Stmt::Native { native, arguments, .. } if orders(native, arguments))
 }
 
 fn reads(statement: &Stmt) -> bool {

@@ -1,6 +1,6 @@
-//! What evaluating an expression reads.
+//! What expressions and statements read and write.
 
-use super::{BinaryOp, Expr, ExprKind, Space, VarId};
+use super::{BinaryOp, Expr, ExprKind, Space, Stmt, VarId};
 
 impl Expr {
     /// The variable that a place is a part of, unless the place lies behind a pointer.
@@ -83,7 +83,17 @@ impl Expr {
     }
 }
 
-impl super::Stmt {
+impl Stmt {
+    /// Whether this statement itself may write global memory.
+    pub fn writes_global_memory(&self) -> bool {
+        let is_global = |place: &Expr| matches!(place.space(), Space::Global | Space::Any);
+        match self {
+            Self::Assign { place, .. } => place.as_var().is_none() && is_global(place),
+            Self::Native { native, arguments, .. } => native.effects.writes && arguments.iter().any(is_global),
+            _ => false,
+        }
+    }
+
     /// As [`Expr::loads`], for the expressions directly in this statement.
     pub fn loads<'a>(&'a self, visit: &mut impl FnMut(&'a Expr, bool)) {
         match self {

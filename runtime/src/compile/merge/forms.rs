@@ -42,19 +42,24 @@ pub fn is_boundary(condition: &Expr) -> bool {
     }
 }
 
-/// A condition on a launch, under which `term` is a multiple of `lanes` in every thread.
-pub fn is_multiple(term: &Expr, lanes: u32) -> Expr {
+/// A number of the launch that is 0 only if `term` is a multiple of `lanes` in every thread, or `None` if no launch
+/// makes sure of that.
+pub fn misfit(term: &Expr, lanes: u32) -> Option<Expr> {
     let is_position =
         |node: &Expr| matches!(node.kind(), ExprKind::Special { register, .. } if *register != Special::GridDim);
     match term.kind() {
-        _ if !term.scalar().is_integer() => Expr::bool(false),
+        _ if !term.scalar().is_integer() => None,
         _ if !term.any(&mut |node| is_position(node)) => {
-            term.cast(Scalar::U64).binary(Rem, &Expr::usize(lanes as usize)).binary(Eq, &Expr::usize(0))
+            let remainder = term.cast(Scalar::U64).binary(Rem, &Expr::usize(lanes as usize));
+            remainder.as_word().is_none_or(|known| known == 0).then_some(remainder)
         }
-        ExprKind::Cast(operand) => is_multiple(operand, lanes),
-        ExprKind::Binary { op: op @ (Add | Sub | Mul), left, right, .. } => {
-            is_multiple(left, lanes).binary(if *op == Mul { Or } else { And }, &is_multiple(right, lanes))
+        ExprKind::Cast(operand) => misfit(operand, lanes),
+        ExprKind::Binary { op: Add | Sub, left, right, .. } => {
+            Some(misfit(left, lanes)?.binary(Max, &misfit(right, lanes)?))
         }
-        _ => Expr::bool(false),
+        ExprKind::Binary { op: Mul, left, right, .. } => {
+            [left, right].into_iter().filter_map(|factor| misfit(factor, lanes)).reduce(|a, b| a.binary(Min, &b))
+        }
+        _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! Decides whether the threads of a kernel without checks can be merged, and finds what they have in common.
 
-use super::forms::{is_boundary, is_multiple, is_same_in_all_lanes, terms_beside_the_lane};
-use crate::compile::ir::BinaryOp::{Add, Div, Rem};
+use super::forms::{is_boundary, is_same_in_all_lanes, misfit, terms_beside_the_lane};
+use crate::compile::ir::BinaryOp::{Add, Div, Max, Rem};
 use crate::compile::ir::{
     ClosedForms, DataFlow, Expr, ExprKind, Jump, Kernel, Scalar, Space, Stmt, VarId, WIDEST_ACCESS, walk,
 };
@@ -41,14 +41,10 @@ impl Run {
 }
 
 impl Plan {
-    /// A closed condition on a launch, under which each run starts at a multiple of the lanes.
-    pub fn lines_up(&self) -> Expr {
-        let terms = self.runs.iter().filter_map(|run| terms_beside_the_lane(run.index())).flatten();
-        let conditions = Vec::from_iter(terms.map(|term| is_multiple(term, self.lanes)));
-        match conditions.iter().any(|condition| condition.as_bool() == Some(false)) {
-            true => Expr::bool(false),
-            false => Expr::all_of(&conditions),
-        }
+    /// A number of the launch that is 0 only if each run starts at a multiple of the lanes, unless none ever does.
+    pub fn misfit(&self) -> Option<Expr> {
+        let mut terms = self.runs.iter().filter_map(|run| terms_beside_the_lane(run.index())).flatten();
+        terms.try_fold(Expr::usize(0), |all, term| Some(all.binary(Max, &misfit(term, self.lanes)?)))
     }
 }
 
@@ -71,7 +67,7 @@ pub fn plan(kernel: &Kernel) -> Option<Plan> {
     let lanes = ((WIDEST_ACCESS / widest).min(MOST_LANES) as u32).min(1 << kernel.block[0].trailing_zeros());
     let plan = Plan { lanes, guards, body, runs };
     let is_worthwhile = lanes > 1 && operations(&plan.body) <= MOST_OPERATIONS;
-    (is_worthwhile && plan.lines_up().as_bool() != Some(false)).then_some(plan)
+    (is_worthwhile && plan.misfit().is_some()).then_some(plan)
 }
 
 /// The body with closed forms for its conditions and for its places in global memory, where they have them. It is `None`

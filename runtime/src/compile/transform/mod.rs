@@ -1,5 +1,6 @@
 //! Rewrites an instance into the variant for a proof.
 
+mod alignment;
 mod division;
 mod faults;
 mod guards;
@@ -13,7 +14,7 @@ mod tests;
 mod unrolling;
 mod zeroing;
 
-use super::ir::{Kernel, OptimizationKind};
+use super::ir::Kernel;
 use super::merge;
 use super::prove::Proof;
 use super::prove::survey::{Claim, Claims, survey};
@@ -33,7 +34,7 @@ fn variant(kernel: &Kernel, claims: &Claims, proof: &Proof) -> Kernel {
     }
     for &(position, alignment) in &claims.alignments {
         if holds(Claim::Aligned(position)) {
-            align(&mut variant, position, alignment);
+            alignment::align(&mut variant, position, alignment);
         }
     }
     let plan = holds(Claim::Merges).then(|| merge::plan(&variant)).flatten();
@@ -44,11 +45,6 @@ fn variant(kernel: &Kernel, claims: &Claims, proof: &Proof) -> Kernel {
     structs::update_in_registers(&mut variant);
     faults::place(&mut variant, &is_short, faults::Handling::Cheapest);
     structs::load_whole(&mut variant);
+    alignment::keep_inputs_read_only(&mut variant);
     variant
-}
-
-fn align(variant: &mut Kernel, position: usize, alignment: usize) {
-    variant.parameters[position].alignment = alignment;
-    let name = &variant.variable(variant.parameters[position].var).name;
-    variant.note(variant.at, OptimizationKind::AlignedSlice, format!("`{name}` is aligned to {alignment} bytes"));
 }

@@ -18,6 +18,7 @@ const FUEL: usize = 50_000;
 const LARGEST: i128 = 1 << 12;
 
 pub fn skip_for_stacks(kernel: &mut Kernel) {
+    forward_zeros(kernel);
     let (mut arrays, mut at) = (Vec::new(), kernel.at);
     walk::statements(&kernel.body, &mut |stmt| match stmt {
         Stmt::Line(line) => at = *line,
@@ -45,6 +46,20 @@ pub fn skip_for_stacks(kernel: &mut Kernel) {
         let description = format!("`{}` is not zeroed", kernel.variable(array).name);
         kernel.note(at, OptimizationKind::SkippedZeroing, description);
     }
+}
+
+/// Declares as zeros each copy of an array that holds only zeros, as `let (stack, top) = ([0; 32], 1)` makes one.
+fn forward_zeros(kernel: &mut Kernel) {
+    let (variables, mut zeros) = (&kernel.variables, Vec::new());
+    walk::statements_mut(&mut kernel.body, &mut |stmt| match stmt {
+        Stmt::Let(var, Init::Zero) if !variables[var.0].mutable && variables[var.0].ty.size() >= LEAST_BYTES => {
+            zeros.push(*var)
+        }
+        Stmt::Let(var, Init::Value(source)) if source.as_var().is_some_and(|source| zeros.contains(&source)) => {
+            *stmt = Stmt::Let(*var, Init::Zero);
+        }
+        _ => {}
+    });
 }
 
 /// The fields of an element, or the element itself.

@@ -62,14 +62,11 @@ impl Surveyor<'_> {
         let least = Expr::usize(merge::LEAST_THREADS);
         let blocks = (0..3).map(|axis| Expr::special(Special::GridDim, axis).cast(Scalar::U64).binary(Min, &least));
         let block = Expr::usize(kernel.block.iter().product::<u32>() as usize);
-        let is_large =
-            blocks.fold(block, |threads, blocks| threads.binary(Mul, &blocks).binary(Min, &least)).binary(Eq, &least);
-        let suits = self.unclaimed_range(&is_large.binary(And, &plan.lines_up()));
-        let code = &mut self.knowledge.code;
-        let zero = code.number(0);
-        let is_aligned = code.step(Op::Within, remainders, zero);
-        let merges = code.both(suits, is_aligned);
-        self.claim(Claim::Merges, merges, Range::TRUE);
+        let threads = blocks.fold(block, |threads, blocks| threads.binary(Mul, &blocks).binary(Min, &least));
+        let misfit = plan.misfit().expect("a plan's runs can line up");
+        let flaws = [least.binary(Sub, &threads), misfit].map(|flaw| self.unclaimed_range(&flaw));
+        let any_flaw = flaws.into_iter().fold(remainders, |all, flaw| self.knowledge.code.step(Op::Join, all, flaw));
+        self.claim(Claim::Merges, any_flaw, Range::only(0));
     }
 }
 

@@ -93,7 +93,8 @@ impl Grouper<'_> {
             };
             let is_known =
                 |expr: &Expr| is_plain(expr) && !expr.variables().into_iter().any(|var| self.flow.is_borrowed(var));
-            let element = part.pointee().filter(|element| *element != part && has_constant_path(part));
+            let element =
+                part.pointee().filter(|element| element.ty().as_scalar().is_none() && has_constant_path(part));
             if let Some(element) = element.filter(|it| it.operands().into_iter().chain([&guard]).all(is_known)) {
                 loads.push(PartLoad { value: value.clone(), guard, part: part.clone(), element: element.clone() });
             }
@@ -135,7 +136,8 @@ impl Grouper<'_> {
             let (own, others) = (bytes_of(&first.part), loads.iter().map(|(_, load)| bytes_of(&load.part)));
             let mut others = others.filter(|bytes| *bytes != own).peekable();
             let has_others = others.peek().is_some();
-            let width = width.filter(|width| others.any(|bytes| bytes.start / width == own.start / width));
+            let is_array = first.part.ty().word_count() > 1;
+            let width = width.filter(|width| is_array || others.any(|bytes| bytes.start / width == own.start / width));
             (width.is_some() || (is_guarded && has_others)).then_some((first, width, loads))
         })?;
 
