@@ -5,7 +5,7 @@ use super::Emitter;
 use super::expr::{C, Rank};
 use super::literals::literal;
 use super::text::DEVICE;
-use crate::compile::ir::{BinaryOp, Expr, Scalar, UnaryOp};
+use crate::compile::ir::{BinaryOp, Expr, ExprKind, Scalar, UnaryOp};
 use BinaryOp::*;
 
 /// C's operator for `op`, if C has one.
@@ -57,6 +57,13 @@ pub fn negated<'a>(op: BinaryOp, left: &'a Expr, right: &'a Expr) -> Option<&'a 
     }
 }
 
+/// The unsigned `a` and `b`, if `left op right` is `max(a, b) - min(a, b)`, for which a GPU has one instruction.
+fn distance_between<'a>(op: BinaryOp, left: &'a Expr, right: &Expr) -> Option<[&'a Expr; 2]> {
+    let (Sub, ExprKind::Binary { op: Max, left: a, right: b, .. }) = (op, left.kind()) else { return None };
+    let is_distance = !a.scalar().is_signed() && a.ty().size() <= 4 && *right == a.binary(Min, b);
+    is_distance.then_some([a, b])
+}
+
 /// `left op right`, with the parentheses that C needs and the parentheses that a careful person adds.
 fn infix(left: C, op: BinaryOp, right: C) -> C {
     let (symbol, rank) = operator(op).expect("the others are calls");
@@ -103,6 +110,10 @@ impl Emitter<'_> {
             return self.unary(UnaryOp::Neg, operand);
         }
         let ty = left.scalar();
+        if let Some(sides) = distance_between(op, left, right) {
+            let [a, b] = sides.map(|side| self.expr(side).to(Scalar::U32));
+            return C::call("__usad", [a, b, literal(Scalar::U32, 0)], Scalar::U32);
+        }
         let (a, b) = (self.expr(left), self.right_side(op, ty, right, exact));
         let (a, b) = if self.hides(op, ty, exact) { (self.opaque(a, ty), self.opaque(b, ty)) } else { (a, b) };
         let is_narrow = ty.size() < 4 && !ty.is_float();

@@ -49,12 +49,20 @@ impl Jump {
 
 /// Whether a jump in `body` leaves the loop `label`.
 pub fn leaves_early(body: &[Stmt], label: Label) -> bool {
+    has_outward_jump(body, Some(Jump::Continue(label)))
+}
+
+/// Whether a jump in `list` has its target outside the list.
+pub fn jumps_out(list: &[Stmt]) -> bool {
+    has_outward_jump(list, None)
+}
+
+fn has_outward_jump(list: &[Stmt], but: Option<Jump>) -> bool {
     let mut inside = FxHashSet::default();
-    walk::statements(body, &mut |stmt| inside.extend(stmt.label()));
-    walk::holds_any(body, |stmt| match stmt {
-        Stmt::Break(target) => !inside.contains(target),
-        Stmt::Continue(target) => !inside.contains(target) && *target != label,
-        _ => matches!(stmt, Stmt::Return),
+    walk::statements(list, &mut |stmt| inside.extend(stmt.label()));
+    walk::holds_any(list, |stmt| match Jump::of(stmt).filter(|jump| Some(*jump) != but) {
+        Some(Jump::Break(target) | Jump::Continue(target)) => !inside.contains(&target),
+        jump => jump.is_some(),
     })
 }
 

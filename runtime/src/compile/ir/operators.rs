@@ -47,6 +47,10 @@ impl BinaryOp {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
     }
 
+    pub fn divides(self) -> bool {
+        matches!(self, Self::Div | Self::Rem | Self::RemEuclid)
+    }
+
     /// The comparison of integers that holds exactly where this one does not.
     pub fn opposite(self) -> Self {
         match self {

@@ -10,7 +10,8 @@ pub enum OptimizationKind {
     UnrolledLoop,
     /// A range that comes from data is tested once, before its loop.
     RangeTestedOnce,
-    /// The checks in a loop only clear a flag. A thread that fails one runs the loop again to find its fault.
+    /// The checks in a loop or in some statements only clear a flag. A thread that fails one runs that code again, to
+    /// find its fault.
     FlaggedChecks,
     /// The address of a slice is known to be aligned, so neighbouring elements or fields move in one access.
     AlignedSlice,

@@ -51,6 +51,14 @@ impl Expr {
         reads
     }
 
+    /// Whether the expression can be evaluated anywhere: it does not load, divide, call or promise anything.
+    pub fn is_harmless(&self) -> bool {
+        !self.any(&mut |node| match node.kind() {
+            ExprKind::Binary { op, exact, .. } => *exact || op.divides(),
+            kind => matches!(kind, ExprKind::Index { .. } | ExprKind::Native(..)),
+        })
+    }
+
     fn loads_if<'a>(&'a self, is_sure: bool, visit: &mut impl FnMut(&'a Expr, bool)) {
         match self.kind() {
             ExprKind::Address(place) => place.loads_on_the_way_if(is_sure, visit),

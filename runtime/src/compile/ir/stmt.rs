@@ -145,7 +145,7 @@ pub struct CallStmt {
 pub struct CheckStmt {
     pub site: SiteId,
     pub holds: Expr,
-    /// The scalars that the message shows. A deferred check has at most two, both integers.
+    /// The scalars that the message shows. A deferred check shows only integers, and in a variant at most two.
     pub values: Vec<Expr>,
     /// `Some` makes the check deferred: it declares this `bool` variable with the value of `holds`, and a thread that
     /// fails keeps its first fault and goes on. With `None`, a thread that fails reports its first fault and ends at

@@ -50,7 +50,20 @@ impl WideMove {
         let vector = ["unsigned short", "unsigned", "uint2", "uint4"][self.width.ilog2() as usize - 1];
         let Range { start, end } = self.accesses;
         let (declaration, each) = (format!("{vector} run[{end}];"), format!("for (int k = {start}; k < {end}; k++)"));
+        // NVRTC would leave out the words of a struct that have not changed, and store the others one by one.
+        let words = [
+            "",
+            "\"+r\"(run[k])",
+            "\"+r\"(run[k].x), \"+r\"(run[k].y)",
+            "\"+r\"(run[k].x), \"+r\"(run[k].y), \"+r\"(run[k].z), \"+r\"(run[k].w)",
+        ];
+        let words = words[self.width.ilog2() as usize - 1];
         match self.is_load {
+            false if self.len.is_none() => [
+                declaration,
+                "memcpy(run, from, sizeof run);".into(),
+                format!("{each} {{\n    asm(\"\" : {words});\n    (({vector}*)to)[k] = run[k];\n}}"),
+            ],
             true => [
                 declaration,
                 format!("{each} run[k] = ((const {vector}*)from)[k];"),

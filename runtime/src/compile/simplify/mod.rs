@@ -4,8 +4,10 @@
 
 mod branching;
 mod counted;
+mod cursors;
 mod ranges;
 mod split;
+mod sub_slices;
 mod unroll;
 
 use super::ir::{Expr, Kernel, Stmt, VarId, walk};
@@ -20,6 +22,7 @@ pub fn simplify(instance: &Kernel) -> Kernel {
     split::split_small_arrays(&mut kernel);
     ranges::test_ranges_once(&mut kernel);
     branching::branch_where_nothing_overlaps(&mut kernel);
+    sub_slices::defer_sub_slices(&mut kernel);
     kernel
 }
 

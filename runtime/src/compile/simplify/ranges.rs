@@ -6,6 +6,7 @@
 
 use super::branching::make_immediate;
 use super::counted::{CountingWhile, Invariants};
+use super::cursors::tests_of_cursors;
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::Scalar::U64;
 use crate::compile::ir::{
@@ -49,7 +50,10 @@ impl Tester<'_> {
             }
             let at = self.at;
             let has_inner = stmt.bodies_mut().into_iter().fold(false, |changed, body| self.list(body) | changed);
-            match (!has_inner).then(|| self.two_copies(&stmt)).flatten() {
+            match (!has_inner && self.may_have_two_copies(&stmt))
+                .then(|| self.of_a_counter(&stmt).or_else(|| self.of_cursors(&stmt)))
+                .flatten()
+            {
                 Some(copies) => {
                     self.kernel.note(at, OptimizationKind::RangeTestedOnce, "the loop's range is tested once");
                     list.extend(copies);
@@ -64,12 +68,22 @@ impl Tester<'_> {
         has_changed
     }
 
-    fn upwards<'s>(&self, stmt: &'s Stmt) -> Option<Upwards<'s>> {
+    fn may_have_two_copies(&self, stmt: &Stmt) -> bool {
         // Threads that take different copies could not meet.
-        let meets = |stmt: &Stmt| matches!(stmt, Stmt::Native { native, .. } if !native.effects.is_atomic && (native.effects.meeting.is_some() || native.effects.is_foreign));
-        if !stmt.is_loop() || !self.kernel.may_copy(slice::from_ref(stmt), 2) || stmt.any(&mut |inner| meets(inner)) {
-            return None;
-        }
+        let mut meets = |stmt: &Stmt| matches!(stmt, Stmt::Native { native, .. } if native.effects.meeting.is_some() || native.effects.is_foreign);
+        stmt.is_loop() && self.kernel.may_copy(slice::from_ref(stmt), 2) && !stmt.any(&mut meets)
+    }
+
+    fn of_cursors(&mut self, stmt: &Stmt) -> Option<Vec<Stmt>> {
+        let Stmt::Loop { label, body } = stmt else { return None };
+        let tests = Some(tests_of_cursors(&self.flow, *label, body)).filter(|tests| !tests.is_empty())?;
+        let mut seldom = vec![stmt.clone()];
+        make_immediate(&self.flow, &mut seldom);
+        let (then, otherwise) = (vec![stmt.clone()], self.kernel.copy_of(&seldom));
+        Some(vec![Stmt::If { condition: Expr::all_of(&tests), then, otherwise }])
+    }
+
+    fn upwards<'s>(&self, stmt: &'s Stmt) -> Option<Upwards<'s>> {
         match stmt {
             Stmt::For(For { label, counter, first, test: Lt, limit, step, body, unroll, .. }) => {
                 let (label, counter, step, unroll) = (*label, *counter, step.as_int()?, *unroll);
@@ -90,7 +104,7 @@ impl Tester<'_> {
         }
     }
 
-    fn two_copies(&mut self, stmt: &Stmt) -> Option<Vec<Stmt>> {
+    fn of_a_counter(&mut self, stmt: &Stmt) -> Option<Vec<Stmt>> {
         let upwards = self.upwards(stmt).filter(|it| self.flow.is_data(it.first) || self.flow.is_data(it.limit))?;
         let bounds = self.bounds_in(&upwards);
         let ty = upwards.first.scalar();
@@ -164,13 +178,7 @@ impl Tester<'_> {
     /// The index and the length of each check in the loop whose index grows with the counter.
     fn bounds_in(&self, upwards: &Upwards) -> Vec<(Expr, Expr)> {
         let invariants = Invariants::of(&self.flow, &upwards.body);
-        // The test runs before the loop, so it must neither load nor divide.
-        let is_risky = |node: &Expr| match node.kind() {
-            ExprKind::Binary { op, exact, .. } => *exact || matches!(op, Div | Rem | RemEuclid),
-            kind => matches!(kind, ExprKind::Index { .. } | ExprKind::Native(..)),
-        };
-        let stays =
-            |expr: &Expr| invariants.hold(expr) && !expr.mentions(upwards.counter) && !expr.any(&mut |it| is_risky(it));
+        let stays = |expr: &Expr| invariants.hold(expr) && !expr.mentions(upwards.counter) && expr.is_harmless();
         let (mut values, mut bounds) = (FxHashMap::default(), Vec::new());
         walk::statements(&upwards.body, &mut |stmt| {
             let written_out = |values: &FxHashMap<VarId, Expr>, expr: &Expr| {

@@ -3,11 +3,7 @@
 mod alignment;
 mod division;
 mod faults;
-mod guards;
-mod long_loops;
-mod look_ahead;
 mod narrow;
-mod replay;
 mod structs;
 #[cfg(test)]
 mod tests;

@@ -195,7 +195,7 @@ impl Narrower<'_> {
             ExprKind::Select { condition, then, .. } if (self.holds)(Claim::falls_back(self.statement, expr)) => {
                 match self.typed(condition) {
                     passed if passed.as_bool() == Some(true) => self.cheapest(then),
-                    passed => self.or_first(&passed, then),
+                    passed => self.or_first(&passed, then, (self.holds)(Claim::word_index(self.statement, expr))),
                 }
             }
             ExprKind::Select { condition, then, otherwise } if self.is_small(expr) => {
@@ -210,18 +210,18 @@ impl Narrower<'_> {
         }
     }
 
-    /// `place` with each index 0 in a thread that has not `passed` its checks.
-    fn or_first(&self, passed: &Expr, place: &Expr) -> Expr {
+    /// `place` with each index 0 in a thread that has not `passed` its checks. `are_words` promises that an
+    /// index into the slice fits 32 bits if it is in bounds.
+    fn or_first(&self, passed: &Expr, place: &Expr, are_words: bool) -> Expr {
         match place.kind() {
-            ExprKind::Field { base, position } => self.or_first(passed, base).field(*position),
+            ExprKind::Field { base, position } => self.or_first(passed, base, are_words).field(*position),
             ExprKind::Index { base, index } => {
-                let base = if base.is_pointer() { self.typed(base) } else { self.or_first(passed, base) };
+                let base = if base.is_pointer() { self.typed(base) } else { self.or_first(passed, base, are_words) };
                 if matches!((base.ty(), index.as_word()), (Type::Array(_, len), Some(at)) if at < *len as u64) {
                     return base.index(index);
                 }
-                // An `i32` that has passed the check of an index is not negative.
-                let word = is_widened_int(index).then(|| as_unsigned(&self.low(index))).or_else(|| self.word(index));
-                let index = word.unwrap_or_else(|| self.cheapest(index));
+                let index =
+                    if are_words && base.is_pointer() { as_unsigned(&self.low(index)) } else { self.cheapest(index) };
                 base.index(&passed.select(&index, &Expr::word(index.ty().clone(), 0)))
             }
             _ => unreachable!("a load that falls back starts at a pointer"),

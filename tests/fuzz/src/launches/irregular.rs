@@ -21,7 +21,8 @@ pub fn age(cell: &mut Cell, by: u32) { cell.age += by as u16; cell.speed[1] ^= c
 pub fn body(random: &mut Random) -> Body {
     let mut statements = String::from("let mut sum = i as u32;\n");
     for _ in 0..=random.below(2) {
-        let piece = random.pick(&[range, range, tree, shape, division, update, visit] as &[fn(&mut Random) -> String]);
+        let piece =
+            random.pick(&[range, range, cursors, tree, shape, division, update, visit] as &[fn(&mut Random) -> String]);
         statements += &format!("{{\n{}\n}}\n", piece(random).replace("@k", "i"));
     }
     Body { input: "u32", output: "u32", helpers: HELPERS.into(), statements: statements + "out[i] = sum;" }
@@ -41,6 +42,9 @@ fn visit(random: &mut Random) -> String {
         "counts.atomic_add(index[@k] as usize, x[@k]);",
         "let at = index[@k];\nif x[at as usize] % 2 == 0 { counts.atomic_add(at as usize / 2, sum); }",
         "let at = index[@k] as usize;\nif (x[at] as usize) < n { sum += z[x[at] as usize]; }",
+        "let pair = &x[index[@k] as usize / 4 * 2..][..2];\nsum += pair[0] ^ pair[1];",
+        "let at = index[@k] as usize;\nsum += z[at..at + 1].iter().sum::<u32>() + at as u32;",
+        "let at = index[@k] as usize;\nsum += x[at] + z[at / 2..][..1][0];",
         "sum += x[@k] / (index[@k] + 1).min(9);",
         "out[i] = out[i] * 3 + z[index[@k] as usize];\nsum ^= out[i];",
     ];
@@ -67,6 +71,22 @@ fn range(random: &mut Random) -> String {
         6 => format!("for &k in &index[(starts[i] as usize).min({last})..{last}] {{\nlet k = k as usize;\n{inside}}}"),
         _ => format!("for k in 0..{} {{\n{inside}}}", random.word_of("n width 6.min(n)")),
     }
+}
+
+/// A merge of two ranges, or a search in one.
+fn cursors(random: &mut Random) -> String {
+    let ty = random.word_of("u32 i32 usize");
+    let bounds = format!("let (mut a, mut a_end) = (starts[i] as {ty}, starts[i + 1] as {ty});");
+    let walk = match random.one_in(2) {
+        true => format!(
+            "let (mut b, b_end) = (signed[i].min(3) as {ty}, index[i] as {ty});\nwhile a < a_end && b < b_end {{\n\
+             let (p, q) = (x[a as usize], z[b as usize]);\nif p <= q {{ a += 1; }}\nif q <= p {{ b += 1; }}\nsum = mix(sum, p);\n}}"
+        ),
+        false => "while a < a_end {\nlet middle = a + (a_end - a) / 2;\n\
+                  if x[middle as usize] < sum { a = middle + 1; } else { a_end = middle; }\n}"
+            .into(),
+    };
+    format!("{bounds}\n{walk}\nsum ^= a as u32;")
 }
 
 /// A walk with a stack. Some read an element that nothing has pushed, and so need the zeros.

@@ -2,8 +2,10 @@
 // The host reads the record after the launch, so it needs no fence, which would slow every atomic of the kernel.
 template <size_t N>
 __device__ __forceinline__ void report_fault(const Reporter& reporter, unsigned site, const size_t (&words)[N]) {
-    if (atomicCAS(&reporter.channel->claimed, 0ull, 1ull) == 0) {
-        volatile FaultRecord* record = reporter.channel->record;
+    HostChannel* channel = reporter.channel;
+    asm volatile("" : "+l"(channel)); // Threads without a fault must not compute these addresses.
+    if (atomicCAS(&channel->claimed, 0ull, 1ull) == 0) {
+        volatile FaultRecord* record = channel->record;
         record->tag = reporter.tag;
         record->block[0] = blockIdx.x;
         record->block[1] = blockIdx.y;

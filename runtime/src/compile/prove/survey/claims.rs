@@ -53,6 +53,8 @@ pub enum Claim {
     /// The load behind the flags of deferred checks may read the slice's first element in a thread that fails one. No
     /// other claim counts on the zero that such a thread would get, and the slice is not empty.
     FallsBack(Occurrence),
+    /// The slice of a load that falls back has at most 2^32 elements.
+    WordIndex(Occurrence),
     /// The launch is large enough to merge its threads, and its runs are aligned.
     Merges,
     /// It holds in every launch, so only the variant with all checks lacks it.
@@ -70,6 +72,10 @@ impl Claim {
 
     pub fn falls_back(statement: StmtId, node: &Expr) -> Self {
         Self::FallsBack(Occurrence { statement, node: node.id() })
+    }
+
+    pub fn word_index(statement: StmtId, node: &Expr) -> Self {
+        Self::WordIndex(Occurrence { statement, node: node.id() })
     }
 
     pub fn exact(statement: StmtId, node: &Expr) -> Self {

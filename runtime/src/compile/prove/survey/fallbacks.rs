@@ -26,6 +26,8 @@ impl Surveyor<'_> {
         let len = code.input(LaunchNumber::Parameter { index, offset: 0, ty: Scalar::U64 });
         let (everywhere, not_empty) = (code.number(1), code.constant(Range::between(1, i64::MAX.into())));
         let id = code.claim(everywhere, len, not_empty);
+        let fits_a_word = code.bounds(Scalar::U32);
+        self.claims.require(Claim::word_index(self.statement, expr), code.claim(everywhere, len, fits_a_word));
         self.claims.require(Claim::falls_back(self.statement, expr), id);
         true
     }

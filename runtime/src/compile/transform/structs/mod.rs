@@ -17,8 +17,9 @@ fn access_width(kernel: &Kernel, flow: &DataFlow, element: &Expr) -> Option<usiz
     let parameter = kernel.parameters.iter().find(|parameter| parameter.var == slice)?;
     let (ty, is_cast) = (element.ty(), kernel.variable(slice).ty.element() != Some(element.ty()));
     let width = 1 << (ty.size() | parameter.alignment.max(ty.align()).min(16)).trailing_zeros();
-    let is_aggregate = ty.as_scalar().is_none() && ty.word_count() > 1;
-    (is_aggregate && !is_cast && ty.size() <= MOST_BYTES && width >= 4).then_some(width)
+    let joins_numbers = || leaves(element).iter().any(|leaf| leaf.ty().size() < width);
+    (!is_cast && ty.size() <= MOST_BYTES && ty.word_count() <= MOST_BYTES && width >= 4 && joins_numbers())
+        .then_some(width)
 }
 
 /// `part`, a part of an element, as the same part of `whole`.

@@ -1,22 +1,27 @@
 //! Decides where a thread that holds a deferred fault stops, and keeps it from doing harm until then.
 //!
-//! A branch at each check would keep loads from overlapping. So the thread goes on with zeros for what it could not
-//! load. It stops before each `Stmt::Native` that is not an atomic, such as a barrier at which others would wait for
-//! it, before or in a loop that could run very long, and when it is done.
+//! A branch at each check would keep loads from overlapping. So the thread goes on with other values for what it could
+//! not load. It stops before a native, such as a barrier at which others would wait for it,
+//! before or in a loop that could run very long, and when it is done.
 
-use super::guards::{Scatters, guard, needs_guard};
-use super::long_loops::{in_strips, is_paced_by_memory, polling, strip_length};
-use super::look_ahead::load_ahead;
-use super::replay::{Replay, replay};
+mod flags;
+mod guards;
+mod long_loops;
+mod look_ahead;
+mod replay;
+
 use crate::compile::ir::walk::{self, holds_any};
 use crate::compile::ir::{
-    BinaryOp, CallStmt, CheckStmt, DataFlow, Expr, ExprKind, For, Init, Kernel, Label, Location, OptimizationKind,
-    Scalar, Stmt, VarId, exit_test, leaves_early,
+    CallStmt, CheckStmt, DataFlow, Expr, ExprKind, For, Init, Kernel, Label, Location, Scalar, Space, Stmt, VarId,
+    exit_test, leaves_early,
 };
+use guards::{Scatters, guard, needs_guard};
+use long_loops::{in_strips, polling, strip_length};
+use look_ahead::load_ahead;
 use rustc_hash::FxHashSet;
 
-/// NVRTC writes out a loop of at most this many rounds, and then moves the bookkeeping to the cold path by itself.
-const FEW_ROUNDS: usize = 4;
+/// How many numbers of a fault a thread has room for. A deferred check that shows more, and gets no flag, is a branch.
+const KEPT_WORDS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Handling {
@@ -42,6 +47,7 @@ pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool, handling: Ha
         scatters: flow.as_ref().map(|flow| Scatters::new(flow, &body)),
         threads_meet: holds_any(&body, meets_others),
         saved: FxHashSet::default(),
+        loops: 0,
         pending: false,
         pending_at_exit: FxHashSet::default(),
     };
@@ -65,6 +71,8 @@ struct Placer<'a> {
     threads_meet: bool,
     /// The variables that are copied for a replay, and so need a value even where the kernel does not read them.
     saved: FxHashSet<VarId>,
+    /// How many loops lie round this point.
+    loops: usize,
     /// Whether a thread may hold a fault here.
     pending: bool,
     /// The loops, blocks and calls that a thread may break out of with a fault.
@@ -81,8 +89,13 @@ enum Length {
 
 impl Placer<'_> {
     fn list(&mut self, body: &mut Vec<Stmt>) {
-        for stmt in std::mem::take(body) {
-            self.statement(stmt, body);
+        let mut rest = std::mem::take(body).into_iter();
+        while let Some(first) = rest.as_slice().first() {
+            // In a loop, the branch to a replay would keep the rounds from overlapping.
+            let may_flag = self.flow.is_some() && self.loops == 0 && defers(first);
+            let length = if may_flag { self.run_length(rest.as_slice()).max(1) } else { 1 };
+            let is_flagged = may_flag && self.flags_run(&rest.as_slice()[..length], body);
+            rest.by_ref().take(length).filter(|_| !is_flagged).for_each(|stmt| self.statement(stmt, body));
         }
     }
 
@@ -99,11 +112,14 @@ impl Placer<'_> {
         if needs_stop(&stmt) {
             self.stop(out);
         }
-        if stmt.is_loop() && self.flags(&stmt, out) {
+        if stmt.is_loop() && self.flags_loop(&stmt, out) {
             return;
         }
         match &mut stmt {
             Stmt::Line(at) => self.at = *at,
+            Stmt::Check(check) if check.passed.is_some() && check.values.len() > KEPT_WORDS => {
+                out.extend(check.passed.take().map(|flag| Stmt::Let(flag, Init::Value(Expr::bool(true)))));
+            }
             Stmt::Check(CheckStmt { passed: Some(_), .. }) => self.pending = true,
             Stmt::Check(CheckStmt { holds, .. }) if holds.as_bool() == Some(false) => self.pending = false,
             Stmt::Return => self.stop(out),
@@ -141,7 +157,7 @@ impl Placer<'_> {
     }
 
     fn repeat(&mut self, label: Label, body: &mut Vec<Stmt>, length: Length, out: &mut Vec<Stmt>) {
-        let defers = holds_any(body, defers);
+        let defers = holds_any(body, keeps_its_fault);
         let has_effects = holds_any(body, |stmt| needs_guard(stmt) || needs_stop(stmt));
         // One stop before the loop is cheaper than a guard in each round.
         if !defers && (length != Length::Short || has_effects || holds_any(body, ends_on_failure)) {
@@ -149,6 +165,7 @@ impl Placer<'_> {
         }
         self.pending |= defers;
         let at_head = self.pending;
+        self.loops += 1;
         let first = body.iter().position(|stmt| !matches!(stmt, Stmt::Line(_)));
         let rest = body
             .split_off(first.filter(|first| exit_test(&body[*first], label).is_some()).map_or(0, |first| first + 1));
@@ -164,12 +181,13 @@ impl Placer<'_> {
         rest.into_iter().for_each(|stmt| self.statement(stmt, body));
         self.pending_at_exit.remove(&label);
         self.pending = at_head;
+        self.loops -= 1;
     }
 
     /// Places the stops in the body of a loop over strips, which ends with the loop over one strip.
     fn strip(&mut self, body: &mut Vec<Stmt>) {
         let Some(Stmt::For(mut strip)) = body.pop() else { unreachable!("a strip is a counted loop") };
-        if !self.flag_short_loop(&Stmt::For(strip.clone()), body) {
+        if !self.flags_short_loop(&Stmt::For(strip.clone()), body) {
             self.repeat(strip.label, &mut strip.body, Length::Short, body);
             body.push(Stmt::For(strip));
             self.stop(body);
@@ -178,8 +196,12 @@ impl Placer<'_> {
 
     /// Gives the statements that start the loads of a scatter early, which must come before its loop.
     fn looking_ahead(&mut self, counted: &mut For) -> Vec<Stmt> {
-        let scatters = holds_any(&counted.body, |stmt| needs_guard(stmt) || matches!(stmt, Stmt::Native { .. }));
-        let gains = scatters && faults_unseen(counted) && !holds_any(&counted.body, ends_on_failure);
+        let scatters = holds_any(&counted.body, |stmt| {
+            needs_guard(stmt) || matches!(stmt, Stmt::Native { native, .. } if native.effects.is_atomic)
+        });
+        let gains = scatters
+            && faults_unseen(counted)
+            && !holds_any(&counted.body, |it| matches!(it, Stmt::Check(_)) && !keeps_its_fault(it));
         if gains { load_ahead(self.kernel, counted) } else { Vec::new() }
     }
 
@@ -192,56 +214,14 @@ impl Placer<'_> {
         }
         true
     }
-
-    /// If the loop `repeated` ends in good time and can be replayed, pushes it with flags for checks. Says whether it did.
-    fn flags(&mut self, repeated: &Stmt, out: &mut Vec<Stmt>) -> bool {
-        let ends_in_time = match repeated {
-            Stmt::For(counted) if counted.constant_rounds().is_some_and(|rounds| rounds <= FEW_ROUNDS) => false,
-            Stmt::For(counted) if self.flow.is_some() && is_paced_by_memory(counted) => true,
-            _ => repeated.label().is_some_and(self.is_short),
-        };
-        ends_in_time && self.flag_short_loop(repeated, out)
-    }
-
-    fn flag_short_loop(&mut self, repeated: &Stmt, out: &mut Vec<Stmt>) -> bool {
-        let (Some(flow), Some(label)) = (self.flow, repeated.label()) else { return false };
-        let body = repeated.bodies()[0];
-        let is_long = |stmt: &Stmt| stmt.is_loop() && !stmt.label().is_some_and(self.is_short);
-        let prevents = |stmt: &Stmt| needs_stop(stmt) || ends_on_failure(stmt) || is_long(stmt);
-        let is_candidate = self.kernel.may_copy(body, 1) && holds_any(body, defers) && !holds_any(body, prevents);
-        if !is_candidate || leaves_early(&[Stmt::Block { label, body: body.clone() }], label) {
-            return false;
-        }
-        let Some(Replay { saves, again }) = replay(self.kernel, flow, repeated) else { return false };
-        self.saved.extend(saves.iter().flat_map(Stmt::expressions).filter_map(Expr::as_var));
-        self.stop(out);
-        let (var, mut repeated) = (self.kernel.add_local("passed_all", Scalar::Bool, true), repeated.clone());
-        let flag = self.kernel.place(var);
-        out.extend(saves.into_iter().chain([Stmt::Let(var, Init::Value(Expr::bool(true)))]));
-        if let Stmt::For(counted) = &mut repeated {
-            out.extend(self.looking_ahead(counted));
-        }
-        self.flag_checks(&flag, repeated.bodies_mut().swap_remove(0));
-        out.extend([repeated, Stmt::If { condition: flag.not(), then: again, otherwise: Vec::new() }]);
-        self.kernel.note(self.at, OptimizationKind::FlaggedChecks, "the loop's checks only clear a flag");
-        true
-    }
-
-    fn flag_checks(&mut self, flag: &Expr, list: &mut Vec<Stmt>) {
-        for mut stmt in std::mem::take(list) {
-            if let Stmt::Check(CheckStmt { holds, passed: Some(passed), .. }) = stmt {
-                let value = flag.binary(BinaryOp::BitAnd, &self.kernel.place(passed));
-                list.extend([Stmt::Let(passed, Init::Value(holds)), Stmt::Assign { place: flag.clone(), value }]);
-            } else if !self.protects(flag, &stmt, list) {
-                stmt.bodies_mut().into_iter().for_each(|body| self.flag_checks(flag, body));
-                list.push(stmt);
-            }
-        }
-    }
 }
 
 fn defers(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Check(CheckStmt { passed: Some(_), .. }))
+}
+
+fn keeps_its_fault(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Check(check) if check.passed.is_some() && check.values.len() <= KEPT_WORDS)
 }
 
 fn ends_on_failure(stmt: &Stmt) -> bool {
@@ -260,8 +240,9 @@ fn meets_others(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Native { native, result, .. } if native.effects.meeting.is_some() || result.is_some())
 }
 
-/// Whether a faulted thread has to stop before `stmt`, as it does before every native but an atomic. Other threads may
-/// wait for it there, and a user's own CUDA C could do anything with its values.
+/// Whether a faulted thread has to stop before `stmt`, as it does before every native but an atomic or a wide load. Other
+/// threads may wait for it there, and a user's own CUDA C could do anything with its values.
 fn needs_stop(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Native { native, .. } if !native.effects.is_atomic)
+    let Stmt::Native { native, arguments, .. } = stmt else { return false };
+    !native.effects.is_atomic && !(native.effects.is_copy && arguments[0].space() == Space::Local)
 }

@@ -1,23 +1,22 @@
-//! Takes the bookkeeping of faults out of a loop.
+//! Takes the bookkeeping of faults off the path of the threads that have none.
 //!
-//! In the loop a failed check only clears a flag. A thread whose flag is clear afterwards runs the loop again, without
-//! its effects and with checks that branch, and so finds its first fault with the index and the length.
+//! A failed check only clears a flag. A thread whose flag is clear afterwards runs the statements again, without
+//! their effects and with checks that branch, and so finds its first fault with the index and the length.
 
 use crate::compile::ir::{DataFlow, Expr, Init, Jump, Kernel, Space, Stmt, Substitution, Unroll, VarId, walk};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::slice;
 
-/// The loop that finds a fault again.
+/// The code that finds a fault again.
 pub struct Replay {
     /// Keeps the values that the variables had before the first run.
     pub saves: Vec<Stmt>,
     pub again: Vec<Stmt>,
 }
 
-/// The replay of `repeated`, a loop that no jump leaves. It is `None` if the checks depend on something that the first
+/// The replay of `statements`, which no jump leaves. It is `None` if the checks depend on something that the first
 /// run, or another thread, may have changed.
-pub fn replay(kernel: &mut Kernel, flow: &DataFlow, repeated: &Stmt) -> Option<Replay> {
-    let mut again = vec![repeated.clone()];
+pub fn replay(kernel: &mut Kernel, flow: &DataFlow, statements: &[Stmt]) -> Option<Replay> {
+    let mut again = statements.to_vec();
     let needed = needed_variables(&again);
     let mut flags = Vec::new();
     keep_needed(&mut again, &needed);
@@ -28,14 +27,15 @@ pub fn replay(kernel: &mut Kernel, flow: &DataFlow, repeated: &Stmt) -> Option<R
     });
     Substitution::of_flags(flow, flags).apply(&mut again);
 
-    let (assigned, declared) = (walk::assigned_variables(slice::from_ref(repeated)), walk::declared_variables(&again));
+    let (assigned, declared) = (walk::assigned_variables(statements), walk::declared_variables(&again));
     let mut carried =
         Vec::from_iter(assigned.into_iter().filter(|var| needed.contains(var) && !declared.contains(var)));
     carried.sort();
     let is_plain = |var: &VarId| kernel.variable(*var).ty.element().is_none() || kernel.place(*var).is_pointer();
-    let is_unchanged = |var: &VarId| {
-        let variable = kernel.variable(*var);
-        variable.space != Space::Shared && !(variable.mutable && flow.is_borrowed(*var))
+    let is_fixed_number = |var| !kernel.variable(var).mutable && kernel.variable(var).ty.as_scalar().is_some();
+    let is_unchanged = |var: &VarId| match kernel.variable(*var).space {
+        Space::ReadOnly | Space::Constant => true,
+        space => space != Space::Shared && (!flow.is_borrowed(*var) || is_fixed_number(*var)),
     };
     let mut repeats = carried.iter().all(is_plain) && needed.iter().all(is_unchanged);
     walk::statements(&again, &mut |stmt| {
