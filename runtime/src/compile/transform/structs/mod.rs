@@ -6,20 +6,36 @@ mod updates;
 pub use loads::load_whole;
 pub use updates::update_in_registers;
 
-use crate::compile::ir::{DataFlow, Expr, ExprKind, Kernel, Type};
+use crate::compile::ir::{DataFlow, Expr, ExprKind, Kernel, Type, VarId};
 
 /// The largest element that is copied to a thread's own variable.
 const MOST_BYTES: usize = 128;
 
 /// The bytes of each wide access to `element`, if the launch knows its slice to be aligned for one.
 fn access_width(kernel: &Kernel, flow: &DataFlow, element: &Expr) -> Option<usize> {
-    let slice = flow.origin(element.operands()[0])?;
+    let slice = whole_slice(flow, element.operands().first()?)?;
     let parameter = kernel.parameters.iter().find(|parameter| parameter.var == slice)?;
-    let (ty, is_cast) = (element.ty(), kernel.variable(slice).ty.element() != Some(element.ty()));
+    let ty = element.ty();
     let width = 1 << (ty.size() | parameter.alignment.max(ty.align()).min(16)).trailing_zeros();
     let joins_numbers = || leaves(element).iter().any(|leaf| leaf.ty().size() < width);
-    (!is_cast && ty.size() <= MOST_BYTES && ty.word_count() <= MOST_BYTES && width >= 4 && joins_numbers())
-        .then_some(width)
+    (ty.size() <= MOST_BYTES && ty.word_count() <= MOST_BYTES && width >= 4 && joins_numbers()).then_some(width)
+}
+
+/// The variable from which `pointer` is a whole number of elements away. A pointer that was cast to another element and
+/// back may point into the middle of an element.
+fn whole_slice<'a>(flow: &'a DataFlow, mut pointer: &'a Expr) -> Option<VarId> {
+    while pointer.is_pointer() {
+        pointer = match pointer.kind() {
+            ExprKind::Var(var, _) => match flow.definition(*var) {
+                Some(definition) => definition,
+                None => return Some(*var),
+            },
+            ExprKind::Cast(operand) if operand.ty().element() == pointer.ty().element() => operand,
+            ExprKind::Address(place) => place.operands().first()?,
+            _ => return None,
+        };
+    }
+    None
 }
 
 /// `part`, a part of an element, as the same part of `whole`.
