@@ -98,10 +98,14 @@ impl Updater<'_> {
         element.loads_on_the_way(&mut |_, _| is_loaded_on_the_way = true);
         let stays = !is_loaded_on_the_way
             && element.variables().iter().all(|var| self.flow.is_fixed(*var) && !declared.contains(var));
-        // An index that NVRTC cannot make a constant would put the copy in local memory.
+        // An index that NVRTC cannot make a constant would put the copy in local memory. And threads that index by
+        // their position may share an element without a race.
         let is_part = |place: &&Expr| {
-            let indices = moved_to(place, &Expr::word(element.ty().clone(), 0)).variables();
-            indices.iter().all(|var| counters.contains(var))
+            let path = moved_to(place, &Expr::word(element.ty().clone(), 0));
+            !path.any(&mut |node| match node.kind() {
+                ExprKind::Var(var, _) => !counters.contains(var),
+                kind => matches!(kind, ExprKind::Special { .. }),
+            })
         };
         let is_of_element = |place: &&Expr| self.element_of(place).as_ref() == Some(&element) && is_part(place);
         let is_update = is_whole && stays && !loaded.is_empty() && stored.iter().chain(&loaded).all(is_of_element);
