@@ -114,7 +114,10 @@ impl Grouper<'_> {
             loads.extend(self.part_loads(stmt).into_iter().filter(is_alike).map(|load| (position, load)));
             let is_writable = first.element.space() != Space::ReadOnly;
             let changes = stmt.any(&mut |inner| match inner {
-                Stmt::Assign { place, .. } => place.as_var().map_or(is_writable, |var| read.contains(&var)),
+                Stmt::Assign { place, .. } => match place.as_var() {
+                    Some(var) => read.contains(&var) || (is_writable && self.flow.is_borrowed(var)),
+                    None => is_writable,
+                },
                 _ => is_writable && matches!(inner, Stmt::Native { .. }),
             });
             if changes {
@@ -144,7 +147,8 @@ impl Grouper<'_> {
         let var = self.kernel.add_local(name_of(self.kernel, &first.element), first.element.ty().clone(), true);
         let (copy, mut then) = (self.kernel.place(var), Vec::new());
         for (position, PartLoad { value, part, .. }) in loads {
-            let place = moved_to(&part, &copy);
+            // A later load may name the element by variables that are not yet declared.
+            let (place, part) = (moved_to(&part, &copy), moved_to(&part, &first.element));
             for expr in list[position].expressions_mut() {
                 *expr = expr.rewritten(&mut |node| match node.kind() {
                     ExprKind::Address(_) => Some(node.clone()),
