@@ -27,7 +27,7 @@ pub fn replay(kernel: &mut Kernel, flow: &DataFlow, statements: &[Stmt]) -> Opti
     });
     Substitution::of_flags(flow, flags).apply(&mut again);
 
-    let (assigned, declared) = (walk::assigned_variables(statements), walk::declared_variables(&again));
+    let (assigned, declared) = (walk::assigned_variables(statements), walk::declared_variables(statements));
     let mut carried =
         Vec::from_iter(assigned.into_iter().filter(|var| needed.contains(var) && !declared.contains(var)));
     carried.sort();
