@@ -62,7 +62,7 @@ pub fn plan(kernel: &Kernel) -> Option<Plan> {
     }
     let (mut guards, mut body) = (Vec::new(), Vec::new());
     take_guards(kernel, with_closed_forms(kernel)?, &mut guards, &mut body);
-    let runs = runs_in(&body)?;
+    let runs = runs_in(kernel, &body)?;
     let widest = runs.iter().map(|run| run.element.ty().size()).max()?;
     let lanes = ((WIDEST_ACCESS / widest).min(MOST_LANES) as u32).min(1 << kernel.block[0].trailing_zeros());
     let plan = Plan { lanes, guards, body, runs };
@@ -149,7 +149,7 @@ fn take_guards(kernel: &Kernel, list: Vec<Stmt>, guards: &mut Vec<Expr>, body: &
 }
 
 /// The runs of a body, unless it uses global memory in some way that merging would make wrong or slower.
-fn runs_in(body: &[Stmt]) -> Option<Vec<Run>> {
+fn runs_in(kernel: &Kernel, body: &[Stmt]) -> Option<Vec<Run>> {
     let mut accesses: Vec<(&Expr, bool)> = Vec::new();
     walk::statements(body, &mut |stmt| {
         stmt.loads(&mut |place, _| accesses.push((place, false)));
@@ -162,17 +162,18 @@ fn runs_in(body: &[Stmt]) -> Option<Vec<Run>> {
         let Some(element) = place.pointee() else { continue };
         let [base, index] = element.operands()[..] else { unreachable!("an element has a base and an index") };
         let is_number = element.ty().as_scalar().is_some_and(|ty| ty != Scalar::Bool);
+        let is_formula = is_closed(kernel, &element.address());
         if !is_global(base) {
             continue;
         } else if base.as_var().is_none() || base.space() == Space::Any {
             return None;
-        } else if is_number && terms_beside_the_lane(index).is_some() && is_formula(index, body) {
+        } else if is_number && terms_beside_the_lane(index).is_some() && is_formula {
             if runs.iter().all(|run| run.element != *element) {
                 runs.push(Run { element: element.clone(), is_loaded: false, is_stored: false });
             }
             let run = runs.iter_mut().find(|run| run.element == *element)?;
             *if is_store { &mut run.is_stored } else { &mut run.is_loaded } = true;
-        } else if !is_store && (!is_formula(index, body) || is_same_in_all_lanes(index)) {
+        } else if !is_store && (!is_formula || is_same_in_all_lanes(index)) {
             others.push(element);
         } else {
             return None;
@@ -194,12 +195,6 @@ fn runs_in(body: &[Stmt]) -> Option<Vec<Run>> {
         }),
     };
     (runs.iter().any(|run| run.is_stored) && runs.iter().all(is_sound)).then_some(runs)
-}
-
-/// Whether `index` is a closed form, given that it stands in `body`.
-fn is_formula(index: &Expr, body: &[Stmt]) -> bool {
-    let declared = walk::declared_variables(body);
-    !index.reads_memory() && index.variables().iter().all(|var| !declared.contains(var))
 }
 
 /// Whether each thread that starts `list` runs a statement for which `test` holds.

@@ -34,6 +34,8 @@ fn variant(kernel: &Kernel, claims: &Claims, proof: &Proof) -> Kernel {
         }
     }
     let plan = holds(Claim::Merges).then(|| merge::plan(&variant)).flatten();
+    // The proof may have made a run of a look-up, in a slice of whose address nothing is known.
+    let plan = plan.filter(|plan| plan.runs.iter().all(|run| claims.merged_slices.contains(&run.slice())));
     plan.into_iter().for_each(|plan| merge::rewrite(&mut variant, plan));
     division::multiply_instead(&mut variant);
     zeroing::skip_for_stacks(&mut variant);

@@ -114,6 +114,8 @@ pub struct Claims {
     pub questions: Vec<Question>,
     /// The position of each pointer parameter that gains by an alignment, and that alignment.
     pub alignments: Vec<(usize, usize)>,
+    /// The slices that [`Claim::Merges`] says are aligned.
+    pub merged_slices: Vec<VarId>,
 }
 
 impl Claims {

@@ -57,6 +57,7 @@ impl Surveyor<'_> {
             |position: &usize| plan.runs.iter().any(|run| run.slice() == kernel.parameters[*position].var);
         let slices = Vec::from_iter((0..kernel.parameters.len()).filter(is_in_a_run).map(|it| (it, WIDEST_ACCESS)));
         let remainders = self.remainders(&slices);
+        self.claims.merged_slices = plan.runs.iter().map(|run| run.slice()).collect();
 
         // The product of the three extents might not fit 64 bits, and a launch that large has enough threads along x.
         let least = Expr::usize(merge::LEAST_THREADS);
