@@ -3,6 +3,7 @@
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::*;
 use crate::compile::prove::{Facts, Proof, Prover};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 const HERE: Location = Location { file: "kernel.rs", line: 1, column: 1 };
@@ -43,8 +44,8 @@ impl KernelBuilder {
     }
 
     /// Adds a slice parameter, whose length is the parameter after its pointer.
-    pub fn slice(&mut self, element: Scalar, space: Space) -> Slice {
-        let data = self.parameter(Type::from(element).pointer(space), ParameterSource::Pointer);
+    pub fn slice(&mut self, element: impl Into<Type>, space: Space) -> Slice {
+        let data = self.parameter(element.into().pointer(space), ParameterSource::Pointer);
         Slice { data, len: self.parameter(Scalar::U64, |position| ParameterSource::Length(position - 1)) }
     }
 
@@ -102,7 +103,7 @@ impl KernelBuilder {
         passed.map_or(Expr::bool(true), |passed| self.kernel.place(passed))
     }
 
-    fn check_index(&mut self, slice: &Slice, index: &Expr) -> Expr {
+    pub fn check_index(&mut self, slice: &Slice, index: &Expr) -> Expr {
         self.check(index.binary(Lt, &slice.len), vec![slice.len.clone(), index.clone()], true)
     }
 
@@ -114,6 +115,34 @@ impl KernelBuilder {
     pub fn store(&mut self, slice: &Slice, index: &Expr, value: Expr) {
         let passed = self.check_index(slice, index);
         self.when(passed, vec![Stmt::Assign { place: slice.data.index(index), value }]);
+    }
+
+    /// Adds an atomic addition to an element, and gives the old value.
+    pub fn fetch_add(&mut self, slice: &Slice, index: &Expr, addend: Expr) -> Expr {
+        let (passed, ty) = (self.check_index(slice, index), addend.scalar());
+        let native = Arc::new(Native::new("fetch_add", &[], Some(ty), Effects::atomic(true, true), Code::Provided));
+        let (old, result) = (self.declare(Expr::int(ty, 0)), self.variable(ty));
+        let arguments = vec![slice.data.index(index).address(), addend];
+        let keep = Stmt::Assign { place: old.clone(), value: self.kernel.place(result) };
+        self.when(passed, vec![Stmt::Native { native, arguments, result: Some(result) }, keep]);
+        old
+    }
+
+    /// Adds a call with one parameter, whose body `fill` makes.
+    pub fn call(&mut self, argument: Expr, fill: impl FnOnce(&mut Self, Expr)) {
+        let (label, parameter) = (self.label(), self.variable(argument.ty().clone()));
+        let body = self.nested(|this| fill(this, this.kernel.place(parameter)));
+        let parameters = vec![(parameter, argument)];
+        self.push(Stmt::Call(CallStmt { name: "helper", label, parameters, results: Vec::new(), body }));
+    }
+
+    /// The kernel, in which only the variables that something may write are mutable.
+    pub fn finish(mut self) -> Kernel {
+        let flow = DataFlow::of(&self.kernel);
+        for (index, variable) in self.kernel.variables.iter_mut().enumerate() {
+            variable.mutable &= !flow.is_fixed(VarId(index));
+        }
+        self.kernel
     }
 
     /// Adds a call of a native, and gives its result.
@@ -130,20 +159,34 @@ impl KernelBuilder {
     }
 }
 
-#[derive(Clone, Debug)]
+/// A struct of these fields, laid out as in C.
+pub fn structure(fields: impl IntoIterator<Item = Type>) -> Type {
+    let fields = fields.into_iter().enumerate().map(|(position, ty)| (position.to_string(), ty));
+    Type::structure("tuple", StructKind::Tuple, fields.collect(), 1)
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct TestLaunch {
     pub grid: [u32; 3],
-    /// A word for each parameter.
+    /// A word for each parameter. The word of a pointer is its address modulo 16.
     pub words: Vec<u64>,
+    /// The bytes of each parameter that is a struct, by its position.
+    pub structs: BTreeMap<usize, Vec<u8>>,
+    /// The seed of what the slices hold.
+    pub contents: u64,
 }
 
 impl TestLaunch {
     pub fn one_block(words: &[u64]) -> Self {
-        Self { grid: [1; 3], words: words.to_vec() }
+        Self { grid: [1; 3], words: words.to_vec(), ..Self::default() }
+    }
+
+    pub fn bytes(&self, position: usize) -> Vec<u8> {
+        self.structs.get(&position).cloned().unwrap_or_else(|| self.words[position].to_le_bytes().into())
     }
 
     pub fn prove(&self, prover: &Prover) -> Proof {
-        let bytes: Vec<[u8; 8]> = self.words.iter().map(|word| word.to_le_bytes()).collect();
+        let bytes = Vec::from_iter((0..self.words.len()).map(|position| self.bytes(position)));
         prover.prove(&Facts { grid: self.grid, parameters: &bytes.iter().map(|it| &it[..]).collect::<Vec<_>>() })
     }
 }
@@ -153,9 +196,14 @@ impl LaunchNumbers for TestLaunch {
         self.grid
     }
 
-    fn word(&self, position: usize, _: usize, ty: Scalar) -> u64 {
-        ty.word(self.words[position].into())
+    fn word(&self, position: usize, offset: usize, ty: Scalar) -> u64 {
+        word_of(self.bytes(position)[offset..][..ty.size()].iter().copied())
     }
+}
+
+/// The number that these little-endian bytes make.
+pub fn word_of(bytes: impl DoubleEndedIterator<Item = u8>) -> u64 {
+    bytes.rev().fold(0, |word, byte| word << 8 | u64::from(byte))
 }
 
 pub fn count(kernel: &Kernel, test: impl Fn(&Stmt) -> bool) -> usize {

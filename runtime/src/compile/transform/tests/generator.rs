@@ -8,16 +8,11 @@ use crate::compile::ir::Scalar::*;
 use crate::compile::ir::*;
 
 pub fn kernel(seed: u64) -> Kernel {
-    let mut random = Random::new(seed);
-    let mut builder = KernelBuilder::new(random.pick(&[[1, 1, 1], [4, 1, 1], [3, 2, 1], [8, 1, 1], [256, 1, 1]]));
-    let mut terms = Vec::from([U64, U64, random.pick(&TYPES)].map(|ty| builder.parameter(ty, ParameterSource::Value)));
-    let specials = [(Special::GridDim, 0), (Special::BlockIdx, 0), (Special::ThreadIdx, 1), (Special::ThreadIdx, 0)];
-    terms.extend(specials.map(|(special, axis)| Expr::special(special, axis).cast(U64)));
-    terms.push(builder.global_index());
-    let scope = Scope { terms, conditions: Vec::new(), mutable: Vec::new(), jumps: vec![Stmt::Return] };
-    let mut generator = Generator { builder, random, scope };
-    (0..5).for_each(|_| generator.statement(3));
-    generator.builder.kernel
+    let mut generator = Generator::new(seed);
+    for _ in 0..7 {
+        if generator.random.one_in(2) { generator.some_pattern() } else { generator.statement(3) }
+    }
+    generator.builder.finish()
 }
 
 pub const TYPES: [Scalar; 10] = [U64, U64, U64, U64, U64, I64, I32, I32, U32, U8];
@@ -30,7 +25,7 @@ pub struct Scope {
     /// The conditions made so far, so that later code can test them again.
     conditions: Vec<Expr>,
     mutable: Vec<Expr>,
-    jumps: Vec<Stmt>,
+    pub jumps: Vec<Stmt>,
 }
 
 pub struct Generator {
@@ -40,6 +35,19 @@ pub struct Generator {
 }
 
 impl Generator {
+    pub fn new(seed: u64) -> Self {
+        let mut random = Random::new(seed);
+        let mut builder = KernelBuilder::new(random.pick(&[[1, 1, 1], [4, 1, 1], [3, 2, 1], [8, 1, 1], [256, 1, 1]]));
+        let mut terms =
+            Vec::from([U64, U64, random.pick(&TYPES)].map(|ty| builder.parameter(ty, ParameterSource::Value)));
+        let specials =
+            [(Special::GridDim, 0), (Special::BlockIdx, 0), (Special::ThreadIdx, 1), (Special::ThreadIdx, 0)];
+        terms.extend(specials.map(|(special, axis)| Expr::special(special, axis).cast(U64)));
+        terms.push(builder.global_index());
+        let scope = Scope { terms, conditions: Vec::new(), mutable: Vec::new(), jumps: vec![Stmt::Return] };
+        Self { builder, random, scope }
+    }
+
     pub fn constant(&mut self, ty: Scalar) -> Expr {
         let far = [-1, -3, 31, 32, 255, 1 << 16, (1 << 30) - 1, i32::MAX.into(), 1 << 31, 1 << 32, i64::MAX.into()];
         Expr::int(
@@ -133,7 +141,7 @@ impl Generator {
         variable
     }
 
-    fn statement(&mut self, depth: usize) {
+    pub fn statement(&mut self, depth: usize) {
         if self.random.one_in(7) {
             return self.idiom(depth);
         }
@@ -160,10 +168,10 @@ impl Generator {
                 let holds = self.condition(1);
                 self.builder.check(holds, Vec::new(), self.random.one_in(2));
             }
-            11..=13 => self.branch(depth - 1),
+            11..=13 => self.branch(|this| this.statements(depth - 1)),
             14 | 15 => self.counted_loop(|this| this.statements(depth - 1)),
             16 | 17 => self.while_loop(depth - 1),
-            _ => self.call(depth - 1),
+            _ => self.call(|this| this.statements(depth - 1)),
         }
     }
 
@@ -177,7 +185,7 @@ impl Generator {
         }
     }
 
-    fn load(&mut self) {
+    pub fn load(&mut self) {
         let (slice, index) = (self.builder.slice(self.random.pick(&TYPES), Space::ReadOnly), self.integer(U64, 1));
         for _ in 0..=self.random.below(2) {
             let value = self.builder.load(&slice, &index);
@@ -185,7 +193,7 @@ impl Generator {
         }
     }
 
-    fn divide(&mut self) {
+    pub fn divide(&mut self) {
         let ty = self.random.pick(&[U64, U64, U32, I32, I64]);
         let (a, b, zero) = (self.integer(ty, 1), self.integer(ty, 0), Expr::int(ty, 0));
         let mut passed = self.builder.check(b.binary(Ne, &zero), Vec::new(), !self.random.one_in(4));
@@ -199,14 +207,14 @@ impl Generator {
         self.scope.terms.push(quotient.binary(Mul, &b));
     }
 
-    fn branch(&mut self, depth: usize) {
+    pub fn branch(&mut self, mut inside: impl FnMut(&mut Self)) {
         let (ty, has_else) = (self.random.pick(&[U64, U64, I32, Bool]), self.random.one_in(2));
         let result = self.builder.variable(ty);
         self.builder.push(Stmt::Let(result, if has_else { Init::Later } else { Init::Zero }));
         let (condition, place) = (self.condition(2), self.builder.kernel.place(result));
         let [then, otherwise] = [true, has_else].map(|is_there| {
             let fill = |this: &mut Self| {
-                this.statements(depth);
+                inside(this);
                 let value = if ty == Bool { this.condition(0) } else { this.integer(ty, 1) };
                 this.builder.assign(&place, value);
             };
@@ -270,7 +278,7 @@ impl Generator {
         self.scope.terms.extend(self.scope.mutable.last().cloned());
     }
 
-    fn call(&mut self, depth: usize) {
+    pub fn call(&mut self, fill: impl FnOnce(&mut Self)) {
         let (argument, label, result) = (self.some_integer(1), self.builder.label(), self.builder.variable(U64));
         let (parameter, place) = (self.builder.variable(argument.scalar()), self.builder.kernel.place(result));
         self.builder.push(Stmt::Let(result, Init::Zero));
@@ -278,7 +286,7 @@ impl Generator {
             this.scope.terms.push(this.builder.kernel.place(parameter));
             this.scope.mutable.extend([this.builder.kernel.place(parameter), place.clone()]);
             this.scope.jumps = vec![Stmt::Break(label)];
-            this.statements(depth);
+            fill(this);
             let value = this.integer(U64, 1);
             this.builder.assign(&place, value);
         });

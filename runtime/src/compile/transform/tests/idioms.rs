@@ -1,6 +1,8 @@
 //! Generates the code patterns for which the prover has special rules, and which chance alone would seldom make.
 
+use super::builder::structure;
 use super::generator::{Generator, TYPES};
+use super::interpreter::MAY_BE_UNFILLED;
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::Scalar::*;
 use crate::compile::ir::*;
@@ -25,13 +27,13 @@ impl Generator {
         self.declare(value)
     }
 
-    fn store_at(&mut self, index: &Expr) {
+    pub fn store_at(&mut self, index: &Expr) {
         let slice = self.builder.slice(U64, Space::Global);
         self.builder.store(&slice, &index.cast(U64), Expr::usize(0));
     }
 
     /// Two stores, which put both ends of the value's range to the test.
-    fn probe(&mut self, value: &Expr) {
+    pub fn probe(&mut self, value: &Expr) {
         self.store_at(&value.cast(U64).binary(Add, &Expr::usize(if value.scalar().is_signed() { 16 } else { 0 })));
         self.store_at(&Expr::usize(1 << 20).binary(Sub, &value.cast(U64)));
     }
@@ -72,8 +74,7 @@ impl Generator {
 
     /// Reads a `const` array of tuples or a copy of it. The copy may have been changed, or left unfilled after a fault.
     fn table(&mut self) {
-        let fields = vec![("0".into(), I32.into()), ("1".into(), Type::from(I64).array(2))];
-        let ty = Type::structure("tuple", StructKind::Tuple, fields, 1).array(2);
+        let ty = structure([I32.into(), Type::from(I64).array(2)]).array(2);
         let words = [I32, I64, I64, I32, I64, I64].map(|ty| ty.word(self.random.below(20) as i128 - 5));
         let var = self.builder.variable_in(ty.clone(), Space::ReadOnly);
         self.builder.kernel.constants.push(ConstantData { var, contents: ConstantContents::Table(words.into()) });
@@ -81,6 +82,7 @@ impl Generator {
         if self.random.one_in(2) {
             let (var, source) = (self.builder.variable(ty), table);
             table = self.builder.kernel.place(var);
+            self.builder.kernel.variables[var.0].name = MAY_BE_UNFILLED.into();
             self.builder.push(Stmt::Let(var, self.random.pick(&[Init::Later, Init::Later, Init::Zero])));
             for row in [0, 1].map(Expr::usize) {
                 let (to, from, first) = (table.index(&row), source.index(&self.position()), self.constant(I32));

@@ -2,14 +2,25 @@
 //! random kernels.
 
 mod builder;
+mod comparison;
+mod division;
 mod faults;
 mod generator;
 mod idioms;
 mod interpreter;
+mod launches;
 mod memory;
+mod merging;
+mod near_misses;
+mod patterns;
 mod ranges;
 mod scale;
 mod soundness;
+
+/// `WARPSMITH_TEST_KERNELS` asks for a longer search.
+fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("WARPSMITH_TEST_KERNELS").map_or(100, |count| count.parse().expect("a number of kernels"))
+}
 
 /// A seeded generator, so that a seed always gives the same case.
 struct Random(fastrand::Rng);
