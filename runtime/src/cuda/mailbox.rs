@@ -32,14 +32,8 @@ impl Mailbox {
         let stream = &allocator.stream;
         let memory = Memory::uninitialized(allocator, size_of::<Channel>() + print_capacity * size_of::<u64>())?;
         let record = PageLocked::new(stream.context(), size_of::<FaultRecord>() + size_of::<Channel>())?;
-        let empty = Channel {
-            claimed: 0,
-            print_used: 0,
-            print_capacity: print_capacity as u64,
-            prints: memory.address + size_of::<Channel>() as u64,
-            record: record.device_address()?,
-            sink: 0,
-        };
+        let empty =
+            Channel::new(memory.address + size_of::<Channel>() as u64, print_capacity, record.device_address()?);
         // SAFETY: both allocations have room for the channel, aligned, and its source is never written again.
         unsafe {
             let source = record.data().add(size_of::<FaultRecord>());

@@ -5,6 +5,7 @@ use crate::large_stack;
 use crate::{Error, Result};
 use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUjit_option, CUresult};
 use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
+use rustc_hash::FxHashMap;
 use std::ffi::{CStr, CString, c_void};
 use std::sync::Arc;
 
@@ -13,6 +14,18 @@ pub(crate) struct Geometry {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: u32,
+    /// Whether all blocks must be resident at once.
+    pub is_cooperative: bool,
+}
+
+impl Geometry {
+    pub fn blocks(&self) -> usize {
+        self.grid.iter().map(|&extent| extent as usize).product()
+    }
+
+    pub fn block_size(&self) -> usize {
+        self.block.iter().product::<u32>() as usize
+    }
 }
 
 /// A kernel's loaded code. It belongs to one stream, so that no other stream's launch can see or change its constant
@@ -23,6 +36,8 @@ pub(crate) struct LoadedModule {
     function: sys::CUfunction,
     /// The most dynamic shared bytes that the function is set to allow. A larger launch raises the setting first.
     dynamic_shared_allowed: u32,
+    /// The blocks that a multiprocessor holds, by their dynamic shared bytes. The block size is compiled in.
+    occupancies: FxHashMap<u32, usize>,
 }
 
 // SAFETY: the driver's handles may be used from any thread that binds their context.
@@ -38,8 +53,13 @@ impl LoadedModule {
             true => unsafe { result::module::load_data(image.as_ptr().cast()) }?,
             false => large_stack::run_compiler(image.len(), || assemble(context, image, entry))??.0,
         };
-        let mut this =
-            Self { stream: stream.clone(), module, function: std::ptr::null_mut(), dynamic_shared_allowed: 0 };
+        let mut this = Self {
+            stream: stream.clone(),
+            module,
+            function: std::ptr::null_mut(),
+            dynamic_shared_allowed: 0,
+            occupancies: FxHashMap::default(),
+        };
         // SAFETY: the module is loaded.
         this.function = unsafe { result::module::get_function(module, c_name(entry)) }?;
         this.dynamic_shared_allowed = this.attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)?;
@@ -66,20 +86,50 @@ impl LoadedModule {
         Ok(unsafe { result::function::get_function_attribute(self.function, attribute) }? as u32)
     }
 
+    /// How many blocks of this geometry a multiprocessor holds at once.
+    pub fn occupancy(&mut self, geometry: Geometry) -> Result<usize, DriverError> {
+        let shared = geometry.dynamic_shared_bytes;
+        if let Some(&known) = self.occupancies.get(&shared) {
+            return Ok(known);
+        }
+        self.stream.context().bind_to_thread()?;
+        // The driver counts no block that has more shared memory than the function is set to allow.
+        self.allow_dynamic_shared(shared)?;
+        let (mut blocks, threads) = (0, geometry.block_size() as i32);
+        // SAFETY: the module is loaded, and its context is bound.
+        unsafe {
+            sys::cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, self.function, threads, shared as usize)
+        }
+        .result()?;
+        self.occupancies.insert(shared, blocks as usize);
+        Ok(blocks as usize)
+    }
+
+    #[inline]
+    fn allow_dynamic_shared(&mut self, bytes: u32) -> Result<(), DriverError> {
+        if bytes > self.dynamic_shared_allowed {
+            let opt_in = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            // SAFETY: the module is loaded.
+            unsafe { result::function::set_function_attribute(self.function, opt_in, bytes as i32) }?;
+            self.dynamic_shared_allowed = bytes;
+        }
+        Ok(())
+    }
+
     /// # Safety
     ///
     /// The context must be bound, and the kernel must be safe to run with this geometry and these parameters.
     pub unsafe fn launch(&mut self, geometry: Geometry, parameters: &mut [*mut c_void]) -> Result<(), DriverError> {
-        let Geometry { grid, block, dynamic_shared_bytes: shared } = geometry;
-        if shared > self.dynamic_shared_allowed {
-            let opt_in = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-            // SAFETY: the module is loaded.
-            unsafe { result::function::set_function_attribute(self.function, opt_in, shared as i32) }?;
-            self.dynamic_shared_allowed = shared;
-        }
-        let stream = self.stream.cu_stream();
+        let Geometry { grid, block, dynamic_shared_bytes: shared, is_cooperative } = geometry;
+        self.allow_dynamic_shared(shared)?;
+        let (function, grid, block, stream) = (self.function, grid.into(), block.into(), self.stream.cu_stream());
         // SAFETY: the caller's promise.
-        unsafe { result::launch_kernel(self.function, grid.into(), block.into(), shared, stream, parameters) }
+        unsafe {
+            match is_cooperative {
+                true => result::launch_cooperative_kernel(function, grid, block, shared, stream, parameters),
+                false => result::launch_kernel(function, grid, block, shared, stream, parameters),
+            }
+        }
     }
 }
 

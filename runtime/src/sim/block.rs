@@ -15,6 +15,7 @@ use std::rc::Rc;
 /// The threads that take part in a meeting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Group {
+    Grid,
     Block,
     /// The lanes of the caller's warp whose bits are set in this mask.
     Lanes(u32),
@@ -87,22 +88,14 @@ struct Warp {
 
 /// How a meeting ended.
 pub(super) enum Met {
+    /// The block's threads have met. At a grid barrier they still wait for the other blocks.
     Block,
     /// A `warp::sync` has ordered the memory accesses of these lanes.
-    Lanes {
-        warp: usize,
-        lanes: u32,
-    },
+    Lanes { warp: usize, lanes: u32 },
     /// `thread` shuffled from `lane`, which takes no part.
-    AbsentLane {
-        thread: usize,
-        lane: usize,
-        returned: bool,
-    },
+    AbsentLane { thread: usize, lane: usize, returned: bool },
     /// `thread` waits at a call that other threads of its group skipped.
-    Skipped {
-        thread: usize,
-    },
+    Skipped { thread: usize },
 }
 
 #[derive(Default)]
@@ -116,6 +109,8 @@ pub(super) struct Block {
     /// How many threads have not returned.
     pub live: usize,
     at_barrier: usize,
+    /// The first live thread, while all live threads wait at one grid barrier.
+    pub at_grid_barrier: Option<usize>,
     /// Started threads that may go on in this turn of the block.
     pub ready: VecDeque<usize>,
     /// Threads that spin, and go on in the block's next turn.
@@ -152,7 +147,7 @@ impl Block {
     #[inline]
     pub fn arrive(&mut self, thread: usize, wait: Wait, word: u64) -> Option<Met> {
         (self.threads[thread].wait, self.threads[thread].word) = (Some(wait), word);
-        if wait.group == Group::Block {
+        if matches!(wait.group, Group::Block | Group::Grid) {
             self.at_barrier += 1;
             return self.meet_as_block();
         }
@@ -194,10 +189,18 @@ impl Block {
         if self.live < self.threads.len() && self.skippers(thread).next().is_some() {
             return Some(Met::Skipped { thread });
         }
-        let outcome = first.wait?.outcome;
+        let Wait { group, outcome, .. } = first.wait?;
         self.at_barrier = 0;
-        self.release(0..self.threads.len(), outcome);
+        match group {
+            Group::Grid => self.at_grid_barrier = Some(thread),
+            _ => self.release(0..self.threads.len(), outcome),
+        }
         Some(Met::Block)
+    }
+
+    pub fn pass_grid_barrier(&mut self) {
+        self.at_grid_barrier = None;
+        self.release(0..self.threads.len(), MeetingOutcome::Order);
     }
 
     fn meet_in_warp(&mut self, thread: usize) -> Option<Met> {
@@ -234,7 +237,7 @@ impl Block {
     pub fn skippers(&self, waiting: usize) -> impl Iterator<Item = usize> {
         let Thread { wait, trail, .. } = &self.threads[waiting];
         let (warps, named) = match wait.map(|wait| wait.group).filter(|_| trail.is_in_a_section()) {
-            Some(Group::Block) => (0..self.warps.len(), u32::MAX),
+            Some(Group::Block | Group::Grid) => (0..self.warps.len(), u32::MAX),
             Some(Group::Lanes(named)) => (waiting / WARP_SIZE..waiting / WARP_SIZE + 1, named),
             None => (0..0, 0),
         };

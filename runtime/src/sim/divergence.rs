@@ -10,6 +10,7 @@ impl Wait {
     /// The call as the user wrote it.
     pub fn call(&self) -> String {
         match self.group {
+            Group::Grid => format!("`grid::{}`", self.name),
             Group::Block => format!("`block::{}`", self.name),
             Group::Lanes(u32::MAX) => format!("`warp::{}`", self.name),
             Group::Lanes(mask) => format!("`warp::masked({mask:#010x}).{}`", self.name),
@@ -48,7 +49,7 @@ pub(super) fn report_skipped(block: &Block, waiting: usize, wait: Wait) -> Strin
         _ = write!(report, ", with a write at {at}");
     }
     report += "\nhelp: all threads that have not returned must make the call, so move it out of the condition";
-    if wait.group != Group::Block {
+    if matches!(wait.group, Group::Lanes(_)) {
         report += ", or name the lanes with `warp::masked`";
     }
     report
@@ -56,7 +57,12 @@ pub(super) fn report_skipped(block: &Block, waiting: usize, wait: Wait) -> Strin
 
 /// The line for the threads `numbers`, which wait as `thread` does.
 fn place(numbers: &[usize], thread: &Thread, wait: &Wait) -> String {
-    let mut line = format!("\n  {} at {} at {}", list(numbers), wait.call(), wait.at);
+    place_of(&list(numbers), thread, wait)
+}
+
+/// The line for the threads or blocks `who`, which wait as `thread` does.
+pub(super) fn place_of(who: &str, thread: &Thread, wait: &Wait) -> String {
+    let mut line = format!("\n  {who} at {} at {}", wait.call(), wait.at);
     thread.calls.iter().rev().for_each(|call| _ = write!(line, ", called from {call}"));
     line
 }

@@ -137,7 +137,7 @@ impl Machine {
             yielder: ptr::null(),
             stack_depth: 0,
             watch: Watch::new(job, profiles),
-            sections: job.uses.meetings_apart.then(SectionTree::new),
+            sections: job.uses.meetings_apart.then(|| SectionTree::new(job.uses.grid_syncs)),
             _attending: Attending::to(job, profiles),
             spins: SpinWatch::new(job.options.spin_limit),
             blocks_left: job.block_count(),
@@ -194,7 +194,9 @@ impl Machine {
             return self.end_phase();
         }
         let stuck = self.block.threads.iter().enumerate().find_map(|(number, thread)| Some((number, thread.wait?.at)));
-        if let Some((thread, at)) = stuck.filter(|_| self.block.paused.is_empty()) {
+        if let Some((thread, at)) =
+            stuck.filter(|_| self.block.paused.is_empty() && self.block.at_grid_barrier.is_none())
+        {
             self.fail(thread, at, divergence::report(&self.block));
         }
     }

@@ -12,6 +12,7 @@ mod block;
 mod calls;
 mod check;
 mod divergence;
+mod grid;
 mod heap_bytes;
 mod job;
 mod loans;
@@ -50,6 +51,7 @@ pub use sections::{enter_section, leave_section};
 pub use shared::ArraySite;
 pub(crate) use shared::{Ownership, SharedRequest, Sizing, shared_array};
 pub(crate) use spin::Atomic;
+pub(crate) use stacks::{reserve_stacks, resident_blocks};
 pub(crate) use uses::Uses;
 
 type Location = &'static std::panic::Location<'static>;

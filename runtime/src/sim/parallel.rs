@@ -21,9 +21,11 @@ unsafe impl<T> Send for AssertSend<T> {}
 
 /// How many host threads should run `job`.
 pub(super) fn worker_count(job: &Job) -> usize {
-    // The checkers need all accesses in one order. Blocks that use global atomics must see each other's writes, which
-    // they would not in separate copies of the buffers. A cast goes by the address, which a copy would change.
-    if job.options.checkers || job.block_count() < 2 || job.uses.global_atomics || job.uses.narrowest_cast.is_some() {
+    // The checkers need all accesses in one order. Blocks that use global atomics or a grid barrier must see each
+    // other's writes, which they would not in separate copies of the buffers. A cast goes by the address, which a copy
+    // would change.
+    let blocks_talk = job.uses.global_atomics || job.uses.grid_syncs;
+    if job.options.checkers || job.block_count() < 2 || blocks_talk || job.uses.narrowest_cast.is_some() {
         return 1;
     }
     let size = |input: &Passed| match *input {

@@ -16,6 +16,8 @@ use super::machine::{self, Machine};
 pub(super) struct SectionTree {
     /// For each section, the sections directly inside it.
     inner: Vec<Vec<InnerSection>>,
+    /// Whether a grid barrier compares the passes of different blocks. No block then reuses another's trails.
+    spans_blocks: bool,
 }
 
 struct InnerSection {
@@ -26,8 +28,8 @@ struct InnerSection {
 }
 
 impl SectionTree {
-    pub fn new() -> Self {
-        Self { inner: vec![Vec::new()] }
+    pub fn new(spans_blocks: bool) -> Self {
+        Self { inner: vec![Vec::new()], spans_blocks }
     }
 
     #[inline(always)]
@@ -158,6 +160,7 @@ impl Machine {
         let trail = &mut self.block.threads[self.thread].trail;
         let (outer, within) = match trail.open.as_slice() {
             [.., pass] => (pass.section, pass.identity()),
+            [] if tree.spans_blocks => (0, !0),
             [] => (0, !self.block.number),
         };
         let section = tree.find(outer, number);

@@ -5,6 +5,7 @@
 
 use super::Job;
 use crate::Error;
+use crate::compile::input::Frames;
 use crate::compile::ir::{Space, Stmt};
 use crate::lock::lock;
 use corosensei::stack::DefaultStack;
@@ -72,6 +73,21 @@ fn largest_copy(body: &[Stmt]) -> usize {
 pub(super) fn blocks_that_fit(job: &Job) -> usize {
     let for_one_thread = job.frames.held.saturating_mul(4).saturating_add(job.local_bytes);
     MOST_FOR_THREADS / for_one_thread.saturating_mul(job.block_size()).max(1)
+}
+
+/// How many blocks of `block_size` threads the simulator holds at once, if all their threads wait.
+pub(crate) fn resident_blocks(frames: Frames, local_bytes: usize, block_size: usize) -> usize {
+    /// A generous size for the frames of a waiting thread, apart from its arrays and structs.
+    const PLAIN_FRAMES: usize = 32 << 10;
+    let for_one_thread = frames.held.saturating_mul(4).saturating_add(local_bytes + frames.in_library + PLAIN_FRAMES);
+    (MOST_RESIDENT_THREADS.min(MOST_FOR_THREADS / for_one_thread) / block_size).max(1)
+}
+
+/// Makes launches that need stacks for more `threads` than a block has run one at a time, while the result lives. Two of
+/// them could use up the memory mappings of the process.
+pub(crate) fn reserve_stacks(threads: usize) -> Option<MutexGuard<'static, ()>> {
+    static LARGE_LAUNCH: Mutex<()> = Mutex::new(());
+    (threads > 1024).then(|| lock(&LARGE_LAUNCH))
 }
 
 pub(super) struct Stacks<'a> {

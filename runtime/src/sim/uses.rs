@@ -7,6 +7,7 @@ use crate::compile::ir::{ExprKind, Kernel, Meeting, Space, Stmt, Uniformity, wal
 pub(crate) struct Uses {
     pub fences: bool,
     pub warp_syncs: bool,
+    pub grid_syncs: bool,
     pub global_atomics: bool,
     /// Whether the kernel calls a function with CUDA C of its own.
     pub foreign_bodies: bool,
@@ -24,6 +25,7 @@ impl Uses {
                 let effects = native.effects;
                 uses.fences |= effects.fence.is_some();
                 uses.warp_syncs |= effects.meeting == Some(Meeting::WarpBarrier);
+                uses.grid_syncs |= effects.is_grid_barrier();
                 uses.foreign_bodies |= effects.is_foreign;
                 uses.global_atomics |= effects.is_foreign;
                 uses.global_atomics |= effects.is_atomic && {
@@ -43,8 +45,15 @@ impl Uses {
             }
         });
         uses.meetings_apart = uses.foreign_bodies || meets_apart(&kernel.body, &Uniformity::of(kernel));
+        // What is uniform in a block may still differ between blocks.
+        uses.meetings_apart |= uses.grid_syncs && kernel.body.iter().any(encloses_a_grid_barrier);
         uses
     }
+}
+
+fn encloses_a_grid_barrier(statement: &Stmt) -> bool {
+    let is_one = |inner: &Stmt| matches!(inner, Stmt::Native { native, .. } if native.effects.is_grid_barrier());
+    statement.bodies().into_iter().any(|body| walk::holds_any(body, is_one))
 }
 
 fn meets_apart(body: &[Stmt], uniformity: &Uniformity) -> bool {

@@ -1,7 +1,8 @@
 //! Runs blocks on one host thread.
 //!
 //! A block's turn lasts until each of its threads has ended, waits or spins. Most blocks end in their first turn.
-//! Blocks that spin stay resident and take turns, and further blocks join them.
+//! Blocks that spin stay resident and take turns, and further blocks join them. A block at a grid barrier takes
+//! no turn until all others have come there or have ended.
 
 use super::block::Block;
 use super::machine::{self, Machine};
@@ -32,7 +33,8 @@ pub(super) struct Worker<'a> {
     pub machine: Machine,
     stacks: Stacks<'a>,
     resident: VecDeque<Resident>,
-    /// Blocks that have ended, whose memory the next ones reuse.
+    at_grid_barrier: Vec<Resident>,
+    /// Blocks that have ended. The next ones reuse their memory, unless a grid barrier must see where they went.
     spare: Vec<Resident>,
 }
 
@@ -46,19 +48,24 @@ impl<'a> Worker<'a> {
             machine: Machine::new(job, profiles),
             stacks,
             resident: VecDeque::new(),
+            at_grid_barrier: Vec::new(),
             spare: Vec::new(),
         }
     }
 
     pub fn run(&mut self, mut blocks: impl Iterator<Item = u64>) -> Result<(), Error> {
+        let syncs_grid = self.job.uses.grid_syncs;
         loop {
-            let joining = if self.stacks.has_room_for_a_block() { blocks.next() } else { None };
+            let joining = if syncs_grid || self.stacks.has_room_for_a_block() { blocks.next() } else { None };
             if joining.is_none() && self.resident.is_empty() {
-                return Ok(());
+                if self.at_grid_barrier.is_empty() {
+                    return Ok(());
+                }
+                self.end_grid_barrier()?;
             }
             let waiting = self.resident.len();
             if joining.is_some() {
-                let resident = self.spare.pop().unwrap_or_default();
+                let resident = self.spare.pop_if(|_| !syncs_grid).unwrap_or_default();
                 self.take_turn(resident, joining)?;
             }
             for _ in 0..waiting {
@@ -66,6 +73,14 @@ impl<'a> Worker<'a> {
                 self.take_turn(resident, None)?;
             }
         }
+    }
+
+    fn end_grid_barrier(&mut self) -> Result<(), Error> {
+        self.at_grid_barrier.sort_by_key(|resident| resident.block.number);
+        let mut waiting = Vec::from_iter(self.at_grid_barrier.iter_mut().map(|resident| &mut resident.block));
+        self.machine.end_grid_barrier(&mut waiting, self.spare.iter().map(|ended| &ended.block));
+        self.resident.extend(self.at_grid_barrier.drain(..));
+        self.machine.failure.take().map_or(Ok(()), |fault| Err(fault.into()))
     }
 
     fn take_turn(&mut self, mut resident: Resident, begins_as: Option<u64>) -> Result<(), Error> {
@@ -85,6 +100,8 @@ impl<'a> Worker<'a> {
         mem::swap(&mut self.machine.block, &mut resident.block);
         if resident.block.live == 0 {
             self.spare.push(resident)
+        } else if resident.block.at_grid_barrier.is_some() {
+            self.at_grid_barrier.push(resident)
         } else {
             self.resident.push_back(resident)
         }
@@ -130,7 +147,8 @@ impl<'a> Worker<'a> {
 impl Drop for Worker<'_> {
     /// Ends the threads that a failure left waiting.
     fn drop(&mut self) {
-        for mut fiber in self.resident.iter_mut().flat_map(|resident| resident.fibers.drain(..)).flatten() {
+        let unfinished = self.resident.iter_mut().chain(&mut self.at_grid_barrier);
+        for mut fiber in unfinished.flat_map(|resident| resident.fibers.drain(..)).flatten() {
             if self.job.panics_abort {
                 // SAFETY: device code holds nothing that must be dropped; its local arrays just leak.
                 unsafe { fiber.force_reset() };

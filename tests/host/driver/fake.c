@@ -95,6 +95,8 @@ CALL(cuLaunchKernel, (const char *name, int gx, int gy, int gz, int bx, int by, 
          use_memory(stream, (char *)*parameters[2], 4 * *parameters[3], 1, "a kernel's write");
      }
      status = setting("FAKE_LAUNCH", 0))
+CALL(cuLaunchCooperativeKernel, (const char *name, int blocks), printf("%d blocks\n", blocks))
+CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks), *blocks = 2)
 
 HANDLE(cuEventCreate, EVENTS)
 CALL(cuEventRecord, (size_t event, size_t stream), printf("record %zu\n", event); events[event] = *enqueue(stream, "an event"))

@@ -7,6 +7,7 @@ mod cost;
 mod install;
 mod optimizer;
 mod order;
+mod residency;
 
 use crate::support::{Child, Folder, double, print_the_log};
 use std::path::Path;

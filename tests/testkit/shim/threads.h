@@ -21,7 +21,7 @@ struct uint3 { unsigned x, y, z; };
 namespace shim {
 
 // `Request` and `Thread` mirror the types of these names in Rust.
-enum Request : unsigned { Barrier, Warp, Pause, Exit };
+enum Request : unsigned { Barrier, Warp, Pause, Exit, Poll };
 
 struct Thread {
     uint3 thread_idx, block_idx, block_dim, grid_dim;
@@ -110,6 +110,21 @@ inline int __syncthreads_and(int holds) { return __syncthreads_count(!holds) == 
 inline void __syncthreads() { __syncthreads_count(0); }
 inline void __threadfence_block() {}
 inline void __threadfence() {}
+inline size_t __cvta_generic_to_global(const void* place) { return (size_t)place; }
+
+// The instructions of the grid barrier. Its poll lets the other blocks run.
+namespace shim::ptx {
+inline void barrier_sync() { __syncthreads(); }
+inline void barrier_red_or_pred(unsigned& any, unsigned vote) { any = __syncthreads_or(vote); }
+inline void fence_acq_rel_gpu() {}
+inline void atom_release_gpu_global_add_u64(unsigned long long& old, size_t address, unsigned long long amount) {
+    old = atomic((unsigned long long*)address, [=](unsigned long long value) { return value + amount; });
+}
+inline void ld_acquire_gpu_global_u64(unsigned long long& value, size_t address) {
+    request(Poll);
+    value = *(unsigned long long*)address;
+}
+}  // namespace shim::ptx
 
 inline void __syncwarp(unsigned mask = ~0u) { shim::request(shim::Warp, mask); }
 inline unsigned __ballot_sync(unsigned mask, int holds) {

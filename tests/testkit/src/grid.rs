@@ -1,7 +1,8 @@
-//! Runs the threads of a block as coroutines, which take turns at barriers, warp calls and atomics.
+//! Runs the threads of a block as coroutines, which take turns at barriers, warp calls and atomics. Blocks run one
+//! after another, each until it ends or polls a grid barrier.
 
 use crate::compile::symbol;
-use crate::memory::{Image, Memory};
+use crate::memory::{Image, Memory, SavedShared};
 use crate::shadow::Shadow;
 use crate::stack::{Locals, STACK_BYTES};
 use crate::thread::{Position, Request, Thread, WARP};
@@ -9,6 +10,8 @@ use crate::translate::RUN_THREAD;
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult};
 use libloading::Library;
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::ops::Range;
 
@@ -42,16 +45,17 @@ impl Grid<'_> {
         #[repr(align(256))]
         struct Chunk(#[allow(dead_code, reason = "C++ reads it")] [u8; 256]);
         let mut chunks = vec![Chunk([0; 256]); self.dynamic_shared_bytes.div_ceil(size_of::<Chunk>())];
-        let (dynamic_shared, mut stacks) = (chunks.as_mut_ptr().cast(), Vec::new());
+        let (dynamic_shared, stacks) = (chunks.as_mut_ptr().cast(), RefCell::default());
         // SAFETY: the shim defines both with these types.
         let (run_thread, image) =
             unsafe { (symbol(self.library, RUN_THREAD)?, &*symbol::<*const Image>(self.library, "shim_image")?) };
+        let mut polling = VecDeque::new();
         for block_idx in indices(self.grid) {
             // SAFETY: the library is loaded.
-            let mut memory = unsafe { Memory::new(image, self.memory) };
+            let mut memories = vec![unsafe { Memory::new(image, self.memory) }];
             // SAFETY: `chunks` holds at least `dynamic_shared_bytes` bytes.
-            unsafe { memory.share(dynamic_shared, self.dynamic_shared_bytes) };
-            let memory = &raw mut memory;
+            unsafe { memories[0].share(dynamic_shared, self.dynamic_shared_bytes) };
+            let memory = memories.as_mut_ptr();
             let describe = |(number, thread_idx)| {
                 let lane = (number % WARP) as u32;
                 let position = Position { thread_idx, block_idx, block_dim: self.block, grid_dim: self.grid, lane };
@@ -65,9 +69,22 @@ impl Grid<'_> {
                 first: threads.as_mut_ptr(),
                 stops: vec![Request::Pause; threads.len()],
                 coroutines: threads.iter().map(|_| None).collect(),
-                stacks: &mut stacks,
+                stacks: &stacks,
+                index: block_idx,
+                saved: SavedShared::default(),
+                _threads: threads,
+                memory: memories,
             };
-            block.run().map_err(|problem| format!("{problem}, in block {block_idx:?}"))?;
+            block.take_turn()?;
+            polling.extend((!block.has_ended()).then_some(block));
+        }
+        let mut idle_turns = 0;
+        while let Some(mut block) = polling.pop_front() {
+            idle_turns = if block.take_turn()? { 0 } else { idle_turns + 1 };
+            if idle_turns > polling.len() + 1 {
+                return Err("the blocks wait for each other for ever".into());
+            }
+            polling.extend((!block.has_ended()).then_some(block));
         }
         Ok(())
     }
@@ -82,13 +99,34 @@ struct Block<'a> {
     stops: Vec<Request>,
     /// The coroutine of each thread that has started and not ended.
     coroutines: Vec<Option<Coroutine<(), Request, ()>>>,
-    stacks: &'a mut Vec<DefaultStack>,
+    stacks: &'a RefCell<Vec<DefaultStack>>,
+    index: [u32; 3],
+    saved: SavedShared,
+    /// What `first` points to, and the one `Memory` that the threads point to. Moving a `Vec` keeps such pointers valid.
+    _threads: Vec<Thread>,
+    memory: Vec<Memory>,
 }
 
 impl Block<'_> {
-    fn run(&mut self) -> Result<(), String> {
-        let mut idle_turns = 0;
-        while self.stops.iter().any(|&stop| stop != Request::Exit) {
+    fn has_ended(&self) -> bool {
+        self.stops.iter().all(|&stop| stop == Request::Exit)
+    }
+
+    /// Runs the block until it ends or can only poll. Returns whether it did more than poll.
+    fn take_turn(&mut self) -> Result<bool, String> {
+        // SAFETY: the block has not ended, and threads run only within a turn.
+        unsafe { self.saved.restore() };
+        self.stops.iter_mut().filter(|stop| **stop == Request::Poll).for_each(|stop| *stop = Request::Pause);
+        let got_further = self.run().map_err(|problem| format!("{problem}, in block {:?}", self.index))?;
+        if !self.has_ended() {
+            self.saved = self.memory[0].save_shared();
+        }
+        Ok(got_further)
+    }
+
+    fn run(&mut self) -> Result<bool, String> {
+        let (mut idle_turns, mut got_further) = (0, false);
+        while !self.has_ended() {
             for number in 0..self.stops.len() {
                 if self.stops[number] == Request::Pause {
                     self.resume(number)?;
@@ -96,12 +134,16 @@ impl Block<'_> {
             }
             let spins = self.stops.contains(&Request::Pause);
             let released = self.release_warps() || self.release_barrier();
+            if !released && !spins && self.stops.contains(&Request::Poll) {
+                return Ok(got_further);
+            }
+            got_further = true;
             idle_turns = if released { 0 } else { idle_turns + 1 };
             if idle_turns > if spins { SPIN_LIMIT } else { 0 } {
                 return Err("the threads wait for each other for ever".into());
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     fn thread(&mut self, number: usize) -> &mut Thread {
@@ -128,7 +170,7 @@ impl Block<'_> {
     }
 
     fn start(&mut self, number: usize) -> Result<Coroutine<(), Request, ()>, String> {
-        let stack = self.stacks.pop().map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
+        let stack = self.stacks.borrow_mut().pop().map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
         let stack = stack.map_err(|error| format!("cannot allocate a stack: {error}"))?;
         // SAFETY: `end` drops the locals before it gives the stack to another thread.
         self.thread(number).locals = Some(unsafe { Locals::new(&stack, Shadow::new()?) });
@@ -145,7 +187,7 @@ impl Block<'_> {
             // SAFETY: nothing on the stack has a destructor.
             unsafe { coroutine.force_reset() };
             self.thread(number).locals = None;
-            self.stacks.push(coroutine.into_stack());
+            self.stacks.borrow_mut().push(coroutine.into_stack());
         }
     }
 

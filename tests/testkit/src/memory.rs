@@ -41,6 +41,20 @@ pub struct Memory {
     padding: Vec<Range<usize>>,
 }
 
+/// The shared arrays of a block that has stopped for others to run.
+#[derive(Default)]
+pub struct SavedShared(Vec<(*mut u8, Vec<u8>)>);
+
+impl SavedShared {
+    /// # Safety
+    ///
+    /// The block must not have ended, and no thread may be running.
+    pub unsafe fn restore(&self) {
+        // SAFETY: the bytes were copied from there, and stay writable for as long as the block runs.
+        self.0.iter().for_each(|(start, bytes)| unsafe { start.copy_from(bytes.as_ptr(), bytes.len()) });
+    }
+}
+
 impl Memory {
     /// `global` has the addresses of each slice, and whether the kernel may write there.
     ///
@@ -63,14 +77,25 @@ impl Memory {
     ///
     /// # Safety
     ///
-    /// The bytes must be writable.
+    /// The bytes must be writable for as long as the block runs.
     pub unsafe fn share(&mut self, start: *mut u8, bytes: usize) {
-        let region = (start.addr()..start.addr() + bytes, Kind::Shared);
+        let region = (start.expose_provenance()..start.addr() + bytes, Kind::Shared);
         if !self.regions.contains(&region) {
             self.regions.push(region);
             // SAFETY: the caller's promise.
             unsafe { start.write_bytes(GARBAGE, bytes) };
         }
+    }
+
+    /// Copies the block's shared arrays, since every block has them at the same addresses.
+    pub fn save_shared(&self) -> SavedShared {
+        let shared = self.regions.iter().filter(|(_, kind)| *kind == Kind::Shared);
+        let copy = |bytes: &Range<usize>| {
+            let start = std::ptr::with_exposed_provenance_mut::<u8>(bytes.start);
+            // SAFETY: the caller of `share` vouched for the bytes, and `share` filled them.
+            (start, unsafe { std::slice::from_raw_parts(start, bytes.len()) }.to_vec())
+        };
+        SavedShared(shared.map(|(bytes, _)| copy(bytes)).collect())
     }
 
     pub fn is_shared(&self, address: usize) -> bool {

@@ -16,6 +16,8 @@ pub enum Request {
     Warp,
     Pause,
     Exit,
+    /// The thread waits for other blocks.
+    Poll,
 }
 
 /// Where a thread is in its launch.

@@ -49,7 +49,10 @@ fn shared_declaration(line: &str) -> Option<String> {
 fn inline_ptx(line: &str) -> Option<String> {
     let (before, rest) = line.split_once("asm(\"").or_else(|| line.split_once("asm volatile(\""))?;
     let (template, mut rest) = rest.split_once('"')?;
-    let instruction = template.split([' ', ';']).next()?.replace('.', "_");
+    // A block of PTX is named after the instruction for which it converts predicates.
+    let mut names = template.split(';').filter_map(|statement| statement.split_whitespace().next());
+    let converts = |name: &str| ["{", "setp", "selp"].iter().any(|it| name.starts_with(it));
+    let instruction = names.find(|name| !template.starts_with('{') || !converts(name))?.replace('.', "_");
     let mut operands = Vec::new();
     loop {
         rest = &rest[rest.find(['(', ')'])?..];

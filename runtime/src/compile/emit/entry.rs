@@ -60,6 +60,9 @@ impl Emitter<'_> {
         self.declare_statics(statics);
         self.declare_region(&region);
         self.statements(&kernel.body, true);
+        if self.syncs_grid {
+            self.leave_grid();
+        }
 
         let mut reporter = String::new();
         if self.function.reports {

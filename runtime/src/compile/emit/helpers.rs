@@ -19,6 +19,7 @@ pub enum Helper {
     FailNow,
     StopIfAnotherFaulted,
     PrintWords,
+    GridBarrier,
 }
 
 impl Helper {
@@ -41,6 +42,7 @@ impl Helper {
             Self::FailNow => file!("fail_now", Some(Self::ReportFault)),
             Self::StopIfAnotherFaulted => file!("stop_if_another_faulted", Some(Self::Reporter)),
             Self::PrintWords => file!("print_words", Some(Self::Reporter)),
+            Self::GridBarrier => file!("grid_barrier", Some(Self::Reporter)),
         }
     }
 }
@@ -58,14 +60,21 @@ impl Emitter<'_> {
         if let Some(needed) = needs {
             self.helper(needed);
         }
-        let is_narrow = matches!(helper, Helper::Reporter) && !self.defers_wide_values;
-        self.define(if is_narrow { definition.replace("size_t first,", "unsigned first,") } else { definition.into() });
+        let definition = match helper {
+            Helper::Reporter if !self.defers_wide_values => definition.replace("size_t first,", "unsigned first,"),
+            Helper::ReportFault | Helper::StopIfAnotherFaulted => self.with_its_exit(definition),
+            _ => definition.into(),
+        };
+        self.define(definition);
         name
     }
 
     /// Names every native before anything else, since the C of some natives calls others by name, and those names must
     /// stay free.
     pub(super) fn name_natives(&mut self) {
+        if self.syncs_grid {
+            super::grid::NAMES.into_iter().for_each(|name| self.names.reserve(name));
+        }
         let mut called: Vec<Arc<Native>> = Vec::new();
         let mut note = |native: &Arc<Native>| {
             if !called.contains(native) {

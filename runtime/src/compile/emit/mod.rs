@@ -9,6 +9,7 @@ mod entry;
 mod expr;
 mod faults;
 mod flags;
+mod grid;
 mod halves;
 mod helpers;
 mod jumps;
@@ -71,6 +72,7 @@ struct Emitter<'k> {
     usage: &'k liveness::Usage,
     options: Options,
     defers_wide_values: bool,
+    syncs_grid: bool,
     rereads: rereads::Rereads,
     names: names::Namer,
     /// The C text of each variable in scope.
@@ -92,6 +94,7 @@ impl<'k> Emitter<'k> {
             usage,
             options,
             defers_wide_values: helpers::defers_wide_values(kernel),
+            syncs_grid: kernel.syncs_grid(),
             rereads: rereads::Rereads::of(kernel),
             names: names::Namer::default(),
             variables: FxHashMap::default(),

@@ -50,13 +50,14 @@ fn is_writable_global(expr: &Expr) -> bool {
     matches!(expr.space(), Space::Global | Space::Any)
 }
 
-/// Whether `statement` counts as a write. An atomic or a fence does, since afterwards a thread may see what others
-/// wrote anywhere in the kernel.
+/// Whether `statement` counts as a write. An atomic, a fence or a grid barrier does, since afterwards a thread may see
+/// what others wrote anywhere in the kernel.
 fn writes(statement: &Stmt) -> bool {
     let orders = |native: &Native, arguments: &[Expr]| {
         // A user's own CUDA C without arguments can be of use only as a fence or a barrier.
         native.effects.is_atomic
             || native.effects.fence.is_some()
+            || native.effects.is_grid_barrier()
             || (native.effects.is_foreign && arguments.is_empty())
     };
     statement.writes_global_memory()

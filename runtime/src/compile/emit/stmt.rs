@@ -63,8 +63,10 @@ impl Emitter<'_> {
             Stmt::Break(label) if self.function.call == Some(*label) => self.leave_function(),
             Stmt::Break(label) => self.jump(Jump::Break(*label)),
             Stmt::Continue(label) => self.jump(Jump::Continue(*label)),
+            Stmt::Return if self.syncs_grid => self.leave_grid(),
             Stmt::Return => self.leave_function(),
             Stmt::Check(check) => self.check(check),
+            Stmt::Native { native, .. } if native.effects.is_grid_barrier() => self.sync_grid(),
             Stmt::Native { native, arguments, result } => {
                 let call = self.call_native(native, arguments).text;
                 let declared = result.map_or(String::new(), |var| self.declare(var) + " = ");

@@ -3,6 +3,9 @@
 /// The most words that a fault's message takes.
 pub const FAULT_WORDS: usize = 32;
 
+/// The most blocks that a [`GridBarrier`] serves. A B200 holds 4,736.
+pub const MOST_RESIDENT_BLOCKS: usize = 8192;
+
 /// The state that all threads of a launch share with the host. It lies in device memory, and the host resets it after
 /// reading the fault record and the prints.
 #[repr(C)]
@@ -20,6 +23,29 @@ pub struct Channel {
     pub record: u64,
     /// Where faulted threads write what must not reach the user's memory.
     pub sink: u64,
+    /// The C's `HostChannel` ends before this field, and only a kernel with a grid barrier declares its type.
+    pub grid_barrier: GridBarrier,
+}
+
+impl Channel {
+    /// A channel with no fault and no prints.
+    pub fn new(prints: u64, print_capacity: usize, record: u64) -> Self {
+        let (print_capacity, grid_barrier) = (print_capacity as u64, GridBarrier::IDLE);
+        Self { claimed: 0, print_used: 0, print_capacity, prints, record, sink: 0, grid_barrier }
+    }
+}
+
+/// The state of `grid::sync()`, which `emit/support/grid_barrier.cuh` explains. Each launch leaves it idle, also one that
+/// faults, so the host never resets it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GridBarrier {
+    weights: u64,
+    ended_threads: [u32; MOST_RESIDENT_BLOCKS],
+}
+
+impl GridBarrier {
+    pub const IDLE: Self = Self { weights: 0, ended_threads: [0; MOST_RESIDENT_BLOCKS] };
 }
 
 #[repr(C)]

@@ -1,6 +1,6 @@
 //! An instance as a whole: its parameters, its memory and the places where it can fault or print.
 
-use super::{Derived, Expr, ExprKind, Label, Optimization, Scalar, SharedArray, Space, Stmt, Type, VarId};
+use super::{Derived, Expr, ExprKind, Label, Optimization, Scalar, SharedArray, Space, Stmt, Type, VarId, walk};
 use std::fmt;
 use std::sync::Arc;
 use warpsmith_syntax::{Location, Maths};
@@ -156,6 +156,14 @@ impl Kernel {
             lanes,
             optimizations,
         }
+    }
+
+    /// Whether the kernel has a barrier for the whole grid, so that all its blocks must be resident at once.
+    pub fn syncs_grid(&self) -> bool {
+        walk::holds_any(
+            &self.body,
+            |stmt| matches!(stmt, Stmt::Native { native, .. } if native.effects.is_grid_barrier()),
+        )
     }
 
     pub fn variable(&self, var: VarId) -> &Variable {

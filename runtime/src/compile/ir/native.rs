@@ -81,6 +81,8 @@ pub enum Meeting {
     WarpBarrier,
     /// The threads of a block order their memory, and all get the same result.
     BlockBarrier,
+    /// The threads of all blocks order their memory. For each block it is a [`Self::BlockBarrier`] too.
+    GridBarrier,
 }
 
 impl Effects {
@@ -111,7 +113,11 @@ impl Effects {
     }
 
     pub fn is_block_barrier(self) -> bool {
-        self.meeting == Some(Meeting::BlockBarrier)
+        matches!(self.meeting, Some(Meeting::BlockBarrier | Meeting::GridBarrier))
+    }
+
+    pub fn is_grid_barrier(self) -> bool {
+        self.meeting == Some(Meeting::GridBarrier)
     }
 }
 

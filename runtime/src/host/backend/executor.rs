@@ -2,7 +2,7 @@
 
 use super::channel::{self, PRINT_CAPACITY};
 use super::prepared::Prepared;
-use crate::compile::ir::{Channel, FAULT_WORDS, FaultRecord, Maths, Passed};
+use crate::compile::ir::{Channel, FAULT_WORDS, FaultRecord, GridBarrier, Maths, Passed};
 use crate::{Error, Result};
 use std::ffi::c_void;
 use std::ops::Range;
@@ -38,14 +38,7 @@ pub(in crate::host) unsafe fn execute(executor: Executor, launch: &mut Prepared,
     let constants: Vec<_> = names.zip(launch.constants.iter().map(<[u8]>::to_vec)).collect();
     let mut record = FaultRecord { site: 0, tag: 0, block: [0; 3], thread: [0; 3], words: [0; FAULT_WORDS] };
     let mut prints = vec![0u64; PRINT_CAPACITY];
-    let mut channel = Channel {
-        claimed: 0,
-        print_used: 0,
-        print_capacity: PRINT_CAPACITY as u64,
-        prints: prints.as_mut_ptr() as u64,
-        record: &raw mut record as u64,
-        sink: 0,
-    };
+    let mut channel = Channel::new(prints.as_mut_ptr() as u64, PRINT_CAPACITY, &raw mut record as u64);
     let mut memory: Vec<_> = inputs.iter().filter_map(slice_addresses).collect();
     memory.extend([addresses(&channel), addresses(&record), addresses(&prints[..])].map(|range| (range, true)));
     executor(&Execution {
@@ -60,6 +53,9 @@ pub(in crate::host) unsafe fn execute(executor: Executor, launch: &mut Prepared,
         memory: &memory,
     })
     .map_err(Error::compile)?;
+    if channel.grid_barrier != GridBarrier::IDLE {
+        return Err(Error::compile("the kernel left its grid barrier unfit for the next launch".into()));
+    }
 
     prints.truncate(channel.print_used as usize);
     channel::print(&prints, channel.print_used, |tag| (tag == variant.tag).then_some(&*variant.kernel));

@@ -111,6 +111,19 @@ impl Gpu {
         if wait { self.wait(&mut guard) } else { Ok(()) }
     }
 
+    /// How many blocks of a launch the GPU holds at once. It loads the launch's variant first if need be.
+    pub fn resident_blocks(&self, common: &Common, launch: &Prepared) -> Result<usize> {
+        loop {
+            if let Some(loaded) = lock(&self.state).loaded.get_mut(&launch.variant.tag) {
+                let blocks = loaded.module.occupancy(launch.geometry);
+                let blocks = blocks.map_err(|error| loaded.explain(error, launch.geometry, common))?;
+                return Ok(blocks * common.properties.multiprocessors);
+            }
+            cuda::refuse_capture(&self.stream)?;
+            self.load(&launch.variant, common)?;
+        }
+    }
+
     #[cold]
     fn load(&self, variant: &Arc<Variant>, common: &Common) -> Result<()> {
         let image = variant.image(&self.compiler, common.properties.architecture())?;

@@ -21,6 +21,7 @@ pub(in crate::host) struct Instance {
     /// The scalars in arguments on which `sizes` depend.
     pub sizing_scalars: Vec<Input>,
     pub frames: Frames,
+    pub syncs_grid: bool,
     /// What the simulator must be ready for. It is found at the first simulated launch, so a GPU never pays for it.
     pub uses: OnceLock<crate::sim::Uses>,
     /// The size of each parameter of the CUDA C, but for the channel's pointer and the tag.
@@ -120,6 +121,7 @@ impl Instance {
             sizing_scalars: sizes.inputs().filter(|input| matches!(input, Input::Value { .. })).collect(),
             sizes: sizes.into(),
             frames,
+            syncs_grid: kernel.syncs_grid(),
             uses: OnceLock::new(),
             parameter_sizes,
             parameter_bytes,
@@ -193,6 +195,9 @@ impl Instance {
         }
         proving.write_key(values, key);
         let threads = values.grid.iter().chain(&self.kernel.block).fold(1u64, |all, &n| all.saturating_mul(n.into()));
+        // Whether a grid is resident depends on the variant's registers, and must not depend on earlier launches. So a
+        // kernel with a grid barrier counts as too large to borrow a variant.
+        let threads = if self.syncs_grid { u64::MAX } else { threads };
         lock(&proving.variants).choose(key, threads, || proving.prove(values, key))
     }
 }

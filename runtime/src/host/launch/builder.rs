@@ -109,14 +109,25 @@ impl<'a, const N: usize, G, B, D> Launch<'a, N, G, B, D> {
     /// Sets the number of blocks. An empty grid does nothing and succeeds.
     #[inline]
     pub fn grid(mut self, blocks: impl Dimensions) -> Launch<'a, N, Ready, B, D> {
-        self.request.grid = GridSize::Blocks(blocks.dimensions());
+        self.request.set_grid(GridSize::Blocks(blocks.dimensions()));
         self.advance()
     }
 
     /// Sets the grid to at least this many threads along each axis, rounded up to whole blocks.
     #[inline]
     pub fn threads(mut self, threads: impl Dimensions) -> Launch<'a, N, Ready, B, D> {
-        self.request.grid = GridSize::Threads(threads.dimensions());
+        self.request.set_grid(GridSize::Threads(threads.dimensions()));
+        self.advance()
+    }
+
+    /// Sets the grid to as many blocks, along x, as the device holds at once: the most that a kernel with
+    /// [`grid::sync`](crate::grid::sync) may have.
+    ///
+    /// The number depends on the card, and on the registers and the shared memory of this launch. The simulator holds
+    /// at most 16,384 threads. So write the kernel for any grid, with [`grid::threads`](crate::grid::threads).
+    #[inline]
+    pub fn resident_grid(mut self) -> Launch<'a, N, Ready, B, D> {
+        self.request.fills_device = true;
         self.advance()
     }
 

@@ -51,12 +51,19 @@ impl Plan {
         // An atomic on a small type uses the whole word around its element. So the total is padded to whole words,
         // which cannot pass a limit, since every limit is a number of words.
         let padded = shared.peak().next_multiple_of(size_of::<u32>() as u128);
-        let geometry = Geometry { grid, block, dynamic_shared_bytes: (padded - shared.static_bytes) as u32 };
+        let dynamic_shared_bytes = (padded - shared.static_bytes) as u32;
+        let geometry = Geometry { grid, block, dynamic_shared_bytes, is_cooperative: instance.syncs_grid };
         Ok(Self { instance, geometry, sizes, shared })
     }
 
     pub fn is_empty(&self) -> bool {
         self.geometry.grid == [0; 3]
+    }
+
+    /// Keeps the stacks that a simulator needs for this launch from other launches, while the result lives.
+    pub fn reserve_stacks(&self) -> impl Sized + use<> {
+        let Geometry { is_cooperative, .. } = self.geometry;
+        is_cooperative.then(|| crate::sim::reserve_stacks(self.geometry.blocks() * self.geometry.block_size()))
     }
 
     /// Replaces `parameters` with those of a launch, and gives the values that the launch's proof reads.

@@ -4,6 +4,7 @@ use super::argument::Argument;
 use super::occupancy::Occupancy;
 use super::plan::Plan;
 use super::request::Request;
+use super::residency::{self, Room};
 use super::shared_map::{self, PlacedArray};
 use crate::compile::ir::{self, OptimizationKind};
 use crate::compile::prove;
@@ -79,7 +80,19 @@ pub struct Optimization {
     pub description: String,
 }
 
+/// `request` with a grid, where no card is known. For `.resident_grid()` that is an H100's, whatever the registers.
+fn with_its_grid(request: &Request, arguments: &[Argument]) -> Result<Request> {
+    if !request.fills_device {
+        return Ok(request.clone());
+    }
+    let card = Properties::h100();
+    residency::fit(request, &card, &"an H100", |request| {
+        Ok(Room::on_card(&Plan::new(request, arguments, &card)?, &card, 0))
+    })
+}
+
 pub(in crate::host) fn cuda_source(request: &Request, arguments: &[Argument]) -> Result<String> {
+    let request = &with_its_grid(request, arguments)?;
     let plan = Plan::new(request, arguments, &Properties::h100())?;
     with_variant(&plan, request, arguments, &Settings::read()?, |variant, _| {
         Ok(variant.emit(Default::default())?.source)
@@ -87,6 +100,21 @@ pub(in crate::host) fn cuda_source(request: &Request, arguments: &[Argument]) ->
 }
 
 pub(in crate::host) fn compile_for(request: &Request, arguments: &[Argument], architecture: &str) -> Result<Report> {
+    let Ok(card) = Properties::of_architecture(architecture) else {
+        return report(&with_its_grid(request, arguments)?, arguments, architecture);
+    };
+    if !request.fills_device && !Plan::new(request, arguments, &card)?.instance.syncs_grid {
+        return report(request, arguments, architecture);
+    }
+    let mut latest = None;
+    residency::fit(request, &card, &format_args!("the {} ({architecture})", card.name), |request| {
+        let registers = latest.insert(report(request, arguments, architecture)?).registers;
+        Ok(Room::on_card(&Plan::new(request, arguments, &card)?, &card, registers))
+    })?;
+    Ok(latest.expect("`fit` succeeds only with the request that it looked at last"))
+}
+
+fn report(request: &Request, arguments: &[Argument], architecture: &str) -> Result<Report> {
     let capability = architecture_number(architecture)?;
     // NVRTC may know a card that is not in the table. Such a card gets the limits of an H100, since no card allows
     // more.

@@ -34,9 +34,12 @@ impl KernelFunction {
     }
 }
 
+#[derive(Clone)]
 pub(in crate::host) struct Request {
     pub kernel: KernelFunction,
     pub grid: GridSize,
+    /// Whether the grid is to be as large as the device holds at once. `residency` then works out `grid`.
+    pub fills_device: bool,
     pub block: BlockSize,
     pub dynamic: Shapes,
     pub may_overlay: bool,
@@ -65,10 +68,16 @@ impl Request {
         Self {
             kernel,
             grid: GridSize::Blocks([0; 3]),
+            fills_device: false,
             block: BlockSize::Missing,
             dynamic: Shapes::new(),
             may_overlay: true,
         }
+    }
+
+    #[inline]
+    pub fn set_grid(&mut self, grid: GridSize) {
+        (self.grid, self.fills_device) = (grid, false);
     }
 
     #[inline]

@@ -14,10 +14,13 @@ impl Device {
         let Queue { common, backend: Backend::Simulator(stream) } = &*self.queue else {
             return Err(Error::argument(format!("`.profile(..)` needs a simulator, but was given {self}")));
         };
+        let must_fit = request.fills_device || Plan::new(request, arguments, &common.properties)?.instance.syncs_grid;
+        let request = &if must_fit { self.fit(request, arguments, self.all_checks)? } else { request.clone() };
         let plan = Plan::new(request, arguments, &common.properties)?;
         stream.sync()?;
         let mut profile = None;
         resolve(arguments, &self.queue, &mut Vec::new(), &mut |inputs| {
+            let _stacks = plan.reserve_stacks();
             // SAFETY: `resolve` keeps the arguments borrowed, and gives a simulator only its own memory.
             profile = Some(unsafe { simulate(stream, common, request, &plan, inputs, sim::profile) }?);
             Ok(())

@@ -12,18 +12,44 @@ use crate::host::backend::queue::{Backend, Queue};
 use crate::{Error, Result, sim};
 use std::path::Path;
 
+#[derive(Clone, Copy)]
+struct Mode<'a> {
+    all_checks: bool,
+    dump: Option<&'a Path>,
+    wait: bool,
+    /// Whether the device is known to hold the whole grid at once.
+    is_fitted: bool,
+}
+
 impl Device {
     pub(in crate::host) fn submit(&self, request: &Request, arguments: &mut [Argument], wait: bool) -> Result<()> {
         let common = &self.queue.common;
         let settings = common.settings.as_ref().map_err(Error::clone)?;
         let all_checks = self.all_checks || settings.all_checks;
+        let dump = settings.dump.as_deref();
+        if !request.fills_device
+            && self.try_submit(request, arguments, Mode { all_checks, dump, wait, is_fitted: false })?
+        {
+            return Ok(());
+        }
+        let fitted = self.fit(request, arguments, all_checks)?;
+        self.try_submit(&fitted, arguments, Mode { all_checks, dump, wait, is_fitted: true }).map(drop)
+    }
+
+    /// Submits a launch, unless its grid must be resident and is not yet known to be. Returns whether it did.
+    #[inline(always)]
+    fn try_submit(&self, request: &Request, arguments: &mut [Argument], mode: Mode) -> Result<bool> {
         Recent::with(|Recent { plans, inputs, preparer }| {
-            let known = plans.get(request, arguments, &common.properties, all_checks)?;
+            let known = plans.get(request, arguments, &self.queue.common.properties, mode.all_checks)?;
+            if known.plan.geometry.is_cooperative && !mode.is_fitted {
+                return Ok(false);
+            }
             resolve(arguments, &self.queue, inputs, &mut |inputs| {
                 // SAFETY: the plan is this launch's. `resolve` keeps the arguments borrowed, and has ordered their
                 // uses.
-                unsafe { self.enqueue(known, request, inputs, preparer, settings.dump.as_deref(), wait) }
-            })
+                unsafe { self.enqueue(known, request, inputs, preparer, mode.dump, mode.wait) }
+            })?;
+            Ok(true)
         })
     }
 
@@ -57,6 +83,7 @@ impl Device {
             Backend::Gpu(gpu) => return unsafe { gpu.launch(common, prepare(known, preparer)?, wait) },
             Backend::Simulator(stream) => stream,
         };
+        let _stacks = known.plan.reserve_stacks();
         let outcome = match stream.executor() {
             Some(executor) => prepare(known, preparer).and_then(|prepared| {
                 // SAFETY: the launch is prepared from these inputs, and a simulator's memory is host memory.

@@ -88,7 +88,7 @@ impl Checker {
         event: &AccessEvent,
     ) -> Result<(), Box<Finding>> {
         let shared = region.kind == RegionKind::Shared;
-        let horizon = if shared { block.barrier } else { 1 };
+        let horizon = if shared { block.barrier } else { self.order.grid_barrier };
         let visitor = Visitor { order: &self.order, block, thread: event.thread, access: event.access, horizon };
         let mut cells = region.cells(event.address, event.size);
         while cells.start < cells.end {

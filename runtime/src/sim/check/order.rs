@@ -91,6 +91,8 @@ struct Turn {
 pub(in crate::sim) struct Order {
     pub(super) uses: Uses,
     pub(super) now: u64,
+    /// The time of the last grid barrier, or of the launch's start. All earlier accesses are ordered before all later ones.
+    pub(super) grid_barrier: u64,
     /// The turns of all blocks, in order of time. A block's turns that follow each other count as one.
     turns: Vec<Turn>,
     /// The clock that atomics have left at each address, for all threads.
@@ -99,7 +101,7 @@ pub(in crate::sim) struct Order {
 
 impl Order {
     pub fn new(uses: Uses) -> Self {
-        Self { uses, now: 0, turns: Vec::new(), published: HashMap::new() }
+        Self { uses, now: 0, grid_barrier: 1, turns: Vec::new(), published: HashMap::new() }
     }
 
     fn tick(&mut self) -> u64 {
@@ -129,6 +131,12 @@ impl Order {
         } else if !block.threads.is_empty() {
             block.share(0..block.size, Clocks::default());
         }
+    }
+
+    /// Notes a grid barrier, after each block's own [`Self::barrier`]. It also orders the blocks that have ended.
+    pub fn grid_barrier(&mut self) {
+        self.grid_barrier = self.tick();
+        self.turns.clear();
     }
 
     pub fn warp_sync(&mut self, block: &mut BlockOrder, warp: usize, mask: u32) {

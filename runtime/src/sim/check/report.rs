@@ -57,8 +57,8 @@ impl Checker {
             (true, true) => "\nhelp: `block::sync()` or `warp::sync()` between the two would order them",
             (true, false) => "\nhelp: `block::sync()` between the two would order them",
             (false, _) => {
-                "\nhelp: no barrier orders different blocks. Use two launches; or, in one thread, access, \
-                 `fence::device()`, atomic, and in the other, atomic, `fence::device()`, access"
+                "\nhelp: `block::sync()` does not order different blocks. Use two launches or `grid::sync()`; or, in one \
+                 thread, access, `fence::device()`, atomic, and in the other, atomic, `fence::device()`, access"
             }
         };
         if event.access == Access::Update || earlier.access() == Access::Update {

@@ -61,7 +61,8 @@ pub(super) struct Visitor<'a> {
     pub block: &'a BlockOrder,
     pub thread: usize,
     pub access: Access,
-    /// Accesses before this time can race with nothing any more. In shared memory it is the time of the last barrier.
+    /// Accesses before this time can race with nothing any more. It is the time of the last barrier for shared memory,
+    /// and of the last grid barrier for global memory.
     pub horizon: u64,
 }
 
