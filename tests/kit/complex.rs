@@ -170,33 +170,18 @@ fn the_simulator_sees_what_operators_and_methods_touch() -> Result<()> {
     Ok(())
 }
 
-/// Plain functions that are only named like those of `Complex`.
+/// A plain function that is only named like one of `Complex`.
 mod namesakes {
     use super::*;
 
     pub fn cis(angle: f32) -> Complex32 {
         Complex::new(angle, angle)
     }
-
-    #[derive(Clone, Copy, DeviceCopy)]
-    #[repr(C)]
-    pub struct Vector(pub f32, pub f32);
-
-    impl Vector {
-        pub fn norm(self) -> f32 {
-            self.0.max(self.1)
-        }
-    }
 }
 
 #[kernel(block = 1)]
 fn own_function(x: &mut [Complex32]) {
     x[0] = namesakes::cis(1.0);
-}
-
-#[kernel(block = 1)]
-fn own_method(x: &mut [namesakes::Vector]) {
-    x[0].0 = x[0].norm();
 }
 
 #[kernel(block = 1)]
@@ -216,7 +201,6 @@ fn a_method_without_a_counterpart_is_refused() -> Result<()> {
 fn a_namesake_is_refused() -> Result<()> {
     let dev = Device::simulator();
     let function = own_function(&mut dev.zeros(1)?).grid(1).run(&dev).unwrap_err().to_string();
-    let method = own_method(&mut dev.zeros(1)?).grid(1).run(&dev).unwrap_err().to_string();
-    assert!([&function, &method].iter().all(|it| it.contains("not a #[device] function")), "{function}\n{method}");
+    assert!(function.contains("not a #[device] function"), "{function}");
     Ok(())
 }

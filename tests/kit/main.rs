@@ -4,6 +4,7 @@ mod complex;
 mod eight_bit;
 mod float_atomics;
 mod integers;
+mod namesakes;
 mod random;
 mod scans;
 mod shuffles;

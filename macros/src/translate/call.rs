@@ -190,7 +190,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Lets `probe` learn what `call` calls, and has rustc check the arguments against that callee.
-    fn check_arguments<'n>(
+    pub(super) fn check_arguments<'n>(
         &mut self,
         call: &Expr,
         probe: &Ident,

@@ -74,6 +74,7 @@ impl<'a> Translator<'a> {
         let reach = reach_of_result(method, &place, &nodes, own_method.is_none());
 
         let inferred = self.check_for_rivals(expr, call, &place);
+        let receiver_type = self.probe_for_counterpart(expr, call, &place);
         let may_read = !receiver.iterator || !(method.has(Adapts) || method.has(TakesClosure));
         self.edits.note_method(
             expr,
@@ -85,7 +86,14 @@ impl<'a> Translator<'a> {
         if reach.lends && name != "clone" && (method.has(Iterates) || method.has(Adapts)) {
             self.edits.watch(expr, Watch::Items);
         }
-        let callee = probe.as_ref().map(|it| self.callee(expr, it, &call.method, true, call.args.iter().zip(&nodes)));
+        let mut counterparts = None;
+        let callee = probe.as_ref().map(|probe| {
+            self.check_arguments(expr, probe, call.args.iter().zip(&nodes));
+            let Some(receiver_type) = &receiver_type else { return self.holes.callee(probe, &call.method, true) };
+            let holes = self.holes.method_or_counterpart(probe, receiver_type, &call.method, call.args.len());
+            counterparts = Some(holes.counterparts);
+            holes.callee
+        });
         let may_clone_struct = matches!(&*name, "clone" | "cloned") && !receiver.plain && call.args.is_empty();
         let cloner =
             probe.as_ref().filter(|_| may_clone_struct).and_then(|it| self.verify_clone(expr, call, receiver, it));
@@ -99,9 +107,7 @@ impl<'a> Translator<'a> {
         let mut result = None;
         let extra = match expected {
             Some(message) => Some(self.holes.add(Span::call_site(), quote!(text(#message)))),
-            None if !receiver.plain && counterparts::may_be_method(&name) => {
-                Some(self.holes.add(Span::call_site(), quote!(counterparts())))
-            }
+            None if counterparts.is_some() => counterparts,
             None => {
                 let has_own_type = is_inferred
                     || (call.turbofish.is_some() && matches!(&*name, "sum" | "product"))
@@ -155,6 +161,18 @@ impl<'a> Translator<'a> {
             Some(result) => self.conversion_into(call, &of_receiver, &result, node),
             None => node,
         }
+    }
+
+    /// A probe that learns the type of the receiver, if the method may have a counterpart.
+    fn probe_for_counterpart(&mut self, expr: &Expr, call: &syn::ExprMethodCall, receiver: &Place) -> Option<Ident> {
+        if receiver.node.facts.plain || !counterparts::may_be_method(&spelling(&call.method), call.args.len()) {
+            return None;
+        }
+        let (probe, private) = (self.holes.probe(), self.root.private());
+        let code =
+            Unreachable { before: quote!(#private::inherent::note_receiver), name: quote!(#probe), after: quote!(;) };
+        self.add_unreachable(expr, &call.receiver, receiver, code);
+        Some(probe)
     }
 
     /// Whether nothing shows that `receiver` is a slice, an iterator, or a local or shared array.

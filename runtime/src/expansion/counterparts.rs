@@ -1,7 +1,8 @@
 //! Finds the *counterpart* of a plain function: the device code or the built-in that a GPU runs in its place.
 //!
 //! The functions of `Complex` and of the 8-bit floats cannot return a marker, since host code uses their results as
-//! they are. So a method is found by its name and its receiver's type, and an associated function by its path.
+//! they are. So an associated function is found by its path. A method is found by its name and its receiver's type,
+//! once `inherent.rs` has shown that rustc chose the type's own.
 
 use super::{Allowed, Probe};
 use crate::compile::input::{Callee, Hole, Holes};
@@ -51,21 +52,14 @@ pub(super) fn counterpart_of(owner: TypeId, name: &str) -> Option<Callee> {
 }
 
 impl Holes {
-    /// Fills the hole of a method that is named like one with a counterpart.
-    pub fn counterparts(&mut self) {
-        self.holes.push(Hole::Counterparts(counterpart_of));
+    /// Fills the hole of a method that is named like one with a counterpart. `is_inherent` tells whether rustc has
+    /// checked that the method is its receiver's own.
+    pub fn counterparts(&mut self, is_inherent: bool) {
+        self.holes.push(Hole::Counterparts(if is_inherent { counterpart_of } else { |_, _| None }));
     }
 }
 
-/// Whether a GPU may have a method or a number function of this name. rustc evaluates this function for each call that
-/// has no marker.
-pub const fn is_built_in(name: &str) -> bool {
-    let of_complex_numbers = warpsmith_syntax::counterparts::OF_COMPLEX_NUMBERS;
-    crate::compile::lower::is_built_in(name)
-        || (cfg!(feature = "num-complex") && crate::compile::lower::is_among(name, of_complex_numbers))
-}
-
-/// The callee of a plain function whose result has counterparts, as far as rustc's check goes.
+/// The callee of a plain function whose result or receiver has counterparts, as far as rustc's check goes.
 pub struct MayHaveCounterpart;
 
 impl<const IS_BUILT_IN: bool> Allowed<IS_BUILT_IN> for MayHaveCounterpart {}

@@ -5,6 +5,7 @@
 
 mod bounds;
 mod callee;
+mod inherent;
 mod standard;
 
 use crate::names::{Root, ends, hidden, unplaced};

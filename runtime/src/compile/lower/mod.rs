@@ -50,7 +50,7 @@ use frame::Frame;
 use memory::MemoryModel;
 use value::Value;
 
-pub use methods::{is_among, is_built_in};
+pub use methods::is_built_in;
 
 /// What an instance knows of one argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

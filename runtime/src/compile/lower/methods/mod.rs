@@ -91,14 +91,6 @@ const fn has<Receiver>(mut rows: &[MethodRow<Receiver>], name: &str) -> bool {
     false
 }
 
-/// Whether `names` has `name`.
-pub const fn is_among(name: &str, names: &[&str]) -> bool {
-    match names {
-        [known, rest @ ..] => same_bytes(known.as_bytes(), name.as_bytes()) || is_among(name, rest),
-        [] => false,
-    }
-}
-
 /// `==` on slices is not `const`.
 const fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     match (a, b) {
