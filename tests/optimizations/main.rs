@@ -6,6 +6,7 @@ mod division;
 mod halves;
 mod loops;
 mod merging;
+mod scatters;
 mod structs;
 
 use warpsmith::{Error, Fault, Launch, OptimizationKind};

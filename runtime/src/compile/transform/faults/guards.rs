@@ -85,7 +85,7 @@ impl<'a> Scatters<'a> {
                 .then(|| sound.select(pointer, &Expr::new(pointer.ty().clone(), ExprKind::Sink)))
         };
         let write = match write {
-            Stmt::Assign { place, value } if place.pointee() == Some(place) => {
+            Stmt::Assign { place, value } if place.pointee() == Some(place) && !may_update(place, value) => {
                 let place = aimed(&place.address(), std::slice::from_ref(value))?.index(&Expr::usize(0));
                 Stmt::Assign { place, value: value.clone() }
             }
@@ -107,4 +107,11 @@ impl<'a> Scatters<'a> {
             _ => condition.as_var().is_some_and(|var| self.flags.contains(&var)),
         }
     }
+}
+
+/// Whether `value` may load `place`, as that of `x[i] += 1` does. Only the store's own `if` guards such a load.
+fn may_update(place: &Expr, value: &Expr) -> bool {
+    let mut may_update = false;
+    value.loads(&mut |loaded, is_sure| may_update |= loaded == place || (is_sure && loaded.root() == place.root()));
+    may_update
 }
