@@ -22,6 +22,7 @@ macro_rules! pages {
 
 pages! {
     readme: "../README.md",
+    algorithms: "algorithms.md",
     built_ins: "built-ins.md",
     cudarc: "cudarc.md",
     design: "design.md",
