@@ -27,8 +27,10 @@ impl Generator {
 
     /// A row of a sparse matrix. The range may be empty, start below zero, or end so near the top that a `while` wraps.
     pub(super) fn loop_over_a_range(&mut self) {
-        let ty = self.random.pick(&[U64, U32, U32, I32, I32, I64, U8, U8, I8]);
-        let shift = Expr::int(ty, self.random.pick(&[0, 0, -4, ty.range().1 - 11]));
+        let wraps = self.random.one_in(4);
+        let ty = self.random.pick(if wraps { &[U8, U32, I32] } else { &[U64, U32, U32, I32, I32, I64, U8, I8] });
+        let near_the_top = ty.range().1 - 11;
+        let shift = Expr::int(ty, if wraps { near_the_top } else { self.random.pick(&[0, 0, -4, near_the_top]) });
         let [first, limit] = [(); 2].map(|()| {
             let bound = self.data(ty).binary(Add, &shift);
             self.builder.declare(bound)
@@ -49,7 +51,7 @@ impl Generator {
             this.show(&counter);
             this.perhaps_a_statement();
         };
-        if self.random.one_in(2) {
+        if !wraps && self.random.one_in(2) {
             self.for_loop(first, Lt, limit, step, round);
         } else {
             let label = self.builder.label();
@@ -57,7 +59,7 @@ impl Generator {
                 let limit = match this.random.below(6) {
                     0 => this.data(ty),
                     1 => this.data_at(ty, &total.binary(Rem, &Expr::usize(4))),
-                    2 => Expr::int(ty, ty.range().1),
+                    2.. if wraps => Expr::int(ty, ty.range().1),
                     _ => limit,
                 };
                 this.builder.when(first.binary(Ge, &limit), vec![Stmt::Break(label)]);
