@@ -63,6 +63,13 @@ mod tests {
         counts[at] = start;
     }
 
+    /// Lets the look-backs that follow find whole windows of counts.
+    #[kernel(block = DIGITS)]
+    fn publish_counts(pass: usize, statuses: &mut [u32], counts: &[u32]) {
+        let tile = block::idx().x + 1;
+        publish(statuses, pass, tile, OWN_TOTAL, counts[tile * DIGITS + thread::idx().x]);
+    }
+
     #[test]
     fn tiles_wait_and_ignore_what_the_last_pass_left() -> Result<()> {
         const TILES: usize = 11;
@@ -72,6 +79,9 @@ mod tests {
             let counts = Vec::from_iter((0..TILES * DIGITS).map(|_| rng.u32(..100)));
             let start = |at: usize| counts[..at].iter().skip(at % DIGITS).step_by(DIGITS).sum::<u32>();
             let mut x = dev.upload(&counts)?;
+            if pass == 2 {
+                publish_counts(pass, &mut statuses, &x).grid(TILES - 1).launch(dev)?;
+            }
             last_tile_first(pass, &mut statuses, &mut x).grid(TILES).run(dev)?;
             assert_eq!(x.to_vec()?, Vec::from_iter((0..counts.len()).map(start)));
         }
