@@ -30,6 +30,7 @@ pages! {
     language: "language.md",
     libraries: "libraries.md",
     numbers: "numbers.md",
+    optimizations: "optimizations.md",
     performance: "performance.md",
     porting: "porting.md",
     settings: "settings.md",

@@ -70,22 +70,12 @@ impl Algorithms {
         self.scratch.bytes()
     }
 
-    /// An [`Error::Argument`]. Only warpsmith can make one, so this provokes one and replaces its message.
-    fn argument_error(&self, text: String) -> Error {
-        let provoked = self.device.zeros::<u8>(0).and_then(|mut empty| empty.copy_from(&[0]));
-        let mut error = provoked.expect_err("an empty buffer has no room for a byte");
-        if let Error::Argument { message, .. } = &mut error {
-            *message = text;
-        }
-        error
-    }
-
     fn check_lengths(&self, method: &str, first: &impl Input, second: &impl Output) -> Result<()> {
         let (first, second) = (first.len(), second.len());
         if first != second {
             let text =
                 format!("`{method}` needs two buffers of one length, but they have {first} and {second} elements");
-            return Err(self.argument_error(text));
+            return Err(Error::argument(text));
         }
         Ok(())
     }

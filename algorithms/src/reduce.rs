@@ -4,7 +4,7 @@ use crate::scratch::Slot;
 use crate::tile::{Tiling, first_index, load_runs, own_warp, scan_lanes, total_of_run};
 use crate::{Algorithms, Operator};
 use warpsmith::prelude::*;
-use warpsmith::{Input, Output, Result};
+use warpsmith::{Error, Input, Output, Result};
 
 impl Algorithms {
     /// Combines all elements in order, and waits for the result. An empty input gives the identity.
@@ -25,7 +25,7 @@ impl Algorithms {
     ) -> Result<()> {
         if output.len() != 1 {
             let text = format!("`reduce_into` needs an output of 1 element, but it has {}", output.len());
-            return Err(self.argument_error(text));
+            return Err(Error::argument(text));
         }
         enqueue(&self.device, Tiling::of::<T>(), &mut self.scratch.tiles, input, output, op)
     }

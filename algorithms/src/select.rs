@@ -4,7 +4,7 @@ use crate::look_back::{Statuses, before_warp, take_ticket};
 use crate::tile::{ROW, RUN, Tiling, before_run, first_index, load_runs};
 use crate::{Algorithms, Sum};
 use warpsmith::prelude::*;
-use warpsmith::{Input, Output, Result};
+use warpsmith::{Error, Input, Output, Result};
 
 /// A test of a `T`. It is passed to kernels by value, so its fields can hold parameters.
 ///
@@ -57,7 +57,7 @@ impl Algorithms {
         let (count, room) = (count.to_vec()?[0], output.len());
         if count > room {
             let text = format!("`select` keeps {count} elements, but its output has room for {room}");
-            return Err(self.argument_error(text));
+            return Err(Error::argument(text));
         }
         Ok(count)
     }

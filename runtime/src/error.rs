@@ -75,6 +75,14 @@ pub enum Error {
     },
 }
 
+impl Error {
+    /// An [`Error::Argument`] with this message, for a library whose own functions take buffers.
+    #[must_use]
+    pub fn argument(message: String) -> Self {
+        Self::Argument { message }
+    }
+}
+
 macro_rules! constructors {
     ($($name:ident: $variant:ident),*) => {
         impl Error {$(
@@ -86,7 +94,7 @@ macro_rules! constructors {
 }
 
 constructors! {
-    limit: Limit, compile: Compile, argument: Argument, out_of_memory: OutOfMemory, invalid_value: InvalidValue,
+    limit: Limit, compile: Compile, out_of_memory: OutOfMemory, invalid_value: InvalidValue,
     setup: Setup
 }
 

@@ -73,8 +73,11 @@ impl Emitter<'_> {
             parameters.extend(["void*".into(), "unsigned".into()]);
         }
         let threads: u64 = kernel.block.iter().map(|&extent| u64::from(extent)).product();
-        let head =
-            signature(&format!("extern \"C\" __global__ void __launch_bounds__({threads}) {entry}"), &parameters);
+        let blocks = kernel.min_blocks.map_or(String::new(), |blocks| format!(", {blocks}"));
+        let head = signature(
+            &format!("extern \"C\" __global__ void __launch_bounds__({threads}{blocks}) {entry}"),
+            &parameters,
+        );
         self.sections.functions.push(format!("{head}{reporter}{}}}\n", self.function.text));
     }
 

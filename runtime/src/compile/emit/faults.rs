@@ -17,7 +17,7 @@ impl Emitter<'_> {
         let values = &values[..values.len().min(FAULT_WORDS)];
         let subject = escaped(&self.kernel.sites[site.0].subject);
         let comment = if subject.is_empty() { subject } else { format!(" // {subject}") };
-        let site = &self.first_alike(*site, passed.is_some());
+        let site = &self.first_alike(*site);
         if let Some(passed) = *passed {
             let holds = self.expr(holds);
             let call = self.report(Helper::DeferCheck, Some(holds), *site, values);
@@ -35,11 +35,10 @@ impl Emitter<'_> {
     /// The first site with the same location and message as `site`, so that the copies of a function have the same
     /// text.
     ///
-    /// A formatted message can depend on generics, so its site is not shared. A deferred check's site is shared all the
-    /// same, since its message depends on nothing but two numbers.
-    fn first_alike(&mut self, site: SiteId, is_deferred: bool) -> SiteId {
-        let Site { at, message, .. } = &self.kernel.sites[site.0];
-        if !is_deferred && !matches!(message, Message::Text(_)) {
+    /// A formatted message can depend on generics, so its site is shared only if it is plain.
+    fn first_alike(&mut self, site: SiteId) -> SiteId {
+        let Site { at, message, is_plain, .. } = &self.kernel.sites[site.0];
+        if !is_plain && !matches!(message, Message::Text(_)) {
             return site;
         }
         *self.sites.entry((*at, message.render(&[u64::MAX, u64::MAX - 1]))).or_insert(site)
@@ -54,6 +53,11 @@ impl Emitter<'_> {
         self.helper(Helper::ReportFault);
         let reporter = self.reporter();
         self.line(&format!("stop_if_faulted({reporter});"));
+    }
+
+    pub(super) fn rejoin(&mut self) {
+        let reporter = self.reporter();
+        self.line(&format!("asm volatile(\"\" : \"+r\"({reporter}.site)); // The warp's threads meet here."));
     }
 
     pub(super) fn stop_if_another_faulted(&mut self) {

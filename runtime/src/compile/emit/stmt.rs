@@ -74,6 +74,7 @@ impl Emitter<'_> {
             }
             Stmt::Print { site, values } => self.print(*site, values),
             Stmt::StopIfFaulted => self.stop_if_faulted(),
+            Stmt::Rejoin => self.rejoin(),
             Stmt::StopIfAnotherFaulted => self.stop_if_another_faulted(),
             Stmt::Line(_) | Stmt::If { .. } | Stmt::Call(_) => unreachable!("these depend on their neighbours"),
         }

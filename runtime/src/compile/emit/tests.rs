@@ -12,7 +12,13 @@ struct TestKernel(Kernel);
 impl TestKernel {
     /// A kernel whose first parameter is `int* out`.
     fn new(name: &'static str) -> (Self, Expr) {
-        let site = Site { at: AT, subject: "the index into `out`".into(), words: 2, message: Message::Text("") };
+        let site = Site {
+            at: AT,
+            subject: "the index into `out`".into(),
+            words: 2,
+            message: Message::Text(""),
+            is_plain: true,
+        };
         let mut builder = Self(Kernel { sites: vec![site], ..Kernel::new(name, AT, [8, 4, 1], Maths::Exact) });
         let out = builder.parameter("out", Type::from(I32).pointer(Space::Global));
         (builder, out)

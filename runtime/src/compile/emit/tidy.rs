@@ -83,7 +83,7 @@ fn prune(list: &mut Vec<Stmt>, usage: &Usage) {
                 result.take_if(|var| !usage.is_read(*var));
                 true
             }
-            Stmt::StopIfFaulted => usage.defers,
+            Stmt::StopIfFaulted | Stmt::Rejoin => usage.defers,
             Stmt::StopIfAnotherFaulted => usage.checks,
             _ => true,
         }

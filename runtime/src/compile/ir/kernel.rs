@@ -29,6 +29,8 @@ pub struct Kernel {
     pub derived: Vec<(VarId, Derived)>,
     /// How many of the user's threads each real thread stands for. The real grid is that many times shorter along x.
     pub lanes: u32,
+    /// How many blocks must fit on a multiprocessor, which tells NVRTC how many registers it may spend.
+    pub min_blocks: Option<u32>,
     pub optimizations: Vec<Optimization>,
 }
 
@@ -109,6 +111,8 @@ pub struct Site {
     /// How many words a thread records for the message to show.
     pub words: usize,
     pub message: Message,
+    /// Whether the message is made of two numbers at most, and is the same for any generics.
+    pub is_plain: bool,
 }
 
 #[derive(Clone)]
@@ -154,6 +158,7 @@ impl Kernel {
             labels,
             derived,
             lanes,
+            min_blocks: None,
             optimizations,
         }
     }

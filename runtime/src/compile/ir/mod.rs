@@ -5,7 +5,8 @@
 //! Invariants that every stage keeps:
 //! - Expressions have no side effects, so the order of statements is the order of evaluation.
 //! - Every operation is total. What can fail in Rust has a [`CheckStmt`] before it.
-//! - A load of a scalar stands behind the flags of its own deferred checks, wherever the value goes.
+//! - A load of a scalar stands behind the flags of its own deferred checks, but for the load of an update such as
+//!   `x[i] += 1`, which shares the guard of its store.
 //! - Tuples, structs, `Option`s and slices in variables are split into scalars, arrays and pointers.
 //! - No pointer outlives the variable that it points into. [`verify`] checks this, and the scopes of variables and
 //!   labels, before each emit.

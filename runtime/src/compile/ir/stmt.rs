@@ -54,6 +54,8 @@ pub enum Stmt {
     },
     /// If this thread holds a deferred fault, reports it and ends the thread.
     StopIfFaulted,
+    /// Does nothing, but keeps NVRTC from sending the threads with a fault and those without different ways before here.
+    Rejoin,
     /// Ends the thread if a volatile read finds [`Channel::claimed`](super::Channel::claimed) set: the thread that this
     /// one waits for may have faulted. No deferred fault is pending here.
     StopIfAnotherFaulted,

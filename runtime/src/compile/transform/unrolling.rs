@@ -5,6 +5,8 @@ use crate::compile::ir::{ExprKind, For, Kernel, Space, Stmt, Unroll, walk};
 /// NVRTC writes out shorter loops whole.
 const LEAST_ROUNDS: usize = 128;
 const LARGEST_WINDOW: usize = 49;
+/// The bytes that a wide round loads. Four rounds of more would take too many registers.
+const WIDE_ROUND: std::ops::RangeInclusive<usize> = 32..=48;
 const TIMES: usize = 16;
 /// NVRTC unrolls a body of fewer operations further by itself, and a longer one hides its own latencies.
 const OPERATIONS: std::ops::RangeInclusive<usize> = 12..=32;
@@ -19,6 +21,23 @@ pub fn unroll_over_tiles(kernel: &mut Kernel) {
         Stmt::For(outer) if outer.unroll == Unroll::Freely && is_small_window(outer) => outer.unroll = Unroll::Fully,
         _ => {}
     });
+}
+
+/// Keeps four rounds of a loop with flagged checks under way, if each loads much. The flags make NVRTC unroll such a loop
+/// less than it would in CUDA C, and by itself it does not spend the registers that the loads need.
+pub fn unroll_over_wide_rounds(kernel: &mut Kernel, counted: &mut For) {
+    fn loaded_bytes(list: &[Stmt]) -> Option<usize> {
+        list.iter().try_fold(0usize, |mut bytes, stmt| {
+            stmt.loads(&mut |place, _| bytes += if place.space() == Space::ReadOnly { place.ty().size() } else { 0 });
+            let rounds = if let Stmt::For(inner) = stmt { inner.constant_rounds()? } else { 1 };
+            let inside = stmt.bodies().into_iter().map(|body| loaded_bytes(body)).sum::<Option<usize>>()?;
+            bytes.checked_add(inside.checked_mul(rounds)?)
+        })
+    }
+    if counted.unroll == Unroll::Freely && loaded_bytes(&counted.body).is_some_and(|bytes| WIDE_ROUND.contains(&bytes))
+    {
+        (counted.unroll, kernel.min_blocks) = (Unroll::Times(4), Some(1));
+    }
 }
 
 /// Whether this is the outer loop over a window of a shared tile. NVRTC writes out only the inner one.

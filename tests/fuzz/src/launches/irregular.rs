@@ -45,6 +45,8 @@ fn visit(random: &mut Random) -> String {
         "let pair = &x[index[@k] as usize / 4 * 2..][..2];\nsum += pair[0] ^ pair[1];",
         "let at = index[@k] as usize;\nsum += z[at..at + 1].iter().sum::<u32>() + at as u32;",
         "let at = index[@k] as usize;\nsum += x[at] + z[at / 2..][..1][0];",
+        "let at = if (index[i] as usize) < n { i } else { index[i] as usize };\nout[at] += x[@k];\nsum ^= out[i];",
+        "let at = if (index[i] as usize) < n { i } else { index[i] as usize };\nout[at] = z[@k];\nsum ^= out[i];",
         "sum += x[@k] / (index[@k] + 1).min(9);",
         "out[i] = out[i] * 3 + z[index[@k] as usize];\nsum ^= out[i];",
     ];

@@ -22,7 +22,7 @@ pub fn message(format: fn(u64, u64) -> String) -> Message {
 
 impl Builder {
     pub fn site(&mut self, subject: String, words: usize, message: Message) -> SiteId {
-        self.kernel.sites.push(Site { at: self.at, subject, words, message });
+        self.kernel.sites.push(Site { at: self.at, subject, words, message, is_plain: false });
         SiteId(self.kernel.sites.len() - 1)
     }
 
@@ -52,6 +52,7 @@ impl Builder {
             self.site(subject, values.len(), message),
             self.variable("ok", Scalar::Bool.into(), Space::Local, VariableKind::Named),
         );
+        self.kernel.sites[site.0].is_plain = true;
         let check = CheckStmt { site, holds, values, passed: Some(passed) };
         self.emit(Stmt::Check(check.clone()));
         Ok(Some(Guard { holds: self.kernel.place(passed), check: Some(Rc::new(check)) }))

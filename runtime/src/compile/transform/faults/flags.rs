@@ -5,6 +5,7 @@ use super::replay::{Replay, replay};
 use super::{Placer, defers, ends_on_failure, needs_stop};
 use crate::compile::ir::walk::{self, holds_any};
 use crate::compile::ir::{BinaryOp, CheckStmt, Expr, Init, OptimizationKind, Scalar, Stmt, jumps_out};
+use crate::compile::transform::unrolling::unroll_over_wide_rounds;
 use std::slice;
 
 /// NVRTC writes out a loop of at most this many rounds, whose checks then cost what they do in plain statements.
@@ -61,6 +62,9 @@ impl Placer<'_> {
         out.extend(saves.into_iter().chain([Stmt::Let(var, Init::Value(Expr::bool(true)))]));
         if let [Stmt::For(counted)] = &mut statements[..] {
             out.extend(self.looking_ahead(counted));
+            if self.is_small {
+                unroll_over_wide_rounds(self.kernel, counted);
+            }
         }
         self.flag_checks(&flag, &mut statements);
         out.extend(statements.into_iter().chain([Stmt::If {

@@ -85,7 +85,7 @@ impl<'a> Scatters<'a> {
                 .then(|| sound.select(pointer, &Expr::new(pointer.ty().clone(), ExprKind::Sink)))
         };
         let write = match write {
-            Stmt::Assign { place, value } if place.pointee() == Some(place) && !may_update(place, value) => {
+            Stmt::Assign { place, value } if place.pointee() == Some(place) && !may_update(value) => {
                 let place = aimed(&place.address(), std::slice::from_ref(value))?.index(&Expr::usize(0));
                 Stmt::Assign { place, value: value.clone() }
             }
@@ -109,9 +109,9 @@ impl<'a> Scatters<'a> {
     }
 }
 
-/// Whether `value` may load `place`, as that of `x[i] += 1` does. Only the store's own `if` guards such a load.
-fn may_update(place: &Expr, value: &Expr) -> bool {
+/// Whether `value` may load the place that it is stored to, as in `x[i] += 1`. Only the store's `if` guards such a load.
+fn may_update(value: &Expr) -> bool {
     let mut may_update = false;
-    value.loads(&mut |loaded, is_sure| may_update |= loaded == place || (is_sure && loaded.root() == place.root()));
+    value.loads(&mut |place, _| may_update |= matches!(place.space(), Space::Global | Space::Any));
     may_update
 }

@@ -7,7 +7,7 @@ use crate::compile::ir::{Expr, ExprKind, For, Init, Jump, Kernel, Scalar, Space,
 const ROUNDS: i128 = 4096;
 
 /// Whether each round loads another element of a slice with no check, so that there are no more rounds than elements.
-/// Only a stride of 0 could make that untrue.
+/// Only a stride of 0 could make that untrue, and then the counter's 32 bits are the bound.
 ///
 /// A faulted thread runs such a loop to its end, which takes no longer than it would have without the fault.
 pub fn is_paced_by_memory(counted: &For) -> bool {
@@ -33,7 +33,7 @@ pub fn is_paced_by_memory(counted: &For) -> bool {
             counters.extend(follows(value, &counters).then_some(*var));
         }
     }
-    is_paced
+    is_paced && counted.first.ty().size() <= 4
 }
 
 /// How far the counter moves in one strip of [`ROUNDS`] rounds, if the loop can be cut into strips.

@@ -8,6 +8,7 @@ mod flags;
 mod guards;
 mod long_loops;
 mod look_ahead;
+mod rejoin;
 mod replay;
 
 use crate::compile::ir::walk::{self, holds_any};
@@ -41,6 +42,7 @@ pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool, handling: Ha
     let mut body = std::mem::take(&mut kernel.body);
     let mut placer = Placer {
         at: kernel.at,
+        is_small: kernel.may_copy(&body, 4),
         kernel,
         is_short,
         flow: flow.as_ref(),
@@ -58,12 +60,17 @@ pub fn place(kernel: &mut Kernel, is_short: &dyn Fn(Label) -> bool, handling: Ha
         _ => {}
     });
     kernel.body = body;
+    if handling == Handling::Cheapest {
+        rejoin::end_threads_after_loops(kernel);
+    }
 }
 
 struct Placer<'a> {
     kernel: &'a mut Kernel,
     is_short: &'a dyn Fn(Label) -> bool,
     at: Location,
+    /// Whether the kernel is so short that it needs few registers beside those for its loads.
+    is_small: bool,
     /// These two are `None` for [`Handling::Plain`].
     flow: Option<&'a DataFlow>,
     scatters: Option<Scatters<'a>>,
@@ -244,5 +251,6 @@ fn meets_others(stmt: &Stmt) -> bool {
 /// threads may wait for it there, and a user's own CUDA C could do anything with its values.
 fn needs_stop(stmt: &Stmt) -> bool {
     let Stmt::Native { native, arguments, .. } = stmt else { return false };
-    !native.effects.is_atomic && !(native.effects.is_copy && arguments[0].space() == Space::Local)
+    let is_wide_load = native.effects.is_copy && arguments[0].space() == Space::Local;
+    !native.effects.is_atomic && !is_wide_load
 }

@@ -97,6 +97,7 @@ impl KernelBuilder {
             subject: "it".into(),
             words: values.len(),
             message: Message::Text(""),
+            is_plain: true,
         });
         let passed = is_deferred.then(|| self.variable(Scalar::Bool));
         self.push(Stmt::Check(CheckStmt { site, holds, values, passed }));

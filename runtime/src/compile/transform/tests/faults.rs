@@ -83,7 +83,7 @@ fn a_short_loop_has_no_branch_for_faults() {
     assert_eq!(outcome, fault_at(6));
     for variant in [counted, open] {
         let first_loop = variant.body.iter().find(|stmt| stmt.is_loop()).unwrap();
-        assert!(stops(&variant) == 0 && !first_loop.any(&mut |stmt| matches!(stmt, Stmt::Check(_))));
+        assert!(!first_loop.any(&mut |stmt| matches!(stmt, Stmt::Check(_) | Stmt::StopIfFaulted)));
     }
 }
 

@@ -170,6 +170,7 @@ impl<'a> Interpreter<'a> {
             Stmt::Check(check) => self.check(check)?,
             Stmt::Native { native, arguments, result } => self.native(native, arguments, *result)?,
             Stmt::StopIfFaulted => return self.pending.take().map_or(Ok(()), |fault| Err(Leave::End(fault))),
+            Stmt::Rejoin => {}
             Stmt::StopIfAnotherFaulted => return Err(Leave::End(Ending::GaveUp)),
             _ => unreachable!("the tests make no {stmt:?}"),
         }

@@ -55,9 +55,8 @@ fn has_variable(variant: &Kernel, name: &str) -> bool {
 
 /// Whether an index, which is the only check with two values, has a check that is not deferred in a `while`.
 fn branches(variant: &Kernel) -> bool {
-    let is_immediate =
-        |stmt: &Stmt| matches!(stmt, Stmt::Check(CheckStmt { passed: None, values, .. }) if values.len() == 2);
-    walk::holds_any(&variant.body, |stmt| matches!(stmt, Stmt::Loop { body, .. } if body.iter().any(is_immediate)))
+    let is_branch = |pair: &[Stmt]| matches!(pair, [Stmt::Check(CheckStmt { values, .. }), Stmt::If { then, .. }] if values.len() == 2 && matches!(then[..], [Stmt::Break(_)]));
+    walk::holds_any(&variant.body, |stmt| matches!(stmt, Stmt::Loop { body, .. } if body.windows(2).any(is_branch)))
 }
 
 fn falls_back(variant: &Kernel) -> bool {
