@@ -52,12 +52,15 @@ pub struct Slices<'a, I, O> {
     pub counts: BufferSliceMut<'a, u32>,
 }
 
+/// Runs the kernel on a grid.
+pub type Launcher<I, O> = fn(&Device, Slices<I, O>, (usize, usize)) -> Result<()>;
+
 pub struct Program<I, O> {
     pub seed: u64,
     pub block: [usize; 2],
     pub is_elementwise: bool,
     pub plain: Plain<I, O>,
-    pub launch: fn(&Device, Slices<I, O>, (usize, usize)) -> Result<()>,
+    pub launch: Launcher<I, O>,
 }
 
 #[derive(Debug, PartialEq)]

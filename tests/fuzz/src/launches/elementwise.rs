@@ -61,7 +61,7 @@ impl Writer<'_> {
             }
             2 if !self.variables.is_empty() => self.random.pick(&self.variables),
             3 => self.converted("3u8", "u8"),
-            0..8 => self.load(),
+            2 | 4..8 => self.load(),
             8 => format!("larger({}, {})", self.value(depth - 1), self.value(depth - 1)),
             9 => format!(
                 "(if {} {{ {} }} else {{ {} }})",

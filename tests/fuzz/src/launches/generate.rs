@@ -22,7 +22,7 @@ pub struct Body {
 /// The source of a module with the kernel of `seed`, its twin, and a function `check` that compares them.
 pub fn program(seed: u64) -> String {
     let mut random = Random::new(seed);
-    let is_elementwise = seed % 3 == 0;
+    let is_elementwise = seed.is_multiple_of(3);
     let Body { input, output, helpers, statements } =
         if is_elementwise { elementwise::body(&mut random) } else { irregular::body(&mut random) };
     let block @ [width, height] = random.pick(&[[32, 1], [64, 1], [8, 1], [12, 1], [8, 4], [16, 2]]);
