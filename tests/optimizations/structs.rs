@@ -69,6 +69,8 @@ fn only_an_aligned_slice_gets_wide_accesses() -> Result<()> {
     for (offset, is_wide) in [(4, true), (1, false)] {
         let ptx = gather(&indices, &all.slice(offset..offset + 16).cast(), &mut out).grid(1).compile_for("sm_90")?.ptx;
         assert_eq!(ptx.contains("ld.global.nc.v4."), is_wide, "{ptx}");
+        let applied = crate::kinds(fall(&mut all.slice_mut(offset..offset + 16).cast_mut()).grid(1));
+        assert_eq!(applied.contains(&warpsmith::OptimizationKind::WholeElements), is_wide);
         let ptx = fall(&mut all.slice_mut(offset..offset + 16).cast_mut()).grid(1).compile_for("sm_90")?.ptx;
         assert_eq!([ptx.contains("ld.global.v4."), ptx.contains("st.global.v4.")], [is_wide; 2], "{ptx}");
     }

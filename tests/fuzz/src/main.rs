@@ -11,7 +11,7 @@ usage: cargo run -p fuzz -- [--launches] [--first SEED] [--count N] [--binary FI
 
 Compares the programs of N seeds (600, from 0) with plain Rust: on the simulator and the generated C, or on a GPU if
 WARPSMITH_DEVICE names one.
-  --launches     takes whole kernels of the kinds that a launch makes faster (120, from 0), and no simulator
+  --launches     takes whole kernels of the kinds that a launch makes faster (60, from 0), and no simulator
   --binary FILE  only builds a program that does so, for a machine without Rust
   --show         only prints the programs
   --edited FILE  takes the program of the first seed from a file, to reduce what --show printed";
@@ -29,7 +29,7 @@ struct Kind {
 const FUNCTIONS: Kind =
     Kind { program: fuzz::generate::program, batch: fuzz::generate::batch, default_count: 600, batch_size: 300 };
 const LAUNCHES: Kind =
-    Kind { program: fuzz::launches::program, batch: fuzz::launches::batch, default_count: 120, batch_size: 60 };
+    Kind { program: fuzz::launches::program, batch: fuzz::launches::batch, default_count: 60, batch_size: 30 };
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

@@ -15,6 +15,10 @@ pub enum OptimizationKind {
     FlaggedChecks,
     /// The address of a slice is known to be aligned, so neighbouring elements or fields move in one access.
     AlignedSlice,
+    /// The fields of an element are loaded together, or changed in registers and stored together.
+    WholeElements,
+    /// A store or an atomic at an index from data needs no branch, or has its indices loaded some rounds ahead.
+    OverlappedScatter,
     /// An array is not filled with zeros that nothing can read.
     SkippedZeroing,
     /// A division by a number of the launch is a multiplication.

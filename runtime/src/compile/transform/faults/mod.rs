@@ -13,8 +13,8 @@ mod replay;
 
 use crate::compile::ir::walk::{self, holds_any};
 use crate::compile::ir::{
-    CallStmt, CheckStmt, DataFlow, Expr, ExprKind, For, Init, Kernel, Label, Location, Scalar, Space, Stmt, VarId,
-    exit_test, leaves_early,
+    CallStmt, CheckStmt, DataFlow, Expr, ExprKind, For, Init, Kernel, Label, Location, OptimizationKind, Scalar, Space,
+    Stmt, VarId, exit_test, leaves_early,
 };
 use guards::{Scatters, guard, needs_guard};
 use long_loops::{in_strips, polling, strip_length};
@@ -209,13 +209,20 @@ impl Placer<'_> {
         let gains = scatters
             && faults_unseen(counted)
             && !holds_any(&counted.body, |it| matches!(it, Stmt::Check(_)) && !keeps_its_fault(it));
-        if gains { load_ahead(self.kernel, counted) } else { Vec::new() }
+        let before = if gains { load_ahead(self.kernel, counted) } else { Vec::new() };
+        if !before.is_empty() && self.flow.is_some() {
+            self.kernel.note(self.at, OptimizationKind::OverlappedScatter, "the scatter's indices are loaded ahead");
+        }
+        before
     }
 
     /// If `stmt` writes global memory, pushes a form of it that does so only in a `sound` thread. Says whether it did.
     fn protects(&mut self, sound: &Expr, stmt: &Stmt, out: &mut Vec<Stmt>) -> bool {
         match self.scatters.as_ref().and_then(|scatters| scatters.redirected(sound, stmt)) {
-            Some(redirected) => out.extend(redirected),
+            Some(redirected) => {
+                self.kernel.note(self.at, OptimizationKind::OverlappedScatter, "the scatter needs no branch");
+                out.extend(redirected);
+            }
             None if needs_guard(stmt) => guard(self.kernel, sound, stmt.clone(), out),
             None => return false,
         }

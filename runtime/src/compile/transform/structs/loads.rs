@@ -1,6 +1,6 @@
 //! Loads the fields of one element together, under one guard, and in wide accesses where the slice is aligned.
 
-use super::{access_width, bytes_of, has_constant_path, moved_to, name_of};
+use super::{access_width, bytes_of, has_constant_path, moved_to, name_of, note_whole};
 use crate::compile::ir::BinaryOp::{And, Or};
 use crate::compile::ir::{DataFlow, Expr, ExprKind, Init, Kernel, Space, Stmt, Type, VarId, WideMove};
 use rustc_hash::FxHashMap;
@@ -165,6 +165,7 @@ impl Grouper<'_> {
                 WideMove::of_bytes(0..copy.ty().size(), width, true).aligned(arguments[0].ty(), arguments[1].ty());
             then = vec![Stmt::Native { native: native.into(), arguments, result: None }];
         }
+        note_whole(self.kernel, &first.element, "loaded");
         let init = if first.guard.as_bool().is_some() { Init::Later } else { Init::Zero };
         Some(vec![Stmt::Let(var, init), Stmt::If { condition: first.guard, then, otherwise: Vec::new() }])
     }

@@ -6,7 +6,7 @@ mod updates;
 pub use loads::load_whole;
 pub use updates::update_in_registers;
 
-use crate::compile::ir::{DataFlow, Expr, ExprKind, Kernel, Type, VarId};
+use crate::compile::ir::{DataFlow, Expr, ExprKind, Kernel, OptimizationKind, Type, VarId};
 
 /// The largest element that is copied to a thread's own variable.
 const MOST_BYTES: usize = 128;
@@ -88,4 +88,9 @@ fn leaves(place: &Expr) -> Vec<Expr> {
 /// A name for a copy of `element`.
 fn name_of(kernel: &Kernel, element: &Expr) -> String {
     element.root().map_or("element".into(), |slice| format!("{}_element", kernel.variable(slice).name))
+}
+
+fn note_whole(kernel: &mut Kernel, element: &Expr, moved: &str) {
+    let slice = element.root().map_or("a slice".into(), |slice| format!("`{}`", kernel.variable(slice).name));
+    kernel.note(kernel.at, OptimizationKind::WholeElements, format!("elements of {slice} are {moved} whole"));
 }

@@ -4,7 +4,7 @@
 //! stand in one piece of code, in which threads cannot order their accesses and which surely writes some field: two
 //! threads that ran it on one element at once would have a race already.
 
-use super::{access_width, bytes_of, leaves, moved_to, name_of};
+use super::{access_width, bytes_of, leaves, moved_to, name_of, note_whole};
 use crate::compile::ir::{DataFlow, Expr, ExprKind, Init, Jump, Kernel, Space, Stmt, Type, VarId, WideMove, walk};
 use rustc_hash::FxHashSet;
 use std::slice;
@@ -112,6 +112,7 @@ impl Updater<'_> {
         let width = access_width(self.kernel, &self.flow, &element).filter(|_| is_update && self.surely_stores(run))?;
 
         let var = self.kernel.add_local(name_of(self.kernel, &element), element.ty().clone(), true);
+        note_whole(self.kernel, &element, "updated");
         let (copy, mut body) = (self.kernel.place(var), run.to_vec());
         walk::replace_expressions(&mut body, &mut |node| match node.kind() {
             ExprKind::Address(_) => Some(node.clone()),
