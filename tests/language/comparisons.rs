@@ -16,6 +16,36 @@ same_as_rust! {
     }
 }
 
+/// The barriers keep each branch from becoming a choice between values.
+#[kernel(block = 1)]
+fn copy_zeros(single: f32, double: f64, half: f16, out: &mut [u64]) {
+    if single == 0.0 {
+        block::sync();
+        out[0] = single.to_bits().into();
+    }
+    if !(single != 0.0) {
+        block::sync();
+        out[1] = 1f32.copysign(single).to_bits().into();
+    }
+    if double == 0.0 {
+        block::sync();
+        out[2] = double.to_bits();
+    }
+    if half == f16::ZERO {
+        block::sync();
+        out[3] = half.to_f32().to_bits().into();
+    }
+}
+
+testkit::on_each_back_end! {
+    fn a_value_that_equals_zero_keeps_its_sign(dev: &Device) -> Result<()> {
+        let mut out = dev.zeros(4)?;
+        copy_zeros(-0.0, -0.0, f16::NEG_ZERO, &mut out).grid(1).run(dev)?;
+        assert_eq!(out.to_vec()?, [1 << 31, (-1f32).to_bits().into(), 1 << 63, 1 << 31]);
+        Ok(())
+    }
+}
+
 #[kernel(block = 1)]
 fn branch_twice(a: f32, b: f32, out: &mut [u32]) {
     let is_small = a < 3.0;

@@ -174,7 +174,7 @@ impl Emitter<'_> {
     fn hidden_comparison(&mut self, op: BinaryOp, ty: Scalar, operands: [C; 2]) -> C {
         let name = format!("{op:?}").to_lowercase();
         // Only `!=` holds for NaN.
-        let instruction = format!("{name}{}.u32.{}", if op == Ne { "u" } else { "" }, ty.rust_name());
+        let instruction = format!("{name}{}.{}", if op == Ne { "u" } else { "" }, ty.rust_name());
         let definition = include_str!("support/compare_floats.cuh")
             .replace("NAME", &name)
             .replace("TYPE", ty.c_name())
