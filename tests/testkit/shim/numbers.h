@@ -66,11 +66,6 @@ inline long long __mul64hi(long long a, long long b) { return (__int128)a * b >>
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
     return (unsigned __int128)a * b >> 64;
 }
-inline int __dp4a(int a, int b, int sum) {
-    unsigned total = sum;
-    for (int shift = 0; shift < 32; shift += 8) total += (signed char)(a >> shift) * (signed char)(b >> shift);
-    return total;
-}
 
 // The conversions from floats to integers saturate. NaN gives 0 from a `float` to 32 bits, and otherwise the top bit.
 #define SHIM_TO_INTEGER(name, T, least, greatest)                                           \
@@ -124,6 +119,12 @@ template <typename T>
 void add_cc_u32(T& sum, unsigned& carry, T addend) {
     const unsigned __int128 whole = (unsigned __int128)sum + addend + (carry != 0);
     sum = whole, carry = whole >> 8 * sizeof(T);
+}
+
+inline void dp4a_s32_s32(int& sum, int a, int b) {
+    unsigned total = sum;
+    for (int shift = 0; shift < 32; shift += 8) total += (signed char)(a >> shift) * (signed char)(b >> shift);
+    sum = total;
 }
 
 inline void mov_b32(int&) {}

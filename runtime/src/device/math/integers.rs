@@ -92,7 +92,10 @@ builtin! {
         },
         gpu: Builtin::Native(|_| {
             let parameters = ["a", "b", "sum"].map(|name| (name, I32.into()));
-            Native::new("__dp4a", &parameters, Some(I32), Effects::NONE, Code::Provided)
+            // NVRTC 12.0 declares `__dp4a`, but does not define it.
+            let body = r#"asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+return sum;"#;
+            Native::new("dot_of_bytes", &parameters, Some(I32), Effects::NONE, Code::Body(body.into()))
         }),
     }
 }
