@@ -2,6 +2,7 @@
 
 use crate::support::{Child, Folder, double, holds};
 use std::fs;
+use warpsmith::tile::{Acc, Tiles, TilesMut};
 use warpsmith::{Result, prelude::*};
 
 fn double_twice(dev: &Device) -> Result<()> {
@@ -15,6 +16,7 @@ fn a_wrong_setting_is_an_error_that_names_it() {
     let settings = [
         ("WARPSMITH_DEVICE", "cuda:x", "sim"),
         ("WARPSMITH_CHECKS", "on", "all"),
+        ("WARPSMITH_TILES", "slow", "portable"),
         ("WARPSMITH_CACHE_MIB", "1G", "1"),
         ("WARPSMITH_OPTIMIZE_FOR", "B200", "sm_100"),
     ];
@@ -45,6 +47,33 @@ fn each_variant_is_dumped_once_and_all_checks_can_be_kept() {
     };
     assert_eq!(checked_files(&mut child), (1, 2));
     assert_eq!(checked_files(child.with("WARPSMITH_CHECKS", "all")), (1, 1));
+}
+
+#[kernel(block = 128)]
+fn square(a: Tiles<f16, 64, 64>, mut c: TilesMut<f32, 64, 64>) {
+    let (a, mut product) = (a.at([0, 0]).load(), Acc::zeros());
+    product.mma(a, a.t());
+    c.store([0, 0], product);
+}
+
+#[test]
+fn tiles_can_be_portable_in_every_launch() {
+    let mut child = Child::running(|| {
+        let (dev, shape) = (Device::auto()?, [64, 64]);
+        let (a, mut c) = (dev.upload(&[f16::ONE; 64 * 64])?, dev.zeros(64 * 64)?);
+        let source = square(a.view(shape), c.view_mut(shape)).grid(1).cuda_source()?;
+        println!("reported wgmma: {}", source.contains("wgmma.mma_async"));
+        square(a.view(shape), c.view_mut(shape)).grid(1).run(&dev)?;
+        assert_eq!(c.to_vec()?, [64.0; 64 * 64]);
+        Ok(())
+    });
+    for (setting, has_wgmma) in [("fastest", true), ("portable", false)] {
+        let dump = Folder::new("dump");
+        let output = child.with("WARPSMITH_TILES", setting).with("WARPSMITH_DUMP", &dump.0).succeeds();
+        holds(&output, &[&format!("reported wgmma: {has_wgmma}")]);
+        let launched = dump.files().into_iter().map(|file| fs::read_to_string(file).unwrap());
+        assert_eq!(Vec::from_iter(launched.map(|text| text.contains("wgmma.mma_async"))), [has_wgmma]);
+    }
 }
 
 /// Two versions of one program, which differ only in what a helper takes from a `const`.

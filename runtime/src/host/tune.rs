@@ -86,14 +86,16 @@ impl Device {
 
     /// All of the device that the times depend on.
     fn kind_of_card(&self) -> String {
-        let all_checks = self.all_checks || self.queue.common.settings.as_ref().is_ok_and(|it| it.all_checks);
+        let settings = self.queue.common.settings().ok();
+        let all_checks = self.all_checks || settings.is_some_and(|it| it.all_checks);
+        let portable_tiles = settings.is_some_and(|it| it.portable_tiles);
         let simulator = match &self.queue.backend {
             Backend::Simulator(stream) => Some((&stream.options, stream.executor().is_some())),
             Backend::Gpu(_) => None,
         };
         // A precompiler's device must see every candidate, so no earlier choice counts for it.
         let collector = self.queue.common.collector.get().map(|collector| collector.id);
-        format!("{:?} {all_checks} {simulator:?} {collector:?}", self.properties())
+        format!("{:?} {all_checks} {portable_tiles} {simulator:?} {collector:?}", self.properties())
     }
 }
 

@@ -24,7 +24,7 @@ pub(in crate::host) struct Common {
     /// The buffers whose unwritten bytes a simulator's checkers track.
     pub unwritten: sim::UnwrittenBuffers,
     /// Making a simulator cannot fail, so the error of a wrong setting is kept until a launch returns it.
-    pub settings: Result<Settings>,
+    settings: Result<Settings>,
     /// A `Precompiler` sets this on the simulators that it makes.
     pub collector: OnceLock<Collector>,
 }
@@ -39,6 +39,11 @@ impl Common {
     pub fn new(properties: Properties, settings: Result<Settings>) -> Arc<Self> {
         let (statics, unwritten, collector) = Default::default();
         Arc::new(Self { properties, statics, unwritten, settings, collector })
+    }
+
+    #[inline]
+    pub fn settings(&self) -> Result<&Settings> {
+        self.settings.as_ref().map_err(Error::clone)
     }
 
     /// Whether launches are only compiled.

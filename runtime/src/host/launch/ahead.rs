@@ -10,7 +10,7 @@ use crate::compile::ir::Passed;
 use crate::host::Device;
 use crate::host::backend::prepared::Prepared;
 use crate::host::backend::queue::Backend;
-use crate::{Error, Result, sim};
+use crate::{Result, sim};
 
 /// A launch that has passed every limit, and whose variant is loaded. Nothing orders its slices yet.
 pub(super) struct ReadyLaunch {
@@ -30,18 +30,15 @@ impl Device {
     /// compile nothing more.
     pub(super) fn make_ready(&self, request: &Request, arguments: &[Argument]) -> Result<Option<ReadyLaunch>> {
         let common = &self.queue.common;
-        let settings = common.settings.as_ref().map_err(Error::clone)?;
+        let settings = common.settings()?;
         let all_checks = self.all_checks || settings.all_checks;
         let is_cooperative = |recent: &mut Recent| {
-            recent
-                .plans
-                .get(request, arguments, &common.properties, all_checks)
-                .map(|it| it.plan.geometry.is_cooperative)
+            recent.plans.get(request, arguments, common, all_checks).map(|it| it.plan.geometry.is_cooperative)
         };
         let must_fit = request.fills_device || Recent::with(is_cooperative)?;
         let request = if must_fit { self.fit(request, arguments, all_checks)? } else { request.clone() };
         Recent::with(|Recent { plans, .. }| {
-            let known = plans.get(&request, arguments, &common.properties, all_checks)?;
+            let known = plans.get(&request, arguments, common, all_checks)?;
             let inputs =
                 arguments.iter().map(|argument| argument.for_later(&self.queue)).collect::<Result<Vec<_>>>()?;
             // SAFETY: the plan and the inputs are this launch's, whose arguments are borrowed.

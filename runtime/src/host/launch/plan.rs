@@ -27,24 +27,22 @@ pub(in crate::host) struct Plan {
 }
 
 impl Plan {
-    pub fn new(request: &Request, arguments: &[Argument], device: &Properties) -> Result<Self> {
+    pub fn new(request: &Request, arguments: &[Argument], device: &Properties, settings: &Settings) -> Result<Self> {
         let block = sizes::block(request)?;
         let grid = sizes::grid(request, block)?;
         let min_blocks = request.min_blocks.map(|blocks| u32::try_from(blocks).unwrap_or(u32::MAX));
-        let instance_with = |capacities, portable_tiles| {
+        let portable_tiles = request.portable_tiles || settings.portable_tiles;
+        let instance_with = |capacities| {
             let bindings = arguments.iter().map(Argument::binding).collect();
             let choices =
                 Choices { block, min_blocks, bindings, capacities, may_overlay: request.may_overlay, portable_tiles };
             table::get(request.kernel.name, request.kernel.describe, InstanceKey { kernel: request.kernel.id, choices })
         };
-        let mut instance = instance_with(Vec::new(), request.portable_tiles)?;
-        if instance.kernel.tiles.are_used && Settings::read()?.portable_tiles {
-            instance = instance_with(Vec::new(), true)?;
-        }
+        let mut instance = instance_with(Vec::new())?;
         let mut sizes = arrays::sizes(&instance, request, arguments, grid)?;
         // The first instance only tells the sizes. Its local `dynamic_array`s have room for one element each.
         while let Some(capacities) = arrays::larger_capacities(&instance, &sizes)? {
-            instance = instance_with(capacities, instance.kernel.tiles.is_portable)?;
+            instance = instance_with(capacities)?;
             sizes = arrays::sizes(&instance, request, arguments, grid)?;
         }
 

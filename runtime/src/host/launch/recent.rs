@@ -9,7 +9,7 @@ use super::prepare::Preparer;
 use super::request::Request;
 use crate::Result;
 use crate::compile::ir::Passed;
-use crate::host::Properties;
+use crate::host::backend::queue::Common;
 use crate::host::cache::instance::{Instance, LaunchValues};
 use crate::host::cache::precompiled::Target;
 use crate::host::cache::variant::Variant;
@@ -81,9 +81,10 @@ impl Plans {
         &mut self,
         request: &Request,
         arguments: &[Argument],
-        device: &Properties,
+        common: &Common,
         all_checks: bool,
     ) -> Result<&mut KnownLaunch> {
+        let (device, settings) = (&common.properties, common.settings()?);
         let Sizes { kernel, words } = &mut self.sizes;
         *kernel = Some(request.kernel.id);
         words.clear();
@@ -93,7 +94,7 @@ impl Plans {
             target.files,
             device.max_shared_bytes,
             device.max_parameter_bytes,
-            all_checks.into(),
+            usize::from(all_checks) << 1 | usize::from(settings.portable_tiles),
         ]);
         request.write_sizes(words);
         words.extend(arguments.iter().map(Argument::size));
@@ -109,7 +110,7 @@ impl Plans {
             return Ok(&mut self.plans[position]);
         }
         self.sizes.words.truncate(short);
-        Ok(self.insert(Plan::new(request, arguments, device)?, arguments, all_checks, target))
+        Ok(self.insert(Plan::new(request, arguments, device, settings)?, arguments, all_checks, target))
     }
 
     fn insert(&mut self, plan: Plan, arguments: &[Argument], all_checks: bool, target: Target) -> &mut KnownLaunch {

@@ -37,8 +37,8 @@ impl Device {
             return Ok(Step::Gpu(Node::Launch(prepared.expect("a GPU prepares every launch"))));
         };
         let (queue, mut executed) = (self.queue.clone(), stream.executor().zip(prepared));
-        let (plan, statics) =
-            (Plan::new(&request, arguments, &queue.common.properties)?, queue.common.statics.snapshot());
+        let plan = Plan::new(&request, arguments, &queue.common.properties, queue.common.settings()?)?;
+        let statics = queue.common.statics.snapshot();
         // SAFETY: the inputs are those of the arguments.
         let owned = unsafe { OwnedInputs::new(arguments, inputs) };
         Ok(Step::Simulated(Box::new(move || {

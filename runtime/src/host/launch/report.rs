@@ -84,48 +84,48 @@ pub struct Optimization {
 }
 
 /// `request` with a grid, where no card is known. For `.resident_grid()` that is an H100's, whatever the registers.
-fn with_its_grid(request: &Request, arguments: &[Argument]) -> Result<Request> {
+fn with_its_grid(request: &Request, arguments: &[Argument], settings: &Settings) -> Result<Request> {
     if !request.fills_device {
         return Ok(request.clone());
     }
     let card = Properties::h100();
     residency::fit(request, &card, &"an H100", |request| {
-        Ok(Room::on_card(&Plan::new(request, arguments, &card)?, &card, 0))
+        Ok(Room::on_card(&Plan::new(request, arguments, &card, settings)?, &card, 0))
     })
 }
 
 pub(in crate::host) fn cuda_source(request: &Request, arguments: &[Argument]) -> Result<String> {
-    let request = &with_its_grid(request, arguments)?;
-    let plan = Plan::new(request, arguments, &Properties::h100())?;
-    with_variant(&plan, request, arguments, &Settings::read()?, |variant, _| {
-        Ok(variant.emit(Default::default())?.source)
-    })?
+    let settings = &Settings::read()?;
+    let request = &with_its_grid(request, arguments, settings)?;
+    let plan = Plan::new(request, arguments, &Properties::h100(), settings)?;
+    with_variant(&plan, request, arguments, settings, |variant, _| Ok(variant.emit(Default::default())?.source))?
 }
 
 pub(in crate::host) fn compile_for(request: &Request, arguments: &[Argument], architecture: &str) -> Result<Report> {
+    let settings = &Settings::read()?;
     let Ok(card) = Properties::of_architecture(architecture) else {
-        return report(&with_its_grid(request, arguments)?, arguments, architecture);
+        return report(&with_its_grid(request, arguments, settings)?, arguments, architecture, settings);
     };
-    if !request.fills_device && !Plan::new(request, arguments, &card)?.instance.syncs_grid {
-        return report(request, arguments, architecture);
+    if !request.fills_device && !Plan::new(request, arguments, &card, settings)?.instance.syncs_grid {
+        return report(request, arguments, architecture, settings);
     }
     let mut latest = None;
     residency::fit(request, &card, &format_args!("the {} ({architecture})", card.name), |request| {
-        let registers = latest.insert(report(request, arguments, architecture)?).registers;
-        Ok(Room::on_card(&Plan::new(request, arguments, &card)?, &card, registers))
+        let registers = latest.insert(report(request, arguments, architecture, settings)?).registers;
+        Ok(Room::on_card(&Plan::new(request, arguments, &card, settings)?, &card, registers))
     })?;
     Ok(latest.expect("`fit` succeeds only with the request that it looked at last"))
 }
 
-fn report(request: &Request, arguments: &[Argument], architecture: &str) -> Result<Report> {
+fn report(request: &Request, arguments: &[Argument], architecture: &str, settings: &Settings) -> Result<Report> {
     let capability = architecture_number(architecture)?;
     // NVRTC may know a card that is not in the table. Such a card gets the limits of an H100, since no card allows
     // more.
     let known_card = Properties::of_architecture(architecture).ok();
     let card = known_card.clone().unwrap_or_else(Properties::h100);
-    let (plan, settings) = (Plan::new(request, arguments, &card)?, Settings::read()?);
-    with_variant(&plan, request, arguments, &settings, |variant, checks_left| {
-        let compiler = Compiler::new(&settings, None)?;
+    let plan = Plan::new(request, arguments, &card, settings)?;
+    with_variant(&plan, request, arguments, settings, |variant, checks_left| {
+        let compiler = Compiler::new(settings, None)?;
         limits::memory(&plan.instance, &plan.shared, &card.limited_by(&compiler))?;
         let (usage, ptx) = variant.with_source(capability, |source| compiler.inspect(source, architecture))?;
         let left = checks_left();

@@ -85,7 +85,7 @@ impl Device {
     fn room(&self, request: &Request, arguments: &[Argument], all_checks: bool) -> Result<Room> {
         let common = &self.queue.common;
         Recent::with(|Recent { plans, inputs, preparer }| {
-            let known = plans.get(request, arguments, &common.properties, all_checks)?;
+            let known = plans.get(request, arguments, common, all_checks)?;
             // Registers are not known before the kernel is compiled, and never on the simulator.
             let mut room = Room::on_card(&known.plan, &common.properties, 0);
             match self.queue.gpu() {

@@ -15,9 +15,10 @@ impl Device {
         let Queue { common, backend: Backend::Simulator(stream) } = &*self.queue else {
             return Err(Error::argument(format!("`.profile(..)` needs a simulator, but was given {self}")));
         };
-        let must_fit = request.fills_device || Plan::new(request, arguments, &common.properties)?.instance.syncs_grid;
+        let plan_of = |request: &Request| Plan::new(request, arguments, &common.properties, common.settings()?);
+        let must_fit = request.fills_device || plan_of(request)?.instance.syncs_grid;
         let request = &if must_fit { self.fit(request, arguments, self.all_checks)? } else { request.clone() };
-        let plan = Plan::new(request, arguments, &common.properties)?;
+        let plan = plan_of(request)?;
         stream.sync()?;
         self.save_for_trial(arguments.iter().filter_map(Argument::region))?;
         let mut profile = None;

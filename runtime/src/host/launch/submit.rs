@@ -11,7 +11,7 @@ use crate::host::Device;
 use crate::host::backend::executor;
 use crate::host::backend::queue::{Backend, Queue};
 use crate::host::backend::stopwatch::{Stopwatch, timed};
-use crate::{Error, Result, sim};
+use crate::{Result, sim};
 use std::path::Path;
 
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ struct Mode<'a> {
 impl Device {
     pub(in crate::host) fn submit(&self, request: &Request, arguments: &mut [Argument], wait: bool) -> Result<()> {
         let common = &self.queue.common;
-        let settings = common.settings.as_ref().map_err(Error::clone)?;
+        let settings = common.settings()?;
         let all_checks = self.all_checks || settings.all_checks;
         let mut mode = Mode { all_checks, dump: settings.dump.as_deref(), wait, stopwatch: None, is_fitted: false };
         if let Some(recording) = self.recording() {
@@ -51,7 +51,7 @@ impl Device {
     #[inline(always)]
     fn try_submit(&self, request: &Request, arguments: &mut [Argument], mode: Mode) -> Result<bool> {
         Recent::with(|Recent { plans, inputs, preparer }| {
-            let known = plans.get(request, arguments, &self.queue.common.properties, mode.all_checks)?;
+            let known = plans.get(request, arguments, &self.queue.common, mode.all_checks)?;
             if known.plan.geometry.is_cooperative && !mode.is_fitted {
                 return Ok(false);
             }
