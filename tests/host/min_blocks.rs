@@ -1,6 +1,6 @@
 //! `#[kernel(min_blocks = ..)]`, and `prepare`, which refuses what a launch would.
 
-use crate::support::{double, fails_with, holds, poke};
+use crate::support::{double, fails_with, holds, keep_alive, poke};
 use warpsmith::{OccupancyLimit, Result, prelude::*};
 
 #[kernel(min_blocks = blocks)]
@@ -15,18 +15,7 @@ fn stage(#[specialize] blocks: usize, words: usize, x: &mut [u32]) {
 
 #[kernel(block = 256, min_blocks = BLOCKS)]
 fn hungry<const BLOCKS: usize>(rounds: usize, out: &mut [u32]) {
-    let (t, mut state) = (thread::idx().x, [0u32; 80]);
-    #[unroll]
-    for i in 0..80 {
-        state[i] = (t + i) as u32;
-    }
-    for _ in 0..rounds {
-        #[unroll]
-        for i in 0..80 {
-            state[i] = state[i].wrapping_mul(state[(i + 37) % 80] | 1);
-        }
-    }
-    out[t] = state[79];
+    keep_alive::<80>(rounds, out);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `.compile_for()`: the resources and the checks that a report lists, and the options that reach NVRTC.
 
-use crate::support::{add, double, fails_with, holds};
+use crate::support::{add, double, fails_with, holds, keep_alive};
 use warpsmith::{Result, prelude::*};
 
 const GATHER_LINE: u32 = line!() + 7;
@@ -40,18 +40,7 @@ fn the_checks_left_depend_on_the_launch() -> Result<()> {
 /// Keeps more values alive than the 64 registers that each of 1,024 threads can have.
 #[kernel(block = 1024)]
 pub fn hungry(rounds: usize, out: &mut [u32]) {
-    let (t, mut state) = (thread::idx().x, [0u32; 100]);
-    #[unroll]
-    for i in 0..100 {
-        state[i] = (t + i) as u32;
-    }
-    for _ in 0..rounds {
-        #[unroll]
-        for i in 0..100 {
-            state[i] = state[i].wrapping_mul(state[(i + 37) % 100] | 1);
-        }
-    }
-    out[t] = state[99];
+    keep_alive::<100>(rounds, out);
 }
 
 #[test]

@@ -70,6 +70,23 @@ fn test_name() -> String {
     thread::current().name().expect("the harness names a thread after its test").into()
 }
 
+/// Needs a register for each of `VALUES` numbers.
+#[device]
+pub fn keep_alive<const VALUES: usize>(rounds: usize, out: &mut [u32]) {
+    let (t, mut state) = (thread_index(), [0u32; VALUES]);
+    #[unroll]
+    for i in 0..VALUES {
+        state[i] = (t + i) as u32;
+    }
+    for _ in 0..rounds {
+        #[unroll]
+        for i in 0..VALUES {
+            state[i] = state[i].wrapping_mul(state[(i + 37) % VALUES] | 1);
+        }
+    }
+    out[t] = state[VALUES - 1];
+}
+
 /// The current test, run again in a new process.
 pub struct Child(Command);
 

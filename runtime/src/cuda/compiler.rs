@@ -6,6 +6,7 @@ use super::locate::{Located, TargetGpu, locate};
 use super::nvrtc::{Compiled, Nvrtc};
 use super::usage::ResourceUsage;
 use crate::compile::emit::HOPPER_MACRO;
+use crate::compile::ir::HOPPER;
 use crate::compile::ir::Maths;
 use crate::large_stack;
 use crate::settings::Settings;
@@ -213,7 +214,8 @@ impl Compiler {
         let (name, version, start) = (source.name, nvrtc.version, Instant::now());
         let mut options = source.options().map(String::from).to_vec();
         // Only the target with this suffix has `wgmma`.
-        let suffix = if architecture == "sm_90" && source.text.contains(HOPPER_MACRO) { "a" } else { "" };
+        let suffix =
+            if architecture == format!("sm_{HOPPER}") && source.text.contains(HOPPER_MACRO) { "a" } else { "" };
         options.extend([format!("--gpu-architecture={architecture}{suffix}"), "--ptxas-options=-v".into()]);
         // A hit in NVRTC's own cache would leave the log empty, and `inspect` reads the log.
         options.extend((version >= Version(12, 9)).then(|| "--no-cache".into()));

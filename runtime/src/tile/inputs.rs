@@ -4,7 +4,7 @@ use super::accumulator::{self, Acc};
 use super::calls::{gives, tile_type};
 use super::shapes::Storable;
 use super::{Half, Tile};
-use crate::compile::ir::{BAND_ROWS, InputLayout, PANEL, tile_index_fault};
+use crate::compile::ir::{BAND_ROWS, CHUNK, InputLayout, PANEL, tile_index_fault};
 use crate::host::private::{Argument, Flatten};
 use crate::reflect::Described;
 use crate::sim::{self, Access};
@@ -139,7 +139,6 @@ impl<'a, T: Scalar, const ROWS: usize, const COLUMNS: usize, const N: usize> Til
     /// How the card can copy the tiles. The fast copies take sizes and strides of 31 bits, and rows that are aligned to
     /// 16 bytes.
     fn layout(&self) -> InputLayout {
-        const CHUNK: usize = 8;
         let (shape, strides) = (self.view.shape(), self.view.strides());
         let has_aligned_batches = (0..N - 2).all(|axis| shape[axis] == 1 || strides[axis] % CHUNK == 0);
         let fits = shape.iter().all(|&len| (1..1 << 31).contains(&len)) && self.view.reach() / CHUNK < 1 << 31;

@@ -2,7 +2,7 @@
 
 use super::Half;
 use super::calls::{gives, tile_type};
-use crate::compile::ir::array_shape_fault;
+use crate::compile::ir::{CHUNK, array_shape_fault};
 use crate::sim::{self, Access, Group, MeetingOutcome};
 use crate::{Array2, DeviceOnly, Scalar};
 use std::marker::PhantomData;
@@ -47,7 +47,6 @@ impl<T: Scalar, const ROWS: usize, const COLUMNS: usize> Tile<T, ROWS, COLUMNS> 
     where
         T: Half,
     {
-        const CHUNK: usize = 8;
         let place = sim::position();
         let chunks = (place.thread[0] as usize..ROWS * COLUMNS / CHUNK).step_by(place.block_dim[0] as usize);
         let positions =

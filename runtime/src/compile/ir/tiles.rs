@@ -4,6 +4,10 @@ use super::{ConstMessage, Scalar, StructKind, Type};
 
 /// The first compute capability with `mma.sync` for both 16-bit floats, `cp.async` and `mbarrier`.
 pub const FIRST_CARD_WITH_TILES: u32 = 80;
+/// The only compute capability with `wgmma`. Only there are tiles copied by TMA.
+pub const HOPPER: u32 = 90;
+/// How many elements of a tile are copied or written at once: 16 bytes.
+pub const CHUNK: usize = 8;
 /// The hardware takes the swizzle from the address, so a shared tile starts at a multiple of this.
 pub const TILE_ALIGN: usize = 1024;
 /// How many elements a row of a shared tile's panel has.

@@ -1,6 +1,6 @@
 //! Awaits a loaded tile as late as possible, so that its copy overlaps with others, such as the first ones of a pipeline.
 
-use super::rounds::is_given;
+use super::rounds::uses_tile;
 use super::{copies_of, role_of};
 use crate::compile::ir::{Kernel, Reach, Stmt, TileRole, jumps_out};
 
@@ -17,10 +17,8 @@ fn sink_in(list: &mut [Stmt], kernel: &Kernel, reach: &Reach) {
             (role_of(&list[position]) == Some(TileRole::AwaitLoad)).then(|| list[position].expressions()[0].as_var());
         let Some(tile) = awaited.flatten() else { continue };
         let pointers = copies_of(tile, kernel, reach).collect();
-        let needs_it = |stmt: &Stmt| {
-            jumps_out(std::slice::from_ref(stmt))
-                || stmt.any(&mut |inner| role_of(inner).is_some() && is_given(inner, &pointers))
-        };
+        let needs_it =
+            |stmt: &Stmt| jumps_out(std::slice::from_ref(stmt)) || stmt.any(&mut |inner| uses_tile(inner, &pointers));
         let passed = list[position + 1..].iter().take_while(|stmt| !needs_it(stmt)).count();
         list[position..=position + passed].rotate_left(1);
     }

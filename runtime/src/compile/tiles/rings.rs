@@ -6,7 +6,7 @@
 
 use super::natives::{self, Ring, Window};
 use super::rounds::{self, RingSteps};
-use super::{Notes, Pipeline, Source, copies_of, role_of};
+use super::{Notes, Pipeline, Source, copies_of};
 use crate::compile::ir::BinaryOp::{Add, Rem};
 use crate::compile::ir::{
     Expr, Init, Kernel, Label, Reach, RingKind, Scalar, SharedArray, SharedLength, Space, Stmt, TileRole, Type, Unroll,
@@ -108,7 +108,7 @@ fn groups<'a>(kernel: &Kernel, reach: &Reach, notes: &Notes, pipeline: &'a Pipel
         let (mut phase, mut phases) = (0, None);
         walk::statements(round, &mut |stmt| {
             phase += usize::from(notes.is_over_elements(stmt));
-            if role_of(stmt).is_some() && rounds::is_given(stmt, &pointers) {
+            if rounds::uses_tile(stmt, &pointers) {
                 phases = Some((phases.map_or(phase, |(first, _)| first), phase));
             }
         });

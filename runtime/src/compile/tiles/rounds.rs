@@ -17,9 +17,10 @@ pub struct RingSteps {
     pub release: Stmt,
 }
 
-/// Whether an expression directly in `stmt` leads to one of the `pointers`.
-pub fn is_given(stmt: &Stmt, pointers: &FxHashSet<VarId>) -> bool {
-    stmt.expressions().iter().flat_map(|expr| expr.roots()).any(|root| pointers.contains(&root))
+/// Whether `stmt` is a native of tiles, and is given a tile that one of the `pointers` leads to.
+pub fn uses_tile(stmt: &Stmt, pointers: &FxHashSet<VarId>) -> bool {
+    role_of(stmt).is_some()
+        && stmt.expressions().iter().flat_map(|expr| expr.roots()).any(|root| pointers.contains(&root))
 }
 
 /// Puts `drain` before each jump out of the loop, and `close` too unless the jump lands on the one after the loop.
@@ -48,7 +49,7 @@ pub fn place_steps(For { label, body, .. }: &mut For, first: usize, skip: Label,
         users = vec![Stmt::Block { label: skip, body: users }];
     }
     for ring in steps {
-        let is_use = |stmt: &Stmt| stmt.any(&mut |inner| role_of(inner).is_some() && is_given(inner, &ring.pointers));
+        let is_use = |stmt: &Stmt| stmt.any(&mut |inner| uses_tile(inner, &ring.pointers));
         let (list, position) = find_use(&mut users, &is_use, false);
         // Starting a copy takes long enough to idle the tensor cores, unless they have work already.
         let starts_a_product = matches!(list.get(position).and_then(role_of), Some(TileRole::Product { .. }));

@@ -2,6 +2,7 @@
 
 use super::constants::ConstantValues;
 use crate::Result;
+use crate::compile::ir::HOPPER;
 use crate::cuda::{AlignedMatrix, Geometry};
 use crate::host::cache::instance::ParameterSize;
 use crate::host::cache::variant::Variant;
@@ -79,7 +80,7 @@ impl Prepared {
     #[inline]
     pub fn make_tensor_maps(&mut self, architecture: u32) -> Result<()> {
         let (tiles, addresses) = (&self.variant.kernel.tiles, &self.parameters.addresses);
-        for map in tiles.maps.iter().filter(|_| architecture == 90 && !tiles.is_portable) {
+        for map in tiles.maps.iter().filter(|_| architecture == HOPPER && !tiles.is_portable) {
             // SAFETY: each of these parameters is a word, and lies at the start of a slot.
             let word = |position: usize| unsafe { addresses[position].cast::<u64>().read() };
             let [address, len, rows, columns, row_stride] =

@@ -5,16 +5,13 @@ use super::{first_element, of_slice, tile_type};
 use crate::compile::input::RustType;
 use crate::compile::ir::BinaryOp::*;
 use crate::compile::ir::{
-    Expr, Init, Message, PANEL, SharedArray, SharedLength, Space, Special, Type, array_shape_fault,
+    CHUNK, Expr, Init, Message, PANEL, SharedArray, SharedLength, Space, Special, Type, array_shape_fault,
 };
 use crate::compile::lower::builder::VariableKind;
 use crate::compile::lower::value::Value;
 use crate::compile::lower::{Flow, Lowering};
 use crate::compile::tiles::natives;
 use std::sync::Arc;
-
-/// How many elements a thread writes at once.
-const CHUNK: usize = 8;
 
 impl Lowering {
     /// Adds a shared array for tiles, and gives a pointer to its start.
