@@ -3,8 +3,9 @@
 use crate::baseline::{Baseline, config};
 use crate::{Result, kernels, timing, variants};
 use fastrand::Rng;
-use warpsmith::Device;
 use warpsmith::cudarc::driver::PushKernelArg;
+use warpsmith::prelude::*;
+use warpsmith::tile::{Acc, Tiles, TilesMut};
 
 /// The most elements of a slice. Even at this length a kernel takes less time than its launch.
 const CAPACITY: usize = 1 << 14;
@@ -65,7 +66,43 @@ pub fn report(device: &Device, baseline: &Baseline) -> Result<()> {
         }
         println!("{name} needed {variants} more variants for 1000 random lengths");
     }
-    report_offsets(device)
+    report_offsets(device)?;
+    report_composites(device)
+}
+
+#[kernel(block = 128)]
+fn copy_slices(from: &[f16], to: &mut [f16]) {
+    to[thread::idx().x] = from[thread::idx().x];
+}
+
+#[kernel(block = 128)]
+fn copy_views(from: NdView<f16, 2>, mut to: NdViewMut<f16, 2>) {
+    let at = [thread::idx().x / 64, thread::idx().x % 64];
+    to[at] = from[at];
+}
+
+#[kernel(block = 128)]
+fn multiply_tiles(a: Tiles<f16, 64, 64>, b: Tiles<f16, 64, 64>, mut c: TilesMut<f16, 64, 64>) {
+    let mut product = Acc::zeros();
+    product.mma(a.at([0, 0]).load(), b.at([0, 0]).load().t());
+    c.store([0, 0], product.cast());
+}
+
+/// What views and tiles add to a launch. A view is several arguments, and a tiled input needs a tensor map too.
+fn report_composites(device: &Device) -> Result<()> {
+    let (shape, zeros) = ([64, 64], || device.zeros(64 * 64));
+    let (x, mut a, mut b, mut c) = (zeros()?, zeros()?, zeros()?, zeros()?);
+    let mut slices = || Ok(copy_slices(&x, &mut a).grid(1).launch(device)?);
+    let mut views = || Ok(copy_views(x.view(shape), b.view_mut(shape)).grid(1).launch(device)?);
+    let [slices, views] = timing::race(device, [&mut slices, &mut views])?.map(|seconds| seconds * 1e6);
+    println!("a launch with two slices {slices:.2} us, with two views {views:.2} us");
+    if device.properties().compute_capability >= (8, 0) {
+        let mut tiles =
+            || Ok(multiply_tiles(x.view(shape), x.view(shape), c.view_mut(shape)).grid(1).launch(device)?);
+        let [tiles] = timing::race(device, [&mut tiles])?;
+        println!("a launch with three tiled matrices {:.2} us", tiles * 1e6);
+    }
+    Ok(())
 }
 
 /// Counts the variants of launches that differ in whether their threads can be merged.
