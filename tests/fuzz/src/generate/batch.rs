@@ -28,7 +28,7 @@ pub fn batch(programs: &[(u64, String)]) -> String {
     let plain = plain_twin(&modules);
     format!(
         "#![allow(warnings, arithmetic_overflow, overflowing_literals, unconditional_panic)]\n\
-         mod device {{\nuse warpsmith::prelude::*;\n{modules}{kernels}}}\n\n\
+         mod device {{\nuse warpsmith::{{math, prelude::*}};\n{modules}{kernels}}}\n\n\
          mod plain {{\nuse fuzz::plain::*;\nuse warpsmith::Scalar;\n{plain}}}\n\n\
          fn main() -> std::process::ExitCode {{\nfuzz::compare::main(&[\n{groups}])\n}}\n"
     )

@@ -4,7 +4,7 @@
 use super::Context::{self, Fixes, Open};
 use super::Generator;
 use super::scope::Access;
-use super::types::{I16, I32, Int, Ty, U32, USIZE};
+use super::types::{I16, I32, Int, Ty, U32, U64, USIZE};
 
 impl Generator {
     pub(super) fn literal(&mut self, ty: &Ty, context: Context) -> String {
@@ -41,7 +41,7 @@ impl Generator {
         let ty = &Ty::Int(int);
         let value = |this: &mut Self| this.expr(ty, Open, depth);
         let fixed = |this: &mut Self| this.expr(ty, Fixes, depth);
-        Some(match self.random.below(30) {
+        Some(match self.random.below(31) {
             0..=7 => {
                 format!("({} {} {})", value(self), self.random.word_of("+ - * + - * & | ^"), self.operand(ty, depth))
             }
@@ -74,8 +74,28 @@ impl Generator {
                 format!("{}.{}()", value(self), self.random.word_of(methods))
             }
             26 => format!("{}.overflowing_{}({}).0", value(self), self.random.word_of("add sub mul"), fixed(self)),
+            27 => format!("({} as {ty})", self.wide_arithmetic(depth)),
             _ => return self.particular(ty, depth),
         })
+    }
+
+    /// An integer from one of the functions of `math` that stand for a card's own instructions.
+    fn wide_arithmetic(&mut self, depth: usize) -> String {
+        let word = &self.random.pick(&[U32, U64]);
+        let [a, b] = [(); 2].map(|()| self.expr(word, Open, depth));
+        match self.random.below(4) {
+            0 => format!("math::mul_wide({a}, {b}).{}", self.random.below(2)),
+            1 => format!("math::add_carry({a}, {b}, {}).{}", self.expr(&Ty::Bool, Open, depth), self.random.below(2)),
+            // A chain, whose carry a GPU keeps in a flag.
+            2 => format!(
+                "({{ let (low, high) = math::mul_wide({a}, {b}); let (sum, carry) = math::add_carry(low, high, true); \
+                 let (sum, carry) = math::add_carry(sum, !high, carry); sum ^ carry as {word} }})"
+            ),
+            _ => {
+                let [a, b] = [a, b].map(|word| format!("({word} as u32).to_le_bytes().map(|byte| byte as i8)"));
+                format!("math::dot4({a}, {b}, {})", self.expr(&I32, Fixes, depth))
+            }
+        }
     }
 
     /// An expression that exists for just one integer type, such as `len()` for `usize`.

@@ -62,10 +62,10 @@ impl Generator {
         format!("({value})")
     }
 
-    /// Declares a private variable with the result of a collective: a reduction, a vote or a shuffle.
+    /// Declares a private variable with the result of a collective: a reduction, a scan, a vote or a shuffle.
     fn collective(&mut self, depth: usize) -> String {
         let (int, reduction) = (self.int_type(), self.random.word_of("sum sum min max"));
-        let (takes, gives, call) = match self.random.below(12) {
+        let (takes, gives, call) = match self.random.below(18) {
             0..=2 => (int.clone(), int, format!("block::{reduction}($)")),
             3 => (Ty::Bool, USIZE, "block::sync_count($)".into()),
             4 => (
@@ -75,18 +75,16 @@ impl Generator {
             ),
             5 => (Ty::Bool, U32, "warp::ballot($)".into()),
             6 | 7 => (int.clone(), int, format!("warp::{reduction}($)")),
-            8 => {
-                let mask = format!("(dice >> {}) as u32", self.random.below(32));
-                let call = format!("warp::masked(mask).{reduction}(value)");
-                let call = format!(
-                    "({{ let (mask, value) = ({mask}, $); if mask >> warp::lane() & 1 == 1 {{ {call} }} else {{ value }} }})"
-                );
-                (int.clone(), int, call)
-            }
+            8 => (int.clone(), int, self.among_some_lanes(&format!("warp::masked(mask).{reduction}(value)"))),
             9 => (int.clone(), int, format!("warp::shuffle($, {} % 32)", self.private_value(&USIZE, 0))),
+            10..=12 => (int.clone(), int.clone(), self.shuffle(&int)),
+            13..=16 => {
+                let group = self.random.word_of("block:: warp::");
+                (int.clone(), int.clone(), self.scan(group, "$", &int))
+            }
             _ => {
-                let (shuffle, lanes) = (self.random.word_of("up down xor"), self.random.pick(&[1, 1, 2, 3, 16, 31]));
-                (int.clone(), int, format!("warp::shuffle_{shuffle}($, {lanes})"))
+                let call = self.scan("warp::masked(mask).", "value", &int);
+                (int.clone(), int, self.among_some_lanes(&call))
             }
         };
         let mut value = call.replace('$', &self.private_value(&takes, depth));
@@ -97,6 +95,43 @@ impl Generator {
         let pattern = self.pattern(&gives, Mode::Value, false);
         self.is_joint = true;
         format!("let {pattern} = {value};")
+    }
+
+    /// Makes `call`, which reads `mask` and `value`, in the lanes of a random mask.
+    fn among_some_lanes(&mut self, call: &str) -> String {
+        let mask = format!("(dice >> {}) as u32", self.random.below(32));
+        format!(
+            "({{ let (mask, value) = ({mask}, $); if mask >> warp::lane() & 1 == 1 {{ {call} }} else {{ value }} }})"
+        )
+    }
+
+    /// A shuffle of an `int`, alone or in a tuple with one of another size.
+    fn shuffle(&mut self, int: &Ty) -> String {
+        let (kind, lanes) = (self.random.word_of("up down xor"), self.random.pick(&[1, 1, 2, 3, 16, 31]));
+        if !self.random.one_in(3) {
+            return format!("warp::shuffle_{kind}($, {lanes})");
+        }
+        let other = self.int_type();
+        let other = self.private_value(&other, 0);
+        format!("({{ let pair = warp::shuffle_{kind}(({other}, $), {lanes}); pair.1 - pair.0 as {int} }})")
+    }
+
+    /// A reduction or a scan of `value`, an `int`, by an associative closure. Most of the closures do not commute.
+    fn scan(&mut self, group: &str, value: &str, int: &Ty) -> String {
+        let (value, identity, op, part) = match self.random.below(4) {
+            0 => (value.into(), "0".into(), "if b == 0 { a } else { b }".into(), ""),
+            1 => (value.into(), format!("0 - dice as {int}"), format!("a + b + dice as {int}"), ""),
+            // Each pair is an affine function, and `op` composes two of them.
+            _ => {
+                let factor = format!("thread::idx().x as {int} * 2 + 3");
+                (format!("[{factor}, {value}]"), "[1, 0]".into(), "[a[0] * b[0], a[1] * b[0] + b[1]]".into(), "[1]")
+            }
+        };
+        let [value, identity, op]: [String; 3] = [value, identity, op];
+        match self.random.word_of("reduce scan exclusive_scan") {
+            "exclusive_scan" => format!("{group}exclusive_scan({value}, {identity}, |a, b| {op}){part}"),
+            name => format!("{group}{name}({value}, |a, b| {op}){part}"),
+        }
     }
 
     fn write_tile(&mut self, depth: usize) -> Option<String> {
@@ -137,6 +172,7 @@ impl Generator {
                 )
             }
         });
-        Some(format!("{{ block::sync(); let {cells} = {}; {writes} block::sync(); }}", tile.elements(&text)))
+        let [before, after] = [(); 2].map(|()| if self.random.one_in(40) { "grid" } else { "block" });
+        Some(format!("{{ {before}::sync(); let {cells} = {}; {writes} {after}::sync(); }}", tile.elements(&text)))
     }
 }

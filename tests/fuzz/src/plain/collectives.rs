@@ -1,4 +1,4 @@
-//! Thread indices, barriers, and the reductions, votes and shuffles of blocks and warps.
+//! Thread indices, barriers, and the reductions, scans, votes and shuffles of blocks and warps.
 
 use super::scheduler;
 
@@ -31,7 +31,42 @@ fn gather(members: impl IntoIterator<Item = usize>, value: i128) -> Vec<i128> {
     scheduler::meet(members.into_iter().filter(|&member| member < block::dim().x).collect(), value)
 }
 
-/// Defines `sum`, `min` and `max` over the threads that `$members` gives.
+/// What threads can pass to each other.
+pub trait Exchanged: Copy {
+    /// As [`gather`].
+    fn gathered(self, members: &[usize]) -> Vec<Self>;
+}
+
+impl<T: Integer> Exchanged for T {
+    fn gathered(self, members: &[usize]) -> Vec<Self> {
+        gather(members.iter().copied(), self.widened()).into_iter().map(T::wrapped).collect()
+    }
+}
+
+impl<A: Integer, B: Integer> Exchanged for (A, B) {
+    fn gathered(self, members: &[usize]) -> Vec<Self> {
+        self.0.gathered(members).into_iter().zip(self.1.gathered(members)).collect()
+    }
+}
+
+impl<T: Integer> Exchanged for [T; 2] {
+    fn gathered(self, members: &[usize]) -> Vec<Self> {
+        (self[0], self[1]).gathered(members).into_iter().map(Self::from).collect()
+    }
+}
+
+/// Combines the `value`s of those `members` that come before the thread `end`.
+fn combine_before<T: Exchanged>(
+    end: usize,
+    members: impl Iterator<Item = usize>,
+    value: T,
+    op: impl Fn(T, T) -> T,
+) -> Option<T> {
+    let members = Vec::from_iter(members);
+    value.gathered(&members).into_iter().take(members.partition_point(|&member| member < end)).reduce(op)
+}
+
+/// Defines the reductions and scans over the threads that `$members` gives.
 macro_rules! reductions {
     (($($receiver:tt)*) $members:expr) => {
         pub fn sum<T: Integer>($($receiver)* value: T) -> T {
@@ -44,6 +79,18 @@ macro_rules! reductions {
 
         pub fn max<T: Integer>($($receiver)* value: T) -> T {
             T::wrapped(gather($members, value.widened()).into_iter().fold(i128::MIN, i128::max))
+        }
+
+        pub fn reduce<T: Exchanged>($($receiver)* value: T, op: impl Fn(T, T) -> T) -> T {
+            combine_before(usize::MAX, $members, value, op).expect("the caller is a member")
+        }
+
+        pub fn scan<T: Exchanged>($($receiver)* value: T, op: impl Fn(T, T) -> T) -> T {
+            combine_before(thread::idx().x + 1, $members, value, op).expect("the caller is a member")
+        }
+
+        pub fn exclusive_scan<T: Exchanged>($($receiver)* value: T, identity: T, op: impl Fn(T, T) -> T) -> T {
+            combine_before(thread::idx().x, $members, value, op).unwrap_or(identity)
         }
     };
 }
@@ -62,10 +109,15 @@ pub mod grid {
     pub fn dim() -> Size {
         Size { z: 1 }
     }
+
+    /// The blocks of a program share no memory, so each needs to wait only for its own threads.
+    pub fn sync() {
+        super::block::sync();
+    }
 }
 
 pub mod block {
-    use super::{Integer, Position, gather, scheduler};
+    use super::{Exchanged, Integer, Position, combine_before, gather, scheduler, thread};
 
     pub fn dim() -> Position {
         Position { x: scheduler::thread_count() }
@@ -91,7 +143,7 @@ pub mod block {
 }
 
 pub mod warp {
-    use super::{Integer, gather, thread};
+    use super::{Exchanged, Integer, combine_before, gather, thread};
 
     const SIZE: usize = 32;
 
@@ -133,19 +185,19 @@ pub mod warp {
     }
 
     /// The `value` of `lane`. If that lane lies past the warp's end, the caller gets its own value.
-    pub fn shuffle<T: Integer>(value: T, lane: usize) -> T {
-        gather(threads(u32::MAX), value.widened()).get(lane).copied().map_or(value, T::wrapped)
+    pub fn shuffle<T: Exchanged>(value: T, lane: usize) -> T {
+        value.gathered(&Vec::from_iter(threads(u32::MAX))).get(lane).copied().unwrap_or(value)
     }
 
-    pub fn shuffle_up<T: Integer>(value: T, distance: usize) -> T {
+    pub fn shuffle_up<T: Exchanged>(value: T, distance: usize) -> T {
         shuffle(value, lane().wrapping_sub(distance))
     }
 
-    pub fn shuffle_down<T: Integer>(value: T, distance: usize) -> T {
+    pub fn shuffle_down<T: Exchanged>(value: T, distance: usize) -> T {
         shuffle(value, lane() + distance)
     }
 
-    pub fn shuffle_xor<T: Integer>(value: T, mask: usize) -> T {
+    pub fn shuffle_xor<T: Exchanged>(value: T, mask: usize) -> T {
         shuffle(value, lane() ^ mask)
     }
 }

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod collectives;
+pub mod math;
 pub(crate) mod scheduler;
 mod views;
 
