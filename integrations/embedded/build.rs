@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let precompiler = Precompiler::new()?;
     for card in CARDS {
         let dev = precompiler.dry_run(card)?;
-        model::Layer::new(&dev)?.forward(&dev.zeros(64 * model::WIDTH)?, &mut dev.zeros(64 * model::WIDTH)?)?;
+        model::Layer::new(&dev)?.forward(&dev, &dev.zeros(64 * model::WIDTH)?, &mut dev.zeros(64 * model::WIDTH)?)?;
     }
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("kernels.bin"), precompiler.to_bytes())?;
     println!("cargo::rerun-if-changed=src/model.rs");

@@ -20,7 +20,7 @@ fn main() -> Result<()> {
         let values = Vec::from_iter((0..rows * WIDTH).map(|i| (i % 97) as f32 - 20.0));
         let (x, mut out) = (dev.upload(&values)?, dev.zeros(values.len())?);
         let start = Instant::now();
-        layer.forward(&x, &mut out)?;
+        layer.forward(&dev, &x, &mut out)?;
         println!("{launch} launch on {dev}: {:.2?}", start.elapsed());
 
         let expected = |i: usize| (2.0 * values[i - i % WIDTH + (i + WIDTH - 1) % WIDTH]).clamp(0.0, 100.0);
@@ -28,7 +28,7 @@ fn main() -> Result<()> {
     }
 
     // An input that is too short fits no proof. The fully checked variant runs, and reports the line.
-    let fault = layer.forward(&dev.zeros(WIDTH - 1)?, &mut dev.zeros(WIDTH)?);
+    let fault = layer.forward(&dev, &dev.zeros(WIDTH - 1)?, &mut dev.zeros(WIDTH)?);
     assert!(matches!(fault, Err(warpsmith::Error::Fault(_))), "{fault:?}");
     println!("{}", fault.unwrap_err());
     Ok(())

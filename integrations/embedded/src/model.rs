@@ -51,8 +51,8 @@ impl Layer {
         Ok(Self { weights: dev.upload(&Vec::from_iter((0..WIDTH * WIDTH).map(weight)))? })
     }
 
-    pub fn forward(&self, x: &Buffer<f32>, out: &mut Buffer<f32>) -> Result<()> {
+    pub fn forward(&self, dev: &Device, x: &Buffer<f32>, out: &mut Buffer<f32>) -> Result<()> {
         let (rows, clamp) = (out.len() / WIDTH, Clamp { low: 0.0, high: 100.0 });
-        dense(x, &self.weights, clamp, out).threads((WIDTH, rows)).run(self.weights.device())
+        dense(x, &self.weights, clamp, out).threads((WIDTH, rows)).run(dev)
     }
 }
