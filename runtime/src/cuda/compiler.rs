@@ -23,19 +23,21 @@ pub(crate) struct CudaSource<'a> {
     pub name: &'a str,
     pub text: &'a str,
     pub maths: Maths,
+    /// Whether the image tells profilers the line of each instruction.
+    pub has_lines: bool,
     /// Gives C of the same meaning, whose wrapping arithmetic NVRTC cannot turn into an `abs`. `Compiler::compile` says
     /// why.
     pub without_abs: Option<&'a dyn Fn() -> Result<String>>,
 }
 
 impl<'a> CudaSource<'a> {
-    fn options(&self) -> [&'static str; 3] {
+    fn options(&self) -> Vec<&'static str> {
         let maths = match self.maths {
             Maths::Exact => "--fmad=false",
             Maths::Fused => "--fmad=true",
             Maths::Fast => "--use_fast_math",
         };
-        ["--std=c++17", "--generate-line-info", maths]
+        ["--std=c++17"].into_iter().chain(self.has_lines.then_some("--generate-line-info")).chain([maths]).collect()
     }
 
     /// A line with the options, and then the text: all that decides what NVRTC makes for an architecture.
@@ -44,12 +46,13 @@ impl<'a> CudaSource<'a> {
     }
 
     /// Calls `work` with this source but for its `#line` directives, so that where the Rust lies makes no difference.
+    /// Its image has no lines either, since NVRTC would put the working folder among them.
     pub fn without_lines<R>(&self, work: impl FnOnce(&CudaSource) -> R) -> R {
         let strip =
             |text: &str| text.split_inclusive('\n').filter(|line| !line.starts_with("#line ")).collect::<String>();
         let without_abs = self.without_abs.map(|emit| move || Ok(strip(&emit()?)));
         let without_abs = without_abs.as_ref().map(|emit| emit as &dyn Fn() -> Result<String>);
-        work(&CudaSource { text: &strip(self.text), without_abs, ..*self })
+        work(&CudaSource { text: &strip(self.text), has_lines: false, without_abs, ..*self })
     }
 
     /// The kernel's name, in a form that every file system accepts.
@@ -67,8 +70,13 @@ impl<'a> CudaSource<'a> {
     /// Reads what [`Self::dump`] wrote.
     pub fn from_dump(name: &'a str, dumped: &'a str) -> Option<Self> {
         let (_, text) = dumped.split_once('\n')?;
-        let candidates =
-            [Maths::Exact, Maths::Fused, Maths::Fast].map(|maths| Self { name, text, maths, without_abs: None });
+        let candidates = [Maths::Exact, Maths::Fused, Maths::Fast].map(|maths| Self {
+            name,
+            text,
+            maths,
+            has_lines: true,
+            without_abs: None,
+        });
         candidates.into_iter().find(|source| source.with_options() == dumped)
     }
 }
@@ -212,7 +220,7 @@ impl Compiler {
     fn compile_text(&self, source: &CudaSource, architecture: &str) -> Result<Compiled> {
         let nvrtc = self.load()?;
         let (name, version, start) = (source.name, nvrtc.version, Instant::now());
-        let mut options = source.options().map(String::from).to_vec();
+        let mut options = Vec::from_iter(source.options().into_iter().map(String::from));
         // Only the target with this suffix has `wgmma`.
         let suffix =
             if architecture == format!("sm_{HOPPER}") && source.text.contains(HOPPER_MACRO) { "a" } else { "" };

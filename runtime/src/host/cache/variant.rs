@@ -83,6 +83,7 @@ impl Variant {
             name: self.kernel.name,
             text: &module.source,
             maths: self.kernel.maths,
+            has_lines: true,
             without_abs: Some(&without_abs),
         })
     }
