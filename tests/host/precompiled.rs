@@ -81,7 +81,23 @@ fn a_dry_run_runs_nothing_and_gives_the_file_of_a_simulator() -> Result<()> {
         files.push(precompiler.to_bytes());
     }
     assert!(files[0] == files[1] && files[0].len() > Precompiler::new()?.to_bytes().len() + 1000);
-    assert!(!String::from_utf8_lossy(&files[0]).contains("support.rs"), "the file names no path of the build");
+    let (text, folder) = (String::from_utf8_lossy(&files[0]), env::current_dir().unwrap());
+    assert!(!text.contains("support.rs") && !text.contains(folder.to_str().unwrap()), "no path of the build");
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn a_precompiler_tunes_to_the_first_candidate_that_is_not_refused() -> Result<()> {
+    let precompiler = Precompiler::new()?;
+    for (dev, name) in
+        [(precompiler.dry_run("sm_90")?, "a dry run"), (precompiler.simulator("sm_90")?, "the simulator")]
+    {
+        let mut x = dev.zeros(1)?;
+        let work = |dev: &Device, (block, grid)| fill(bf16::ONE, &mut x).grid(grid).block(block).launch(dev);
+        assert_eq!(dev.tune("grid", [(2048, 1), (32, 1000), (32, 1)], work)?, (32, 1000));
+        assert_eq!(dev.to_string(), format!("{name} (H100, sm_90)"));
+    }
     Ok(())
 }
 
@@ -127,6 +143,13 @@ fn without_nvrtc_there_is_no_precompiler_and_a_wrong_file_is_an_error() {
         &child.with("WARPSMITH_NVRTC", "off").output(),
         &["cannot be used: its 0 bytes", "Nor can kernels be compiled"],
     );
+}
+
+#[test]
+fn the_simulator_is_no_way_out_for_a_precompiler_without_nvrtc() {
+    let (mut child, empty) = (Child::running(|| Precompiler::new().map(drop)), Folder::new("nvrtc"));
+    let output = child.with("WARPSMITH_NVRTC", &empty.0).output();
+    assert!(output.contains("no usable NVRTC") && !output.contains("WARPSMITH_DEVICE"), "{output}");
 }
 
 #[cfg(target_os = "linux")]

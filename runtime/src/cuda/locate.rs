@@ -83,19 +83,27 @@ pub(super) fn locate(setting: Option<&Path>, target: Option<TargetGpu>) -> Resul
         }
     }
     let wanted = MAJORS.into_iter().find(|&major| objection(major).is_none()).unwrap_or(12);
-    Err(not_found(&problems, &roots, setting.is_some(), wanted))
+    Err(not_found(&problems, &roots, setting.is_some(), wanted, target))
 }
 
-fn not_found(problems: &[String], roots: &[PathBuf], from_setting: bool, major: u32) -> Error {
+fn not_found(
+    problems: &[String],
+    roots: &[PathBuf],
+    from_setting: bool,
+    major: u32,
+    target: Option<TargetGpu>,
+) -> Error {
     let mut message = String::from("found no usable NVRTC, the library that compiles kernels for the GPU\n");
     message.extend(problems.iter().map(|problem| format!("{problem}\n")));
     let places = if from_setting { "what WARPSMITH_NVRTC names" } else { "the loader's path and below" };
     message += &format!("Looked for {} in {places}:\n", file_name(major));
     message.extend(roots.iter().map(|root| format!("    {}\n", root.display())));
     let wheel = if major == 12 { "nvidia-cuda-nvrtc-cu12".into() } else { format!("\"nvidia-cuda-nvrtc=={major}.*\"") };
+    // A report and a precompiled file have no GPU, and need NVRTC on the simulator too.
+    let alternative = target.map_or("", |_| " To use the simulator, set WARPSMITH_DEVICE=sim.");
     Error::setup(format!(
         "{message}Install the CUDA {major} toolkit, or run `pip install {wheel}` or `conda install cuda-nvrtc={major}`. \
-         WARPSMITH_NVRTC names the library's file or folder. To use the simulator, set WARPSMITH_DEVICE=sim."
+         WARPSMITH_NVRTC names the library's file or folder.{alternative}"
     ))
 }
 

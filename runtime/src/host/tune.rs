@@ -123,6 +123,10 @@ impl Runner {
 impl Race<'_> {
     fn run(mut self) -> Result<usize> {
         let mut runners = self.warm_up()?;
+        // A precompiled file must not depend on times, and the launches after `tune` may depend on its choice.
+        if self.device.queue.common.collector.get().is_some() {
+            return Ok(runners[0].candidate);
+        }
         // A simulator's times say nothing of a GPU, so they are not worth more rounds.
         let most_rounds = if self.device.is_simulator() { 1 } else { MOST_ROUNDS };
         let start = Instant::now();
@@ -170,7 +174,7 @@ impl Race<'_> {
         }
         if !has_work {
             crate::error::warn(format_args!(
-                "`tune` had nothing to time for {key}: use the device that it passes to its closure"
+                "`tune` had nothing to time for {key}: use the device that it passes to its closure, also to record a graph"
             ));
         }
         Ok(runners)

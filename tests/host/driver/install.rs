@@ -37,7 +37,10 @@ fn a_missing_or_broken_nvrtc_is_an_error_with_the_places_tried() {
     let (_driver, empty) = (install_fake_driver(&mut child), Folder::new("nvrtc"));
     child.with("WARPSMITH_NVRTC", &empty.0);
     holds(&child.output(), &["no usable NVRTC", empty.0.to_str().unwrap(), "pip install", "nvidia-cuda-nvrtc==13"]);
-    holds(&child.with("FAKE_VERSION", "12040").output(), &["libnvrtc.so.12", "nvidia-cuda-nvrtc-cu12"]);
+    holds(
+        &child.with("FAKE_VERSION", "12040").output(),
+        &["libnvrtc.so.12", "nvidia-cuda-nvrtc-cu12", "WARPSMITH_DEVICE=sim"],
+    );
     fs::write(empty.0.join("libnvrtc.so.12"), "not a library").unwrap();
     holds(&child.output(), &["result: cannot load NVRTC from", "libnvrtc.so.12"]);
 }

@@ -142,6 +142,7 @@ impl fmt::Display for Queue {
         let (name, architecture) = (&self.common.properties.name, self.common.properties.architecture());
         match self.stream() {
             Some(stream) => write!(f, "{name} (cuda:{}, sm_{architecture})", stream.context().ordinal()),
+            None if self.common.is_dry_run() => write!(f, "a dry run ({name}, sm_{architecture})"),
             None => write!(f, "the simulator ({name}, sm_{architecture})"),
         }
     }
