@@ -1,7 +1,8 @@
-//! Gives deeply recursive work a thread with a large stack, since the caller's stack may be small. Only the pages of a
-//! stack that the work touches take memory.
+//! Gives deeply recursive work a large stack, since the caller's stack may be small. Only the pages of a stack that the
+//! work touches take memory.
 
 use crate::{Error, Result};
+use corosensei::stack::DefaultStack;
 use std::{io, panic, thread};
 
 const STACK_FOR_A_PASS: usize = 256 << 20;
@@ -12,8 +13,18 @@ const STACK_PER_BYTE: usize = 4 << 10;
 const LEAST_STACK: usize = 32 << 20;
 const MOST_STACK: usize = 4 << 30;
 
-/// Runs a pass over a kernel's syntax or IR. If no thread can start, the pass runs on the caller's stack.
-pub(crate) fn run<R: Send>(work: impl Fn() -> R + Sync) -> R {
+/// Runs a pass over a kernel's IR on the caller's thread, since starting a thread takes about as long as a small pass.
+/// If there is no room for a new stack, the pass runs on the caller's.
+pub(crate) fn run<R>(work: impl FnOnce() -> R) -> R {
+    match DefaultStack::new(STACK_FOR_A_PASS) {
+        Ok(stack) => corosensei::on_stack(stack, work),
+        Err(_) => work(),
+    }
+}
+
+/// Runs lowering on a thread of its own, since it keeps state in thread-locals: the caller's may be destroyed already,
+/// and a panic must leave none of them set. If no thread can start, it runs on the caller's stack.
+pub(crate) fn run_lowering<R: Send>(work: impl Fn() -> R + Sync) -> R {
     on_thread(STACK_FOR_A_PASS, &work).unwrap_or_else(|_| work())
 }
 

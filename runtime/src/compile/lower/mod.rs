@@ -95,7 +95,7 @@ pub struct Lowered {
 
 /// Lowers a kernel. Calling `describe` makes the kernel describe itself.
 pub fn lower(describe: fn(), choices: &Choices) -> Result<(Lowered, Frames), Refusal> {
-    crate::large_stack::run(|| {
+    crate::large_stack::run_lowering(|| {
         let (kernel, frames) = Frames::of_lowering(|| entry::kernel(describe, choices));
         let at = calls::described(describe).function.at;
         let frames = frames.map_err(|message| Refusal { at, message, is_limit: true })?;
