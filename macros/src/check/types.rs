@@ -20,7 +20,7 @@ pub fn refusal_of_name(name: &str) -> Option<String> {
         "Vec" | "vec!" | "Box" | "VecDeque" | "HashMap" | "BTreeMap" | "HashSet" | "Rc" | "Arc" => format!(
             "`{name}` needs a heap, which device code does not have\n\
              help: for memory of a thread's own, use `local::array::<T>(len)`\n\
-             help: to take `len` from the host, mark that parameter #[specialize]"
+             help: to take `len` from the host, use `local::dynamic_array`, or mark that parameter #[specialize]"
         ),
         "String" | "str" | "char" | "format!" => {
             format!("device code has no text, so no `{name}`: use `u8` for a byte, or `println!` to print")
