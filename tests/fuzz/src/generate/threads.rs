@@ -119,7 +119,7 @@ impl Generator {
     /// A reduction or a scan of `value`, an `int`, by an associative closure. Most of the closures do not commute.
     fn scan(&mut self, group: &str, value: &str, int: &Ty) -> String {
         let (value, identity, op, part) = match self.random.below(4) {
-            0 => (value.into(), "0".into(), "if b == 0 { a } else { b }".into(), ""),
+            0 => (value.to_owned(), "0".to_owned(), "if b == 0 { a } else { b }".to_owned(), ""),
             1 => (value.into(), format!("0 - dice as {int}"), format!("a + b + dice as {int}"), ""),
             // Each pair is an affine function, and `op` composes two of them.
             _ => {
@@ -127,7 +127,6 @@ impl Generator {
                 (format!("[{factor}, {value}]"), "[1, 0]".into(), "[a[0] * b[0], a[1] * b[0] + b[1]]".into(), "[1]")
             }
         };
-        let [value, identity, op]: [String; 3] = [value, identity, op];
         match self.random.word_of("reduce scan exclusive_scan") {
             "exclusive_scan" => format!("{group}exclusive_scan({value}, {identity}, |a, b| {op}){part}"),
             name => format!("{group}{name}({value}, |a, b| {op}){part}"),
